@@ -1,0 +1,58 @@
+"""Players that choose a plan, and leave the calls to the market's executor."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from market_core import Call, Player, Seat, Turn, UserError
+from market_core.player import Floats
+from market_core.seeds import uniforms
+
+Policy = Callable[[Floats], ArrayLike]
+"""From a summary to a plan. One with `batched = True` also takes a row of summaries for each world."""
+
+
+def checked_plans(plans: ArrayLike, shape: tuple[int, ...]) -> Floats:
+    """Clip plans and round them to float32, in every env alike, so that all give the same episode."""
+    array = np.asarray(plans, np.float64)
+    if array.shape != shape:
+        raise UserError(f"A plan here has the shape {shape}, not {array.shape}.")
+    if np.isnan(array).any():
+        raise UserError("A plan holds NaN. Its entries are numbers from -1 to 1.")
+    return array.clip(-1, 1).astype(np.float32)
+
+
+class PlanPlayer(Player):
+    """Seats a function from the Gymnasium env's observation to a plan."""
+
+    reads = frozenset({"view"})
+
+    def __init__(self, policy: Policy) -> None:
+        self.policy = policy
+
+    def reset(self, seat: Seat, seed: int) -> None:
+        super().reset(seat, seed)
+        if seat.executor is None:
+            raise UserError(f"The {seat.market} market has no plans, so its players must make calls.")
+        self.executor = seat.executor
+        self._span: int | None = None
+
+    def plan_is_due(self, turn: Turn) -> bool:
+        return self.executor.span(turn) != self._span
+
+    def act(self, turn: Turn) -> Call:
+        if self.plan_is_due(turn):
+            self._span = self.executor.span(turn)
+            plan = self.policy(self.executor.summary(turn.view))
+            self.executor.follow(checked_plans(plan, (len(self.seat.plan_names),)))
+        return self.executor.next_call(turn.view)
+
+
+def random_plans(seeds: ArrayLike, steps: ArrayLike, agent: str, size: int) -> NDArray[np.float64]:
+    """A uniform plan for each world's seed and step."""
+    column = (-1, 1)
+    return (
+        2 * uniforms(np.reshape(seeds, column), f"plan of {agent}", np.reshape(steps, column), range(size))
+        - 1
+    )

@@ -1,0 +1,75 @@
+"""Charts as data, so that a market describes a picture once for `render`, reports and the manual."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+MOST_TICKS = 24
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Each series has a value, or None, for each entry of `x`. A heatmap's series are its rows."""
+
+    title: str
+    kind: Literal["line", "bar", "stacked", "heatmap"]
+    x: Sequence[str] | Sequence[float]
+    series: Mapping[str, Sequence[float | None]]
+    x_label: str = ""
+    y_label: str = ""
+
+
+def figure_of(charts: Sequence[Chart]) -> "Figure":
+    from matplotlib.figure import Figure  # slow to import, and most runs draw nothing
+
+    columns = min(2, len(charts))
+    rows = math.ceil(len(charts) / columns)
+    figure = Figure(figsize=(6 * columns, 4 * rows), dpi=100, layout="constrained")
+    for place, chart in enumerate(charts, 1):
+        _draw(chart, figure.add_subplot(rows, columns, place))
+    return figure
+
+
+def pixels_of(charts: Sequence[Chart]) -> NDArray[np.uint8]:
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+    pixels, (width, height) = FigureCanvasAgg(figure_of(charts)).print_to_buffer()  # type: ignore[no-untyped-call]
+    return np.frombuffer(pixels, np.uint8).reshape(height, width, 4)[..., :3].copy()
+
+
+def _literal(text: object) -> str:
+    return str(text).replace("$", r"\$")  # matplotlib reads text between dollar signs as mathematics
+
+
+def _draw(chart: Chart, axes: "Axes") -> None:
+    names = [_literal(name) for name in chart.series]
+    values = np.array(list(chart.series.values()), float).reshape(len(names), len(chart.x))
+    places = np.arange(len(chart.x))
+    if chart.kind == "heatmap":
+        axes.figure.colorbar(axes.imshow(values, aspect="auto", cmap="Blues"), label=_literal(chart.y_label))
+        axes.set_yticks(range(len(names)), names)
+    else:
+        heights, width = np.nan_to_num(values), 0.8 / max(1, len(names))
+        for index, name in enumerate(names):
+            if chart.kind == "line":
+                axes.plot(chart.x, values[index], label=name)
+            elif chart.kind == "stacked":
+                axes.bar(places, heights[index], bottom=heights[:index].sum(axis=0), label=name)
+            else:
+                axes.bar(places - 0.4 + (index + 0.5) * width, heights[index], width, label=name)
+        axes.set_ylabel(_literal(chart.y_label or (names[0] if len(names) == 1 else "")))
+        axes.spines[["top", "right"]].set_visible(False)
+        if len(names) > 1:
+            axes.legend(fontsize="small", frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+    if chart.kind != "line":
+        step = max(1, math.ceil(len(places) / MOST_TICKS))
+        axes.set_xticks(places[::step], [_literal(x) for x in chart.x[::step]], rotation=30, ha="right")
+    axes.set(title=_literal(chart.title), xlabel=_literal(chart.x_label))

@@ -1,0 +1,60 @@
+"""Checked settings."""
+
+import json
+from collections.abc import Mapping
+from typing import Any, ClassVar, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from market_core.errors import UserError, brief, unknown
+
+
+class Settings(BaseModel):
+    """Frozen fields, with a misspelt name or a bad value reported in one plain sentence."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+
+    @classmethod
+    def checked(cls, values: Mapping[str, Any]) -> Self:
+        try:
+            return cls.model_validate(dict(values))
+        except ValidationError as error:
+            raise UserError(cls._explain(error.errors()[0])) from None
+
+    @classmethod
+    def _explain(cls, problem: Mapping[str, Any]) -> str:
+        place = ".".join(map(str, problem["loc"]))
+        if problem["type"] == "extra_forbidden":
+            if len(problem["loc"]) == 1:
+                return unknown("setting", place, cls.model_fields)
+            return f"Unknown setting {brief(place)}."
+        if problem["type"] == "missing":
+            return f"The setting {place} is missing."
+        if problem["type"] == "value_error":
+            return (f"{place}: " if place else "") + str(problem["ctx"]["error"])
+        return f"{place}: {problem['msg']}, not {brief(problem['input'])}."
+
+
+class Config(Settings):
+    """A market's settings. `model_dump(mode="json")` must rebuild it anywhere, so a field that is
+    given a file's name holds the file's contents."""
+
+    secrets: ClassVar[frozenset[str]] = frozenset()
+    """The fields that players are not told."""
+
+    def public(self) -> Self:
+        """A copy for players, with every secret at its default."""
+        fields = type(self).model_fields
+        return self.model_copy(
+            update={n: fields[n].get_default(call_default_factory=True) for n in self.secrets}
+        )
+
+
+def settings_table(settings: type[Settings]) -> str:
+    """The manual's table of settings, in Markdown."""
+    defaults = settings().model_dump(mode="json")
+    rows = (
+        f"| `{name}` | `{json.dumps(defaults[name])}` | {' '.join((field.description or '').split())} |"
+        for name, field in settings.model_fields.items()
+    )
+    return "\n".join(["| setting | default | meaning |", "|---|---|---|", *rows])

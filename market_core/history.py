@@ -1,0 +1,32 @@
+"""An episode as its record tells it: all that diagnostics and charts may read."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from market_core.calls import Call, Json, Result
+
+
+@dataclass(frozen=True, slots=True)
+class Played:
+    round: int
+    day: int
+    agent: str
+    call: Call
+    result: Result
+
+
+@dataclass(frozen=True)
+class History:
+    """It may be of an episode that is still going on."""
+
+    config: Json
+    players: Mapping[str, str]
+    """The name of the player in each seat."""
+    tested: Sequence[str]
+    """The seats under test."""
+    calls: Sequence[Played]
+    """In the order applied."""
+    days: Sequence[Json]
+    """`Market.daily()` at the end of each finished day."""
+    scores: Mapping[str, Json]
+    """The latest recorded scores; empty before the first day ends."""

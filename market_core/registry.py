@@ -1,0 +1,116 @@
+"""Everything that the tools need to know about a market, and where they look it up."""
+
+import importlib
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import gymnasium
+import pettingzoo
+
+from market_core.batch import CompiledBatch
+from market_core.calls import Json
+from market_core.charts import Chart
+from market_core.config import Config
+from market_core.envs import MarketAECEnv, MarketParallelEnv
+from market_core.errors import UserError, unknown
+from market_core.history import History
+from market_core.market import Market
+from market_core.player import Player
+
+BUILT_IN = ("coffee", "vending", "bazaar", "swap")
+
+
+@dataclass(frozen=True)
+class MarketSpec:
+    market: type[Market[Any]]
+    config: type[Config]
+    seat: str
+    """The seat under test, unless the user names another."""
+    headline: str
+    """The entry of `scores()` that ranks players; higher is better."""
+    unit: str = ""
+    """The headline's currency, if it is money."""
+    per_dollar: Callable[[Json], float] | None = None
+    """From a config's JSON, what a dollar of inference takes off the headline. None if it is not money."""
+    baselines: Mapping[str, Callable[[str], Player]] = field(default_factory=dict)
+    """The market's own players. Each is built from what follows the colon in `name:option`."""
+    compiled: type[CompiledBatch] | None = None
+    training: Mapping[str, Any] = field(default_factory=dict)
+    """Tuned settings for `marketzoo train`."""
+    diagnostics: Callable[[History], Json] | None = None
+    charts: Callable[[History], Sequence[Chart]] | None = None
+    quick: Mapping[str, Any] = field(default_factory=dict)
+    """Settings for a small, short episode, as conformance tests use."""
+
+    @property
+    def name(self) -> str:
+        return self.market.name
+
+    @property
+    def id(self) -> str:
+        return f"marketzoo/{self.name.title().replace('_', '')}-v{self.market.version}"
+
+    @property
+    def reference(self) -> str:
+        """What `find_market` needs in order to find it in another process."""
+        return self.name if self.name in BUILT_IN else f"py:{self.market.__module__}:{self.name}"
+
+    def build(self, **settings: Any) -> Market[Any]:
+        return self.market(self.config.checked(settings))
+
+    def env(self, *, render_mode: str | None = None, text: bool = False, **settings: Any) -> MarketAECEnv:
+        """The PettingZoo AEC env. Other keywords are fields of the market's config."""
+        return MarketAECEnv(self.build(**settings), render_mode, text)
+
+    def parallel_env(
+        self, *, render_mode: str | None = None, text: bool = False, **settings: Any
+    ) -> MarketParallelEnv:
+        """The PettingZoo Parallel env. Other keywords are fields of the market's config."""
+        return MarketParallelEnv(self.build(**settings), render_mode, text)
+
+
+MARKETS: dict[str, MarketSpec] = {}
+
+
+def register(spec: MarketSpec) -> MarketSpec:
+    """Make a market known to marketzoo, PettingZoo and, if it has a plan, Gymnasium."""
+    MARKETS[spec.name] = spec
+    pettingzoo.register("aec", spec.id, spec.env)
+    pettingzoo.register("parallel", spec.id, spec.parallel_env)
+    if spec.market.executor is not Market.executor:
+        gymnasium.register(
+            spec.id,
+            entry_point="market_wrappers:SeatEnv",
+            vector_entry_point="market_wrappers:MarketVectorEnv",
+            kwargs={"market": spec.reference},
+        )
+    return spec
+
+
+def find_market(reference: str) -> MarketSpec:
+    """A market by its name, or as `py:module:name` if a module of the user's registers it."""
+    name = reference
+    if reference.startswith("py:"):
+        module, _, name = reference.removeprefix("py:").partition(":")
+        import_users_module(module)
+    elif name in BUILT_IN:
+        importlib.import_module(f"{name}_env")
+    if name not in MARKETS:
+        raise UserError(unknown("market", name, dict.fromkeys([*BUILT_IN, *MARKETS])))
+    return MARKETS[name]
+
+
+def import_users_module(name: str) -> ModuleType:
+    """Import a module, also from the working folder, as `python` itself would."""
+    if not all(part.isidentifier() for part in name.split(".")):
+        raise UserError(f"{name!r} is not a module's name. For the file my/agent.py, write my.agent.")
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    try:
+        return importlib.import_module(name)
+    except ModuleNotFoundError as error:
+        raise UserError(f"Can't import {name}: {error}.") from error

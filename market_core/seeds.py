@@ -1,0 +1,54 @@
+"""Seeds, and random draws that depend on their key alone, never on the draws before them."""
+
+import zlib
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from market_core.errors import UserError, brief
+
+LARGEST_SEED = 2**62
+FIRST_DERIVED_SEED = 2**32
+UNIT = 2.0**-53
+
+
+def scramble(bits: Any) -> Any:
+    """The SplitMix64 mixing function (Steele, Lea and Flood, 2014), on uint64 values or arrays."""
+    bits = bits + np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))
+
+
+def checked_seed(seed: object) -> int:
+    if isinstance(seed, bool) or not isinstance(seed, int | np.integer) or not 0 <= seed <= LARGEST_SEED:
+        raise UserError(f"A seed is a whole number from 0 to 2**62, not {brief(seed)}.")
+    return int(seed)
+
+
+def next_seeds(seeds: ArrayLike) -> NDArray[np.int64]:
+    """The seeds that follow these: far above any evaluation seed, and still exact in JSON."""
+    hashed = scramble(np.atleast_1d(seeds).astype(np.uint64)) >> np.uint64(12)
+    return np.asarray(hashed.astype(np.int64) + FIRST_DERIVED_SEED)
+
+
+def next_seed(seed: int) -> int:
+    return int(next_seeds(seed)[0])
+
+
+def _label(key: int | str) -> int:
+    return zlib.crc32(key.encode()) if isinstance(key, str) else key
+
+
+def stream(seed: int, purpose: str, *keys: int | str) -> np.random.Generator:
+    """A generator of its own for one purpose, day and entity."""
+    return np.random.default_rng([seed, _label(purpose), len(keys), *map(_label, keys)])
+
+
+def uniforms(seeds: ArrayLike, purpose: str, *keys: ArrayLike) -> NDArray[np.float64]:
+    """One draw in [0, 1) for each combination of seed and keys, broadcast together."""
+    bits = scramble(scramble(np.atleast_1d(seeds).astype(np.uint64)) ^ np.uint64(_label(purpose)))
+    for key in keys:
+        bits = scramble(bits ^ np.asarray(key).astype(np.uint64))
+    return np.asarray((bits >> np.uint64(11)) * UNIT)

@@ -1,0 +1,35 @@
+"""Means with bootstrap intervals. For a paired comparison, pass the differences seed by seed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+RESAMPLES = 5000
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A statistic and its 95% interval, which one value alone can't give."""
+
+    value: float
+    low: float | None
+    high: float | None
+
+    def __format__(self, spec: str) -> str:
+        interval = "" if self.low is None else f" [{self.low:{spec}}, {self.high:{spec}}]"
+        return f"{self.value:{spec}}{interval}"
+
+
+def estimate(values: ArrayLike, statistic: Callable[..., Any] = np.mean) -> Estimate:
+    """A seeded percentile bootstrap. `statistic` takes an `axis`."""
+    from scipy.stats import bootstrap  # slow to import
+
+    sample = np.asarray(values, float)
+    value = float(statistic(sample, axis=0))
+    if len(sample) < 2:
+        return Estimate(value, None, None)
+    found = bootstrap((sample,), statistic, n_resamples=RESAMPLES, batch=500, method="percentile", rng=0)
+    return Estimate(value, *map(float, found.confidence_interval))

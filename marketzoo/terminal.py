@@ -1,0 +1,47 @@
+"""Tables on standard output, progress on standard error. Text is never read as markup."""
+
+from collections.abc import Iterable, Sequence
+
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.table import Table
+from rich.text import Text
+
+from market_core.rendering import printable
+
+WIDTH_WHEN_PIPED = 160
+
+
+def _console(stderr: bool = False) -> Console:
+    console = Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+    if not console.is_terminal:
+        console.width = WIDTH_WHEN_PIPED
+    return console
+
+
+def say(text: str, stderr: bool = False) -> None:
+    _console(stderr).print(printable(text), soft_wrap=True)
+
+
+def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[str]], labels: int = 1) -> None:
+    """The first `labels` columns are words, and the rest figures."""
+    table = Table(box=box.SIMPLE_HEAD)
+    for index, column in enumerate(columns):
+        table.add_column(
+            Text(printable(column)), justify="left" if index < labels else "right", overflow="fold"
+        )
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    say(title)
+    _console().print(table)
+
+
+def progress_bar() -> Progress:
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeElapsedColumn(),
+    )
+    return Progress(*columns, console=_console(stderr=True), redirect_stdout=False)

@@ -1,0 +1,27 @@
+"""The manual's generated tables. `python -m tests.manual` rewrites them; a test checks that they are current."""
+
+import re
+from pathlib import Path
+
+from market_core import find_market
+from market_core.config import settings_table
+from market_core.tools import tools_table
+
+DOCS = Path(__file__).parent.parent / "docs"
+GENERATED = re.compile(r"(<!-- (tools|settings) of (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+
+
+def refreshed(page):
+    def table(match):
+        spec = find_market(match[3])
+        text = tools_table(spec.build().tools) if match[2] == "tools" else settings_table(spec.config)
+        return f"{match[1]}{text}\n{match[4]}"
+
+    return GENERATED.sub(table, page.read_text())
+
+
+if __name__ == "__main__":
+    import sys
+
+    for page in map(Path, sys.argv[1:]) if sys.argv[1:] else DOCS.glob("*.md"):
+        page.write_text(refreshed(page))
