@@ -1,0 +1,116 @@
+from decimal import Decimal
+
+import pytest
+
+from market_core import UserError, spreadsheets
+from market_core.spreadsheets import read_sheet
+
+COLUMNS = {"name": ("title", "name"), "price": "unit price"}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, saved_as="utf-8", **options):
+        path = tmp_path / "goods.csv"
+        path.write_bytes(text.encode(saved_as))
+        return read_sheet(path, COLUMNS, **options)
+
+    return read
+
+
+def prices(read, *cells):
+    return read("name;unit price\n" + "".join(f"tea;{cell}\n" for cell in cells))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,unit price\nCafé,1.50\nTea,1200\n",
+        "\ufeffNAME;Unit_Price\r\nCafé;1,50\r\nTea;1.200,00",
+        "Title\tUnitPrice\t\rCafe\u0301\t$1.50\t\rTea\t$1,200\t\r",
+        'Our goods, by name\n\nid, name, "Unit\nprice"\n1, Café , 1.5\n,,\n\n2, "Tea", "1,200"\n',
+        "sep=|\nname|unit price|note\nCafé|1,50 €\nname|unit price|note\nTea|1\u00a0200 €|new\n",
+    ],
+)
+def test_a_file_reads_the_same_however_it_was_saved(read, text):
+    sheet = read(text)
+    assert sheet.cells["name"] == ["Café", "Tea"]
+    assert sheet.numbers("price") == [Decimal("1.5"), 1200]
+
+
+def test_rows_know_their_lines(read):
+    sheet = read('Goods\n\nname,unit price\n"two\nlines",1\n\ntea,free\n')
+    assert sheet.lines == [4, 7]
+    assert sheet.place(1, "price") == "goods.csv, line 7: unit price 'free'"
+
+
+def test_an_optional_column_is_read_if_it_is_there(read):
+    sheet = read("name,Shop,unit price,id\ntea,north,1,7\n", optional={"shop": "shop", "size": "size"})
+    assert sheet.cells == {"name": ["tea"], "price": ["1"], "shop": ["north"]}
+    assert sheet.other_headings == ["id"]
+
+
+@pytest.mark.parametrize(
+    ("cell", "value"),
+    [
+        ("-$2.50", "-2.5"),
+        ("($2.50)", "-2.5"),
+        ("−2,5", "-2.5"),
+        ("USD 1'234.50", "1234.5"),
+        ("1,23,456.00", "123456"),
+        ("￥３", "3"),
+        (".5", "0.5"),
+        ("0,125", "0.125"),
+        ("1.5E+02", "150"),
+    ],
+)
+def test_spellings_of_a_number(read, cell, value):
+    assert prices(read, cell).numbers("price") == [Decimal(value)]
+
+
+@pytest.mark.parametrize("cell", ["", "NaN", "inf", "5k", "50%", "1-2", "1.2.3", "2 3", "01/02/22", "1e999"])
+def test_what_is_no_number(read, cell):
+    assert prices(read, cell).numbers("price") == [None]
+
+
+def test_a_number_with_two_readings_is_not_guessed(read):
+    sheet = prices(read, "12", "1.234")
+    with pytest.raises(UserError, match=r"line 3.*could be 1\.234 or 1234"):
+        sheet.numbers("price")
+    assert sheet.numbers("price", decimal=",") == [12, 1234]
+
+
+def test_one_currency_is_reported_and_two_are_refused(read):
+    assert prices(read, "1", "2 €").currency("price") == "€"
+    with pytest.raises(UserError, match=r"line 3.*is in £"):
+        prices(read, "$1", "£2").currency("price")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("\n\n", "is empty"),
+        ("name,unit price\n", "no rows"),
+        ("Goods\nname,unit prise\ntea,1\n", "Did you mean 'unit prise'"),
+        ("name,unit price,Name\ntea,1,x\n", "two columns named"),
+        ("name,unit price\ntea,1,50\n", "line 2 has 3 cells"),
+        ('name,unit price\n"tea,1\ncola,2\n', "line 2 is not valid CSV"),
+    ],
+)
+def test_a_broken_file_is_explained(read, text, message):
+    with pytest.raises(UserError, match=message):
+        read(text)
+
+
+def test_another_encoding_must_be_named(read):
+    text = "name,unit price\nCafé,1\n"
+    with pytest.raises(UserError, match="name its encoding"):
+        read(text, saved_as="cp1252")
+    assert read(text, saved_as="cp1252", encoding="cp1252").cells["name"] == ["Café"]
+
+
+@pytest.mark.parametrize("limit", ["MOST_BYTES", "MOST_ROWS"])
+def test_too_large_a_file_is_refused(read, monkeypatch, limit):
+    monkeypatch.setattr(spreadsheets, limit, 1)
+    with pytest.raises(UserError, match="the most that can be read"):
+        prices(read, "1", "2")
