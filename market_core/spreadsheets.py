@@ -10,7 +10,7 @@ from decimal import Decimal
 from itertools import islice
 from pathlib import Path
 
-from market_core.errors import UserError, brief, unknown
+from market_core.errors import MOST_CHOICES_LISTED, UserError, brief
 
 MOST_BYTES = 200_000_000
 MOST_ROWS = 2_000_000
@@ -32,6 +32,12 @@ _DIGITS = {
     )
     for mark, group in (".,", ",.")
 }
+
+
+class MissingColumn(UserError):
+    """A required column is not there. The caller may add how to name it."""
+
+    key = ""
 
 
 @dataclass(frozen=True)
@@ -175,7 +181,12 @@ def _find_header(name: str, text: str, required: Columns) -> tuple[str, int, lis
     )
     for key, headings in required.items():
         if key not in _places(header, required):
-            raise UserError(f"{name}: {unknown('column', _choices(headings)[0], filter(None, header))}")
+            listed = ", ".join(map(brief, filter(None, header[:MOST_CHOICES_LISTED])))
+            missing = MissingColumn(
+                f"{name} has no column {brief(_choices(headings)[0])}. Line {line} has: {listed}."
+            )
+            missing.key = key
+            raise missing
     return separator, line, header
 
 
