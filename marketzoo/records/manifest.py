@@ -1,0 +1,114 @@
+"""All that decides an episode, apart from what its players do."""
+
+import json
+import os
+from pathlib import Path
+from typing import Self
+
+from pydantic import ConfigDict, Field
+
+from market_core.calls import Json
+from market_core.config import Settings
+from market_core.errors import UserError
+from marketzoo.records.keys import without_keys
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+
+CONNECTION_OPTIONS = frozenset({"base_url", "api_key_env", "timeout", "patience"})
+"""They say how to reach a model and not how it plays, so a run may be resumed with others."""
+
+
+class _Stored(Settings):
+    model_config = ConfigDict(extra="ignore")  # a later release may add fields within a format
+
+
+class Seating(_Stored):
+    player: str
+    options: Json = Field(default_factory=dict)
+    since: int = 0
+    """The day on which the player sat down. In a fork, earlier calls were someone else's."""
+    checksum: str | None = None
+    """Of the policy's file, for `rl:FILE`."""
+
+    @property
+    def is_model(self) -> bool:
+        return "llm" in self.player.split(":")[:-1] and not self.player.startswith("py:")
+
+
+class Parent(_Stored):
+    folder: str
+    day: int
+    """The first day of the fork's own. Those before it are copied."""
+
+
+class Manifest(_Stored):
+    format: int = FORMAT
+    release: str
+    """The release of marketzoo that began the record."""
+    market: str
+    """A built-in market's name, or `py:module:name`."""
+    version: int
+    """Of the market's rules."""
+    config: Json
+    seed: int
+    seats: dict[str, Seating]
+    tested: tuple[str, ...]
+    label: str
+    """What tables call the players in the tested seats."""
+    baseline: str = "heuristic"
+    """The label that this one is compared with."""
+    headline: str
+    unit: str
+    per_dollar: float | None
+    """What a dollar of inference takes off the headline; None if that is not money."""
+    parent: Parent | None = None
+
+    @property
+    def market_name(self) -> str:
+        return self.market.rpartition(":")[2]
+
+    @property
+    def players(self) -> dict[str, str]:
+        return {agent: seating.player for agent, seating in self.seats.items()}
+
+    def with_seed(self, seed: int) -> Self:
+        return self.model_copy(update={"seed": seed})
+
+    def identity(self) -> Json:
+        """What must be the same for two commands to be one run, under the names that users know."""
+        found: Json = {"the market": f"{self.market_name}-v{self.version}", **self.config}
+        for agent, seating in self.seats.items():
+            found[agent] = seating.player + (f" from day {seating.since}" if seating.since else "")
+            found[f"the policy of {agent}"] = seating.checksum
+            for name, value in without_keys(seating.options).items():
+                if name not in CONNECTION_OPTIONS:
+                    found[f"{agent}.{name}"] = value
+        found["the seats under test"] = list(self.tested)
+        found["the day of the fork"] = self.parent and self.parent.day
+        return found
+
+    def write(self, folder: Path) -> None:
+        """Whole or not at all, and with no key in it."""
+        stored = self.model_dump(mode="json")
+        for seating in stored["seats"].values():
+            seating["options"] = without_keys(seating["options"])
+        draft = folder / f"{MANIFEST}.draft"
+        with draft.open("w") as file:
+            file.write(json.dumps(stored, indent=1) + "\n")
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(folder / MANIFEST)
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        path = folder / MANIFEST
+        try:
+            stored = json.loads(path.read_bytes())
+            if stored["format"] <= FORMAT:
+                return cls.checked(stored)
+        except (ValueError, KeyError, TypeError, RecursionError) as error:
+            raise UserError(f"{path} is not the manifest of a run: {error}") from None
+        raise UserError(
+            f"{path} is in format {stored['format']}, and this marketzoo reads up to {FORMAT}. Upgrade it."
+        )

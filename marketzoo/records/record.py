@@ -1,0 +1,148 @@
+"""Reading an episode from its folder alone: no market, player or lock is needed."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from market_core import Call, History, UserError
+from market_core.calls import Json
+from market_core.history import Played
+from marketzoo.records.journal import last_entry, read_entries
+from marketzoo.records.manifest import MANIFEST, Manifest
+from marketzoo.records.scores import updated
+from marketzoo.records.spending import Costs, Spending
+
+Status = Literal["finished", "unfinished", "stopped", "failed"]
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """What a player got from outside before its call in this round: a model's reply or summary."""
+
+    round: int
+    day: int
+    agent: str
+    kind: str
+    data: Json
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Where an episode stands. Only a finished one's scores are results."""
+
+    status: Status
+    """An episode is "unfinished" while it runs, and after it was killed."""
+    message: str = ""
+    """Why it stopped or failed."""
+    day: int = 0
+    scores: Mapping[str, Json] = field(default_factory=dict)
+    costs: Costs = field(default_factory=dict)
+    usage: Mapping[str, Json] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class _Contents:
+    history: History
+    notes: list[Note]
+    headlines: dict[str, list[float | None]]
+    outcome: Outcome
+
+
+class Record:
+    """One episode. The journal is read once, when first needed."""
+
+    def __init__(self, folder: Path | str, manifest: Manifest | None = None) -> None:
+        self.folder = Path(folder)
+        self.manifest = manifest or Manifest.read(self.folder)
+
+    @cached_property
+    def outcome(self) -> Outcome:
+        """For a finished episode, this reads only the journal's last line."""
+        last = last_entry(self.folder)
+        return _ended(last) if last and last["type"] == "end" else self._contents.outcome
+
+    @property
+    def finished(self) -> bool:
+        return self.outcome.status == "finished"
+
+    @property
+    def history(self) -> History:
+        return self._contents.history
+
+    @property
+    def notes(self) -> Sequence[Note]:
+        return self._contents.notes
+
+    @property
+    def headlines(self) -> Mapping[str, Sequence[float | None]]:
+        """Each agent's headline score at the end of each finished day."""
+        return self._contents.headlines
+
+    def score(self, agent: str) -> float | None:
+        """The agent's latest headline score, if it has one."""
+        found: float | None = self.outcome.scores.get(agent, {}).get(self.manifest.headline)
+        return found
+
+    def cost(self, agent: str) -> float | None:
+        """Its dollars of inference, or None if a price is unknown."""
+        return self.outcome.costs.get(agent, 0.0)
+
+    def net_score(self, agent: str) -> float | None:
+        """The headline less the cost of inference, or None if a price is unknown or it is not money."""
+        score, cost, rate = self.score(agent), self.cost(agent), self.manifest.per_dollar
+        return None if score is None or cost is None or rate is None else score - cost * rate
+
+    @cached_property
+    def _contents(self) -> _Contents:
+        manifest = self.manifest
+        calls: list[Played] = []
+        notes: list[Note] = []
+        days: list[Json] = []
+        headlines: dict[str, list[float | None]] = {agent: [] for agent in manifest.seats}
+        scores: dict[str, Json] = {}
+        reported: Costs = {}
+        spending = Spending()
+        entry: Json = {"type": "start", "day": 0}
+        for entry in read_entries(self.folder):
+            when = entry["round"], entry["day"]
+            if entry["type"] == "round":
+                calls += (
+                    Played(*when, made["agent"], Call(made["tool"], made["arguments"]), made["result"])
+                    for made in entry["calls"]
+                )
+            elif entry["type"] == "note":
+                notes.append(Note(*when, entry["agent"], entry["kind"], entry["data"]))
+                spending.add(entry["agent"], entry["data"])
+            elif entry["type"] == "day":
+                days.append(entry["daily"])
+                scores, reported = updated(scores, entry["scores"]), entry["costs"]
+                for agent, series in headlines.items():
+                    series.append(scores.get(agent, {}).get(manifest.headline))
+        if entry["type"] == "end":
+            outcome = _ended(entry)
+        else:
+            status, message = entry.get("status", "unfinished"), entry.get("message", "")
+            outcome = Outcome(
+                status, message, entry["day"], scores, spending.costs_beside(reported), spending.usage
+            )
+        history = History(manifest.config, manifest.players, manifest.tested, calls, days, outcome.scores)
+        return _Contents(history, notes, headlines, outcome)
+
+
+def _ended(entry: Json) -> Outcome:
+    return Outcome("finished", "", entry["day"], entry["scores"], entry["costs"], entry["usage"])
+
+
+def find_records(paths: Iterable[Path | str]) -> list[Record]:
+    """Every episode in or under these folders, run by run and seed by seed."""
+    records: dict[Path, Record] = {}
+    for given in map(Path, paths):
+        path = given.parent if given.is_file() and given.suffix in (".json", ".jsonl") else given
+        found = [Record(manifest.parent) for manifest in path.rglob(MANIFEST)]
+        if not found:
+            raise UserError(f"There is no run in {given}. Give a folder that `marketzoo run --out` wrote.")
+        for record in sorted(found, key=lambda record: (record.folder.parent, record.manifest.seed)):
+            records.setdefault(record.folder.resolve(), record)
+    return list(records.values())

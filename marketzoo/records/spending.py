@@ -1,0 +1,35 @@
+"""Dollars and tokens, summed over a journal's notes. A sum with an unknown part is unknown."""
+
+from collections.abc import Mapping
+
+from market_core.calls import Json
+
+Costs = dict[str, float | None]
+"""Dollars of inference by seat. A seat that is left out spent none."""
+
+TOKENS = ("input", "cached", "output", "reasoning")
+
+
+def plus(first: float | None, second: float | None) -> float | None:
+    return None if first is None or second is None else first + second
+
+
+class Spending:
+    def __init__(self) -> None:
+        self.costs: Costs = {}
+        self.usage: dict[str, Json] = {}
+
+    def add(self, agent: str, note: Json) -> None:
+        if "cost" in note:
+            self.costs[agent] = plus(self.costs.get(agent, 0.0), note["cost"])
+        if "usage" in note:
+            total = self.usage.setdefault(agent, dict.fromkeys(("requests", *TOKENS, "faults"), 0))
+            faults = note.get("faults") or 0
+            total["requests"] += 1
+            total["faults"] += faults if isinstance(faults, int) else len(faults)
+            for kind in TOKENS:
+                total[kind] = plus(total[kind], note["usage"].get(kind, 0) if note["usage"] else None)
+
+    def costs_beside(self, reported: Mapping[str, float | None]) -> Costs:
+        """The notes' costs, and for a seat with no notes, what its player reports."""
+        return {agent: cost for agent, cost in reported.items() if cost != 0} | self.costs

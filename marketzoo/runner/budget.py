@@ -1,0 +1,55 @@
+"""A limit on what a run may spend on models, over all its episodes and all its resumptions."""
+
+import math
+import threading
+from collections.abc import Iterable
+from pathlib import Path
+
+from market_core import UserError
+from marketzoo.records.journal import read_entries
+from marketzoo.records.manifest import Manifest
+from marketzoo.runner.stops import OverBudget
+
+NEEDED_PRICES = ("price_input", "price_output")
+
+
+class Budget:
+    """It is asked before each request, so requests that are already under way can take it over."""
+
+    def __init__(self, limit: float | None = None) -> None:
+        if limit is not None and not 0 <= limit < math.inf:
+            raise UserError(f"The cost limit is a number of dollars from 0 up, not {limit}.")
+        self.limit = limit
+        self.spent = 0.0
+        self._turn = threading.Lock()
+
+    def open(self, episodes: Iterable[tuple[Path, Manifest]]) -> None:
+        """Refuse seats whose price is unknown, and count what these episodes have spent so far."""
+        if self.limit is None:
+            return
+        for folder, manifest in episodes:
+            for agent, seating in manifest.seats.items():
+                if seating.is_model and any(seating.options.get(name) is None for name in NEEDED_PRICES):
+                    raise UserError(
+                        f"A cost limit needs the price of {seating.player} in {agent}. Give the options "
+                        f"{' and '.join(NEEDED_PRICES)}, in dollars per million tokens."
+                    )
+            first_own_day = manifest.parent.day if manifest.parent else 0
+            for entry in read_entries(folder):
+                if entry["type"] == "note" and entry["day"] >= first_own_day:
+                    self.charge(entry["data"].get("cost", 0.0))
+
+    def charge(self, dollars: float | None) -> None:
+        with self._turn:
+            self.spent += math.nan if dollars is None else dollars
+
+    def check(self) -> None:
+        if self.limit is None:
+            return
+        if math.isnan(self.spent):
+            raise OverBudget("A reply came with no usage, so no cost limit can be kept. Resume without one.")
+        if self.spent >= self.limit:
+            raise OverBudget(
+                f"The cost limit of ${self.limit:g} is reached, with ${self.spent:,.4f} spent. "
+                "Raise --max-cost to go on."
+            )

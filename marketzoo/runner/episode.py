@@ -1,0 +1,57 @@
+"""One episode, in this process."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from market_core import Player
+from marketzoo.records import Manifest, Record
+from marketzoo.records.journal import JournalFile
+from marketzoo.runner.asking import AT_ONCE
+from marketzoo.runner.budget import Budget
+from marketzoo.runner.folders import is_finished, writing
+from marketzoo.runner.lineup import Seats, line_up, objects_among
+from marketzoo.runner.playing import Playing, players_of
+
+
+def run_episode(
+    market: str,
+    folder: Path | str,
+    *,
+    seed: int = 0,
+    seats: Seats | None = None,
+    others: str = "heuristic",
+    settings: Mapping[str, Any] | None = None,
+    options: Mapping[str, Any] | None = None,
+    max_cost: float | None = None,
+) -> Record:
+    """Play an episode and record it in `folder`, or resume the one that is there.
+
+    `seats` holds players or their names. Whatever stops the episode is raised, with its record kept.
+    """
+    manifest = line_up(market, seats, others, settings, options, seed)
+    budget = Budget(max_cost)
+    budget.open([(Path(folder), manifest)])
+    return record_episode(Path(folder), manifest, objects_among(seats, list(manifest.seats)), budget)
+
+
+def record_episode(
+    folder: Path,
+    manifest: Manifest,
+    players: Mapping[str, Player] | None = None,
+    budget: Budget | None = None,
+    at_once: int = AT_ONCE,
+) -> Record:
+    """The same for a manifest that is made already. Seats outside `players` get theirs by name."""
+    everyone = players_of(manifest, players)
+    with writing(folder, manifest) as journal:
+        if not is_finished(folder):
+            Playing(manifest, journal, everyone, budget, at_once).play()
+    return Record(folder)
+
+
+def replay_episode(folder: Path | str) -> Record:
+    """Play the journal's calls again with no player, and raise `Diverged` at the first difference."""
+    record = Record(folder)
+    Playing(record.manifest, JournalFile(record.folder), players={}).replay()
+    return record

@@ -1,0 +1,51 @@
+"""Where episodes are kept, and the rule that a folder holds one run."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from market_core import UserError
+from market_core.errors import brief
+from marketzoo.records.journal import JournalFile, last_entry
+from marketzoo.records.manifest import MANIFEST, Manifest
+from marketzoo.runner.playing import rules_of
+
+
+def folder_of(run: Path, seed: int) -> Path:
+    return run / f"seed_{seed}"
+
+
+def is_finished(folder: Path) -> bool:
+    last = last_entry(folder)
+    return last is not None and last["type"] == "end"
+
+
+def check_same_run(folder: Path, manifest: Manifest) -> None:
+    """Refuse a folder whose episode differs from this one in more than its seed."""
+    if not (folder / MANIFEST).exists():
+        return
+    recorded = Manifest.read(folder)
+    if recorded.market_name == manifest.market_name and recorded.config != manifest.config:
+        # Settings that a later release added take their defaults.
+        config = rules_of(recorded).config.checked(recorded.config).model_dump(mode="json")
+        recorded = recorded.model_copy(update={"config": config})
+    there, here = recorded.identity(), manifest.identity()
+    for name in there | here:
+        if there.get(name) != here.get(name):
+            raise UserError(
+                f"{folder} holds a run with another config: {name} is {brief(there.get(name))} there and "
+                f"{brief(here.get(name))} here. Choose another --out."
+            )
+
+
+@contextmanager
+def writing(folder: Path, manifest: Manifest) -> Iterator[JournalFile]:
+    """Lock an episode's folder, and begin its record unless it has begun."""
+    with JournalFile(folder) as journal:
+        if (folder / MANIFEST).exists():
+            check_same_run(folder, manifest)
+            if (seed := Manifest.read(folder).seed) != manifest.seed:
+                raise UserError(f"{folder} holds the episode of seed {seed}, not {manifest.seed}.")
+        else:
+            manifest.write(folder)
+        yield journal

@@ -1,0 +1,100 @@
+"""A new episode that shares another's first days."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from market_core import UserError
+from market_core.calls import Json
+from marketzoo.records import Manifest, Parent, Record, Seating
+from marketzoo.records.journal import encode, read_entries
+from marketzoo.records.manifest import MANIFEST
+from marketzoo.runner.asking import AT_ONCE
+from marketzoo.runner.budget import Budget
+from marketzoo.runner.episode import record_episode
+from marketzoo.runner.folders import writing
+from marketzoo.runner.lineup import Seats, by_agent, label_of, objects_among, seating_of, with_options
+from marketzoo.runner.playing import players_of, rules_of
+
+
+def fork_episode(
+    parent: Path | str,
+    folder: Path | str,
+    day: int,
+    *,
+    seats: Seats | None = None,
+    options: Mapping[str, Any] | None = None,
+    label: str | None = None,
+    budget: Budget | None = None,
+    at_once: int = AT_ONCE,
+) -> Record:
+    """Copy the days before `day`, and play on from there. Calling it again resumes the fork.
+
+    Players in `seats` sit down on that day. The rest carry on with their memory, also a model that is
+    given other options, such as instructions.
+    """
+    source, folder = Record(parent), Path(folder)
+    manifest = forked(source, day, seats, options, label)
+    players = players_of(manifest, objects_among(seats, list(manifest.seats)))
+    budget = budget or Budget()
+    budget.open([(folder, manifest)])
+    inherit(source, folder, manifest)
+    return record_episode(folder, manifest, players, budget, at_once)
+
+
+def forked(
+    source: Record, day: int, seats: Seats | None, options: Mapping[str, Any] | None, label: str | None
+) -> Manifest:
+    old = source.manifest
+    rules_of(old)
+    _check_reaches(source, day)
+    named = by_agent(seats or {}, list(old.seats))
+    seatings = {
+        agent: seating_of(named[agent], day) if agent in named else _carried_on(seating, day)
+        for agent, seating in old.seats.items()
+    }
+    for agent, seating in with_options(seatings, options or {}).items():
+        starts_again = seating.options != seatings[agent].options and not seating.is_model
+        seatings[agent] = seating.model_copy(update={"since": day}) if starts_again else seating
+    tested = tuple(agent for agent in old.seats if agent in (named or old.tested))
+    return old.model_copy(
+        update={
+            "seats": seatings,
+            "tested": tested,
+            "label": label or f"{label_of(seatings, tested)} from day {day}",
+            "parent": Parent(folder="/".join(source.folder.resolve().parts[-2:]), day=day),
+        }
+    )
+
+
+def _carried_on(seating: Seating, day: int) -> Seating:
+    return seating.model_copy(update={"since": min(seating.since, day)})
+
+
+def _check_reaches(source: Record, day: int) -> None:
+    ended = [entry["day"] for entry in read_entries(source.folder) if entry["type"] == "day"]
+    last = max(ended, default=-1) + (0 if source.finished else 1)
+    if not 0 <= day <= last:
+        raise UserError(f"{source.folder} can be forked on days 0 to {last}, not on day {day}.")
+
+
+def inherit(source: Record, folder: Path, manifest: Manifest) -> None:
+    """Give the fork's journal whatever it lacks of its parent's days."""
+    assert manifest.parent is not None
+    if (folder / MANIFEST).exists() and folder.samefile(source.folder):
+        raise UserError("A fork needs a folder of its own. Choose another --out.")
+    with writing(folder, manifest) as journal:
+        own = _before(manifest.parent.day, folder)
+        for entry in _before(manifest.parent.day, source.folder):
+            if (copy := next(own, None)) is None:
+                journal.append(encode(entry))
+            elif copy != entry:
+                raise UserError(f"{folder} holds a fork of another run. Choose another --out.")
+
+
+def _before(day: int, folder: Path) -> Iterator[Json]:
+    for entry in read_entries(folder):
+        if entry["day"] >= day:
+            return
+        if entry["type"] != "stop":
+            yield entry

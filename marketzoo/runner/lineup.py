@@ -1,0 +1,99 @@
+"""From who should play where, as a user says it, to a checked manifest."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from market_core import Player, UserError, find_market
+from market_core.calls import Json
+from market_core.errors import unknown
+from market_core.seeds import checked_seed
+from marketzoo.records.journal import as_stored
+from marketzoo.records.manifest import Manifest, Seating
+
+Seats = Mapping[str, str | Player]
+"""A player, or its name, for each seat. A seat may be a pattern, such as `roaster_*`."""
+
+
+def line_up(
+    market: str,
+    seats: Seats | None = None,
+    others: str = "heuristic",
+    settings: Mapping[str, Any] | None = None,
+    options: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    label: str | None = None,
+) -> Manifest:
+    """The named seats are under test. An option is `SEAT.NAME`, or `NAME` for every model's seat."""
+    spec = find_market(market)
+    world = spec.build(**settings or {})
+    named = by_agent(seats or {}, world.agents)
+    seatings = {agent: seating_of(named.get(agent, others)) for agent in world.agents}
+    tested = [agent for agent in world.agents if agent in (named or [spec.seat])] or [world.agents[0]]
+    config = world.config.model_dump(mode="json")
+    return Manifest(
+        release=version("marketzoo"),
+        market=spec.reference,
+        version=spec.market.version,
+        config=config,
+        seed=checked_seed(seed),
+        seats=with_options(seatings, options or {}),
+        tested=tuple(tested),
+        label=label or label_of(seatings, tested),
+        headline=spec.headline,
+        unit=spec.unit,
+        per_dollar=spec.per_dollar(config) if spec.per_dollar else 1.0 if spec.unit == "$" else None,
+    )
+
+
+def label_of(seatings: Mapping[str, Seating], tested: Sequence[str]) -> str:
+    return " + ".join(dict.fromkeys(seatings[agent].player for agent in tested))
+
+
+def matching(pattern: str, agents: Sequence[str]) -> list[str]:
+    if found := [agent for agent in agents if fnmatchcase(agent, pattern)]:
+        return found
+    raise UserError(unknown("seat", pattern, agents))
+
+
+def by_agent(seats: Seats, agents: Sequence[str]) -> dict[str, str | Player]:
+    return {agent: player for pattern, player in seats.items() for agent in matching(pattern, agents)}
+
+
+def objects_among(seats: Seats | None, agents: Sequence[str]) -> dict[str, Player]:
+    """The players that were given ready-made, and not by name."""
+    given = {a: player for a, player in by_agent(seats or {}, agents).items() if not isinstance(player, str)}
+    if len(set(map(id, given.values()))) < len(given):
+        raise UserError("One player object can't sit in several seats. Build one for each.")
+    return given
+
+
+def seating_of(player: str | Player, since: int = 0) -> Seating:
+    if not isinstance(player, str):
+        name = getattr(player, "name", f"py:{type(player).__module__}:{type(player).__qualname__}")
+        return Seating(player=name, since=since)
+    file = policy_file(player)
+    checksum = hashlib.sha256(file.read_bytes()).hexdigest()[:16] if file and file.is_file() else None
+    return Seating(player=player, since=since, checksum=checksum)
+
+
+def policy_file(player: str) -> Path | None:
+    _, is_policy, file = f":{player}".partition(":rl:")
+    return Path(file) if is_policy else None
+
+
+def with_options(seatings: Mapping[str, Seating], options: Mapping[str, Any]) -> dict[str, Seating]:
+    """Add options to the seats' own. One that names its seat wins over one for every model."""
+    merged: dict[str, Json] = {agent: dict(seating.options) for agent, seating in seatings.items()}
+    models = [agent for agent, seating in seatings.items() if seating.is_model]
+    for key, value in sorted(as_stored(dict(options)).items(), key=lambda option: "." in option[0]):
+        pattern, _, name = key.rpartition(".")
+        agents = matching(pattern, list(seatings)) if pattern else models
+        if not agents:
+            raise UserError(f"No seat has a model to take the option {name}. For another, write SEAT.{name}.")
+        for agent in agents:
+            merged[agent][name] = value
+    return {agent: seatings[agent].model_copy(update={"options": merged[agent]}) for agent in seatings}
