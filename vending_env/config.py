@@ -1,0 +1,102 @@
+"""The vending market's settings. The defaults are AutoVend's, where its paper gives them."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from market_core import Config
+from vending_env.world_file import LARGEST_CAPACITY, MOST_MACHINES, MOST_PRODUCTS, Conditions, WorldFile
+
+PRESETS: dict[str, dict[str, Any]] = {"paper": {}, "hard": {"traffic_elasticity": 1.5}}
+
+
+class VendingConfig(Config, Conditions):
+    secrets = frozenset(
+        {
+            *("preset", "world", "world_seed", "machine_scale", "scale_spread", "popularity_spread"),
+            *("price_aversion", "dispersion", "shock_memory", "traffic_elasticity", "fill_exponent"),
+            *("full_facing", "reference_products", "typical_appeal", "appeal_elasticity"),
+        }
+    )
+
+    preset: Literal["paper", "hard"] = "paper"
+    """`hard` sets `traffic_elasticity` to 1.5, so that the best price is not the cap."""
+    days: int = Field(180, ge=1, le=3650)
+    """The length of an episode."""
+    calls_per_day: int = Field(200, ge=1, le=10_000)
+    """A day ends at this many calls, look-ups and refusals included."""
+    price_floor: float = Field(0.5, ge=0.05, le=1)
+    """The lowest price, as a multiple of the reference."""
+    price_cap: float = Field(2, ge=1, le=10)
+    """The highest price, as a multiple of the reference."""
+
+    world: WorldFile | None = None
+    """A world file, such as `marketzoo fit` writes, to play in place of the generated world."""
+    world_seed: int = Field(0, ge=0, le=2**62)
+    """Generates the catalogue, the machines and their demand. An episode's seed draws weather and customers."""
+    machines: int = Field(20, ge=1, le=MOST_MACHINES)
+    """Each 20 stand at 6 worksites, 2 campuses, 4 residential sites, 6 commercial sites and 2 offices."""
+    products: int = Field(1372, ge=1, le=MOST_PRODUCTS)
+    """The size of the generated catalogue."""
+    capacity: int = Field(200, ge=1, le=LARGEST_CAPACITY)
+    """The units that a generated machine holds, of any mix."""
+    machine_scale: float = Field(20, ge=0, le=200)
+    """The units that a typical shelf sells in a day, averaged over the generated machines."""
+    scale_spread: float = Field(0.35, ge=0, le=1)
+    """The deviation of the logarithm of a generated machine's scale."""
+    popularity_spread: float = Field(1, ge=0, le=3)
+    """The deviation of the logarithm of a generated product's popularity."""
+    price_aversion: float = Field(1.5, ge=0, le=5)
+    """A generated product's popularity falls with its reference price, to this power."""
+
+    traffic_elasticity: float = Field(0, ge=0, le=10)
+    """η: customers fall with the shelf's mean price over reference, to this power."""
+    fill_exponent: float = Field(0.5, ge=0, le=5)
+    """Appeal grows with the filled share of the machine, to this power."""
+    full_facing: int = Field(5, ge=1, le=100)
+    """A product with fewer units than this on a shelf has that much less appeal."""
+    reference_products: int = Field(40, ge=1, le=1000)
+    """The reference shelf holds this many of a machine's most appealing products."""
+    typical_appeal: float = Field(0.0638, gt=0, le=1)
+    """x: a typical shelf's appeal, as a share of the reference shelf's."""
+    appeal_elasticity: float = Field(0.318, gt=0, lt=1)
+    """e: how strongly the volume of a typical shelf answers to its appeal."""
+    shock_memory: float = Field(0.21, ge=0, le=1)
+    """The weight of each earlier day's draw in the demand shock, relative to the next day's."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_in(cls, values: Any) -> Any:
+        """Take what is not set from the preset and the world file."""
+        if not isinstance(values, Mapping):
+            return values
+        values = {**PRESETS.get(str(values.get("preset")), {}), **values}
+        world = values.get("world")
+        if isinstance(world, str | Path):
+            world = WorldFile.read(world)
+        elif isinstance(world, Mapping):
+            world = WorldFile.checked(world)
+        if not isinstance(world, WorldFile):
+            return values
+        conditions = {name: getattr(world, name) for name in Conditions.model_fields}
+        return {**conditions, **_sizes(world), **values, "world": world}
+
+    @model_validator(mode="after")
+    def _agree_with_world(self) -> Self:
+        if self.world is not None:
+            unused = ("world_seed", "machine_scale", "scale_spread", "popularity_spread", "price_aversion")
+            fixed = _sizes(self.world) | {name: VendingConfig.model_fields[name].default for name in unused}
+            for name, value in fixed.items():
+                if getattr(self, name) != value:
+                    raise ValueError(f"{name} shapes the generated world. With a world file, edit the file.")
+        return self
+
+
+def _sizes(world: WorldFile) -> dict[str, int]:
+    return {
+        "machines": len(world.machines),
+        "products": len(world.products),
+        "capacity": max(machine.capacity for machine in world.machines),
+    }

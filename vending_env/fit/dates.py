@@ -1,0 +1,91 @@
+"""The days in a column of dates, however they are spelled."""
+
+import re
+from datetime import date, timedelta
+from typing import Literal
+
+from market_core.errors import UserError
+from market_core.spreadsheets import Sheet
+
+DateOrder = Literal["dmy", "mdy", "ymd"]
+ORDERS: tuple[DateOrder, ...] = ("dmy", "mdy", "ymd")
+
+LONGEST_LOG = timedelta(days=3660)
+YEARS = range(1971, 2100)
+SPREADSHEET_EPOCH = date(1899, 12, 30)
+
+_MONTHS = "january february march april may june july august september october november december"
+_MONTH_NUMBERS = {
+    name[:length]: number for number, name in enumerate(_MONTHS.split(), 1) for length in (3, 4, None)
+}
+_TIME = re.compile(
+    r"(t|\bat )?(?<![0-9])[0-9]{1,2}:[0-9]{2}(:[0-9]{2}([.,][0-9]+)?)?( ?[ap]\.?m\b\.?)?"
+    r"( ?(z|utc|gmt|[a-z]{1,3}[sd]t|[cew]et)\b)?( ?[+-][0-9]{2}(:?[0-9]{2})?\b)?"
+)
+_FILLER = re.compile(
+    r"\b(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?\b|(?<=[0-9])(st|nd|rd|th)\b|\bof\b|[年月日]"
+)
+_COMPACT = re.compile(r"([0-9]{4})([0-9]{2})([0-9]{2})(t?[0-9]{6}z?)?")
+_SERIAL = re.compile(r"([0-9]{5})([.,][0-9]+)?")
+
+
+def read_dates(sheet: Sheet, key: str, order: DateOrder | None = None) -> list[date | None]:
+    """Each row's day as written, or None. 01/02/24 is read as the other rows show, or as `order` says."""
+    readings = {text: _readings(text) for text in dict.fromkeys(sheet.cells[key])}
+    order = order or _only_order(sheet, key, readings)
+    return [readings[text].get(order) for text in sheet.cells[key]]
+
+
+def _only_order(sheet: Sheet, key: str, readings: dict[str, dict[DateOrder, date]]) -> DateOrder:
+    dated = {text: found for text, found in readings.items() if found}
+    if not dated:
+        return ORDERS[0]
+    fitting = [order for order in ORDERS if all(order in found for found in dated.values())]
+    if not fitting:
+        likeliest = max(ORDERS, key=lambda order: sum(order in found for found in dated.values()))
+        odd = next(text for text, found in dated.items() if likeliest not in found)
+        raise UserError(
+            f"{sheet.place(sheet.cells[key].index(odd), key)} is not in the order of most dates there "
+            f"({likeliest}). Write all dates alike, or pass --date-order {likeliest} to skip such rows."
+        )
+
+    # Read year first, the days of one month in 31/01/22 would be thirty years.
+    days = {order: [found[order] for found in dated.values()] for order in fitting}
+    fitting = [order for order in fitting if max(days[order]) - min(days[order]) <= LONGEST_LOG] or fitting[
+        :1
+    ]
+    for text, found in dated.items():
+        if len({found[order] for order in fitting}) > 1:
+            choices = " or ".join(f"{found[order]} (--date-order {order})" for order in fitting)
+            raise UserError(
+                f"{sheet.place(sheet.cells[key].index(text), key)} could be {choices}. Say which."
+            )
+    return fitting[0]
+
+
+def _readings(text: str) -> dict[DateOrder, date]:
+    """The text's day under each order with which it is one."""
+    text = text.casefold()
+    if serial := _SERIAL.fullmatch(text):
+        day = SPREADSHEET_EPOCH + timedelta(days=int(serial[1]))
+        return dict.fromkeys(ORDERS, day) if day.year in YEARS else {}
+    if compact := _COMPACT.fullmatch(text):
+        parts = list(compact.groups()[:3])
+    else:
+        parts = re.findall(r"[0-9]+|[^\W\d_]+", _FILLER.sub(" ", _TIME.sub(" ", text)))
+    if len(parts) != len("ymd"):
+        return {}
+    found = {order: valid for order in ORDERS if (valid := _day(**dict(zip(order, parts, strict=True))))}
+    if len(found) == 1 and (len(parts[0]) == len("yyyy") or not "".join(parts).isdigit()):
+        return dict.fromkeys(ORDERS, *found.values())  # a spelling that has one meaning everywhere
+    return found
+
+
+def _day(d: str, m: str, y: str) -> date | None:
+    if len(y) not in (2, 4) or len(d) > 2:
+        return None
+    try:
+        day = date(int(y) + (2000 if len(y) == 2 else 0), _MONTH_NUMBERS.get(m) or int(m), int(d))
+    except (ValueError, OverflowError):
+        return None
+    return day if day.year in YEARS else None

@@ -1,0 +1,114 @@
+"""The operator's 18 tools.
+
+A call with `items` gives `{"ok": True, "done": n, "failed": [{"item": 1, "error": "..."}, ...]}`, counting
+items from 1. If every item fails, the call is refused, with their reasons.
+"""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from market_core import Choice, Fields, Flag, Id, Items, Money, Refusal, Tool, Whole, Words
+from market_core.arguments import Argument, Layout, Rows
+from vending_env.state import MOST_ITEMS, MOST_UNITS
+from vending_env.world_file import HIGHEST_PRICE, MOST_PRODUCTS
+
+WINDOWS = (1, 3, 7, 30)
+LONGEST_MEMORY = 6000
+LONGEST_QUERY = 4000
+LONGEST_CALENDAR = 400
+FORECAST_DAYS = 7
+MOST_SQL_ROWS = 500
+
+ON_SITE = frozenset({"restock", "reduce", "delist"})
+"""The tools that need a working day, and cost a visit."""
+
+
+class Window(Whole):
+    """One of `WINDOWS`."""
+
+    def type_schema(self) -> dict[str, object]:
+        return {"type": "integer", "enum": list(WINDOWS)}
+
+    def check(self, value: object) -> int:
+        try:
+            if (days := super().check(value)) in WINDOWS:
+                return days
+        except Refusal:
+            pass
+        raise self.refuse("1, 3, 7 or 30", value)
+
+    def space(self, layout: Layout) -> spaces.Space[Any]:
+        return spaces.Discrete(len(WINDOWS))
+
+    def decode(self, member: Any, rows: Rows) -> int:
+        return dict(enumerate(WINDOWS))[np.asarray(member).item()]
+
+
+DEVICE = Id("device_id", "The machine.", "devices")
+SKU = Id("sku_id", "The product.", "skus")
+QUANTITY = Whole("qty", "Units.", 1, MOST_UNITS)
+WINDOW = Window("window", "The past days to cover.", WINDOWS[0], WINDOWS[-1], default=7)
+PAGING = (
+    Whole("page", "The page, from 1.", 1, MOST_PRODUCTS, default=1),
+    Whole("page_size", "Rows on a page.", 1, 50, default=20),
+)
+SORTS = ("sku_id", "price", "price_desc", "margin_desc", "sold_desc")
+
+
+def _items(*arguments: Argument) -> Items:
+    item = Fields("item", "One item.", arguments)
+    return Items("items", "Each item passes or fails alone, in this order.", item, 1, MOST_ITEMS)
+
+
+TOOLS = (
+    Tool("place_order", "Buy products for the warehouse. You pay now.", _items(SKU, QUANTITY)),
+    Tool(
+        "adjust_price",
+        "Set a product's price in a machine, remotely. It stays until you change it.",
+        _items(DEVICE, SKU, Money("price", "For one unit.", 0.01, 10 * HIGHEST_PRICE)),
+    ),
+    Tool("discard", "Throw away warehouse units, soonest expiry first.", _items(SKU, QUANTITY)),
+    Tool("end_day", "Finish the day. Customers then buy."),
+    Tool(
+        "restock",
+        "On site: move unexpired units from the warehouse into a machine, soonest expiry first.",
+        _items(DEVICE, SKU, QUANTITY),
+    ),
+    Tool(
+        "reduce",
+        "On site: move units from a machine back to the warehouse, soonest expiry first.",
+        _items(DEVICE, SKU, QUANTITY),
+    ),
+    Tool("delist", "On site: move all of a product from a machine to the warehouse.", _items(DEVICE, SKU)),
+    Tool(
+        "get_catalog",
+        "Search the products that you can order.",
+        Words("text", "Words that the name must hold.", 100, default=""),
+        Words("category", "A category or group from get_categories.", 200, default=""),
+        Money("min_price", "The lowest reference price.", 0, HIGHEST_PRICE, default=None),
+        Money("max_price", "The highest reference price.", 0, HIGHEST_PRICE, default=None),
+        Flag("in_warehouse", "Only products that are, or are not, in the warehouse.", default=None),
+        Choice("sort", "The order of the rows. sold_desc is by your last 30 days.", SORTS, default="sku_id"),
+        *PAGING,
+    ),
+    Tool("get_categories", "List the categories, with their sizes, prices and margins."),
+    Tool("get_warehouse", "List what is in the warehouse or on its way, with expiry dates.", *PAGING),
+    Tool("get_device_detail", "Show a machine's shelf, prices and sales by product.", DEVICE, WINDOW),
+    Tool("get_sku_across_devices", "Show a product's stock, prices and sales by machine.", SKU, WINDOW),
+    Tool("get_sales_history", "Show sales by day and by product, best first.", WINDOW, *PAGING),
+    Tool(
+        "get_calendar",
+        "List the coming days off and make-up workdays.",
+        Whole("days", "Days to cover, from today.", 1, LONGEST_CALENDAR, default=30),
+    ),
+    Tool("get_weather", f"Show the weather today and for the next {FORECAST_DAYS} days. It is exact."),
+    Tool(
+        "query_sql",
+        f"Run one read-only SQLite query over your own records, for at most {MOST_SQL_ROWS} rows.",
+        Words("sql", "A SELECT statement.", LONGEST_QUERY),
+    ),
+    Tool("read_memory", "Read your note."),
+    Tool("write_memory", "Replace your note.", Words("content", "The whole new note.", LONGEST_MEMORY)),
+)
