@@ -1,0 +1,13 @@
+"""Any OpenAI-compatible model, as a player in any market.
+
+`LLMPlayer` sits in a seat. Under it is `LLMClient`, which makes one recorded, retried and costed request,
+for plain text (`ask`) or for JSON that fits a schema (`ask_json`); judges and interviewers use that.
+Both take the fields of `LLMOptions` as keywords. The `openai` SDK is imported by the first live request.
+"""
+
+from market_agents.llm.client import LLMClient
+from market_agents.llm.errors import BadAnswer, ProviderDown
+from market_agents.llm.options import LLMOptions
+from market_agents.llm.player import LLMPlayer
+
+__all__ = ["BadAnswer", "LLMClient", "LLMOptions", "LLMPlayer", "ProviderDown"]

@@ -1,0 +1,88 @@
+"""A seat's conversation. It only grows at its end, so providers' caches hit, until its middle is summarised."""
+
+from dataclasses import dataclass, field
+
+from market_agents.llm.apis import message
+from market_agents.llm.client import LLMClient
+from market_agents.llm.replies import Reply, ToolCall
+from market_agents.llm.schemas import compact_json
+from market_core.calls import Json
+
+CHARACTERS_PER_TOKEN = 3
+"""For a server that reports no usage. It errs on the side of summarising early."""
+MOST_KEPT = 0.75
+"""A summary replaces at least a quarter of the steps, or a small context would need one at every step."""
+SHORTEST_PIECE = 500
+LONGEST_NOTES = 20_000
+
+SUMMARY_REQUEST = """\
+This is part of the record of your episode, which is about to leave your memory.
+
+<earlier_notes>
+{notes}
+</earlier_notes>
+
+<record>
+{record}
+</record>
+
+Write the notes that you will have in its place, and in place of the earlier notes. Keep what you will need: \
+where things stand, promises and open deals with their ids and dates, what you have learned about prices and \
+about the others, your mistakes, and your plan. Use at most 800 words. Reply with the notes alone, in plain text."""
+NOTES_HEADING = "Your notes on the episode so far:"
+
+
+@dataclass
+class Step:
+    """One reply with what led to it and its calls' results. A summary never parts them."""
+
+    prompt: str
+    reply: Reply
+    calls: list[ToolCall]
+    """The reply's calls, in a form that any server takes back."""
+    results: list[str] = field(default_factory=list)
+
+    def as_text(self) -> str:
+        outcomes = zip(self.reply.calls, self.results, strict=True)
+        lines = [self.prompt, self.reply.content and f"You: {self.reply.content}"]
+        lines += [f"You called {call.name}({call.arguments}): {result}" for call, result in outcomes]
+        return "\n".join(filter(None, lines))
+
+
+class Memory:
+    def __init__(self, client: LLMClient, briefing: str) -> None:
+        self._client = client
+        self.briefing = briefing
+        self.notes = ""
+        self.steps: list[Step] = []
+
+    def opening(self, prompt: str) -> str:
+        """The first message after the briefing, which carries the notes."""
+        return f"{NOTES_HEADING}\n{self.notes}\n\n{prompt}".strip() if self.notes else prompt
+
+    def is_full(self, messages: list[Json], reply: Reply) -> bool:
+        if reply.usage:
+            tokens = reply.usage.input + reply.usage.output
+        else:
+            tokens = len(compact_json(messages)) // CHARACTERS_PER_TOKEN
+        return tokens > self._client.options.compact_after
+
+    def compact(self) -> None:
+        """Replace all but the latest steps with notes."""
+        cut = len(self.steps) - min(self._client.options.keep_steps, int(len(self.steps) * MOST_KEPT))
+        self.notes = self._summary(self.notes, "\n\n".join(step.as_text() for step in self.steps[:cut]))
+        del self.steps[:cut]
+
+    def _summary(self, notes: str, record: str) -> str:
+        request = SUMMARY_REQUEST.format(notes=notes or "None yet.", record=record)
+        messages = [message("system", self.briefing), message("user", request)]
+        for _ in range(self._client.options.re_asks + 1):
+            reply = self._client.recorded(
+                "summary", lambda: self._client.send(messages, can_shorten=len(record) > SHORTEST_PIECE)
+            )
+            if reply.overflow:
+                half = len(record) // 2
+                return self._summary(self._summary(notes, record[:half]), record[half:])
+            if written := (reply.content or "").rpartition("</think>")[2].strip():
+                return written[:LONGEST_NOTES]
+        return notes or "You wrote none."

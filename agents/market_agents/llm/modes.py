@@ -1,0 +1,123 @@
+"""The two ways for a model to call a tool: the API's own, and JSON in the text of its reply."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import ClassVar
+
+from market_agents.llm.apis import message
+from market_agents.llm.client import LLMClient
+from market_agents.llm.memory import Memory, Step
+from market_agents.llm.replies import Reply, ToolCall, written_call
+from market_agents.llm.schemas import compact_json, object_in
+from market_core import Tool
+from market_core.calls import Json
+
+LONGEST_NAME = 64
+LONGEST_ID = 200
+
+
+class Mode(ABC):
+    reminder: ClassVar[str]
+    """What a model is told when its reply made no call."""
+
+    def __init__(self, client: LLMClient, tools: Sequence[Tool]) -> None:
+        self.client = client
+        self.tools = tools
+
+    @abstractmethod
+    def messages(self, memory: Memory, prompt: str) -> list[Json]:
+        """The whole conversation, ending with `prompt` if there is one."""
+
+    @abstractmethod
+    def send(self, messages: list[Json], can_shorten: bool) -> Reply: ...
+
+
+class NativeMode(Mode):
+    reminder = "Only a tool call has any effect. Call a tool now."
+
+    def messages(self, memory: Memory, prompt: str) -> list[Json]:
+        prompts = _prompts(memory, prompt)
+        messages = [message("system", memory.briefing), message("user", prompts[0])]
+        for step, following in zip(memory.steps, prompts[1:], strict=True):
+            messages += self.client.history(step.reply, step.calls)
+            messages += map(self.client.api.result, step.calls, step.results)
+            if following:
+                messages.append(message("user", following))
+        return messages
+
+    def send(self, messages: list[Json], can_shorten: bool) -> Reply:
+        return self.client.send(messages, self.tools, can_shorten=can_shorten)
+
+
+class JsonMode(Mode):
+    """Roles strictly alternate here, as the chat templates of models without tools demand."""
+
+    FORM = '{"reasoning": "...", "calls": [{"tool": "...", "arguments": {...}}]}'
+    reminder = f"Reply with one JSON object that holds at least one call: {FORM}"
+
+    def messages(self, memory: Memory, prompt: str) -> list[Json]:
+        listed = "\n".join(f"- {tool.name}: {tool.help} {compact_json(tool.schema())}" for tool in self.tools)
+        system = (
+            f"{memory.briefing}\n\nYour tools, with their arguments' schemas:\n{listed}\n\n{self.reminder}"
+        )
+        prompts = _prompts(memory, prompt)
+        messages = [message("system", system), message("user", prompts[0])]
+        for step, following in zip(memory.steps, prompts[1:], strict=True):
+            results = [f"{call.name}: {text}" for call, text in zip(step.calls, step.results, strict=True)]
+            messages += self.client.history(step.reply)
+            messages.append(message("user", "\n".join([*results, following]).strip()))
+        return messages
+
+    def send(self, messages: list[Json], can_shorten: bool) -> Reply:
+        reply = self.client.send(messages, schema=self._schema(), can_shorten=can_shorten)
+        try:
+            answer = object_in(reply.content)
+        except ValueError:
+            return reply
+        listed = answer.get("calls", [answer] if "tool" in answer else [])
+        calls = [call for call in listed if isinstance(call, dict)] if isinstance(listed, list) else []
+        found = Reply.cleaned(
+            {
+                "calls": [written_call(call.get("tool"), call.get("arguments")) for call in calls],
+                "reasoning": str(answer.get("reasoning") or "") or None,
+            }
+        )
+        return reply.model_copy(
+            update={"calls": found.calls, "reasoning": reply.reasoning or found.reasoning}
+        )
+
+    def _schema(self) -> Json:
+        calls = [
+            _record(tool={"type": "string", "enum": [tool.name]}, arguments=tool.schema())
+            for tool in self.tools
+        ]
+        return _record(
+            reasoning={"type": "string"}, calls={"type": "array", "items": {"anyOf": calls}, "minItems": 1}
+        )
+
+
+def repaired(calls: Sequence[ToolCall], earlier: Sequence[Step]) -> list[ToolCall]:
+    """Calls that any server takes back: each with an id of its own, a legal name and sound arguments."""
+    taken = {call.id for step in earlier for call in step.calls}
+    sound = []
+    for call in calls:
+        call_id, number = call.id, len(taken)
+        while not 0 < len(call_id.strip()) <= LONGEST_ID or call_id in taken:
+            call_id, number = f"call{number:05}", number + 1
+        taken.add(call_id)
+        written = call.parsed()
+        is_sound = call.arguments.strip() and isinstance(written, dict) and written == call.call().arguments
+        name = re.sub("[^A-Za-z0-9_-]", "_", call.name)[:LONGEST_NAME] or "unnamed"
+        sound.append(ToolCall(id=call_id, name=name, arguments=call.arguments if is_sound else "{}"))
+    return sound
+
+
+def _prompts(memory: Memory, latest: str) -> list[str]:
+    """What was said to the model before each step, and now."""
+    first, *rest = [*(step.prompt for step in memory.steps), latest]
+    return [memory.opening(first), *rest]
+
+
+def _record(**properties: Json) -> Json:
+    return {"type": "object", "properties": properties, "required": list(properties)}

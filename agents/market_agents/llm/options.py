@@ -1,0 +1,101 @@
+"""Everything that can be set on a model's seat."""
+
+import os
+import re
+from typing import Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import Field, JsonValue, field_validator, model_validator
+
+from market_core.config import Settings
+
+USUAL_KEY_VARIABLE = "OPENAI_API_KEY"
+OWN_FIELDS = frozenset({"model", "messages", "input", "tools", "response_format", "stream", "api_key"})
+"""Parts of a request that `extra_body` may not hold."""
+
+
+class LLMOptions(Settings):
+    base_url: str | None = None
+    """The server's address, such as `http://localhost:8000/v1`. Else `OPENAI_BASE_URL`, else OpenAI."""
+    api_key_env: str = USUAL_KEY_VARIABLE
+    """The name of the environment variable that holds the key."""
+    api: Literal["chat", "responses"] | None = None
+    """`chat` or `responses`. The default is `chat` with a base URL and `responses` without."""
+    instructions: str = Field("", max_length=100_000)
+    """Text to add to the market's briefing."""
+    tool_mode: Literal["native", "json"] = "native"
+    """`json` asks for the calls as schema-constrained JSON, for a server with no tool calls."""
+    tool_choice: Literal["auto", "required"] = "auto"
+    """`required` forces a tool call, where the server allows it."""
+    reasoning_effort: str | None = Field(None, pattern=r"^[a-z]{1,20}$")
+    """Such as `low`, `medium` or `high`."""
+    reasoning_summary: Literal["auto", "concise", "detailed"] | None = None
+    """`auto`, `concise` or `detailed` asks the Responses API for reasoning that can be read and recorded."""
+    temperature: float | None = Field(None, ge=0, le=2)
+    """Left to the server unless given."""
+    top_p: float | None = Field(None, gt=0, le=1)
+    """Left to the server unless given."""
+    max_completion_tokens: int | None = Field(None, ge=1)
+    """The longest reply, reasoning included."""
+    max_tokens: int | None = Field(None, ge=1)
+    """The same under its older name, which some local servers need and reasoning models refuse."""
+    extra_body: dict[str, JsonValue] = Field(default_factory=dict)
+    """Further fields for every request, such as `{"top_k": 20}`. They are recorded."""
+    price_input: float | None = Field(None, ge=0)
+    """Dollars per million input tokens."""
+    price_cached: float | None = Field(None, ge=0)
+    """Dollars per million cached input tokens. Without it they cost `price_input`."""
+    price_output: float | None = Field(None, ge=0)
+    """Dollars per million output tokens, reasoning included."""
+    compact_after: int = Field(160_000, ge=500)
+    """Past this many tokens, the middle of the conversation is summarised."""
+    keep_steps: int = Field(20, ge=0, le=1000)
+    """How many of the latest replies, with their results, a summary leaves as they are."""
+    re_asks: int = Field(2, ge=0, le=10)
+    """How often a reply with no call is asked for again, before the seat idles."""
+    retries: int = Field(6, ge=0, le=1000)
+    """How often a request is tried again after a provider's fault."""
+    backoff: float = Field(1.0, ge=0, le=60)
+    """Seconds before the first retry. The wait doubles each time, up to a minute."""
+    timeout: float = Field(600.0, gt=0, le=86_400)
+    """Seconds to wait for a reply."""
+
+    @field_validator("base_url")
+    @classmethod
+    def _plain_address(cls, url: str | None) -> str | None:
+        if url is not None and (not is_web_address(url) or re.search("[@?]", url)):
+            raise ValueError("write it as http://localhost:8000/v1, with no key, password or query in it.")
+        return url
+
+    @field_validator("api_key_env")
+    @classmethod
+    def _name_and_not_key(cls, name: str) -> str:
+        if not re.fullmatch("[A-Z_][A-Z0-9_]{0,63}|[a-z_][a-z0-9_]{0,23}", name):
+            raise ValueError(
+                f"give a variable's name, such as {USUAL_KEY_VARIABLE}, and never the key itself."
+            )
+        return name
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        prices = (self.price_input, self.price_output)
+        if None in prices and any(price is not None for price in (*prices, self.price_cached)):
+            raise ValueError("Give both price_input and price_output, or no price at all.")
+        if self.max_tokens and self.max_completion_tokens:
+            raise ValueError("Give max_tokens or max_completion_tokens, not both.")
+        if taken := sorted(OWN_FIELDS.intersection(self.extra_body)):
+            raise ValueError(f"extra_body can't set {taken[0]}.")
+        return self
+
+    def address(self) -> str | None:
+        """The base URL in force, or None for OpenAI's own."""
+        return self.base_url or os.environ.get("OPENAI_BASE_URL", "").strip() or None
+
+
+def is_web_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        reachable = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+    return reachable and url.isprintable() and " " not in url

@@ -1,0 +1,88 @@
+"""A model's reply, in the one form that the journal keeps for both APIs."""
+
+import json
+from typing import Any, Self
+
+from pydantic import BaseModel, NonNegativeInt
+
+from market_agents.llm.options import LLMOptions
+from market_core.calls import Call, Json, clean_text
+
+TOKENS_PER_PRICE = 1_000_000
+
+
+class Usage(BaseModel):
+    """Tokens. `cached` is a part of `input`, and `reasoning` a part of `output`."""
+
+    input: NonNegativeInt = 0
+    cached: NonNegativeInt = 0
+    output: NonNegativeInt = 0
+    reasoning: NonNegativeInt = 0
+
+
+class ToolCall(BaseModel):
+    """A call just as the model wrote it, mistakes included."""
+
+    id: str = ""
+    name: str
+    arguments: str
+
+    def parsed(self) -> Any:
+        """Its arguments, or their text if that is not JSON."""
+        try:
+            return json.loads(self.arguments.strip() or "{}")
+        except (ValueError, RecursionError):
+            return self.arguments
+
+    def call(self) -> Call:
+        arguments = self.parsed()
+        return Call(self.name, {} if arguments is None else arguments).plain()
+
+
+class Reply(BaseModel):
+    content: str | None = None
+    reasoning: str | None = None
+    calls: list[ToolCall] = []
+    cut_off: bool = False
+    """Whether it ran into the limit on a reply's length."""
+    echo: Json = {}
+    """What the provider wants back unchanged in later requests."""
+    usage: Usage | None = None
+    cost: float | None = None
+    faults: list[str] = []
+    """The provider's faults that were retried on the way to it."""
+    settings: Json = {}
+    """The request as it was sent, without its messages, tools and schema."""
+    served_by: str | None = None
+    """The model that the server says answered."""
+    memory_full: bool = False
+    """Whether a summary is due. It is decided on arrival, so a fork with another prompt re-drives alike."""
+    overflow: bool = False
+    """The request was refused as too long, so there is no answer."""
+
+    @classmethod
+    def cleaned(cls, fields: Json) -> Self:
+        """From a server's values, which may hold NaN and lone surrogates."""
+        text = clean_text(json.dumps(fields, ensure_ascii=False))
+        return cls.model_validate(json.loads(text, parse_constant=str))
+
+
+def written_call(name: Any, arguments: Any, call_id: Any = None) -> Json:
+    """A `ToolCall`'s fields, from whatever a server put in their places."""
+    return {
+        "id": call_id if isinstance(call_id, str) else "",
+        "name": str(name or ""),
+        "arguments": arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False),
+    }
+
+
+def cost_of(usage: Usage | None, options: LLMOptions) -> float | None:
+    """Dollars, or None if the prices or the tokens are unknown."""
+    if options.price_input is None or options.price_output is None:
+        return None
+    price_cached = options.price_input if options.price_cached is None else options.price_cached
+    if usage is None:
+        return None if options.price_input or price_cached or options.price_output else 0.0
+    cached = min(usage.cached, usage.input)
+    reading = (usage.input - cached) * options.price_input + cached * price_cached
+    return (reading + usage.output * options.price_output) / TOKENS_PER_PRICE

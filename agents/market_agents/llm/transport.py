@@ -1,0 +1,185 @@
+"""One request to a provider: the key, the retries, and telling a passing fault from a lasting mistake."""
+
+import functools
+import json
+import logging
+import os
+import random
+import re
+import time
+from collections.abc import Callable, Mapping
+from email.utils import parsedate_to_datetime
+from http import HTTPStatus
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+from market_agents.llm.errors import ContextTooLong, Fault, ProviderDown
+from market_agents.llm.options import USUAL_KEY_VARIABLE, LLMOptions, is_web_address
+from market_agents.llm.replies import Reply
+from market_core import UserError
+from market_core.calls import Json, clean_text
+from market_core.rendering import printable
+
+if TYPE_CHECKING:
+    import openai
+
+OPENAI_URL = "https://api.openai.com/v1"
+NO_KEY = "no-key"
+"""The SDK insists on a key, and local servers take any."""
+SHORTEST_REAL_KEY = 12
+LONGEST_BACKOFF = 60
+LONGEST_RETRY_AFTER = 900
+LONGEST_FAULT_TEXT = 300
+CONNECT_TIMEOUT = 15
+
+PASSING = (
+    HTTPStatus.REQUEST_TIMEOUT,
+    HTTPStatus.CONFLICT,
+    HTTPStatus.TOO_EARLY,
+    HTTPStatus.TOO_MANY_REQUESTS,
+)
+TOO_LONG = re.compile(
+    r"context[ _](length|size|window|limit)|(prompt|input) is too long|maximum (model|prompt) length"
+    r"|input token count .*exceeds|too many (input )?tokens",
+    re.IGNORECASE,
+)
+BAD_KEY = re.compile(r"invalid_api_key|api key not valid|(incorrect|invalid) api key", re.IGNORECASE)
+BAD_MODEL = re.compile(r"model_not_found|model not exist|not a valid model|invalid model", re.IGNORECASE)
+
+logger = logging.getLogger("marketzoo.llm")
+
+
+class Transport:
+    def __init__(self, model: str, options: LLMOptions) -> None:
+        self.model = model
+        self.options = options
+        self.url = options.address() or OPENAI_URL
+        if not is_web_address(self.url):
+            raise UserError("OPENAI_BASE_URL must look like http://localhost:8000/v1.")
+        self.host = urlsplit(self.url).netloc.rpartition("@")[2]
+
+    def post(self, path: str, body: Json, read: Callable[[Json], Json]) -> Reply:
+        """Send a request until `read` can make a reply of the response."""
+        key = self._key()
+        faults: list[str] = []
+        while True:
+            try:
+                reply = _reply_from(self._attempt(path, body, key), read)
+            except Fault as fault:
+                text = _safe_to_show(str(fault), key)
+                self._stop_if_hopeless(fault, text, faults)
+                wait = max(fault.retry_after, self._backoff(len(faults)))
+                logger.warning("%s at %s: %s Trying again in %.0f s.", self.model, self.host, text, wait)
+                faults.append(text)
+            else:
+                return reply.model_copy(update={"faults": faults})
+            time.sleep(wait)
+
+    def _key(self) -> str:
+        variable = self.options.api_key_env
+        key = os.environ.get(variable, "").strip()
+        if not key and (self.url == OPENAI_URL or variable != USUAL_KEY_VARIABLE):
+            raise UserError(
+                f"{self.model} needs a key: set {variable}. A local server needs only a base URL."
+            )
+        if not (key.isascii() and key.isprintable()):
+            raise UserError(f"The key in {variable} holds a character that no key has. Copy it again.")
+        return key or NO_KEY
+
+    def _attempt(self, path: str, body: Json, key: str) -> str:
+        import openai
+
+        timeout = openai.Timeout(self.options.timeout, connect=min(self.options.timeout, CONNECT_TIMEOUT))
+        try:
+            # The typed methods would walk the whole history on each request, and check nothing that comes back.
+            text = _sdk(self.url, key, os.getpid()).post(
+                path, body=body, cast_to=str, options={"timeout": timeout}
+            )
+        except openai.APIStatusError as error:
+            wait = _retry_after(error.response.headers)
+            raise Fault(_error_text(error.body), error.status_code, wait) from None
+        except openai.APIError as error:
+            raise Fault(f"{error} {error.__cause__ or ''}") from None
+        # A short key is a placeholder such as "none", which a model may well say for other reasons.
+        return text.replace(key, "[key]") if len(key) >= SHORTEST_REAL_KEY else text
+
+    def _stop_if_hopeless(self, fault: Fault, text: str, faults: list[str]) -> None:
+        stop: UserError
+        status, said = fault.status or 0, str(fault)
+        if status == HTTPStatus.UNAUTHORIZED or BAD_KEY.search(said):
+            stop = UserError(f"{self.host} refused the key in {self.options.api_key_env}. {text}")
+        elif status == HTTPStatus.NOT_FOUND or BAD_MODEL.search(said):
+            stop = UserError(
+                f"{self.host} does not serve {self.model}. Check the name, the base URL (most end in /v1) "
+                f"and the option api. {text}"
+            )
+        elif status == HTTPStatus.PAYMENT_REQUIRED or "insufficient_quota" in said:
+            stop = ProviderDown(f"The account at {self.host} is out of credit. {text}")
+        elif status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE or (
+            status not in PASSING and TOO_LONG.search(said)
+        ):
+            stop = ContextTooLong(f"The request is too long for {self.model}. {text}", tuple(faults))
+        elif 0 < status < HTTPStatus.INTERNAL_SERVER_ERROR and status not in PASSING:
+            stop = UserError(f"{self.host} refused the request for {self.model}. Check its options. {text}")
+        elif fault.retry_after > LONGEST_RETRY_AFTER:
+            stop = ProviderDown(
+                f"{self.host} asks for a pause of {fault.retry_after / 60:.0f} minutes. {text}"
+            )
+        elif len(faults) >= self.options.retries:
+            stop = ProviderDown(
+                f"{self.model} at {self.host} gave no reply to attempt {len(faults) + 1}. {text}"
+            )
+        else:
+            return
+        raise stop from None  # the fault's own text may hold the key
+
+    def _backoff(self, retries: int) -> float:
+        # The jitter keeps seats that failed together from coming back together.
+        return min(self.options.backoff * 2.0**retries, LONGEST_BACKOFF) * random.SystemRandom().uniform(
+            0.75, 1
+        )
+
+
+@functools.lru_cache(maxsize=32)
+def _sdk(url: str, key: str, process: int) -> "openai.OpenAI":
+    """Seats share their connections, but never across a fork. The SDK's own retries would multiply ours."""
+    import openai
+
+    return openai.OpenAI(base_url=url, api_key=key, max_retries=0)
+
+
+def _reply_from(text: str, read: Callable[[Json], Json]) -> Reply:
+    try:
+        body = json.loads(text)
+        if error := body.get("error"):
+            code = error.get("code") if isinstance(error, dict) else None
+            raise Fault(_error_text(error), code if isinstance(code, int) and 400 <= code < 600 else None)
+        return Reply.cleaned({**read(body), "served_by": body.get("model")})
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise Fault(f"The response is not a model's reply: {text or 'it is empty'}") from None
+
+
+def _error_text(error: Any) -> str:
+    if isinstance(error, dict) and error.get("message"):
+        code = error.get("code")
+        return f"{error['message']} ({code})" if isinstance(code, str) else str(error["message"])
+    return str(error or "no reason given")
+
+
+def _retry_after(headers: Mapping[str, str]) -> float:
+    """The seconds that a server asks us to wait. It may give milliseconds, seconds or a date."""
+    for name, seconds_each in (("retry-after-ms", 0.001), ("retry-after", 1)):
+        if re.fullmatch(r"[0-9]+(\.[0-9]+)?", headers.get(name, "")):
+            return float(headers[name]) * seconds_each
+    try:
+        return parsedate_to_datetime(headers.get("retry-after", "")).timestamp() - time.time()
+    except ValueError:
+        return 0
+
+
+def _safe_to_show(text: str, key: str) -> str:
+    """One short sentence with no key in it, whole or half masked."""
+    text = re.sub(r"\bsk-\S+|\S*\*{4,}\S*", "[key]", text)
+    whole = re.escape(key) if len(key) >= SHORTEST_REAL_KEY else rf"(?<!\w){re.escape(key)}(?!\w)"
+    line = " ".join(re.sub(whole, "[key]", text).split())
+    return printable(clean_text(line[:LONGEST_FAULT_TEXT])).rstrip(".") + "."
