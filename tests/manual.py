@@ -1,4 +1,4 @@
-"""The manual's generated tables. `python -m tests.manual` rewrites them; a test checks that they are current."""
+"""The manual's generated tables: `python -m tests.manual` rewrites them, and a test checks them."""
 
 import re
 from pathlib import Path
