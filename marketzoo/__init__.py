@@ -6,6 +6,7 @@ import swap_env  # noqa: F401
 import vending_env  # noqa: F401
 from market_agents import make_player as player
 from marketzoo.records import find_records
+from marketzoo.results import load_results
 from marketzoo.runner import fork_episode, replay_episode, run_episode
 
-__all__ = ["find_records", "fork_episode", "player", "replay_episode", "run_episode"]
+__all__ = ["find_records", "fork_episode", "load_results", "player", "replay_episode", "run_episode"]

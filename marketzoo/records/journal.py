@@ -4,7 +4,7 @@ import json
 import mmap
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Protocol, Self
@@ -17,6 +17,8 @@ from market_core.errors import UserError
 
 JOURNAL = "journal.jsonl"
 LOCK = ".lock"
+LOCK_PATIENCE = 0.2
+"""Seconds: long enough for a process that is only checking whether the episode is free."""
 
 FIELDS = {
     "note": {"round", "day", "agent", "kind", "data"},
@@ -56,17 +58,20 @@ def _decode(line: bytes, place: str) -> Json:
     raise UserError(f"{place} is damaged. Delete it and all after it, and the run can resume from there.")
 
 
-def read_entries(folder: Path) -> Iterator[Json]:
+def parse_entries(lines: Iterable[bytes], file: Path | str) -> Iterator[Json]:
     """Entries of types that this release does not know are skipped, and so is a half-written last line."""
+    for number, line in enumerate(lines, 1):
+        if not line.endswith(b"\n"):
+            return
+        if line.strip() and (entry := _decode(line, f"Line {number} of {file}"))["type"] in FIELDS:
+            yield entry
+
+
+def read_entries(folder: Path) -> Iterator[Json]:
     path = folder / JOURNAL
-    if not path.exists():
-        return
-    with path.open("rb") as file:
-        for number, line in enumerate(file, 1):
-            if not line.endswith(b"\n"):
-                return
-            if line.strip() and (entry := _decode(line, f"Line {number} of {path}"))["type"] in FIELDS:
-                yield entry
+    if path.exists():
+        with path.open("rb") as file:
+            yield from parse_entries(file, path)
 
 
 def last_entry(folder: Path) -> Json | None:
@@ -84,6 +89,10 @@ def last_entry(folder: Path) -> Json | None:
             if not start:
                 return None
             reach *= 8
+
+
+class Busy(UserError):
+    """Another process has the episode."""
 
 
 class Journal(Protocol):
@@ -106,9 +115,9 @@ class JournalFile:
         self.folder.mkdir(parents=True, exist_ok=True)
         with ExitStack() as held:
             try:
-                held.enter_context(FileLock(self.folder / LOCK, timeout=0, thread_local=False))
+                held.enter_context(FileLock(self.folder / LOCK, LOCK_PATIENCE, thread_local=False))
             except Timeout:
-                raise UserError(f"Another process is writing {self.folder}.") from None
+                raise Busy(f"Another process is writing {self.folder}.") from None
             self._file = held.enter_context((self.folder / JOURNAL).open("a+b", buffering=0))
             self._size = self._whole_lines_size()
             if self._size < self._file.seek(0, os.SEEK_END):

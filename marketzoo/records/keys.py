@@ -21,6 +21,8 @@ def without_keys(options: Json) -> Json:
     def scrub(value: Any) -> Any:
         if isinstance(value, dict):
             return without_keys(value)
+        if isinstance(value, list):
+            return [scrub(entry) for entry in value]
         return scrubbed(value, variable) if isinstance(value, str) else value
 
     return {name: scrub(value) for name, value in options.items() if not _SECRET_NAME.search(name)}

@@ -15,7 +15,7 @@ from marketzoo.records.keys import without_keys
 FORMAT = 1
 MANIFEST = "manifest.json"
 
-CONNECTION_OPTIONS = frozenset({"base_url", "api_key_env", "timeout", "patience"})
+CONNECTION_OPTIONS = frozenset({"base_url", "api_key_env", "timeout", "retries", "backoff"})
 """They say how to reach a model and not how it plays, so a run may be resumed with others."""
 
 
@@ -32,8 +32,22 @@ class Seating(_Stored):
     """Of the policy's file, for `rl:FILE`."""
 
     @property
+    def model(self) -> str | None:
+        """The model's name in `llm:MODEL`, also behind a wrapper, as in `guarded:llm:MODEL`."""
+        wrappers, found, name = f":{self.player}".partition(":llm:")
+        return name if found and not wrappers.startswith((":py", ":rl")) else None
+
+    @property
     def is_model(self) -> bool:
-        return "llm" in self.player.split(":")[:-1] and not self.player.startswith("py:")
+        return self.model is not None
+
+    def conduct(self) -> Json:
+        """The options that bear on how it plays."""
+        return {
+            name: value
+            for name, value in without_keys(self.options).items()
+            if name not in CONNECTION_OPTIONS
+        }
 
 
 class Parent(_Stored):
@@ -56,6 +70,8 @@ class Manifest(_Stored):
     tested: tuple[str, ...]
     label: str
     """What tables call the players in the tested seats."""
+    condition: str = ""
+    """In an experiment, the name of the variant of the market that it is played in."""
     baseline: str = "heuristic"
     """The label that this one is compared with."""
     headline: str
@@ -81,9 +97,7 @@ class Manifest(_Stored):
         for agent, seating in self.seats.items():
             found[agent] = seating.player + (f" from day {seating.since}" if seating.since else "")
             found[f"the policy of {agent}"] = seating.checksum
-            for name, value in without_keys(seating.options).items():
-                if name not in CONNECTION_OPTIONS:
-                    found[f"{agent}.{name}"] = value
+            found |= {f"{agent}.{name}": value for name, value in seating.conduct().items()}
         found["the seats under test"] = list(self.tested)
         found["the day of the fork"] = self.parent and self.parent.day
         return found

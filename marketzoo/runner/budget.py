@@ -27,6 +27,7 @@ class Budget:
         """Refuse seats whose price is unknown, and count what these episodes have spent so far."""
         if self.limit is None:
             return
+        self.spent = 0.0
         for folder, manifest in episodes:
             for agent, seating in manifest.seats.items():
                 if seating.is_model and any(seating.options.get(name) is None for name in NEEDED_PRICES):

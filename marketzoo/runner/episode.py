@@ -20,7 +20,7 @@ def run_episode(
     *,
     seed: int = 0,
     seats: Seats | None = None,
-    others: str = "heuristic",
+    others: str | None = None,
     settings: Mapping[str, Any] | None = None,
     options: Mapping[str, Any] | None = None,
     max_cost: float | None = None,

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from market_core import UserError
 from market_core.errors import brief
-from marketzoo.records.journal import JournalFile, last_entry
+from marketzoo.records.journal import JournalFile, last_entry, read_entries
 from marketzoo.records.manifest import MANIFEST, Manifest
 from marketzoo.runner.playing import rules_of
 
@@ -20,9 +20,22 @@ def is_finished(folder: Path) -> bool:
     return last is not None and last["type"] == "end"
 
 
+def has_begun(folder: Path) -> bool:
+    """Until something happens there is nothing to lose, so a mistyped model's name can be put right."""
+    return (folder / MANIFEST).exists() and any(entry["type"] != "stop" for entry in read_entries(folder))
+
+
+def check_run(run: Path, manifest: Manifest) -> None:
+    """Refuse to put this line-up's seeds beside another's."""
+    if (run / MANIFEST).exists():
+        raise UserError(f"{run} holds a single episode. Choose another --out.")
+    for folder in sorted(run.glob("seed_*")):
+        check_same_run(folder, manifest)
+
+
 def check_same_run(folder: Path, manifest: Manifest) -> None:
     """Refuse a folder whose episode differs from this one in more than its seed."""
-    if not (folder / MANIFEST).exists():
+    if not has_begun(folder):
         return
     recorded = Manifest.read(folder)
     if recorded.market_name == manifest.market_name and recorded.config != manifest.config:
@@ -42,7 +55,7 @@ def check_same_run(folder: Path, manifest: Manifest) -> None:
 def writing(folder: Path, manifest: Manifest) -> Iterator[JournalFile]:
     """Lock an episode's folder, and begin its record unless it has begun."""
     with JournalFile(folder) as journal:
-        if (folder / MANIFEST).exists():
+        if has_begun(folder):
             check_same_run(folder, manifest)
             if (seed := Manifest.read(folder).seed) != manifest.seed:
                 raise UserError(f"{folder} holds the episode of seed {seed}, not {manifest.seed}.")

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from market_core import UserError
+from market_core import Player, UserError
 from market_core.calls import Json
 from marketzoo.records import Manifest, Parent, Record, Seating
 from marketzoo.records.journal import encode, read_entries
@@ -15,6 +15,9 @@ from marketzoo.runner.episode import record_episode
 from marketzoo.runner.folders import writing
 from marketzoo.runner.lineup import Seats, by_agent, label_of, objects_among, seating_of, with_options
 from marketzoo.runner.playing import players_of, rules_of
+
+CONVERSATION_OPTIONS = ("tool_mode", "re_asks")
+"""They shaped the conversation so far, so they go with it."""
 
 
 def fork_episode(
@@ -30,15 +33,15 @@ def fork_episode(
 ) -> Record:
     """Copy the days before `day`, and play on from there. Calling it again resumes the fork.
 
-    Players in `seats` sit down on that day. The rest carry on with their memory, also a model that is
-    given other options, such as instructions.
+    Players in `seats` sit down on that day, and the rest carry on with their memory. A model keeps its
+    conversation under other options, such as instructions, and hands it on to a model that takes its seat.
     """
     source, folder = Record(parent), Path(folder)
     manifest = forked(source, day, seats, options, label)
     players = players_of(manifest, objects_among(seats, list(manifest.seats)))
     budget = budget or Budget()
     budget.open([(folder, manifest)])
-    inherit(source, folder, manifest)
+    inherit(source.folder, folder, manifest)
     return record_episode(folder, manifest, players, budget, at_once)
 
 
@@ -50,7 +53,7 @@ def forked(
     _check_reaches(source, day)
     named = by_agent(seats or {}, list(old.seats))
     seatings = {
-        agent: seating_of(named[agent], day) if agent in named else _carried_on(seating, day)
+        agent: _successor(seating, named[agent], day) if agent in named else _carried_on(seating, day)
         for agent, seating in old.seats.items()
     }
     for agent, seating in with_options(seatings, options or {}).items():
@@ -67,6 +70,14 @@ def forked(
     )
 
 
+def _successor(old: Seating, player: str | Player, day: int) -> Seating:
+    new = seating_of(player, day)
+    if old.model and new.model and old.player.removesuffix(old.model) == new.player.removesuffix(new.model):
+        kept = {name: value for name, value in old.options.items() if name in CONVERSATION_OPTIONS}
+        return new.model_copy(update={"since": min(old.since, day), "options": kept | new.options})
+    return new
+
+
 def _carried_on(seating: Seating, day: int) -> Seating:
     return seating.model_copy(update={"since": min(seating.since, day)})
 
@@ -78,14 +89,14 @@ def _check_reaches(source: Record, day: int) -> None:
         raise UserError(f"{source.folder} can be forked on days 0 to {last}, not on day {day}.")
 
 
-def inherit(source: Record, folder: Path, manifest: Manifest) -> None:
+def inherit(parent: Path, folder: Path, manifest: Manifest) -> None:
     """Give the fork's journal whatever it lacks of its parent's days."""
     assert manifest.parent is not None
-    if (folder / MANIFEST).exists() and folder.samefile(source.folder):
+    if (folder / MANIFEST).exists() and folder.samefile(parent):
         raise UserError("A fork needs a folder of its own. Choose another --out.")
     with writing(folder, manifest) as journal:
         own = _before(manifest.parent.day, folder)
-        for entry in _before(manifest.parent.day, source.folder):
+        for entry in _before(manifest.parent.day, parent):
             if (copy := next(own, None)) is None:
                 journal.append(encode(entry))
             elif copy != entry:

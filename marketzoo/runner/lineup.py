@@ -7,6 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from market_agents.llm import LLMPlayer
 from market_core import Player, UserError, find_market
 from market_core.calls import Json
 from market_core.errors import unknown
@@ -21,7 +22,7 @@ Seats = Mapping[str, str | Player]
 def line_up(
     market: str,
     seats: Seats | None = None,
-    others: str = "heuristic",
+    others: str | None = None,
     settings: Mapping[str, Any] | None = None,
     options: Mapping[str, Any] | None = None,
     seed: int = 0,
@@ -30,6 +31,7 @@ def line_up(
     """The named seats are under test. An option is `SEAT.NAME`, or `NAME` for every model's seat."""
     spec = find_market(market)
     world = spec.build(**settings or {})
+    others = others or ("heuristic" if "heuristic" in spec.baselines else "passive")
     named = by_agent(seats or {}, world.agents)
     seatings = {agent: seating_of(named.get(agent, others)) for agent in world.agents}
     tested = [agent for agent in world.agents if agent in (named or [spec.seat])] or [world.agents[0]]
@@ -72,6 +74,9 @@ def objects_among(seats: Seats | None, agents: Sequence[str]) -> dict[str, Playe
 
 
 def seating_of(player: str | Player, since: int = 0) -> Seating:
+    if isinstance(player, LLMPlayer):
+        options = player.options.model_dump(mode="json", exclude_unset=True)
+        return Seating(player=f"llm:{player.model}", options=options, since=since)
     if not isinstance(player, str):
         name = getattr(player, "name", f"py:{type(player).__module__}:{type(player).__qualname__}")
         return Seating(player=name, since=since)

@@ -1,7 +1,6 @@
 """The step loop with a journal around it."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -9,14 +8,19 @@ from market_agents import make_player
 from market_core import Call, Market, MarketSpec, Player, UserError, find_market
 from market_core.calls import Json
 from market_core.loop import reads_of
-from marketzoo.records.journal import Journal, as_stored, encode
+from marketzoo.records.journal import Journal, as_stored
 from marketzoo.records.manifest import Manifest
 from marketzoo.records.scores import changes
 from marketzoo.records.spending import Costs
 from marketzoo.runner.asking import AT_ONCE, ask
 from marketzoo.runner.budget import Budget
-from marketzoo.runner.stops import Diverged, explain
+from marketzoo.runner.stops import Diverged, halt_of, note_halt
 from marketzoo.runner.tape import SeatRecorder, Tape
+
+AFTER_DIVERGING = (
+    "A run resumes only if its players repeat themselves. If one has changed, start again in another folder, "
+    "or carry on from that day with `marketzoo fork`."
+)
 
 
 def rules_of(manifest: Manifest) -> MarketSpec:
@@ -64,14 +68,9 @@ class Playing:
             self._end()
         except BaseException as error:
             if self._tape.ahead is None:
-                stop = {"type": "stop", **self._tape.when, **explain(error, self._manifest)}
-                with suppress(OSError):  # a full disk has no room for this either
-                    self._journal.append(encode(stop))
+                note_halt(self._journal, self._tape.when, halt_of(error, self._manifest))
             elif isinstance(error, Diverged):
-                raise Diverged(
-                    f"{error} To resume, players must repeat themselves. If one has changed, carry on with "
-                    f"`marketzoo fork --day {self._tape.when['day']} --seat SEAT=PLAYER`, or use another --out."
-                ) from None
+                raise Diverged(f"{error} {AFTER_DIVERGING}") from None
             raise
 
     def replay(self) -> None:

@@ -2,11 +2,18 @@
 
 import errno
 import traceback
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
 
 from market_core import UserError
-from market_core.calls import Json
+from marketzoo.records.journal import Busy, Journal, encode
 from marketzoo.records.keys import scrubbed
 from marketzoo.records.manifest import Manifest
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class Diverged(UserError):
@@ -17,20 +24,31 @@ class OverBudget(UserError):
     """The next request to a model would go past `--max-cost`."""
 
 
-def is_provider_down(error: BaseException) -> bool:
-    return type(error).__name__ == "ProviderDown"
+@dataclass(frozen=True)
+class Halt:
+    status: Literal["stopped", "failed"]
+    """A stop comes from outside, and a failure from a fault in some code. Both can be resumed."""
+    message: str
+    lasting: bool = False
+    """Whether the same line-up's other seeds would meet it too."""
+    traceback: str = field(default="", compare=False)
 
 
-def explain(error: BaseException, manifest: Manifest) -> Json:
-    """The journal's account of an error. A stop comes from outside; a failure is a fault in some code."""
+def halt_of(error: BaseException, manifest: Manifest) -> Halt:
+    variables = [seating.options.get("api_key_env") for seating in manifest.seats.values()]
+    message = scrubbed(str(error), *variables)
     if isinstance(error, KeyboardInterrupt):
-        status, message = "stopped", "Interrupted."
-    elif isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-        status, message = "stopped", f"The record can't be written: {error.strerror}. Make room on the disk."
-    elif isinstance(error, UserError) or is_provider_down(error):
-        status, message = "stopped", str(error)
-    else:
-        place = traceback.extract_tb(error.__traceback__)[-1]
-        status, message = "failed", f"{type(error).__name__}: {error} ({place.filename}, line {place.lineno})"
-    variables = (seating.options.get("api_key_env") for seating in manifest.seats.values())
-    return {"status": status, "message": scrubbed(message, *variables)}
+        return Halt("stopped", "Interrupted.")
+    if isinstance(error, OSError) and error.errno in NO_ROOM:
+        return Halt("stopped", f"The record can't be written: {error.strerror}. Make room on the disk.", True)
+    if isinstance(error, UserError):
+        return Halt("stopped", message, lasting=not isinstance(error, Diverged | Busy))
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    message = f"{type(error).__name__}: {message} ({Path(place.filename).name}, line {place.lineno})"
+    return Halt("failed", message, traceback=scrubbed("".join(traceback.format_exception(error)), *variables))
+
+
+def note_halt(journal: Journal, when: Mapping[str, int], halt: Halt) -> None:
+    entry = {"type": "stop", **when, "status": halt.status, "message": halt.message}
+    with suppress(OSError):  # a full disk has no room for this either
+        journal.append(encode(entry | {"traceback": halt.traceback} if halt.traceback else entry))

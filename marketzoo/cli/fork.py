@@ -1,0 +1,45 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from market_core import UserError
+from marketzoo.cli import running
+from marketzoo.cli.options import parse_assignments
+from marketzoo.executors import Job, run_jobs
+from marketzoo.records import Record, find_records
+from marketzoo.runner import Budget
+from marketzoo.runner.asking import AT_ONCE
+from marketzoo.runner.folders import folder_of
+from marketzoo.runner.fork import forked
+
+
+def fork(
+    run: Annotated[Path, typer.Argument(help="A run's folder, or one episode's.")],
+    day: Annotated[int, typer.Option(help="The first day to play anew, from 0. Earlier ones are kept.")],
+    out: Annotated[Path, typer.Option(file_okay=False, help="The folder for the fork's records.")],
+    seat: running.SeatChoices = None,
+    option: running.PlayerOptions = None,
+    label: running.Label = None,
+    max_cost: running.MaxCost = None,
+    at_once: running.AtOnce = AT_ONCE,
+    executor: running.Executor = "process",
+    workers: running.Workers = None,
+    address: running.Address = None,
+    as_json: running.AsJson = False,
+    diagnostics: running.Diagnostics = False,
+) -> None:
+    """Play a run again from some day, with other players or instructions."""
+    parents, options = find_records([run]), parse_assignments(option)
+    if len({parent.folder.parent for parent in parents}) > 1:
+        raise UserError(f"{run} holds several runs. Fork one of them, such as {parents[0].folder.parent}.")
+    seats = running.parse_seats(seat, usual=parents[0].manifest.tested)
+    jobs = [
+        Job(folder_of(out, parent.manifest.seed), forked(parent, day, seats, options, label), parent.folder)
+        for parent in parents
+    ]
+    budget = Budget(max_cost)
+    with running.resumable_interrupt(), running.watching(jobs, budget) as tally:
+        halts = run_jobs(jobs, executor, workers, address, budget, at_once, tally)
+    running.show([Record(job.folder) for job in jobs], as_json, diagnostics)
+    running.raise_if_halted(jobs, halts)

@@ -1,0 +1,21 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from market_core import UserError
+from marketzoo.records import find_records
+from marketzoo.runner import replay_episode
+from marketzoo.runner.stops import Diverged
+from marketzoo.terminal import say
+
+
+def replay(runs: Annotated[list[Path], typer.Argument(help="Folders of runs or episodes.")]) -> None:
+    """Play recorded calls again, with no model, and fail at the first difference."""
+    for record in find_records(runs):
+        try:
+            replay_episode(record.folder)
+        except Diverged as difference:
+            raise UserError(f"{record.folder} does not replay. {difference}") from None
+        reach = "to the end" if record.finished else f"as far as it goes, to day {record.outcome.day}"
+        say(f"{record.folder} replays {reach}.")

@@ -1,0 +1,84 @@
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from market_core import UserError, find_market
+from marketzoo.cli import running
+from marketzoo.cli.options import Assignments, parse_assignments, parse_seeds
+from marketzoo.executors import Job, run_jobs
+from marketzoo.executors.batch import check_jobs
+from marketzoo.experiments import Experiment
+from marketzoo.records import Record
+from marketzoo.results import write_csv
+from marketzoo.runner import Budget, line_up
+from marketzoo.runner.asking import AT_ONCE
+from marketzoo.runner.folders import folder_of
+from marketzoo.runner.keeping import RUNS, lasting_folder, scratch_folder
+from marketzoo.terminal import say
+
+
+def run(
+    market: Annotated[
+        str,
+        typer.Argument(help="coffee, vending, bazaar, swap, py:module:name, or an experiment's .toml file."),
+    ],
+    seat: running.SeatChoices = None,
+    others: Annotated[
+        str | None, typer.Option(metavar="PLAYER", help="Who has the other seats.", show_default="heuristic")
+    ] = None,
+    seeds: Annotated[str | None, typer.Option(help="Such as 0, 0-9 or 1,4,10-12.", show_default="0")] = None,
+    assignments: Assignments = None,
+    option: running.PlayerOptions = None,
+    out: Annotated[Path | None, typer.Option(file_okay=False, help="The folder for the records.")] = None,
+    label: running.Label = None,
+    max_cost: running.MaxCost = None,
+    at_once: running.AtOnce = AT_ONCE,
+    executor: running.Executor = "process",
+    workers: running.Workers = None,
+    address: running.Address = None,
+    as_json: running.AsJson = False,
+    csv: Annotated[Path | None, typer.Option(dir_okay=False, help="Also write the results here.")] = None,
+    diagnostics: running.Diagnostics = False,
+    check: Annotated[bool, typer.Option("--check", help="Check everything, and play nothing.")] = False,
+) -> None:
+    """Play episodes and score them. The same command again resumes them."""
+    settings, options = parse_assignments(assignments), parse_assignments(option)
+    is_experiment, is_kept = market.lower().endswith(".toml"), True
+    with ExitStack() as held:
+        if is_experiment:
+            if seat or others or label:
+                raise UserError(
+                    "An experiment's file names its players. Leave out --seat, --others and --label."
+                )
+            experiment = Experiment.read(Path(market))
+            folder = out or RUNS / Path(market).stem
+            jobs = experiment.jobs(folder, parse_seeds(seeds or experiment.seeds), settings, options)
+            max_cost = experiment.max_cost if max_cost is None else max_cost
+        else:
+            seats = running.parse_seats(seat, usual=[find_market(market).seat])
+            manifest = line_up(market, seats, others, settings, options, label=label)
+            kept = out or lasting_folder(manifest)
+            folder, is_kept = kept or held.enter_context(scratch_folder(manifest)), kept is not None
+            jobs = [
+                Job(folder_of(folder, seed), manifest.with_seed(seed)) for seed in parse_seeds(seeds or "0")
+            ]
+
+        budget = Budget(max_cost)
+        due = check_jobs(jobs, budget)
+        if check:
+            say(f"All is in order: {len(jobs)} episodes, of which {len(due)} have yet to finish.", as_json)
+            return
+        if is_kept and (out is None or len(due) < len(jobs)):
+            say(
+                f"Records are in {folder}, where {len(jobs) - len(due)} of {len(jobs)} episodes have finished.",
+                True,
+            )
+        with running.resumable_interrupt(is_kept), running.watching(jobs, budget) as tally:
+            halts = run_jobs(jobs, executor, workers, address, budget, at_once, tally)
+        records = [Record(job.folder, job.manifest) for job in jobs]
+        running.show(records, as_json, diagnostics, is_experiment)
+        if csv or is_experiment:
+            write_csv(records, csv or folder / "results.csv")
+        running.raise_if_halted(jobs, halts, is_kept)
