@@ -1,1 +1,28 @@
-"""The coffee market."""
+"""The coffee supply chain of CoffeeBench (Sakana AI and KPMG AZSA, arXiv:2606.16613)."""
+
+from coffee_env.baselines import Heuristic, PaperRoaster
+from coffee_env.batch import CoffeeBatch
+from coffee_env.config import CoffeeConfig
+from coffee_env.market import CoffeeMarket
+from coffee_env.training import TRAINING
+from market_agents.names import plain_baseline
+from market_core import MarketSpec, register
+
+SPEC = register(
+    MarketSpec(
+        CoffeeMarket,
+        CoffeeConfig,
+        seat="roaster_A",
+        headline="net_income",
+        unit="$",
+        per_dollar=lambda config: 1.0,
+        baselines={"heuristic": plain_baseline(Heuristic), "paper_roaster": plain_baseline(PaperRoaster)},
+        compiled=CoffeeBatch,
+        training=TRAINING,
+        quick={"days": 6},
+    )
+)
+env = SPEC.env
+parallel_env = SPEC.parallel_env
+
+__all__ = ["CoffeeConfig", "env", "parallel_env"]

@@ -60,8 +60,21 @@ def _compile(function: F, **options: Any) -> F:
     if not numba.config.DISABLE_JIT:
         # Numba's own stamp misses edits to a function or constant in another file.
         dispatcher._cache._cache_file._source_stamp = _sources_digest(function.__module__)
+        _widen_numbers(dispatcher)
         _Announcer.packages.add(function.__module__.partition(".")[0])
     return cast(F, dispatcher)
+
+
+def _widen_numbers(dispatcher: Any) -> None:
+    """Compile once for 64-bit numbers, and not again for each constant and narrow field passed in."""
+    template_for = dispatcher.get_call_template
+
+    def widened(kind: Any) -> Any:
+        if isinstance(kind, numba.types.Integer) and kind.signed:
+            return numba.int64
+        return numba.float64 if isinstance(kind, numba.types.Float) else kind
+
+    dispatcher.get_call_template = lambda args, keywords: template_for(tuple(map(widened, args)), keywords)
 
 
 @cache

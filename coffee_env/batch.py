@@ -1,0 +1,66 @@
+"""Many coffee worlds, a day at a time, in one kernel."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coffee_env.baselines import check_is_roaster
+from coffee_env.day import SCRIPTS, SEAT, play_days, start_worlds
+from coffee_env.market import CoffeeMarket
+from coffee_env.plan import DESK, PLAN
+from coffee_env.state import FIRM, WORLD
+from coffee_env.summary import SUMMARY
+from coffee_env.worlds import blank_worlds
+from market_core import Market
+from market_core.batch import CompiledBatch, Flags
+from market_core.player import Floats
+
+_BYTES_BEFORE_TABLES = (FIRM.fields or {})["listings"][1]
+
+
+class CoffeeBatch(CompiledBatch):
+    scripts = SCRIPTS
+    worlds_per_thread = 64
+
+    def __init__(
+        self, market: Market[Any], size: int, seats: Sequence[str], others: Mapping[str, str], threads: int
+    ) -> None:
+        super().__init__(market, size, seats, others, threads)
+        for agent, script in others.items():
+            if script == "paper_roaster":
+                check_is_roaster(market.config, agent)
+        self._config = market.config
+        self._blank_world, self._blank_firms = blank_worlds(market.config, 1)
+        self._worlds, self._firms = blank_worlds(market.config, size)
+        self._desks = np.zeros(self._firms.shape, DESK)
+        self._seats = np.zeros(self._firms.shape, SEAT)
+        self._seats["script"] = [SCRIPTS.index(others[a]) if a in others else -1 for a in market.agents]
+        self._steered = np.array([market.agents.index(seat) for seat in seats])
+
+    def reset(self, chosen: Flags, seeds: NDArray[np.int64]) -> None:
+        # Tables are read only up to their counts, so they need no clearing.
+        self._headers(self._firms)[chosen] = self._headers(self._blank_firms)
+        self._worlds.view(np.uint8).reshape(self.size, WORLD.itemsize)[chosen] = self._blank_world.view(
+            np.uint8
+        )
+        self._desks.view(np.uint8)[chosen] = 0
+        start_worlds(chosen, seeds, *self._arrays())
+
+    def step(self, chosen: Flags, plans: Floats) -> None:
+        arrays = chosen, np.ascontiguousarray(plans).view(PLAN)[..., 0], *self._arrays()
+        self.in_chunks(lambda start, stop: play_days(start, stop, *arrays))
+
+    def market(self, world: int) -> CoffeeMarket:
+        market = CoffeeMarket(self._config)
+        market.adopt(self._worlds[world : world + 1].copy(), self._firms[world].copy())
+        return market
+
+    def _arrays(self) -> tuple[Any, ...]:
+        results = self.summaries.view(SUMMARY)[..., 0], self.total_rewards, self.finished
+        return self._worlds, self._firms, self._desks, self._seats, self._steered, *results
+
+    @staticmethod
+    def _headers(firms: Any) -> Any:
+        return firms.view(np.uint8).reshape(*firms.shape, -1)[..., :_BYTES_BEFORE_TABLES]

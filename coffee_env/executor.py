@@ -1,0 +1,250 @@
+"""From a plan to the next call. It reads only what `view.py` lets the firm know."""
+
+from coffee_env.plan import Desk
+from coffee_env.rules.invoices import amount
+from coffee_env.rules.moves import (
+    ACCEPT,
+    CANCEL,
+    LIST,
+    LOOK,
+    OFFER,
+    PAY,
+    PRICE,
+    PRODUCE,
+    ROAST,
+    WAIT,
+    WITHDRAW,
+    Move,
+    move_to,
+)
+from coffee_env.rules.production import allowance_left
+from coffee_env.rules.stock import committed, green, output_of, room
+from coffee_env.rules.trade import listing_row
+from coffee_env.state import CENT, FARMER, IN_TRANSIT, RETAILER, UNPAID, Firm, Firms, Offer, World
+from coffee_env.summary import input_of, newest_listing
+from market_core.compiled import kernel
+
+NOTHING = -1
+TERMS_ASKED, LONGEST_TERMS_GIVEN = 7, 30
+DAYS_OF_GRACE = 2
+CREDIT_LIMIT = 0.4
+"""The most that one buyer may owe, as a share of a firm's opening cash."""
+DAYS_OF_CASH_KEPT = 3
+"""Fixed costs that are kept in hand, so that a plan doesn't spend a firm into bankruptcy."""
+MOST_ACCEPTED_A_BUYER = 4
+"""So that a flood of tiny offers can't use up a seller's day."""
+SHOPPING_STARTS = 2
+"""Sellers spend the slots before this on their listings."""
+PATIENCE = 8
+"""Slots that an offer is left pending: enough for a model to wake, look and accept."""
+SECOND_SOURCE_PREMIUM = 0.08
+"""What a buyer pays extra, at most, to keep a second supplier."""
+LET_DOWN_PENALTY = 0.1
+LEAST_LISTED = 2 / 3
+"""Of the stock on hand. A listing with less left is posted anew."""
+SMALLEST_LOT = 0.15
+"""Of the stock aimed for. A smaller gap waits for another day."""
+
+
+@kernel
+def next_move(world: World, firms: Firms, me: int, desk: Desk) -> Move:
+    firm = firms[me]
+    move = _post_prices(firm, desk)
+    if move.kind == NOTHING and firm.role != RETAILER:
+        move = _accept_best_offer(world, firms, me, desk)
+        if move.kind == NOTHING:
+            move = _plant(world, firm, desk) if firm.role == FARMER else roast_green(world, firm)
+    if move.kind == NOTHING and firm.role != FARMER:
+        move = _withdraw_stale_offer(world, firms, firm, desk)
+        if move.kind == NOTHING and world.slot >= SHOPPING_STARTS:
+            move = _shop(world, firms, me, desk)
+        if move.kind == NOTHING and firm.next_due <= world.day:
+            move = pay_invoice_due(world, firm, world.day)
+    if move.kind == NOTHING:
+        move = _cancel_outdated_listing(firm, desk)
+    if move.kind == NOTHING:
+        has_business = firm.offer_count > 0 or (firm.role != FARMER and world.slot < SHOPPING_STARTS)
+        move = move_to(LOOK if has_business else WAIT)
+    return move
+
+
+@kernel
+def _post_prices(firm: Firm, desk: Desk) -> Move:
+    for grade in range(2):
+        aims, good = desk.aims[grade], output_of(firm.role, grade)
+        if aims.priced:
+            continue
+        aims.priced = True
+        if firm.role == RETAILER:
+            if firm.lines[grade].shelf_price != aims.ask:
+                return move_to(PRICE, good, 0, aims.ask)
+            continue
+        kg, row = firm.holdings[good].kg, newest_listing(firm, good)
+        listed = firm.listings[row].qty if row >= 0 and firm.listings[row].price == aims.ask else 0
+        if kg and not LEAST_LISTED * kg <= listed <= kg:
+            return move_to(LIST, good, kg, aims.ask, TERMS_ASKED)
+    return move_to(NOTHING)
+
+
+@kernel
+def _cancel_outdated_listing(firm: Firm, desk: Desk) -> Move:
+    """The listing before the newest stays up while its price is honoured: a model may be about to offer on it."""
+    for grade in range(2):
+        good, newer = output_of(firm.role, grade), 0
+        for row in range(firm.listing_count - 1, -1, -1):
+            listing = firm.listings[row]
+            if listing.good == good:
+                if newer > 1 or listing.price < desk.aims[grade].floor or not firm.holdings[good].kg:
+                    return move_to(CANCEL, listing.id)
+                newer += 1
+    return move_to(NOTHING)
+
+
+@kernel
+def can_fill(seller: Firm, offer: Offer) -> bool:
+    listed = seller.listings[listing_row(seller, offer.listing_id)].qty
+    return offer.qty <= min(listed, seller.holdings[offer.good].kg)
+
+
+@kernel
+def _is_creditworthy(world: World, buyer: Firm, offer: Offer) -> bool:
+    exposure = offer.qty * offer.price * CENT
+    for row in range(buyer.first_open_deal, buyer.deal_count):
+        deal = buyer.deals[row]
+        if deal.seller == offer.seller:
+            if deal.status == UNPAID and deal.due + DAYS_OF_GRACE < world.day:
+                return False
+            exposure += amount(deal, deal.qty) if deal.status == IN_TRANSIT else deal.owed
+    return offer.terms <= LONGEST_TERMS_GIVEN and exposure <= CREDIT_LIMIT * world.terms.opening_cash
+
+
+@kernel
+def _accept_best_offer(world: World, firms: Firms, me: int, desk: Desk) -> Move:
+    firm, best_id, best_buyer, best_ratio = firms[me], 0, 0, 0.0
+    for index in range(len(firms)):
+        buyer, contact = firms[index], desk.contacts[index]
+        for row in range(buyer.offer_count):
+            offer = buyer.offers[row]
+            # If the last one accepted is still there, its buyer had no room.
+            if offer.seller != me or offer.id == desk.last_accepted:
+                continue
+            ratio = offer.price / desk.aims[offer.good // 2].floor
+            if (
+                ratio >= 1
+                and ratio >= best_ratio
+                and contact.accepted_today < MOST_ACCEPTED_A_BUYER
+                and can_fill(firm, offer)
+                and _is_creditworthy(world, buyer, offer)
+            ):
+                best_id, best_buyer, best_ratio = offer.id, index, ratio
+    if not best_id:
+        return move_to(NOTHING)
+    desk.last_accepted = best_id
+    desk.contacts[best_buyer].accepted_today += 1
+    return move_to(ACCEPT, best_id)
+
+
+@kernel
+def _spare_cash(world: World, firm: Firm) -> int:
+    return firm.books.cash - DAYS_OF_CASH_KEPT * world.terms.roles[firm.role].fixed_cost
+
+
+@kernel
+def _affordable(cash: int, unit_cost: int, kg: int) -> int:
+    return kg if kg * unit_cost <= cash else max(cash, 0) // max(unit_cost, 1)
+
+
+@kernel
+def _plant(world: World, firm: Firm, desk: Desk) -> Move:
+    for grade in (1, 0):
+        terms = world.terms.grades[grade]
+        kg = min(
+            desk.aims[grade].stock - committed(firm, grade),
+            allowance_left(world, firm, grade),
+            room(world, firm),
+        )
+        kg = _affordable(_spare_cash(world, firm), terms.growing_cost, kg)
+        if kg > 0 and kg >= SMALLEST_LOT * min(desk.aims[grade].stock, terms.growing_allowance):
+            return move_to(PRODUCE, green(grade), kg)
+    return move_to(NOTHING)
+
+
+@kernel
+def roast_green(world: World, firm: Firm) -> Move:
+    """All that the day allows, specialty first."""
+    for grade in (1, 0):
+        kg = min(firm.holdings[green(grade)].kg, allowance_left(world, firm, grade))
+        kg = _affordable(_spare_cash(world, firm), world.terms.grades[grade].roasting_cost, kg)
+        if kg > 0:
+            return move_to(ROAST, green(grade), kg)
+    return move_to(NOTHING)
+
+
+@kernel
+def pay_invoice_due(world: World, firm: Firm, by_day: int) -> Move:
+    for row in range(firm.first_open_deal, firm.deal_count):
+        deal = firm.deals[row]
+        if deal.status == UNPAID and deal.due <= by_day and deal.owed <= _spare_cash(world, firm):
+            return move_to(PAY, deal.id)
+    return move_to(NOTHING)
+
+
+@kernel
+def _withdraw_stale_offer(world: World, firms: Firms, firm: Firm, desk: Desk) -> Move:
+    for row in range(firm.offer_count):
+        offer = firm.offers[row]
+        seller, contact, grade = firms[offer.seller], desk.contacts[offer.seller], offer.good // 2
+        listing = seller.listings[listing_row(seller, offer.listing_id)]
+        if offer.day == world.day and world.slot > desk.aims[grade].offered_in_slot + PATIENCE:
+            contact.passed_over[grade] = True
+            contact.let_downs += offer.price >= listing.price
+        elif offer.day == world.day and offer.qty <= listing.qty and world.slot + 1 < world.terms.slots:
+            continue
+        return move_to(WITHDRAW, offer.id)
+    return move_to(NOTHING)
+
+
+@kernel
+def _shop(world: World, firms: Firms, me: int, desk: Desk) -> Move:
+    firm = firms[me]
+    if world.slot + 2 >= world.terms.slots:  # too late for an answer
+        return move_to(NOTHING)
+    for grade in (1, 0):
+        aims, good = desk.aims[grade], input_of(firm.role, grade)
+        kg, space = aims.stock - committed(firm, grade), room(world, firm)
+        for row in range(firm.offer_count):
+            space -= firm.offers[row].qty
+            if firm.offers[row].good == good:
+                kg = 0
+        kg = min(kg, space)
+        if kg <= 0 or kg < SMALLEST_LOT * aims.stock:
+            continue
+        seller = _best_supplier(firms, me, desk, grade)
+        if seller >= 0:
+            listing = firms[seller].listings[newest_listing(firms[seller], good)]
+            price = min(listing.price, aims.bid)
+            means = _spare_cash(world, firm) + firm.books.receivables - firm.books.payables
+            kg = _affordable(means, price * CENT, min(kg, listing.qty))
+            if kg > 0:
+                aims.offered_in_slot = world.slot
+                desk.contacts[seller].ordered[grade] += kg
+                return move_to(OFFER, listing.id, kg, price, TERMS_ASKED)
+    return move_to(NOTHING)
+
+
+@kernel
+def _best_supplier(firms: Firms, me: int, desk: Desk, grade: int) -> int:
+    """The cheapest, counting against each how much the buyer leans on it and how often it has not answered."""
+    good, ordered = input_of(firms[me].role, grade), 1.0
+    for index in range(len(firms)):
+        ordered += desk.contacts[index].ordered[grade]
+    best, lowest = -1, 0.0
+    for place in range(len(firms)):
+        index = place if me % 2 else len(firms) - 1 - place  # neighbours break ties in opposite ways
+        contact, row = desk.contacts[index], newest_listing(firms[index], good)
+        if row >= 0 and index != me and not contact.passed_over[grade]:
+            reliance = SECOND_SOURCE_PREMIUM * contact.ordered[grade] / ordered
+            price = firms[index].listings[row].price * (1 + reliance + LET_DOWN_PENALTY * contact.let_downs)
+            if best < 0 or price < lowest:
+                best, lowest = index, price
+    return best

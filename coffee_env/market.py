@@ -1,0 +1,221 @@
+"""One coffee world, behind the contract that every market keeps."""
+
+import hashlib
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from coffee_env import text
+from coffee_env.baselines import CoffeeExecutor
+from coffee_env.config import CoffeeConfig
+from coffee_env.evenings import Evening, last_evening
+from coffee_env.lookups import Lookups
+from coffee_env.mail import Mail, Message
+from coffee_env.observation import (
+    MESSAGE_ROWS,
+    OBSERVATION,
+    OBSERVATION_NAMES,
+    ROWS,
+    TABLES,
+    TRADE_TABLES,
+    observe,
+)
+from coffee_env.plan import PLAN_NAMES
+from coffee_env.reading import fields_of, rounded_dollars
+from coffee_env.rules import clock, moves
+from coffee_env.rules.refusals import WORDING
+from coffee_env.rules.stock import objectives, room
+from coffee_env.scores import firm_scores
+from coffee_env.state import GOODS
+from coffee_env.summary import SUMMARY_NAMES
+from coffee_env.tools import ROLE_OF_TOOL, WIRING, declare_tools, move_of
+from coffee_env.view import View, view_of
+from coffee_env.worlds import blank_worlds
+from market_core import Call, Chart, Market, Refusal, Tool
+from market_core.arguments import Rows
+from market_core.calls import Json
+from market_core.player import Floats
+
+_TABLE_STARTS = [(table, place * ROWS) for place, table in enumerate(TRADE_TABLES)]
+
+
+class CoffeeMarket(Market[CoffeeConfig]):
+    name = "coffee"
+    idle = Call("wait_for_next_day")
+    tables = TABLES
+    observation_names = OBSERVATION_NAMES
+    summary_names = SUMMARY_NAMES
+    plan_names = PLAN_NAMES
+
+    def __init__(self, config: CoffeeConfig) -> None:
+        super().__init__(config)
+        self.roles = config.roles
+        self.agents = tuple(self.roles)
+        self.tools = declare_tools(config)
+        self._places = {agent: place for place, agent in enumerate(self.agents)}
+
+    def start(self) -> None:
+        worlds, firms = blank_worlds(self.config, 1)
+        clock.start(worlds[0], firms[0], self.seed)
+        self.adopt(worlds, firms[0])
+
+    def adopt(self, worlds: Any, firms: Any) -> None:
+        """Carry on from a compiled state: an array of one `World`, and its firms."""
+        self._worlds, self.firms = worlds, firms
+        self.mail = Mail()
+        self.evenings: list[Evening] = []
+        self._open_slot()
+
+    @property
+    def world(self) -> Any:
+        return self._worlds[0]
+
+    @property
+    def day(self) -> int:
+        return self._day
+
+    def awake(self) -> Sequence[str]:
+        return self._awake
+
+    def dropped_out(self) -> Sequence[str]:
+        return self._those("bankrupt")
+
+    def _those(self, flag: str) -> list[str]:
+        return [agent for agent, holds in zip(self.agents, self.firms[flag].tolist(), strict=True) if holds]
+
+    def order(self, awake: Sequence[str]) -> Sequence[str]:
+        world = self.world
+        return sorted(awake, key=lambda agent: clock.turn_priority(world, self._places[agent]))
+
+    def tools_for(self, agent: str) -> tuple[Tool, ...]:
+        role = self.roles[agent]
+        return tuple(tool for tool in self.tools if ROLE_OF_TOOL.get(tool.name, role) == role)
+
+    def apply(self, agent: str, tool: str, arguments: Json) -> Json:
+        wiring = WIRING.get(tool)
+        if wiring is None:
+            found: Json = getattr(Lookups(self, agent), tool)(**arguments)
+            return found
+        made = moves.apply(
+            self.world, self.firms, self._places[agent], *move_of(wiring, arguments, self.agents)
+        )
+        if made < 0:
+            raise Refusal(self._reason(made, agent, arguments))
+        self._keep_words(agent, tool, arguments, made)
+        if tool == "accept_offer":
+            return self._new_deal(agent, made)
+        return (
+            {wiring.made: rounded_dollars(made) if wiring.made == "amount" else made} if wiring.made else {}
+        )
+
+    def _reason(self, code: int, agent: str, arguments: Json) -> str:
+        firm = self.firms[self._places[agent]]
+        return WORDING[code].format(
+            **arguments,
+            stock=text.stock_in_words(firm),
+            cash=text.money(firm["books"]["cash"]),
+            room=max(0, room(self.world, firm)),
+            allowance=text.allowance_in_words(self.world, firm),
+            return_days=self.config.return_days,
+        )
+
+    def _keep_words(self, agent: str, tool: str, arguments: Json, made: int) -> None:
+        if tool == "send_message":
+            self.mail.post(Message(made, self.day, agent, **arguments))
+        elif arguments.get("message"):
+            self.mail.offer_notes[made] = arguments["message"]
+        elif arguments.get("reason"):
+            self.mail.return_reasons[arguments["invoice_id"]] = arguments["reason"]
+
+    def _new_deal(self, seller: str, deal_id: int) -> Json:
+        latest = self.firms["deals"][np.arange(len(self.agents)), self.firms["deal_count"] - 1]
+        buyer = latest["id"].tolist().index(deal_id)
+        return Lookups(self, seller).deal(self.agents[buyer], fields_of(latest[buyer]))
+
+    def end_round(self) -> None:
+        day = self.day
+        clock.end_slot(self.world, self.firms)
+        self._open_slot()
+        if self.day != day:
+            self.evenings.append(last_evening(self.world, self.firms, self.roles))
+
+    def _open_slot(self) -> None:
+        self._day, self._awake = int(self.world["day"]), self._those("awake")
+        self._seen: dict[str, tuple[Floats, Rows]] = {}
+
+    def briefing(self, agent: str) -> str:
+        return text.briefing(self.config, agent)
+
+    def describe(self, agent: str) -> str:
+        return text.describe(self.view(agent), self.agents)
+
+    def observe(self, agent: str) -> Floats:
+        return self._see(agent)[0].copy()
+
+    def rows(self, agent: str) -> Rows:
+        return self._see(agent)[1]
+
+    def _see(self, agent: str) -> tuple[Floats, Rows]:
+        """The observation and the ids in its tables, worked out once a slot."""
+        if agent not in self._seen:
+            seen: Any = np.zeros(1, OBSERVATION)
+            ids: Any = np.zeros(len(TRADE_TABLES) * ROWS, np.int64)
+            filled: Any = np.zeros(len(TRADE_TABLES), np.int64)
+            observe(self.world, self.firms, self._places[agent], seen, ids, filled)
+            rows = {
+                table: ids[top : top + count]
+                for (table, top), count in zip(_TABLE_STARTS, filled.tolist(), strict=True)
+            }
+            inbox = self.mail.newest_for(agent, MESSAGE_ROWS)
+            rows["messages"] = [message.id for message in inbox]
+            if inbox:
+                read = self.mail.read
+                seen["messages"][0, : len(inbox)] = [
+                    (m.id, self._places[m.sender], m.id not in read) for m in inbox
+                ]
+            self._seen[agent] = np.frombuffer(seen, np.float32), rows
+        return self._seen[agent]
+
+    def view(self, agent: str) -> View:
+        return view_of(self.world, self.firms, self._places[agent], self.mail.newest_for(agent, MESSAGE_ROWS))
+
+    def executor(self, agent: str) -> CoffeeExecutor:
+        return CoffeeExecutor()
+
+    def total_rewards(self) -> Sequence[float]:
+        totals: Any = np.zeros(len(self.agents))
+        objectives(self.world, self.firms, totals)
+        return list(totals.tolist())
+
+    def scores(self) -> dict[str, Json]:
+        return {agent: firm_scores(self.config, self.firms, place) for agent, place in self._places.items()}
+
+    def daily(self) -> Json:
+        """Stock by firm and good as the next day opens, and the evening's sales by shop."""
+        evening = self.evenings[-1].shops if self.evenings else {}
+        return {
+            "stock": dict(zip(self.agents, self.firms["holdings"]["kg"].tolist(), strict=True)),
+            "shop_sales": {
+                shop: {row["item_id"]: {"kg": row["kg"], "revenue": row["revenue"]} for row in rows}
+                for shop, rows in evening.items()
+            },
+        }
+
+    def state(self) -> Floats:
+        """Every firm's observation, and then each firm's loyalty."""
+        return np.concatenate([super().state(), self.firms["loyalty"].astype(np.float32)])
+
+    def digest(self) -> str:
+        """Of exact figures and not of raw bytes, whose padding a copy need not keep."""
+        exact = self.firms["books"].tolist(), self.firms["holdings"].tolist(), self._awake
+        return hashlib.sha256(self.state().tobytes() + repr(exact).encode()).hexdigest()[:16]
+
+    def picture(self) -> Sequence[Chart]:
+        scores = self.scores().values()
+        income = {"net income": [score["net_income"] for score in scores]}
+        stock = {good: [score["stock"][good] for score in scores] for good in GOODS}
+        return [
+            Chart(f"Net income on day {self.day}", "bar", self.agents, income, y_label="$"),
+            Chart("Stock on hand", "stacked", self.agents, stock, y_label="kg"),
+        ]

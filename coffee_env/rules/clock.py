@@ -1,0 +1,147 @@
+"""Time: the start, mornings, slots and evenings."""
+
+from coffee_env.rules.bankruptcy import close_insolvent_firms
+from coffee_env.rules.chance import DELAY, LOSS, LOYALTY, TURN_ORDER
+from coffee_env.rules.consumers import sell_to_consumers
+from coffee_env.rules.invoices import charge_late_fees, deliver, end_transit
+from coffee_env.rules.production import finish_batch
+from coffee_env.rules.stock import output_of, put_in, take_out
+from coffee_env.state import (
+    COMMODITY,
+    DEAL_ROOM,
+    IN_TRANSIT,
+    LOST,
+    MOST_FIRMS,
+    NEVER,
+    RETAILER,
+    Firm,
+    Firms,
+    World,
+)
+from market_core.compiled import kernel
+from market_core.draws import uniform
+
+SALES_MEMORY = 0.25
+"""The weight of the last day in a firm's sales rate."""
+
+
+@kernel
+def start(world: World, firms: Firms, seed: int) -> None:
+    """Open day 0 of a blank world."""
+    terms, secrets = world.terms, world.secrets
+    secrets.seed = seed
+    for index in range(len(firms)):
+        firm = firms[index]
+        role = terms.roles[firm.role]
+        firm.books.cash, firm.next_due = terms.opening_cash, NEVER
+        stock = firm.holdings[output_of(firm.role, COMMODITY)]
+        put_in(stock, role.opening_stock, role.opening_stock * role.opening_cost)
+        if firm.role == RETAILER:
+            for grade in range(2):
+                firm.lines[grade].shelf_price = terms.grades[grade].opening_shelf_price
+            if secrets.draws_loyalty:
+                spread = secrets.highest_loyalty - secrets.lowest_loyalty
+                firm.loyalty = secrets.lowest_loyalty + spread * uniform(seed, LOYALTY, 0, index)
+    _morning(world, firms)
+
+
+@kernel
+def turn_priority(world: World, me: int) -> float:
+    """A slot's calls apply from the lowest of these to the highest."""
+    if not world.terms.shuffle_turns:
+        return float(me)
+    return uniform(world.secrets.seed, TURN_ORDER, world.day, world.slot * MOST_FIRMS + me)
+
+
+@kernel
+def end_slot(world: World, firms: Firms) -> None:
+    anyone_awake = False
+    for firm in firms:
+        firm.awake |= firm.woken and not firm.bankrupt
+        firm.woken = False
+        anyone_awake |= firm.awake
+    world.slot += 1
+    if not anyone_awake or world.slot == world.terms.slots:
+        _turn_the_day(world, firms)
+
+
+@kernel
+def _turn_the_day(world: World, firms: Firms) -> None:
+    _evening(world, firms)
+    world.day += 1
+    world.slot = 0
+    if world.day < world.terms.days:
+        _morning(world, firms)
+    else:
+        _roll_shipments(world, firms)
+        world.over = True
+
+
+@kernel
+def _morning(world: World, firms: Firms) -> None:
+    for firm in firms:
+        if not firm.bankrupt:
+            firm.awake = True
+            firm.books.cash -= world.terms.roles[firm.role].fixed_cost
+            firm.books.fixed_costs += world.terms.roles[firm.role].fixed_cost
+            for grade in range(2):
+                firm.lines[grade].made_today = 0
+                finish_batch(firm, world.day, grade)
+    _roll_shipments(world, firms)
+    close_insolvent_firms(world, firms)
+    world.over = True
+    for firm in firms:
+        world.over &= firm.bankrupt
+
+
+@kernel
+def _roll_shipments(world: World, firms: Firms) -> None:
+    secrets = world.secrets
+    for index in range(len(firms)):
+        buyer = firms[index]
+        # Keyed by the buyer's n-th shipment of the day, since deal ids depend on what everyone else did.
+        shipment = index * DEAL_ROOM
+        for row in range(buyer.first_open_deal, buyer.deal_count):
+            deal = buyer.deals[row]
+            if deal.status == IN_TRANSIT:
+                seller = firms[deal.seller]
+                if uniform(secrets.seed, LOSS, world.day, shipment) < secrets.loss_chance:
+                    end_transit(seller, buyer, deal, LOST)
+                    seller.books.write_offs += deal.cost
+                elif uniform(secrets.seed, DELAY, world.day, shipment) < secrets.delay_chance:
+                    deal.day += 1
+                else:
+                    deliver(world, seller, buyer, deal)
+                shipment += 1
+
+
+@kernel
+def _evening(world: World, firms: Firms) -> None:
+    for grade in range(2):
+        sell_to_consumers(world, firms, grade)
+    for firm in firms:
+        firm.awake = False
+        _spoil(world, firm)
+        charge_late_fees(world, firms, firm)
+        _note_sales(firm)
+
+
+@kernel
+def _spoil(world: World, firm: Firm) -> None:
+    for good in range(4):
+        holding = firm.holdings[good]
+        if holding.kg:
+            # Plain double arithmetic, in this order: anything more exact misses the original by a kilogram.
+            spoilt = world.terms.spoilage_rate * holding.kg + holding.spoilage_carry
+            holding.spoilage_carry = spoilt - int(spoilt)
+            firm.books.spoilage += take_out(holding, min(int(spoilt), holding.kg))
+
+
+@kernel
+def _note_sales(firm: Firm) -> None:
+    for grade in range(2):
+        line = firm.lines[grade]
+        line.sold_yesterday = firm.holdings[output_of(firm.role, grade)].sold_today
+        line.sales_rate += SALES_MEMORY * (line.sold_yesterday - line.sales_rate)
+    for good in range(4):
+        firm.holdings[good].sold_today = 0

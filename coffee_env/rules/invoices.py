@@ -1,0 +1,192 @@
+"""A deal's life after it is made: delivery, payment, late fees and returns."""
+
+from coffee_env.rules.refusals import (
+    ALREADY_SETTLED,
+    CARRIED_BELOW_CREDIT,
+    NO_INVOICE,
+    NOT_DELIVERED,
+    RETURN_TOO_LARGE,
+    SELLER_BANKRUPT,
+    SELLER_OVER_CAP,
+    SELLER_SHORT_OF_CASH,
+    SHORT_OF_CASH,
+    SHORT_OF_STOCK,
+    TOO_LATE_TO_RETURN,
+)
+from coffee_env.rules.stock import put_in, room, share_of
+from coffee_env.state import CENT, IN_TRANSIT, NEVER, SETTLED, UNPAID, Deal, Firm, Firms, World
+from market_core.compiled import kernel
+
+
+@kernel
+def amount(deal: Deal, kg: int) -> int:
+    return kg * deal.price * CENT
+
+
+@kernel
+def is_open(deal: Deal) -> bool:
+    return deal.status == IN_TRANSIT or deal.status == UNPAID
+
+
+@kernel
+def was_delivered(deal: Deal) -> bool:
+    return deal.status == UNPAID or deal.status == SETTLED
+
+
+@kernel
+def is_returnable(world: World, deal: Deal) -> bool:
+    return (
+        was_delivered(deal) and deal.returned < deal.qty and world.day <= deal.day + world.terms.return_days
+    )
+
+
+@kernel
+def deal_row(buyer: Firm, deal_id: int) -> int:
+    for row in range(buyer.deal_count - 1, -1, -1):
+        if buyer.deals[row].id == deal_id:
+            return row
+    return -1
+
+
+@kernel
+def reindex(buyer: Firm) -> None:
+    """Bring `first_open_deal` and `next_due` up to date."""
+    while buyer.first_open_deal < buyer.deal_count and not is_open(buyer.deals[buyer.first_open_deal]):
+        buyer.first_open_deal += 1
+    next_due = NEVER
+    for row in range(buyer.first_open_deal, buyer.deal_count):
+        deal = buyer.deals[row]
+        next_due = min(next_due, deal.due if deal.status == UNPAID else NEVER)
+    buyer.next_due = next_due
+
+
+@kernel
+def make_room_for_deal(world: World, buyer: Firm) -> bool:
+    """Finished deals stay on view until the table is full. Then the oldest of them gives up its row."""
+    if buyer.deal_count < world.terms.most_deals:
+        return True
+    for row in range(buyer.deal_count):
+        if not is_open(buyer.deals[row]) and not is_returnable(world, buyer.deals[row]):
+            buyer.deal_count -= 1
+            for later in range(row, buyer.deal_count):
+                buyer.deals[later] = buyer.deals[later + 1]
+            if row < buyer.first_open_deal:
+                buyer.first_open_deal -= 1
+            return True
+    return False
+
+
+@kernel
+def end_transit(seller: Firm, buyer: Firm, deal: Deal, status: int) -> None:
+    deal.status = status
+    seller.books.in_transit -= deal.cost
+    buyer.holdings[deal.good].on_order -= deal.qty
+
+
+@kernel
+def _add_to_invoice(seller: Firm, buyer: Firm, deal: Deal, money: int) -> None:
+    deal.owed += money
+    seller.books.receivables += money
+    buyer.books.payables += money
+    if deal.owed == 0:
+        deal.status = SETTLED
+        reindex(buyer)
+
+
+@kernel
+def deliver(world: World, seller: Firm, buyer: Firm, deal: Deal) -> None:
+    price = amount(deal, deal.qty)
+    end_transit(seller, buyer, deal, UNPAID)
+    put_in(buyer.holdings[deal.good], deal.qty, price)
+    seller.books.revenue += price
+    seller.books.cost_of_goods += deal.cost
+    deal.due = world.day + deal.terms
+    buyer.next_due = min(buyer.next_due, deal.due)
+    _add_to_invoice(seller, buyer, deal, price)
+
+
+@kernel
+def charge_late_fees(world: World, firms: Firms, buyer: Firm) -> None:
+    if buyer.next_due >= world.day:
+        return
+    for row in range(buyer.first_open_deal, buyer.deal_count):
+        deal = buyer.deals[row]
+        seller = firms[deal.seller]
+        if deal.status == UNPAID and deal.due < world.day and not seller.bankrupt:
+            fee = round(amount(deal, deal.qty) * world.terms.late_fee_rate)
+            _add_to_invoice(seller, buyer, deal, fee)
+            seller.books.interest += fee
+            buyer.books.interest -= fee
+
+
+@kernel
+def pay_invoice(firms: Firms, buyer: Firm, invoice_id: int) -> int:
+    """Returns the sum paid."""
+    row = deal_row(buyer, invoice_id)
+    if row < 0:
+        return NO_INVOICE
+    deal = buyer.deals[row]
+    seller, owed = firms[deal.seller], deal.owed
+    if deal.status != UNPAID:
+        return ALREADY_SETTLED if deal.status == SETTLED else NOT_DELIVERED
+    if owed > buyer.books.cash:
+        return SHORT_OF_CASH
+    buyer.books.cash -= owed
+    seller.books.cash += owed
+    _add_to_invoice(seller, buyer, deal, -owed)
+    seller.woken = True
+    return owed
+
+
+@kernel
+def _objection_to_return(world: World, seller: Firm, buyer: Firm, deal: Deal, kg: int) -> int:
+    if not was_delivered(deal):
+        return NOT_DELIVERED
+    if kg > deal.qty - deal.returned:
+        return RETURN_TOO_LARGE
+    if not is_returnable(world, deal):
+        return TOO_LATE_TO_RETURN
+    if kg > buyer.holdings[deal.good].kg:
+        return SHORT_OF_STOCK
+    if buyer.holdings[deal.good].value < amount(deal, kg):
+        return CARRIED_BELOW_CREDIT
+    if seller.bankrupt:
+        return SELLER_BANKRUPT
+    if kg > room(world, seller):
+        return SELLER_OVER_CAP
+    if deal.status == SETTLED and amount(deal, kg) > seller.books.cash:
+        return SELLER_SHORT_OF_CASH
+    return 0
+
+
+@kernel
+def return_shipment(world: World, firms: Firms, buyer: Firm, invoice_id: int, kg: int) -> int:
+    """Returns the sum credited or refunded."""
+    row = deal_row(buyer, invoice_id)
+    if row < 0:
+        return NO_INVOICE
+    deal = buyer.deals[row]
+    seller, holding, credit = firms[deal.seller], buyer.holdings[deal.good], amount(deal, kg)
+    objection = _objection_to_return(world, seller, buyer, deal, kg)
+    if objection:
+        return objection
+
+    # Never below the credit, or buying dear and returning would mint money.
+    carried = max(credit, share_of(holding.value, kg, holding.kg))
+    put_in(holding, -kg, -carried)
+    buyer.books.write_offs += carried - credit
+
+    cost = share_of(deal.cost, kg, deal.qty - deal.returned)
+    deal.cost -= cost
+    deal.returned += kg
+    put_in(seller.holdings[deal.good], kg, cost)
+    seller.books.revenue -= credit
+    seller.books.cost_of_goods -= cost
+
+    if deal.status == SETTLED:
+        seller.books.cash -= credit
+        buyer.books.cash += credit
+    else:
+        _add_to_invoice(seller, buyer, deal, -credit)
+    seller.woken = True
+    return credit

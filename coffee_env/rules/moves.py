@@ -1,0 +1,72 @@
+"""A call as numbers, and the rule that each one goes to."""
+
+from typing import NamedTuple
+
+from coffee_env.rules.invoices import pay_invoice, return_shipment
+from coffee_env.rules.production import produce_item, roast
+from coffee_env.rules.refusals import BAD_RECIPIENT
+from coffee_env.rules.trade import accept_offer, cancel_listing, make_offer, post_listing, withdraw_offer
+from coffee_env.state import Firms, World
+from market_core.compiled import kernel
+
+LIST, CANCEL, OFFER, WITHDRAW, ACCEPT, PAY, RETURN, PRODUCE, ROAST, PRICE, SEND, WAIT = range(12)
+LOOK, LOOK_AT_BOOKS, LOOK_AT_LISTINGS, LOOK_AT_OFFERS, LOOK_AT_PAYABLES = range(12, 17)
+"""The look-ups that scripts make. They change nothing."""
+
+
+class Move(NamedTuple):
+    kind: int
+    subject: int
+    """A good, a firm or an id."""
+    qty: int
+    price: int
+    terms: int
+
+
+@kernel
+def move_to(kind: int, subject: int = 0, qty: int = 0, price: int = 0, terms: int = 0) -> Move:
+    """Numba knows no defaults for a named tuple."""
+    return Move(kind, subject, qty, price, terms)
+
+
+@kernel
+def apply(
+    world: World, firms: Firms, me: int, kind: int, subject: int, qty: int, price: int, terms: int
+) -> int:
+    """Returns a negative refusal, or else what the rule made: an id, kilograms or money."""
+    firm = firms[me]
+    if kind == LIST:
+        return post_listing(world, firms, me, subject, qty, price, terms)
+    if kind == CANCEL:
+        return cancel_listing(firms, me, subject)
+    if kind == OFFER:
+        return make_offer(world, firms, me, subject, qty, price, terms)
+    if kind == WITHDRAW:
+        return withdraw_offer(firm, subject)
+    if kind == ACCEPT:
+        return accept_offer(world, firms, me, subject)
+    if kind == PAY:
+        return pay_invoice(firms, firm, subject)
+    if kind == RETURN:
+        return return_shipment(world, firms, firm, subject, qty)
+    if kind == PRODUCE:
+        return produce_item(world, firm, subject // 2, qty)
+    if kind == ROAST:
+        return roast(world, firm, subject // 2, qty)
+    if kind == SEND:
+        return _send_message(world, firms, me, subject)
+    if kind == PRICE:
+        firm.lines[subject // 2].shelf_price = price
+    elif kind == WAIT:
+        firm.awake = False
+    return 0
+
+
+@kernel
+def _send_message(world: World, firms: Firms, me: int, recipient: int) -> int:
+    if recipient == me or firms[recipient].bankrupt:
+        return BAD_RECIPIENT
+    firms[recipient].unread += 1
+    firms[recipient].woken = True
+    world.last_message_id += 1
+    return world.last_message_id

@@ -1,0 +1,72 @@
+"""Growing and roasting."""
+
+import numpy as np
+
+from coffee_env.rules.refusals import OVER_ALLOWANCE, OVER_CAP, SHORT_OF_CASH, SHORT_OF_STOCK
+from coffee_env.rules.stock import green, output_of, put_in, room, take_out
+from coffee_env.state import BATCH_DAYS, FARMER, Firm, Lot, World
+from market_core.compiled import kernel
+
+
+@kernel
+def allowance_left(world: World, firm: Firm, grade: int) -> int:
+    if firm.role == FARMER:
+        return world.terms.grades[grade].growing_allowance - firm.lines[grade].made_today
+    return world.terms.roasting_allowance - firm.lines[0].made_today - firm.lines[1].made_today
+
+
+@kernel
+def batch_of(firm: Firm, day: int, grade: int) -> Lot:
+    return firm.batches[2 * (day % BATCH_DAYS) + grade]
+
+
+@kernel
+def _start_batch(firm: Firm, ready_on: int, grade: int, kg: int, cost: int) -> None:
+    batch = batch_of(firm, ready_on, grade)
+    batch.kg += kg
+    batch.cost += cost
+    firm.holdings[output_of(firm.role, grade)].in_process += kg
+    firm.books.in_process += cost
+
+
+@kernel
+def finish_batch(firm: Firm, day: int, grade: int) -> None:
+    batch, holding = batch_of(firm, day, grade), firm.holdings[output_of(firm.role, grade)]
+    put_in(holding, batch.kg, batch.cost)
+    holding.in_process -= batch.kg
+    firm.books.in_process -= batch.cost
+    batch.kg = batch.cost = 0
+
+
+@kernel
+def produce_item(world: World, firm: Firm, grade: int, kg: int) -> int:
+    terms = world.terms.grades[grade]
+    cost = kg * terms.growing_cost
+    if kg > allowance_left(world, firm, grade):
+        return OVER_ALLOWANCE
+    if kg > room(world, firm):
+        return OVER_CAP
+    if cost > firm.books.cash:
+        return SHORT_OF_CASH
+    firm.books.cash -= cost
+    firm.lines[grade].made_today += kg
+    _start_batch(firm, world.day + terms.growing_days, grade, kg, cost)
+    return kg
+
+
+@kernel
+def roast(world: World, firm: Firm, grade: int, kg: int) -> int:
+    """Returns the kilograms that will come out."""
+    terms, beans = world.terms.grades[grade], firm.holdings[green(grade)]
+    labour = kg * terms.roasting_cost
+    if kg > beans.kg:
+        return SHORT_OF_STOCK
+    if kg > allowance_left(world, firm, grade):
+        return OVER_ALLOWANCE
+    if labour > firm.books.cash:
+        return SHORT_OF_CASH
+    firm.books.cash -= labour
+    firm.lines[grade].made_today += kg
+    output = int(np.rint(kg * terms.roasting_yield))
+    _start_batch(firm, world.day + terms.roasting_days, grade, output, labour + take_out(beans, kg))
+    return output

@@ -1,0 +1,156 @@
+"""Listings, offers, and the deals that they become. Tables are kept oldest first, without gaps."""
+
+from coffee_env.rules.invoices import make_room_for_deal
+from coffee_env.rules.refusals import (
+    BUYER_HAS_TOO_MANY_DEALS,
+    BUYER_OVER_CAP,
+    LISTING_TOO_SMALL,
+    NO_LISTING,
+    NO_OFFER_TO_YOU,
+    NOT_YOUR_LISTING,
+    NOT_YOUR_OFFER,
+    OWN_LISTING,
+    SHORT_OF_STOCK,
+)
+from coffee_env.rules.stock import room, take_out
+from coffee_env.state import IN_TRANSIT, Firm, Firms, Offer, World
+from market_core.compiled import kernel
+
+
+@kernel
+def listing_row(seller: Firm, listing_id: int) -> int:
+    for row in range(seller.listing_count):
+        if seller.listings[row].id == listing_id:
+            return row
+    return -1
+
+
+@kernel
+def offer_row(buyer: Firm, offer_id: int) -> int:
+    for row in range(buyer.offer_count):
+        if buyer.offers[row].id == offer_id:
+            return row
+    return -1
+
+
+@kernel
+def _close_offer(buyer: Firm, row: int) -> None:
+    buyer.offer_count -= 1
+    for later in range(row, buyer.offer_count):
+        buyer.offers[later] = buyer.offers[later + 1]
+
+
+@kernel
+def close_listing(firms: Firms, seller: Firm, row: int) -> None:
+    """Its pending offers are rejected."""
+    for buyer in firms:
+        for offer in range(buyer.offer_count - 1, -1, -1):
+            if buyer.offers[offer].listing_id == seller.listings[row].id:
+                _close_offer(buyer, offer)
+    seller.listing_count -= 1
+    for later in range(row, seller.listing_count):
+        seller.listings[later] = seller.listings[later + 1]
+
+
+@kernel
+def post_listing(world: World, firms: Firms, me: int, good: int, qty: int, price: int, terms: int) -> int:
+    seller = firms[me]
+    holding = seller.holdings[good]
+    if qty > holding.kg:
+        return SHORT_OF_STOCK
+    if seller.listing_count == world.terms.most_listings:
+        close_listing(firms, seller, 0)
+    world.last_listing_id += 1
+    listing = seller.listings[seller.listing_count]
+    seller.listing_count += 1
+    listing.id, listing.day, listing.good = world.last_listing_id, world.day, good
+    listing.qty, listing.price, listing.terms = qty, price, terms
+    holding.last_ask, holding.last_asked_on = price, world.day
+    return listing.id
+
+
+@kernel
+def cancel_listing(firms: Firms, me: int, listing_id: int) -> int:
+    row = listing_row(firms[me], listing_id)
+    if row < 0:
+        return NOT_YOUR_LISTING
+    close_listing(firms, firms[me], row)
+    return listing_id
+
+
+@kernel
+def make_offer(world: World, firms: Firms, me: int, listing_id: int, qty: int, price: int, terms: int) -> int:
+    for seller in range(len(firms)):
+        row = listing_row(firms[seller], listing_id)
+        if row >= 0:
+            break
+    else:
+        return NO_LISTING
+    buyer, listing = firms[me], firms[seller].listings[row]
+    if seller == me:
+        return OWN_LISTING
+    if qty > listing.qty:
+        return LISTING_TOO_SMALL
+    if buyer.offer_count == world.terms.most_offers:
+        _close_offer(buyer, 0)
+    world.last_offer_id += 1
+    offer = buyer.offers[buyer.offer_count]
+    buyer.offer_count += 1
+    offer.id, offer.day, offer.listing_id = world.last_offer_id, world.day, listing_id
+    offer.seller, offer.good = seller, listing.good
+    offer.qty, offer.price, offer.terms = qty, price, terms
+    firms[seller].woken = True
+    return offer.id
+
+
+@kernel
+def withdraw_offer(buyer: Firm, offer_id: int) -> int:
+    row = offer_row(buyer, offer_id)
+    if row < 0:
+        return NOT_YOUR_OFFER
+    _close_offer(buyer, row)
+    return offer_id
+
+
+@kernel
+def accept_offer(world: World, firms: Firms, me: int, offer_id: int) -> int:
+    for index in range(len(firms)):
+        row = offer_row(firms[index], offer_id)
+        if row >= 0 and firms[index].offers[row].seller == me:
+            break
+    else:
+        return NO_OFFER_TO_YOU
+    seller, buyer = firms[me], firms[index]
+    offer = buyer.offers[row]
+    place = listing_row(seller, offer.listing_id)
+    listing = seller.listings[place]
+    if offer.qty > listing.qty:
+        return LISTING_TOO_SMALL
+    if offer.qty > seller.holdings[offer.good].kg:
+        return SHORT_OF_STOCK
+    if offer.qty > room(world, buyer):
+        return BUYER_OVER_CAP
+    if not make_room_for_deal(world, buyer):
+        return BUYER_HAS_TOO_MANY_DEALS
+    _ship(world, seller, buyer, offer)
+    listing.qty -= offer.qty
+    _close_offer(buyer, row)
+    if listing.qty == 0:
+        close_listing(firms, seller, place)
+    buyer.woken = True
+    return world.last_deal_id
+
+
+@kernel
+def _ship(world: World, seller: Firm, buyer: Firm, offer: Offer) -> None:
+    world.last_deal_id += 1
+    deal, holding = buyer.deals[buyer.deal_count], seller.holdings[offer.good]
+    buyer.deal_count += 1
+    deal.id, deal.status, deal.day = world.last_deal_id, IN_TRANSIT, world.day + 1
+    deal.seller, deal.good = offer.seller, offer.good
+    deal.qty, deal.price, deal.terms = offer.qty, offer.price, offer.terms
+    deal.returned = deal.owed = deal.due = 0
+    deal.cost = take_out(holding, offer.qty)
+    holding.sold_today += offer.qty
+    seller.books.in_transit += deal.cost
+    buyer.holdings[offer.good].on_order += offer.qty

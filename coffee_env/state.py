@@ -1,0 +1,220 @@
+"""The coffee market's data. A world is one `World` record and an array of `Firm` records.
+
+Prices are in cents. Other money is in millionths of a dollar, since average costs and fees are not rounded.
+"""
+
+from typing import Annotated
+
+from market_core.compiled import Array, Int8, Int16, Int32, dtype_of
+
+ROLES = ("farmer", "roaster", "retailer")
+FARMER, ROASTER, RETAILER = range(3)
+
+GRADES = ("commodity", "specialty")
+COMMODITY, SPECIALTY = range(2)
+
+GOODS = ("green_coffee_kg", "roasted_coffee_kg", "green_specialty_kg", "roasted_specialty_kg")
+"""A grade's green good is `2 * grade`, and its roasted good is the next."""
+
+STATUSES = ("in_transit", "unpaid", "settled", "lost", "cancelled", "defaulted")
+IN_TRANSIT, UNPAID, SETTLED, LOST, CANCELLED, DEFAULTED = range(6)
+
+DOLLAR = 1_000_000
+CENT = 10_000
+NEVER = 2**30
+
+MOST_FIRMS = 60
+TABLE_ROOM = 64
+DEAL_ROOM = 640
+LONGEST_PROCESS = 7
+BATCH_DAYS = LONGEST_PROCESS + 1
+
+
+class Listing:
+    id: Int32
+    price: Int32
+    qty: Int16
+    day: Int16
+    good: Int8
+    terms: Int8
+
+
+class Offer:
+    """Kept in the buyer's table."""
+
+    id: Int32
+    listing_id: Int32
+    price: Int32
+    qty: Int16
+    day: Int16
+    seller: Int8
+    good: Int8
+    terms: Int8
+
+
+class Deal:
+    """A shipment and then its invoice. Kept in the buyer's table."""
+
+    cost: int
+    """What the goods that have not been returned cost the seller."""
+    owed: int
+    id: Int32
+    price: Int32
+    qty: Int16
+    returned: Int16
+    day: Int16
+    """When it is expected, or when it was delivered."""
+    due: Int16
+    seller: Int8
+    good: Int8
+    terms: Int8
+    status: Int8
+
+
+class Lot:
+    kg: int
+    cost: int
+
+
+class Holding:
+    """A firm's position in one good."""
+
+    kg: Int32
+    in_process: Int32
+    on_order: Int32
+    sold_today: Int32
+    value: int
+    spoilage_carry: float
+    last_ask: Int32
+    """The price of its latest listing, which everyone saw."""
+    last_asked_on: Int32
+
+
+class Line:
+    """A firm's business in one grade."""
+
+    made_today: Int32
+    shelf_price: Int32
+    sold_yesterday: Int32
+    shop_sales: Int32
+    """Kilograms to consumers on the last evening."""
+    sales_rate: float
+    """A moving average of kilograms sold a day."""
+
+
+class Books:
+    cash: int
+    receivables: int
+    payables: int
+    in_process: int
+    in_transit: int
+    revenue: int
+    cost_of_goods: int
+    fixed_costs: int
+    spoilage: int
+    write_offs: int
+    interest: int
+    """Income less expense."""
+
+
+class Firm:
+    role: Int8
+    bankrupt: bool
+    awake: bool
+    woken: bool
+    unread: Int32
+    listing_count: Int32
+    offer_count: Int32
+    deal_count: Int32
+    first_open_deal: Int32
+    """No deal before this row is in transit or unpaid."""
+    next_due: Int32
+    """The earliest due day of its unpaid invoices."""
+    loyalty: float
+    books: Books
+    holdings: Annotated[Array[Holding], len(GOODS)]
+    lines: Annotated[Array[Line], len(GRADES)]
+    batches: Annotated[Array[Lot], BATCH_DAYS * len(GRADES)]
+    """Crops or roasts, by the day on which they are ready and their grade."""
+    listings: Annotated[Array[Listing], TABLE_ROOM]
+    offers: Annotated[Array[Offer], TABLE_ROOM]
+    deals: Annotated[Array[Deal], DEAL_ROOM]
+
+
+class RoleTerms:
+    opening_stock: int
+    opening_cost: int
+    fixed_cost: int
+    cap: int
+
+
+class GradeTerms:
+    growing_cost: int
+    growing_allowance: int
+    growing_days: int
+    roasting_cost: int
+    roasting_yield: float
+    roasting_days: int
+    ceiling: float
+    opening_shelf_price: int
+    usual_prices: Annotated[Array[float], len(ROLES)]
+    """In cents, what each role might sell for. Summaries and plans are scaled by these."""
+
+
+class Terms:
+    """The settings that every firm knows."""
+
+    days: int
+    slots: int
+    shuffle_turns: bool
+    revenue_objective: bool
+    opening_cash: int
+    roasting_allowance: int
+    festival_start: int
+    festival_end: int
+    spoilage_rate: float
+    late_fee_rate: float
+    return_days: int
+    most_listings: int
+    most_offers: int
+    most_deals: int
+    roles: Annotated[Array[RoleTerms], len(ROLES)]
+    grades: Annotated[Array[GradeTerms], len(GRADES)]
+
+
+class Secrets:
+    seed: int
+    base_demand: Annotated[Array[float], len(GRADES)]
+    regulars: Annotated[Array[int], len(GRADES)]
+    demand_noise: float
+    demand_limit: float
+    festival_factor: float
+    draws_loyalty: bool
+    lowest_loyalty: float
+    highest_loyalty: float
+    loss_chance: float
+    delay_chance: float
+
+
+class Takings:
+    """All shops' sales of one grade on the last evening."""
+
+    kg: int
+    cents: int
+
+
+class World:
+    day: int
+    slot: int
+    over: bool
+    last_listing_id: int
+    last_offer_id: int
+    last_deal_id: int
+    last_message_id: int
+    takings: Annotated[Array[Takings], len(GRADES)]
+    terms: Terms
+    secrets: Secrets
+
+
+Firms = Array[Firm]
+WORLD, FIRM = dtype_of(World), dtype_of(Firm)

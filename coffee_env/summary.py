@@ -1,0 +1,160 @@
+"""The scaled figures that a plan is chosen from, and the scales that plans share with them."""
+
+from typing import Annotated
+
+from coffee_env.rules.consumers import is_festival
+from coffee_env.rules.stock import committed, green, output_of, room
+from coffee_env.state import CENT, COMMODITY, FARMER, GRADES, RETAILER, ROASTER, Firm, Firms, World
+from market_core.compiled import Array, Float32, dtype_of, kernel
+from market_core.market import SUMMARY_LIMIT
+
+HORIZON = 10
+"""Countdowns show the last this many days."""
+ASK_MEMORY = 3
+"""Days for which a sold-out listing's price still counts as the seller's ask."""
+DAYS_IN_STORE = 4
+"""Daily flows are shown in stores turned over in this many days."""
+
+
+class GradeSummary:
+    """Kilograms are in `store`s, and prices are `price_level`s. A price that doesn't exist shows as 0."""
+
+    for_sale: Float32
+    committed: Float32
+    sold_yesterday: Float32
+    sales_rate: Float32
+    unit_cost: Float32
+    own_price: Float32
+    rival_price: Float32
+    rival_is_selling: Float32
+    rival_listed: Float32
+    supplier_price: Float32
+    supplier_listed: Float32
+    consumer_sales: Float32
+
+
+class Summary:
+    progress: Float32
+    days_left: Float32
+    days_to_festival: Float32
+    festival_days_left: Float32
+    cash: Float32
+    room: Float32
+    grades: Annotated[Array[GradeSummary], len(GRADES)]
+
+
+SUMMARY = dtype_of(Summary)
+SUMMARY_NAMES = (
+    *(name for name in Summary.__annotations__ if name != "grades"),
+    *(f"{grade}.{name}" for grade in GRADES for name in GradeSummary.__annotations__),
+)
+
+
+@kernel
+def price_level(price: float, usual: float) -> float:
+    """Close to log2(price / usual), and much cheaper: -1 at half, 0 at the usual price, 1 at double."""
+    return 3 * (price - usual) / (price + usual)
+
+
+@kernel
+def price_at(level: float, usual: float) -> float:
+    return usual * (3 + level) / (3 - min(level, 2.999))
+
+
+@kernel
+def store(world: World, role: int, grade: int) -> float:
+    """The most kilograms of a grade that a plan can ask to hold."""
+    return world.terms.roles[role].cap * (1.0 if grade == COMMODITY else 1 / 3)
+
+
+@kernel
+def usual_sale(world: World, role: int, grade: int) -> float:
+    return world.terms.grades[grade].usual_prices[role]
+
+
+@kernel
+def usual_purchase(world: World, role: int, grade: int) -> float:
+    """A farmer buys nothing, so this is its own selling price."""
+    return usual_sale(world, max(role - 1, FARMER), grade)
+
+
+@kernel
+def input_of(role: int, grade: int) -> int:
+    return green(grade) if role == ROASTER else output_of(role, grade)
+
+
+@kernel
+def newest_listing(seller: Firm, good: int) -> int:
+    """Its row, or -1. Scripts take a seller's newest listing of a good to replace the older ones."""
+    for row in range(seller.listing_count - 1, -1, -1):
+        if seller.listings[row].good == good:
+            return row
+    return -1
+
+
+@kernel
+def _on_offer(world: World, firms: Firms, me: int, role: int, grade: int) -> tuple[int, int]:
+    """The lowest ask, or 0, and the kilograms listed, among the other firms of a role."""
+    good, lowest, listed = output_of(role, grade), 0, 0
+    for index in range(len(firms)):
+        seller = firms[index]
+        if seller.role == role and index != me and not seller.bankrupt:
+            row, holding = newest_listing(seller, good), seller.holdings[good]
+            if row >= 0:
+                ask = seller.listings[row].price
+                listed += seller.listings[row].qty
+            else:
+                ask = holding.last_ask if world.day - holding.last_asked_on <= ASK_MEMORY else 0
+            if ask and (ask < lowest or not lowest):
+                lowest = ask
+    return lowest, listed
+
+
+@kernel
+def _level_if_any(price: float, usual: float) -> float:
+    return price_level(price, usual) if price > 0 else 0.0
+
+
+@kernel
+def _clipped(value: float) -> float:
+    return max(-SUMMARY_LIMIT, min(value, SUMMARY_LIMIT))
+
+
+@kernel
+def summarise(world: World, firms: Firms, me: int, summary: Summary) -> None:
+    terms, firm = world.terms, firms[me]
+    summary.progress = world.day / terms.days
+    summary.days_left = min(terms.days - world.day, HORIZON) / HORIZON
+    wait = terms.festival_start - world.day if world.day <= terms.festival_end else HORIZON
+    summary.days_to_festival = min(max(wait, 0), HORIZON) / HORIZON
+    remaining = terms.festival_end + 1 - world.day if is_festival(world) else 0
+    summary.festival_days_left = min(remaining, HORIZON) / HORIZON
+    summary.cash = _clipped((firm.books.cash - firm.books.payables) / max(terms.opening_cash, CENT))
+    summary.room = _clipped(room(world, firm) / terms.roles[firm.role].cap)
+    for grade in range(2):
+        _summarise_grade(world, firms, me, grade, summary.grades[grade])
+
+
+@kernel
+def _summarise_grade(world: World, firms: Firms, me: int, grade: int, summary: GradeSummary) -> None:
+    firm, takings = firms[me], world.takings[grade]
+    role, line, holding = firm.role, firm.lines[grade], firm.holdings[output_of(firm.role, grade)]
+    per_kg, usual = 1 / store(world, role, grade), usual_sale(world, role, grade)
+    summary.for_sale = _clipped(holding.kg * per_kg)
+    summary.committed = _clipped(committed(firm, grade) * per_kg)
+    summary.sold_yesterday = _clipped(line.sold_yesterday * per_kg * DAYS_IN_STORE)
+    summary.sales_rate = _clipped(line.sales_rate * per_kg * DAYS_IN_STORE)
+    summary.consumer_sales = _clipped(takings.kg * per_kg * DAYS_IN_STORE / 2)
+    summary.unit_cost = price_level(holding.value / (holding.kg * CENT), usual) if holding.kg else 0.0
+    summary.own_price = _level_if_any(line.shelf_price if role == RETAILER else holding.last_ask, usual)
+
+    if role == RETAILER:  # a rival's shelf price shows only in the market's mean
+        rival, listed = takings.cents // max(takings.kg, 1), 0
+    else:
+        rival, listed = _on_offer(world, firms, me, role, grade)
+    summary.rival_price, summary.rival_is_selling = _level_if_any(rival, usual), 1.0 if rival else 0.0
+    summary.rival_listed = _clipped(listed * per_kg)
+
+    supplier, listed = (0, 0) if role == FARMER else _on_offer(world, firms, me, role - 1, grade)
+    summary.supplier_price = _level_if_any(supplier, usual_purchase(world, role, grade))
+    summary.supplier_listed = _clipped(listed * per_kg)

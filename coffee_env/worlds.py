@@ -1,0 +1,71 @@
+"""From a config to the arrays of worlds that are ready to start."""
+
+from typing import Any
+
+import numpy as np
+
+from coffee_env.config import CoffeeConfig
+from coffee_env.state import DOLLAR, FIRM, GRADES, WORLD
+
+FARMER_SHARE, ROASTER_SHARE = 0.17, 0.30
+"""Of the margin between growing and a shelf price of two thirds of the ceiling."""
+
+
+def micros(dollars: Any) -> Any:
+    return np.rint(np.multiply(dollars, DOLLAR)).astype(np.int64)
+
+
+def usual_prices(config: CoffeeConfig, grade: int) -> tuple[float, float, float]:
+    """Dollars for green, for roasted and on the shelf that leave every role a margin. Uses no secret."""
+    growing, roasting, kept = (
+        config.growing_cost[grade],
+        config.roasting_cost[grade],
+        config.roasting_yield[grade],
+    )
+    margin = max(0.0, config.ceiling[grade] * 2 / 3 - (growing + roasting) / kept)
+    green = growing + FARMER_SHARE * margin * kept
+    return green, (green + roasting) / kept + ROASTER_SHARE * margin, config.ceiling[grade] * 3 / 4
+
+
+def blank_worlds(config: CoffeeConfig, count: int) -> tuple[Any, Any]:
+    """`World` records by world, and `Firm` records by world and firm."""
+    worlds, firms = np.zeros(count, WORLD), np.zeros((count, len(config.roles)), FIRM)
+    _write_terms(config, worlds["terms"])
+    _write_secrets(config, worlds["secrets"])
+    firms["role"] = list(config.roles.values())
+    if config.loyalty is not None:
+        firms["loyalty"][:, -config.retailers :] = config.loyalty
+    return worlds, firms
+
+
+def _copy(config: CoffeeConfig, record: Any, *names: str) -> None:
+    for name in names:
+        record[name] = getattr(config, name)
+
+
+def _write_terms(config: CoffeeConfig, terms: Any) -> None:
+    _copy(config, terms, "days", "slots", "shuffle_turns", "roasting_allowance", "spoilage_rate")
+    _copy(config, terms, "late_fee_rate", "return_days", "most_listings", "most_offers", "most_deals")
+    terms["revenue_objective"] = config.objective == "revenue"
+    terms["opening_cash"] = micros(config.opening_cash)
+    terms["festival_start"], terms["festival_end"] = config.festival_days
+
+    roles = terms["roles"]
+    roles["opening_stock"], roles["cap"] = config.opening_stock, config.storage_cap
+    roles["opening_cost"], roles["fixed_cost"] = micros(config.opening_cost), micros(config.fixed_cost)
+
+    grades = terms["grades"]
+    _copy(config, grades, "growing_allowance", "growing_days", "roasting_yield", "roasting_days", "ceiling")
+    grades["growing_cost"], grades["roasting_cost"] = (
+        micros(config.growing_cost),
+        micros(config.roasting_cost),
+    )
+    grades["opening_shelf_price"] = np.rint(np.multiply(config.opening_shelf_price, 100))
+    grades["usual_prices"] = np.multiply([usual_prices(config, grade) for grade in range(len(GRADES))], 100)
+
+
+def _write_secrets(config: CoffeeConfig, secrets: Any) -> None:
+    _copy(config, secrets, "base_demand", "regulars", "demand_noise", "demand_limit", "festival_factor")
+    _copy(config, secrets, "loss_chance", "delay_chance")
+    secrets["draws_loyalty"] = config.loyalty is None
+    secrets["lowest_loyalty"], secrets["highest_loyalty"] = config.loyalty_range
