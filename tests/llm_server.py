@@ -6,11 +6,11 @@
         ...
         assert len(server.requests) == 3 and not server.rejections
 
-`answer` is the model. It gets a `Request`, and gives text, a dict (sent as JSON), a `Call`, a list of calls or
-an `Answer`. The default, `improvise`, makes up something that fits the tools or the schema. The same request
-always gets the same response, so a resumed run meets the same model.
+`answer` is the model. It gets a `Request`, and gives text, a dict (sent as JSON), a `Call`, a list of calls
+or an `Answer`. The default, `improvise`, makes up something that fits the tools or the schema. The same
+request always gets the same response, so a resumed run meets the same model.
 
-The `llm_server` fixture is a running server that the `OPENAI_*` variables point at; set its attributes freely.
+The `llm_server` fixture is a running server that the `OPENAI_*` variables point at. Set its attributes.
 `python -m tests.llm_server` prints a URL and serves there until it is stopped.
 """
 
@@ -74,7 +74,7 @@ class LLMServer:
         """A name in `FAULTS` for every request, once `faults` is empty."""
         self.requests = deque(maxlen=log_size)
         self.rejections = []
-        """Why each malformed request was refused. A context that is too long counts in `overflows` instead."""
+        """Why each malformed request was refused. One that is too long counts in `overflows` instead."""
         self.received = self.overflows = self.most_at_once = self._in_flight = 0
         self._lock = threading.Lock()
         self._http = _Http(("127.0.0.1", port), _Handler)

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from market_agents.llm import LLMOptions
 from market_core import find_market
 from market_core.config import settings_table
 from market_core.tools import tools_table
@@ -13,6 +14,8 @@ GENERATED = re.compile(r"(<!-- (tools|settings) of (\w+) -->\n).*?(<!-- end -->)
 
 def refreshed(page):
     def table(match):
+        if match[3] == "llm":
+            return f"{match[1]}{settings_table(LLMOptions)}\n{match[4]}"
         spec = find_market(match[3])
         text = tools_table(spec.build().tools) if match[2] == "tools" else settings_table(spec.config)
         return f"{match[1]}{text}\n{match[4]}"

@@ -1,4 +1,4 @@
-"""What real servers do wrong. A fault takes the request and the proper body, and gives the response instead."""
+"""What real servers do wrong. A fault takes the request and the proper body, and gives a response."""
 
 import json
 import math

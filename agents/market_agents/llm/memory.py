@@ -1,4 +1,4 @@
-"""A seat's conversation. It only grows at its end, so providers' caches hit, until its middle is summarised."""
+"""A seat's conversation. Between summaries it only grows at its end, so that providers' caches hit."""
 
 from dataclasses import dataclass, field
 
@@ -26,9 +26,10 @@ This is part of the record of your episode, which is about to leave your memory.
 {record}
 </record>
 
-Write the notes that you will have in its place, and in place of the earlier notes. Keep what you will need: \
-where things stand, promises and open deals with their ids and dates, what you have learned about prices and \
-about the others, your mistakes, and your plan. Use at most 800 words. Reply with the notes alone, in plain text."""
+Write the notes that you will have in its place, and in place of the earlier notes. Keep what you will \
+need: where things stand, promises and open deals with their ids and dates, what you have learned about \
+prices and about the others, your mistakes, and your plan. Use at most 800 words. Reply with the notes \
+alone, in plain text."""
 NOTES_HEADING = "Your notes on the episode so far:"
 
 

@@ -9,6 +9,7 @@ from market_agents.llm.memory import Memory, Step
 from market_agents.llm.modes import JsonMode, NativeMode, repaired
 from market_agents.llm.replies import Reply
 from market_agents.llm.schemas import compact_json
+from market_agents.stretches import Stretches
 from market_core import Call, Player, Seat, Turn
 from market_core.calls import Result, refused
 
@@ -27,7 +28,8 @@ class LLMPlayer(Player):
 
     def __init__(self, model: str, /, **options: Any) -> None:
         self._client = LLMClient(model, **options)
-        self.model, self.options = self._client.model, self._client.options
+        self.model = self._client.model
+        self.options = self._client.options
 
     def reset(self, seat: Seat, seed: int) -> None:
         super().reset(seat, seed)
@@ -36,24 +38,25 @@ class LLMPlayer(Player):
         briefing = "\n\n".join(filter(None, [seat.briefing, rule, self.options.instructions]))
         self._memory = Memory(self._client, briefing)
         self._mode = (JsonMode if self.options.tool_mode == "json" else NativeMode)(self._client, seat.tools)
+        self._stretches = Stretches(seat.idle)
         self._queue: deque[Call] = deque()
-        self._last: Call | None = None
+        """The latest reply's calls that are still to be played."""
         self._owes_result = False
-        self._period: int | None = None
-        self._replies_left = 0
-        self._unseen = False
-        """Whether the model has yet to see this stretch's observation."""
+        self._answered_period: int | None = None
+        self._observation_is_due = False
         self._summary_is_due = False
+        self._silences = 0
+        """Replies in a row with no call, since the seat last acted."""
 
     def act(self, turn: Turn) -> Call:
         """The next call. After a `ProviderDown`, asking again with the same turn carries on."""
         self._catch_up(turn)
-        while not self._queue and self._replies_left:
+        while not self._queue and self._may_ask(turn):
             self._queue.extend(call.call() for call in self._next_reply(turn).calls)
-            self._replies_left -= 1
-        self._owes_result = bool(self._queue)
-        self._last = self._queue.popleft() if self._queue else self.seat.idle
-        return self._last
+            self._answered_period = turn.period
+            self._silences += not self._queue
+        self._owes_result, self._silences = bool(self._queue), 0
+        return self._stretches.made(self._queue.popleft() if self._queue else self.seat.idle)
 
     def inference_cost(self) -> float | None:
         return self._client.inference_cost()
@@ -63,23 +66,20 @@ class LLMPlayer(Player):
         return self._client.usage()
 
     def _catch_up(self, turn: Turn) -> None:
-        """Note what came of the last call, and whether a new period has begun or the seat was woken."""
-        last, self._last = self._last, None
-        if last is None and turn.period == self._period:
-            return
-        result = turn.result or {"ok": True}
-        if last is not None and self._owes_result:
-            self._answer(result)
-        is_new_period, self._period = turn.period != self._period, turn.period
-        if is_new_period or (last is not None and last.tool == self.seat.idle.tool and result["ok"]):
-            self._unseen = True
-            while self._queue:
-                self._queue.popleft()
+        """Note what came of the last call, and drop the calls that its turn ended before."""
+        if self._owes_result:
+            self._answer(turn.result or {"ok": True})
+            self._owes_result = False
+        if self._stretches.begins(turn):
+            self._observation_is_due = True
+            for _ in self._queue:
                 self._answer(NOT_PLAYED)
-        if not self.seat.one_reply_per_period:
-            self._replies_left = 1 + self.options.re_asks
-        elif is_new_period:
-            self._replies_left = 1
+            self._queue.clear()
+
+    def _may_ask(self, turn: Turn) -> bool:
+        if self.seat.one_reply_per_period:
+            return turn.period != self._answered_period
+        return self._silences <= self.options.re_asks
 
     def _answer(self, result: Result) -> None:
         self._memory.steps[-1].results.append(compact_json(result))
@@ -89,20 +89,20 @@ class LLMPlayer(Player):
         while True:
             if self._summary_is_due:
                 self._memory.compact()
-                self._summary_is_due, self._unseen = False, True
+                self._summary_is_due, self._observation_is_due = False, True
             prompt = self._prompt(turn)
             reply = self._client.recorded("reply", partial(self._send, prompt))
             self._summary_is_due = reply.memory_full or reply.overflow
             if not reply.overflow:
                 steps.append(Step(prompt, reply, repaired(reply.calls, steps)))
-                self._unseen = False
+                self._observation_is_due = False
                 return reply
 
     def _prompt(self, turn: Turn) -> str:
         parts = []
         if self._memory.steps and not (previous := self._memory.steps[-1].reply).calls:
             parts.append(f"{CUT_OFF if previous.cut_off else NO_CALL} {self._mode.reminder}")
-        if self._unseen:
+        if self._observation_is_due:
             parts.append(turn.text or f"Day {turn.day}.")
         return "\n\n".join(parts)
 

@@ -91,7 +91,7 @@ class Transport:
 
         timeout = openai.Timeout(self.options.timeout, connect=min(self.options.timeout, CONNECT_TIMEOUT))
         try:
-            # The typed methods would walk the whole history on each request, and check nothing that comes back.
+            # The typed methods walk the whole history on each request, and check nothing that comes back.
             text = _sdk(self.url, key, os.getpid()).post(
                 path, body=body, cast_to=str, options={"timeout": timeout}
             )

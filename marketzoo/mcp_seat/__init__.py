@@ -1,0 +1,1 @@
+"""One seat of a recorded episode, offered over the Model Context Protocol."""

@@ -1,0 +1,85 @@
+"""The seat's tools as an MCP server. This module needs the `mcp` extra."""
+
+import json
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import anyio
+from mcp import types
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from market_core import Call, Tool, UserError
+from market_core.calls import Json, clean_text
+from marketzoo.mcp_seat.episode import VisitedEpisode
+from marketzoo.runner.playing import rules_of
+
+LOOK = Tool("marketzoo_look", "Start here: get your briefing and the current observation. It uses no turn.")
+HOW_TO_PLAY = (
+    f"Call {LOOK.name} first. Every other tool is a move in the market. Its answer holds the move's result, "
+    "and a new observation when your next turn has begun. Play on until an answer says that it is done."
+)
+
+
+def build_server(episode: VisitedEpisode) -> Server[Any]:
+    manifest = episode.manifest
+    market = rules_of(manifest).build(**manifest.config)
+    market.reset(manifest.seed)
+    seat = market.seat(episode.agent)
+    one_at_a_time = anyio.Lock()
+
+    def look() -> Json:
+        return {"briefing": seat.briefing, **episode.look()}
+
+    async def list_tools(context: Any, params: Any) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[_declared(tool) for tool in (LOOK, *seat.tools)])
+
+    async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
+        is_look = params.name == LOOK.name
+        work = look if is_look else partial(episode.play, Call(params.name, params.arguments or {}))
+        async with one_at_a_time:
+            return await anyio.to_thread.run_sync(_answer, work, is_look)
+
+    return Server(
+        f"marketzoo-{seat.market}",
+        version=manifest.release,
+        instructions=f"{seat.briefing}\n\n{HOW_TO_PLAY}",
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+
+
+def serve(episode: VisitedEpisode) -> None:
+    """Speak MCP on standard input and output until the client leaves."""
+
+    async def run() -> None:
+        server = build_server(episode)
+        async with stdio_server() as (reading, writing):
+            await server.run(reading, writing, server.create_initialization_options())
+
+    episode.start()
+    try:
+        anyio.run(run)
+    finally:
+        episode.close()
+    if episode.error:
+        raise episode.error
+
+
+def _declared(tool: Tool) -> types.Tool:
+    hints = types.ToolAnnotations(read_only_hint=tool is LOOK, open_world_hint=False)
+    return types.Tool(name=tool.name, description=tool.help, input_schema=tool.schema(), annotations=hints)
+
+
+def _answer(work: Callable[[], Json], is_look: bool) -> types.CallToolResult:
+    try:
+        report = work()
+    except (UserError, OSError) as error:
+        text = f"The episode has stopped, and resumes when this server is started again. {error}"
+        return types.CallToolResult(content=[types.TextContent(text=clean_text(text))], is_error=True)
+    return types.CallToolResult(
+        content=[types.TextContent(text=json.dumps(report, ensure_ascii=False))],
+        structured_content=report,
+        is_error=not is_look and not report["result"]["ok"],
+    )

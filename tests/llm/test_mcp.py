@@ -1,0 +1,133 @@
+"""The official SDK's client plays against `marketzoo mcp`."""
+
+import json
+import sys
+from contextlib import contextmanager
+
+import anyio
+import pytest
+from mcp import Client, StdioServerParameters
+
+from market_core import UserError
+from marketzoo.cli.mcp import mcp
+from marketzoo.mcp_seat.episode import VisitedEpisode
+from marketzoo.mcp_seat.server import build_server
+from marketzoo.records import Record
+from marketzoo.runner import Budget, line_up, replay_episode
+
+LISTING = {"item_id": "roasted_coffee_kg", "qty": 30, "asking_price": 12}
+
+
+def session(server, visit, **options):
+    async def connected():
+        with anyio.fail_after(240):
+            async with Client(server, **options) as client:
+                return await visit(client)
+
+    return anyio.run(connected)
+
+
+@contextmanager
+def served(folder, seats=(), options=None):
+    manifest = line_up("coffee", {"roaster_A": "mcp", **dict(seats)}, "passive", {"days": 1}, options)
+    episode = VisitedEpisode(folder, manifest, Budget())
+    episode.start()
+    try:
+        yield build_server(episode)
+    finally:
+        episode.close()
+
+
+def test_a_client_leaves_comes_back_and_plays_to_the_end(tmp_path):
+    arguments = ["-m", "marketzoo", "mcp", "coffee", "--set", "days=4", "--out", str(tmp_path)]
+    command = StdioServerParameters(command=sys.executable, args=arguments)
+
+    async def begin(client):
+        names = [tool.name for tool in (await client.list_tools()).tools]
+        assert "roast" in names and "set_retail_price" not in names
+        assert "You manage roaster_A" in client.instructions
+        posted = await client.call_tool("post_listing", LISTING)
+        assert not posted.is_error and "observation" not in posted.structured_content
+        refused = await client.call_tool("accept_offer", {"offer_id": "soon"})
+        assert refused.is_error and "whole number" in refused.content[0].text
+        assert "observation" in (await client.call_tool("wait_for_next_day")).structured_content
+        return (await client.call_tool("marketzoo_look")).structured_content
+
+    left_at = session(command, begin, mode="legacy")
+    assert Record(tmp_path / "seed_0").outcome.status == "stopped"
+
+    async def finish(client):
+        report = (await client.call_tool("marketzoo_look")).structured_content
+        assert report == left_at
+        while not report["done"]:
+            report = json.loads((await client.call_tool("wait_for_next_day")).content[0].text)
+        assert (await client.call_tool("wait_for_next_day")).is_error
+        return report
+
+    ending, record = session(command, finish), replay_episode(tmp_path / "seed_0")
+    assert record.finished and ending["scores"] == record.outcome.scores["roaster_A"]
+    own = [played for played in record.history.calls if played.agent == "roaster_A"]
+    assert [(played.call.tool, played.result["ok"]) for played in own[:2]] == [
+        ("post_listing", True),
+        ("accept_offer", False),
+    ]
+    assert record.manifest.players["roaster_A"] == "mcp" and record.cost("roaster_A") is None
+
+
+def test_calls_sent_together_each_get_their_own_result(tmp_path):
+    errors = {}
+
+    async def visit(client):
+        async def call(name):
+            errors[name] = (await client.call_tool(name)).structured_content["result"]["error"]
+
+        async with anyio.create_task_group() as group:
+            for number in range(6):
+                group.start_soon(call, f"nonsense_{number}")
+
+    with served(tmp_path) as server:
+        session(server, visit)
+    assert len(errors) == 6 and all(name in error for name, error in errors.items())
+
+
+def test_a_finished_episode_is_reported_and_not_played_again(tmp_path):
+    with served(tmp_path) as server:
+        ending = session(server, lambda client: client.call_tool("wait_for_next_day")).structured_content
+    journal = (tmp_path / "journal.jsonl").read_bytes()
+    with served(tmp_path) as server:
+        again = session(server, lambda client: client.call_tool("marketzoo_look")).structured_content
+    assert ending["done"] and again.items() >= ending.items()
+    assert (tmp_path / "journal.jsonl").read_bytes() == journal
+
+
+def test_another_seats_outage_reaches_the_client_and_loses_no_call(tmp_path, server):
+    line = {"seats": {"retailer_A": "llm:test-model"}, "options": {"retries": 0}}
+    server.outage = "http_503"
+    with served(tmp_path, **line) as seat:
+        stopped = session(seat, lambda client: client.call_tool("post_listing", LISTING))
+    assert stopped.is_error and "Overloaded" in stopped.content[0].text
+    server.outage = None
+    with served(tmp_path, **line) as seat:
+        resumed = session(seat, lambda client: client.call_tool("marketzoo_look")).structured_content
+    assert resumed["result"]["ok"] and "Your listings: 1" in resumed["observation"]
+
+
+def test_a_second_server_on_one_episode_is_refused(tmp_path):
+    with served(tmp_path), pytest.raises(UserError, match="Another process"), served(tmp_path):
+        pass
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [({"seat": "roaster_*"}, "not 2"), ({"seat": "roster_A"}, "roaster_A"), ({"others": "human"}, "human")],
+)
+def test_a_bad_line_up_is_refused_before_anything_is_written(tmp_path, arguments, advice):
+    with pytest.raises(UserError, match=advice):
+        mcp("coffee", out=tmp_path, **arguments)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_missing_extra_gives_the_command_that_installs_it(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "mcp", None)
+    with pytest.raises(UserError, match=r"pip install .*\[mcp\]"):
+        mcp("coffee", out=tmp_path)
