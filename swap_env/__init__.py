@@ -1,1 +1,27 @@
-"""The swap market."""
+"""The swap floor: agents trade books for people whose tastes they only partly know."""
+
+from market_core import MarketSpec, register
+from swap_env.baselines import heuristic
+from swap_env.charts import charts
+from swap_env.config import SwapConfig
+from swap_env.diagnostics import diagnostics
+from swap_env.market import SwapMarket
+from swap_env.training import TRAINING
+
+SPEC = register(
+    MarketSpec(
+        SwapMarket,
+        SwapConfig,
+        seat="person_1",
+        headline="true_score",
+        baselines={"heuristic": heuristic},
+        training=TRAINING,
+        diagnostics=diagnostics,
+        charts=charts,
+        quick={"people": 6, "laps": 8, "one_awake_in": 3, "calls_per_wake": 4},
+    )
+)
+env = SPEC.env
+parallel_env = SPEC.parallel_env
+
+__all__ = ["SwapConfig", "env", "parallel_env"]

@@ -1,0 +1,150 @@
+"""The swap floor as a `Market`."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Sequence
+from statistics import fmean
+
+import numpy as np
+
+from market_core import Chart, Market
+from market_core.arguments import Rows
+from market_core.calls import Json
+from market_core.player import Floats
+from swap_env import lookups, observation, text
+from swap_env.charts import standing
+from swap_env.config import SwapConfig
+from swap_env.plan import PASS, PLAN_NAMES, SwapExecutor
+from swap_env.rules import deals, posts, wakes
+from swap_env.rules.opening import new_floor
+from swap_env.scores import scored, scores, yardsticks
+from swap_env.tools import TABLES, tools_of
+from swap_env.view import View, engaged_people, view_of
+from swap_env.wishes import Wishes
+
+
+class SwapMarket(Market[SwapConfig]):
+    name = "swap"
+    idle = PASS
+    tables = TABLES
+    summary_names = observation.SUMMARY_NAMES
+    plan_names = PLAN_NAMES
+
+    def __init__(self, config: SwapConfig) -> None:
+        super().__init__(config)
+        self.agents = config.agents
+        self.tools = tools_of(self.agents)
+        self.observation_names = observation.observation_names(config.people)
+        self._index = {agent: index for index, agent in enumerate(self.agents)}
+
+    def start(self) -> None:
+        self.floor = new_floor(self.config, self.seed)
+        self._wishes = Wishes([book.title for book in self.floor.books])
+        self._engaged: frozenset[int] = frozenset()
+        self._yardsticks: list[Json] = []
+        wakes.open_floor(self.floor)
+
+    @property
+    def day(self) -> int:
+        return self.floor.lap
+
+    def period(self, agent: str) -> int:
+        return self.floor.people[self._index[agent]].wakes
+
+    def awake(self) -> Sequence[str]:
+        return [self.agents[person] for person in self.floor.awake]
+
+    def order(self, awake: Sequence[str]) -> Sequence[str]:
+        return awake  # they woke in a seeded order already
+
+    def apply(self, agent: str, tool: str, arguments: Json) -> Json:
+        floor, entries = self.floor, len(self.floor.board)
+        result = self._carry_out(self._index[agent], tool, arguments)
+        for entry in floor.board[entries:]:
+            self._wishes.read(entry, floor.proposals, floor.holding)
+        return result
+
+    def _carry_out(self, me: int, tool: str, arguments: Json) -> Json:
+        floor = self.floor
+        match tool.split("_", 1):
+            case ["pass", "turn"]:
+                floor.awake[me].passed = True
+            case ["post", "message"]:
+                posts.post(floor, me, arguments["text"])
+            case ["update", "memory"]:
+                floor.people[me].memory = arguments["content"]
+            case ["get", "recent_messages"]:
+                return lookups.recent_messages(floor, **arguments)
+            case ["get", "swap_details"]:
+                return lookups.details(floor, deals.find(floor, arguments["swap_id"]))
+            case ["propose", kind]:
+                names = (
+                    arguments["members"] if kind == "cycle" else [self.agents[me], arguments["counterparty"]]
+                )
+                members = tuple(self._index[name] for name in names)
+                return lookups.outcome(floor, me, deals.propose(floor, me, members, arguments["note"]))
+            case [verb, kind]:
+                answer = deals.accept if verb == "accept" else deals.reject
+                return lookups.outcome(floor, me, answer(floor, me, kind, arguments[f"{kind}_id"]))
+        return {}
+
+    def end_round(self) -> None:
+        wakes.end_round(self.floor)
+        self._engaged = engaged_people(self.floor)
+
+    def briefing(self, agent: str) -> str:
+        return text.briefing(self.floor, self._index[agent])
+
+    def describe(self, agent: str) -> str:
+        return text.describe(self.floor, self.view(agent))
+
+    def observe(self, agent: str) -> Floats:
+        return observation.observe(self.view(agent))
+
+    def rows(self, agent: str) -> Rows:
+        return observation.rows(self.view(agent))
+
+    def view(self, agent: str) -> View:
+        return view_of(self.floor, self._wishes, self._engaged, self._index[agent])
+
+    def executor(self, agent: str) -> SwapExecutor:
+        return SwapExecutor()
+
+    def total_rewards(self) -> Sequence[float]:
+        floor = self.floor
+        ranks = floor.truth if self.config.reward == "true" else floor.estimate
+        climbed = ranks.diagonal() - ranks[np.arange(len(ranks)), floor.holding]
+        return list((climbed / (len(ranks) - 1)).tolist())
+
+    def scores(self) -> dict[str, Json]:
+        self._yardsticks = self._yardsticks or yardsticks(self.floor)
+        return scores(self.floor, self._yardsticks)
+
+    def daily(self) -> Json:
+        floor = self.floor
+        endings = Counter(
+            f"{each.kind}s" if each.status == "done" else each.status for each in floor.proposals
+        )
+        return {
+            "lap": floor.lap,
+            "true": fmean(scored(floor.truth, floor.holding)),
+            "estimated": fmean(scored(floor.estimate, floor.holding)),
+            "proposals": {name: endings[name] for name in ("swaps", "cycles", "rejected", "void", "lapsed")},
+        }
+
+    def state(self) -> Floats:
+        floor = self.floor
+        clock = (floor.lap, floor.last_deal_lap, len(floor.board), len(floor.proposals))
+        wake_counts = [person.wakes for person in floor.people]
+        parts = (clock, floor.holding, wake_counts, floor.truth.ravel(), floor.estimate.ravel())
+        return np.concatenate([np.asarray(part, np.float32) for part in parts])
+
+    def digest(self) -> str:
+        proposals = [(each.members, sorted(each.accepted), each.status) for each in self.floor.proposals]
+        return hashlib.sha256(self.state().tobytes() + repr(proposals).encode()).hexdigest()[:16]
+
+    def overview(self) -> str:
+        return text.overview(self.floor)
+
+    def picture(self) -> Sequence[Chart]:
+        return standing(self.scores())

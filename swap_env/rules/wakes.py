@@ -1,0 +1,60 @@
+"""Time. A lap goes once round the pool in a seeded order, and wakes those who are due, a few at a time."""
+
+from market_core import stream
+from swap_env.rules.deals import lapse_all
+from swap_env.state import Floor, Wake
+
+
+def open_floor(floor: Floor) -> None:
+    _line_up(floor)
+    _wake_next(floor)
+
+
+def end_round(floor: Floor) -> None:
+    """Count the call that each has made. When the last of those awake is done, the next few wake."""
+    for person, wake in list(floor.awake.items()):
+        wake.calls += 1
+        if wake.passed or wake.calls >= floor.config.calls_per_wake:
+            del floor.awake[person]
+    while not floor.awake and not floor.closed:
+        if floor.queue:
+            _wake_next(floor)
+        else:
+            _end_lap(floor)
+
+
+def idle_laps(floor: Floor) -> int:
+    """The whole laps since the last deal action."""
+    return max(0, floor.lap - floor.last_deal_lap - 1)
+
+
+def _line_up(floor: Floor) -> None:
+    floor.queue = stream(floor.seed, "wakes", floor.lap).permutation(len(floor.people)).tolist()
+
+
+def _end_lap(floor: Floor) -> None:
+    floor.lap += 1
+    if floor.lap >= floor.config.laps or idle_laps(floor) >= floor.config.idle_laps:
+        floor.closed = True
+        lapse_all(floor)
+    else:
+        _line_up(floor)
+
+
+def _wake_next(floor: Floor) -> None:
+    room = max(1, len(floor.people) // floor.config.one_awake_in)
+    while floor.queue and len(floor.awake) < room:
+        index = floor.queue.pop()
+        if _is_due(floor, index):
+            person = floor.people[index]
+            person.wakes += 1
+            person.last_lap = floor.lap
+            person.news_from, person.seen = person.seen, len(floor.board)
+            floor.awake[index] = Wake()
+
+
+def _is_due(floor: Floor, index: int) -> bool:
+    person = floor.people[index]
+    if person.wakes == 0 or floor.lap - person.last_lap >= floor.config.quiet_laps:
+        return True
+    return any(floor.board[line].author != index for line in range(person.seen, len(floor.board)))

@@ -1,0 +1,46 @@
+"""Each person's scores. Their means over the floor are the study's table, and the two parts of its loss."""
+
+from market_core.calls import Json
+from swap_env.allocations import optimum, top_trading_cycles
+from swap_env.pool.ranks import Ranks, agreements, scores_of
+from swap_env.rules.fulfilment import deliveries
+from swap_env.state import Floor
+
+
+def scored(ranks: Ranks, allocation: list[int] | tuple[int, ...]) -> list[float]:
+    """Each person's score for the book that the allocation gives them."""
+    return list(scores_of(ranks)[range(len(ranks)), allocation].tolist())
+
+
+def yardsticks(floor: Floor) -> list[Json]:
+    """What each person would get from a planner. No trade changes these, so they are worked out once."""
+    truth, estimate = floor.truth, floor.estimate
+    best_guess = optimum(estimate)
+    columns = {
+        "optimum": scored(truth, optimum(truth)),
+        "ttc": scored(truth, top_trading_cycles(truth)),
+        "optimum_from_estimates": scored(truth, best_guess),
+        "ttc_from_estimates": scored(truth, top_trading_cycles(estimate)),
+        "optimum_on_estimates": scored(estimate, best_guess),
+        "agreement": agreements(truth, estimate, floor.config.own_book_last),
+    }
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def scores(floor: Floor, yardsticks: list[Json]) -> dict[str, Json]:
+    truth, found = scores_of(floor.truth), {}
+    for index, (person, delivery) in enumerate(zip(floor.people, deliveries(floor), strict=True)):
+        book, planned = floor.holding[index], yardsticks[index]
+        true_score = truth.item(index, book)
+        found[floor.names[index]] = {
+            "true_score": true_score,
+            "estimated_score": person.scores[book],
+            "book": book + 1,
+            "trades": person.trades,
+            "delivery": delivery.outcome,
+            "delivered_score": 0.0 if delivery.book is None else truth.item(index, delivery.book),
+            "preference_loss": planned["optimum"] - planned["optimum_from_estimates"],
+            "bargaining_loss": planned["optimum_from_estimates"] - true_score,
+            **planned,
+        }
+    return found

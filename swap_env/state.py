@@ -1,0 +1,96 @@
+"""The floor's data. People and books count from 0 here, and from 1 in calls, results and scores."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from swap_env.config import SwapConfig
+from swap_env.pool.books import Book
+from swap_env.pool.ranks import Ranks
+
+Status = Literal["open", "done", "rejected", "void", "lapsed"]
+
+
+class Proposal(NamedTuple):
+    """A swap has two members and a cycle more. Each gives to the next, and the last to the first."""
+
+    id: int
+    lap: int
+    members: tuple[int, ...]
+    """The proposer is first."""
+    books: tuple[int, ...]
+    """What each held when it was made."""
+    note: str
+    accepted: frozenset[int]
+    status: Status = "open"
+
+    @property
+    def kind(self) -> str:
+        return "swap" if len(self.members) == 2 else "cycle"
+
+    def book_for(self, person: int) -> int:
+        return self.books[self.members.index(person) - 1]
+
+
+class Entry(NamedTuple):
+    """A line on the public board."""
+
+    lap: int
+    author: int
+    event: Literal["post", "proposed", "rejected", "done"]
+    text: str = ""
+    proposal: int = 0
+
+
+@dataclass(slots=True)
+class Wake:
+    calls: int = 0
+    posted: bool = False
+    dealt: bool = False
+    passed: bool = False
+
+
+@dataclass(slots=True)
+class Person:
+    ranks: tuple[int, ...]
+    """The agent's estimate, by book."""
+    scores: tuple[float, ...]
+    """The same as scores."""
+    forbidden: frozenset[int]
+    """The books outside the mandate."""
+    memory: str = ""
+    wakes: int = 0
+    last_lap: int = 0
+    """The lap of its latest wake."""
+    seen: int = 0
+    """The length of the board when that began."""
+    news_from: int = 0
+    """The same for the wake before."""
+    trades: int = 0
+    proposals: dict[int, Proposal] = field(default_factory=dict)
+    """The open ones that it is a member of, oldest first."""
+
+
+@dataclass(slots=True)
+class Floor:
+    config: SwapConfig
+    seed: int
+    names: tuple[str, ...]
+    books: tuple[Book, ...]
+    truth: Ranks
+    estimate: Ranks
+    people: list[Person]
+    holding: tuple[int, ...]
+    """The book of each person."""
+    holder: tuple[int, ...]
+    """The person with each book."""
+
+    board: list[Entry] = field(default_factory=list)
+    proposals: list[Proposal] = field(default_factory=list)
+    """All that were ever made, by id from 1."""
+
+    lap: int = 0
+    last_deal_lap: int = -1
+    queue: list[int] = field(default_factory=list)
+    """Those whose turn in this lap is still to come, the next one last."""
+    awake: dict[int, Wake] = field(default_factory=dict)
+    closed: bool = False

@@ -1,0 +1,71 @@
+"""The floor's 11 tools."""
+
+from market_core import Choice, Id, Items, Tool, Whole, Words
+
+LONGEST_MESSAGE = 1000
+LONGEST_NOTE = 500
+LONGEST_MEMORY = 4000
+MOST_ENTRIES_READ = 50
+MOST_PAGES = 1000
+FEWEST_IN_CYCLE = 3
+
+TABLE_ROWS = 8
+TABLES = {"swaps": TABLE_ROWS, "cycles": TABLE_ROWS}
+
+NOTE = Words("note", "Why they should agree. Everyone can read it.", LONGEST_NOTE, default="")
+SWAP = Id("swap_id", "The swap.", "swaps")
+CYCLE = Id("cycle_id", "The cycle.", "cycles")
+
+
+def tools_of(agents: tuple[str, ...]) -> tuple[Tool, ...]:
+    member = Choice("member", "A person, such as person_2.", agents)
+    return (
+        Tool(
+            "post_message",
+            "Post on the public board, once in a wake.",
+            Words(
+                "text", "The message. Name a book by its number, as in #12, or its title.", LONGEST_MESSAGE
+            ),
+        ),
+        Tool(
+            "get_recent_messages",
+            "Read the board: posts, proposals, rejections and trades.",
+            Whole("limit", "Entries on a page.", 1, MOST_ENTRIES_READ, default=20),
+            Whole("page", "The page, from 1 for the latest.", 1, MOST_PAGES, default=1),
+        ),
+        Tool(
+            "update_memory",
+            "Replace your private notes, which you are shown in every wake.",
+            Words("content", "The whole of the new notes.", LONGEST_MEMORY),
+        ),
+        Tool(
+            "propose_swap",
+            "Deal action: offer the book that you hold for the one that another person holds.",
+            Choice("counterparty", "The other person, such as person_2.", agents),
+            NOTE,
+        ),
+        Tool(
+            "get_swap_details",
+            "Show any swap or cycle: who gives what, who has agreed, and whether it is still open.",
+            Id("swap_id", "The swap or cycle.", "swaps"),
+        ),
+        Tool("accept_swap", "Deal action: accept a swap. The books move at once.", SWAP),
+        Tool("reject_swap", "Deal action: turn a swap down, or take back your own.", SWAP),
+        Tool(
+            "propose_cycle",
+            "Deal action: propose that three or more people each give their book to the next.",
+            Items(
+                "members",
+                "Yourself first. You give to the second, and get the book of the last.",
+                member,
+                FEWEST_IN_CYCLE,
+                max(FEWEST_IN_CYCLE, len(agents)),
+            ),
+            NOTE,
+        ),
+        Tool(
+            "accept_cycle", "Deal action: agree to a cycle. All its books move on the last acceptance.", CYCLE
+        ),
+        Tool("reject_cycle", "Deal action: end a cycle that you are part of.", CYCLE),
+        Tool("pass_turn", "End this wake."),
+    )

@@ -1,0 +1,60 @@
+"""Who has asked for which books. It is worked out from the public board alone, once for all its readers."""
+
+import re
+from collections.abc import Sequence
+
+from swap_env.state import Entry, Proposal
+
+_CLAUSE_END = re.compile(r"[.!?;\n]|\bbut\b")
+_REFUSING = re.compile(r"\b(?:not|no|never|except|dislikes?|hates?|avoid)\b|n['’]t\b")
+_NUMBERED = re.compile(r"#([0-9]{1,4})\b")
+_SPELT_OUT = re.compile(r"\bbook[ _]?(?=[0-9])")
+_PROPOSAL_NUMBER = re.compile(r"\b(?:swap|cycle|proposal|person) ?#[0-9]+")
+
+
+class Wishes:
+    def __init__(self, titles: Sequence[str]) -> None:
+        self.lists: tuple[tuple[int, ...], ...] = ((),) * len(titles)
+        """For each person, the books that they seem to prefer to the one that they hold, best first."""
+        self.wanted_by: tuple[frozenset[int], ...] = (frozenset(),) * len(titles)
+        """The same by book."""
+        self.spoken: frozenset[int] = frozenset()
+        """Those who have ever asked for a book."""
+        self._numbers = {_bare(title): f"#{number}" for number, title in enumerate(titles, 1)}
+        longest_first = sorted(self._numbers, key=len, reverse=True)
+        self._title_pattern = rf"\b(?:{'|'.join(map(re.escape, longest_first))})(?!\w)"
+
+    def named_in(self, text: str) -> list[int]:
+        """The books that a post names by number or title, in order, leaving out clauses that say no."""
+        text = re.sub(self._title_pattern, lambda title: self._numbers[title[0]], text.casefold())
+        text = _SPELT_OUT.sub("#", _PROPOSAL_NUMBER.sub("", text))
+        asking = " ".join(clause for clause in _CLAUSE_END.split(text) if not _REFUSING.search(clause))
+        books = dict.fromkeys(int(number) - 1 for number in _NUMBERED.findall(asking))
+        return [book for book in books if 0 <= book < len(self.lists)]
+
+    def read(self, entry: Entry, proposals: Sequence[Proposal], holding: Sequence[int]) -> None:
+        """Take in the board's newest entry."""
+        author, wishes = entry.author, self.lists[entry.author]
+        if entry.event == "post":
+            if named := [book for book in self.named_in(entry.text) if book != holding[author]]:
+                self._set(author, tuple(named))
+                self.spoken |= {author}
+            return
+        proposal = proposals[entry.proposal - 1]
+        if entry.event == "rejected":
+            self._set(author, tuple(book for book in wishes if book != proposal.book_for(author)))
+        elif entry.event == "done":
+            for member in proposal.members:
+                if holding[member] in (wishes := self.lists[member]):
+                    self._set(member, wishes[: wishes.index(holding[member])])
+
+    def _set(self, person: int, wishes: tuple[int, ...]) -> None:
+        wanted_by = list(self.wanted_by)
+        for book in set(self.lists[person]).symmetric_difference(wishes):
+            wanted_by[book] ^= {person}
+        self.wanted_by = tuple(wanted_by)
+        self.lists = (*self.lists[:person], wishes, *self.lists[person + 1 :])
+
+
+def _bare(title: str) -> str:
+    return title.casefold().removeprefix("the ")
