@@ -37,7 +37,7 @@ class CoffeeBatch(CompiledBatch):
         self._desks = np.zeros(self._firms.shape, DESK)
         self._seats = np.zeros(self._firms.shape, SEAT)
         self._seats["script"] = [SCRIPTS.index(others[a]) if a in others else -1 for a in market.agents]
-        self._steered = np.array([market.agents.index(seat) for seat in seats])
+        self._steered = np.array([market.agents.index(seat) for seat in seats], np.int64)
 
     def reset(self, chosen: Flags, seeds: NDArray[np.int64]) -> None:
         # Tables are read only up to their counts, so they need no clearing.

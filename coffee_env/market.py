@@ -27,7 +27,7 @@ from coffee_env.rules import clock, moves
 from coffee_env.rules.refusals import WORDING
 from coffee_env.rules.stock import objectives, room
 from coffee_env.scores import firm_scores
-from coffee_env.state import GOODS
+from coffee_env.state import GOODS, ROLES
 from coffee_env.summary import SUMMARY_NAMES
 from coffee_env.tools import ROLE_OF_TOOL, WIRING, declare_tools, move_of
 from coffee_env.view import View, view_of
@@ -87,6 +87,9 @@ class CoffeeMarket(Market[CoffeeConfig]):
     def order(self, awake: Sequence[str]) -> Sequence[str]:
         world = self.world
         return sorted(awake, key=lambda agent: clock.turn_priority(world, self._places[agent]))
+
+    def role(self, agent: str) -> str:
+        return ROLES[self.roles[agent]]
 
     def tools_for(self, agent: str) -> tuple[Tool, ...]:
         role = self.roles[agent]

@@ -93,6 +93,10 @@ class Market(ABC, Generic[ConfigT]):
     def period(self, agent: str) -> int:
         return self.day
 
+    def role(self, agent: str) -> str:
+        """A policy that was trained in one seat may take any other of the same role."""
+        return "player"
+
     def tools_for(self, agent: str) -> tuple[Tool, ...]:
         """The tools of this agent's role."""
         return self.tools
@@ -235,6 +239,7 @@ class Market(ABC, Generic[ConfigT]):
             market=self.name,
             version=self.version,
             agent=self.checked_agent(agent),
+            role=self.role(agent),
             config=self.config if "secrets" in reads else self._public_config,
             knows_secrets="secrets" in reads,
             briefing=self.briefing(agent) if "briefing" in reads else "",

@@ -73,6 +73,7 @@ class Seat:
     market: str
     version: int
     agent: str
+    role: str
     config: Any
     """The market's settings, with its secrets at their defaults unless `knows_secrets`."""
     knows_secrets: bool

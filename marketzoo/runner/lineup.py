@@ -78,8 +78,7 @@ def seating_of(player: str | Player, since: int = 0) -> Seating:
         options = player.options.model_dump(mode="json", exclude_unset=True)
         return Seating(player=f"llm:{player.model}", options=options, since=since)
     if not isinstance(player, str):
-        name = getattr(player, "name", f"py:{type(player).__module__}:{type(player).__qualname__}")
-        return Seating(player=name, since=since)
+        player = str(getattr(player, "name", f"py:{type(player).__module__}:{type(player).__qualname__}"))
     file = policy_file(player)
     checksum = hashlib.sha256(file.read_bytes()).hexdigest()[:16] if file and file.is_file() else None
     return Seating(player=player, since=since, checksum=checksum)
@@ -87,7 +86,7 @@ def seating_of(player: str | Player, since: int = 0) -> Seating:
 
 def policy_file(player: str) -> Path | None:
     _, is_policy, file = f":{player}".partition(":rl:")
-    return Path(file) if is_policy else None
+    return Path(file).expanduser() if is_policy else None
 
 
 def with_options(seatings: Mapping[str, Seating], options: Mapping[str, Any]) -> dict[str, Seating]:

@@ -38,7 +38,7 @@ class MarketVectorEnv(VectorEnv[Floats, Floats, NDArray[Any]]):
         render_mode: str | None = None,
         **settings: Any,
     ) -> None:
-        seats = [seat] if isinstance(seat, str) else seat
+        seats = [seat] if isinstance(seat, str) else seat or None
         self._rows_per_world = len(seats) if seats else 1
         if num_envs % self._rows_per_world:
             raise UserError(

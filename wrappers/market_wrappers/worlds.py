@@ -40,7 +40,7 @@ class Worlds:
         spec = find_market(market)
         self.template = spec.build(**settings)
         self.template.reset(0)
-        self.seats = tuple(map(self.template.checked_agent, seats or [spec.seat]))
+        self.seats = tuple(map(self.template.checked_agent, [spec.seat] if seats is None else seats))
         if len(set(self.seats)) < len(self.seats):
             raise UserError(f"A seat is named twice in {list(self.seats)}.")
         self.has_costs = self.template.total_costs() is not None
