@@ -1,0 +1,151 @@
+"""A trained policy as NumPy arrays, and the two members of a zip file that hold it. No pickles, no torch."""
+
+import json
+import zlib
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, Literal, Self
+from zipfile import BadZipFile, ZipFile
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from pydantic import ConfigDict, Field, PositiveFloat, PositiveInt, model_validator
+
+from market_core import UserError
+from market_core.calls import Json
+from market_core.config import Settings
+
+FORMAT = 1
+DESCRIPTION = "marketzoo/policy.json"
+WEIGHTS = "marketzoo/weights.bin"
+"""Each layer's matrix, a row for each output, and then its biases."""
+STORED = np.dtype("<f4")
+LARGEST_MEMBER = 256 * 2**20
+
+Doubles = NDArray[np.float64]
+Activation = Literal["tanh", "relu"]
+ACTIVATIONS: dict[str, Callable[[Doubles], Doubles]] = {
+    "tanh": np.tanh,
+    "relu": lambda values: np.maximum(values, 0),
+}
+
+
+class Scaling(Settings):
+    """What SB3's `VecNormalize` did to the observations in training."""
+
+    mean: tuple[float, ...]
+    deviation: tuple[PositiveFloat, ...]
+    limit: PositiveFloat
+
+
+class Description(Settings):
+    model_config = ConfigDict(extra="ignore")  # a later release may add fields within a format
+
+    format: int = FORMAT
+    market: str
+    version: int
+    seats: tuple[str, ...] = Field(min_length=1)
+    """Where it was trained."""
+    roles: tuple[str, ...]
+    """It may take any seat of these roles."""
+    summary_names: tuple[str, ...]
+    plan_names: tuple[str, ...]
+    hidden: tuple[PositiveInt, ...]
+    """The widths of the hidden layers."""
+    activation: Activation
+    squashed: bool = False
+    """Whether the last layer goes through tanh, as SAC's does, instead of being clipped."""
+    scaling: Scaling | None = None
+    training: Json | None = None
+    """How `marketzoo train` made it, and how far it got."""
+
+    @model_validator(mode="after")
+    def _scales_every_entry(self) -> Self:
+        if self.scaling and not len(self.scaling.mean) == len(self.scaling.deviation) == self.widths[0]:
+            raise ValueError("its scaling does not fit its summary")
+        return self
+
+    @property
+    def widths(self) -> tuple[int, ...]:
+        return len(self.summary_names), *self.hidden, len(self.plan_names)
+
+
+class Network:
+    """From a summary, or a row for each world, to the policy's most likely plan.
+
+    It works in float64: in float32, one world and a batch round differently, and their episodes part.
+    """
+
+    batched = True
+
+    def __init__(self, description: Description, weights: ArrayLike) -> None:
+        self.description = description
+        self.weights = np.asarray(weights, STORED)
+        shapes = list(pairwise(description.widths))
+        if len(self.weights) != sum((inputs + 1) * outputs for inputs, outputs in shapes):
+            raise UserError("The weights do not fit the layers.")
+        if not np.isfinite(self.weights).all():
+            raise UserError("Some of the weights are not numbers.")
+        self._layers: list[tuple[Doubles, Doubles]] = []
+        rest = self.weights.astype(np.float64)
+        for inputs, outputs in shapes:
+            matrix, biases, rest = np.split(rest, [inputs * outputs, (inputs + 1) * outputs])
+            self._layers.append((matrix.reshape(outputs, inputs).T.copy(), biases))
+
+    def __call__(self, summaries: ArrayLike) -> Doubles:
+        values = np.asarray(summaries, np.float64)
+        if scaling := self.description.scaling:
+            values = ((values - scaling.mean) / scaling.deviation).clip(-scaling.limit, scaling.limit)
+        for matrix, biases in self._layers[:-1]:
+            values = ACTIVATIONS[self.description.activation](values @ matrix + biases)
+        matrix, biases = self._layers[-1]
+        plans = values @ matrix + biases
+        return np.tanh(plans) if self.description.squashed else plans.clip(-1, 1)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self  # it never changes, so all worlds share it
+
+    def add_to(self, archive: ZipFile) -> None:
+        archive.writestr(DESCRIPTION, self.description.model_dump_json())
+        archive.writestr(WEIGHTS, self.weights.tobytes())
+
+
+def flattened(layers: Sequence[tuple[ArrayLike, ArrayLike]]) -> NDArray[Any]:
+    """Matrices and biases in the order in which `Network` takes them."""
+    return np.concatenate([np.ravel(part) for layer in layers for part in layer])
+
+
+def read_network(path: Path) -> Network:
+    if not path.is_file():
+        raise UserError(f"There is no policy file {path}. `marketzoo train` makes one.")
+    status = path.stat()
+    return _read(path, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+
+
+@lru_cache(maxsize=16)
+def _read(path: Path, stamp: tuple[int, ...]) -> Network:
+    """Every seat of every world asks for the file, so it is read again only when `stamp` changes."""
+    try:
+        with ZipFile(path) as archive:
+            if DESCRIPTION not in archive.namelist():
+                raise UserError(
+                    "It names no market. Save your own model with market_wrappers.sb3.save_policy."
+                )
+            stored = json.loads(_member(archive, DESCRIPTION))
+            if stored["format"] > FORMAT:
+                raise UserError(
+                    f"It is in format {stored['format']}, and this release reads up to {FORMAT}. Upgrade it."
+                )
+            return Network(Description.checked(stored), np.frombuffer(_member(archive, WEIGHTS), STORED))
+    except UserError as error:
+        raise UserError(f"Can't use the policy {path}. {error}") from None
+    except (BadZipFile, zlib.error, EOFError, ValueError, KeyError, TypeError, RuntimeError) as error:
+        raise UserError(f"{path} is not a policy file, or is damaged: {error}") from None
+
+
+def _member(archive: ZipFile, name: str) -> bytes:
+    if archive.getinfo(name).file_size > LARGEST_MEMBER:
+        raise UserError(f"Its {name} is larger than {LARGEST_MEMBER // 2**20} MB, the limit.")
+    return archive.read(name)

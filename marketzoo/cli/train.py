@@ -1,0 +1,135 @@
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from market_core import find_market
+from market_core.errors import import_extra
+from market_wrappers.worlds import Other
+from marketzoo.cli.options import MOST_SEEDS, Assignments, MarketName, parse_assignments
+from marketzoo.cli.running import parse_seats, resumable_interrupt
+from marketzoo.runner.keeping import RUNS
+from marketzoo.terminal import progress_bar, say
+from marketzoo.training import comparison
+from marketzoo.training.constant_plan import best_constant_plan
+from marketzoo.training.curve import draw_curve
+from marketzoo.training.recipe import Progress, Recipe, progress_so_far, write_recipe
+
+COMPILED_SEEDS, PLAYED_SEEDS = 200, 30
+TUNED = "the market's tuned setting"
+
+
+def train(
+    market: MarketName,
+    seat: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--seat", metavar="SEAT", help="The learner's seat. Repeat it, or use *, for self-play."
+        ),
+    ] = None,
+    others: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="[SEAT=]PLAYER", help="Who has the other seats. Repeatable.", show_default="heuristic"
+        ),
+    ] = None,
+    assignments: Assignments = None,
+    steps: Annotated[
+        int | None, typer.Option(min=1, help="Plans to learn from, in whole rollouts.", show_default=TUNED)
+    ] = None,
+    seed: Annotated[int, typer.Option(help="Of the weights, the exploration and the training worlds.")] = 0,
+    out: Annotated[
+        Path | None,
+        typer.Option(dir_okay=False, help="The policy file.", show_default="runs/MARKET-SEED.zip"),
+    ] = None,
+    cost_penalty: Annotated[
+        float | None, typer.Option(min=0, help="The reward taken off for each unit of the market's cost.")
+    ] = None,
+    ppo: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE", help="A setting of PPO, such as gamma. Repeatable."),
+    ] = None,
+    eval_seeds: Annotated[
+        int | None,
+        typer.Option(
+            min=0,
+            max=MOST_SEEDS,
+            help="Evaluate on this many seeds, from 0.",
+            show_default=f"{COMPILED_SEEDS} in a compiled market, else {PLAYED_SEEDS}",
+        ),
+    ] = None,
+    against: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="PLAYER", help="Compare with this player. Repeatable.", show_default="the baselines"
+        ),
+    ] = None,
+    constant: Annotated[
+        bool, typer.Option("--constant", help="Also find the best constant plan, and compare with it.")
+    ] = False,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print the results as JSON, and nothing else.")
+    ] = False,
+) -> None:
+    """Train a PPO policy and compare it with the baselines. The same command again resumes it."""
+    spec = find_market(market)
+    named = dict(sorted(parse_seats(others, usual=["*"]).items(), key=lambda pair: pair[0] != "*"))
+    settings, overrides = parse_assignments(assignments), parse_assignments(ppo)
+    recipe = write_recipe(market, seat or (), named, settings, steps, seed, cost_penalty, overrides)
+    for rival in against or ():
+        comparison.check_fits(recipe, rival)
+    out = out or RUNS / f"{spec.name}-{seed}.zip"
+    progress = progress_so_far(recipe, out)
+    if progress.steps < recipe.steps:
+        _learn(recipe, progress, out)
+    env_share = progress.env_seconds / progress.seconds
+    say(
+        f"{out} has learned from {progress.steps:,} steps, in {progress.seconds:,.0f} s "
+        f"({progress.cpu_seconds:,.0f} s of CPU), {env_share:.1%} of it in the env.",
+        stderr=as_json,
+    )
+
+    seeds = range((COMPILED_SEEDS if spec.compiled else PLAYED_SEEDS) if eval_seeds is None else eval_seeds)
+    players: dict[str, Other] = {comparison.POLICY: f"rl:{out}"}
+    players |= {name: name for name in against or comparison.baselines_for(recipe)}
+    if constant and seeds:
+        say("Searching for the best constant plan.", stderr=True)
+        players["best constant plan"] = best_constant_plan(
+            market, recipe.seats, recipe.others, recipe.config, recipe.cost_penalty
+        )
+    # After self-play, also see how it does without its own kind beside it.
+    lineups = dict.fromkeys([recipe.seats, recipe.seats[:1]]) if seeds else {}
+    found = [comparison.compare_players(recipe, seats, players, seeds) for seats in lineups]
+    if as_json:
+        summary = progress.model_dump(include={"steps", "seconds", "cpu_seconds"})
+        evaluations = [comparison.comparison_json(each) for each in found]
+        print(json.dumps({"policy": str(out), **summary, "env_share": env_share, "evaluations": evaluations}))
+    else:
+        for each in found:
+            comparison.print_comparison(each)
+    if progress.curve:
+        draw_curve(recipe, progress.curve, found[0] if found else None, _beside(out, ".png"))
+        say(f"The learning curve is {_beside(out, '.png')}.", stderr=as_json)
+    say(f"For more curves: tensorboard --logdir {_beside(out, '.logs')}", stderr=as_json)
+
+
+def _beside(policy: Path, suffix: str) -> Path:
+    return policy.with_name(policy.name.removesuffix(".zip") + suffix)
+
+
+def _learn(recipe: Recipe, progress: Progress, out: Path) -> None:
+    for library in ("stable_baselines3", "tensorboard"):
+        import_extra(library, "rl")
+    from marketzoo.training.trainer import train_policy  # imports torch, which takes seconds
+
+    if progress.steps:
+        say(f"Resuming {out} from step {progress.steps:,}.", stderr=True)
+    with resumable_interrupt(), progress_bar() as bar:
+        task = bar.add_task("Steps", total=recipe.steps, completed=progress.steps)
+
+        def show() -> None:
+            lately = f" (reward {progress.curve[-1].reward:,.2f})" if progress.curve else ""
+            bar.update(task, completed=min(progress.steps, recipe.steps), description=f"Steps{lately}")
+
+        train_policy(recipe, progress, out, _beside(out, ".logs"), show)

@@ -1,0 +1,1 @@
+"""`marketzoo train`. Only `trainer` imports torch."""

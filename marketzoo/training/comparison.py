@@ -1,0 +1,113 @@
+"""A trained policy against the baselines, on the same unseen seeds."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+
+from market_agents import make_player
+from market_core import UserError, find_market
+from market_core.calls import Json
+from market_core.loop import reads_of
+from market_wrappers.worlds import Other
+from marketzoo.evaluation import Evaluation, evaluate
+from marketzoo.intervals import Estimate, estimate
+from marketzoo.terminal import print_table
+from marketzoo.training.recipe import Recipe
+
+POLICY = "policy"
+FLOORS = ("random", "passive")
+
+
+@dataclass(frozen=True)
+class Comparison:
+    seats: Sequence[str]
+    headline: str
+    results: Mapping[str, Evaluation]
+    """The policy's, and then each rival's."""
+
+    @property
+    def rivals(self) -> list[str]:
+        return [name for name in self.results if name != POLICY]
+
+    def lead(self, rival: str, figure: str) -> Estimate:
+        """The policy's figure less the rival's, seed by seed."""
+        return estimate(self.results[POLICY].figures[figure] - self.results[rival].figures[figure])
+
+    def mean(self, player: str, figure: str) -> float:
+        return float(self.results[player].figures[figure].mean())
+
+    def figures(self) -> list[str]:
+        """The names of those that every player has."""
+        names = self.results[POLICY].figures
+        return [name for name in names if all(name in result.figures for result in self.results.values())]
+
+
+def baselines_for(recipe: Recipe) -> list[str]:
+    """The market's scripts that can take the learners' seats as they are, `heuristic` first."""
+    spec, fitting = find_market(recipe.market), []
+    for name in dict.fromkeys([*sorted(spec.baselines, key=lambda name: name != "heuristic"), *FLOORS]):
+        with suppress(UserError):  # it needs an option, or plays another role
+            check_fits(recipe, name)
+            fitting.append(name)
+    return fitting
+
+
+def check_fits(recipe: Recipe, name: str) -> None:
+    spec = find_market(recipe.market)
+    world = spec.build(**recipe.config)
+    world.reset(0)
+    for seat in recipe.seats:
+        player = make_player(name, spec)
+        player.reset(world.seat(seat, reads_of(player)), 0)
+
+
+def compare_players(
+    recipe: Recipe, seats: Sequence[str], players: Mapping[str, Other], seeds: Sequence[int]
+) -> Comparison:
+    results = {
+        name: evaluate(recipe.market, player, seeds, seats, recipe.others, recipe.config)
+        for name, player in players.items()
+    }
+    return Comparison(seats, find_market(recipe.market).headline, results)
+
+
+def print_comparison(comparison: Comparison) -> None:
+    headline, seeds = comparison.headline, comparison.results[POLICY].seeds
+    style = _style(comparison, headline)
+    rows = [[POLICY, f"{estimate(comparison.results[POLICY].figures[headline]):{style}}", "", ""]]
+    for rival in comparison.rivals:
+        theirs, lead = estimate(comparison.results[rival].figures[headline]), comparison.lead(rival, headline)
+        share = f"{lead.value / theirs.value:+.1%}" if theirs.value > 0 else ""
+        rows.append([rival, f"{theirs:{style}}", f"{lead:+{style}}", share])
+    print_table(
+        f"\nAs {' and '.join(comparison.seats)}, on {len(seeds)} unseen seeds, with 95% intervals",
+        ["player", headline, "the policy's lead, paired", "as a share"],
+        rows,
+    )
+    first = comparison.rivals[0]
+    print_table(
+        f"Other scores, beside {first}",
+        ["score", POLICY, first, "difference, paired"],
+        [_score_row(comparison, first, name) for name in comparison.figures() if name != headline],
+    )
+
+
+def _score_row(comparison: Comparison, rival: str, figure: str) -> list[str]:
+    style = _style(comparison, figure)
+    means = [f"{comparison.mean(player, figure):{style}}" for player in (POLICY, rival)]
+    return [figure, *means, f"{comparison.lead(rival, figure):+{style}}"]
+
+
+def _style(comparison: Comparison, figure: str) -> str:
+    largest = max(abs(comparison.mean(player, figure)) for player in comparison.results)
+    return ",.0f" if largest >= 1000 else ",.2f" if largest >= 10 else ".3f"
+
+
+def comparison_json(comparison: Comparison) -> Json:
+    figures = comparison.figures()
+    return {
+        "seats": list(comparison.seats),
+        "seeds": len(comparison.results[POLICY].seeds),
+        "means": {name: {f: comparison.mean(name, f) for f in figures} for name in comparison.results},
+        "leads": {name: {f: asdict(comparison.lead(name, f)) for f in figures} for name in comparison.rivals},
+    }
