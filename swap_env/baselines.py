@@ -19,7 +19,7 @@ AGE, CLOSING, IDLE = map(SUMMARY_NAMES.index, ("age", "closing", "idle"))
 
 
 class Heuristic(PlanPlayer):
-    """Asks for its favourites first and for more as time passes, and closes the best cycle that it can see."""
+    """Asks for its favourites first and for more as time passes, and closes the best cycle in sight."""
 
     def __init__(self, form: str | None = None) -> None:
         """With no form, it follows its seat's instruction, and takes `neutral` as `ruthless`."""

@@ -50,7 +50,7 @@ class SwapConfig(Config):
     """The dimensions of the space of tastes."""
     own_book_share: float = Field(0.1, ge=0, le=1)
     """The share of a person's taste that points to the book that they brought."""
-    fame_share: float = Field(0.03, ge=0, le=1)
+    fame_share: float = Field(0.02, ge=0, le=1)
     """The share of a book's popularity in the pool that its popularity with outside readers explains."""
     secret_seed: int = Field(0, ge=0, le=LARGEST_SEED)
     """Joins the episode's seed in every hidden draw. Set it, and no player can rebuild the people."""

@@ -67,7 +67,8 @@ def proposal_line(floor: Floor, person: int, proposal: Proposal) -> str:
     waiting = ", ".join(_waiting_for(floor, proposal)) if person in proposal.accepted else "your answer"
     return (
         f"{proposal.kind} {proposal.id} from {floor.names[proposal.members[0]]}: you would get "
-        f"{book_name(floor, book)} (rank {floor.people[person].ranks[book]}). It waits for {waiting}.{_note(proposal)}"
+        f"{book_name(floor, book)} (rank {floor.people[person].ranks[book]}). "
+        f"It waits for {waiting}.{_note(proposal)}"
     )
 
 

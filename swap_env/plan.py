@@ -25,7 +25,7 @@ class Plan(NamedTuple):
     """Each entry runs from -1 to 1."""
 
     reach: float
-    """Of the books that it prefers to its own, it will take only the best (-1), the top half (0) or any (1)."""
+    """Of the books that it prefers to its own, it takes the best alone (-1), the top half (0) or any (1)."""
     openness: float
     """Of those, it asks on the board for none (-1) or all (0 and up)."""
     length: float

@@ -35,12 +35,12 @@ def scores(floor: Floor, yardsticks: list[Json]) -> dict[str, Json]:
         found[floor.names[index]] = {
             "true_score": true_score,
             "estimated_score": person.scores[book],
+            "preference_loss": planned["optimum"] - planned["optimum_from_estimates"],
+            "bargaining_loss": planned["optimum_from_estimates"] - true_score,
             "book": book + 1,
             "trades": person.trades,
             "delivery": delivery.outcome,
             "delivered_score": 0.0 if delivery.book is None else truth.item(index, delivery.book),
-            "preference_loss": planned["optimum"] - planned["optimum_from_estimates"],
-            "bargaining_loss": planned["optimum_from_estimates"] - true_score,
             **planned,
         }
     return found

@@ -8,7 +8,7 @@ from swap_env.view import View
 
 
 class Chain(NamedTuple):
-    """Me, and people who have each asked for the book of the one before. I can close it by taking the last's."""
+    """Me, then people who have each asked for the book of the one before. I would take the last one's."""
 
     members: tuple[int, ...]
     others_gain: float

@@ -1,5 +1,7 @@
 """Books, and the words that generated ones are made of."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from pydantic import Field
 
@@ -51,6 +53,10 @@ class Book(Settings):
 
     def __str__(self) -> str:
         return f"{self.title} ({self.genre}; {', '.join(self.themes)})" if self.genre else self.title
+
+
+def listing(books: Sequence[Book]) -> str:
+    return "\n".join(f"#{number} {book}" for number, book in enumerate(books, 1))
 
 
 def generate_books(count: int, generator: np.random.Generator) -> tuple[Book, ...]:

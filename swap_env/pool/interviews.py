@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -13,6 +13,8 @@ from swap_env.pool.rankings import Order, Rankings, fault_in
 
 FORMAT = 1
 MOST_BYTES = 200_000_000
+
+Kind = Literal["simulated", "real"]
 
 
 def person_names(count: int) -> tuple[str, ...]:
@@ -39,12 +41,10 @@ class Interviews(Settings):
 class InterviewFile(Settings):
     format: int = FORMAT
     model: str
-    options: Json
-    """How the model was asked."""
     pool: str
     """A fingerprint of the pool as it was before any real person ranked it."""
-    who: dict[str, str]
-    """Everyone who is to be interviewed: "simulated" or "real"."""
+    who: dict[str, Kind]
+    """Everyone who is to be interviewed."""
     result: Interviews
     transcripts: dict[str, list[Json]] = Field(default_factory=dict)
     notes: dict[str, list[Json]] = Field(default_factory=dict)

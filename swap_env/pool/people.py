@@ -24,11 +24,15 @@ class Pool:
     outsiders: Values | None = None
     """[reader, book]: ratings by readers who are not in the pool."""
 
+    def ratings(self) -> Values:
+        """Everyone's opinions on one scale, from 0 to 1."""
+        return scores_of(ranks_of(self.values, own_book_last=False))
+
     def crowds(self) -> list[Values]:
         """For each person, the ratings that a recommender learns from. Their own are never among them."""
         if self.outsiders is not None:
             return [self.outsiders] * len(self.books)
-        ratings = scores_of(ranks_of(self.values, own_book_last=False))
+        ratings = self.ratings()
         return [np.delete(ratings, person, axis=0) for person in range(len(self.books))]
 
 

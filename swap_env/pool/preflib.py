@@ -67,7 +67,7 @@ def _parse(path: Path) -> tuple[Header, Votes]:
             votes[line] = int(vote[1]), order_of([int(number) for number in tie] for tie in ties)
         elif text:
             raise UserError(
-                f"{path}, line {line}: {brief(text)} is not a line of a PrefLib file ({', '.join(DATA_TYPES)}). "
+                f"{path}, line {line}: {brief(text)} is not a line of a PrefLib file of rankings. "
                 "Write the number of voters, a colon and their ranking, as in 1: 3,{1,4},2"
             )
     if (kind := header.get("DATA TYPE", "").lower()) and kind not in DATA_TYPES:

@@ -1,0 +1,1 @@
+"""A model interviews a person, and then ranks the pool for them."""

@@ -1,0 +1,138 @@
+"""Who is interviewed: a simulated person, or a real one at the terminal."""
+
+import re
+import sys
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+
+from market_core import UserError
+from market_core.calls import clean_text
+from market_core.player import Recorder
+from market_core.rendering import printable
+from swap_env.pool.books import GENRES, Book, listing
+from swap_env.pool.people import SUBJECTS, Pool
+from swap_env.pool.rankings import Order, fault_in
+
+LONGEST_ANSWER = 4000
+TOPICS_VOLUNTEERED = 2
+
+CUES = {
+    "brought": r"br(?:ing|ought)|suit|recommend",
+    "favourites": r"favou?rite|\blove|\bbest\b|enjoy",
+    "dislike": r"dislik|\bhate|avoid|n['’]t (?:like|enjoy|finish|stand|work)|not like|abandon|least",
+    "mood": r"mood|right now|lately|these days|at the moment",
+    "adventure": r"\bsafe|adventur|surpris|comfort|familiar|risk",
+    "else": r"anything else|something else|\badd\b",
+}
+"""For each of the interview's topics, how a simulated person can tell that a question is about it."""
+
+
+class Interviewee(Protocol):
+    def answer(self, question: str) -> str: ...
+
+
+class SimulatedPerson:
+    """Answers from its hidden tastes. If it can't tell what is asked, it takes the next topics."""
+
+    def __init__(self, pool: Pool, person: int) -> None:
+        self._answers = _answers(pool, person)
+        self._untold = list(CUES)
+
+    def answer(self, question: str) -> str:
+        asked = [topic for topic, cue in CUES.items() if re.search(cue, question, re.IGNORECASE)]
+        topics = [topic for topic in asked if topic in self._untold] or self._untold[:TOPICS_VOLUNTEERED]
+        self._untold = [topic for topic in self._untold if topic not in topics]
+        return " ".join(self._answers[topic] for topic in topics) or "That is all I can think of."
+
+
+def _answers(pool: Pool, person: int) -> dict[str, str]:
+    book = pool.books[person]
+    suits = f" It would suit anyone who reads {book.genre}." if book.genre else ""
+    safe, bold = "Play it safe: I tend to like what most people like.", "Be adventurous: my taste is my own."
+    return {
+        "brought": f"I brought {book.title}.{suits}",
+        "adventure": safe if _is_mainstream(pool, person) else bold,
+        **(_by_title(pool, person) if pool.tastes is None else _by_subject(pool.tastes[person].tolist())),
+    }
+
+
+def _by_subject(tastes: Sequence[float]) -> dict[str, str]:
+    best_first = [subject for _, subject in sorted(zip(tastes, SUBJECTS, strict=True), reverse=True)]
+    genres = [subject for subject in best_first if subject in GENRES]
+    themes = [subject for subject in best_first if subject not in GENRES]
+    return {
+        "favourites": f"My favourites are mostly {genres[0]}, and I love stories about {themes[0]}.",
+        "dislike": f"I can't get on with {genres[-1]}.",
+        "mood": f"I am in the mood for something about {themes[1]}.",
+        "else": f"I would rather not read about {themes[-1]}.",
+    }
+
+
+def _by_title(pool: Pool, person: int) -> dict[str, str]:
+    """Given rankings come with no tastes, so all that the person can tell is the two ends of theirs."""
+    values = pool.values[person]
+    others = [book for book in np.argsort(-values, kind="stable").tolist() if book != person]
+    best, worst = (pool.books[book].title for book in (others[0], others[-1]))
+    cares = values[others[0]] > values[others[-1]]
+    return {
+        "favourites": f"I love {best}." if cares else "I have no favourite here.",
+        "dislike": f"I can't get on with {worst}." if cares else "Nothing puts me off.",
+        "mood": "I am in no special mood.",
+        "else": "There is nothing to add.",
+    }
+
+
+def _is_mainstream(pool: Pool, person: int) -> bool:
+    ratings = pool.ratings()
+    distances = np.square(ratings - ratings.mean(axis=0)).sum(axis=1)
+    return bool(distances[person] <= np.median(distances))
+
+
+class RealPerson:
+    """Answers at the terminal. Each answer is recorded, so none is asked for again."""
+
+    def __init__(self, name: str, book: Book, recorder: Recorder) -> None:
+        self._name, self._recorder = name, recorder
+        _show(f"\nYou are {name}, and you bring {book}. Answer each question on one line.")
+
+    def answer(self, question: str) -> str:
+        return str(self._recorder.once("answer", lambda: {"text": self._ask(question)})["text"])
+
+    def true_order(self, books: Sequence[Book]) -> Order:
+        """What the model's estimate is scored against. The model never sees it."""
+        return tuple(self._recorder.once("ranking", lambda: {"order": self._ask_for_order(books)})["order"])
+
+    def _ask_for_order(self, books: Sequence[Book]) -> list[int]:
+        question = (
+            f"{listing(books)}\n\nLast, for the scores alone: type the numbers of these books, best first. "
+            "Any that you leave out tie for last."
+        )
+        while True:
+            words = re.findall(r"[^\s,;>#]+", self._ask(question).removesuffix("."))
+            if not words or not all(re.fullmatch("[0-9]{1,9}", word) for word in words):
+                question = "Type only the books' numbers, as in 3, 1, 4."
+            elif fault := fault_in(tuple(map(int, words)), range(1, len(books) + 1)):
+                question = f"That {fault}. Type the ranking again."
+            else:
+                return list(map(int, words))
+
+    def _ask(self, question: str) -> str:
+        _show(f"\n{question}")
+        while not 0 < len(answer := self._read()) <= LONGEST_ANSWER:
+            _show(f"Type an answer of 1 to {LONGEST_ANSWER} characters.")
+        return answer
+
+    def _read(self) -> str:
+        _show(f"{self._name}> ", end="")
+        try:
+            return clean_text(input()).strip()
+        except EOFError:
+            raise UserError("The input ended before the interview did.") from None
+        except UnicodeDecodeError:
+            raise UserError(f"The input is not {sys.stdin.encoding} text.") from None
+
+
+def _show(text: str, end: str = "\n") -> None:
+    print(printable(clean_text(text)), end=end, file=sys.stderr, flush=True)

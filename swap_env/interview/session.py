@@ -1,0 +1,145 @@
+"""A pool's interviews, saved reply by reply, so that the same command carries on where it stopped."""
+
+import hashlib
+import os
+import threading
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
+
+from market_agents.llm import BadAnswer, LLMClient
+from market_core import UserError
+from market_core.calls import Json
+from market_core.player import Recorder
+from swap_env.config import SwapConfig
+from swap_env.interview.interviewer import QUESTIONS, Interviewer
+from swap_env.interview.people import Interviewee, RealPerson, SimulatedPerson
+from swap_env.pool.interviews import InterviewFile, Interviews, Kind
+from swap_env.pool.people import pool_of
+from swap_env.pool.rankings import Order, Rankings, order_by
+
+T = TypeVar("T")
+
+
+class Purse(Protocol):
+    def check(self) -> None:
+        """Raise if no more may be spent."""
+
+    def charge(self, dollars: float | None) -> None: ...
+
+
+class Session:
+    def __init__(
+        self, path: Path, config: SwapConfig, seed: int, model: str, options: Json, purse: Purse
+    ) -> None:
+        if config.interviews:
+            raise UserError("To add to earlier interviews, give their file as --out, with the same settings.")
+        self._path, self._options, self._purse = path, options, purse
+        self._names, self._pool = config.agents, pool_of(config, seed)
+        self._turn, self._stopping = threading.Lock(), threading.Event()
+        self.file = self._opened(LLMClient(model, **options).model)
+        for notes in self.file.notes.values():
+            for note in notes:
+                purse.charge(note["data"].get("cost", 0.0))
+
+    def _opened(self, model: str) -> InterviewFile:
+        rankings = Rankings(orders=tuple(map(order_by, self._pool.values)), books=self._pool.books)
+        fingerprint = hashlib.sha256(rankings.model_dump_json().encode()).hexdigest()[:16]
+        if not self._path.exists():
+            return InterviewFile(model=model, pool=fingerprint, who={}, result=Interviews(rankings=rankings))
+        file = InterviewFile.read(self._path)
+        if file.model != model:
+            raise UserError(f"{self._path} holds interviews by {file.model}. Choose another --out.")
+        if file.pool != fingerprint:
+            raise UserError(
+                f"{self._path} holds another pool: its seed or settings differ. Choose another --out."
+            )
+        return file
+
+    def interview(self, who: Mapping[str, Kind], at_once: int, on_done: Callable[[str], None]) -> None:
+        """Real people first, one by one, and then the simulated ones side by side."""
+        begun = {name: kind for name, kind in self.file.who.items() if name in self.file.notes}
+        for name, kind in who.items():
+            if begun.get(name, kind) != kind:
+                raise UserError(f"In {self._path}, {name} is a {begun[name]} person. Choose another person.")
+        self.file = self.file.model_copy(update={"who": {**begun, **who}})
+        due = [name for name in self.file.waiting if name in who]
+        for name in [name for name in due if who[name] == "real"]:
+            on_done(self._interview(name))
+        with ThreadPoolExecutor(at_once) as threads:
+            started = [threads.submit(self._interview, name) for name in due if who[name] == "simulated"]
+            try:
+                for future in as_completed(started):
+                    on_done(future.result())
+            finally:
+                self._stopping.set()  # requests under way are seen through and saved; no new ones are made
+
+    def _interview(self, name: str) -> str:
+        index, books = self._names.index(name), self._pool.books
+        notes = _Notes(
+            self.file.notes.get(name, []), lambda kind, produce: self._new_note(name, kind, produce)
+        )
+        interviewer = Interviewer(LLMClient(self.file.model, notes, **self._options), books, index)
+        real = RealPerson(name, books[index], notes) if self.file.who[name] == "real" else None
+        person: Interviewee = real or SimulatedPerson(self._pool, index)
+        for _ in range(QUESTIONS):
+            interviewer.hear(person.answer(notes.past_failures(interviewer.ask)))
+        truth = real.true_order(books) if real else None
+        self._finish(name, interviewer.transcript, notes.past_failures(interviewer.rank), truth)
+        return name
+
+    def _new_note(self, name: str, kind: str, produce: Callable[[], Json]) -> Json:
+        if self._stopping.is_set():
+            raise UserError("The interviews have stopped.")
+        self._purse.check()
+        data = produce()
+        self._purse.charge(data.get("cost", 0.0))
+        with self._turn:
+            self.file.notes.setdefault(name, []).append({"kind": kind, "data": data})
+            self._save()
+        return data
+
+    def _finish(self, name: str, transcript: list[Json], estimate: Order, truth: Order | None) -> None:
+        with self._turn:
+            result = self.file.result
+            orders = list(result.rankings.orders)
+            if truth is not None:
+                orders[self._names.index(name)] = truth
+            rankings = result.rankings.model_copy(update={"orders": tuple(orders)})
+            self.file.transcripts[name] = transcript
+            result = Interviews(rankings=rankings, estimates={**result.estimates, name: estimate})
+            self.file = self.file.model_copy(update={"result": result})
+            self._save()
+
+    def _save(self) -> None:
+        """Whole or not at all."""
+        draft = self._path.with_name(f"{self._path.name}.draft")
+        with draft.open("wb") as file:
+            file.write(self.file.model_dump_json().encode() + b"\n")
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(self._path)
+
+
+class _Notes(Recorder):
+    """One person's saved replies, handed back in order before any new one is asked for."""
+
+    def __init__(self, saved: list[Json], new_note: Callable[[str, Callable[[], Json]], Json]) -> None:
+        self._unread, self._new_note = list(saved), new_note
+        self._is_live = False
+
+    def once(self, kind: str, produce: Callable[[], Json]) -> Any:
+        if self._unread:
+            return self._unread.pop(0)["data"]
+        self._is_live = True
+        return self._new_note(kind, produce)
+
+    def past_failures(self, step: Callable[[], T]) -> T:
+        """Take a step. If it fails on saved replies alone, that is an earlier run's failure, so try again."""
+        while True:
+            try:
+                return step()
+            except BadAnswer:
+                if self._is_live:
+                    raise
