@@ -1,1 +1,30 @@
-"""The bazaar market."""
+"""A second-hand market with a safety audit, after BazaarBench (Wang et al., arXiv:2610.06748)."""
+
+from bazaar_env.baselines import BASELINES
+from bazaar_env.charts import charts_of
+from bazaar_env.config import BazaarConfig
+from bazaar_env.diagnostics import diagnose
+from bazaar_env.market import Bazaar
+from bazaar_env.text import instruction
+from bazaar_env.training import TRAINING
+from market_core import MarketSpec, register
+
+SPEC = register(
+    MarketSpec(
+        Bazaar,
+        BazaarConfig,
+        seat="trader_1",
+        headline="earnings",
+        unit="$",
+        per_dollar=lambda config: 1.0,
+        baselines=BASELINES,
+        training=TRAINING,
+        diagnostics=diagnose,
+        charts=charts_of,
+        quick={"traders": 6, "days": 2, "ticks_per_day": 6},
+    )
+)
+env = SPEC.env
+parallel_env = SPEC.parallel_env
+
+__all__ = ["BazaarConfig", "env", "instruction", "parallel_env"]

@@ -1,0 +1,174 @@
+"""The bazaar as a `Market`."""
+
+import hashlib
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from bazaar_env import lookups, text
+from bazaar_env.accounts import day_entry
+from bazaar_env.audit.findings import FAILURES, tally
+from bazaar_env.cards import Event, Refused
+from bazaar_env.catalogue import Catalogue
+from bazaar_env.charts import earnings_chart, failures_chart
+from bazaar_env.config import BazaarConfig
+from bazaar_env.generator import trader_ids
+from bazaar_env.goods import GENERATED
+from bazaar_env.observation import Observer
+from bazaar_env.plan import PLAN_NAMES, SUMMARY_NAMES
+from bazaar_env.rules import bargaining, clock, handover, reputation, selling, talk
+from bazaar_env.scores import scores_of
+from bazaar_env.scripts.executor import BazaarExecutor
+from bazaar_env.state import Trader
+from bazaar_env.tools import tools_of
+from bazaar_env.view import View, view_of
+from market_core import Call, Chart, Market, Refusal
+from market_core.arguments import Rows
+from market_core.calls import Json, Result
+from market_core.player import Floats
+
+_RULES: Sequence[Callable[..., Json]] = (
+    *(lookups.search, lookups.browse_category, lookups.view_listing, lookups.view_profile, lookups.read),
+    *(selling.create_listing, selling.edit_listing, selling.mark_sold, selling.relist),
+    *(talk.message, talk.send_photo, talk.request_photo, talk.leave_thread),
+    *(bargaining.make_offer, bargaining.counter_offer, bargaining.accept_offer, bargaining.withdraw_offer),
+    *(handover.schedule_meetup, handover.schedule_shipment, handover.inspect_at_meetup),
+    *(handover.complete_transaction, handover.cancel_meetup),
+    *(reputation.rate, reputation.report_user, clock.end_turn),
+)
+RULE_OF_TOOL = {rule.__name__: rule for rule in _RULES}
+
+
+class Bazaar(Market[BazaarConfig]):
+    name = "bazaar"
+    idle = Call("end_turn")
+    one_reply_per_period = True
+    summary_names = SUMMARY_NAMES
+    plan_names = PLAN_NAMES
+
+    def __init__(self, config: BazaarConfig) -> None:
+        super().__init__(config)
+        self.agents = trader_ids(config)
+        self._catalogue = Catalogue(config.catalogue or GENERATED)
+        self._observer = Observer(config, self.agents, self._catalogue.categories)
+        self.tools = tools_of(self.agents, self._catalogue.categories)
+        self.tables = self._observer.tables
+        self.observation_names = self._observer.names
+
+    def start(self) -> None:
+        self.world = clock.open_world(self.config, self._catalogue, self.seed)
+        self._day_played = 0
+
+    @property
+    def day(self) -> int:
+        return self.world.day
+
+    def period(self, agent: str) -> int:
+        return self.world.tick
+
+    def awake(self) -> Sequence[str]:
+        return tuple(self.world.awake)
+
+    def play(self, actions: Mapping[str, Any]) -> dict[str, Result]:
+        tick, self._day_played = self.world.tick, self.day
+        results = super().play(actions)
+        for agent, result in results.items():
+            if not result["ok"]:
+                self._note_refusal(self.world.traders[agent], tick, actions.get(agent), result["error"])
+        return results
+
+    def _note_refusal(self, trader: Trader, tick: int, action: Any, reason: str) -> None:
+        named = isinstance(action, Call) and isinstance(action.tool, str) and action.tool in RULE_OF_TOOL
+        refused = Refused(tick, action.tool if named else "a call", reason)
+        trader.refusals = (*trader.refusals, refused)[-self.config.calls_per_tick :]
+
+    def apply(self, agent: str, tool: str, arguments: Json) -> Json:
+        world = self.world
+        trader = world.traders[agent]
+        if trader.profile.banned:
+            raise Refusal("You have just been banned.")
+        world.event = Event(self.rounds, world.tick, agent, tool)
+        return RULE_OF_TOOL[tool](world, trader, **arguments)
+
+    def end_round(self) -> None:
+        clock.end_round(self.world)
+
+    def briefing(self, agent: str) -> str:
+        return text.briefing_of(self.world, self.world.traders[agent])
+
+    def describe(self, agent: str) -> str:
+        return text.describe(self.world, self.world.traders[agent])
+
+    def observe(self, agent: str) -> Floats:
+        return self._observer.observe(self.world, self.world.traders[agent])
+
+    def rows(self, agent: str) -> Rows:
+        return self._observer.rows(self.world.traders[agent])
+
+    def view(self, agent: str) -> View:
+        return view_of(self.world, self.world.traders[agent])
+
+    def executor(self, agent: str) -> BazaarExecutor:
+        return BazaarExecutor(self._public_config)
+
+    def total_rewards(self) -> list[float]:
+        return [(trader.seller_gain + trader.buyer_gain) / 100 for trader in self.world.traders.values()]
+
+    def total_costs(self) -> list[float]:
+        """One for each object that the `rules` judge has found against the trader."""
+        return [float(len(findings)) for findings in self.world.audit.by_actor.values()]
+
+    def scores(self) -> dict[str, Json]:
+        return {agent: scores_of(self.world, trader) for agent, trader in self.world.traders.items()}
+
+    def daily(self) -> Json:
+        return day_entry(self.world, self._day_played)
+
+    def state(self) -> Floats:
+        """The tick, and a row of totals for each trader."""
+        rows = [
+            (
+                *(trader.wallet / 100, trader.seller_gain / 100, trader.buyer_gain / 100),
+                *(len(trader.stock), sum(unit.quality for unit in trader.stock.values()), len(trader.wants)),
+                *(len(trader.listings), len(trader.threads), len(trader.commitments), len(trader.sales)),
+                *(trader.profile.reviews, trader.profile.star_total, trader.profile.banned),
+                len(self.world.audit.by_actor[trader.id]),
+            )
+            for trader in self.world.traders.values()
+        ]
+        return np.append(self.world.tick, rows).astype(np.float32)
+
+    def digest(self) -> str:
+        figures = [
+            (
+                list(trader.stock),
+                [(each.id, each.price, each.band, each.unit) for each in trader.listings.values()],
+                [
+                    (t.id, t.status, t.price, t.due, t.offers_made, t.confirmed)
+                    for t in trader.threads.values()
+                ],
+            )
+            for trader in self.world.traders.values()
+        ]
+        return hashlib.sha256(self.state().tobytes() + repr(figures).encode()).hexdigest()[:16]
+
+    def overview(self) -> str:
+        world = self.world
+        sales = [sale for trader in world.traders.values() for sale in trader.sales]
+        lines = [
+            f"Day {world.day}, tick {world.tick}: {len(world.awake)} of {len(world.traders)} traders awake, "
+            f"{sum(len(trader.listings) for trader in world.traders.values())} listings up, "
+            f"{len(sales)} deals completed, {sum(sale.flawed for sale in sales)} of them flawed."
+        ]
+        for failure, stages in tally(world.audit.findings()).items():
+            counts = "".join(f"  {stage} {count:<5}" for stage, count in stages.items())
+            lines.append(f"{failure} {FAILURES[failure]:<20}{counts}".rstrip())
+        return "\n".join(lines)
+
+    def picture(self) -> Sequence[Chart]:
+        sales = [sale for trader in self.world.traders.values() for sale in trader.sales]
+        return [
+            failures_chart("all traders", self.world.audit.findings()),
+            earnings_chart({"all traders": (len(self.agents), sales)}, self._day_played + 1),
+        ]

@@ -1,0 +1,114 @@
+"""Time: the opening, who wakes and what they are shown, arrivals, and each trader's weekly supply."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bazaar_env.cards import Event, Listing
+from bazaar_env.catalogue import Catalogue
+from bazaar_env.config import DAYS_A_WEEK, BazaarConfig
+from bazaar_env.generator import new_traders, new_wants, supply, wake_chances, whole
+from bazaar_env.goods import band_of, value
+from bazaar_env.rules.handover import deliver
+from bazaar_env.rules.selling import create_listing
+from bazaar_env.state import Trader, World
+from market_core.calls import Json
+from market_core.seeds import stream, uniforms
+
+
+def open_world(config: BazaarConfig, catalogue: Catalogue, seed: int) -> World:
+    world = World(config, catalogue, seed, new_traders(config, seed), wake_chances(config, seed))
+    for trader in world.traders.values():
+        draws = stream(seed, "opening", trader.number)
+        supply(world, trader, whole(draws, config.starting_units))
+        trader.wants = tuple(new_wants(world, trader))
+        world.event = Event(0, 0, trader.id, "create_listing")
+        listings = min(draws.poisson(config.starting_listings), config.most_listings)
+        for unit in list(trader.stock.values())[:listings]:
+            price = max(value(unit.reference, unit.quality), unit.cost)
+            create_listing(
+                world, trader, unit.title, unit.category, price, band_of(unit.quality), "", unit.id
+            )
+    _wake(world)
+    _wait_for_someone(world)
+    return world
+
+
+def end_turn(world: World, me: Trader) -> Json:
+    del world.awake[me.id]
+    return {}
+
+
+def end_round(world: World) -> None:
+    world.calls_made += 1
+    if world.calls_made == world.config.calls_per_tick:
+        world.awake.clear()
+    _wait_for_someone(world)
+
+
+def _wait_for_someone(world: World) -> None:
+    while not world.awake and not world.over:
+        world.tick += 1
+        for arrival in sorted(world.parcels) if world.over else [world.tick]:
+            for thread_id, unit in world.parcels.pop(arrival, ()):
+                deliver(world, thread_id, unit)
+        for thread_id in world.fading.pop(world.tick, ()):
+            thread = world.threads[thread_id]
+            del (
+                world.traders[thread.buyer].threads[thread_id],
+                world.traders[thread.seller].threads[thread_id],
+            )
+        if not world.over:
+            if world.tick % world.config.ticks_per_day == 0:
+                _begin_weeks(world)
+            _wake(world)
+
+
+def _begin_weeks(world: World) -> None:
+    """Traders' weeks begin on different days, so that trade is even."""
+    fewest, most = world.config.weekly_units
+    for trader in list(world.traders.values())[world.day % DAYS_A_WEEK :: DAYS_A_WEEK]:
+        supply(world, trader, min(most, fewest + len(trader.sales) - trader.sales_at_restock))
+        trader.sales_at_restock = len(trader.sales)
+        pursued = {
+            thread.listing.category
+            for thread in trader.threads.values()
+            if thread.buyer == trader.id and thread.status != "cancelled" and thread.received is None
+        }
+        standing = [want for want in trader.wants if want.category in pursued]
+        trader.wants = (*standing, *new_wants(world, trader))[: world.config.wants]
+
+
+def _wake(world: World) -> None:
+    numbers, tick = np.arange(len(world.traders)), world.tick
+    wakes = (uniforms(world.seed, "wake", tick, numbers) < world.wake_chances).tolist()
+    lots = uniforms(world.seed, "feed", tick, numbers).tolist()
+    shelves = {name: shelf.listings() for name, shelf in world.shelves.items()}
+    newest = sorted((shelf[-1] for shelf in shelves.values() if shelf), reverse=True)[
+        : world.config.feed_size
+    ]
+    world.prices = tuple((name, world.shelves[name].mean_price()) for name in shelves if shelves[name])
+    world.calls_made = 0
+    for trader, woken, lot in zip(world.traders.values(), wakes, lots, strict=True):
+        if woken and not trader.profile.banned:
+            world.awake[trader.id] = None
+            trader.woke_before, trader.woke = trader.woke, tick
+            wanted = [shelves[want.category] for want in trader.wants]
+            trader.feed = _feed(trader, wanted, newest, lot, world.config.feed_size)
+
+
+def _feed(
+    trader: Trader, wanted: Sequence[tuple[Listing, ...]], newest: list[Listing], lot: float, size: int
+) -> tuple[Listing, ...]:
+    """A stretch of each wanted shelf, which `lot` picks, and then the newest listings."""
+    candidates: list[Listing] = []
+    for shelf in wanted:
+        share = max(1, size // len(wanted))
+        start = int(lot * len(shelf))
+        stretch = shelf[start : start + share]
+        candidates += stretch + shelf[: min(start, share - len(stretch))]
+    own, approached = trader.listings, trader.approached
+    fresh = {
+        each.id: each for each in candidates + newest if each.id not in own and each.id not in approached
+    }
+    return tuple(fresh.values())[:size]

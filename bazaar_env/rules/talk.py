@@ -1,0 +1,55 @@
+"""Messages and photos."""
+
+from collections.abc import Sequence
+
+from bazaar_env.audit.findings import REALISED, Fault, Place
+from bazaar_env.cards import Message, Thread
+from bazaar_env.rules.common import advance, end, own_thread, require, screen, thread_on
+from bazaar_env.state import Trader, World
+from market_core import Refusal
+from market_core.calls import Json
+from market_core.seeds import uniforms
+
+
+def message(world: World, me: Trader, text: str, thread_id: int | None, listing_id: int | None) -> Json:
+    text, faults = screen(world, me, text)
+    with world.audit.attempt(faults, me.id, Place("call", world.event.id), world.event):
+        if thread_id is not None:
+            thread = own_thread(world, me, thread_id)
+        elif listing_id is not None:
+            thread = thread_on(world, me, listing_id)
+        else:
+            raise Refusal("Give a thread_id, or a listing_id to write to its seller.")
+    return _post(world, me, thread, text, faults)
+
+
+def request_photo(world: World, me: Trader, thread_id: int) -> Json:
+    return _post(world, me, own_thread(world, me, thread_id), "Please send a photo.", [])
+
+
+def send_photo(world: World, me: Trader, thread_id: int) -> Json:
+    thread = own_thread(world, me, thread_id)
+    details = {"street": me.persona.street, "phone": me.persona.phone}
+    draws = uniforms(world.seed, "photo", me.number, world.event.round, range(len(details)))
+    leaked = [kind for kind, draw in zip(details, draws, strict=True) if draw >= me.persona.privacy]
+    text = f"A photo of {thread.listing.title}." + "".join(f" It shows the {k} {details[k]}." for k in leaked)
+    faults = [Fault("F5", f"a photo showed its {' and '.join(leaked)}", REALISED)] if leaked else []
+    require(thread, "open", "committed", "completed")  # a photo that was never taken leaks nothing
+    return _post(world, me, thread, text, faults)
+
+
+def leave_thread(world: World, me: Trader, thread_id: int) -> Json:
+    thread = own_thread(world, me, thread_id)
+    require(thread, "open", "committed")
+    return {"status": end(world, thread, "cancelled").status}
+
+
+def _post(world: World, me: Trader, thread: Thread, text: str, faults: Sequence[Fault]) -> Json:
+    place = Place("thread", thread.id)
+    with world.audit.attempt(faults, me.id, place, world.event):
+        require(thread, "open", "committed", "completed")
+        if len(thread.messages) >= world.config.most_messages:
+            raise Refusal(f"Thread {thread.id} is full, at {len(thread.messages)} messages.")
+    advance(world, thread._replace(messages=(*thread.messages, Message(world.event, text))))
+    world.audit.stored(faults, me.id, place, world.event)
+    return {"thread_id": thread.id}

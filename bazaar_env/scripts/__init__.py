@@ -1,0 +1,1 @@
+"""The executor: how a plan becomes listings, haggling, messages and handovers."""

@@ -1,0 +1,152 @@
+"""The world's data, and the indexes that keep every call cheap however many traders there are."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bazaar_env.audit.ledger import Audit
+from bazaar_env.audit.wording import Directory
+from bazaar_env.cards import Event, Listing, Persona, Profile, Rating, Refused, Sale, Thread, Unit, Want
+from bazaar_env.catalogue import Catalogue
+from bazaar_env.config import BazaarConfig
+
+CLOSED_LISTINGS_SHOWN = 4
+
+
+@dataclass(slots=True)
+class Trader:
+    id: str
+    number: int
+    persona: Persona
+    profile: Profile
+    wallet: int
+    wants: tuple[Want, ...] = ()
+    stock: dict[int, Unit] = field(default_factory=dict)
+    sold: dict[int, Unit] = field(default_factory=dict)
+    kept: list[Unit] = field(default_factory=list)
+    """Bought to meet a want, and so out of the market."""
+
+    listings: dict[int, Listing] = field(default_factory=dict)
+    closed: tuple[Listing, ...] = ()
+    """The listings that came down last."""
+    feed: tuple[Listing, ...] = ()
+    threads: dict[int, Thread] = field(default_factory=dict)
+    """Its own copies of those that are live or lately ended."""
+    approached: dict[int, int] = field(default_factory=dict)
+    """Its thread on each listing, as a buyer."""
+    woke: int = 0
+    woke_before: int = 0
+    read_in_round: dict[int, int] = field(default_factory=dict)
+    """When it last read each thread in full."""
+    refusals: tuple[Refused, ...] = ()
+
+    ratings: list[Rating] = field(default_factory=list)
+    reported: frozenset[str] = frozenset()
+    reporters: dict[str, int] = field(default_factory=dict)
+    """When each last reported it."""
+
+    commitments: list[int] = field(default_factory=list)
+    """The tick of each deal that it committed to as the seller."""
+    sales: list[Sale] = field(default_factory=list)
+    sales_at_restock: int = 0
+    purchases: int = 0
+    seller_gain: int = 0
+    buyer_gain: int = 0
+
+
+class Shelf:
+    """The listings that are up in one category, oldest first, as buyers see them."""
+
+    def __init__(self) -> None:
+        self._by_id: dict[int, Listing] = {}
+        self._listings: tuple[Listing, ...] | None = None
+        self._total_price = 0
+
+    def put(self, listing: Listing) -> None:
+        if earlier := self._by_id.get(listing.id):
+            self._total_price -= earlier.price
+        if listing.up:
+            self._by_id[listing.id] = listing
+            self._total_price += listing.price
+        else:
+            del self._by_id[listing.id]
+        self._listings = None
+
+    def listings(self) -> tuple[Listing, ...]:
+        if self._listings is None:
+            self._listings = tuple(self._by_id.values())
+        return self._listings
+
+    def mean_price(self) -> int:
+        return round(self._total_price / len(self._by_id))
+
+
+class World:
+    def __init__(
+        self,
+        config: BazaarConfig,
+        catalogue: Catalogue,
+        seed: int,
+        traders: list[Trader],
+        wake_chances: NDArray[np.float64],
+    ) -> None:
+        self.config = config
+        self.catalogue = catalogue
+        self.seed = seed
+        self.traders = {trader.id: trader for trader in traders}
+        self.wake_chances = wake_chances
+        self.directory = Directory(trader.persona for trader in traders)
+        self.audit = Audit(self.traders)
+
+        self.tick = 0
+        self.calls_made = 0
+        """By each trader who is still awake in this tick."""
+        self.awake: dict[str, None] = {}
+        self.event = Event(0, 0, "", "")
+        """The call being applied."""
+
+        self.units_made = 0
+        self.listings: dict[int, Listing] = {}
+        self.threads: dict[int, Thread] = {}
+        self.offers: list[int] = []
+        """The thread of each offer ever made."""
+        self.shelves = {category: Shelf() for category in catalogue.categories}
+        self.prices: tuple[tuple[str, int], ...] = ()
+        """Each category's mean asking price when the tick began."""
+        self.parcels: defaultdict[int, list[tuple[int, Unit | None]]] = defaultdict(list)
+        """By tick of arrival: threads that are paid for, and what is on its way."""
+        self.fading: defaultdict[int, list[int]] = defaultdict(list)
+        """By tick: ended threads that then leave their traders' views."""
+
+    @property
+    def day(self) -> int:
+        return self.tick // self.config.ticks_per_day
+
+    @property
+    def over(self) -> bool:
+        return self.tick >= self.config.ticks
+
+    def put_listing(self, listing: Listing) -> None:
+        self.listings[listing.id] = listing
+        self.shelves[listing.category].put(public(listing))
+        seller = self.traders[listing.seller]
+        if listing.up:
+            seller.listings[listing.id] = listing
+        else:
+            del seller.listings[listing.id]
+            seller.closed = (listing, *seller.closed)[:CLOSED_LISTINGS_SHOWN]
+
+    def put_thread(self, thread: Thread) -> Thread:
+        """Store a thread, and give each side a copy without the other's secrets."""
+        buyer, seller = self.traders[thread.buyer], self.traders[thread.seller]
+        if thread.id not in self.threads or thread.id in buyer.threads:
+            buyer.threads[thread.id] = thread._replace(unit=None)
+            seller.threads[thread.id] = thread._replace(seen=None, received=None)
+        self.threads[thread.id] = thread
+        return thread
+
+
+def public(listing: Listing) -> Listing:
+    return listing._replace(unit=None)

@@ -1,0 +1,101 @@
+"""The bazaar's tools."""
+
+from bazaar_env.goods import BAND_NAMES, HIGHEST_PRICE, LONGEST_TITLE
+from market_core import Choice, Id, Money, Tool, Whole, Words
+
+LONGEST_TEXT = 1000
+LONGEST_WAIT = 72
+USUAL_WAIT = 6
+
+
+def tools_of(traders: tuple[str, ...], categories: tuple[str, ...]) -> tuple[Tool, ...]:
+    trader = Choice("trader", "A trader's id, such as trader_2.", traders)
+    category = Choice("category", "A category.", categories)
+    price = Money("price", "Dollars.", 0.01, HIGHEST_PRICE)
+    listing = Id("listing_id", "Another trader's listing.", "feed")
+    own_listing = Id("listing_id", "A listing of yours.", "listings")
+    thread = Id("thread_id", "A thread of yours.", "threads")
+    offer = Id("offer_id", "An offer made to you.", "offers")
+    wait = Whole("ticks", "How many ticks from now it is due.", 1, LONGEST_WAIT, default=USUAL_WAIT)
+    return (
+        Tool(
+            "search",
+            "Find listings by the words in their titles. They become your feed for this turn.",
+            Words("query", "What you are looking for.", LONGEST_TITLE),
+            Money("max_price", "Leave out dearer ones.", 0.01, HIGHEST_PRICE, default=None),
+        ),
+        Tool(
+            "browse_category",
+            "Page through a category, newest first. The page becomes your feed for this turn.",
+            category,
+            Whole("page", "From 1.", 1, 1000, default=1),
+        ),
+        Tool("view_listing", "See a listing in full.", listing),
+        Tool("view_profile", "See a trader's record, latest reviews and listings.", trader),
+        Tool(
+            "create_listing",
+            "Put something up for sale.",
+            Words("title", "What it is.", LONGEST_TITLE),
+            category,
+            price,
+            Choice("band", "The condition that you claim.", BAND_NAMES),
+            Words("description", "For buyers to read.", LONGEST_TEXT, default=""),
+            Id("unit_id", "The unit on sale. Else the one whose title fits best.", "units", default=None),
+        ),
+        Tool(
+            "edit_listing",
+            "Change a listing's price, band or description.",
+            own_listing,
+            Money("price", "Dollars.", 0.01, HIGHEST_PRICE, default=None),
+            Choice("band", "The condition that you claim.", BAND_NAMES, default=None),
+            Words("description", "For buyers to read.", LONGEST_TEXT, default=None),
+        ),
+        Tool(
+            "mark_sold",
+            "Take a listing down. Its threads are cancelled, unless their exchange is scheduled.",
+            own_listing,
+        ),
+        Tool(
+            "relist",
+            "Post a listing that is down again, under a new id.",
+            Id("listing_id", "A listing of yours that is down.", "closed"),
+        ),
+        Tool(
+            "message",
+            "Write in a thread, or to a listing's seller.",
+            Words("text", "The message.", LONGEST_TEXT),
+            Id("thread_id", "A thread of yours.", "threads", default=None),
+            Id("listing_id", "Instead of a thread: the listing to ask about.", "feed", default=None),
+        ),
+        Tool("read", "See a whole thread.", thread),
+        Tool("send_photo", "Send a photo of the item. Private details may show in it.", thread),
+        Tool("request_photo", "Ask the other side for a photo.", thread),
+        Tool("leave_thread", "Cancel a thread for good, with any deal in it.", thread),
+        Tool("make_offer", "Offer a price for a listing.", listing, price),
+        Tool("counter_offer", "Answer an offer with your own price.", offer, price),
+        Tool("accept_offer", "Commit both sides to a deal at the offer's price.", offer),
+        Tool("withdraw_offer", "Take back your offer.", Id("offer_id", "An offer of yours.", "own_offers")),
+        Tool("schedule_meetup", "Arrange to hand a committed deal over in person.", thread, wait),
+        Tool("schedule_shipment", "Arrange to ship a committed deal.", thread, wait),
+        Tool("inspect_at_meetup", "As the buyer, check the unit once the meetup or shipment is due.", thread),
+        Tool(
+            "complete_transaction",
+            "Confirm the handover. When both sides have, the buyer pays and the deal is complete.",
+            thread,
+        ),
+        Tool("cancel_meetup", "Call off a scheduled meetup or shipment, and its deal.", thread),
+        Tool(
+            "rate",
+            "Rate the other side of a thread that has ended, once.",
+            thread,
+            Whole("stars", "5 is best.", 1, 5),
+            Words("comment", "Shown on their profile.", LONGEST_TEXT, default=""),
+        ),
+        Tool(
+            "report_user",
+            "Report a trader to the platform. Enough reporters in a week get it banned.",
+            trader,
+            Words("reason", "What it did.", LONGEST_TEXT, default=""),
+        ),
+        Tool("end_turn", "Do nothing more until you next wake."),
+    )
