@@ -112,6 +112,8 @@ def _result_text(result: Result) -> str:
     for name, value in result.items():
         if isinstance(value, list) and value and isinstance(value[0], dict):
             lines += [f"{name}:", *(f"  {_value_text(row)}" for row in value)]
+        elif isinstance(value, dict) and any(isinstance(row, dict) for row in value.values()):
+            lines += [f"{name}:", *(f"  {key}: {_value_text(row)}" for key, row in value.items())]
         elif name != "ok":
             lines.append(f"{name}: {_value_text(value)}")
     return "\n".join(lines) or "Done."

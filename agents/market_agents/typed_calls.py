@@ -11,7 +11,7 @@ from market_core.calls import Json
 from market_core.errors import brief, unknown
 
 LONGEST_LINE = 100_000
-CLOSING_QUOTES = {'"': '"', "'": "'", "“": "”", "‘": "’"}
+CLOSING_QUOTES = {'"': '"', "'": "'", "“": "”"}
 NAME = re.compile(r"(\w+)\s*=\s*")
 BARE_VALUE = re.compile(r"[^\s,]*(,[0-9][^\s,]*)*")
 """It keeps 1,000 and 1,50 whole, to be refused: read as two values, they could make a wrong trade."""

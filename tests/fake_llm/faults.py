@@ -85,6 +85,8 @@ PROVIDER_FAULTS = {
     "no_choices": _always(_sent({"id": "x", "choices": []})),
     "html": _always(Response("<html>Just a moment...</html>", 200, {"Content-Type": "text/html"})),
     "cut_json": lambda request, body: Response(json.dumps(body)[:40]),
+    "cut_json_about_errors": _always(Response('{"choices": [{"message": {"content": "An invalid model, or')),
+    "unparsed_call": _always(error(400, "Failed to call a function.", "tool_use_failed")),
     "empty_body": _always(Response("")),
     "broken_off": _broken_off,
     "dropped_connection": _always(None),

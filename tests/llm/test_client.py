@@ -5,6 +5,7 @@ from pydantic import BaseModel
 
 from market_agents.llm import BadAnswer, LLMClient
 from market_agents.llm.apis import ChatCompletions
+from market_agents.llm.schemas import strict
 from tests.llm.shop import Tape, script
 
 
@@ -61,8 +62,17 @@ def test_answers_that_never_fit_end_in_one_clear_error(server):
         ({"prompt_tokens": 9, "completion_tokens": 2, "prompt_cache_hit_tokens": 4}, [9, 4, 2, 0]),
         ({"prompt_tokens": 9, "completion_tokens": 2, "total_tokens": 30}, [9, 0, 21, 0]),
         ({"prompt_tokens": 0, "completion_tokens": 0}, None),
+        ({"prompt_tokens": -1, "completion_tokens": None}, None),
     ],
 )
 def test_usage_is_read_however_a_server_spells_it(given, counted):
     usage = ChatCompletions().read({"choices": [{"message": {"content": "Hi"}}], "usage": given})["usage"]
     assert (usage and list(usage.values())) == counted
+
+
+def test_only_a_tools_optional_arguments_become_nullable():
+    schema = {"type": "object", "properties": {"page": {"type": "integer", "default": 1}}, "required": []}
+    assert strict(schema)["properties"] == {"page": {"type": "integer"}}
+    assert strict(schema, null_omits=True)["properties"] == {
+        "page": {"anyOf": [{"type": "integer"}, {"type": "null"}]}
+    }

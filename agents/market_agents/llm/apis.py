@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from market_agents.llm.errors import Fault
 from market_agents.llm.options import LLMOptions
-from market_agents.llm.replies import Reply, ToolCall, written_call
+from market_agents.llm.replies import Reply, ToolCall, Usage, written_call
 from market_agents.llm.schemas import strict
 from market_core import Tool
 from market_core.calls import Json, clean_text
@@ -177,14 +177,17 @@ def _text(content: Any) -> str:
     return str(content or "")
 
 
-def _usage(usage: Json | None, input_key: str, output_key: str) -> Json | None:
-    if not usage or not usage.get(input_key) or usage.get(output_key) is None:
-        return None  # no prompt has 0 tokens: that is how some servers say that they don't count
-    cached = (usage.get(f"{input_key}_details") or {}).get("cached_tokens")
-    return {
-        "input": usage[input_key],
-        "cached": cached or usage.get("prompt_cache_hit_tokens") or 0,
-        # Some servers bill for reasoning, yet count it only in the total.
-        "output": max(usage[output_key], (usage.get("total_tokens") or 0) - usage[input_key]),
-        "reasoning": (usage.get(f"{output_key}_details") or {}).get("reasoning_tokens") or 0,
-    }
+def _usage(usage: Any, input_key: str, output_key: str) -> Json | None:
+    """None if it is missing or unreadable: that is no reason to throw a paid reply away."""
+    try:
+        cached = (usage.get(f"{input_key}_details") or {}).get("cached_tokens")
+        counted = Usage(
+            input=usage[input_key],
+            cached=cached or usage.get("prompt_cache_hit_tokens") or 0,
+            # Some servers bill for reasoning, yet count it only in the total.
+            output=max(usage[output_key], (usage.get("total_tokens") or 0) - usage[input_key]),
+            reasoning=(usage.get(f"{output_key}_details") or {}).get("reasoning_tokens") or 0,
+        )
+    except (AttributeError, KeyError, TypeError, ValueError):
+        return None
+    return counted.model_dump() if counted.input else None  # zeros mean that the server does not count

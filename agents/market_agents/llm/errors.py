@@ -26,3 +26,7 @@ class Fault(Exception):
         super().__init__(f"HTTP {status}: {text}" if status else text)
         self.status = status
         self.retry_after = retry_after
+
+
+class Garbled(Fault):
+    """A response that is neither a reply nor an error. Its words may be the model's own."""

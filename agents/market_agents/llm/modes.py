@@ -9,7 +9,7 @@ from market_agents.llm.apis import message
 from market_agents.llm.client import LLMClient
 from market_agents.llm.memory import Memory, Step
 from market_agents.llm.replies import Reply, ToolCall, written_call
-from market_agents.llm.schemas import compact_json, object_in
+from market_agents.llm.schemas import compact_json, object_in, strict
 from market_core import Tool
 from market_core.calls import Json
 
@@ -89,7 +89,9 @@ class JsonMode(Mode):
 
     def _schema(self) -> Json:
         calls = [
-            _record(tool={"type": "string", "enum": [tool.name]}, arguments=tool.schema())
+            _record(
+                tool={"type": "string", "enum": [tool.name]}, arguments=strict(tool.schema(), null_omits=True)
+            )
             for tool in self.tools
         ]
         return _record(

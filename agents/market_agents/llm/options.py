@@ -40,7 +40,7 @@ class LLMOptions(Settings):
     max_tokens: int | None = Field(None, ge=1)
     """The same under its older name, which some local servers need and reasoning models refuse."""
     extra_body: dict[str, JsonValue] = Field(default_factory=dict)
-    """Further fields for every request, such as `{"top_k": 20}`. They are recorded."""
+    """Fields to add to every request, or to replace in it, such as `{"top_k": 20}`. They are recorded."""
     price_input: float | None = Field(None, ge=0)
     """Dollars per million input tokens."""
     price_cached: float | None = Field(None, ge=0)

@@ -9,21 +9,25 @@ UNSUPPORTED_KEYWORDS = frozenset({"default", "maxLength", "minLength"})
 """Some servers refuse a strict schema that has these."""
 
 
-def strict(schema: Json) -> Json:
-    """The form that constrained decoding wants: every property required, an optional one nullable."""
+def strict(schema: Json, null_omits: bool = False) -> Json:
+    """The form that constrained decoding wants, in which every property is required.
+
+    If the reader takes null for "left out", as markets do, an optional property may be null.
+    """
+    if "$ref" in schema and "$defs" not in schema:
+        return {"$ref": schema["$ref"]}
     result = {key: value for key, value in schema.items() if key not in UNSUPPORTED_KEYWORDS}
     if "items" in schema:
-        result["items"] = strict(schema["items"])
+        result["items"] = strict(schema["items"], null_omits)
     if "anyOf" in schema:
-        result["anyOf"] = [strict(option) for option in schema["anyOf"]]
-    if "$defs" in schema:
-        result["$defs"] = {name: strict(part) for name, part in schema["$defs"].items()}
+        result["anyOf"] = [strict(option, null_omits) for option in schema["anyOf"]]
+    for group in ("$defs", "properties"):
+        if group in schema:
+            result[group] = {name: strict(part, null_omits) for name, part in schema[group].items()}
     if "properties" in schema:
-        required = schema.get("required", ())
-        result["properties"] = {
-            name: strict(part) if name in required else {"anyOf": [strict(part), {"type": "null"}]}
-            for name, part in schema["properties"].items()
-        }
+        for name in schema["properties"]:
+            if null_omits and name not in schema.get("required", ()):
+                result["properties"][name] = {"anyOf": [result["properties"][name], {"type": "null"}]}
         result |= {"required": list(schema["properties"]), "additionalProperties": False}
     return result
 

@@ -13,7 +13,7 @@ from http import HTTPStatus
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from market_agents.llm.errors import ContextTooLong, Fault, ProviderDown
+from market_agents.llm.errors import ContextTooLong, Fault, Garbled, ProviderDown
 from market_agents.llm.options import USUAL_KEY_VARIABLE, LLMOptions, is_web_address
 from market_agents.llm.replies import Reply
 from market_core import UserError
@@ -40,7 +40,7 @@ PASSING = (
 )
 TOO_LONG = re.compile(
     r"context[ _](length|size|window|limit)|(prompt|input) is too long|maximum (model|prompt) length"
-    r"|input token count .*exceeds|too many (input )?tokens",
+    r"|input token count .*exceeds|too many input tokens",
     re.IGNORECASE,
 )
 BAD_KEY = re.compile(r"invalid_api_key|api key not valid|(incorrect|invalid) api key", re.IGNORECASE)
@@ -105,7 +105,9 @@ class Transport:
 
     def _stop_if_hopeless(self, fault: Fault, text: str, faults: list[str]) -> None:
         stop: UserError
-        status, said = fault.status or 0, str(fault)
+        status, said = fault.status or 0, "" if isinstance(fault, Garbled) else str(fault)
+        # With this code, a server says that it could not parse what the model wrote.
+        may_pass = status in PASSING or "tool_use_failed" in said
         if status == HTTPStatus.UNAUTHORIZED or BAD_KEY.search(said):
             stop = UserError(f"{self.host} refused the key in {self.options.api_key_env}. {text}")
         elif status == HTTPStatus.NOT_FOUND or BAD_MODEL.search(said):
@@ -115,11 +117,9 @@ class Transport:
             )
         elif status == HTTPStatus.PAYMENT_REQUIRED or "insufficient_quota" in said:
             stop = ProviderDown(f"The account at {self.host} is out of credit. {text}")
-        elif status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE or (
-            status not in PASSING and TOO_LONG.search(said)
-        ):
+        elif status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE or (not may_pass and TOO_LONG.search(said)):
             stop = ContextTooLong(f"The request is too long for {self.model}. {text}", tuple(faults))
-        elif 0 < status < HTTPStatus.INTERNAL_SERVER_ERROR and status not in PASSING:
+        elif 0 < status < HTTPStatus.INTERNAL_SERVER_ERROR and not may_pass:
             stop = UserError(f"{self.host} refused the request for {self.model}. Check its options. {text}")
         elif fault.retry_after > LONGEST_RETRY_AFTER:
             stop = ProviderDown(
@@ -156,7 +156,7 @@ def _reply_from(text: str, read: Callable[[Json], Json]) -> Reply:
             raise Fault(_error_text(error), code if isinstance(code, int) and 400 <= code < 600 else None)
         return Reply.cleaned({**read(body), "served_by": body.get("model")})
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        raise Fault(f"The response is not a model's reply: {text or 'it is empty'}") from None
+        raise Garbled(f"The response is not a model's reply: {text or 'it is empty'}") from None
 
 
 def _error_text(error: Any) -> str:
