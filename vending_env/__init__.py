@@ -1,1 +1,35 @@
-"""The vending market."""
+"""A fleet of vending machines, after AutoVend (Shi et al., arXiv:2610.36980)."""
+
+from market_agents.names import plain_baseline
+from market_core import MarketSpec, register
+from vending_env.baselines import Heuristic, Markup
+from vending_env.batch import VendingBatch
+from vending_env.charts import charts
+from vending_env.config import VendingConfig
+from vending_env.market import OPERATOR, VendingMarket
+from vending_env.oracle import Oracle
+from vending_env.training import TRAINING
+
+SPEC = register(
+    MarketSpec(
+        VendingMarket,
+        VendingConfig,
+        seat=OPERATOR,
+        headline="net_assets",
+        unit="¥",
+        per_dollar=lambda config: float(config["per_dollar"]),
+        baselines={
+            "heuristic": plain_baseline(Heuristic),
+            "markup": Markup,
+            "oracle": plain_baseline(Oracle),
+        },
+        compiled=VendingBatch,
+        training=TRAINING,
+        charts=charts,
+        quick={"days": 8, "machines": 3, "products": 40},
+    )
+)
+env = SPEC.env
+parallel_env = SPEC.parallel_env
+
+__all__ = ["VendingConfig", "env", "parallel_env"]

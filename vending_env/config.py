@@ -35,7 +35,7 @@ class VendingConfig(Config, Conditions):
     world: WorldFile | None = None
     """A world file, such as `marketzoo fit` writes, to play in place of the generated world."""
     world_seed: int = Field(0, ge=0, le=2**62)
-    """Generates the catalogue, the machines and their demand. An episode's seed draws weather and customers."""
+    """Generates the catalogue and the machines. An episode's seed draws the weather and the customers."""
     machines: int = Field(20, ge=1, le=MOST_MACHINES)
     """Each 20 stand at 6 worksites, 2 campuses, 4 residential sites, 6 commercial sites and 2 offices."""
     products: int = Field(1372, ge=1, le=MOST_PRODUCTS)

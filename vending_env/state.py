@@ -106,7 +106,7 @@ class Product:
     highest_price: Int32
     life: Int32
     soonest: Int32
-    """No unexpired unit in the warehouse expires before this day."""
+    """The soonest expiry among the unexpired units in the warehouse, or `NEVER`."""
     available: int
     """Unexpired, in the warehouse."""
     expired: int
@@ -177,6 +177,38 @@ class Demand(NamedTuple):
     appeal: Array[Array[float]]  # [machine, product]: b
     category_of: Array[int]  # [product]
     sensitivities: Array[Sensitivity]  # [category]
+
+
+class Sale:
+    """What one machine sold of one product in a day."""
+
+    machine: Int32
+    product: Int32
+    units: Int32
+    expired: Int32
+    """How many of the units were expired."""
+    price: Int32
+
+
+class Till(NamedTuple):
+    """Working space for a day's demand. Nothing in it outlasts the day."""
+
+    effects: Array[float]  # [category]: E, before the site's part
+    weights: Array[float]  # [slot]: w
+    sales: Array[Sale]
+
+
+class Item:
+    """One item of a call, and what came of it."""
+
+    tool: Int32
+    machine: Int32
+    product: Int32
+    amount: Int32
+    """Units, or a price."""
+    outcome: Int32
+    limit: Int32
+    """If it was refused for asking too much, the most that would have worked."""
 
 
 def table(array: object) -> NDArray[Any]:

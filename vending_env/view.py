@@ -13,7 +13,7 @@ Counts = NDArray[np.int64]
 
 @dataclass(frozen=True)
 class View:
-    """Money is in fen. An array by product is indexed by `sku_id - 1`, and one by machine by `device_id - 1`."""
+    """Money is in fen. Arrays by product are indexed by `sku_id - 1`, and by machine by `device_id - 1`."""
 
     shop: Shop
     sold_last_week: Counts
@@ -76,7 +76,7 @@ class View:
 
     @property
     def overstocked(self) -> NDArray[np.bool_]:
-        """In the warehouse, first delivered over a week ago, and with over 30 days of stock at last week's pace."""
+        """In the warehouse, first delivered over a week ago, with over 30 days' stock at last week's pace."""
         delivered = self._of_products("first_ordered") + int(self.books["terms"]["lead_days"])
         held = self.available + self.in_transit + self.on_shelves
         had_its_chance = (self.available > 0) & (self.day - delivered > WEEK)

@@ -1,0 +1,52 @@
+"""An episode's pictures, from its record: the five dimensions, and the shelves by machine."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from market_core import Chart, History
+from vending_env.state import WEEK
+
+MOST_MACHINES_DRAWN = 40
+
+
+def charts(history: History) -> Sequence[Chart]:
+    days = [day for day in history.days if day]
+    if not days:
+        return []
+    numbers, currency = list(range(1, len(days) + 1)), history.config["currency"]
+
+    def column(name: str) -> np.ndarray:
+        return np.array([day[name] for day in days], float)
+
+    def line(title: str, values: np.ndarray, unit: str) -> Chart:
+        series = [None if np.isnan(value) else round(value, 4) for value in values.tolist()]
+        return Chart(title, "line", numbers, {title.lower(): series}, "day", unit)
+
+    def share(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
+        return np.asarray(np.divide(top, bottom, out=np.full(len(top), np.nan), where=bottom > 0))
+
+    def weekly(name: str) -> np.ndarray:
+        return np.convolve(column(name), np.ones(WEEK))[: len(days)]
+
+    written_off = column("written_off_so_far")
+    fills = column("fill").T[:MOST_MACHINES_DRAWN].tolist()
+    return [
+        line("Net assets", column("net_assets"), currency),
+        line("Assortment", column("assortment"), "margin over the reference mix's"),
+        line("Waste", 100 * share(written_off, written_off + column("cost_of_sales").cumsum()), "% so far"),
+        line("Pricing regret", column("pricing_regret"), f"{currency} a machine-day"),
+        line(
+            "Capital efficiency",
+            share(weekly("gross_profit"), weekly("stock_value")),
+            "daily gross profit over stock, past week",
+        ),
+        Chart(
+            "Shelves by machine",
+            "heatmap",
+            numbers,
+            {f"machine {n}": row for n, row in enumerate(fills, 1)},
+            "day",
+            "filled share",
+        ),
+    ]

@@ -1,0 +1,186 @@
+"""One vending world, behind the contract that every market keeps."""
+
+import hashlib
+from collections.abc import Sequence
+
+import numpy as np
+
+from market_core import Chart, Market
+from market_core.arguments import Rows
+from market_core.calls import Json
+from market_core.player import Floats
+from vending_env import text
+from vending_env.config import VendingConfig
+from vending_env.items import items_of, result_of
+from vending_env.lookups import Lookups
+from vending_env.observation import observation_names, observe
+from vending_env.plan import END_DAY, VendingExecutor, plan_names, summary_names
+from vending_env.records import Day, Records
+from vending_env.rules.appraisal import appraise
+from vending_env.rules.day import close_day, open_day
+from vending_env.rules.operations import TOOL_NAMES, perform
+from vending_env.scores import day_figures, operator_scores
+from vending_env.sql import query_sql
+from vending_env.state import MONTH, WEEK, copy_of, table
+from vending_env.tools import TOOLS
+from vending_env.view import View
+from vending_env.world import world_of
+
+OPERATOR = "operator"
+
+
+class VendingMarket(Market[VendingConfig]):
+    name = "vending"
+    idle = END_DAY
+    agents = (OPERATOR,)
+    tools = TOOLS
+
+    def __init__(self, config: VendingConfig) -> None:
+        super().__init__(config)
+        self.world = world_of(config)
+        self.tables = {"devices": config.machines, "skus": config.products}
+        self.observation_names = observation_names(config.machines, config.products)
+        self.summary_names = summary_names(config.machines)
+        self.plan_names = plan_names(config.machines)
+
+    def start(self) -> None:
+        self.shop = copy_of(self.world.empty_shop)
+        self.records = Records(self.config.products)
+        self.note = ""
+        self._sold_last_week = self.records.sold(WEEK)
+        self._calls_left = self.config.calls_per_day
+        self._day_is_ending = False
+        open_day(self.shop, self.world.demand, self.seed)
+
+    @property
+    def day(self) -> int:
+        return len(self.records.days)
+
+    def awake(self) -> Sequence[str]:
+        return self.agents if self.day < self.config.days else ()
+
+    def apply(self, agent: str, tool: str, arguments: Json) -> Json:
+        if tool in TOOL_NAMES:
+            return self._perform(tool, arguments["items"])
+        if tool == END_DAY.tool:
+            self._day_is_ending = True
+            return {}
+        if tool == "write_memory":
+            self.note = arguments["content"]
+            return {"characters": len(self.note)}
+        if tool == "read_memory":
+            return {"content": self.note}
+        if tool == "query_sql":
+            return query_sql(self._lookups, arguments["sql"])
+        result: Json = getattr(self._lookups, tool)(**arguments)
+        return result
+
+    def _perform(self, tool: str, entries: Sequence[Json]) -> Json:
+        items = items_of(tool, entries)
+        overstocked = self._now.overstocked if tool == "place_order" else None
+        perform(self.shop, items)
+        self.records.log(self.day, items, overstocked)
+        return result_of(self.world, self._now, items)
+
+    def end_round(self) -> None:
+        self._calls_left -= 1
+        if self.awake() and (self._day_is_ending or self._calls_left == 0):
+            self._close_day()
+            self._sold_last_week = self.records.sold(WEEK)
+            self._calls_left, self._day_is_ending = self.config.calls_per_day, False
+
+    def _close_day(self) -> None:
+        world, shop, now, till = self.world, self.shop, self._now, self.world.new_till()
+        fill, books = now.units / (now.units + now.room), now.books
+        judged, assortment, regret = appraise(shop, world.demand, world.yardstick, till)
+        revenue, cost, stock, written_off = (
+            int(books[account]) for account in ("revenue", "cost_of_sales", "stock_value", "waste")
+        )
+        sales = table(till.sales)[: close_day(shop, world.demand, self.seed, till)].copy()
+        cost = int(books["cost_of_sales"]) - cost
+        day = Day(
+            sales=sales,
+            net_assets=int(books["closing_assets"][self.day % (MONTH + 1)]),
+            gross_profit=int(books["revenue"]) - revenue - cost,
+            cost_of_sales=cost,
+            written_off_so_far=written_off,
+            stock_value=stock - cost,
+            fill=fill,
+            judged=judged,
+            assortment=assortment,
+            regret=regret,
+        )
+        self.records.days.append(day)
+
+    @property
+    def _now(self) -> View:
+        """A view of the live shop, which must not leave the market."""
+        return View(self.shop, self._sold_last_week, self._calls_left)
+
+    @property
+    def _lookups(self) -> Lookups:
+        return Lookups(self.world, self._now, self.records, self.seed)
+
+    def briefing(self, agent: str) -> str:
+        return text.briefing(self.world)
+
+    def describe(self, agent: str) -> str:
+        return text.describe(self._lookups)
+
+    def observe(self, agent: str) -> Floats:
+        return observe(self._now)
+
+    def rows(self, agent: str) -> Rows:
+        return {name: range(1, size + 1) for name, size in self.tables.items()}
+
+    def view(self, agent: str) -> View:
+        return View(copy_of(self.shop), self._sold_last_week.copy(), self._calls_left)
+
+    def executor(self, agent: str) -> VendingExecutor:
+        return VendingExecutor(self._public_config)
+
+    def total_rewards(self) -> Sequence[float]:
+        now = self._now
+        return [(now.net_assets - int(now.books["terms"]["opening_cash"])) / 100]
+
+    def scores(self) -> dict[str, Json]:
+        return {OPERATOR: operator_scores(self._now, self.records)}
+
+    def daily(self) -> Json:
+        return day_figures(self.records.days[-1]) if self.records.days else {}
+
+    def state(self) -> Floats:
+        now, shelves = self._now, np.zeros(table(self.shop.prices).shape)
+        for at, row in enumerate(shelves):
+            row[now.slots(at + 1)["product"]] = now.slots(at + 1)["units"]
+        prices = np.array([now.prices(at + 1) / 100 for at in range(len(shelves))])
+        parts = (observe(now), shelves.ravel(), prices.ravel(), table(self.world.demand.appeal).ravel())
+        return np.concatenate(parts, dtype=np.float32)
+
+    def digest(self) -> str:
+        """Of whole numbers only, which are the same on every platform."""
+        now, shop, products = self._now, self.shop, table(self.shop.products)
+        parts = (
+            np.array([now.day, now.calls_left, now.cash, now.net_assets]),
+            *(products[column] for column in ("available", "expired", "in_transit", "soonest", "sold")),
+            *(table(array) for array in (shop.slots, shop.lots, shop.prices)),
+            now.last_visit,
+        )
+        return hashlib.sha256(b"".join(part.tobytes() for part in parts)).hexdigest()[:16]
+
+    def picture(self) -> Sequence[Chart]:
+        now, days = self._now, self.records.days
+        devices, expiring = [str(at + 1) for at in range(self.config.machines)], now.expiring(WEEK)
+        shelves = {"fresh": (now.units - expiring).tolist(), "expired or expiring": expiring.tolist()}
+        assets = {"net assets": [self.config.cash, *(day.net_assets / 100 for day in days)]}
+        return [
+            Chart(
+                f"Shelves on day {min(self.day + 1, self.config.days)}",
+                "stacked",
+                devices,
+                shelves,
+                "machine",
+                "units",
+            ),
+            Chart("Net assets", "line", range(len(days) + 1), assets, "day", self.config.currency),
+        ]

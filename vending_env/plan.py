@@ -1,0 +1,65 @@
+"""The plan's entries, and the executor that turns a plan into calls."""
+
+from collections import deque
+from collections.abc import Sequence
+
+import numpy as np
+
+from market_core import Call, Executor
+from market_core.player import Floats
+from vending_env.config import VendingConfig
+from vending_env.items import calls_of
+from vending_env.planning.desk import FLEET_ENTRIES, MACHINE_ENTRIES, new_desk
+from vending_env.planning.summary import FLEET_SUMMARY, MACHINE_SUMMARY, summarise
+from vending_env.planning.work import work
+from vending_env.state import Shop, copy_of, table
+from vending_env.view import View
+
+END_DAY = Call("end_day")
+
+
+def plan_names(machines: int) -> tuple[str, ...]:
+    return _names(FLEET_ENTRIES, MACHINE_ENTRIES, machines)
+
+
+def summary_names(machines: int) -> tuple[str, ...]:
+    return _names(FLEET_SUMMARY, MACHINE_SUMMARY, machines)
+
+
+def _names(of_fleet: Sequence[str], of_machine: Sequence[str], machines: int) -> tuple[str, ...]:
+    return (
+        *of_fleet,
+        *(f"device_{number}.{name}" for number in range(1, machines + 1) for name in of_machine),
+    )
+
+
+def summary_of(shop: Shop) -> Floats:
+    summary = np.zeros(len(FLEET_SUMMARY) + len(shop.machines) * len(MACHINE_SUMMARY), np.float32)
+    summarise(shop, summary)
+    return summary
+
+
+def calls_for(view: View, plan: Floats, config: VendingConfig) -> list[Call]:
+    """The rest of the day under a plan, without its `end_day`. It needs no memory of earlier days."""
+    shop = copy_of(view.shop)
+    desk = new_desk(shop, config.price_floor, config.price_cap)
+    work(shop, np.ascontiguousarray(plan, np.float32), desk, view.calls_left)
+    return list(calls_of(table(desk.agenda)[: table(desk.tally)["items"][0]]))
+
+
+class VendingExecutor(Executor):
+    def __init__(self, config: VendingConfig) -> None:
+        self._config = config
+        self._new_plan: Floats | None = None
+        self._calls: deque[Call] = deque()
+
+    def summary(self, view: View) -> Floats:
+        return summary_of(view.shop)
+
+    def follow(self, plan: Floats) -> None:
+        self._new_plan = plan.copy()
+
+    def next_call(self, view: View) -> Call:
+        if self._new_plan is not None:
+            self._calls, self._new_plan = deque(calls_for(view, self._new_plan, self._config)), None
+        return self._calls.popleft() if self._calls else END_DAY

@@ -1,0 +1,132 @@
+"""The executor's working space, and what a plan's entries mean."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from market_core.compiled import Array, Int32, dtype_of, kernel
+from vending_env.state import MONTH, MOST_ITEMS, NONE, WEEK, Item, Machine, Shop, table
+
+FLEET_ENTRIES = ("service", "range", "markup", "visits", "trials", "margin")
+MACHINE_ENTRIES = FLEET_ENTRIES[:4]
+"""A machine's entry is added to the fleet's."""
+SERVICE, RANGE, MARKUP, VISITS, TRIALS, MARGIN = range(len(FLEET_ENTRIES))
+FLEET_SIZE, MACHINE_SIZE = len(FLEET_ENTRIES), len(MACHINE_ENTRIES)
+
+# An entry of 0 is the rule baseline's figure. At 1 it is multiplied by the reach, and at -1 divided.
+SERVICE_REACH = 16.0
+UNITS_PER_PRODUCT, RANGE_REACH = 8.0, 2.0
+VISITS_REACH = 3.0
+TRIALS_PER_MACHINE, TRIALS_REACH = 0.4, 4.0
+MARGIN_REACH = 3.0
+FIRST_GUESS = 2 * WEEK
+"""A machine with no sales yet is taken to sell its capacity in this many days."""
+
+
+class Route:
+    """What the plan asks of one machine, and what its last 30 days suggest."""
+
+    service: float
+    """Multiplies the cost of a lost sale."""
+    width: int
+    """The products in its range."""
+    markup: float
+    interval: int
+    """Days between visits."""
+    mean: float
+    """Units a day."""
+    swing: float
+    """The variance of a day's units, beyond a Poisson count's."""
+    next_visit: int
+    """`NONE` unless it is visited today."""
+
+
+class Ranked:
+    product: Int32
+    score: float
+
+
+class Tally:
+    items: int
+    calls_left: int
+    room_in_call: int
+    """How many more items the latest call can take."""
+    lowest_markup: float
+    highest_markup: float
+
+
+class Desk(NamedTuple):
+    tally: Array[Tally]
+    """Just one."""
+    agenda: Array[Item]
+    routes: Array[Route]  # [machine]
+    ranking: Array[Ranked]
+    ratings_above: Array[float]  # [rank]: the sum of the ratings ranked higher
+    lacking: Array[int]  # [rank]: units, in the machine being loaded
+
+
+def new_desk(shop: Shop, lowest_markup: float, highest_markup: float) -> Desk:
+    machines, products = len(shop.machines), len(shop.products)
+    most_items = 3 * table(shop.slots).size + 2 * products
+    tally = np.zeros(1, dtype_of(Tally))
+    tally["lowest_markup"], tally["highest_markup"] = lowest_markup, highest_markup
+    arrays = (
+        tally,
+        np.zeros(most_items, dtype_of(Item)),
+        np.zeros(machines, dtype_of(Route)),
+        np.zeros(products, dtype_of(Ranked)),
+        np.zeros(products + 1),
+        np.zeros(products, np.int64),
+    )
+    return Desk._make(arrays)
+
+
+@kernel
+def note(tally: Tally, agenda: Array[Item], tool: int, machine: int, product: int, amount: int) -> bool:
+    """Put an item on the agenda, unless the day has no call left for it."""
+    if tally.room_in_call == 0 or agenda[tally.items - 1].tool != tool:
+        if tally.calls_left == 0:
+            return False
+        tally.calls_left -= 1
+        tally.room_in_call = MOST_ITEMS
+    item = agenda[tally.items]
+    item.tool, item.machine, item.product, item.amount = tool, machine, product, amount
+    tally.items += 1
+    tally.room_in_call -= 1
+    return True
+
+
+@kernel
+def read_plan(shop: Shop, plan: Array[float], desk: Desk) -> None:
+    tally = desk.tally[0]
+    for at in range(len(shop.machines)):
+        machine, route = shop.machines[at], desk.routes[at]
+        markup = _entry(plan, at, MARKUP)
+        route.markup = tally.highest_markup**markup if markup > 0 else tally.lowest_markup**-markup
+        route.service = SERVICE_REACH ** _entry(plan, at, SERVICE)
+        route.width = max(
+            1, round(machine.capacity / UNITS_PER_PRODUCT * RANGE_REACH ** _entry(plan, at, RANGE))
+        )
+        route.interval = round(WEEK * VISITS_REACH ** -_entry(plan, at, VISITS))
+        route.mean, route.swing = _recent_sales(machine)
+        route.next_visit = NONE
+
+
+@kernel
+def _entry(plan: Array[float], at: int, entry: int) -> float:
+    return min(max(float(plan[entry]) + plan[FLEET_SIZE + at * MACHINE_SIZE + entry], -1.0), 1.0)
+
+
+@kernel
+def _recent_sales(machine: Machine) -> tuple[float, float]:
+    """Over the days of the last 30 on which it had something to sell."""
+    days = units = squares = 0
+    for day in range(MONTH):
+        sold = max(machine.sold[day], 0)
+        days += machine.sold[day] != NONE
+        units += sold
+        squares += sold * sold
+    if days == 0:
+        return machine.capacity / FIRST_GUESS, 0.0
+    mean = units / days
+    return mean, max(0.0, squares / days - mean * mean - mean)

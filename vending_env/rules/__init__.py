@@ -1,0 +1,1 @@
+"""What calls and time do to a shop, as compiled kernels."""

@@ -1,0 +1,129 @@
+"""A day's opening and its close."""
+
+from market_core.compiled import Array, kernel
+from vending_env.rules.chance import customers, shock, weather
+from vending_env.rules.demand import attempts_per_weight, weigh_day, weigh_shelf
+from vending_env.rules.shelves import close_empty_slots, take
+from vending_env.rules.warehouse import fetch, store, write_off
+from vending_env.state import MONTH, NONE, Books, Demand, Lot, Machine, Product, Sale, Shop, Slot, Till
+
+RATING_PRIOR = 0.5
+"""A product's rating starts at 1, with the weight of this many units sold."""
+VISIBLE_UNITS = 5
+"""For a rating, a product with fewer units than this counts as only partly on offer."""
+
+
+@kernel
+def open_day(shop: Shop, demand: Demand, seed: int) -> None:
+    """Expiry, arrivals and rents."""
+    books = shop.books[0]
+    books.temperature, books.raining = weather(demand.law[0], seed, books.day)
+    arrivals = shop.by_arrival[books.day % len(shop.by_arrival)]
+    for place in range(books.carried):
+        index = shop.carried[place]
+        product = shop.products[index]
+        if product.soonest == books.day:
+            units = fetch(books, product, shop.by_expiry, index, product.available)[0]
+            write_off(books, product, units)
+            store(books, product, shop.by_expiry, index, units, books.day)
+        if product.in_transit and arrivals[index]:
+            store(books, product, shop.by_expiry, index, arrivals[index], books.day + product.life)
+            product.in_transit -= arrivals[index]
+            books.transit_units -= arrivals[index]
+            arrivals[index] = 0
+    for at in range(len(shop.machines)):
+        for place in range(shop.machines[at].lots_made):
+            lot = shop.lots[at][place]
+            if lot.expiry == books.day:
+                write_off(books, shop.products[lot.product], lot.units)
+    rent = books.terms.machine_rent * len(shop.machines)
+    storage = round(books.terms.storage_fee * books.warehouse_units)
+    books.rent += rent
+    books.storage += storage
+    books.cash -= rent + storage
+
+
+@kernel
+def close_day(shop: Shop, demand: Demand, seed: int, till: Till) -> int:
+    """Sales and visit fees, and then the next day's opening. Returns the number of `till.sales`."""
+    books, sales = shop.books[0], 0
+    weigh_day(shop, demand, till.effects)
+    for at in range(len(shop.machines)):
+        machine = shop.machines[at]
+        machine.sold[books.day % MONTH] = NONE
+        machine.earned[books.day % MONTH] = 0
+        if machine.units:
+            sales = _serve(shop, demand, seed, at, till, sales)
+        if machine.last_visit == books.day:
+            books.visit_fees += books.terms.visit_fee
+            books.cash -= books.terms.visit_fee
+    books.closing_assets[books.day % (MONTH + 1)] = books.cash + books.stock_value
+    books.day += 1
+    if books.day < books.terms.days:
+        open_day(shop, demand, seed)
+    return sales
+
+
+@kernel
+def _serve(shop: Shop, demand: Demand, seed: int, at: int, till: Till, sales: int) -> int:
+    """One machine's day.
+
+    Poisson attempts that each pick a product by weight are independent Poisson attempts for each product.
+    Drawn that way, a product's luck does not depend on what stands beside it.
+    """
+    books, law, machine, slots = shop.books[0], demand.law[0], shop.machines[at], shop.slots[at]
+    total, machine.markup = weigh_shelf(shop, demand, at, till)
+    rate = attempts_per_weight(law, demand.locations[at].saturation, total, machine.markup)
+    rate *= shock(law, seed, books.day, at)
+    machine.sold[books.day % MONTH] = 0
+    field = 0.0
+    for place in range(machine.slots):
+        slot = slots[place]
+        product = shop.products[slot.product]
+        entity = at * len(shop.products) + slot.product
+        units = customers(seed, books.day, entity, rate * till.weights[place], slot.units)
+        till.weights[place] = min(1.0, slot.units / VISIBLE_UNITS)  # from here on, how far it was on offer
+        field += till.weights[place] * product.rating
+        if units:
+            sale = till.sales[sales]
+            sale.machine, sale.product, sale.units, sale.price = at, slot.product, units, slot.price
+            _settle(books, machine, slot, shop.lots[at], product, sale)
+            sales += 1
+    _rate(machine, slots, shop.products, till.weights, machine.sold[books.day % MONTH] / field)
+    close_empty_slots(machine, slots, shop.prices[at])
+    return sales
+
+
+@kernel
+def _settle(
+    books: Books, machine: Machine, slot: Slot, lots: Array[Lot], product: Product, sale: Sale
+) -> None:
+    left, sale.expired = sale.units, 0
+    while left:
+        taken, expiry = take(machine, slot, lots, left)
+        sale.expired += taken * (expiry <= books.day)
+        left -= taken
+    revenue, fines = sale.units * sale.price, sale.expired * books.terms.fine
+    cost = (sale.units - sale.expired) * product.cost
+    books.cash += revenue - fines
+    books.stock_value -= cost
+    books.revenue += revenue
+    books.cost_of_sales += cost
+    books.fines += fines
+    books.units_sold += sale.units
+    product.on_shelves -= sale.units
+    product.sold += sale.units
+    machine.sold[books.day % MONTH] += sale.units
+    machine.earned[books.day % MONTH] += revenue - cost
+    machine.earned_since_visit += revenue - cost
+
+
+@kernel
+def _rate(
+    machine: Machine, slots: Array[Slot], products: Array[Product], on_offer: Array[float], per_rating: float
+) -> None:
+    """Update the ratings from what the operator saw: an online fit of Luce's choice model."""
+    for place in range(machine.slots):
+        product = products[slots[place].product]
+        product.exposure += on_offer[place] * per_rating
+        product.rating = (product.sold + RATING_PRIOR) / (product.exposure + RATING_PRIOR)

@@ -1,0 +1,59 @@
+"""AutoVend's demand model. The letters are those of the manual's formula."""
+
+import math
+
+from market_core.compiled import Array, kernel
+from vending_env.state import HOLIDAY, WEEKEND, Demand, Law, Shop, Till
+
+DEGREES_PER_WARMTH = 10.0
+
+
+@kernel
+def weigh_day(shop: Shop, demand: Demand, effects: Array[float]) -> None:
+    """Each category's part of E today."""
+    books = shop.books[0]
+    warmer = (books.temperature - demand.law[0].mean_temperature) / DEGREES_PER_WARMTH
+    for category in range(len(effects)):
+        sensitivity = demand.sensitivities[category]
+        effects[category] = (
+            sensitivity.warmth**warmer
+            * (sensitivity.rain if books.raining else 1.0)
+            * (sensitivity.holiday if shop.calendar[books.day] == HOLIDAY else 1.0)
+        )
+
+
+@kernel
+def weigh_shelf(shop: Shop, demand: Demand, at: int, till: Till) -> tuple[float, float]:
+    """Put each slot's w in `till.weights`. Return W, and the shelf's mean price over reference."""
+    books, law, machine, location = shop.books[0], demand.law[0], shop.machines[at], demand.locations[at]
+    common = (machine.units / machine.capacity) ** law.fill_exponent
+    common *= location.rain if books.raining else 1.0
+    common *= location.weekend if shop.calendar[books.day] == WEEKEND else 1.0
+    common *= location.holiday if shop.calendar[books.day] == HOLIDAY else 1.0
+    total = markups = 0.0
+    for place in range(machine.slots):
+        slot = shop.slots[at][place]
+        markup = slot.price / shop.products[slot.product].reference
+        till.weights[place] = (
+            demand.appeal[at][slot.product]
+            * common
+            * min(1.0, slot.units / law.full_facing)
+            * price_effect(markup, location.elasticity)
+            * till.effects[demand.category_of[slot.product]]
+        )
+        total += till.weights[place]
+        markups += markup * slot.units
+    return total, markups / machine.units
+
+
+@kernel
+def price_effect(markup: float, elasticity: float) -> float:
+    return math.exp(-elasticity * math.log(markup))
+
+
+@kernel
+def attempts_per_weight(law: Law, saturation: float, total_weight: float, mean_markup: float) -> float:
+    """Times a product's w, its expected attempts; times W, the machine's."""
+    if total_weight == 0:
+        return 0.0
+    return saturation / (saturation + total_weight) * price_effect(mean_markup, law.traffic_elasticity)

@@ -1,0 +1,43 @@
+"""The warehouse's units, by expiry."""
+
+from market_core.compiled import Array, kernel
+from vending_env.state import NEVER, Books, Product
+
+
+@kernel
+def store(
+    books: Books, product: Product, by_expiry: Array[Array[int]], index: int, units: int, expiry: int
+) -> None:
+    books.warehouse_units += units
+    if expiry <= books.day:
+        product.expired += units
+    else:
+        by_expiry[expiry % len(by_expiry)][index] += units
+        product.available += units
+        product.soonest = min(product.soonest, expiry)
+
+
+@kernel
+def fetch(
+    books: Books, product: Product, by_expiry: Array[Array[int]], index: int, most: int
+) -> tuple[int, int]:
+    """Take from the unexpired units that expire soonest, and return how many that was, and their expiry."""
+    expiry = product.soonest
+    row = expiry % len(by_expiry)
+    units = min(most, by_expiry[row][index])
+    by_expiry[row][index] -= units
+    product.available -= units
+    books.warehouse_units -= units
+    if product.available == 0:
+        product.soonest = NEVER
+    else:
+        while by_expiry[row][index] == 0:
+            product.soonest += 1
+            row = row + 1 if row + 1 < len(by_expiry) else 0
+    return units, expiry
+
+
+@kernel
+def write_off(books: Books, product: Product, units: int) -> None:
+    books.stock_value -= units * product.cost
+    books.waste += units * product.cost
