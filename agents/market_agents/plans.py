@@ -41,11 +41,14 @@ class PlanPlayer(Player):
     def plan_is_due(self, turn: Turn) -> bool:
         return self.executor.span(turn) != self._span
 
-    def act(self, turn: Turn) -> Call:
+    def plan_if_due(self, turn: Turn) -> None:
         if self.plan_is_due(turn):
             self._span = self.executor.span(turn)
             plan = self.policy(self.executor.summary(turn.view))
             self.executor.follow(checked_plans(plan, (len(self.seat.plan_names),)))
+
+    def act(self, turn: Turn) -> Call:
+        self.plan_if_due(turn)
         return self.executor.next_call(turn.view)
 
 

@@ -47,8 +47,11 @@ class PlayedBatch(Batch):
 
     def step(self, chosen: Flags, plans: Floats) -> None:
         for world in np.flatnonzero(chosen).tolist():
-            for player, plan in zip(self._steered[world].values(), plans[world], strict=True):
+            for (seat, player), plan in zip(self._steered[world].items(), plans[world], strict=True):
                 player.plan = plan
+                if self._turns[world] and seat not in self._turns[world]:
+                    # A sleeper takes its plan too, or it would pause the world again when it wakes.
+                    player.plan_if_due(self._markets[world].turn(seat, player.reads))
             if self._turns[world]:
                 self._play_round(world)
             self._advance(world)
