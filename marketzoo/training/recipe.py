@@ -126,7 +126,8 @@ def write_recipe(
         raise UserError(f"The {spec.name} market has no plans, so there is nothing for PPO to choose.")
     if cost_penalty and world.total_costs() is None:
         raise UserError(f"The {spec.name} market has no costs to penalise.")
-    learners = [a for pattern in seats or [spec.seat] for a in matching(pattern, world.agents)]
+    usual_seats = tuned.pop("seats", [spec.seat])
+    learners = [a for pattern in seats or usual_seats for a in matching(pattern, world.agents)]
     learners = list(dict.fromkeys(learners))
     if taken := [agent for agent in others or () if agent in learners]:
         raise UserError(f"{taken[0]} is the learner's seat, so it can't be among the others.")
