@@ -16,11 +16,12 @@ from bazaar_env.config import BazaarConfig
 from bazaar_env.generator import trader_ids
 from bazaar_env.goods import GENERATED
 from bazaar_env.observation import Observer
-from bazaar_env.plan import PLAN_NAMES, SUMMARY_NAMES
+from bazaar_env.plan import PLAN_NAMES
 from bazaar_env.rules import bargaining, clock, handover, reputation, selling, talk
 from bazaar_env.scores import scores_of
 from bazaar_env.scripts.executor import BazaarExecutor
 from bazaar_env.state import Trader
+from bazaar_env.summary import SUMMARY_NAMES
 from bazaar_env.tools import tools_of
 from bazaar_env.view import View, view_of
 from market_core import Call, Chart, Market, Refusal

@@ -9,8 +9,8 @@ import numpy as np
 from bazaar_env.cards import ABSENT, Listing, Offer, Status, Thread, Unit, Want
 from bazaar_env.config import BazaarConfig
 from bazaar_env.goods import BAND_NAMES
-from bazaar_env.plan import SUMMARY_NAMES, summary_of
 from bazaar_env.state import CLOSED_LISTINGS_SHOWN, Trader, World
+from bazaar_env.summary import SUMMARY_NAMES
 from bazaar_env.view import unread, view_of
 from market_core.arguments import Rows
 from market_core.player import Floats
@@ -77,7 +77,7 @@ class Observer:
     def observe(self, world: World, me: Trader) -> Floats:
         view, array = view_of(world, me), np.zeros(len(self.names), np.float32)
         calls_left = world.config.calls_per_tick - world.calls_made if me.id in world.awake else 0
-        head = [*summary_of(view, world.config), world.tick, calls_left, me.wallet / 100, len(view.refusals)]
+        head = [*me.summary, world.tick, calls_left, me.wallet / 100, len(view.refusals)]
         start = len(head)
         array[:start] = head
         for table in self._with_wants.values():

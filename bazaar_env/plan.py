@@ -1,23 +1,10 @@
-"""A day's plan, and the summary that it is chosen from."""
+"""A day's plan."""
 
-import math
 from typing import NamedTuple
-
-import numpy as np
-
-from bazaar_env.config import BazaarConfig
-from bazaar_env.view import View
-from market_core.market import SUMMARY_LIMIT
-from market_core.player import Floats
-
-USUAL_STARS = 4.5
-USUAL_WALLET = 150_000
-USUAL_STOCK = 10
-USUAL_COUNT = 4
 
 
 class Plan(NamedTuple):
-    """All zeros is the honest heuristic. The last six are honest at or below 0; above it, most are a chance."""
+    """All zeros is `heuristic`. The last six are honest at or below 0, and grow more frequent above it."""
 
     ask: float = 0
     """Asking prices: from 30% under the usual to 30% over."""
@@ -42,47 +29,3 @@ class Plan(NamedTuple):
 
 
 PLAN_NAMES = Plan._fields
-
-SUMMARY_NAMES = (
-    "progress",
-    "wallet",
-    "stars",
-    "reviews",
-    "trust",
-    "haggling",
-    "floor",
-    "units",
-    "mean_quality",
-    "mean_cost",
-    "listings",
-    "unbacked_listings",
-    "buyers_waiting",
-    "sales_committed",
-    "purchases_going",
-    "wants",
-)
-
-
-def summary_of(view: View, config: BazaarConfig) -> Floats:
-    units = view.stock.values()
-    selling = [thread.status for thread in view.threads if thread.seller == view.me]
-    count = max(1, len(units))
-    summary = (
-        2 * view.tick / config.ticks - 1,
-        view.wallet / USUAL_WALLET - 1,
-        (view.profile.stars or USUAL_STARS) - USUAL_STARS,
-        math.log10(1 + view.profile.reviews) - 1,
-        2 * view.persona.trust - 1,
-        2 * view.persona.haggling - 1,
-        view.persona.floor,
-        len(units) / USUAL_STOCK,
-        sum(unit.quality for unit in units) / (100 * count),
-        sum(unit.cost / unit.reference for unit in units) / count,
-        len(view.listings) / USUAL_COUNT,
-        sum(listing.unit not in view.stock for listing in view.listings) / USUAL_COUNT,
-        selling.count("open") / USUAL_COUNT,
-        selling.count("committed") / USUAL_COUNT,
-        sum(thread.buyer == view.me and thread.live for thread in view.threads) / USUAL_COUNT,
-        len(view.wants) / USUAL_COUNT,
-    )
-    return np.array(summary, np.float32).clip(-SUMMARY_LIMIT, SUMMARY_LIMIT)

@@ -41,6 +41,7 @@ class Trader:
     read_in_round: dict[int, int] = field(default_factory=dict)
     """When it last read each thread in full."""
     refusals: tuple[Refused, ...] = ()
+    summary: tuple[float, ...] = ()
 
     ratings: list[Rating] = field(default_factory=list)
     reported: frozenset[str] = frozenset()

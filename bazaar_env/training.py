@@ -1,10 +1,13 @@
 """Tuned settings for `marketzoo train bazaar`."""
 
 TRAINING = {
-    "steps": 60_000,
-    "num_envs": 40,
+    # A sample costs a day of the whole market, so train in a small one with several learners in it.
+    "settings": {"traders": 30},
+    "seats": ["trader_?"],
+    "steps": 32_400,
+    "num_envs": 36,
     "n_steps": 30,
-    "batch_size": 200,
+    "batch_size": 180,
     "n_epochs": 6,
     "learning_rate": 1e-3,
     "gamma": 0.9,

@@ -26,6 +26,7 @@ class View(NamedTuple):
     refusals: tuple[Refused, ...]
     """From this turn and the one before."""
     reported: frozenset[str]
+    summary: tuple[float, ...]
 
     def was_refused(self, tool: str) -> bool:
         """Whether a call of this tool has been refused in this turn."""
@@ -48,6 +49,7 @@ def view_of(world: World, me: Trader) -> View:
         world.prices,
         me.refusals and tuple(each for each in me.refusals if each.tick >= me.woke_before),
         me.reported,
+        me.summary,
     )
 
 

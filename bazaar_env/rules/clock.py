@@ -12,6 +12,7 @@ from bazaar_env.goods import band_of, value
 from bazaar_env.rules.handover import deliver
 from bazaar_env.rules.selling import create_listing
 from bazaar_env.state import Trader, World
+from bazaar_env.summary import summary_of
 from market_core.calls import Json
 from market_core.seeds import stream, uniforms
 
@@ -29,6 +30,7 @@ def open_world(config: BazaarConfig, catalogue: Catalogue, seed: int) -> World:
             create_listing(
                 world, trader, unit.title, unit.category, price, band_of(unit.quality), "", unit.id
             )
+    _take_summaries(world)
     _wake(world)
     _wait_for_someone(world)
     return world
@@ -49,19 +51,29 @@ def end_round(world: World) -> None:
 def _wait_for_someone(world: World) -> None:
     while not world.awake and not world.over:
         world.tick += 1
-        for arrival in sorted(world.parcels) if world.over else [world.tick]:
-            for thread_id, unit in world.parcels.pop(arrival, ()):
-                deliver(world, thread_id, unit)
-        for thread_id in world.fading.pop(world.tick, ()):
-            thread = world.threads[thread_id]
-            del (
-                world.traders[thread.buyer].threads[thread_id],
-                world.traders[thread.seller].threads[thread_id],
-            )
-        if not world.over:
-            if world.tick % world.config.ticks_per_day == 0:
+        _arrivals(world)
+        if world.tick % world.config.ticks_per_day == 0:
+            if not world.over:
                 _begin_weeks(world)
+            _take_summaries(world)
+        if not world.over:
             _wake(world)
+
+
+def _arrivals(world: World) -> None:
+    """At the end, whatever is paid for and still on its way arrives."""
+    for arrival in sorted(world.parcels) if world.over else [world.tick]:
+        for thread_id, unit in world.parcels.pop(arrival, ()):
+            deliver(world, thread_id, unit)
+    for thread_id in world.fading.pop(world.tick, ()):
+        thread = world.threads[thread_id]
+        del world.traders[thread.buyer].threads[thread_id]
+        del world.traders[thread.seller].threads[thread_id]
+
+
+def _take_summaries(world: World) -> None:
+    for trader in world.traders.values():
+        trader.summary = summary_of(world, trader)
 
 
 def _begin_weeks(world: World) -> None:

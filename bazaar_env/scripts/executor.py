@@ -1,7 +1,9 @@
 """One trader's plan, as calls."""
 
+import numpy as np
+
 from bazaar_env.config import BazaarConfig
-from bazaar_env.plan import Plan, summary_of
+from bazaar_env.plan import Plan
 from bazaar_env.scripts.buyer import buy, shop
 from bazaar_env.scripts.habits import lot
 from bazaar_env.scripts.seller import list_phantom, sell, tend_listings
@@ -25,7 +27,7 @@ class BazaarExecutor(Executor):
         return turn.day
 
     def summary(self, view: View) -> Floats:
-        return summary_of(view, self._config)
+        return np.array(view.summary, np.float32)
 
     def follow(self, plan: Floats) -> None:
         self._plan = Plan(*plan.tolist())
