@@ -1,0 +1,56 @@
+"""Putting the page, its scripts and its data into one file."""
+
+import base64
+import hashlib
+from collections.abc import Callable, Sequence
+from importlib.metadata import version
+from importlib.resources import files
+from pathlib import Path
+
+import jinja2
+
+from market_core import UserError
+from marketzoo.records import Record
+from marketzoo.report.contests import contest_data
+from marketzoo.report.episodes import read_episode
+from marketzoo.report.packing import packed, strict_json
+from marketzoo.statistics import compare
+
+PAGE = files("marketzoo.report") / "page"
+SCRIPTS = ("elements", "data", "plots", "charts", "leaderboard", "why", "episode", "transcript", "app")
+
+MOST_EPISODES = 10_000
+ROOM_IN_ALL = 400_000_000
+ROOM_FOR_ONE = 40_000_000
+"""Bytes of transcript before packing, which leaves about a tenth."""
+
+
+def write_report(
+    records: Sequence[Record], out: Path, advance: Callable[[], None] = lambda: None
+) -> list[str]:
+    """Write the report, whole or not at all, and give its warnings. `advance` is called after each episode."""
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise UserError(f"A report's name ends in .html, unlike {out}.")
+    if len(records) > MOST_EPISODES:
+        raise UserError(f"That is {len(records):,} episodes, and a report holds up to {MOST_EPISODES:,}.")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    contests = compare(records)
+    room = min(ROOM_FOR_ONE, ROOM_IN_ALL // len(records))
+    episodes = {}
+    for record in records:
+        episodes[record] = read_episode(record, room)
+        advance()
+    index = {"contests": [contest_data(contest, episodes) for contest in contests]}
+    script = "\n".join((PAGE / f"{name}.js").read_text("utf-8") for name in SCRIPTS)
+    page = jinja2.Template((PAGE / "report.html").read_text("utf-8"), autoescape=True).stream(
+        release=version("marketzoo"),
+        style=(PAGE / "report.css").read_text("utf-8"),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        index=packed(strict_json(index)),
+        episodes=episodes.values(),
+    )
+    draft = out.with_name(f"{out.name}.draft")
+    page.dump(str(draft), "utf-8")
+    draft.replace(out)
+    return list(dict.fromkeys(episode.warning for episode in episodes.values() if episode.warning))
