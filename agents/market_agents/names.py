@@ -1,6 +1,7 @@
 """From a player's name, as typed on the command line, to the player."""
 
 import importlib
+import inspect
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -64,6 +65,10 @@ def _users_player(path: str, options: Mapping[str, Any]) -> Player:
     found = getattr(import_users_module(module), attribute, None)
     if not callable(found):
         raise UserError(f"The module {module} has no class {attribute!r}. Write py:module:Name.")
+    try:
+        inspect.signature(found).bind(**options)
+    except TypeError as error:
+        raise UserError(f"The options do not fit {attribute}: {error}.") from None
     player: Player = found(**options)
     if not (hasattr(player, "reset") and hasattr(player, "act")):
         raise UserError(f"{attribute} is not a player: it needs reset(seat, seed) and act(turn).")
