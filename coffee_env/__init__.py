@@ -2,7 +2,9 @@
 
 from coffee_env.baselines import Heuristic, PaperRoaster
 from coffee_env.batch import CoffeeBatch
+from coffee_env.charts import charts
 from coffee_env.config import CoffeeConfig
+from coffee_env.diagnostics import diagnostics
 from coffee_env.market import CoffeeMarket
 from coffee_env.training import TRAINING
 from market_agents.names import plain_baseline
@@ -19,6 +21,8 @@ SPEC = register(
         baselines={"heuristic": plain_baseline(Heuristic), "paper_roaster": plain_baseline(PaperRoaster)},
         compiled=CoffeeBatch,
         training=TRAINING,
+        diagnostics=diagnostics,
+        charts=charts,
         quick={"days": 6},
     )
 )
