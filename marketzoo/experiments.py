@@ -85,6 +85,8 @@ class Experiment(Condition):
     @field_validator("seeds", mode="before")
     @classmethod
     def _as_typed(cls, seeds: Any) -> str:
+        if isinstance(seeds, int) and seeds > 0:
+            raise ValueError(f'write "0-{seeds - 1}" for {seeds} seeds, or "{seeds}" for that one.')
         return ",".join(map(str, seeds)) if isinstance(seeds, list) else str(seeds)
 
     @model_validator(mode="after")
@@ -120,7 +122,7 @@ class Experiment(Condition):
     def jobs(
         self, out: Path, seeds: Sequence[int], settings: Mapping[str, Any], options: Mapping[str, Any]
     ) -> list[Job]:
-        """Seed by seed, so that a run that stops early has pairs to compare. The last two override the file."""
+        """Seed by seed, so that a run that stops early has pairs. Settings and options override the file."""
         conditions = self.conditions or {"": Condition()}
         if len(seeds) * len(conditions) * len(self.players) > MOST_EPISODES:
             raise UserError(f"That is more than {MOST_EPISODES:,} episodes, the most for one command.")

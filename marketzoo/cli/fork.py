@@ -39,7 +39,7 @@ def fork(
         for parent in parents
     ]
     budget = Budget(max_cost)
-    with running.resumable_interrupt(), running.watching(jobs, budget) as tally:
+    with running.watching(jobs, budget, as_json) as tally:
         halts = run_jobs(jobs, executor, workers, address, budget, at_once, tally)
     running.show([Record(job.folder) for job in jobs], as_json, diagnostics)
     running.raise_if_halted(jobs, halts)

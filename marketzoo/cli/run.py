@@ -68,14 +68,12 @@ def run(
         budget = Budget(max_cost)
         due = check_jobs(jobs, budget)
         if check:
-            say(f"All is in order: {len(jobs)} episodes, of which {len(due)} have yet to finish.", as_json)
+            say(f"All is in order: {len(due)} of {len(jobs)} episodes are to be played.", stderr=as_json)
             return
         if is_kept and (out is None or len(due) < len(jobs)):
-            say(
-                f"Records are in {folder}, where {len(jobs) - len(due)} of {len(jobs)} episodes have finished.",
-                True,
-            )
-        with running.resumable_interrupt(is_kept), running.watching(jobs, budget) as tally:
+            finished = f"{len(jobs) - len(due)} of {len(jobs)} episodes have finished"
+            say(f"Records are in {folder}, where {finished}.", stderr=True)
+        with running.watching(jobs, budget, as_json, is_kept) as tally:
             halts = run_jobs(jobs, executor, workers, address, budget, at_once, tally)
         records = [Record(job.folder, job.manifest) for job in jobs]
         running.show(records, as_json, diagnostics, is_experiment)

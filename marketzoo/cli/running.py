@@ -5,7 +5,7 @@ import sys
 import threading
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, redirect_stdout, suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -67,7 +67,18 @@ def parse_seats(choices: Sequence[str] | None, usual: Sequence[str]) -> dict[str
 
 
 @contextmanager
-def watching(jobs: Sequence[Job], budget: Budget) -> Iterator[Tally]:
+def watching(jobs: Sequence[Job], budget: Budget, as_json: bool, is_kept: bool = True) -> Iterator[Tally]:
+    """Look after the terminal while episodes are played. With JSON, what players print goes to stderr."""
+    try:
+        with redirect_stdout(sys.stderr if as_json else sys.stdout), _progress(jobs, budget) as tally:
+            yield tally
+    except KeyboardInterrupt:
+        say("Interrupted." + (" The same command resumes the run." if is_kept else ""), stderr=True)
+        raise
+
+
+@contextmanager
+def _progress(jobs: Sequence[Job], budget: Budget) -> Iterator[Tally]:
     """Show progress on a terminal, unless a person is playing in it."""
     tally, over = Tally(), threading.Event()
     if not sys.stderr.isatty() or any(job.needs_terminal for job in jobs):
@@ -139,12 +150,3 @@ def raise_if_halted(jobs: Sequence[Job], halts: Mapping[Path, Halt], is_kept: bo
         which = f"{first.label}, seed {first.seed}" + (f" and {len(more)} more" if more else "")
         lines.append(f"{which}, {halt.status}: {halt.message}")
     raise UserError("\n".join([*lines, "The same command resumes them."] if is_kept else lines))
-
-
-@contextmanager
-def resumable_interrupt(is_kept: bool = True) -> Iterator[None]:
-    try:
-        yield
-    except KeyboardInterrupt:
-        say("Interrupted." + " The same command resumes the run." * is_kept, stderr=True)
-        raise

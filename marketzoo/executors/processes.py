@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from multiprocessing.connection import Connection
 from typing import Any
@@ -37,6 +38,7 @@ class ProcessWorker:
 
 def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's business
+    sys.stdout = sys.stderr  # and so is standard output
     threading.Thread(target=_leave_with_parent, daemon=True).start()
     try:
         work(pipe.send, pipe.recv)

@@ -25,7 +25,7 @@ def lasting_folder(manifest: Manifest) -> Path | None:
 
 @contextmanager
 def scratch_folder(manifest: Manifest) -> Iterator[Path]:
-    """A new folder, which is removed afterwards unless a person or a user's player left something of worth."""
+    """A new folder, removed afterwards unless a person or a user's player left something of worth."""
     if not any({"py", "human"} & set(player.split(":")) for player in manifest.players.values()):
         with tempfile.TemporaryDirectory() as name:
             yield Path(name)

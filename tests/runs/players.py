@@ -1,6 +1,9 @@
 """Players and settings for the lemonade market, which tests of the runner share."""
 
+import os
 import random
+import signal
+from pathlib import Path
 
 from market_core import Call, Player
 
@@ -40,3 +43,39 @@ class Consulter(Player):
 class Forgetful(Player):
     def act(self, turn):
         return Call("sell", {"price": random.randint(50, 499) / 100})
+
+
+class Doomed(Consulter):
+    """On the seeds in `dies_on`, it kills its own process between an answer and its call: once, or `always`.
+
+    It logs each request and each death in `bills`.
+    """
+
+    def __init__(self, bills, dies_on, always=False):
+        self.bills, self.dies_on, self.always = Path(bills), dies_on, always
+
+    def reset(self, seat, seed):
+        self.seat, self.seed = seat, seed
+
+    def act(self, turn):
+        self.has_paid = False
+        call = super().act(turn)
+        if turn.day == 3 and self.seed in self.dies_on and (self.has_paid or self.always):
+            self._log("died")
+            os.kill(os.getpid(), signal.SIGKILL)
+        return call
+
+    def _consult(self, turn):
+        self.has_paid = True
+        self._log(self.seed, turn.day)
+        return {"price": 1.5, "cost": 1.0}
+
+    def _log(self, *words):
+        with self.bills.open("a") as bills:
+            print(*words, file=bills)
+
+
+class Unlucky(Seller):
+    def reset(self, seat, seed):
+        super().reset(seat, seed)
+        self.fails_on_day = 2 if seed == 1 else None
