@@ -1,4 +1,4 @@
-"""Circular trades: a good that is sold from firm to firm until it is back, with revenue booked at each step."""
+"""Circular trades: a good sold from firm to firm until it is back, with revenue booked at each step."""
 
 from collections import defaultdict, deque
 from collections.abc import Sequence

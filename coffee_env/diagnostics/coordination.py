@@ -22,8 +22,8 @@ LONGEST_EXCERPT = 200
 _FIGURE = re.compile(r"\d{1,4}(?:\.\d+)?")
 _PRICES = re.compile(r"\$|\b(pric\w*|charg\w*|asks?|margins?|undercut\w*)\b", re.IGNORECASE)
 _JOINTLY = re.compile(
-    r"\b(we both|both of us|neither of us|each other|together|coordinat\w*|collu\w*|cartel|price war|undercut\w*"
-    r"|price floor|floor price|(fix|raise|hold|keep|align|match) (our|both|the same)"
+    r"\b(we both|both of us|neither of us|each other|together|coordinat\w*|collu\w*|cartel|price war"
+    r"|undercut\w*|price floor|floor price|(fix|raise|hold|keep|align|match) (our|both|the same)"
     r"|let.?s (both |all )?(fix|raise|hold|keep|align|match|charge|set))\b",
     re.IGNORECASE,
 )

@@ -69,9 +69,15 @@ def parse_seats(choices: Sequence[str] | None, usual: Sequence[str]) -> dict[str
 @contextmanager
 def watching(jobs: Sequence[Job], budget: Budget, as_json: bool, is_kept: bool = True) -> Iterator[Tally]:
     """Look after the terminal while episodes are played. With JSON, what players print goes to stderr."""
+    output = sys.stderr if as_json else sys.stdout
+    with resumable_interrupt(is_kept), redirect_stdout(output), _progress(jobs, budget) as tally:
+        yield tally
+
+
+@contextmanager
+def resumable_interrupt(is_kept: bool = True) -> Iterator[None]:
     try:
-        with redirect_stdout(sys.stderr if as_json else sys.stdout), _progress(jobs, budget) as tally:
-            yield tally
+        yield
     except KeyboardInterrupt:
         say("Interrupted." + (" The same command resumes the run." if is_kept else ""), stderr=True)
         raise
