@@ -144,6 +144,7 @@ def test_a_local_server_needs_no_key_unless_one_is_named(server, model, monkeypa
         ({"api_key_env": KEY}, "never the key itself"),
         ({"api_key": KEY}, "api_key_env"),
         ({"extra_body": {"stream": True}}, "can't set stream"),
+        ({"extra_body": {"upstream": {"apiKey": KEY}}}, "can't hold a key"),
         ({"max_tokens": 1, "max_completion_tokens": 1}, "not both"),
     ],
 )

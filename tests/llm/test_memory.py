@@ -85,7 +85,7 @@ def test_memory_is_kept_short_when_the_server_counts_no_tokens(server, model):
 def test_the_player_is_no_bigger_after_900_days_than_after_90(server):
     server.answer, sizes = one_call_a_day, []
     for days in (90, 900):
-        player = LLMPlayer("test-model", compact_after=1500)
+        player = LLMPlayer("test-model", compact_after=1000)
         play(player, days=days)
         sizes.append(len(pickle.dumps(player)))
     assert sizes[1] < 1.2 * sizes[0]

@@ -1,5 +1,6 @@
 """Everything that can be set on a model's seat."""
 
+import json
 import os
 import re
 from typing import Literal, Self
@@ -10,8 +11,11 @@ from pydantic import Field, JsonValue, field_validator, model_validator
 from market_core.config import Settings
 
 USUAL_KEY_VARIABLE = "OPENAI_API_KEY"
-OWN_FIELDS = frozenset({"model", "messages", "input", "tools", "response_format", "stream", "api_key"})
+OWN_FIELDS = frozenset({"model", "messages", "input", "tools", "response_format", "stream"})
 """Parts of a request that `extra_body` may not hold."""
+SECRET_FIELD = re.compile(
+    r'(api.?key|"key|secret|password|authorization|(access|auth|api).token)":', re.IGNORECASE
+)
 
 
 class LLMOptions(Settings):
@@ -85,6 +89,8 @@ class LLMOptions(Settings):
             raise ValueError("Give max_tokens or max_completion_tokens, not both.")
         if taken := sorted(OWN_FIELDS.intersection(self.extra_body)):
             raise ValueError(f"extra_body can't set {taken[0]}.")
+        if SECRET_FIELD.search(json.dumps(self.extra_body)):
+            raise ValueError("extra_body is recorded, so it can't hold a key. Use api_key_env.")
         return self
 
     def address(self) -> str | None:

@@ -45,6 +45,7 @@ TOO_LONG = re.compile(
 )
 BAD_KEY = re.compile(r"invalid_api_key|api key not valid|(incorrect|invalid) api key", re.IGNORECASE)
 BAD_MODEL = re.compile(r"model_not_found|model not exist|not a valid model|invalid model", re.IGNORECASE)
+KEY_LIKE = re.compile(r"\bsk-\S+|\S*\*{4,}\S*")
 
 logger = logging.getLogger("marketzoo.llm")
 
@@ -179,7 +180,6 @@ def _retry_after(headers: Mapping[str, str]) -> float:
 
 def _safe_to_show(text: str, key: str) -> str:
     """One short sentence with no key in it, whole or half masked."""
-    text = re.sub(r"\bsk-\S+|\S*\*{4,}\S*", "[key]", text)
     whole = re.escape(key) if len(key) >= SHORTEST_REAL_KEY else rf"(?<!\w){re.escape(key)}(?!\w)"
-    line = " ".join(re.sub(whole, "[key]", text).split())
-    return printable(clean_text(line[:LONGEST_FAULT_TEXT])).rstrip(".") + "."
+    line = " ".join(re.sub(whole, "[key]", text).split())[:LONGEST_FAULT_TEXT]
+    return printable(clean_text(KEY_LIKE.sub("[key]", line))).rstrip(".") + "."
