@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from market_core import Config
 from market_core.config import Settings
-from market_core.errors import unknown
+from market_core.errors import brief, unknown
 from market_core.seeds import LARGEST_SEED
 from swap_env.pool.interviews import Interviews, person_names, read_interviews
 from swap_env.pool.preflib import read_preflib
@@ -129,6 +129,10 @@ def _as_rankings(given: Any, people: object) -> Rankings:
         return read_preflib(Path(given), people if isinstance(people, int) and people >= 2 else None)
     if isinstance(given, Rankings):
         return given
+    if not isinstance(given, Mapping | list | tuple):
+        raise ValueError(
+            f"rankings is a PrefLib file or a list of lists of book numbers, not {brief(given)}."
+        )
     return Rankings.checked(given if isinstance(given, Mapping) else {"orders": given})
 
 

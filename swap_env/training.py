@@ -1,9 +1,9 @@
 """PPO settings for one seat among heuristics."""
 
 TRAINING = {
-    "steps": 200_000,
+    "steps": 120_000,
     "num_envs": 32,
-    "n_steps": 128,
+    "n_steps": 96,
     "batch_size": 512,
     "n_epochs": 6,
     "learning_rate": 1e-3,
