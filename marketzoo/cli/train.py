@@ -68,6 +68,10 @@ def train(
     constant: Annotated[
         bool, typer.Option("--constant", help="Also find the best constant plan, and compare with it.")
     ] = False,
+    threads: Annotated[
+        int | None,
+        typer.Option(min=1, help="For a compiled market's worlds.", show_default="one for each core"),
+    ] = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print the results as JSON, and nothing else.")
     ] = False,
@@ -82,7 +86,7 @@ def train(
     out = out or RUNS / f"{spec.name}-{seed}.zip"
     progress = progress_so_far(recipe, out)
     if progress.steps < recipe.steps:
-        _learn(recipe, progress, out)
+        _learn(recipe, progress, out, threads)
     env_share = progress.env_seconds / progress.seconds
     say(
         f"{out} has learned from {progress.steps:,} steps, in {progress.seconds:,.0f} s "
@@ -108,9 +112,9 @@ def train(
     else:
         for each in found:
             comparison.print_comparison(each)
-    if progress.curve:
-        draw_curve(recipe, progress.curve, found[0] if found else None, _beside(out, ".png"))
-        say(f"The learning curve is {_beside(out, '.png')}.", stderr=as_json)
+    rivals = {name: players[name] for name in found[0].closest_rivals()} if found else {}
+    draw_curve(recipe, progress.curve, rivals, _beside(out, ".png"))
+    say(f"The learning curve is {_beside(out, '.png')}.", stderr=as_json)
     say(f"For more curves: tensorboard --logdir {_beside(out, '.logs')}", stderr=as_json)
 
 
@@ -118,7 +122,7 @@ def _beside(policy: Path, suffix: str) -> Path:
     return policy.with_name(policy.name.removesuffix(".zip") + suffix)
 
 
-def _learn(recipe: Recipe, progress: Progress, out: Path) -> None:
+def _learn(recipe: Recipe, progress: Progress, out: Path, threads: int | None) -> None:
     for library in ("stable_baselines3", "tensorboard"):
         import_extra(library, "rl")
     from marketzoo.training.trainer import train_policy  # imports torch, which takes seconds
@@ -129,7 +133,7 @@ def _learn(recipe: Recipe, progress: Progress, out: Path) -> None:
         task = bar.add_task("Steps", total=recipe.steps, completed=progress.steps)
 
         def show() -> None:
-            lately = f" (reward {progress.curve[-1].reward:,.2f})" if progress.curve else ""
+            lately = f" ({find_market(recipe.market).headline} {progress.curve[-1].score:,.2f})"
             bar.update(task, completed=min(progress.steps, recipe.steps), description=f"Steps{lately}")
 
-        train_policy(recipe, progress, out, _beside(out, ".logs"), show)
+        train_policy(recipe, progress, out, _beside(out, ".logs"), threads, show)

@@ -12,7 +12,7 @@ from market_wrappers.worlds import Other
 from marketzoo.evaluation import Evaluation, evaluate
 from marketzoo.intervals import Estimate, estimate
 from marketzoo.terminal import print_table
-from marketzoo.training.recipe import Recipe
+from marketzoo.training.recipe import Recipe, seats_in_words
 
 POLICY = "policy"
 FLOORS = ("random", "passive")
@@ -40,6 +40,12 @@ class Comparison:
         """The names of those that every player has."""
         names = self.results[POLICY].figures
         return [name for name in names if all(name in result.figures for result in self.results.values())]
+
+    def closest_rivals(self) -> list[str]:
+        """The first, and those that the policy does not outclass, which would flatten a chart."""
+        score = self.mean(POLICY, self.headline)
+        close = [name for name in self.rivals if self.mean(name, self.headline) >= score - abs(score) / 2]
+        return list(dict.fromkeys([self.rivals[0], *close]))
 
 
 def baselines_for(recipe: Recipe) -> list[str]:
@@ -80,7 +86,7 @@ def print_comparison(comparison: Comparison) -> None:
         share = f"{lead.value / theirs.value:+.1%}" if theirs.value > 0 else ""
         rows.append([rival, f"{theirs:{style}}", f"{lead:+{style}}", share])
     print_table(
-        f"\nAs {' and '.join(comparison.seats)}, on {len(seeds)} unseen seeds, with 95% intervals",
+        f"\nAs {seats_in_words(comparison.seats)}, on {len(seeds)} unseen seeds, with 95% intervals",
         ["player", headline, "the policy's lead, paired", "as a share"],
         rows,
     )

@@ -88,11 +88,11 @@ class Recipe(Settings):
 
 
 class Point(BaseModel):
-    """The mean of the episodes that ended during one rollout, exploration noise included."""
+    """The mean headline and summed cost on the validation seeds, after so many steps."""
 
     steps: int
-    reward: float
-    cost: float
+    score: float
+    cost: float | None
 
 
 class Progress(BaseModel):
@@ -102,9 +102,13 @@ class Progress(BaseModel):
     seconds: float = 0
     cpu_seconds: float = 0
     env_seconds: float = 0
-    return_statistics: tuple[float, float, float] | None = None
+    return_statistics: tuple[float, float, float] = (0, 1, 0)
     """The mean, variance and count behind the normalisation of rewards."""
     curve: list[Point] = []
+
+
+def seats_in_words(seats: Sequence[str]) -> str:
+    return " and ".join(seats) if len(seats) <= 2 else f"{seats[0]} and {len(seats) - 1} more"
 
 
 def write_recipe(
