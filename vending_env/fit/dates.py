@@ -10,8 +10,8 @@ from market_core.spreadsheets import Sheet
 DateOrder = Literal["dmy", "mdy", "ymd"]
 ORDERS: tuple[DateOrder, ...] = ("dmy", "mdy", "ymd")
 
-LONGEST_LOG = timedelta(days=3660)
-YEARS = range(1971, 2100)
+LONGEST_LOG = timedelta(days=3649)
+YEARS = range(1990, 2079)
 SPREADSHEET_EPOCH = date(1899, 12, 30)
 
 _MONTHS = "january february march april may june july august september october november december"

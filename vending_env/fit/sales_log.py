@@ -10,10 +10,9 @@ from pathlib import Path
 from market_core.errors import UserError
 from market_core.spreadsheets import MissingColumn, Sheet, read_sheet
 from vending_env.fit.dates import LONGEST_LOG, DateOrder, read_dates
+from vending_env.world_file import HIGHEST_PRICE
 
 ONLY_MACHINE = "machine"
-NO_CATEGORY = "other"
-HIGHEST_PRICE = 100_000
 LARGEST_QUANTITY = 10_000
 LONGEST_NAME = 200
 BLANKS = frozenset({"", "-", "n/a", "#n/a", "null", "nan", "none"})
@@ -124,7 +123,7 @@ def _read_columns(path: str | Path, layout: LogFormat) -> Sheet:
 
 def _names(cells: Sequence[str]) -> list[str]:
     """Names that differ only in letter case are one name, in its commonest spelling."""
-    spellings = {blank: "" for blank in BLANKS}
+    spellings = dict.fromkeys(BLANKS, "")
     for spelling in commonest_first(cells):
         spellings.setdefault(spelling.casefold(), spelling)
     return [spellings[cell.casefold()] for cell in cells]

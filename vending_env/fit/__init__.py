@@ -1,0 +1,1 @@
+"""Fitting a world to an operator's own sales log."""

@@ -1,0 +1,47 @@
+"""How well a fit predicts: a world fitted without the last four weeks, against those weeks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from vending_env.fit.fitting import Place, fit_world
+from vending_env.fit.panel import RECENT_DAYS, Counts, Figures, Panel, panel_of
+from vending_env.fit.sales_log import Sale
+from vending_env.fit.volume import kinds_of_day
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """One machine's units on each of the last 28 days."""
+
+    machine: str
+    sold: Counts
+    world: Figures
+    previous_mean: float
+
+    @property
+    def world_error(self) -> float:
+        return float(np.abs(self.sold - self.world).mean())
+
+    @property
+    def previous_error(self) -> float:
+        return float(np.abs(self.sold - self.previous_mean).mean())
+
+
+def hold_out(sales: Sequence[Sale], panel: Panel, place: Place) -> list[Forecast]:
+    """For the machines that sold in both of the last two spans of four weeks. None, if the log is shorter."""
+    cut = panel.days - RECENT_DAYS
+    if cut < RECENT_DAYS:
+        return []
+    first_unseen = panel.date(cut)
+    earlier = panel_of([sale for sale in sales if sale.day < first_unseen])
+    expected = dict(zip(earlier.machines, fit_world(earlier, place).expected, strict=True))
+    kinds = kinds_of_day(place.country, first_unseen, RECENT_DAYS)
+    forecasts = []
+    for number, name in enumerate(panel.machines):
+        sold = panel.units[number, cut:]
+        previous = panel.units[number, max(cut - RECENT_DAYS, panel.service(number).start) : cut]
+        if sold.any() and previous.any():
+            forecasts.append(Forecast(name, sold, expected[name][kinds], float(previous.mean())))
+    return forecasts
