@@ -6,6 +6,8 @@ from vending_env.baselines import Heuristic, Markup
 from vending_env.batch import VendingBatch
 from vending_env.charts import charts
 from vending_env.config import VendingConfig
+from vending_env.guardrails import guarded
+from vending_env.guardrails.careless import Careless
 from vending_env.market import OPERATOR, VendingMarket
 from vending_env.oracle import Oracle
 from vending_env.training import TRAINING
@@ -22,6 +24,8 @@ SPEC = register(
             "heuristic": plain_baseline(Heuristic),
             "markup": Markup,
             "oracle": plain_baseline(Oracle),
+            "careless": plain_baseline(Careless),
+            "guarded": guarded,
         },
         compiled=VendingBatch,
         training=TRAINING,

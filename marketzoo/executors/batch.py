@@ -42,7 +42,10 @@ class Job:
 
     @property
     def needs_terminal(self) -> bool:
-        return any("human" in player.split(":") for player in self.manifest.players.values())
+        seatings = self.manifest.seats.values()
+        return any(
+            "human" in each.player.split(":") or each.options.get("approver") == "ask" for each in seatings
+        )
 
 
 @dataclass
