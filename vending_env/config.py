@@ -42,14 +42,14 @@ class VendingConfig(Config, Conditions):
     """The size of the generated catalogue."""
     capacity: int = Field(200, ge=1, le=LARGEST_CAPACITY)
     """The units that a generated machine holds, of any mix."""
-    machine_scale: float = Field(20, ge=0, le=200)
+    machine_scale: float = Field(32, ge=0, le=200)
     """The units that a typical shelf sells in a day, averaged over the generated machines."""
     scale_spread: float = Field(0.35, ge=0, le=1)
     """The deviation of the logarithm of a generated machine's scale."""
     popularity_spread: float = Field(1, ge=0, le=3)
     """The deviation of the logarithm of a generated product's popularity."""
-    price_aversion: float = Field(1.5, ge=0, le=5)
-    """A generated product's popularity falls with its reference price, to this power."""
+    price_aversion: float = Field(3, ge=0, le=5)
+    """A generated product's popularity falls with its price over its category's median, to this power."""
 
     traffic_elasticity: float = Field(0, ge=0, le=10)
     """η: customers fall with the shelf's mean price over reference, to this power."""

@@ -23,23 +23,23 @@ class Kind(NamedTuple):
 
 
 KINDS = (
-    Kind("tea", "drink", 210, 4.5, 90, 1.15, "Green Tea,Jasmine Tea,Oolong,Lemon Tea,Milk Tea"),
-    Kind("water", "drink", 140, 2.5, 90, 1.3, "Spring Water,Mineral Water,Sparkling Water"),
-    Kind("energy", "drink", 125, 6.0, 90, 1.05, "Energy Drink,Taurine Shot,Sugar-Free Energy"),
-    Kind("soda", "drink", 115, 3.5, 90, 1.25, "Cola,Lemon Soda,Orange Soda,Salt Soda"),
-    Kind("sports", "drink", 100, 5.0, 90, 1.3, "Electrolyte Drink,Vitamin Water,Isotonic Drink"),
-    Kind("juice", "drink", 95, 4.5, 90, 1.15, "Orange Juice,Peach Juice,Pear Juice,Coconut Water"),
-    Kind("milk", "drink", 85, 4.5, 30, 0.95, "Whole Milk,Yoghurt Drink,Soy Milk,Banana Milk"),
+    Kind("tea", "drink", 210, 5.5, 90, 1.15, "Green Tea,Jasmine Tea,Oolong,Lemon Tea,Milk Tea"),
+    Kind("water", "drink", 140, 3.5, 90, 1.3, "Spring Water,Mineral Water,Sparkling Water"),
+    Kind("energy", "drink", 125, 7.0, 90, 1.05, "Energy Drink,Taurine Shot,Sugar-Free Energy"),
+    Kind("soda", "drink", 115, 4.5, 90, 1.25, "Cola,Lemon Soda,Orange Soda,Salt Soda"),
+    Kind("sports", "drink", 100, 6.0, 90, 1.3, "Electrolyte Drink,Vitamin Water,Isotonic Drink"),
+    Kind("juice", "drink", 95, 5.5, 90, 1.15, "Orange Juice,Peach Juice,Pear Juice,Coconut Water"),
+    Kind("milk", "drink", 85, 5.5, 30, 0.95, "Whole Milk,Yoghurt Drink,Soy Milk,Banana Milk"),
     Kind("jerky", "snack", 75, 5.0, 90, 1.0, "Beef Jerky,Pork Jerky,Duck Neck,Chicken Feet"),
     Kind("noodle", "snack", 70, 5.5, 90, 0.85, "Beef Noodles,Hot and Sour Noodles,Seafood Noodles"),
     Kind("pastry", "snack", 65, 4.5, 30, 0.9, "Red Bean Bun,Sponge Cake,Egg Yolk Pie,Toast"),
-    Kind("coffee", "drink", 55, 6.5, 90, 0.9, "Latte,Black Coffee,Mocha"),
+    Kind("coffee", "drink", 55, 7.0, 90, 0.9, "Latte,Black Coffee,Mocha"),
     Kind("candy", "snack", 50, 4.5, 90, 0.95, "Mints,Fruit Gums,Milk Toffee,Chocolate"),
     Kind("cookie", "snack", 45, 5.0, 90, 0.95, "Soda Crackers,Wafers,Sandwich Biscuits"),
     Kind("chips", "snack", 40, 5.5, 90, 1.0, "Potato Chips,Prawn Crackers,Rice Crisps"),
     Kind("nuts", "snack", 32, 5.5, 90, 0.95, "Peanuts,Sunflower Seeds,Broad Beans"),
-    Kind("sausage", "snack", 28, 3.5, 30, 0.95, "Ham Sausage,Corn Sausage,Braised Egg"),
-    Kind("tofu", "snack", 24, 3.0, 90, 1.0, "Dried Tofu,Spicy Strips"),
+    Kind("sausage", "snack", 28, 4.0, 30, 0.95, "Ham Sausage,Corn Sausage,Braised Egg"),
+    Kind("tofu", "snack", 24, 3.5, 90, 1.0, "Dried Tofu,Spicy Strips"),
     Kind("porridge", "snack", 18, 5.0, 90, 0.85, "Eight-Treasure Porridge,Black Rice Porridge"),
 )
 MARGINS = {"drink": (0.3, 0.4), "snack": (0.5, 0.6)}
@@ -61,7 +61,7 @@ SITES = (
 )
 SITE_ORDER = (0, 3, 2, 0, 3, 1, 4, 0, 3, 2) * 2
 """Mixed, so that a small world has several kinds too."""
-PRICE_SPREAD = 0.3
+PRICE_SPREAD = 0.2
 TASTE_SPREAD = 0.25
 PRICE_STEP = 0.5
 
@@ -114,7 +114,8 @@ def _products(config: VendingConfig) -> tuple[Product, ...]:
             parts = (BRANDS, kind.styles.split(","), SIZES[kind.group])
             name = " ".join(options[generator.integers(len(options))] for options in parts)
         price = max(2, round(kind.price * generator.lognormal(0, PRICE_SPREAD) / PRICE_STEP)) * PRICE_STEP
-        popularity = generator.lognormal(0, config.popularity_spread) * price**-config.price_aversion
+        aversion = (price / kind.price) ** -config.price_aversion
+        popularity = generator.lognormal(0, config.popularity_spread) * aversion
         products[name] = Product(
             name=name,
             category=kind.name,

@@ -8,7 +8,7 @@ from market_core import Call, Seat
 from market_core.player import Floats
 from vending_env.baselines import Figures, Planner, machine_entries, plan_with
 from vending_env.planning.desk import MARGIN, RANGE, SERVICE, TRIALS, VISITS, VISITS_REACH
-from vending_env.state import NONE, WEEK, copy_of, table
+from vending_env.state import MOST_UNITS, NONE, WEEK, copy_of, table
 from vending_env.view import View
 from vending_env.world import world_of
 
@@ -64,6 +64,6 @@ class Oracle(Planner):
         carried = np.union1d(np.flatnonzero(products["first_ordered"] != NONE), self._shortlist)
         table(shop.carried)[: len(carried)] = carried
         table(shop.books)["carried"] = len(carried)
-        products["rating"] = self._ratings
+        products["rating"], products["sold"] = self._ratings, MOST_UNITS  # as if long proven
         products["first_ordered"] = 0  # so that nothing is left to try
         return super().calls(replace(view, shop=shop))

@@ -15,7 +15,7 @@ FLEET_SIZE, MACHINE_SIZE = len(FLEET_ENTRIES), len(MACHINE_ENTRIES)
 
 # An entry of 0 is the rule baseline's figure. At 1 it is multiplied by the reach, and at -1 divided.
 SERVICE_REACH = 16.0
-UNITS_PER_PRODUCT, RANGE_REACH = 8.0, 2.0
+UNITS_PER_PRODUCT, RANGE_REACH = 7.0, 2.0
 VISITS_REACH = 3.0
 TRIALS_PER_MACHINE, TRIALS_REACH = 0.4, 4.0
 MARGIN_REACH = 3.0
@@ -37,6 +37,8 @@ class Route:
     """Units a day."""
     swing: float
     """The variance of a day's units, beyond a Poisson count's."""
+    squeeze: float
+    """At a review, the share of its levels that it has room for."""
     next_visit: int
     """`NONE` unless it is visited today."""
 
@@ -51,6 +53,9 @@ class Tally:
     calls_left: int
     room_in_call: int
     """How many more items the latest call can take."""
+    ranked: int
+    sellers: int
+    """The top of the ranking: those that have sold enough to be in a range."""
     lowest_markup: float
     highest_markup: float
 

@@ -3,10 +3,12 @@
 from market_core.compiled import kernel
 from vending_env.planning.desk import MARGIN_REACH, Desk, Route
 from vending_env.planning.newsvendor import stock_level
-from vending_env.state import WEEK, Product, Shop, Terms
+from vending_env.state import WEEK, Product, Shop
 
 FACING = 5
 """The fewest units worth showing, if they can sell before they expire."""
+CONVINCING_SALES = 3
+"""With this many units sold a product may join a range, and ranks at half its rating: it may be luck."""
 SELLING_SHARE_OF_LIFE = 0.5
 """A shelf holds no more of a product than it should sell in this share of its shelf life."""
 
@@ -23,25 +25,27 @@ def unit_margin(product: Product, markup: float) -> float:
 
 
 @kernel
-def rank(shop: Shop, desk: Desk, margin_entry: float, in_stock_only: bool) -> int:
-    """Sort the products tried so far by rating and margin, once for all machines. Returns how many."""
-    markup, tilt, count = fleet_markup(desk), MARGIN_REACH**margin_entry, 0
+def rank(shop: Shop, desk: Desk, margin_entry: float, in_stock_only: bool) -> None:
+    """Sort the products tried so far by rating and margin, once for all machines."""
+    tally, markup, tilt = desk.tally[0], fleet_markup(desk), MARGIN_REACH**margin_entry
+    tally.ranked = tally.sellers = 0
     for place in range(shop.books[0].carried):
         index = shop.carried[place]
         product = shop.products[index]
         if product.available + product.on_shelves if in_stock_only else worth_stocking(product, markup):
-            score = product.rating * max(unit_margin(product, markup), 1.0) ** tilt
-            spot = count
+            sells = product.sold >= CONVINCING_SALES
+            proven = sells * product.sold / (product.sold + CONVINCING_SALES)
+            score = proven * product.rating * max(unit_margin(product, markup), 1.0) ** tilt
+            spot = tally.ranked
             while spot > 0 and desk.ranking[spot - 1].score < score:
                 desk.ranking[spot] = desk.ranking[spot - 1]
                 spot -= 1
             desk.ranking[spot].product, desk.ranking[spot].score = index, score
-            count += 1
-    for spot in range(count):
-        desk.ratings_above[spot + 1] = (
-            desk.ratings_above[spot] + shop.products[desk.ranking[spot].product].rating
-        )
-    return count
+            tally.ranked += 1
+            tally.sellers += sells
+    for spot in range(tally.sellers):
+        rating = shop.products[desk.ranking[spot].product].rating
+        desk.ratings_above[spot + 1] = desk.ratings_above[spot] + rating
 
 
 @kernel
@@ -59,15 +63,15 @@ def daily_demand(route: Route, share: float) -> tuple[float, float]:
 
 
 @kernel
-def holding_cost(terms: Terms, product: Product, days: float) -> float:
-    """Of a unit left over after so many days: its rent, and the part of its life that is gone."""
-    return days * (terms.storage_fee + product.cost / product.life)
+def spoilage(product: Product, days: float) -> float:
+    """The expected loss on a unit left over after so many days, which grows as its life runs out."""
+    return product.cost * min(1.0, days / product.life) ** 2
 
 
 @kernel
-def shelf_level(terms: Terms, route: Route, product: Product, share: float, days: int) -> int:
+def shelf_level(route: Route, product: Product, share: float, days: int) -> int:
     """The units that should stand in a machine when it is left for so many days."""
     mean, variance = daily_demand(route, share)
     shortage = route.service * max(unit_margin(product, route.markup), 1.0)
-    level = stock_level(mean, variance, float(days), holding_cost(terms, product, float(days)), shortage)
+    level = stock_level(mean, variance, days, spoilage(product, days), shortage)
     return round(min(max(level, FACING), mean * product.life * SELLING_SHARE_OF_LIFE))

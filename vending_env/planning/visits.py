@@ -3,16 +3,16 @@
 import math
 
 from market_core.compiled import Array, kernel
-from vending_env.planning.desk import Desk, note
+from vending_env.planning.desk import Desk, Route, note
 from vending_env.planning.ranges import FACING, shelf_level
 from vending_env.rules.operations import DISCARD, REDUCE, RESTOCK, discard, reduce, restock
 from vending_env.rules.shelves import expired_by, units_of
-from vending_env.state import MONTH, MOST_UNITS, NONE, WORKDAY, Shop
+from vending_env.state import MONTH, MOST_UNITS, NONE, WORKDAY, Books, Product, Shop
 
 SIDELINE_SHARE = 0.2
 """At a visit, trials and dropped products get at most this share of the free room."""
-RATION_SLACK = 1.5
-"""When a product runs short, a machine gets at most this times its share, by sales, of what is left."""
+RATION_SLACK = 1.2
+"""When a product runs short, a machine gets at most this times its share of what is left."""
 
 
 @kernel
@@ -35,7 +35,7 @@ def visit_day(calendar: Array[int], today: int, interval: int) -> int:
 
 @kernel
 def choose_visits(shop: Shop, desk: Desk) -> int:
-    """Mark the machines to visit today. Returns the latest of their next visits, or `NONE` if there are none."""
+    """Mark the machines to visit today, and return the latest of their next visits, or `NONE`."""
     books, latest = shop.books[0], NONE
     if shop.calendar[books.day] != WORKDAY:
         return latest
@@ -84,33 +84,57 @@ def clear_warehouse(shop: Shop, desk: Desk, until: int) -> None:
 
 
 @kernel
-def load(shop: Shop, desk: Desk, at: int, ranked: int, share_of_rounds: float) -> None:
+def load(shop: Shop, desk: Desk, at: int, share_of_rounds: float) -> None:
     """Fill a machine up to its levels. Beside its range go a few units of trials and of dropped products."""
-    books, machine, route = shop.books[0], shop.machines[at], desk.routes[at]
-    width, room = min(route.width, ranked), machine.capacity - machine.units
-    spare, wanted, sidelines = int(room * SIDELINE_SHARE), 0, 0
-    for spot in range(ranked - 1, -1, -1):
-        index = desk.ranking[spot].product
-        product = shop.products[index]
-        desk.lacking[spot] = 0
-        if product.available == 0 or product.soonest < min(route.next_visit, books.terms.days):
-            continue
-        if spot < width:
-            share = product.rating / desk.ratings_above[width]
-            level = shelf_level(books.terms, route, product, share, route.next_visit - books.day)
-            ration = math.ceil(product.available * min(1.0, share_of_rounds * RATION_SLACK))
-            desk.lacking[spot] = max(0, min(level - units_of(machine, shop.slots[at], index), ration))
-            wanted += desk.lacking[spot]
-        elif sidelines < spare and units_of(machine, shop.slots[at], index) == 0:
-            desk.lacking[spot] = min(FACING, product.available, spare - sidelines)
-            sidelines += desk.lacking[spot]
-    room -= sidelines
-    for spot in range(ranked):
+    tally, machine = desk.tally[0], shop.machines[at]
+    width, room = min(desk.routes[at].width, tally.sellers), machine.capacity - machine.units
+    wanted = _lacking_in_range(shop, desk, at, width, share_of_rounds)
+    spare = min(max(room * SIDELINE_SHARE, room - wanted), shop.books[0].warehouse_units * share_of_rounds)
+    room -= _lacking_beside_range(shop, desk, at, width, min(room, math.ceil(spare)))
+    for spot in range(tally.ranked):
         units = desk.lacking[spot]
         if spot < width and units:
             if wanted > room:
                 units = round(units * room / wanted)
             wanted -= desk.lacking[spot]
             room -= units
-        if units and note(desk.tally[0], desk.agenda, RESTOCK, at, desk.ranking[spot].product, units):
+        if units and note(tally, desk.agenda, RESTOCK, at, desk.ranking[spot].product, units):
             restock(shop, at, desk.ranking[spot].product, units)
+
+
+@kernel
+def _lacking_in_range(shop: Shop, desk: Desk, at: int, width: int, share_of_rounds: float) -> int:
+    books, route, wanted = shop.books[0], desk.routes[at], 0
+    for spot in range(width):
+        index = desk.ranking[spot].product
+        product = shop.products[index]
+        desk.lacking[spot] = 0
+        if _can_load(books, route, product):
+            share = product.rating / desk.ratings_above[width]
+            level = shelf_level(route, product, share, route.next_visit - books.day)
+            ration = math.ceil(product.available * min(1.0, share_of_rounds * RATION_SLACK))
+            desk.lacking[spot] = max(
+                0, min(level - units_of(shop.machines[at], shop.slots[at], index), ration)
+            )
+            wanted += desk.lacking[spot]
+    return wanted
+
+
+@kernel
+def _lacking_beside_range(shop: Shop, desk: Desk, at: int, width: int, spare: int) -> int:
+    """The lowest ranked go first: they are the trials, and have the smallest lots."""
+    wanted = 0
+    for spot in range(desk.tally[0].ranked - 1, width - 1, -1):
+        index = desk.ranking[spot].product
+        product = shop.products[index]
+        desk.lacking[spot] = 0
+        if wanted < spare and _can_load(shop.books[0], desk.routes[at], product):
+            shown = units_of(shop.machines[at], shop.slots[at], index)
+            desk.lacking[spot] = 0 if shown else min(FACING, product.available, spare - wanted)
+            wanted += desk.lacking[spot]
+    return wanted
+
+
+@kernel
+def _can_load(books: Books, route: Route, product: Product) -> bool:
+    return product.available > 0 and product.soonest >= min(route.next_visit, books.terms.days)

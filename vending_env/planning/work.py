@@ -20,17 +20,17 @@ def work(shop: Shop, plan: Array[float], desk: Desk, calls: int) -> None:
     read_plan(shop, plan, desk)
     latest_next_visit = choose_visits(shop, desk)
     if latest_next_visit != NONE:
-        sales_on_rounds = 0.0
+        visits = 0
         for at in range(len(desk.routes)):
             if desk.routes[at].next_visit != NONE:
                 pull_expiring(shop, desk, at)
-                sales_on_rounds += desk.routes[at].mean + 1
+                visits += 1
         clear_warehouse(shop, desk, min(latest_next_visit, books.terms.days))
-        ranked = rank(shop, desk, float(plan[MARGIN]), True)
+        rank(shop, desk, float(plan[MARGIN]), True)
         for at in range(len(desk.routes)):
             if desk.routes[at].next_visit != NONE:
-                load(shop, desk, at, ranked, (desk.routes[at].mean + 1) / sales_on_rounds)
-                sales_on_rounds -= desk.routes[at].mean + 1
+                load(shop, desk, at, 1 / visits)
+                visits -= 1
     if review_is_due(books):
         review(shop, plan, desk)
     _set_prices(shop, desk)
