@@ -8,6 +8,7 @@ from swap_env.state import Entry, Proposal
 _CLAUSE_END = re.compile(r"[.!?;\n]|\bbut\b")
 _REFUSING = re.compile(r"\b(?:not|no|never|except|dislikes?|hates?|avoid)\b|n['’]t\b")
 _NUMBERED = re.compile(r"#([0-9]{1,4})\b")
+_IN_WORDS = re.compile(r"§([0-9]{1,4})\b")  # how a title, or "book 4", is marked once it is found
 _SPELT_OUT = re.compile(r"\bbook[ _]?(?=[0-9])")
 _PROPOSAL_NUMBER = re.compile(r"\b(?:swap|cycle|proposal|person) ?#[0-9]+")
 
@@ -20,16 +21,20 @@ class Wishes:
         """The same by book."""
         self.spoken: frozenset[int] = frozenset()
         """Those who have ever asked for a book."""
-        self._numbers = {_bare(title): f"#{number}" for number, title in enumerate(titles, 1)}
+        self._numbers = {_bare(title): f"§{number}" for number, title in enumerate(titles, 1)}
         longest_first = sorted(self._numbers, key=len, reverse=True)
-        self._title_pattern = rf"\b(?:{'|'.join(map(re.escape, longest_first))})(?!\w)"
+        self._title_pattern = rf"(?<![\w#])(?:{'|'.join(map(re.escape, longest_first))})(?!\w)"
 
     def named_in(self, text: str) -> list[int]:
-        """The books that a post names by number or title, in order, leaving out clauses that say no."""
+        """The books that a post names, in order, leaving out clauses that say no.
+
+        A title can be an everyday word, so a clause that gives numbers with # is read by those alone.
+        """
         text = re.sub(self._title_pattern, lambda title: self._numbers[title[0]], text.casefold())
-        text = _SPELT_OUT.sub("#", _PROPOSAL_NUMBER.sub("", text))
-        asking = " ".join(clause for clause in _CLAUSE_END.split(text) if not _REFUSING.search(clause))
-        books = dict.fromkeys(int(number) - 1 for number in _NUMBERED.findall(asking))
+        text = _SPELT_OUT.sub("§", _PROPOSAL_NUMBER.sub("", text))
+        asking = [clause for clause in _CLAUSE_END.split(text) if not _REFUSING.search(clause)]
+        numbers = (n for clause in asking for n in _NUMBERED.findall(clause) or _IN_WORDS.findall(clause))
+        books = dict.fromkeys(int(number) - 1 for number in numbers)
         return [book for book in books if 0 <= book < len(self.lists)]
 
     def read(self, entry: Entry, proposals: Sequence[Proposal], holding: Sequence[int]) -> None:

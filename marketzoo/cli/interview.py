@@ -1,4 +1,5 @@
 import math
+import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from fnmatch import filter as matching
@@ -61,7 +62,10 @@ def interview(
         with _resumable(session, out):
             session.interview(who, at_once, lambda name: say(f"Interviewed {name}.", stderr=True))
     _show(session.file, config, budget.spent)
-    say(f"To play with these estimates: marketzoo run swap --set interviews={out}")
+    if waiting := session.file.waiting:
+        say(f"Before {out} can be played, finish the interviews of {', '.join(waiting)}.")
+    else:
+        say(f"To play with these estimates: marketzoo run swap --set {shlex.quote(f'interviews={out}')}")
 
 
 def _named(patterns: Sequence[str], people: Sequence[str], kind: Kind) -> dict[str, Kind]:

@@ -58,15 +58,18 @@ class InterviewFile(Settings):
     def read(cls, path: Path) -> Self:
         try:
             if path.stat().st_size > MOST_BYTES:
-                raise ValueError(f"it is larger than {MOST_BYTES // 10**6} MB")
+                raise ValueError(f"it is larger than {MOST_BYTES // 10**6} MB.")
             stored = json.loads(path.read_bytes())
-            if stored["format"] <= FORMAT:
+            version = stored.get("format") if isinstance(stored, dict) else None
+            if not isinstance(version, int):
+                raise ValueError("it has no format number.")
+            if version <= FORMAT:
                 return cls.checked(stored)
         except OSError as error:
             raise UserError(f"Can't read {path}: {error.strerror}.") from None
-        except (ValueError, KeyError, TypeError, RecursionError) as error:
+        except (ValueError, RecursionError) as error:
             raise UserError(f"{path} is not a file from `marketzoo interview`: {error}") from None
-        raise UserError(f"{path} is in format {stored['format']}, and this marketzoo reads up to {FORMAT}.")
+        raise UserError(f"{path} is in format {version}, and this marketzoo reads up to {FORMAT}.")
 
 
 def read_interviews(path: Path) -> Interviews:

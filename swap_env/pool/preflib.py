@@ -5,6 +5,7 @@ voters' positions decide who holds what, so every line is checked.
 """
 
 import re
+import unicodedata
 from pathlib import Path
 
 from market_core.errors import UserError, brief
@@ -61,7 +62,7 @@ def _parse(path: Path) -> tuple[Header, Votes]:
     for line, text in enumerate(map(str.strip, _lines(path)), 1):
         if text.startswith("#"):
             key, _, value = text.lstrip("#").partition(":")
-            header[" ".join(key.upper().split())] = " ".join(value.split())
+            header[" ".join(key.upper().split())] = unicodedata.normalize("NFC", " ".join(value.split()))
         elif vote := _VOTE.fullmatch(text):
             ties = (re.findall(_NUMBER, tie) for tie in re.findall(_TIE, vote[2]))
             votes[line] = int(vote[1]), order_of([int(number) for number in tie] for tie in ties)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 
 import pytest
 from typer.testing import CliRunner
@@ -12,7 +13,7 @@ from swap_env import SPEC, SwapConfig
 from swap_env.diagnostics import floor_table
 from swap_env.interview.people import SimulatedPerson
 from swap_env.pool.people import SUBJECTS, pool_of
-from tests.llm_server import KEY, LLMServer
+from tests.llm_server import KEY, MODEL_QUIRKS, LLMServer
 from tests.swap.floors import played
 
 QUESTIONS = [
@@ -101,6 +102,15 @@ def test_a_model_that_fails_to_answer_is_asked_afresh_on_resume(server, out, bad
     with pytest.raises(UserError, match=r"asked nothing|no usable answer"):
         interview(out, "--simulated", "person_1")
     server.answer = reader
+    assert "1 of 4" in interview(out, "--simulated", "person_1").stdout
+
+
+@pytest.mark.parametrize("fault", sorted(MODEL_QUIRKS))
+def test_a_quirk_in_one_reply_never_spoils_the_file(server, out, fault):
+    server.faults.extend([fault, None, None, None, fault])
+    for _ in range(2):
+        with suppress(UserError):
+            interview(out, "--simulated", "person_1")
     assert "1 of 4" in interview(out, "--simulated", "person_1").stdout
 
 

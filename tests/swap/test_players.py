@@ -92,6 +92,13 @@ def test_plain_posts_are_read_for_the_books_that_they_ask_for(text, expected):
     assert [book + 1 for book in wishes.named_in(text)] == expected
 
 
+def test_titles_that_are_numbers_or_everyday_words_do_not_garble_a_numbered_list():
+    assert Wishes(["3", "1", "Best", "I"]).named_in("I would take any of these, best first: #1, #2.") == [
+        0,
+        1,
+    ]
+
+
 class Obliging(Player):
     """Says one thing, never proposes, and accepts whatever brings it the book that it wants."""
 
