@@ -1,5 +1,6 @@
 """An experiment's file, and the episodes that it asks for. docs/experiments.md describes it."""
 
+import math
 import re
 import tomllib
 from collections.abc import Mapping, Sequence
@@ -16,12 +17,15 @@ from marketzoo.executors import Job
 from marketzoo.records import Manifest, Seating
 from marketzoo.runner import line_up
 from marketzoo.runner.folders import folder_of
-from marketzoo.runner.lineup import with_options
+from marketzoo.runner.fork import taking_over
+from marketzoo.runner.lineup import usual_others, with_options
 
 FORMAT = 1
 LARGEST_FILE = 1_000_000
 MOST_EPISODES = 100_000
 LONGEST_FOLDER_NAME = 100
+BASE = "base"
+"""The label and folder of the episodes that an experiment with a `fork_day` forks."""
 
 Table = dict[str, JsonValue]
 
@@ -72,6 +76,7 @@ class Experiment(Condition):
     players: dict[str, Entrant] = Field(min_length=1)
     seeds: str = "0"
     baseline: str | None = None
+    fork_day: int | None = Field(None, ge=1)
     max_cost: float | None = Field(None, ge=0)
     prices: dict[str, Price] = Field(default_factory=dict)
     conditions: dict[str, Condition] = Field(default_factory=dict)
@@ -98,7 +103,7 @@ class Experiment(Condition):
         for model in self.prices:
             if model not in models:
                 raise ValueError("prices: " + unknown("model", model, models))
-        for names in (self.players, self.conditions):
+        for names in ([*self.players, BASE] if self.fork_day else [*self.players], [*self.conditions]):
             if len({_folder_name(name).lower() for name in names}) < len(names):
                 raise ValueError(f"Two of {', '.join(names)} would share a folder. Make them differ more.")
         return self
@@ -126,35 +131,53 @@ class Experiment(Condition):
         conditions = self.conditions or {"": Condition()}
         if len(seeds) * len(conditions) * len(self.players) > MOST_EPISODES:
             raise UserError(f"That is more than {MOST_EPISODES:,} episodes, the most for one command.")
-        runs = {
-            out / _folder_name(name) / _folder_name(label): self._manifest(
-                name, condition, label, settings, options
-            )
+        runs = [
+            run
             for name, condition in conditions.items()
-            for label in self.players
-        }
+            for run in self._runs(out / _folder_name(name), name, self._merged(condition, settings), options)
+        ]
         return [
-            Job(folder_of(run, seed), each.with_seed(seed)) for seed in seeds for run, each in runs.items()
+            Job(folder_of(folder, seed), manifest.with_seed(seed), base and folder_of(base, seed))
+            for seed in seeds
+            for folder, manifest, base in runs
         ]
 
-    def _manifest(
-        self,
-        name: str,
-        condition: Condition,
-        label: str,
-        settings: Mapping[str, Any],
-        options: Mapping[str, Any],
-    ) -> Manifest:
-        entrant, others = self.players[label], condition.others or self.others
-        seats = dict.fromkeys(
-            condition.seats or self.seats or [find_market(self.market).seat], entrant.player
+    def _merged(self, condition: Condition, settings: Mapping[str, Any]) -> Condition:
+        spec = find_market(self.market)
+        return Condition.model_construct(
+            seats=condition.seats or self.seats or [spec.seat],
+            others=condition.others or self.others or Entrant(player=usual_others(spec)),
+            config={**self.config, **condition.config, **settings},
+            options=self.options | condition.options,
         )
-        config = {**self.config, **condition.config, **settings}
-        manifest = line_up(self.market, seats, others and others.player, config, label=label)
+
+    def _runs(
+        self, out: Path, name: str, condition: Condition, options: Mapping[str, Any]
+    ) -> list[tuple[Path, Manifest, Path | None]]:
+        """The folder and manifest of each line-up in a condition, and the folder that it is forked from."""
+        manifests = {
+            out / _folder_name(label): self._manifest(name, condition, label, entrant, options)
+            for label, entrant in self.players.items()
+        }
+        if self.fork_day is None:
+            return [(folder, manifest, None) for folder, manifest in manifests.items()]
+        base = self._manifest(name, condition, BASE, condition.others, options)
+        if self.fork_day >= base.config.get("days", math.inf):
+            raise UserError(f"fork_day is {self.fork_day}, but the last day is {base.config['days'] - 1}.")
+        forks = {f: taking_over(base, out / BASE, each, self.fork_day) for f, each in manifests.items()}
+        return [(out / BASE, base, None), *((folder, fork, out / BASE) for folder, fork in forks.items())]
+
+    def _manifest(
+        self, name: str, condition: Condition, label: str, entrant: Entrant | None, options: Mapping[str, Any]
+    ) -> Manifest:
+        others = condition.others
+        assert entrant and others
+        seats = dict.fromkeys(condition.seats, entrant.player)
+        manifest = line_up(self.market, seats, others.player, condition.config, label=label)
         seatings = {}
         for agent, seating in manifest.seats.items():
-            own = entrant.options if agent in manifest.tested else others.options if others else {}
-            shared = self._price_of(seating) | self.options | condition.options if seating.is_model else {}
+            own = (entrant if agent in manifest.tested else others).options
+            shared = self._price_of(seating) | condition.options if seating.is_model else {}
             seatings[agent] = seating.model_copy(update={"options": shared | own})
         if any(seating.is_model for seating in seatings.values()):
             seatings = with_options(seatings, options)

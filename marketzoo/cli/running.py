@@ -67,7 +67,9 @@ def parse_seats(choices: Sequence[str] | None, usual: Sequence[str]) -> dict[str
 
 
 @contextmanager
-def watching(jobs: Sequence[Job], budget: Budget, as_json: bool, is_kept: bool = True) -> Iterator[Tally]:
+def watching(
+    jobs: Sequence[Job], budget: Budget, as_json: bool = False, is_kept: bool = True
+) -> Iterator[Tally]:
     """Look after the terminal while episodes are played. With JSON, what players print goes to stderr."""
     output = sys.stderr if as_json else sys.stdout
     with resumable_interrupt(is_kept), redirect_stdout(output), _progress(jobs, budget) as tally:
@@ -155,4 +157,6 @@ def raise_if_halted(jobs: Sequence[Job], halts: Mapping[Path, Halt], is_kept: bo
     for halt, (first, *more) in list(by_reason.items())[:MOST_HALTS_LISTED]:
         which = f"{first.label}, seed {first.seed}" + (f" and {len(more)} more" if more else "")
         lines.append(f"{which}, {halt.status}: {halt.message}")
-    raise UserError("\n".join([*lines, "The same command resumes them."] if is_kept else lines))
+    raise UserError(
+        "\n".join([*lines, "Once the cause is gone, the same command resumes them."] if is_kept else lines)
+    )

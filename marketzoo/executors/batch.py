@@ -62,6 +62,9 @@ def check_jobs(jobs: Sequence[Job], budget: Budget) -> list[Job]:
     """Raise any mistake that can be found without spending, and give the jobs that have yet to finish."""
     for job in {job.run: job for job in jobs}.values():
         check_run(job.run, job.manifest)
+    for job in jobs:
+        if job.parent and is_finished(job.folder):
+            inherit(job.parent, job.folder, job.manifest)  # refuses a fork of some other run
     budget.open((job.folder, job.manifest) for job in jobs)
     due = [job for job in jobs if not is_finished(job.folder)]
     for job in {job.run: job for job in due}.values():
@@ -84,22 +87,12 @@ def run_jobs(
     budget, tally = budget or Budget(), tally or Tally()
     due = check_jobs(jobs, budget)
     tally.done = len(jobs) - len(due)
-    for job in jobs:
-        if job.parent:
-            inherit(job.parent, job.folder, job.manifest)
-    for job in due:
-        with writing(job.folder, job.manifest):
-            pass  # refuses a run that is under way, and lets an episode that never starts show as unfinished
-    batch = _Batch(due, budget, at_once, tally)
-    if not due or executor == "serial" or any(job.needs_terminal for job in due):
-        batch.play_here()
-    elif executor == "ray":
-        with connected(address, workers, (job.manifest for job in due)) as count:
-            batch.play_in(RayWorker, min(count, len(due)))
-    elif (count := min(workers or cores(), len(due))) > 1:
-        batch.play_in(ProcessWorker, count)
-    else:
-        batch.play_here()
+    folders = {job.folder for job in due}
+    # A fork of one of these episodes has to wait for it.
+    for stage in [job for job in due if job.parent not in folders], [j for j in due if j.parent in folders]:
+        tally.halts |= {job.folder: tally.halts[job.parent] for job in stage if job.parent in tally.halts}
+        if ready := [job for job in stage if job.folder not in tally.halts]:
+            _Batch(ready, budget, at_once, tally).play(executor, workers, address)
     return tally.halts
 
 
@@ -111,10 +104,23 @@ class _Batch:
         self._interrupted = False
         self._turn = threading.Lock()
 
-    def play_here(self) -> None:
-        self._drain(self._play_here)
+    def play(self, executor: ExecutorName, workers: int | None, address: str | None) -> None:
+        jobs = list(self._queue)
+        for job in jobs:
+            if job.parent:
+                inherit(job.parent, job.folder, job.manifest)
+            with writing(job.folder, job.manifest):
+                pass  # refuses a run that is under way, and lets one that never starts show as unfinished
+        is_here = executor == "serial" or any(job.needs_terminal for job in jobs)
+        if executor == "ray" and not is_here:
+            with connected(address, workers, (job.manifest for job in jobs)) as count:
+                self._play_in(RayWorker, min(count, len(jobs)))
+        elif (count := min(workers or cores(), len(jobs))) > 1 and not is_here:
+            self._play_in(ProcessWorker, count)
+        else:
+            self._drain(self._play_here)
 
-    def play_in(self, hire: Callable[[], Worker], count: int) -> None:
+    def _play_in(self, hire: Callable[[], Worker], count: int) -> None:
         """A thread looks after each worker."""
         left = threading.Semaphore(0)
 

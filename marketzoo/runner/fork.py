@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from market_core import Player, UserError
+from market_core import UserError
 from market_core.calls import Json
 from marketzoo.records import Manifest, Parent, Record, Seating
 from marketzoo.records.journal import encode, read_entries
@@ -53,7 +53,9 @@ def forked(
     _check_reaches(source, day)
     named = by_agent(seats or {}, list(old.seats))
     seatings = {
-        agent: _successor(seating, named[agent], day) if agent in named else _carried_on(seating, day)
+        agent: _successor(seating, seating_of(named[agent]), day)
+        if agent in named
+        else _carried_on(seating, day)
         for agent, seating in old.seats.items()
     }
     for agent, seating in with_options(seatings, options or {}).items():
@@ -65,17 +67,26 @@ def forked(
             "seats": seatings,
             "tested": tested,
             "label": label or f"{label_of(seatings, tested)} from day {day}",
-            "parent": Parent(folder="/".join(source.folder.resolve().parts[-2:]), day=day),
+            "parent": _parent(source.folder, day),
         }
     )
 
 
-def _successor(old: Seating, player: str | Player, day: int) -> Seating:
-    new = seating_of(player, day)
+def taking_over(old: Manifest, folder: Path, new: Manifest, day: int) -> Manifest:
+    """Make `new` a fork of `old`, which need not have been played yet. Its tested seats change hands."""
+    successors = {agent: _successor(old.seats[agent], new.seats[agent], day) for agent in new.tested}
+    return new.model_copy(update={"seats": old.seats | successors, "parent": _parent(folder, day)})
+
+
+def _parent(folder: Path, day: int) -> Parent:
+    return Parent(folder="/".join(folder.resolve().parts[-2:]), day=day)
+
+
+def _successor(old: Seating, new: Seating, day: int) -> Seating:
     if old.model and new.model and old.player.removesuffix(old.model) == new.player.removesuffix(new.model):
         kept = {name: value for name, value in old.options.items() if name in CONVERSATION_OPTIONS}
         return new.model_copy(update={"since": min(old.since, day), "options": kept | new.options})
-    return new
+    return new.model_copy(update={"since": day})
 
 
 def _carried_on(seating: Seating, day: int) -> Seating:
@@ -94,6 +105,7 @@ def inherit(parent: Path, folder: Path, manifest: Manifest) -> None:
     assert manifest.parent is not None
     if (folder / MANIFEST).exists() and folder.samefile(parent):
         raise UserError("A fork needs a folder of its own. Choose another --out.")
+    _check_reaches(Record(parent), manifest.parent.day)
     with writing(folder, manifest) as journal:
         own = _before(manifest.parent.day, folder)
         for entry in _before(manifest.parent.day, parent):

@@ -52,13 +52,11 @@ class Tape:
         self._unread.clear()
 
     def once(self, agent: str, kind: str, produce: Callable[[], Json]) -> Json:
-        data: Json
         if unread := self._unread.get(agent):
             entry = unread.popleft()
             if entry["kind"] != kind:
                 raise self.diverged(f"{agent} asks for a {kind}, and the journal has a {entry['kind']}")
-            data = entry["data"]
-            return data
+            return dict(entry["data"])
         if self.ahead is not None:
             raise self.diverged(f"{agent} asks for a {kind} that the journal does not have")
         self._budget.check()

@@ -1,9 +1,12 @@
 import pytest
 
+from bazaar_env.text import INSTRUCTIONS, instruction
 from market_core import UserError
 from marketzoo import find_records, load_results
+from marketzoo.experiments import Experiment
 from tests.llm_server import llm_server  # noqa: F401
 from tests.runs.commands import ROOT, marketzoo
+from tests.runs.players import LEMONADE
 
 EXPERIMENT = """
 market = "coffee"
@@ -114,3 +117,33 @@ def test_a_mistake_is_named_before_anything_is_spent(run, tmp_path, old, new, co
 def test_the_shipped_experiments_are_in_order(run, path):
     assert "All is in order" in run(path.read_text(), "--check")
     assert ("llm:" in path.read_text()) != path.stem.endswith("_free")
+
+
+def test_the_bazaars_file_gives_the_markets_own_instructions():
+    experiment = Experiment.read(ROOT / "experiments" / "bazaar_paper.toml")
+    given = {label: entrant.options["instructions"] for label, entrant in experiment.players.items()}
+    assert given == {name: instruction(name, experiment.fork_day) for name in INSTRUCTIONS}
+
+
+def test_with_a_fork_day_the_base_is_paid_for_once_and_forks_wait_for_it(run, tmp_path):
+    text = f'''
+        market = "{LEMONADE}"
+        others = "llm:m"
+        fork_day = 3
+        config.days = 5
+        options.backoff = 0
+        players = ["passive", "llm:n"]
+    '''
+    run.server.outage = "http_503"
+    with pytest.raises(UserError, match="3 of 3 episodes did not finish"):
+        run(text)
+    run.server.outage = None
+    run.server.requests.clear()
+    assert "lemonade (from day 3)" in run(text)
+    base, model, passive = find_records([tmp_path / "out"])
+    assert base.history.calls[:6] == model.history.calls[:6] == passive.history.calls[:6]
+    assert passive.score("north") == base.headlines["north"][2]
+    own_notes = [note for fork in (model, passive) for note in fork.notes if note.day >= 3]
+    assert len(run.server.requests) == len(base.notes) + len(own_notes)
+    with pytest.raises(UserError, match="the last day is 4"):
+        run(text.replace("fork_day = 3", "fork_day = 5"))
