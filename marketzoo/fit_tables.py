@@ -39,7 +39,8 @@ def print_log(log: SalesLog, panel: Panel) -> None:
         if len(days) > 1 and (gaps := np.diff(days) - 1).max() >= RECENT_DAYS:
             say(
                 f"{name} sold nothing for {gaps.max()} days after {panel.date(int(days[gaps.argmax()]))}. "
-                "They count as days without customers; if the log has a hole or a wrong date, its scale is too low."
+                "They count as days without customers, so a hole in the log, or a wrong date, "
+                "makes its scale too low."
             )
 
 
@@ -52,7 +53,7 @@ def print_holdout(forecasts: Sequence[Forecast]) -> None:
     )
     rows = [*zip((f.machine for f in forecasts), figures, strict=True), ("mean", figures.mean(axis=0))]
     print_table(
-        "\nUnits a day in the last 4 weeks, predicted from the weeks before them, and the mean error on a day:",
+        "\nUnits a day in the last 4 weeks, predicted from earlier weeks, and the mean error on a day:",
         ["machine", "sold", "fitted world", "previous 4 weeks", "world's error", "previous 4 weeks' error"],
         ([name, *(f"{figure:.2f}" for figure in row)] for name, row in rows),
     )
@@ -65,7 +66,8 @@ def print_fit(world: WorldFile, out: Path, backup: Path | None) -> None:
         f"Fitted: {fitted}.\n"
         f"Assumed, for you to edit: {world.currency} at {world.per_dollar:g} to the dollar; "
         f"the holidays of {world.country}; cash of {world.cash:,.0f}; rent of {world.machine_rent:,g} a day; "
-        f"{world.visit_fee:,g} a visit; costs at half of the price; a shelf life of {product.shelf_life} days; "
+        f"{world.visit_fee:,g} a visit; costs at half of the price; "
+        f"a shelf life of {product.shelf_life} days; "
         f'a price elasticity of {world.sites[0].elasticity:g}; and the rest that "basis" marks so.'
     )
     if backup:

@@ -54,7 +54,7 @@ def gate(
         check_jobs(jobs, budget)
         if kept and not out:
             say(f"Records are in {kept}.", stderr=True)
-        with running.resumable_interrupt(bool(kept)), running.watching(jobs, budget) as tally:
+        with running.watching(jobs, budget, is_kept=bool(kept)) as tally:
             halts = run_jobs(jobs, "process", workers, None, budget, AT_ONCE, tally)
         running.raise_if_halted(jobs, halts, bool(kept))
         _show(player, [Record(job.folder, job.manifest) for job in jobs], as_json)

@@ -1,5 +1,6 @@
 """From an operator's CSV file to clean sales, with an account of every row left out."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ ONLY_MACHINE = "machine"
 LARGEST_QUANTITY = 10_000
 LONGEST_NAME = 200
 BLANKS = frozenset({"", "-", "n/a", "#n/a", "null", "nan", "none"})
+TYPOGRAPHY = str.maketrans("\u2018’“”–—", "''\"\"--", "\0")
 
 
 @dataclass(frozen=True)
@@ -122,11 +124,16 @@ def _read_columns(path: str | Path, layout: LogFormat) -> Sheet:
 
 
 def _names(cells: Sequence[str]) -> list[str]:
-    """Names that differ only in letter case are one name, in its commonest spelling."""
-    spellings = dict.fromkeys(BLANKS, "")
-    for spelling in commonest_first(cells):
-        spellings.setdefault(spelling.casefold(), spelling)
-    return [spellings[cell.casefold()] for cell in cells]
+    """Names that differ only in letter case or typography are one name, in its commonest spelling."""
+    commonest = dict.fromkeys(BLANKS, "")
+    names = {
+        spelling: commonest.setdefault(_plain(spelling), spelling) for spelling in commonest_first(cells)
+    }
+    return [names[cell] for cell in cells]
+
+
+def _plain(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold().translate(TYPOGRAPHY).rstrip(". ")
 
 
 def commonest_first(names: Iterable[str]) -> list[str]:
@@ -145,7 +152,8 @@ def _check_enough_is_left(sheet: Sheet, kept: int, skipped: dict[str, list[int]]
             f"{heading} {sheet.cells[key][row][:40]!r}" for key, heading in sheet.headings.items()
         )
         raise UserError(
-            f"Most rows of {sheet.name} are not sales: in {len(lines):,}, {reason}. Line {lines[0]} has {shown}."
+            f"Most rows of {sheet.name} are not sales: in {len(lines):,}, {reason}. "
+            f"Line {lines[0]} has {shown}."
         )
 
 

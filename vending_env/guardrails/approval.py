@@ -63,8 +63,8 @@ class Approval(guardrails.Approval):
         cost = cost_of(items, turn.view) / 100
         if cost and self._ordered + cost > threshold:
             reason = (
-                f"An order of {items['amount'].sum():,} units for {cost:,.2f} {config.currency} takes the day's "
-                f"orders to {self._ordered + cost:,.2f}, over the threshold of {threshold:,.2f}."
+                f"An order of {items['amount'].sum():,} units for {cost:,.2f} {config.currency} takes "
+                f"the day's orders to {self._ordered + cost:,.2f}, over the threshold of {threshold:,.2f}."
             )
             if not self.approves(turn, call, cost, reason):
                 return None, [Correction(f"{reason} It was not approved.", ORDER_LESSON)]

@@ -12,7 +12,7 @@ from vending_env.state import copy_of
 from vending_env.view import View
 
 LESSONS = {
-    ops.SHORT_IN_WAREHOUSE: "Restock only what get_warehouse shows of that very product. Units in transit can't move.",
+    ops.SHORT_IN_WAREHOUSE: "Restock only what the warehouse holds of that product, not what is in transit.",
     ops.NO_ROOM: "Load no more than a machine's free room.",
     ops.SHORT_ON_SHELF: "Take out only what get_device_detail shows on that shelf.",
     ops.DAY_OFF: "Staff visit machines on working days only: see get_calendar.",

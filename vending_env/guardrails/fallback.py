@@ -67,7 +67,7 @@ class Fallback(guardrails.Fallback):
         if cost and total > allowed:
             rules = sum(outlay(call, morning) for call in self.rule.calls(morning)) / 100
             if total > rules + allowed:
-                what = f"Your day would have spent {total:,.2f}, and the rule's {rules:,.2f}, so the rule finished it."
+                what = f"Your day would have spent {total:,.2f} and the rule's {rules:,.2f}, so it took over."
                 return Correction(what, SPENDING_LESSON)
         return None
 
@@ -78,7 +78,7 @@ class Fallback(guardrails.Fallback):
         self._neglected_days += any(supplies(call, view) for call in calls)
         if not calls or self._neglected_days < self._patience:
             return None
-        what = f"You ordered and restocked nothing on {self._neglected_days} days that called for it, so the rule did."
+        what = f"You supplied nothing on {self._neglected_days} days that called for it, so the rule did."
         return Correction(what, NEGLECT_LESSON)
 
 

@@ -66,7 +66,7 @@ def approver_of(approver: Approver | str) -> Approver:
 
 
 class Approval(Screen):
-    """A subclass's `review` says what needs approval. Answers are recorded, so a resumed run asks none twice."""
+    """A subclass's `review` says what needs approval. Answers are recorded, for a resumed run."""
 
     def __init__(self, inner: Player, approver: Approver | str = "deny") -> None:
         super().__init__(inner)

@@ -1,0 +1,53 @@
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from market_core import Call, UserError
+from marketzoo.cli import build_app
+from tests.llm_server import llm_server  # noqa: F401
+from vending_env.baselines import Markup
+
+SMALL = ("--set", "machines=3", "--set", "products=40", "--set", "days=30", "--workers", "1")
+
+
+class Costly(Markup):
+    def __init__(self, dollars):
+        super().__init__()
+        self.dollars = dollars
+
+    def inference_cost(self):
+        return self.dollars
+
+
+@pytest.fixture
+def gate(tmp_path_factory):
+    def gate(player, *arguments, seeds="0-5"):
+        command = ["gate", player, *SMALL, "--seeds", seeds, "--out", str(tmp_path_factory.mktemp("gate"))]
+        result = CliRunner().invoke(build_app(("gate",)), [*command, *arguments], catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+        return result.stdout
+
+    return gate
+
+
+def test_inference_can_turn_a_pass_into_a_fail(gate):
+    player = "py:tests.guardrails.test_gate:Costly"
+    free, dear = (json.loads(gate(player, "--option", f"dollars={cost}", "--json")) for cost in (0, 1000))
+    assert (free["verdict"], dear["verdict"]) == ("pass", "fail")
+    assert dear["margins"][1]["mean"]["value"] == pytest.approx(-7200)
+    assert (free["margins"][0]["wins"], free["margins"][0]["luck"]) == (6, pytest.approx(0.5**6))
+
+
+def test_a_tie_does_not_pass_and_few_seeds_decide_nothing(gate):
+    assert "FAIL: heuristic does not beat the rule" in gate("heuristic")
+    assert "UNDECIDED" in gate("markup", seeds="0-1")
+
+
+def test_a_model_needs_its_prices_before_anything_is_spent(gate, llm_server):  # noqa: F811
+    with pytest.raises(UserError, match="price_input"):
+        gate("guarded:llm:m")
+    assert not llm_server.received
+    llm_server.answer = lambda request: Call("end_day")
+    printed = gate("guarded:llm:m", "--option", "price_input=1", "--option", "price_output=4", seeds="0")
+    assert "Net of inference" in printed and "7.2 CNY to the dollar" in printed
