@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from market_agents import make_player
 from market_core import Market, MarketSpec, Player, find_market, play_episode
-from market_core.batch import CompiledBatch
 from market_core.calls import Json
 from market_core.seeds import checked_seed
 from market_wrappers import PlanPlayer
@@ -43,7 +42,7 @@ def evaluate(
     world = spec.build(**settings)
     seats = [world.checked_agent(a) for a in ([seat] if isinstance(seat, str) else seat or [spec.seat])]
     players = everyone_else(spec, world, others) | dict.fromkeys(seats, player)
-    if spec.compiled and isinstance(Worlds(market, 1, (), players, 1, settings).batch, CompiledBatch):
+    if all(_can_be_batched(player, spec) for player in players.values()):
         episodes = _compiled_episodes(market, players, seeds, settings)
     else:
         episodes = _played_episodes(spec, world, players, seeds)
@@ -66,6 +65,16 @@ def everyone_else(spec: MarketSpec, world: Market[Any], others: Others | None) -
         named = {world.checked_agent(agent): other for agent, other in (others or {}).items()}
         return dict.fromkeys(world.agents, usual_opponent(spec)) | named
     return dict.fromkeys(world.agents, others)
+
+
+def _can_be_batched(player: Other, spec: MarketSpec) -> bool:
+    """A policy that does not say `batched` may have a memory, which the worlds of a batch would share."""
+    if spec.compiled is None:
+        return False
+    if isinstance(player, str) and player in (*spec.compiled.scripts, "random"):
+        return True
+    built = _built(player, spec)
+    return isinstance(built, PlanPlayer) and getattr(getattr(built, "policy", None), "batched", False)
 
 
 def _compiled_episodes(

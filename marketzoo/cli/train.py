@@ -56,7 +56,7 @@ def train(
             min=0,
             max=MOST_SEEDS,
             help="Evaluate on this many seeds, from 0.",
-            show_default=f"{COMPILED_SEEDS} in a compiled market, else {PLAYED_SEEDS}",
+            show_default=f"{COMPILED_SEEDS} if the baselines are compiled, else {PLAYED_SEEDS}",
         ),
     ] = None,
     against: Annotated[
@@ -94,7 +94,8 @@ def train(
         stderr=as_json,
     )
 
-    seeds = range((COMPILED_SEEDS if spec.compiled else PLAYED_SEEDS) if eval_seeds is None else eval_seeds)
+    usual_seeds = COMPILED_SEEDS if spec.compiled and spec.compiled.scripts else PLAYED_SEEDS
+    seeds = range(usual_seeds if eval_seeds is None else eval_seeds)
     players: dict[str, Other] = {comparison.POLICY: f"rl:{out}"}
     players |= {name: name for name in against or comparison.baselines_for(recipe)}
     if constant and seeds:
@@ -133,7 +134,7 @@ def _learn(recipe: Recipe, progress: Progress, out: Path, threads: int | None) -
         task = bar.add_task("Steps", total=recipe.steps, completed=progress.steps)
 
         def show() -> None:
-            lately = f" ({find_market(recipe.market).headline} {progress.curve[-1].score:,.2f})"
+            lately = f" (reward {progress.curve[-1].score:,.2f})"
             bar.update(task, completed=min(progress.steps, recipe.steps), description=f"Steps{lately}")
 
         train_policy(recipe, progress, out, _beside(out, ".logs"), threads, show)

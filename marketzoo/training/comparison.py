@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 
+import numpy as np
+
 from market_agents import make_player
 from market_core import UserError, find_market
 from market_core.calls import Json
@@ -12,7 +14,7 @@ from market_wrappers.worlds import Other
 from marketzoo.evaluation import Evaluation, evaluate
 from marketzoo.intervals import Estimate, estimate
 from marketzoo.terminal import print_table
-from marketzoo.training.recipe import Recipe, seats_in_words
+from marketzoo.training.recipe import Recipe, check_is_free, seats_in_words
 
 POLICY = "policy"
 FLOORS = ("random", "passive")
@@ -35,6 +37,12 @@ class Comparison:
 
     def mean(self, player: str, figure: str) -> float:
         return float(self.results[player].figures[figure].mean())
+
+    def other_figures(self) -> list[str]:
+        """Apart from the headline, and from the summed reward where that is the same thing."""
+        own = self.results[POLICY].figures
+        repeats = ["summed_reward"] if np.allclose(own["summed_reward"], own[self.headline]) else []
+        return [name for name in self.figures() if name not in (self.headline, *repeats)]
 
     def figures(self) -> list[str]:
         """The names of those that every player has."""
@@ -59,6 +67,7 @@ def baselines_for(recipe: Recipe) -> list[str]:
 
 
 def check_fits(recipe: Recipe, name: str) -> None:
+    check_is_free(name)
     spec = find_market(recipe.market)
     world = spec.build(**recipe.config)
     world.reset(0)
@@ -94,7 +103,7 @@ def print_comparison(comparison: Comparison) -> None:
     print_table(
         f"Other scores, beside {first}",
         ["score", POLICY, first, "difference, paired"],
-        [_score_row(comparison, first, name) for name in comparison.figures() if name != headline],
+        [_score_row(comparison, first, name) for name in comparison.other_figures()],
     )
 
 

@@ -12,6 +12,7 @@ from market_core.batch import CompiledBatch
 from market_core.seeds import FIRST_DERIVED_SEED, stream
 from market_wrappers import MarketVectorEnv
 from market_wrappers.worlds import Others
+from marketzoo.training.rollouts import play_out
 
 ELITE_SHARE = 0.2
 FIRST_SPREAD = 0.5
@@ -38,7 +39,7 @@ class ConstantPlan:
         self.plan = np.asarray(plan, np.float64)
 
     def __call__(self, summaries: ArrayLike) -> NDArray[np.float64]:
-        return np.broadcast_to(self.plan, (*np.shape(summaries)[:-1], len(self.plan)))
+        return np.broadcast_to(self.plan, (*np.shape(summaries)[:-1], self.plan.shape[-1]))
 
 
 def best_constant_plan(
@@ -65,19 +66,12 @@ def best_constant_plan(
         generator = stream(generation, "constant plan")
         plans = generator.normal(mean, spread, (effort.plans, len(mean))).clip(-1, 1)
         seeds = generator.integers(FIRST_DERIVED_SEED, 2 * FIRST_DERIVED_SEED, effort.seeds)
-        env.reset(seed=np.tile(seeds, effort.plans).tolist())  # every plan meets the same worlds
-        returns = _returns(env, plans.repeat(effort.seeds * learners, axis=0), cost_penalty)
+        rows = ConstantPlan(plans.repeat(effort.seeds * learners, axis=0))
+        rewards, costs = play_out(env, rows, seeds.tolist() * effort.plans)  # all plans meet the same worlds
+        returns = rewards - cost_penalty * costs
         ranking = np.argsort(-returns.reshape(effort.plans, -1).mean(axis=1), kind="stable")
         elite = plans[ranking[: max(2, round(ELITE_SHARE * effort.plans))]]
         # Measured from the old mean, the spread stays wide for as long as the search is moving.
         spread = MEMORY * spread + (1 - MEMORY) * np.sqrt(np.mean((elite - mean) ** 2, axis=0))
         mean = MEMORY * mean + (1 - MEMORY) * elite.mean(axis=0)
     return ConstantPlan(mean)
-
-
-def _returns(env: MarketVectorEnv, plans: NDArray[np.float64], cost_penalty: float) -> NDArray[np.float64]:
-    returns, ended = np.zeros(env.num_envs), np.zeros(env.num_envs, bool)
-    while not ended.all():
-        _, rewards, ended, _, info = env.step(plans.astype(np.float32))
-        returns += rewards - cost_penalty * info.get("cost", 0.0)
-    return returns

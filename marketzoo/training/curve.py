@@ -3,26 +3,36 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from gymnasium.vector import AutoresetMode
+
+from market_agents.plans import Policy
 from market_core import Chart, find_market
 from market_core.charts import figure_of
 from market_core.seeds import FIRST_DERIVED_SEED
+from market_wrappers import MarketVectorEnv
 from market_wrappers.worlds import Other
 from marketzoo.evaluation import evaluate
 from marketzoo.training.recipe import Point, Recipe, seats_in_words
+from marketzoo.training.rollouts import play_out
 
 POINTS = 20
 FEWEST_SEEDS, MOST_SEEDS = 4, 64
 
 
-def validate(recipe: Recipe, player: Other, steps: int = 0) -> Point:
-    """Half as many episodes as there are training worlds, which keeps it cheap beside the training."""
+def validation_seeds(recipe: Recipe) -> range:
+    """Half as many as there are training worlds, which keeps the curve cheap beside the training."""
     count = min(max(recipe.ppo.num_envs // len(recipe.seats) // 2, FEWEST_SEEDS), MOST_SEEDS)
-    seeds = range(FIRST_DERIVED_SEED, FIRST_DERIVED_SEED + count)
-    figures = evaluate(recipe.market, player, seeds, recipe.seats, recipe.others, recipe.config).figures
-    score = figures[find_market(recipe.market).headline].mean()
-    return Point(
-        steps=steps, score=score, cost=figures["summed_cost"].mean() if "summed_cost" in figures else None
+    return range(FIRST_DERIVED_SEED, FIRST_DERIVED_SEED + count)
+
+
+def validate(recipe: Recipe, policy: Policy, steps: int) -> Point:
+    seeds = validation_seeds(recipe)
+    rows = len(seeds) * len(recipe.seats)
+    env = MarketVectorEnv(
+        recipe.market, rows, recipe.seats, recipe.others, AutoresetMode.DISABLED, **recipe.config
     )
+    rewards, costs = play_out(env, policy, seeds)
+    return Point(steps=steps, score=rewards.mean(), cost=costs.mean() if env.worlds.has_costs else None)
 
 
 def point_is_due(recipe: Recipe, curve: Sequence[Point], steps: int) -> bool:
@@ -33,23 +43,28 @@ def draw_curve(recipe: Recipe, curve: Sequence[Point], rivals: Mapping[str, Othe
     """Each rival is a level line, from the same seeds."""
     from matplotlib.ticker import EngFormatter  # slow to import
 
-    spec = find_market(recipe.market)
-    levels = {name: validate(recipe, rival) for name, rival in rivals.items()}
-    labels = {"score": spec.headline + (f" ({spec.unit})" if spec.unit else "")}
+    levels = {
+        name: evaluate(
+            recipe.market, rival, validation_seeds(recipe), recipe.seats, recipe.others, recipe.config
+        )
+        for name, rival in rivals.items()
+    }
+    panels: dict[str, list[float | None]] = {"reward": [point.score for point in curve]}
     if curve[0].cost is not None:
-        labels["cost"] = "summed cost"
-    title = f"PPO as {seats_in_words(recipe.seats)} in {spec.name}, seed {recipe.seed}"
+        panels["cost"] = [point.cost for point in curve]
+    title = f"PPO as {seats_in_words(recipe.seats)} in {find_market(recipe.market).name}, seed {recipe.seed}"
     steps = [point.steps for point in curve]
     figure = figure_of(
         [
-            Chart(title, "line", steps, {"PPO": [getattr(point, field) for point in curve]}, "steps", label)
-            for field, label in labels.items()
+            Chart(title, "line", steps, {"PPO": values}, "steps", f"{kind} in an episode")
+            for kind, values in panels.items()
         ]
     )
-    for axes, field in zip(figure.axes, labels, strict=True):
+    for axes, kind in zip(figure.axes, panels, strict=True):
         axes.lines[0].set(marker="o", markersize=3)
-        for colour, (name, level) in enumerate(levels.items(), 1):
-            axes.axhline(getattr(level, field), color=f"C{colour}", linestyle="--", linewidth=1, label=name)
+        for colour, (name, evaluation) in enumerate(levels.items(), 1):
+            level = evaluation.figures[f"summed_{kind}"].mean()
+            axes.axhline(level, color=f"C{colour}", linestyle="--", linewidth=1, label=name)
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         axes.legend(fontsize="small")
     figure.savefig(file)

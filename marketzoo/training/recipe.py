@@ -88,7 +88,7 @@ class Recipe(Settings):
 
 
 class Point(BaseModel):
-    """The mean headline and summed cost on the validation seeds, after so many steps."""
+    """An episode's mean reward and cost on the validation seeds, after so many steps."""
 
     steps: int
     score: float
@@ -109,6 +109,14 @@ class Progress(BaseModel):
 
 def seats_in_words(seats: Sequence[str]) -> str:
     return " and ".join(seats) if len(seats) <= 2 else f"{seats[0]} and {len(seats) - 1} more"
+
+
+def check_is_free(player: str) -> None:
+    """Training has no budget, and keeps no replies."""
+    if seating_of(player).is_model or player.partition(":")[0] == "human":
+        raise UserError(
+            f"Training plays thousands of episodes, too many for {player}. Use it in `marketzoo run`."
+        )
 
 
 def write_recipe(
@@ -137,6 +145,8 @@ def write_recipe(
         raise UserError(f"{taken[0]} is the learner's seat, so it can't be among the others.")
     named = by_agent(others or {}, world.agents)
     seatings = {a: seating_of(named.get(a, usual_opponent(spec))) for a in world.agents if a not in learners}
+    for seating in seatings.values():
+        check_is_free(seating.player)
     usual_steps, usual_penalty = tuned.pop("steps", USUAL_STEPS), tuned.pop("cost_penalty", 0.0)
     return Recipe.checked(
         {

@@ -1,0 +1,200 @@
+"""`marketzoo train`, mostly in a market whose best policy is known."""
+
+import dataclasses
+
+import numpy as np
+import pytest
+from matplotlib.image import imread
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from market_agents.policy_file import read_network
+from market_core import UserError, find_market
+from market_core.registry import BUILT_IN, MARKETS
+from marketzoo.training import trainer
+from marketzoo.training.recipe import write_recipe
+from tests.training import archery
+from tests.training.commands import train, train_output
+
+EAGER = ("--steps", 4096, "--ppo", "learning_rate=0.02")
+TARGETS = np.array([[-0.1, 0.5], [0.3, 0.5], [0.7, 0.5]])
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "policy.zip"
+
+
+def shoot(out, *arguments):
+    return train("archery", "--out", out, "--eval-seeds", 0, *arguments)
+
+
+def progress_in(file):
+    return read_network(file).description.training["progress"]
+
+
+def logged(file, name):
+    events = EventAccumulator(str(file.with_suffix(".logs"))).Reload()
+    return {event.step: event.value for event in events.Scalars(name)}
+
+
+def test_it_learns_to_follow_the_target(out):
+    (found,) = train("archery", "--out", out, "--constant", *EAGER)["evaluations"]
+    assert read_network(out)(TARGETS)[:, 0] == pytest.approx(TARGETS[:, 0], abs=0.1)
+    assert list(found["means"]) == ["policy", "heuristic", "random", "passive", "best constant plan"]
+    assert found["means"]["best constant plan"]["points"] == pytest.approx(-8 / 12, abs=0.1)
+    assert all(lead["points"]["low"] > 0 for lead in found["leads"].values())
+
+
+def test_in_coffee_it_beats_the_untrained_policy(out):
+    tuning = ["num_envs=64", "n_steps=30", "batch_size=480", "n_epochs=4", "learning_rate=0.002", "gamma=0.9"]
+    options = [word for setting in tuning for word in ("--ppo", setting)]
+    arguments = ("coffee", "--set", "days=30", "--seed", 0, "--threads", 1, *options)
+    untrained = out.with_name("untrained.zip")
+    train(*arguments, "--steps", 1, "--ppo", "learning_rate=1e-12", "--eval-seeds", 0, "--out", untrained)
+    found = train(*arguments, "--steps", 40_000, "--against", f"rl:{untrained}", "--out", out)
+    assert found["evaluations"][0]["leads"][f"rl:{untrained}"]["net_income"]["low"] > 0
+
+
+def test_a_cost_penalty_moves_the_aim_by_half_of_it(out):
+    shoot(out, "--cost-penalty", 1, *EAGER)
+    assert read_network(out)(TARGETS)[:, 0] == pytest.approx(TARGETS[:, 0] - 0.5, abs=0.12)
+    curve = progress_in(out)["curve"]
+    assert curve[-1]["cost"] < curve[0]["cost"] - 1
+
+
+def test_the_seed_decides_the_weights(tmp_path):
+    files = [tmp_path / name for name in "abc"]
+    for file, seed in zip(files, [1, 1, 2], strict=True):
+        shoot(file, "--seed", seed)
+    first, again, other = (read_network(file).weights for file in files)
+    assert np.array_equal(first, again)
+    assert not np.allclose(first, other)
+
+
+def test_it_prints_tables_and_leaves_a_curve_and_logs(out):
+    printed = train_output("archery", "--out", out, "--steps", 512, "--eval-seeds", 5).stdout
+    for words in ("512 steps", "% of it in the env", "on 5 unseen seeds", "heuristic", "summed_cost"):
+        assert words in printed
+    assert imread(out.with_suffix(".png")).shape[:2] == (400, 1200)  # the score, and the cost beside it
+    assert list(logged(out, "validation/score")) == [0, 128, 256, 384, 512]
+    assert list(logged(out, "train/learning_rate").values()) == pytest.approx([1e-3, 7.5e-4, 5e-4, 2.5e-4])
+
+
+def test_an_interrupted_run_resumes_from_its_checkpoint(out, monkeypatch):
+    learn, starts = trainer.learn_from_one_rollout, []
+
+    def interrupted_once(model, env, recipe, progress):
+        adam_steps = {int(state["step"]) for state in model.policy.optimizer.state.values()}
+        weights = trainer.network_of(model).weights.tolist()
+        starts.append((progress.steps, weights, adam_steps, float(env.ret_rms.var)))
+        if len(starts) == 3:
+            raise KeyboardInterrupt
+        learn(model, env, recipe, progress)
+
+    monkeypatch.setattr(trainer, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+    monkeypatch.setattr(trainer, "learn_from_one_rollout", interrupted_once)
+    stopped = train_output("archery", "--out", out, "--steps", 512)
+    assert stopped.exit_code != 0
+    assert "The same command resumes" in stopped.stderr
+    assert shoot(out, "--steps", 512)["steps"] == 512
+    assert [start[0] for start in starts] == [0, 128, 256, 256, 384]
+    assert starts[3] == starts[2]
+    assert [point["steps"] for point in progress_in(out)["curve"]] == [0, 128, 256, 384, 512]
+
+
+def test_a_finished_run_is_only_evaluated_until_more_steps_are_asked_for(out):
+    shoot(out)
+    finished = out.read_bytes()
+    assert train("archery", "--out", out, "--eval-seeds", 3)["evaluations"][0]["seeds"] == 3
+    assert out.read_bytes() == finished
+    assert shoot(out, "--steps", 300)["steps"] == 384
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (("--seed", 1), "the seed is 0 there and 1 here"),
+        (("--set", "days=9"), "days is 8 there and 9 here"),
+        (("--ppo", "gamma=0.5"), "gamma is 0.0 there and 0.5 here"),
+        (("--others", "coach=passive"), "coach is 'heuristic' there and 'passive' here"),
+        (("--seat", "right"), "the seat is 'left' there and 'right' here"),
+    ],
+)
+def test_another_run_is_not_written_over(out, change, message):
+    shoot(out)
+    before = out.read_bytes()
+    with pytest.raises(UserError, match=message):
+        shoot(out, *change)
+    assert out.read_bytes() == before
+
+
+def test_a_file_of_another_kind_is_not_written_over(out):
+    out.write_text("my thesis")
+    with pytest.raises(UserError, match="is not a checkpoint"):
+        shoot(out)
+    assert out.read_text() == "my thesis"
+
+
+def test_a_changed_frozen_policy_is_noticed(out, tmp_path):
+    frozen = tmp_path / "frozen.zip"
+    shoot(frozen)
+    shoot(out, "--others", f"right=rl:{frozen}")
+    shoot(frozen, "--steps", 384)
+    with pytest.raises(UserError, match="the policy of right"):
+        shoot(out, "--others", f"right=rl:{frozen}", "--steps", 384)
+
+
+def test_self_play_is_evaluated_together_and_alone(out):
+    small = ("--set", "days=5", "--steps", 1, "--ppo", "num_envs=9", "--ppo", "n_steps=10", "--eval-seeds", 4)
+    found = train("coffee", "--seat", "roaster_*", "--out", out, *small)
+    assert found["steps"] == 80
+    assert [each["seats"] for each in found["evaluations"]] == [["roaster_A", "roaster_B"], ["roaster_A"]]
+    assert "prudent_income" in found["evaluations"][0]["leads"]["heuristic"]
+
+
+def test_a_baseline_of_another_role_is_left_out(out):
+    small = ("--set", "days=5", "--steps", 1, "--ppo", "num_envs=4", "--ppo", "n_steps=5", "--eval-seeds", 2)
+    (found,) = train("coffee", "--seat", "retailer_A", "--out", out, *small)["evaluations"]
+    assert "heuristic" in found["means"]
+    assert "paper_roaster" not in found["means"]
+
+
+def test_the_users_settings_go_over_the_published_ones(monkeypatch):
+    tuned = {"steps": 7, "cost_penalty": 2, "gamma": 0.5, "settings": {"days": 3, "gauge": "bull"}}
+    monkeypatch.setitem(MARKETS, "archery", dataclasses.replace(archery.SPEC, training=tuned))
+    recipe = write_recipe("archery", settings={"days": 4}, others={"*": "random", "coach": "passive"})
+    assert (recipe.steps, recipe.cost_penalty, recipe.ppo.gamma) == (7, 2, 0.5)
+    assert recipe.config == {"days": 4, "gauge": "bull"}
+    assert recipe.others == {"right": "random", "coach": "passive"}
+    assert write_recipe("archery", cost_penalty=0).cost_penalty == 0
+    tuned["seats"] = ["*t"]
+    assert write_recipe("archery").seats == ("left", "right")
+    assert write_recipe("archery", ["coach"]).seats == ("coach",)
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_every_markets_tuned_settings_are_valid(name):
+    assert write_recipe(name).steps == find_market(name).training["steps"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("coffee", "--seat", "roster_A"), "Did you mean 'roaster_A'"),
+        (("coffee", "--ppo", "gama=0.9"), "Did you mean 'gamma'"),
+        (("coffee", "--ppo", "gamma=2"), "gamma: .* less than or equal to 1"),
+        (("coffee", "--ppo", "n_steps=1000000"), "at most 4,194,304"),
+        (("coffee", "--cost-penalty", 1), "no costs"),
+        (("coffee", "--seed", -1), "seed"),
+        (("coffee", "--others", "roaster_A=passive"), "the learner's seat"),
+        (("coffee", "--others", "rl:missing.zip"), "no policy file"),
+        (("coffee", "--others", "llm:some-model"), "thousands of episodes"),
+        (("coffee", "--against", "human"), "thousands of episodes"),
+        (("coffee", "--against", "heuristik"), "Did you mean 'heuristic'"),
+        (("py:examples.lemonade:lemonade",), "no plans"),
+    ],
+)
+def test_a_mistake_is_named_before_anything_is_written(arguments, message, out):
+    with pytest.raises(UserError, match=message):
+        train(*arguments, "--out", out)
+    assert not list(out.parent.iterdir())
