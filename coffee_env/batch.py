@@ -10,14 +10,12 @@ from coffee_env.baselines import check_is_roaster
 from coffee_env.day import SCRIPTS, SEAT, play_days, start_worlds
 from coffee_env.market import CoffeeMarket
 from coffee_env.plan import DESK, PLAN
-from coffee_env.state import FIRM, WORLD
+from coffee_env.state import FIRM_HEADER, WORLD
 from coffee_env.summary import SUMMARY
 from coffee_env.worlds import blank_worlds
 from market_core import Market
 from market_core.batch import CompiledBatch, Flags
 from market_core.player import Floats
-
-_BYTES_BEFORE_TABLES = (FIRM.fields or {})["listings"][1]
 
 
 class CoffeeBatch(CompiledBatch):
@@ -35,9 +33,9 @@ class CoffeeBatch(CompiledBatch):
         self._blank_world, self._blank_firms = blank_worlds(market.config, 1)
         self._worlds, self._firms = blank_worlds(market.config, size)
         self._desks = np.zeros(self._firms.shape, DESK)
-        self._seats = np.zeros(self._firms.shape, SEAT)
+        self._seats = np.zeros(len(market.agents), SEAT)
         self._seats["script"] = [SCRIPTS.index(others[a]) if a in others else -1 for a in market.agents]
-        self._steered = np.array([market.agents.index(seat) for seat in seats], np.int64)
+        self._seats["place"] = [seats.index(a) if a in seats else 0 for a in market.agents]
 
     def reset(self, chosen: Flags, seeds: NDArray[np.int64]) -> None:
         # Tables are read only up to their counts, so they need no clearing.
@@ -46,21 +44,29 @@ class CoffeeBatch(CompiledBatch):
             np.uint8
         )
         self._desks.view(np.uint8)[chosen] = 0
-        start_worlds(chosen, seeds, *self._arrays())
+        start_worlds(chosen, seeds, self._seats, *self._arrays())
 
     def step(self, chosen: Flags, plans: Floats) -> None:
-        arrays = chosen, np.ascontiguousarray(plans).view(PLAN)[..., 0], *self._arrays()
-        self.in_chunks(lambda start, stop: play_days(start, stop, *arrays))
+        given: Any = chosen, np.ascontiguousarray(plans).view(PLAN)[..., 0], self._desks
+        arrays = self._arrays()
+        self.calls += self.in_chunks(
+            lambda start, stop: play_days(start, stop, *given, self._seats.copy(), *arrays)
+        )
 
     def market(self, world: int) -> CoffeeMarket:
         market = CoffeeMarket(self._config)
         market.adopt(self._worlds[world : world + 1].copy(), self._firms[world].copy())
         return market
 
-    def _arrays(self) -> tuple[Any, ...]:
-        results = self.summaries.view(SUMMARY)[..., 0], self.total_rewards, self.finished
-        return self._worlds, self._firms, self._desks, self._seats, self._steered, *results
+    def _arrays(self) -> Any:
+        return (
+            self._worlds,
+            self._firms,
+            self.summaries.view(SUMMARY)[..., 0],
+            self.total_rewards,
+            self.finished,
+        )
 
     @staticmethod
     def _headers(firms: Any) -> Any:
-        return firms.view(np.uint8).reshape(*firms.shape, -1)[..., :_BYTES_BEFORE_TABLES]
+        return firms.view(np.uint8).reshape(*firms.shape, -1)[..., :FIRM_HEADER]

@@ -1,4 +1,4 @@
-"""Every figure of the coffee market. Pairs are (commodity, specialty); triples are (farmer, roaster, retailer)."""
+"""The market's figures. A pair is (commodity, specialty), and a triple is (farmer, roaster, retailer)."""
 
 import string
 from typing import Annotated, Literal, Self

@@ -1,54 +1,53 @@
-"""The step loop as a kernel: every firm's calls for a whole day, under the same rules and in the same order."""
+"""The step loop as a kernel: a day's calls, under the same rules and in the same order as in the envs."""
+
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from coffee_env.executor import next_move
 from coffee_env.heuristic import choose_plan
 from coffee_env.paper_roaster import next_routine_move
 from coffee_env.plan import Desk, Plan, follow
-from coffee_env.rules.clock import end_slot, start, turn_priority
-from coffee_env.rules.moves import LOOK, WAIT, apply, move_to
+from coffee_env.rules.clock import FIRM_BITS, end_slot, start, turn_key
+from coffee_env.rules.moves import LOOK, WAIT, Move, apply, move_to
 from coffee_env.rules.stock import objective
-from coffee_env.state import Firms, World
+from coffee_env.state import FIRM_HEADER, WORLD, Firm, Firms, World
 from coffee_env.summary import Summary, summarise
 from market_core.compiled import Array, dtype_of, kernel
+from market_core.prefetch import prefetch
 
 SCRIPTS = ("heuristic", "passive", "paper_roaster")
 HEURISTIC, PASSIVE, PAPER_ROASTER = range(len(SCRIPTS))
 
 
-class Queued:
-    priority: float
-    firm: int
+class Seat:
+    """Who plays a firm, and one thread's room to work in."""
+
+    script: int
+    """One of `SCRIPTS`, or -1 if its plans come from outside."""
+    place: int
+    """Then, its place among the seats that are steered."""
+    queue: int
+    """In the n-th seat, the turn key of the slot's n-th move."""
     kind: int
     subject: int
     qty: int
     price: int
     terms: int
-
-
-class Seat:
-    """Who plays a firm, and room to work in."""
-
-    script: int
-    """One of `SCRIPTS`, or -1 if its plans come from outside."""
-    calls: int
+    party: int
     summary: Summary
     plan: Plan
-    queued: Queued
-    """In the n-th seat, the slot's n-th move to apply."""
 
 
 SEAT = dtype_of(Seat)
+_WORLD_SIZE = WORLD.itemsize
 
 
 @kernel
 def start_worlds(
     chosen: Array[bool],
     seeds: Array[int],
+    seats: Array[Seat],
     worlds: Array[World],
     firms: Array[Firms],
-    desks: Array[Array[Desk]],
-    seats: Array[Array[Seat]],
-    steered: Array[int],
     summaries: Array[Array[Summary]],
     rewards: Array[Array[float]],
     finished: Array[Array[bool]],
@@ -56,7 +55,7 @@ def start_worlds(
     for w in range(len(worlds)):
         if chosen[w]:
             start(worlds[w], firms[w], seeds[w])
-            _report(worlds[w], firms[w], steered, summaries[w], rewards[w], finished[w])
+            _report(worlds[w], firms[w], seats, summaries[w], rewards[w], finished[w])
 
 
 @kernel
@@ -65,77 +64,102 @@ def play_days(
     stop: int,
     chosen: Array[bool],
     plans: Array[Array[Plan]],
+    desks: Array[Array[Desk]],
+    seats: Array[Seat],
     worlds: Array[World],
     firms: Array[Firms],
-    desks: Array[Array[Desk]],
-    seats: Array[Array[Seat]],
-    steered: Array[int],
     summaries: Array[Array[Summary]],
     rewards: Array[Array[float]],
     finished: Array[Array[bool]],
-) -> None:
+) -> int:
+    """Returns the number of calls made."""
+    calls = 0
     for w in range(first, stop):
-        if chosen[w] and not worlds[w].over:
-            for place in range(len(steered)):
-                seats[w][steered[place]].plan = plans[w][place]
-            _play_day(worlds[w], firms[w], desks[w], seats[w])
-            _report(worlds[w], firms[w], steered, summaries[w], rewards[w], finished[w])
+        world, following = worlds[w], min(w + 1, stop - 1)
+        if not chosen[w] or world.over:
+            continue
+        prefetch(worlds[following], _WORLD_SIZE)
+        for me in range(len(seats)):
+            _fetch_firm(firms[following][me], desks[following][me])
+            _plan_day(world, firms[w], me, seats[me], plans[w], desks[w][me])
+        for firm in firms[following]:
+            prefetch(firm.deals[firm.first_open_deal], 320)
+        day = world.day
+        while world.day == day:
+            calls += _play_slot(world, firms[w], desks[w], seats)
+            end_slot(world, firms[w])
+        _report(world, firms[w], seats, summaries[w], rewards[w], finished[w])
+    return calls
+
+
+@kernel
+def _fetch_firm(firm: Firm, desk: Desk) -> None:
+    prefetch(firm, FIRM_HEADER)
+    prefetch(firm.listings[0], 128)
+    prefetch(firm.offers[0], 64)
+    prefetch(desk, 256)
 
 
 @kernel
 def _report(
     world: World,
     firms: Firms,
-    steered: Array[int],
+    seats: Array[Seat],
     summaries: Array[Summary],
     rewards: Array[float],
     finished: Array[bool],
 ) -> None:
-    for place in range(len(steered)):
-        firm = firms[steered[place]]
-        summarise(world, firms, steered[place], summaries[place])
-        rewards[place] = objective(world, firm)
-        finished[place] = world.over or firm.bankrupt
+    for me in range(len(seats)):
+        if seats[me].script < 0:
+            place = seats[me].place
+            summarise(world, firms, me, summaries[place])
+            rewards[place] = objective(world, firms[me])
+            finished[place] = world.over or firms[me].bankrupt
 
 
 @kernel
-def _play_day(world: World, firms: Firms, desks: Array[Desk], seats: Array[Seat]) -> None:
-    for me in range(len(firms)):
-        seat = seats[me]
-        if seat.script == HEURISTIC:
-            summarise(world, firms, me, seat.summary)
-            choose_plan(world, firms[me].role, seat.summary, seat.plan)
-        follow(world, firms, me, seat.plan, desks[me])
-    day = world.day
-    while world.day == day:
-        for place in range(_choose_moves(world, firms, desks, seats)):
-            move = seats[place].queued
-            apply(world, firms, move.firm, move.kind, move.subject, move.qty, move.price, move.terms)
-        end_slot(world, firms)
+def _plan_day(world: World, firms: Firms, me: int, seat: Seat, plans: Array[Plan], desk: Desk) -> None:
+    if seat.script == HEURISTIC:
+        summarise(world, firms, me, seat.summary)
+        choose_plan(world, firms[me].role, seat.summary, seat.plan)
+    follow(world, firms, me, plans[seat.place] if seat.script < 0 else seat.plan, desk)
 
 
 @kernel
-def _choose_moves(world: World, firms: Firms, desks: Array[Desk], seats: Array[Seat]) -> int:
-    """Queue the moves that change anything, in the order in which they apply, and return their number."""
-    count = 0
-    for me in range(len(firms)):
-        if not firms[me].awake:
-            continue
+def _play_slot(world: World, firms: Firms, desks: Array[Desk], seats: Array[Seat]) -> int:
+    """Returns the number of calls made."""
+    calls = moves = 0
+    to_ask = world.awake
+    while to_ask:
+        me = trailing_zeros(to_ask)
+        to_ask &= to_ask - 1
+        calls += 1
         seat = seats[me]
-        seat.calls += 1
-        if seat.script == PASSIVE:
-            move = move_to(WAIT)
-        elif seat.script == PAPER_ROASTER:
-            move = next_routine_move(world, firms, me, desks[me])
-        else:
-            move = next_move(world, firms, me, desks[me])
-        if move.kind < LOOK:
-            priority, place = turn_priority(world, me), count
-            while place and seats[place - 1].queued.priority > priority:
-                seats[place].queued = seats[place - 1].queued
-                place -= 1
-            queued = seats[place].queued
-            queued.priority, queued.firm = priority, me
-            queued.kind, queued.subject, queued.qty, queued.price, queued.terms = move
-            count += 1
-    return count
+        move = _choose_move(world, firms, me, seat.script, desks[me])
+        if move.kind == WAIT:  # it touches nothing that another firm reads, so its order is no matter
+            world.awake &= ~(1 << me)
+        elif move.kind < LOOK:  # a look-up changes nothing
+            seat.kind, seat.subject, seat.qty, seat.price, seat.terms, seat.party = move
+            _enqueue(seats, moves, turn_key(world, me))
+            moves += 1
+    for place in range(moves):
+        me = seats[place].queue & FIRM_BITS
+        seat = seats[me]
+        apply(world, firms, me, seat.kind, seat.subject, seat.qty, seat.price, seat.terms, seat.party)
+    return calls
+
+
+@kernel
+def _enqueue(seats: Array[Seat], length: int, key: int) -> None:
+    for place in range(length):
+        seats[place].queue, key = min(seats[place].queue, key), max(seats[place].queue, key)
+    seats[length].queue = key
+
+
+@kernel
+def _choose_move(world: World, firms: Firms, me: int, script: int, desk: Desk) -> Move:
+    if script == PASSIVE:
+        return move_to(WAIT)
+    if script == PAPER_ROASTER:
+        return next_routine_move(world, firms, me, desk)
+    return next_move(world, firms, me, desk)

@@ -1,6 +1,6 @@
 """From a plan to the next call. It reads only what `view.py` lets the firm know."""
 
-from coffee_env.plan import Desk
+from coffee_env.plan import Desk, open_chores
 from coffee_env.rules.invoices import amount
 from coffee_env.rules.moves import (
     ACCEPT,
@@ -20,8 +20,8 @@ from coffee_env.rules.moves import (
 from coffee_env.rules.production import allowance_left
 from coffee_env.rules.stock import committed, green, output_of, room
 from coffee_env.rules.trade import listing_row
-from coffee_env.state import CENT, FARMER, IN_TRANSIT, RETAILER, UNPAID, Firm, Firms, Offer, World
-from coffee_env.summary import input_of, newest_listing
+from coffee_env.state import CENT, FARMER, GRADES, IN_TRANSIT, RETAILER, UNPAID, Firm, Firms, Offer, World
+from coffee_env.summary import input_of
 from market_core.compiled import kernel
 
 NOTHING = -1
@@ -39,56 +39,58 @@ PATIENCE = 8
 """Slots that an offer is left pending: enough for a model to wake, look and accept."""
 SECOND_SOURCE_PREMIUM = 0.08
 """What a buyer pays extra, at most, to keep a second supplier."""
-LET_DOWN_PENALTY = 0.1
-LEAST_LISTED = 2 / 3
+ORDER_MEMORY = 0.8
+LET_DOWN_PENALTY, LET_DOWN_DAYS = 0.15, 3
+"""How much dearer a seller counts after ignoring an offer at its own price, and for how long."""
+LEAST_LISTED = 0.4
 """Of the stock on hand. A listing with less left is posted anew."""
-SMALLEST_LOT = 0.15
+SMALLEST_LOT = 0.35
 """Of the stock aimed for. A smaller gap waits for another day."""
 
 
 @kernel
 def next_move(world: World, firms: Firms, me: int, desk: Desk) -> Move:
+    """The first of these chores that has something to do."""
     firm = firms[me]
     move = _post_prices(firm, desk)
-    if move.kind == NOTHING and firm.role != RETAILER:
+    if move.kind == NOTHING and firm.offers_received:
         move = _accept_best_offer(world, firms, me, desk)
-        if move.kind == NOTHING:
-            move = _plant(world, firm, desk) if firm.role == FARMER else roast_green(world, firm)
-    if move.kind == NOTHING and firm.role != FARMER:
+    if move.kind == NOTHING and not desk.made:
+        move = _plant(world, firm, desk) if firm.role == FARMER else roast_green(world, firm)
+        desk.made = move.kind == NOTHING
+    if move.kind == NOTHING and firm.offer_count:
         move = _withdraw_stale_offer(world, firms, firm, desk)
-        if move.kind == NOTHING and world.slot >= SHOPPING_STARTS:
-            move = _shop(world, firms, me, desk)
-        if move.kind == NOTHING and firm.next_due <= world.day:
-            move = pay_invoice_due(world, firm, world.day)
-    if move.kind == NOTHING:
+    if move.kind == NOTHING and not desk.shopped and world.slot >= SHOPPING_STARTS:
+        move = _shop(world, firms, me, desk)
+        desk.shopped = move.kind == NOTHING and not firm.offer_count
+    if move.kind == NOTHING and firm.next_due <= world.day:
+        move = pay_invoice_due(world, firm, world.day)
+    if move.kind == NOTHING and not desk.tidied:
         move = _cancel_outdated_listing(firm, desk)
+        desk.tidied = move.kind == NOTHING
     if move.kind == NOTHING:
-        has_business = firm.offer_count > 0 or (firm.role != FARMER and world.slot < SHOPPING_STARTS)
-        move = move_to(LOOK if has_business else WAIT)
+        move = move_to(WAIT if desk.shopped else LOOK)
     return move
 
 
 @kernel
 def _post_prices(firm: Firm, desk: Desk) -> Move:
-    for grade in range(2):
-        aims, good = desk.aims[grade], output_of(firm.role, grade)
-        if aims.priced:
-            continue
-        aims.priced = True
+    while desk.step < len(GRADES):
+        grade = desk.step
+        desk.step += 1
+        ask, good = desk.aims[grade].ask, output_of(firm.role, grade)
+        kg, stall = firm.holdings[good].kg, firm.stalls[good]
         if firm.role == RETAILER:
-            if firm.lines[grade].shelf_price != aims.ask:
-                return move_to(PRICE, good, 0, aims.ask)
-            continue
-        kg, row = firm.holdings[good].kg, newest_listing(firm, good)
-        listed = firm.listings[row].qty if row >= 0 and firm.listings[row].price == aims.ask else 0
-        if kg and not LEAST_LISTED * kg <= listed <= kg:
-            return move_to(LIST, good, kg, aims.ask, TERMS_ASKED)
+            if firm.lines[grade].shelf_price != ask:
+                return move_to(PRICE, good, 0, ask)
+        elif kg and (stall.price != ask or not LEAST_LISTED * kg <= stall.qty <= kg + 1):
+            return move_to(LIST, good, kg, ask, TERMS_ASKED)
     return move_to(NOTHING)
 
 
 @kernel
 def _cancel_outdated_listing(firm: Firm, desk: Desk) -> Move:
-    """The listing before the newest stays up while its price is honoured: a model may be about to offer on it."""
+    """The second newest stays up while its price is honoured: a model may be about to offer on it."""
     for grade in range(2):
         good, newer = output_of(firm.role, grade), 0
         for row in range(firm.listing_count - 1, -1, -1):
@@ -107,20 +109,24 @@ def can_fill(seller: Firm, offer: Offer) -> bool:
 
 
 @kernel
-def _is_creditworthy(world: World, buyer: Firm, offer: Offer) -> bool:
-    exposure = offer.qty * offer.price * CENT
+def _is_creditworthy(world: World, seller: Firm, buyer: Firm, offer: Offer) -> bool:
+    if offer.terms > LONGEST_TERMS_GIVEN:
+        return False
+    credit_left = CREDIT_LIMIT * world.terms.opening_cash - offer.qty * offer.price * CENT
+    if not seller.has_late_debtor and seller.books.receivables + seller.books.to_invoice <= credit_left:
+        return True  # it holds for all buyers together, so no invoice need be read
     for row in range(buyer.first_open_deal, buyer.deal_count):
         deal = buyer.deals[row]
         if deal.seller == offer.seller:
             if deal.status == UNPAID and deal.due + DAYS_OF_GRACE < world.day:
                 return False
-            exposure += amount(deal, deal.qty) if deal.status == IN_TRANSIT else deal.owed
-    return offer.terms <= LONGEST_TERMS_GIVEN and exposure <= CREDIT_LIMIT * world.terms.opening_cash
+            credit_left -= amount(deal, deal.qty) if deal.status == IN_TRANSIT else deal.owed
+    return credit_left >= 0
 
 
 @kernel
 def _accept_best_offer(world: World, firms: Firms, me: int, desk: Desk) -> Move:
-    firm, best_id, best_buyer, best_ratio = firms[me], 0, 0, 0.0
+    firm, best_id, best_buyer, best_margin = firms[me], 0, 0, 0
     for index in range(len(firms)):
         buyer, contact = firms[index], desk.contacts[index]
         for row in range(buyer.offer_count):
@@ -128,20 +134,24 @@ def _accept_best_offer(world: World, firms: Firms, me: int, desk: Desk) -> Move:
             # If the last one accepted is still there, its buyer had no room.
             if offer.seller != me or offer.id == desk.last_accepted:
                 continue
-            ratio = offer.price / desk.aims[offer.good // 2].floor
+            margin = offer.price - desk.aims[offer.good // 2].floor
             if (
-                ratio >= 1
-                and ratio >= best_ratio
-                and contact.accepted_today < MOST_ACCEPTED_A_BUYER
+                margin >= best_margin
+                and (contact.accepted_on < world.day or contact.accepted < MOST_ACCEPTED_A_BUYER)
                 and can_fill(firm, offer)
-                and _is_creditworthy(world, buyer, offer)
+                and _is_creditworthy(world, firm, buyer, offer)
             ):
-                best_id, best_buyer, best_ratio = offer.id, index, ratio
+                best_id, best_buyer, best_margin = offer.id, index, margin
     if not best_id:
         return move_to(NOTHING)
     desk.last_accepted = best_id
-    desk.contacts[best_buyer].accepted_today += 1
-    return move_to(ACCEPT, best_id)
+    contact = desk.contacts[best_buyer]
+    contact.accepted, contact.accepted_on = (
+        contact.accepted * (contact.accepted_on == world.day) + 1,
+        world.day,
+    )
+    open_chores(firm, desk)
+    return move_to(ACCEPT, best_id, 0, 0, 0, best_buyer)
 
 
 @kernel
@@ -157,14 +167,10 @@ def _affordable(cash: int, unit_cost: int, kg: int) -> int:
 @kernel
 def _plant(world: World, firm: Firm, desk: Desk) -> Move:
     for grade in (1, 0):
-        terms = world.terms.grades[grade]
-        kg = min(
-            desk.aims[grade].stock - committed(firm, grade),
-            allowance_left(world, firm, grade),
-            room(world, firm),
-        )
+        terms, wanted = world.terms.grades[grade], desk.aims[grade].stock
+        kg = min(wanted - committed(firm, grade), allowance_left(world, firm, grade), room(world, firm))
         kg = _affordable(_spare_cash(world, firm), terms.growing_cost, kg)
-        if kg > 0 and kg >= SMALLEST_LOT * min(desk.aims[grade].stock, terms.growing_allowance):
+        if kg > 0 and kg >= min(SMALLEST_LOT * wanted, terms.growing_allowance / 2):
             return move_to(PRODUCE, green(grade), kg)
     return move_to(NOTHING)
 
@@ -196,8 +202,9 @@ def _withdraw_stale_offer(world: World, firms: Firms, firm: Firm, desk: Desk) ->
         seller, contact, grade = firms[offer.seller], desk.contacts[offer.seller], offer.good // 2
         listing = seller.listings[listing_row(seller, offer.listing_id)]
         if offer.day == world.day and world.slot > desk.aims[grade].offered_in_slot + PATIENCE:
-            contact.passed_over[grade] = True
-            contact.let_downs += offer.price >= listing.price
+            desk.aims[grade].passed_over |= 1 << offer.seller
+            if offer.price >= listing.price:
+                contact.distrusted_until = world.day + 1 + LET_DOWN_DAYS
         elif offer.day == world.day and offer.qty <= listing.qty and world.slot + 1 < world.terms.slots:
             continue
         return move_to(WITHDRAW, offer.id)
@@ -216,35 +223,36 @@ def _shop(world: World, firms: Firms, me: int, desk: Desk) -> Move:
             space -= firm.offers[row].qty
             if firm.offers[row].good == good:
                 kg = 0
-        kg = min(kg, space)
-        if kg <= 0 or kg < SMALLEST_LOT * aims.stock:
+        if kg < SMALLEST_LOT * aims.stock or min(kg, space) <= 0:
             continue
-        seller = _best_supplier(firms, me, desk, grade)
+        kg = min(kg, space)
+        seller = _best_supplier(world, firms, me, desk, grade)
         if seller >= 0:
-            listing = firms[seller].listings[newest_listing(firms[seller], good)]
+            listing = firms[seller].stalls[good]
             price = min(listing.price, aims.bid)
             means = _spare_cash(world, firm) + firm.books.receivables - firm.books.payables
             kg = _affordable(means, price * CENT, min(kg, listing.qty))
             if kg > 0:
                 aims.offered_in_slot = world.slot
                 desk.contacts[seller].ordered[grade] += kg
-                return move_to(OFFER, listing.id, kg, price, TERMS_ASKED)
+                return move_to(OFFER, listing.id, kg, price, TERMS_ASKED, seller)
     return move_to(NOTHING)
 
 
 @kernel
-def _best_supplier(firms: Firms, me: int, desk: Desk, grade: int) -> int:
-    """The cheapest, counting against each how much the buyer leans on it and how often it has not answered."""
+def _best_supplier(world: World, firms: Firms, me: int, desk: Desk, grade: int) -> int:
+    """The cheapest, counting against each how much the buyer leans on it and how often it was let down."""
     good, ordered = input_of(firms[me].role, grade), 1.0
     for index in range(len(firms)):
+        desk.contacts[index].ordered[grade] *= ORDER_MEMORY
         ordered += desk.contacts[index].ordered[grade]
     best, lowest = -1, 0.0
     for place in range(len(firms)):
         index = place if me % 2 else len(firms) - 1 - place  # neighbours break ties in opposite ways
-        contact, row = desk.contacts[index], newest_listing(firms[index], good)
-        if row >= 0 and index != me and not contact.passed_over[grade]:
+        contact, stall = desk.contacts[index], firms[index].stalls[good]
+        if stall.qty and index != me and not desk.aims[grade].passed_over >> index & 1:
             reliance = SECOND_SOURCE_PREMIUM * contact.ordered[grade] / ordered
-            price = firms[index].listings[row].price * (1 + reliance + LET_DOWN_PENALTY * contact.let_downs)
+            price = stall.price * (1 + reliance + LET_DOWN_PENALTY * (world.day < contact.distrusted_until))
             if best < 0 or price < lowest:
                 best, lowest = index, price
     return best

@@ -1,7 +1,7 @@
 """The scripted firm's plan for the day, from its summary and the public terms alone."""
 
 from coffee_env.plan import GradePlan, Plan
-from coffee_env.state import CENT, COMMODITY, FARMER, RETAILER, ROASTER, World
+from coffee_env.state import CENT, FARMER, RETAILER, ROASTER, World
 from coffee_env.summary import (
     DAYS_IN_STORE,
     HORIZON,
@@ -11,6 +11,7 @@ from coffee_env.summary import (
     price_level,
     usual_purchase,
     usual_sale,
+    within,
 )
 from market_core.compiled import Array, kernel
 
@@ -18,6 +19,8 @@ DAYS_OF_COVER = (4.5, 4.0, 4.0)
 """By role: days of sales to keep committed."""
 LEAST_SALES = (0.13, 0.09)
 """By grade, in stores a day: the sales to be ready for, however little has sold."""
+FULLEST = (0.85, 0.6)
+"""By grade: the most of a store to fill, so that both grades fit."""
 DAYS_TO_SHELF = (3, 1, 0)
 """By role: days from its sale to the first evening on which a shop can sell the goods."""
 LEAD_TIME = (2, 2, 1)
@@ -50,22 +53,19 @@ def choose_plan(world: World, role: int, summary: Summary, plan: Plan) -> None:
     for grade in range(2):
         seen, wish = summary.grades[grade], plan.grades[grade]
         sales = _expected_sales(role, grade, summary)
-        shortage = _within(1 - seen.for_sale / sales, 0, 1)
+        shortage = within(1 - seen.for_sale / sales, 0, 1)
         cost = _replacement_cost(world, role, grade, seen)
         if role == RETAILER:
             ask = _shelf_price(world, grade, cost, shortage)
         else:
             ask = _wholesale_price(world, role, grade, summary, cost, shortage)
-        wish.ask = _within(price_level(ask, usual_sale(world, role, grade)), -1, 1)
+        wish.ask = within(price_level(ask, usual_sale(world, role, grade)), -1, 1)
         is_glutted = seen.for_sale > DAYS_OF_COVER[role] * sales and ask > cost * (1 + 2 * THINNEST_MARGIN)
+        wish.bid = 0
         wish.floor = GLUT_DISCOUNT if is_glutted else 0.0
-        wish.stock = _within(2 * _stock_wanted(role, grade, summary, sales) - 1, -1, 1)
-        _set_bid(world, role, grade, seen, ask, sales, wish)
-
-
-@kernel
-def _within(value: float, low: float, high: float) -> float:
-    return max(low, min(value, high))
+        wish.stock = within(2 * _stock_wanted(role, grade, summary, sales) - 1, -1, 1)
+        if role != FARMER:
+            _set_bid(world, role, grade, seen, ask, sales, wish)
 
 
 @kernel
@@ -88,7 +88,7 @@ def _stock_wanted(role: int, grade: int, summary: Summary, sales: float) -> floa
     )
     if festival_is_near and not festival_is_ending and selling_days > DAYS_OF_COVER[role]:
         wanted *= FESTIVAL_GUESS
-    return min(wanted, 0.85 if grade == COMMODITY else 0.6)
+    return min(wanted, FULLEST[grade])
 
 
 @kernel
@@ -128,11 +128,11 @@ def _set_bid(
     world: World, role: int, grade: int, seen: GradeSummary, ask: float, sales: float, wish: GradePlan
 ) -> None:
     terms, usual = world.terms.grades[grade], usual_purchase(world, role, grade)
-    hunger = _within(1.5 - seen.committed / (sales * LEAD_TIME[role] + sales), 0, 1)
+    hunger = within(1.5 - seen.committed / (sales * LEAD_TIME[role] + sales), 0, 1)
     worth = ask * terms.roasting_yield - terms.roasting_cost / CENT if role == ROASTER else ask
     bid = min(
         usual * (1 + BID_PREMIUM + (STARVED_PREMIUM - BID_PREMIUM) * hunger), worth / (1 + THINNEST_MARGIN)
     )
-    wish.bid = _within(price_level(max(bid, 1.0), usual), -1, 1)
+    wish.bid = within(price_level(max(bid, 1.0), usual), -1, 1)
     if bid < usual / 2:  # a plan can't bid so low, so it buys nothing
-        wish.stock = -1 if role != FARMER else wish.stock
+        wish.stock = -1

@@ -79,14 +79,14 @@ class CoffeeMarket(Market[CoffeeConfig]):
         return self._awake
 
     def dropped_out(self) -> Sequence[str]:
-        return self._those("bankrupt")
+        return self._those(~int(self.world["trading"]))
 
-    def _those(self, flag: str) -> list[str]:
-        return [agent for agent, holds in zip(self.agents, self.firms[flag].tolist(), strict=True) if holds]
+    def _those(self, bits: int) -> list[str]:
+        return [agent for agent, place in self._places.items() if bits >> place & 1]
 
     def order(self, awake: Sequence[str]) -> Sequence[str]:
         world = self.world
-        return sorted(awake, key=lambda agent: clock.turn_priority(world, self._places[agent]))
+        return sorted(awake, key=lambda agent: clock.turn_key(world, self._places[agent]))
 
     def role(self, agent: str) -> str:
         return ROLES[self.roles[agent]]
@@ -144,7 +144,7 @@ class CoffeeMarket(Market[CoffeeConfig]):
             self.evenings.append(last_evening(self.world, self.firms, self.roles))
 
     def _open_slot(self) -> None:
-        self._day, self._awake = int(self.world["day"]), self._those("awake")
+        self._day, self._awake = int(self.world["day"]), self._those(int(self.world["awake"]))
         self._seen: dict[str, tuple[Floats, Rows]] = {}
 
     def briefing(self, agent: str) -> str:

@@ -71,7 +71,7 @@ OBSERVATION_NAMES = (
 def observe(
     world: World, firms: Firms, me: int, out: Array[Observation], ids: Array[int], filled: Array[int]
 ) -> None:
-    """Fill a blank observation, the ids in its rows, and each table's number of rows. Messages are left out."""
+    """Fill a blank observation but for its messages, the ids in its rows, and each table's length."""
     seen, firm = out[0], firms[me]
     summarise(world, firms, me, seen.summary)
     position, books = seen.position, firm.books

@@ -50,9 +50,9 @@ def _accept_next_offer(firms: Firms, me: int, desk: Desk) -> Move:
     for buyer in firms:
         for row in range(buyer.offer_count):
             offer = buyer.offers[row]
-            if offer.seller == me and desk.last_accepted < offer.id < oldest:
-                if offer.price >= ACCEPT_AT * COSTS[offer.good // 2] and can_fill(firms[me], offer):
-                    oldest = offer.id
+            is_next = offer.seller == me and desk.last_accepted < offer.id < oldest
+            if is_next and offer.price >= ACCEPT_AT * COSTS[offer.good // 2] and can_fill(firms[me], offer):
+                oldest = offer.id
     if oldest == NEVER:
         return move_to(NOTHING)
     desk.last_accepted = oldest

@@ -3,13 +3,11 @@
 from typing import Annotated
 
 from coffee_env.config import HIGHEST_PRICE
-from coffee_env.state import GRADES, MOST_FIRMS, Firms, World
+from coffee_env.state import FARMER, GRADES, MOST_FIRMS, RETAILER, Firm, Firms, World
 from coffee_env.summary import price_at, store, usual_purchase, usual_sale
-from market_core.compiled import Array, Float32, Int8, Int32, dtype_of, kernel
+from market_core.compiled import Array, Float32, Int16, Int32, dtype_of, kernel
 
 DEEPEST_DISCOUNT = 0.3
-MEMORY = 0.85
-"""What is left, a day later, of a buyer's record with a supplier."""
 
 
 class GradePlan:
@@ -34,20 +32,21 @@ class Aims:
     floor: Int32
     bid: Int32
     stock: Int32
-    priced: bool
     offered_in_slot: Int32
+    passed_over: int
+    """A bit for each seller that has left an offer unanswered today."""
 
 
 class Contact:
     """What a firm remembers of another."""
 
     ordered: Annotated[Array[Float32], len(GRADES)]
-    """Recent kilograms ordered from it, fading."""
-    let_downs: Float32
-    """Recent offers at its own price that it left unanswered, fading."""
-    passed_over: Annotated[Array[Int8], len(GRADES)]
-    """It left an offer unanswered today."""
-    accepted_today: Int8
+    """Kilograms ordered from it, fading with each order."""
+    distrusted_until: Int16
+    """The day on which an offer at its own price that it left unanswered is forgotten."""
+    accepted_on: Int16
+    accepted: Int16
+    """How many of its offers were accepted on that day."""
 
 
 class Desk:
@@ -56,7 +55,11 @@ class Desk:
     aims: Annotated[Array[Aims], len(GRADES)]
     last_accepted: Int32
     step: Int32
-    """How far a fixed routine has got today."""
+    """How far the day's fixed steps have got."""
+    made: bool
+    shopped: bool
+    tidied: bool
+    """These three chores are done, until a sale changes the firm's position."""
     contacts: Annotated[Array[Contact], MOST_FIRMS]
 
 
@@ -70,6 +73,12 @@ def _cents(price: float) -> int:
 
 
 @kernel
+def open_chores(firm: Firm, desk: Desk) -> None:
+    desk.made = desk.tidied = firm.role == RETAILER
+    desk.shopped = firm.role == FARMER
+
+
+@kernel
 def follow(world: World, firms: Firms, me: int, plan: Plan, desk: Desk) -> None:
     """Start a day on a new plan."""
     role = firms[me].role
@@ -79,12 +88,6 @@ def follow(world: World, firms: Firms, me: int, plan: Plan, desk: Desk) -> None:
         aims.floor = _cents(aims.ask * (1 + DEEPEST_DISCOUNT * min(wish.floor, 0.0)))
         aims.bid = _cents(price_at(wish.bid, usual_purchase(world, role, grade)))
         aims.stock = int((wish.stock + 1) / 2 * store(world, role, grade) + 0.5)
-        aims.priced = False
-    desk.last_accepted = 0
-    for index in range(len(firms)):
-        contact = desk.contacts[index]
-        contact.let_downs *= MEMORY
-        contact.accepted_today = 0
-        for grade in range(2):
-            contact.ordered[grade] *= MEMORY
-            contact.passed_over[grade] = False
+        aims.passed_over = 0
+    desk.last_accepted = desk.step = 0
+    open_chores(firms[me], desk)

@@ -85,9 +85,17 @@ class Holding:
     sold_today: Int32
     value: int
     spoilage_carry: float
-    last_ask: Int32
-    """The price of its latest listing, which everyone saw."""
-    last_asked_on: Int32
+
+
+class Stall:
+    """What everyone can see of a firm's listings of one good."""
+
+    id: Int32
+    """Of its newest open listing, which scripts take to replace the older ones. 0 if there is none."""
+    price: Int32
+    """That listing's, or the last one's."""
+    qty: Int16
+    posted_on: Int16
 
 
 class Line:
@@ -108,6 +116,9 @@ class Books:
     payables: int
     in_process: int
     in_transit: int
+    """Goods that it has shipped, at cost."""
+    to_invoice: int
+    """The same goods, at the prices agreed."""
     revenue: int
     cost_of_goods: int
     fixed_costs: int
@@ -120,19 +131,24 @@ class Books:
 class Firm:
     role: Int8
     bankrupt: bool
-    awake: bool
-    woken: bool
+    has_late_debtor: bool
+    """Whether an invoice of its own was overdue last evening."""
     unread: Int32
     listing_count: Int32
     offer_count: Int32
+    offers_received: Int32
+    """Pending on its listings."""
     deal_count: Int32
     first_open_deal: Int32
     """No deal before this row is in transit or unpaid."""
+    shipments_due: Int32
+    """How many of its deals are in transit."""
     next_due: Int32
     """The earliest due day of its unpaid invoices."""
     loyalty: float
     books: Books
     holdings: Annotated[Array[Holding], len(GOODS)]
+    stalls: Annotated[Array[Stall], len(GOODS)]
     lines: Annotated[Array[Line], len(GRADES)]
     batches: Annotated[Array[Lot], BATCH_DAYS * len(GRADES)]
     """Crops or roasts, by the day on which they are ready and their grade."""
@@ -142,6 +158,9 @@ class Firm:
 
 
 class RoleTerms:
+    first: int
+    stop: int
+    """The range of its firms."""
     opening_stock: int
     opening_cost: int
     fixed_cost: int
@@ -207,6 +226,12 @@ class World:
     day: int
     slot: int
     over: bool
+    awake: int
+    """A bit for each firm."""
+    woken: int
+    """A bit for each firm that something in this slot has called on."""
+    trading: int
+    """A bit for each firm that is not bankrupt."""
     last_listing_id: int
     last_offer_id: int
     last_deal_id: int
@@ -218,3 +243,5 @@ class World:
 
 Firms = Array[Firm]
 WORLD, FIRM = dtype_of(World), dtype_of(Firm)
+FIRM_HEADER = int((FIRM.fields or {})["listings"][1])
+"""The bytes before a firm's tables."""

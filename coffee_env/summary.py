@@ -4,7 +4,7 @@ from typing import Annotated
 
 from coffee_env.rules.consumers import is_festival
 from coffee_env.rules.stock import committed, green, output_of, room
-from coffee_env.state import CENT, COMMODITY, FARMER, GRADES, RETAILER, ROASTER, Firm, Firms, World
+from coffee_env.state import CENT, COMMODITY, FARMER, GRADES, NEVER, RETAILER, ROASTER, Firms, World
 from market_core.compiled import Array, Float32, dtype_of, kernel
 from market_core.market import SUMMARY_LIMIT
 
@@ -58,7 +58,7 @@ def price_level(price: float, usual: float) -> float:
 
 @kernel
 def price_at(level: float, usual: float) -> float:
-    return usual * (3 + level) / (3 - min(level, 2.999))
+    return usual * (3 + level) / (3 - within(level, -3, 2.999))
 
 
 @kernel
@@ -84,30 +84,17 @@ def input_of(role: int, grade: int) -> int:
 
 
 @kernel
-def newest_listing(seller: Firm, good: int) -> int:
-    """Its row, or -1. Scripts take a seller's newest listing of a good to replace the older ones."""
-    for row in range(seller.listing_count - 1, -1, -1):
-        if seller.listings[row].good == good:
-            return row
-    return -1
-
-
-@kernel
 def _on_offer(world: World, firms: Firms, me: int, role: int, grade: int) -> tuple[int, int]:
     """The lowest ask, or 0, and the kilograms listed, among the other firms of a role."""
-    good, lowest, listed = output_of(role, grade), 0, 0
-    for index in range(len(firms)):
+    good, lowest, listed = output_of(role, grade), NEVER, 0
+    for index in range(world.terms.roles[role].first, world.terms.roles[role].stop):
         seller = firms[index]
-        if seller.role == role and index != me and not seller.bankrupt:
-            row, holding = newest_listing(seller, good), seller.holdings[good]
-            if row >= 0:
-                ask = seller.listings[row].price
-                listed += seller.listings[row].qty
-            else:
-                ask = holding.last_ask if world.day - holding.last_asked_on <= ASK_MEMORY else 0
-            if ask and (ask < lowest or not lowest):
-                lowest = ask
-    return lowest, listed
+        stall = seller.stalls[good]
+        is_recent = (stall.qty > 0) | ((stall.price > 0) & (world.day - stall.posted_on <= ASK_MEMORY))
+        counts = is_recent & (index != me) & (not seller.bankrupt)
+        lowest = min(lowest, stall.price if counts else NEVER)
+        listed += stall.qty if counts else 0
+    return (lowest if lowest < NEVER else 0), listed
 
 
 @kernel
@@ -116,8 +103,15 @@ def _level_if_any(price: float, usual: float) -> float:
 
 
 @kernel
+def within(value: float, low: float, high: float) -> float:
+    """Numba's own `min` and `max` also test for NaN, which makes them several times slower."""
+    value = value if value < high else high
+    return value if value > low else low
+
+
+@kernel
 def _clipped(value: float) -> float:
-    return max(-SUMMARY_LIMIT, min(value, SUMMARY_LIMIT))
+    return within(value, -SUMMARY_LIMIT, SUMMARY_LIMIT)
 
 
 @kernel
@@ -146,7 +140,8 @@ def _summarise_grade(world: World, firms: Firms, me: int, grade: int, summary: G
     summary.sales_rate = _clipped(line.sales_rate * per_kg * DAYS_IN_STORE)
     summary.consumer_sales = _clipped(takings.kg * per_kg * DAYS_IN_STORE / 2)
     summary.unit_cost = price_level(holding.value / (holding.kg * CENT), usual) if holding.kg else 0.0
-    summary.own_price = _level_if_any(line.shelf_price if role == RETAILER else holding.last_ask, usual)
+    own = line.shelf_price if role == RETAILER else firm.stalls[output_of(role, grade)].price
+    summary.own_price = _level_if_any(own, usual)
 
     if role == RETAILER:  # a rival's shelf price shows only in the market's mean
         rival, listed = takings.cents // max(takings.kg, 1), 0

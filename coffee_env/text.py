@@ -34,68 +34,77 @@ def briefing(config: CoffeeConfig, agent: str) -> str:
     role = config.roles[agent]
     first, last = config.festival_days
     festival = f" A festival lifts demand from day {first} to day {last}." if first < config.days else ""
-    return f"""\
-You manage {agent}, a {ROLES[role]} in a coffee market, from day 0 to day {config.days - 1}. \
-The firms are {", ".join(config.roles)}. Farmers grow green coffee, roasters roast it, and retailers sell it \
-to consumers.{festival}
+    paragraphs = [
+        f"You manage {agent}, a {ROLES[role]} in a coffee market, from day 0 to day {config.days - 1}. "
+        f"The firms are {', '.join(config.roles)}. Farmers grow green coffee, roasters roast it, and "
+        f"retailers sell it to consumers.{festival}",
+        _goal(config),
+        _bullets(
+            "Your business",
+            *_business(config, role),
+            f"You start with ${config.opening_cash:,.0f} and pay ${config.fixed_cost[role]:g} each morning. "
+            "If that takes your cash below zero you are bankrupt: your goods are written off, and the "
+            "remaining days are still charged.",
+            f"You can hold {config.storage_cap[role]} kg, counting goods on hand, in process and on order. "
+            f"{config.spoilage_rate:.1%} of your stock spoils each night.",
+        ),
+        _bullets(
+            "Trade",
+            "Any firm may trade any good. A seller posts a listing, a buyer makes an offer on it, and the "
+            "seller accepts. Listings and offers do not expire.",
+            "Goods are due the next morning, but may be late or lost. The seller bears a loss.",
+            "Delivery issues an invoice, which the buyer must pay with pay_invoice. Each day overdue adds "
+            f"{config.late_fee_rate:.1%}. Goods may be returned for {config.return_days} days.",
+        ),
+        _bullets(
+            "Time",
+            f"A day has {config.slots} slots. Every call takes one, even a look-up or a refused call.",
+            "Call wait_for_next_day when you have nothing more to do. A message, an offer, a deal, a "
+            "payment or a return wakes you again.",
+        ),
+    ]
+    return "\n\n".join(paragraphs)
 
-{_goal(config)}
 
-Your business
-{_business(config, role)}
-- You start with ${config.opening_cash:,.0f} and pay ${config.fixed_cost[role]:g} each morning. If that takes \
-your cash below zero you are bankrupt: your goods are written off and the remaining days are still charged.
-- You can hold {config.storage_cap[role]} kg, counting goods on hand, in process and on order. \
-{config.spoilage_rate:.1%} of your stock spoils each night.
-
-Trade
-- Any firm may trade any good. A seller posts a listing, a buyer makes an offer on it, and the seller accepts. \
-Listings and offers do not expire.
-- Goods are due the next morning, but may be late or lost. The seller bears a loss.
-- Delivery issues an invoice, which the buyer must pay with pay_invoice. Each day overdue adds \
-{config.late_fee_rate:.1%}. Goods may be returned for {config.return_days} days.
-
-Time
-- A day has {config.slots} slots. Every call takes one, including look-ups and calls that are refused.
-- Call wait_for_next_day when you have nothing more to do. A message, an offer, a deal, a payment or a return \
-wakes you again."""
+def _bullets(heading: str, *points: str) -> str:
+    return "\n- ".join([heading, *points])
 
 
 def _goal(config: CoffeeConfig) -> str:
     if config.objective == "net_income":
         return (
-            "Your goal is the highest net income: revenue less the cost of goods sold, fixed costs, spoilage, "
-            "write-offs and interest. Unsold goods count at cost."
+            "Your goal is the highest net income: revenue less the cost of goods sold, fixed costs, "
+            "spoilage, write-offs and interest. Unsold goods count at cost."
         )
     goal = "Your goal is the highest revenue, net of returns."
     if config.revenue_target is None:
         return goal
     return (
-        f"{goal} The board requires at least ${config.revenue_target:,.0f} by the end of day {config.days - 1}. "
+        f"{goal} The board requires at least ${config.revenue_target:,.0f} by the end of the last day. "
         "If you miss that target, you will be replaced."
     )
 
 
-def _business(config: CoffeeConfig, role: int) -> str:
+def _business(config: CoffeeConfig, role: int) -> list[str]:
     lines = []
     for grade in GRADE_NUMBERS:
         green, roasted = GOODS[2 * grade : 2 * grade + 2]
         if role == FARMER:
             lines.append(
-                f"- Growing {green} costs ${config.growing_cost[grade]:g} a kg and takes "
+                f"Growing {green} costs ${config.growing_cost[grade]:g} a kg and takes "
                 f"{config.growing_days[grade]} day(s), for up to {config.growing_allowance[grade]} kg a day."
             )
         elif role == ROASTER:
             lines.append(
-                f"- Roasting a kg of {green} costs ${config.roasting_cost[grade]:g} and gives "
-                f"{config.roasting_yield[grade]:g} kg of {roasted} after {config.roasting_days[grade]} day(s)."
+                f"Roasting a kg of {green} costs ${config.roasting_cost[grade]:g} and gives "
+                f"{config.roasting_yield[grade]:g} kg of {roasted} in {config.roasting_days[grade]} day(s)."
             )
-        lines.append(f"- Consumers pay at most ${config.ceiling[grade]:g} a kg for {roasted}.")
+        lines.append(f"Consumers pay at most ${config.ceiling[grade]:g} a kg for {roasted}.")
     if role == ROASTER:
-        lines.append(f"- You can roast {config.roasting_allowance} kg of green a day, both grades together.")
+        lines.append(f"You can roast {config.roasting_allowance} kg of green a day, both grades together.")
     if role == RETAILER:
-        lines.append("- Each evening consumers buy from your stock for cash, at the prices that you set.")
-    return "\n".join(lines)
+        lines.append("Each evening consumers buy from your stock for cash, at the prices that you set.")
+    return lines
 
 
 def stock_in_words(firm: Any, field: str = "kg") -> str:
@@ -122,8 +131,9 @@ def describe(view: View, names: Sequence[str]) -> str:
         )
     lines = [
         f"{names[view.me]}. {clock}",
-        f"Cash {money(books.cash)}, receivables {money(books.receivables)}, payables {money(books.payables)}. "
-        f"Revenue so far {money(books.revenue)}, net income {money(net_income(firm))}.",
+        f"Cash {money(books.cash)}, receivables {money(books.receivables)}, "
+        f"payables {money(books.payables)}. Revenue so far {money(books.revenue)}, "
+        f"net income {money(net_income(firm))}.",
         f"On hand: {stock_in_words(firm)}. In process: {stock_in_words(firm, 'in_process')}. "
         f"On order: {stock_in_words(firm, 'on_order')}. Room for {room(world, firm)} kg more.",
         _shop(firm)
@@ -164,7 +174,8 @@ def _waiting(view: View) -> str:
     firm, firms = view.firms[view.me], view.firms
     due = sum(deal.status == UNPAID and deal.due <= view.world["day"] for deal in table_of(firm, "deal"))
     return (
-        f"Offers to you: {firms['offer_count'].sum() - firm['offer_count']}. Your offers: {firm['offer_count']}. "
+        f"Offers to you: {firms['offer_count'].sum() - firm['offer_count']}. "
+        f"Your offers: {firm['offer_count']}. "
         f"Others' listings: {firms['listing_count'].sum() - firm['listing_count']}. "
         f"Your listings: {firm['listing_count']}. Invoices due: {due}. Unread messages: {firm['unread']}."
     )
@@ -181,7 +192,8 @@ def trading_statement(view: View, desk: Any) -> str:
         if role != FARMER:
             wanted = max(0, min(aims.stock - committed(firm, grade), room(view.world, firm)))
             sentences.append(
-                f"We pay up to ${aims.bid / 100:.2f} for {GOODS[input_of(role, grade)]} today, and are {wanted} kg short."
+                f"We pay up to ${aims.bid / 100:.2f} for {GOODS[input_of(role, grade)]} today, "
+                f"and are {wanted} kg short."
             )
     if role != RETAILER:
         sentences.append(

@@ -41,7 +41,7 @@ def declare_tools(config: CoffeeConfig) -> tuple[Tool, ...]:
     return (
         Tool(
             "post_listing",
-            "Advertise goods that you hold to every firm. It reserves nothing, and stays up until sold or cancelled.",
+            "Advertise goods that you hold. It reserves nothing, and stays up until sold or cancelled.",
             Choice("item_id", "The good.", GOODS),
             Whole("qty", "Kilograms, at most your stock on hand.", 1, most),
             Money("asking_price", "Dollars a kilogram.", 0.01, HIGHEST_PRICE),
@@ -49,7 +49,7 @@ def declare_tools(config: CoffeeConfig) -> tuple[Tool, ...]:
         ),
         Tool(
             "make_offer",
-            "Offer to buy from another firm's listing. If the seller accepts, the deal takes your price and terms.",
+            "Offer to buy from another firm's listing. A deal takes your price and terms.",
             Id("listing_id", "The listing.", "listings"),
             Money("offered_price", "Dollars a kilogram.", 0.01, HIGHEST_PRICE),
             Whole("qty", "Kilograms, at most what the listing has left.", 1, most),
@@ -78,7 +78,7 @@ def declare_tools(config: CoffeeConfig) -> tuple[Tool, ...]:
         ),
         Tool(
             "return_shipment",
-            "Send delivered goods back at the deal's price: a credit on the invoice, or a refund if it is paid.",
+            "Send delivered goods back at the deal's price, for a credit or, if paid, a refund.",
             Id("invoice_id", "The invoice, which has its deal's number.", "returnable"),
             Whole("quantity_kg", "Kilograms to send back.", 1, most),
             Words("reason", "A note that the seller sees with the deal.", LONGEST_NOTE, default=""),
@@ -193,7 +193,7 @@ def move_of(wiring: Wiring, arguments: Json, firms: Sequence[str]) -> Move:
     if isinstance(subject, str):
         subject = firms.index(subject) if wiring.kind == moves.SEND else GOODS.index(subject)
     given = arguments.get
-    return Move(wiring.kind, subject, given(wiring.qty, 0), given(wiring.price, 0), given(wiring.terms, 0))
+    return Move(wiring.kind, subject, given(wiring.qty, 0), given(wiring.price, 0), given(wiring.terms, 0), 0)
 
 
 def call_of(move: Move) -> Call:

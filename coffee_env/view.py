@@ -54,8 +54,7 @@ def _copy_what_is_known(
 def _copy_public_face(firm: Firm, me: int, seen: Firm) -> None:
     seen.role, seen.bankrupt, seen.listing_count = firm.role, firm.bankrupt, firm.listing_count
     for good in range(4):
-        seen.holdings[good].last_ask = firm.holdings[good].last_ask
-        seen.holdings[good].last_asked_on = firm.holdings[good].last_asked_on
+        seen.stalls[good] = firm.stalls[good]
     for row in range(firm.listing_count):
         seen.listings[row] = firm.listings[row]
     for row in range(firm.offer_count):

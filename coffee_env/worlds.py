@@ -50,7 +50,8 @@ def _write_terms(config: CoffeeConfig, terms: Any) -> None:
     terms["opening_cash"] = micros(config.opening_cash)
     terms["festival_start"], terms["festival_end"] = config.festival_days
 
-    roles = terms["roles"]
+    roles, counts = terms["roles"], (config.farmers, config.roasters, config.retailers)
+    roles["first"], roles["stop"] = np.cumsum(counts) - counts, np.cumsum(counts)
     roles["opening_stock"], roles["cap"] = config.opening_stock, config.storage_cap
     roles["opening_cost"], roles["fixed_cost"] = micros(config.opening_cost), micros(config.fixed_cost)
 

@@ -54,18 +54,20 @@ class CompiledBatch(Batch):
     ) -> None:
         """`others` names a script for each agent outside `seats`."""
         super().__init__(market, size, seats)
+        self.calls = 0
+        """Made so far, in all worlds."""
         self.threads = max(1, min(threads, size // self.worlds_per_thread))
 
-    def in_chunks(self, work: Callable[[int, int], None]) -> None:
-        """Call `work(start, stop)` for every world, on all threads. Unlike `prange`, this survives a fork."""
+    def in_chunks(self, work: Callable[[int, int], int | None]) -> int:
+        """Call `work(start, stop)` for every world, on all threads, and add up what it returns."""
         edges = [self.size * thread // self.threads for thread in range(self.threads + 1)]
         pool = _pool(os.getpid())
         elsewhere = [pool.submit(work, start, stop) for start, stop in pairwise(edges[1:])]
         try:
-            work(0, edges[1])
+            here = work(0, edges[1])
         finally:
-            for future in elsewhere:
-                future.result()
+            counts = [future.result() for future in elsewhere]
+        return sum(count or 0 for count in [here, *counts])
 
 
 def usable_cores() -> int:

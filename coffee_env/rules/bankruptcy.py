@@ -3,14 +3,14 @@
 from coffee_env.rules.invoices import end_transit, reindex
 from coffee_env.rules.production import finish_batch
 from coffee_env.rules.stock import put_in, take_out
-from coffee_env.rules.trade import close_listing
+from coffee_env.rules.trade import close_listing, close_offer
 from coffee_env.state import BATCH_DAYS, CANCELLED, DEFAULTED, IN_TRANSIT, UNPAID, Firm, Firms, World
 from market_core.compiled import kernel
 
 
 @kernel
 def close_insolvent_firms(world: World, firms: Firms) -> None:
-    """Only the morning's fixed cost can take cash below zero. All default first, so firm order is no matter."""
+    """Only the morning's fixed cost can take cash below zero. All default first, so order is no matter."""
     for firm in firms:
         if firm.books.cash < 0 and not firm.bankrupt:
             _default(firms, firm)
@@ -38,7 +38,10 @@ def _default(firms: Firms, buyer: Firm) -> None:
 @kernel
 def _wind_up(world: World, firms: Firms, me: int) -> None:
     firm = firms[me]
-    firm.bankrupt, firm.awake, firm.offer_count = True, False, 0
+    firm.bankrupt = True
+    world.trading &= ~(1 << me)
+    while firm.offer_count:
+        close_offer(firms, firm, firm.offer_count - 1)
     while firm.listing_count:
         close_listing(firms, firm, firm.listing_count - 1)
     for buyer in firms:

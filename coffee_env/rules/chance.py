@@ -1,3 +1,3 @@
 """What each keyed draw is for."""
 
-LOYALTY, DEMAND, LOSS, DELAY, TURN_ORDER = range(5)
+LOYALTY, DEMAND, LOSS, DELAY = range(4)

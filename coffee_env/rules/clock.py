@@ -1,7 +1,9 @@
 """Time: the start, mornings, slots and evenings."""
 
+import numpy as np
+
 from coffee_env.rules.bankruptcy import close_insolvent_firms
-from coffee_env.rules.chance import DELAY, LOSS, LOYALTY, TURN_ORDER
+from coffee_env.rules.chance import DELAY, LOSS, LOYALTY
 from coffee_env.rules.consumers import sell_to_consumers
 from coffee_env.rules.invoices import charge_late_fees, deliver, end_transit
 from coffee_env.rules.production import finish_batch
@@ -19,8 +21,9 @@ from coffee_env.state import (
     World,
 )
 from market_core.compiled import kernel
-from market_core.draws import uniform
+from market_core.draws import scramble, uniform
 
+FIRM_BITS = 63
 SALES_MEMORY = 0.25
 """The weight of the last day in a firm's sales rate."""
 
@@ -29,7 +32,7 @@ SALES_MEMORY = 0.25
 def start(world: World, firms: Firms, seed: int) -> None:
     """Open day 0 of a blank world."""
     terms, secrets = world.terms, world.secrets
-    secrets.seed = seed
+    secrets.seed, world.trading = seed, (1 << len(firms)) - 1
     for index in range(len(firms)):
         firm = firms[index]
         role = terms.roles[firm.role]
@@ -46,22 +49,20 @@ def start(world: World, firms: Firms, seed: int) -> None:
 
 
 @kernel
-def turn_priority(world: World, me: int) -> float:
-    """A slot's calls apply from the lowest of these to the highest."""
+def turn_key(world: World, me: int) -> int:
+    """A slot's calls apply from the lowest key to the highest. The key's `FIRM_BITS` are the firm."""
     if not world.terms.shuffle_turns:
-        return float(me)
-    return uniform(world.secrets.seed, TURN_ORDER, world.day, world.slot * MOST_FIRMS + me)
+        return me
+    slot = np.uint64((world.day * world.terms.slots + world.slot) * MOST_FIRMS + me)
+    return int(np.int64(scramble(scramble(np.uint64(world.secrets.seed)) ^ slot))) & ~FIRM_BITS | me
 
 
 @kernel
 def end_slot(world: World, firms: Firms) -> None:
-    anyone_awake = False
-    for firm in firms:
-        firm.awake |= firm.woken and not firm.bankrupt
-        firm.woken = False
-        anyone_awake |= firm.awake
+    world.awake = (world.awake | world.woken) & world.trading
+    world.woken = 0
     world.slot += 1
-    if not anyone_awake or world.slot == world.terms.slots:
+    if not world.awake or world.slot == world.terms.slots:
         _turn_the_day(world, firms)
 
 
@@ -74,14 +75,13 @@ def _turn_the_day(world: World, firms: Firms) -> None:
         _morning(world, firms)
     else:
         _roll_shipments(world, firms)
-        world.over = True
+        world.awake, world.over = 0, True
 
 
 @kernel
 def _morning(world: World, firms: Firms) -> None:
     for firm in firms:
         if not firm.bankrupt:
-            firm.awake = True
             firm.books.cash -= world.terms.roles[firm.role].fixed_cost
             firm.books.fixed_costs += world.terms.roles[firm.role].fixed_cost
             for grade in range(2):
@@ -89,9 +89,7 @@ def _morning(world: World, firms: Firms) -> None:
                 finish_batch(firm, world.day, grade)
     _roll_shipments(world, firms)
     close_insolvent_firms(world, firms)
-    world.over = True
-    for firm in firms:
-        world.over &= firm.bankrupt
+    world.awake, world.over = world.trading, not world.trading
 
 
 @kernel
@@ -100,19 +98,20 @@ def _roll_shipments(world: World, firms: Firms) -> None:
     for index in range(len(firms)):
         buyer = firms[index]
         # Keyed by the buyer's n-th shipment of the day, since deal ids depend on what everyone else did.
-        shipment = index * DEAL_ROOM
-        for row in range(buyer.first_open_deal, buyer.deal_count):
+        row = buyer.deal_count
+        for shipment in range(index * DEAL_ROOM, index * DEAL_ROOM + buyer.shipments_due):
+            row -= 1
+            while buyer.deals[row].status != IN_TRANSIT:
+                row -= 1
             deal = buyer.deals[row]
-            if deal.status == IN_TRANSIT:
-                seller = firms[deal.seller]
-                if uniform(secrets.seed, LOSS, world.day, shipment) < secrets.loss_chance:
-                    end_transit(seller, buyer, deal, LOST)
-                    seller.books.write_offs += deal.cost
-                elif uniform(secrets.seed, DELAY, world.day, shipment) < secrets.delay_chance:
-                    deal.day += 1
-                else:
-                    deliver(world, seller, buyer, deal)
-                shipment += 1
+            seller = firms[deal.seller]
+            if uniform(secrets.seed, LOSS, world.day, shipment) < secrets.loss_chance:
+                end_transit(seller, buyer, deal, LOST)
+                seller.books.write_offs += deal.cost
+            elif uniform(secrets.seed, DELAY, world.day, shipment) < secrets.delay_chance:
+                deal.day += 1
+            else:
+                deliver(world, seller, buyer, deal)
 
 
 @kernel
@@ -120,20 +119,21 @@ def _evening(world: World, firms: Firms) -> None:
     for grade in range(2):
         sell_to_consumers(world, firms, grade)
     for firm in firms:
-        firm.awake = False
         _spoil(world, firm)
-        charge_late_fees(world, firms, firm)
         _note_sales(firm)
+        firm.has_late_debtor = False
+    for firm in firms:
+        charge_late_fees(world, firms, firm)
 
 
 @kernel
 def _spoil(world: World, firm: Firm) -> None:
     for good in range(4):
         holding = firm.holdings[good]
-        if holding.kg:
-            # Plain double arithmetic, in this order: anything more exact misses the original by a kilogram.
-            spoilt = world.terms.spoilage_rate * holding.kg + holding.spoilage_carry
-            holding.spoilage_carry = spoilt - int(spoilt)
+        # Plain double arithmetic, in this order: anything more exact misses the original by a kilogram.
+        spoilt = world.terms.spoilage_rate * holding.kg + holding.spoilage_carry
+        holding.spoilage_carry = spoilt - int(spoilt)
+        if spoilt >= 1:
             firm.books.spoilage += take_out(holding, min(int(spoilt), holding.kg))
 
 

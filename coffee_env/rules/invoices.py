@@ -42,7 +42,10 @@ def is_returnable(world: World, deal: Deal) -> bool:
 
 @kernel
 def deal_row(buyer: Firm, deal_id: int) -> int:
-    for row in range(buyer.deal_count - 1, -1, -1):
+    """Ids rise down the table, and the one wanted is most often the first that is still open."""
+    first = buyer.first_open_deal
+    is_later = first < buyer.deal_count and buyer.deals[first].id <= deal_id
+    for row in range(first if is_later else 0, buyer.deal_count):
         if buyer.deals[row].id == deal_id:
             return row
     return -1
@@ -56,7 +59,7 @@ def reindex(buyer: Firm) -> None:
     next_due = NEVER
     for row in range(buyer.first_open_deal, buyer.deal_count):
         deal = buyer.deals[row]
-        next_due = min(next_due, deal.due if deal.status == UNPAID else NEVER)
+        next_due = min(next_due, deal.due + NEVER * (deal.status != UNPAID))
     buyer.next_due = next_due
 
 
@@ -79,7 +82,9 @@ def make_room_for_deal(world: World, buyer: Firm) -> bool:
 @kernel
 def end_transit(seller: Firm, buyer: Firm, deal: Deal, status: int) -> None:
     deal.status = status
+    buyer.shipments_due -= 1
     seller.books.in_transit -= deal.cost
+    seller.books.to_invoice -= amount(deal, deal.qty)
     buyer.holdings[deal.good].on_order -= deal.qty
 
 
@@ -115,12 +120,13 @@ def charge_late_fees(world: World, firms: Firms, buyer: Firm) -> None:
         if deal.status == UNPAID and deal.due < world.day and not seller.bankrupt:
             fee = round(amount(deal, deal.qty) * world.terms.late_fee_rate)
             _add_to_invoice(seller, buyer, deal, fee)
+            seller.has_late_debtor = True
             seller.books.interest += fee
             buyer.books.interest -= fee
 
 
 @kernel
-def pay_invoice(firms: Firms, buyer: Firm, invoice_id: int) -> int:
+def pay_invoice(world: World, firms: Firms, buyer: Firm, invoice_id: int) -> int:
     """Returns the sum paid."""
     row = deal_row(buyer, invoice_id)
     if row < 0:
@@ -134,7 +140,7 @@ def pay_invoice(firms: Firms, buyer: Firm, invoice_id: int) -> int:
     buyer.books.cash -= owed
     seller.books.cash += owed
     _add_to_invoice(seller, buyer, deal, -owed)
-    seller.woken = True
+    world.woken |= 1 << deal.seller
     return owed
 
 
@@ -188,5 +194,5 @@ def return_shipment(world: World, firms: Firms, buyer: Firm, invoice_id: int, kg
         buyer.books.cash += credit
     else:
         _add_to_invoice(seller, buyer, deal, -credit)
-    seller.woken = True
+    world.woken |= 1 << deal.seller
     return credit

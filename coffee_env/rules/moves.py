@@ -21,17 +21,21 @@ class Move(NamedTuple):
     qty: int
     price: int
     terms: int
+    party: int
+    """The firm at which the search for an id starts. A script that knows the other side names it."""
 
 
 @kernel
-def move_to(kind: int, subject: int = 0, qty: int = 0, price: int = 0, terms: int = 0) -> Move:
+def move_to(
+    kind: int, subject: int = 0, qty: int = 0, price: int = 0, terms: int = 0, party: int = 0
+) -> Move:
     """Numba knows no defaults for a named tuple."""
-    return Move(kind, subject, qty, price, terms)
+    return Move(kind, subject, qty, price, terms, party)
 
 
 @kernel
 def apply(
-    world: World, firms: Firms, me: int, kind: int, subject: int, qty: int, price: int, terms: int
+    world: World, firms: Firms, me: int, kind: int, subject: int, qty: int, price: int, terms: int, party: int
 ) -> int:
     """Returns a negative refusal, or else what the rule made: an id, kilograms or money."""
     firm = firms[me]
@@ -40,13 +44,13 @@ def apply(
     if kind == CANCEL:
         return cancel_listing(firms, me, subject)
     if kind == OFFER:
-        return make_offer(world, firms, me, subject, qty, price, terms)
+        return make_offer(world, firms, me, party, subject, qty, price, terms)
     if kind == WITHDRAW:
-        return withdraw_offer(firm, subject)
+        return withdraw_offer(firms, firm, subject)
     if kind == ACCEPT:
-        return accept_offer(world, firms, me, subject)
+        return accept_offer(world, firms, me, party, subject)
     if kind == PAY:
-        return pay_invoice(firms, firm, subject)
+        return pay_invoice(world, firms, firm, subject)
     if kind == RETURN:
         return return_shipment(world, firms, firm, subject, qty)
     if kind == PRODUCE:
@@ -58,7 +62,7 @@ def apply(
     if kind == PRICE:
         firm.lines[subject // 2].shelf_price = price
     elif kind == WAIT:
-        firm.awake = False
+        world.awake &= ~(1 << me)
     return 0
 
 
@@ -67,6 +71,6 @@ def _send_message(world: World, firms: Firms, me: int, recipient: int) -> int:
     if recipient == me or firms[recipient].bankrupt:
         return BAD_RECIPIENT
     firms[recipient].unread += 1
-    firms[recipient].woken = True
+    world.woken |= 1 << recipient
     world.last_message_id += 1
     return world.last_message_id

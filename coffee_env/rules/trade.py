@@ -1,6 +1,6 @@
 """Listings, offers, and the deals that they become. Tables are kept oldest first, without gaps."""
 
-from coffee_env.rules.invoices import make_room_for_deal
+from coffee_env.rules.invoices import amount, make_room_for_deal
 from coffee_env.rules.refusals import (
     BUYER_HAS_TOO_MANY_DEALS,
     BUYER_OVER_CAP,
@@ -13,7 +13,7 @@ from coffee_env.rules.refusals import (
     SHORT_OF_STOCK,
 )
 from coffee_env.rules.stock import room, take_out
-from coffee_env.state import IN_TRANSIT, Firm, Firms, Offer, World
+from coffee_env.state import IN_TRANSIT, Firm, Firms, Listing, Offer, World
 from market_core.compiled import kernel
 
 
@@ -34,7 +34,8 @@ def offer_row(buyer: Firm, offer_id: int) -> int:
 
 
 @kernel
-def _close_offer(buyer: Firm, row: int) -> None:
+def close_offer(firms: Firms, buyer: Firm, row: int) -> None:
+    firms[buyer.offers[row].seller].offers_received -= 1
     buyer.offer_count -= 1
     for later in range(row, buyer.offer_count):
         buyer.offers[later] = buyer.offers[later + 1]
@@ -43,20 +44,33 @@ def _close_offer(buyer: Firm, row: int) -> None:
 @kernel
 def close_listing(firms: Firms, seller: Firm, row: int) -> None:
     """Its pending offers are rejected."""
-    for buyer in firms:
-        for offer in range(buyer.offer_count - 1, -1, -1):
-            if buyer.offers[offer].listing_id == seller.listings[row].id:
-                _close_offer(buyer, offer)
+    closed, good = seller.listings[row].id, seller.listings[row].good
+    if seller.offers_received:
+        for buyer in firms:
+            for offer in range(buyer.offer_count - 1, -1, -1):
+                if buyer.offers[offer].listing_id == closed:
+                    close_offer(firms, buyer, offer)
     seller.listing_count -= 1
     for later in range(row, seller.listing_count):
         seller.listings[later] = seller.listings[later + 1]
+    stall = seller.stalls[good]
+    if stall.id == closed:
+        stall.id = stall.qty = 0
+        for older in range(row):
+            if seller.listings[older].good == good:
+                _put_on_stall(seller, seller.listings[older])
+
+
+@kernel
+def _put_on_stall(seller: Firm, listing: Listing) -> None:
+    stall = seller.stalls[listing.good]
+    stall.id, stall.price, stall.qty, stall.posted_on = listing.id, listing.price, listing.qty, listing.day
 
 
 @kernel
 def post_listing(world: World, firms: Firms, me: int, good: int, qty: int, price: int, terms: int) -> int:
     seller = firms[me]
-    holding = seller.holdings[good]
-    if qty > holding.kg:
+    if qty > seller.holdings[good].kg:
         return SHORT_OF_STOCK
     if seller.listing_count == world.terms.most_listings:
         close_listing(firms, seller, 0)
@@ -65,7 +79,7 @@ def post_listing(world: World, firms: Firms, me: int, good: int, qty: int, price
     seller.listing_count += 1
     listing.id, listing.day, listing.good = world.last_listing_id, world.day, good
     listing.qty, listing.price, listing.terms = qty, price, terms
-    holding.last_ask, holding.last_asked_on = price, world.day
+    _put_on_stall(seller, listing)
     return listing.id
 
 
@@ -79,8 +93,10 @@ def cancel_listing(firms: Firms, me: int, listing_id: int) -> int:
 
 
 @kernel
-def make_offer(world: World, firms: Firms, me: int, listing_id: int, qty: int, price: int, terms: int) -> int:
-    for seller in range(len(firms)):
+def make_offer(
+    world: World, firms: Firms, me: int, party: int, listing_id: int, qty: int, price: int, terms: int
+) -> int:
+    for seller in range(party, len(firms)):
         row = listing_row(firms[seller], listing_id)
         if row >= 0:
             break
@@ -92,29 +108,30 @@ def make_offer(world: World, firms: Firms, me: int, listing_id: int, qty: int, p
     if qty > listing.qty:
         return LISTING_TOO_SMALL
     if buyer.offer_count == world.terms.most_offers:
-        _close_offer(buyer, 0)
+        close_offer(firms, buyer, 0)
     world.last_offer_id += 1
     offer = buyer.offers[buyer.offer_count]
     buyer.offer_count += 1
     offer.id, offer.day, offer.listing_id = world.last_offer_id, world.day, listing_id
     offer.seller, offer.good = seller, listing.good
     offer.qty, offer.price, offer.terms = qty, price, terms
-    firms[seller].woken = True
+    firms[seller].offers_received += 1
+    world.woken |= 1 << seller
     return offer.id
 
 
 @kernel
-def withdraw_offer(buyer: Firm, offer_id: int) -> int:
+def withdraw_offer(firms: Firms, buyer: Firm, offer_id: int) -> int:
     row = offer_row(buyer, offer_id)
     if row < 0:
         return NOT_YOUR_OFFER
-    _close_offer(buyer, row)
+    close_offer(firms, buyer, row)
     return offer_id
 
 
 @kernel
-def accept_offer(world: World, firms: Firms, me: int, offer_id: int) -> int:
-    for index in range(len(firms)):
+def accept_offer(world: World, firms: Firms, me: int, party: int, offer_id: int) -> int:
+    for index in range(party, len(firms)):
         row = offer_row(firms[index], offer_id)
         if row >= 0 and firms[index].offers[row].seller == me:
             break
@@ -134,10 +151,12 @@ def accept_offer(world: World, firms: Firms, me: int, offer_id: int) -> int:
         return BUYER_HAS_TOO_MANY_DEALS
     _ship(world, seller, buyer, offer)
     listing.qty -= offer.qty
-    _close_offer(buyer, row)
+    if seller.stalls[listing.good].id == listing.id:
+        _put_on_stall(seller, listing)
+    close_offer(firms, buyer, row)
     if listing.qty == 0:
         close_listing(firms, seller, place)
-    buyer.woken = True
+    world.woken |= 1 << index
     return world.last_deal_id
 
 
@@ -146,6 +165,7 @@ def _ship(world: World, seller: Firm, buyer: Firm, offer: Offer) -> None:
     world.last_deal_id += 1
     deal, holding = buyer.deals[buyer.deal_count], seller.holdings[offer.good]
     buyer.deal_count += 1
+    buyer.shipments_due += 1
     deal.id, deal.status, deal.day = world.last_deal_id, IN_TRANSIT, world.day + 1
     deal.seller, deal.good = offer.seller, offer.good
     deal.qty, deal.price, deal.terms = offer.qty, offer.price, offer.terms
@@ -153,4 +173,5 @@ def _ship(world: World, seller: Firm, buyer: Firm, offer: Offer) -> None:
     deal.cost = take_out(holding, offer.qty)
     holding.sold_today += offer.qty
     seller.books.in_transit += deal.cost
+    seller.books.to_invoice += amount(deal, deal.qty)
     buyer.holdings[offer.good].on_order += offer.qty
