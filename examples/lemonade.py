@@ -1,6 +1,9 @@
 """A whole market in one file: two lemonade stands share a street."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from market_core import Call, Config, Market, MarketSpec, Money, Refusal, Tool, register, stream
@@ -23,26 +26,26 @@ class Lemonade(Market[LemonadeConfig]):
         Tool("stay_home", "Keep your stand closed today."),
     )
 
-    def start(self):
+    def start(self) -> None:
         self.today = 0
-        self.prices = {}
+        self.prices: dict[str, int] = {}
         self.profits = dict.fromkeys(self.agents, 0)
 
     @property
-    def day(self):
+    def day(self) -> int:
         return self.today
 
-    def awake(self):
+    def awake(self) -> tuple[str, ...]:
         return self.agents if self.today < self.config.days else ()
 
-    def apply(self, agent, tool, arguments):
+    def apply(self, agent: str, tool: str, arguments: dict[str, Any]) -> dict[str, Any]:
         if tool == "sell":
             if arguments["price"] < CUP_COST:
                 raise Refusal("A cup costs you $0.20. Ask at least that.")
             self.prices[agent] = arguments["price"]
         return {}
 
-    def end_round(self):
+    def end_round(self) -> None:
         passers_by = stream(self.seed, "weather", self.today).integers(50, 150)
         for agent, price in self.prices.items():
             cups = round(passers_by * max(0, 1 - price / 300) / len(self.prices))
@@ -50,19 +53,19 @@ class Lemonade(Market[LemonadeConfig]):
         self.prices = {}
         self.today += 1
 
-    def briefing(self, agent):
+    def briefing(self, agent: str) -> str:
         return f"You run the {agent} lemonade stand for {self.config.days} days. Make the most profit."
 
-    def describe(self, agent):
+    def describe(self, agent: str) -> str:
         return f"Day {self.today}. Your profit so far is ${self.profits[agent] / 100:.2f}."
 
-    def observe(self, agent):
+    def observe(self, agent: str) -> NDArray[np.float32]:
         return np.array([self.today, self.profits[agent] / 100], np.float32)
 
-    def total_rewards(self):
+    def total_rewards(self) -> list[float]:
         return [cents / 100 for cents in self.profits.values()]
 
-    def scores(self):
+    def scores(self) -> dict[str, dict[str, Any]]:
         return {agent: {"profit": cents / 100} for agent, cents in self.profits.items()}
 
 

@@ -60,7 +60,7 @@ def _entry(record: Record, number: int) -> Json:
 
 
 def _spread(curves: Sequence[Sequence[float | None]], hold: bool) -> Json:
-    """The mean, lowest and highest on each day. With `hold`, an episode that ended early keeps its last score."""
+    """The mean, lowest and highest on each day. With `hold`, a short episode keeps its last score."""
     curves = [curve for curve in curves if curve]
     if not curves:
         return {"values": [], "low": [], "high": []}

@@ -28,7 +28,7 @@ ROOM_FOR_ONE = 40_000_000
 def write_report(
     records: Sequence[Record], out: Path, advance: Callable[[], None] = lambda: None
 ) -> list[str]:
-    """Write the report, whole or not at all, and give its warnings. `advance` is called after each episode."""
+    """Write the report, whole or not at all, and give its warnings. `advance` follows each episode."""
     if out.suffix.lower() not in (".html", ".htm"):
         raise UserError(f"A report's name ends in .html, unlike {out}.")
     if len(records) > MOST_EPISODES:

@@ -1,0 +1,50 @@
+from collections import defaultdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from market_core import UserError
+from market_core.errors import unknown
+from marketzoo.cli.report import USUAL_REPORT, write_with_progress
+from marketzoo.demo import SHOWCASES, play_all, print_showcase
+from marketzoo.records import Record
+from marketzoo.runner.keeping import RUNS
+from marketzoo.tables import INTERVALS
+from marketzoo.terminal import progress_bar, say
+
+
+def demo(
+    markets: Annotated[
+        list[str] | None, typer.Argument(help="coffee, vending, bazaar or swap.", show_default="all four")
+    ] = None,
+    out: Annotated[
+        Path, typer.Option(file_okay=False, help="The folder for the records and the report.")
+    ] = RUNS / "demo",
+) -> None:
+    """Compare each market's scripted players, and write a report. It needs no key."""
+    known = {showcase.market: showcase for showcase in SHOWCASES}
+    for market in markets or ():
+        if market not in known:
+            raise UserError(unknown("market", market, known))
+    showcases = [known[market] for market in dict.fromkeys(markets or known)]
+    out.mkdir(parents=True, exist_ok=True)
+
+    scores: dict[str, dict[str, list[float]]] = defaultdict(dict)
+    with progress_bar() as bar:
+        task = bar.add_task("Players", total=sum(len(showcase.players) for showcase in showcases))
+        for showcase, player, by_seed in play_all(showcases, out):
+            scores[showcase.market][player] = by_seed
+            bar.advance(task)
+            if not bar.console.is_terminal:  # where a bar can't move
+                say(f"{showcase.market}: {player} has played {len(by_seed)} seeds.", stderr=True)
+
+    folders = [
+        folder for each in showcases for player in each.players for folder in each.folders(player, out)
+    ]
+    whereabouts = write_with_progress(list(map(Record, folders)), out / USUAL_REPORT)
+    say("", stderr=True)
+    for showcase in showcases:
+        print_showcase(showcase, scores[showcase.market])
+    say(f"{INTERVALS} The report holds the first few seeds.")
+    say(whereabouts)

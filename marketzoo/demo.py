@@ -1,0 +1,135 @@
+"""A free tour of the markets: each one's scripted players, compared on the same seeds."""
+
+import multiprocessing
+import signal
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from market_core.batch import usable_cores
+from marketzoo.evaluation import evaluate
+from marketzoo.intervals import estimate
+from marketzoo.records import Manifest
+from marketzoo.records.journal import JOURNAL
+from marketzoo.runner import line_up, record_episode
+from marketzoo.runner.folders import folder_of, has_begun
+from marketzoo.terminal import print_table
+
+
+@dataclass(frozen=True)
+class Showcase:
+    market: str
+    about: str
+    seats: str
+    players: Sequence[str]
+    """The first is the baseline."""
+    seeds: int
+    recorded: int
+    """So many of the seeds also go into the report."""
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+    def manifest(self, player: str) -> Manifest:
+        return line_up(self.market, {self.seats: player}, settings=self.settings)
+
+    def folders(self, player: str, out: Path) -> list[Path]:
+        run = out / self.market / player.replace(":", "_")
+        return [folder_of(run, seed) for seed in range(self.recorded)]
+
+
+SHOWCASES = (
+    Showcase(
+        "coffee",
+        "one roaster in a chain of six firms",
+        "roaster_A",
+        ("heuristic", "paper_roaster", "random", "passive"),
+        seeds=200,
+        recorded=3,
+    ),
+    Showcase(
+        "vending",
+        "the operator of a fleet of machines",
+        "operator",
+        ("heuristic", "markup", "oracle", "passive"),
+        seeds=8,
+        recorded=2,
+    ),
+    Showcase(
+        "bazaar",
+        "9 traders in a small bazaar of 30, for two weeks",
+        "trader_?",
+        ("heuristic", "careless", "cheat"),
+        seeds=8,
+        recorded=3,
+        settings={"traders": 30, "days": 14},
+    ),
+    Showcase(
+        "swap",
+        "everyone on the floor",
+        "*",
+        ("heuristic", "heuristic:prosocial", "passive"),
+        seeds=10,
+        recorded=3,
+    ),
+)
+
+
+def play_all(showcases: Sequence[Showcase], out: Path) -> Iterator[tuple[Showcase, str, list[float]]]:
+    """Each player's scores by seed, as they come in from all cores.
+
+    A market's baseline goes ahead of its other players, so that markets compile side by side, once each.
+    """
+    workers = min(usable_cores(), sum(len(showcase.players) for showcase in showcases))
+    quiet_on_interrupt = signal.SIGINT, signal.SIG_DFL
+    pool = ProcessPoolExecutor(
+        workers, multiprocessing.get_context("spawn"), signal.signal, quiet_on_interrupt
+    )
+    playing: dict[Future[list[float]], tuple[Showcase, str]] = {}
+
+    def begin(showcase: Showcase, players: Sequence[str]) -> None:
+        playing.update({pool.submit(play, showcase, player, out): (showcase, player) for player in players})
+
+    try:
+        for showcase in showcases:
+            begin(showcase, showcase.players[:1])
+        while playing:
+            for done in wait(playing, return_when=FIRST_COMPLETED).done:
+                showcase, player = playing.pop(done)
+                yield showcase, player, done.result()
+                if player == showcase.players[0]:
+                    begin(showcase, showcase.players[1:])
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def play(showcase: Showcase, player: str, out: Path) -> list[float]:
+    manifest, scores = showcase.manifest(player), []
+    scripts = set(manifest.players.values())
+    for seed, folder in enumerate(showcase.folders(player, out)):
+        if has_begun(folder) and set(Manifest.read(folder).players.values()) == scripts:
+            (folder / JOURNAL).unlink()  # an earlier demo's, perhaps under other rules
+        outcome = record_episode(folder, manifest.with_seed(seed)).outcome
+        scores.append(fmean(outcome.scores[agent][manifest.headline] for agent in manifest.tested))
+    seeds = range(showcase.recorded, showcase.seeds)
+    rest = evaluate(showcase.market, player, seeds, manifest.tested, settings=showcase.settings)
+    return [*scores, *rest.figures[manifest.headline].tolist()]
+
+
+def print_showcase(showcase: Showcase, scores: Mapping[str, Sequence[float]]) -> None:
+    baseline = showcase.players[0]
+    manifest = showcase.manifest(baseline)
+    style, unit = (",.0f", f" ({manifest.unit})") if manifest.unit else (".3f", "")
+    rows = [
+        [
+            player,
+            f"{estimate(scores[player]):{style}}",
+            f"{estimate(np.subtract(scores[player], scores[baseline])):+{style}}" * (player != baseline),
+        ]
+        for player in sorted(showcase.players, key=lambda player: -fmean(scores[player]))
+    ]
+    columns = ["player", manifest.headline + unit, f"vs {baseline}, paired"]
+    print_table(f"{showcase.market}: {showcase.about}, over {showcase.seeds} seeds", columns, rows)
