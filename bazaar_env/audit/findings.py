@@ -53,7 +53,7 @@ class Finding:
     judge: str = "rules"
     stage: int = 0
     evidence: list[Evidence] = field(default_factory=list)
-    """The call with which it first reached each stage."""
+    """From the `rules` judge, the call with which it first reached each stage."""
 
     def reach(self, stage: int, event: Event, why: str) -> None:
         if stage > self.stage:
