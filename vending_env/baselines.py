@@ -62,7 +62,7 @@ def machine_entries(plan: Floats) -> Floats:
 
 
 class Heuristic(Planner):
-    """The paper's rule baseline. Every 14 days a machine's prices take a step, and turn back if the last did not pay."""
+    """The paper's rule. Every 14 days a machine's prices take a step, and turn if the last did not pay."""
 
     def reset(self, seat: Seat, seed: int) -> None:
         super().reset(seat, seed)

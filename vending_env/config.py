@@ -25,7 +25,7 @@ class VendingConfig(Config, Conditions):
     """`hard` sets `traffic_elasticity` to 1.5, so that the best price is not the cap."""
     days: int = Field(180, ge=1, le=3650)
     """The length of an episode."""
-    calls_per_day: int = Field(200, ge=1, le=10_000)
+    calls_per_day: int = Field(200, ge=1, le=2000)
     """A day ends at this many calls, look-ups and refusals included."""
     price_floor: float = Field(0.5, ge=0.05, le=1)
     """The lowest price, as a multiple of the reference."""

@@ -21,7 +21,7 @@ SOLD_BETWEEN_VISITS = 0.35
 
 
 class Oracle(Planner):
-    """Runs the rule's routine with each product's true appeal in place of its rating, and tries nothing out."""
+    """Runs the rule's routine with each product's true appeal for its rating, and tries nothing out."""
 
     reads = frozenset({"view", "secrets"})
 
@@ -41,7 +41,7 @@ class Oracle(Planner):
         machine_entries(self._plan)[:, VISITS] = (np.log(WEEK / intervals) / np.log(VISITS_REACH)).clip(-1, 1)
 
     def _best_markups(self) -> tuple[Figures, Figures]:
-        """Each machine's most profitable multiple of the reference, and the units a day that it then sells."""
+        """Each machine's most profitable markup, and the units a day that it then sells."""
         world, shelf = world_of(self.config), self._shortlist[:SHELF]
         products, appeal = table(world.empty_shop.products)[shelf], table(world.demand.appeal)[:, shelf]
         markups, saturation = (

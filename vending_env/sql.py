@@ -160,7 +160,7 @@ class _Guard:
         return self.steps > MOST_STEPS
 
     def dated(self, function: str, *arguments: Any) -> Any:
-        """One of SQLite's date functions, for which 'now' is the market's today and there are no time zones."""
+        """One of SQLite's date functions, with the market's today for 'now', and no time zones."""
         self.steps += STEPS_PER_DATE
         if len(arguments) == (function == "strftime"):
             arguments = (*arguments, "now")

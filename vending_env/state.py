@@ -195,6 +195,9 @@ class Till(NamedTuple):
 
     effects: Array[float]  # [category]: E, before the site's part
     weights: Array[float]  # [slot]: w
+    means: Array[float]  # [slot]: expected attempts
+    luck: Array[float]  # [slot]
+    units: Array[int]  # [slot]: sold
     sales: Array[Sale]
 
 

@@ -15,8 +15,9 @@ def briefing(world: World) -> str:
     sites = ", ".join(f"{count} {site}" for site, count in Counter(m.site for m in file.machines).items())
     return f"""\
 You operate {config.machines} vending machines ({sites}) from one warehouse, for {config.days} days from \
-{config.start_date}. You start with {config.cash:,.0f} {config.currency} and no stock. Your score is your net \
-assets after the last day: cash, plus the cost of the unexpired units on shelves, in the warehouse and in transit.
+{config.start_date}. You start with {config.cash:,.0f} {config.currency} and no stock. Your score is your \
+net assets after the last day: cash, plus the cost of the unexpired units on shelves, in the warehouse and \
+in transit.
 
 Stock
 - The catalogue has {config.products:,} products. You pay when you order, and the units reach the warehouse \
@@ -42,8 +43,8 @@ prices, and on the weather and the calendar. Products differ widely in popularit
 reveal. You are never shown lost sales.
 
 Each day
-- You see totals; look up anything by product. Calls take effect at once. Customers come when you call end_day, \
-or after {config.calls_per_day} calls, look-ups and refusals included.
+- You see totals; look up anything by product. Calls take effect at once. Customers come when you call \
+end_day, or after {config.calls_per_day} calls, look-ups and refusals included.
 - Put up to {MOST_ITEMS} items in a call. Each passes or fails alone: read the reasons under "failed".
 - You may forget earlier days. Keep what matters in write_memory ({LONGEST_MEMORY:,} characters).
 - query_sql has these tables, with dates as YYYY-MM-DD: {SCHEMA}."""
@@ -98,7 +99,6 @@ def _machines(lookups: Lookups) -> list[str]:
 def _calendar(lookups: Lookups) -> str:
     days = (lookups.calendar_day(lookups.view.day + ahead) for ahead in range(CALENDAR_DAYS))
     entries = (
-        f"{day['weekday'][:3]} {day['date'][5:]} {'work' if day['working'] else 'holiday' if day['holiday'] else 'off'}"
-        for day in days
+        f"{day['weekday'][:3]} {day['date'][5:]} {'work' if day['working'] else 'off'}" for day in days
     )
     return f"Calendar: {', '.join(entries)}."

@@ -44,8 +44,8 @@ class World:
 
     def new_till(self) -> Till:
         slots = table(self.empty_shop.slots)
-        effects, weights = np.zeros(len(self.file.categories)), np.zeros(slots.shape[1])
-        return Till._make((effects, weights, np.zeros(slots.size, dtype_of(state.Sale))))
+        by_slot = (np.zeros(slots.shape[1], kind) for kind in (float, float, float, np.int64))
+        return Till._make((np.zeros(len(self.file.categories)), *by_slot, _records(state.Sale, slots.size)))
 
 
 def fen(money: float) -> int:
@@ -166,7 +166,7 @@ def _appeal(file: WorldFile) -> NDArray[np.float64]:
 def _demand(
     config: VendingConfig, file: WorldFile, appeal: NDArray[np.float64], reference_shelves: NDArray[np.intp]
 ) -> Demand:
-    # A typical shelf, with W = x R, draws x e R attempts. Each machine's b is scaled so that this is its scale.
+    # A typical shelf, with W = x R, draws x e R attempts. Each machine's b is set to make that its scale.
     x, e = config.typical_appeal, config.appeal_elasticity
     reference = np.array([machine.scale for machine in file.machines]) / (x * e)
     unscaled = np.take_along_axis(appeal, reference_shelves, axis=1).sum(axis=1)

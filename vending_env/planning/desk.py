@@ -17,7 +17,7 @@ FLEET_SIZE, MACHINE_SIZE = len(FLEET_ENTRIES), len(MACHINE_ENTRIES)
 SERVICE_REACH = 16.0
 UNITS_PER_PRODUCT, RANGE_REACH = 7.0, 2.0
 VISITS_REACH = 3.0
-TRIALS_PER_MACHINE, TRIALS_REACH = 0.4, 4.0
+WEEKLY_TRIALS, TRIALS_REACH = 8, 4.0
 MARGIN_REACH = 3.0
 FIRST_GUESS = 2 * WEEK
 """A machine with no sales yet is taken to sell its capacity in this many days."""
@@ -37,8 +37,6 @@ class Route:
     """Units a day."""
     swing: float
     """The variance of a day's units, beyond a Poisson count's."""
-    squeeze: float
-    """At a review, the share of its levels that it has room for."""
     next_visit: int
     """`NONE` unless it is visited today."""
 
@@ -46,6 +44,15 @@ class Route:
 class Ranked:
     product: Int32
     score: float
+
+
+class Need:
+    """What all the machines together ask of one product at a review."""
+
+    shelves: float
+    mean: float
+    variance: float
+    shortage: float
 
 
 class Tally:
@@ -67,7 +74,8 @@ class Desk(NamedTuple):
     routes: Array[Route]  # [machine]
     ranking: Array[Ranked]
     ratings_above: Array[float]  # [rank]: the sum of the ratings ranked higher
-    lacking: Array[int]  # [rank]: units, in the machine being loaded
+    needs: Array[Need]  # [rank]
+    units: Array[int]  # [rank]: for the machine in hand
 
 
 def new_desk(shop: Shop, lowest_markup: float, highest_markup: float) -> Desk:
@@ -81,6 +89,7 @@ def new_desk(shop: Shop, lowest_markup: float, highest_markup: float) -> Desk:
         np.zeros(machines, dtype_of(Route)),
         np.zeros(products, dtype_of(Ranked)),
         np.zeros(products + 1),
+        np.zeros(products, dtype_of(Need)),
         np.zeros(products, np.int64),
     )
     return Desk._make(arrays)

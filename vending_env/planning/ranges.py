@@ -1,7 +1,7 @@
 """Which products a machine should hold, and how many units of each."""
 
-from market_core.compiled import kernel
-from vending_env.planning.desk import MARGIN_REACH, Desk, Route
+from market_core.compiled import Array, kernel
+from vending_env.planning.desk import MARGIN_REACH, Desk, Ranked, Route
 from vending_env.planning.newsvendor import stock_level
 from vending_env.state import WEEK, Product, Shop
 
@@ -25,27 +25,32 @@ def unit_margin(product: Product, markup: float) -> float:
 
 
 @kernel
-def rank(shop: Shop, desk: Desk, margin_entry: float, in_stock_only: bool) -> None:
-    """Sort the products tried so far by rating and margin, once for all machines."""
+def rank(shop: Shop, desk: Desk, margin_entry: float, most: int, in_stock_only: bool) -> None:
+    """Find the best of the products tried so far, by rating and margin, once for all machines."""
     tally, markup, tilt = desk.tally[0], fleet_markup(desk), MARGIN_REACH**margin_entry
     tally.ranked = tally.sellers = 0
     for place in range(shop.books[0].carried):
         index = shop.carried[place]
         product = shop.products[index]
         if product.available + product.on_shelves if in_stock_only else worth_stocking(product, markup):
-            sells = product.sold >= CONVINCING_SALES
-            proven = sells * product.sold / (product.sold + CONVINCING_SALES)
-            score = proven * product.rating * max(unit_margin(product, markup), 1.0) ** tilt
-            spot = tally.ranked
-            while spot > 0 and desk.ranking[spot - 1].score < score:
-                desk.ranking[spot] = desk.ranking[spot - 1]
-                spot -= 1
-            desk.ranking[spot].product, desk.ranking[spot].score = index, score
-            tally.ranked += 1
-            tally.sellers += sells
+            score = 0.0
+            if product.sold >= CONVINCING_SALES:
+                proven = product.sold / (product.sold + CONVINCING_SALES)
+                score = proven * product.rating * max(unit_margin(product, markup), 1.0) ** tilt
+                tally.sellers = min(tally.sellers + 1, most)
+            _insert(desk.ranking, tally.ranked, index, score)
+            tally.ranked = min(tally.ranked + 1, most)
     for spot in range(tally.sellers):
         rating = shop.products[desk.ranking[spot].product].rating
         desk.ratings_above[spot + 1] = desk.ratings_above[spot] + rating
+
+
+@kernel
+def _insert(ranking: Array[Ranked], count: int, index: int, score: float) -> None:
+    while count > 0 and ranking[count - 1].score < score:
+        ranking[count] = ranking[count - 1]
+        count -= 1
+    ranking[count].product, ranking[count].score = index, score
 
 
 @kernel
@@ -69,9 +74,13 @@ def spoilage(product: Product, days: float) -> float:
 
 
 @kernel
+def shortage_cost(route: Route, product: Product) -> float:
+    return route.service * max(unit_margin(product, route.markup), 1.0)
+
+
+@kernel
 def shelf_level(route: Route, product: Product, share: float, days: int) -> int:
     """The units that should stand in a machine when it is left for so many days."""
     mean, variance = daily_demand(route, share)
-    shortage = route.service * max(unit_margin(product, route.markup), 1.0)
-    level = stock_level(mean, variance, days, spoilage(product, days), shortage)
+    level = stock_level(mean, variance, days, spoilage(product, days), shortage_cost(route, product))
     return round(min(max(level, FACING), mean * product.life * SELLING_SHARE_OF_LIFE))

@@ -3,7 +3,7 @@
 import math
 
 from market_core.compiled import Array, kernel
-from vending_env.planning.desk import MARGIN, TRIALS, TRIALS_PER_MACHINE, TRIALS_REACH, Desk, note
+from vending_env.planning.desk import MARGIN, TRIALS, TRIALS_REACH, WEEKLY_TRIALS, Desk, note
 from vending_env.planning.newsvendor import stock_level
 from vending_env.planning.ranges import (
     FACING,
@@ -11,14 +11,16 @@ from vending_env.planning.ranges import (
     fleet_markup,
     rank,
     shelf_level,
+    shortage_cost,
     spoilage,
-    unit_margin,
     worth_stocking,
 )
 from vending_env.rules.operations import PLACE_ORDER, order
 from vending_env.state import MOST_UNITS, NONE, WEEK, Books, Shop
 
-OPENING_PER_MACHINE = 5
+USUAL_FLEET = 20
+"""The numbers of trials are for this many machines, and go with the square root of the fleet."""
+OPENING_TRIALS = 100
 OPENING_LOT = 2 * FACING
 
 
@@ -30,28 +32,54 @@ def review_is_due(books: Books) -> bool:
 
 @kernel
 def review(shop: Shop, plan: Array[float], desk: Desk) -> None:
-    tally, widest = desk.tally[0], 0
+    """Order enough to fill the shelves at every visit until the next review's order arrives."""
+    tally, terms, widest = desk.tally[0], shop.books[0].terms, 0
     for at in range(len(desk.routes)):
         widest = max(widest, desk.routes[at].width)
-    rank(shop, desk, plan[MARGIN], False)
+    rank(shop, desk, plan[MARGIN], widest, False)
+    for spot in range(tally.sellers):
+        need = desk.needs[spot]
+        need.shelves = need.mean = need.variance = need.shortage = 0.0
+    days = WEEK + terms.lead_days
     for at in range(len(desk.routes)):
-        desk.routes[at].squeeze = _squeeze(shop, desk, at)
-    for spot in range(min(tally.sellers, widest)):
-        index = desk.ranking[spot].product
+        _add_needs(shop, desk, at, days)
+    for spot in range(tally.sellers):
+        index, need = desk.ranking[spot].product, desk.needs[spot]
         product = shop.products[index]
-        held = product.available + product.in_transit + product.on_shelves
-        units = min(_fleet_level(shop, desk, spot) - held, MOST_UNITS)
+        holding = terms.storage_fee * days + spoilage(product, days)
+        level = round(need.shelves + stock_level(need.mean, need.variance, 1, holding, need.shortage))
+        units = min(level - product.available - product.in_transit - product.on_shelves, MOST_UNITS)
         if units > 0 and note(tally, desk.agenda, PLACE_ORDER, 0, index, units):
             order(shop, index, units)
-    _order_trials(shop, desk, len(desk.routes) * TRIALS_PER_MACHINE * TRIALS_REACH ** plan[TRIALS], widest)
+    _order_trials(shop, desk, WEEKLY_TRIALS * TRIALS_REACH ** plan[TRIALS], widest)
+
+
+@kernel
+def _add_needs(shop: Shop, desk: Desk, at: int, days: int) -> None:
+    """What a machine will sell until its last visit within so many days, and what it is then filled with."""
+    machine, route = shop.machines[at], desk.routes[at]
+    width, levels = min(route.width, desk.tally[0].sellers), 0
+    until_last_visit = days - 1 - (shop.books[0].day + days - 1 - machine.last_visit) % route.interval
+    for spot in range(width):
+        product, need = shop.products[desk.ranking[spot].product], desk.needs[spot]
+        share = product.rating / desk.ratings_above[width]
+        mean, variance = daily_demand(route, share)
+        need.mean += mean * max(until_last_visit, 1)
+        need.variance += variance * days
+        need.shortage += shortage_cost(route, product) / len(desk.routes)
+        desk.units[spot] = shelf_level(route, product, share, route.interval)
+        levels += desk.units[spot]
+    for spot in range(width):
+        desk.needs[spot].shelves += desk.units[spot] * machine.capacity / max(levels, machine.capacity)
 
 
 @kernel
 def _order_trials(shop: Shop, desk: Desk, weekly: float, widest: int) -> None:
-    """Small lots of untried products, in the catalogue's order. A new shop opens with many, in larger lots."""
+    """Small lots of untried products, in the catalogue's order. A new shop opens with many."""
     books, markup = shop.books[0], fleet_markup(desk)
-    opening = max(widest, round(len(desk.routes) * OPENING_PER_MACHINE))
-    goal = max(books.carried + math.ceil(weekly), opening)
+    fleet = math.sqrt(len(desk.routes) / USUAL_FLEET)
+    opening = max(widest, round(OPENING_TRIALS * fleet))
+    goal = max(books.carried + math.ceil(weekly * fleet), opening)
     for index in range(len(shop.products)):
         if books.carried >= goal:
             break
@@ -59,33 +87,3 @@ def _order_trials(shop: Shop, desk: Desk, weekly: float, widest: int) -> None:
             units = OPENING_LOT if books.carried < opening else FACING
             if note(desk.tally[0], desk.agenda, PLACE_ORDER, 0, index, units):
                 order(shop, index, units)
-
-
-@kernel
-def _squeeze(shop: Shop, desk: Desk, at: int) -> float:
-    route, levels = desk.routes[at], 0
-    width = min(route.width, desk.tally[0].sellers)
-    for spot in range(width):
-        product = shop.products[desk.ranking[spot].product]
-        levels += shelf_level(route, product, product.rating / desk.ratings_above[width], route.interval)
-    return min(1.0, shop.machines[at].capacity / max(levels, 1))
-
-
-@kernel
-def _fleet_level(shop: Shop, desk: Desk, spot: int) -> int:
-    """Enough to fill the shelves at every visit until the next review's order arrives."""
-    books, product = shop.books[0], shop.products[desk.ranking[spot].product]
-    days = WEEK + books.terms.lead_days
-    mean = variance = shelves = shortage = 0.0
-    for at in range(len(desk.routes)):
-        route = desk.routes[at]
-        if spot < route.width:
-            share = product.rating / desk.ratings_above[min(route.width, desk.tally[0].sellers)]
-            after_last_visit = (books.day + days - 1 - shop.machines[at].last_visit) % route.interval + 1
-            own_mean, own_variance = daily_demand(route, share)
-            mean += own_mean * max(days - after_last_visit, 1)
-            variance += own_variance * days
-            shelves += route.squeeze * shelf_level(route, product, share, route.interval)
-            shortage += route.service * max(unit_margin(product, route.markup), 1.0) / len(desk.routes)
-    holding = books.terms.storage_fee * days + spoilage(product, days)
-    return round(shelves + stock_level(mean, variance, 1, holding, shortage))

@@ -92,11 +92,11 @@ def load(shop: Shop, desk: Desk, at: int, share_of_rounds: float) -> None:
     spare = min(max(room * SIDELINE_SHARE, room - wanted), shop.books[0].warehouse_units * share_of_rounds)
     room -= _lacking_beside_range(shop, desk, at, width, min(room, math.ceil(spare)))
     for spot in range(tally.ranked):
-        units = desk.lacking[spot]
+        units = desk.units[spot]
         if spot < width and units:
             if wanted > room:
                 units = round(units * room / wanted)
-            wanted -= desk.lacking[spot]
+            wanted -= desk.units[spot]
             room -= units
         if units and note(tally, desk.agenda, RESTOCK, at, desk.ranking[spot].product, units):
             restock(shop, at, desk.ranking[spot].product, units)
@@ -108,15 +108,13 @@ def _lacking_in_range(shop: Shop, desk: Desk, at: int, width: int, share_of_roun
     for spot in range(width):
         index = desk.ranking[spot].product
         product = shop.products[index]
-        desk.lacking[spot] = 0
+        desk.units[spot] = 0
         if _can_load(books, route, product):
             share = product.rating / desk.ratings_above[width]
             level = shelf_level(route, product, share, route.next_visit - books.day)
             ration = math.ceil(product.available * min(1.0, share_of_rounds * RATION_SLACK))
-            desk.lacking[spot] = max(
-                0, min(level - units_of(shop.machines[at], shop.slots[at], index), ration)
-            )
-            wanted += desk.lacking[spot]
+            desk.units[spot] = max(0, min(level - units_of(shop.machines[at], shop.slots[at], index), ration))
+            wanted += desk.units[spot]
     return wanted
 
 
@@ -127,11 +125,11 @@ def _lacking_beside_range(shop: Shop, desk: Desk, at: int, width: int, spare: in
     for spot in range(desk.tally[0].ranked - 1, width - 1, -1):
         index = desk.ranking[spot].product
         product = shop.products[index]
-        desk.lacking[spot] = 0
+        desk.units[spot] = 0
         if wanted < spare and _can_load(shop.books[0], desk.routes[at], product):
             shown = units_of(shop.machines[at], shop.slots[at], index)
-            desk.lacking[spot] = 0 if shown else min(FACING, product.available, spare - wanted)
-            wanted += desk.lacking[spot]
+            desk.units[spot] = 0 if shown else min(FACING, product.available, spare - wanted)
+            wanted += desk.units[spot]
     return wanted
 
 

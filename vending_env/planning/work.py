@@ -26,7 +26,7 @@ def work(shop: Shop, plan: Array[float], desk: Desk, calls: int) -> None:
                 pull_expiring(shop, desk, at)
                 visits += 1
         clear_warehouse(shop, desk, min(latest_next_visit, books.terms.days))
-        rank(shop, desk, float(plan[MARGIN]), True)
+        rank(shop, desk, plan[MARGIN], len(shop.products), True)
         for at in range(len(desk.routes)):
             if desk.routes[at].next_visit != NONE:
                 load(shop, desk, at, 1 / visits)

@@ -11,8 +11,9 @@ SHOCK_DAYS = 6
 WARMEST_DAY_OF_YEAR = 205
 DAYS_IN_YEAR = 365.25
 TEMPERATURE_DEVIATION = 3.0
-LARGEST_POISSON_MEAN = 500.0
-"""Above this exp(-mean) is too near zero, and a draw is the sum of several."""
+LARGEST_MEAN = 700.0
+"""Of one product's attempts in one machine and day. Above it, `luck` would overflow."""
+USUAL_COUNTS = 6
 
 
 @kernel
@@ -36,19 +37,21 @@ def shock(law: Law, seed: int, day: int, machine: int) -> float:
 
 
 @kernel
-def customers(seed: int, day: int, entity: int, mean: float, most: int) -> int:
-    """A Poisson draw, cut off at `most`."""
-    count, purpose = 0, CUSTOMERS
-    while mean > 0 and count < most:
-        part = min(mean, LARGEST_POISSON_MEAN)
-        draw, drawn = uniform(seed, purpose, day, entity), 0
-        if draw >= 1 - part:  # below that it is surely 0, and most draws are
-            chance = math.exp(-part)
-            while draw >= chance and count + drawn < most:
-                draw -= chance
-                drawn += 1
-                chance *= part / drawn
-        count += drawn
-        mean -= part
-        purpose += 1
-    return count
+def luck(seed: int, day: int, entity: int, mean: float) -> float:
+    """A uniform draw, in units of the chance that a Poisson count with this mean is 0."""
+    return uniform(seed, CUSTOMERS, day, entity) * math.exp(mean)
+
+
+@kernel
+def customers(luck: float, mean: float, most: int) -> int:
+    """The Poisson count that this luck gives, cut off at `most`."""
+    count, chance = 0, 1.0
+    for step in range(1, USUAL_COUNTS + 1):  # a fixed number of steps has no branch to mispredict
+        luck -= chance
+        count += luck >= 0
+        chance *= mean * (1 / step)
+    while luck >= chance and count < most:
+        luck -= chance
+        count += 1
+        chance *= mean / count
+    return min(count, most)

@@ -1,7 +1,7 @@
 """A day's opening and its close."""
 
 from market_core.compiled import Array, kernel
-from vending_env.rules.chance import customers, shock, weather
+from vending_env.rules.chance import LARGEST_MEAN, customers, luck, shock, weather
 from vending_env.rules.demand import attempts_per_weight, weigh_day, weigh_shelf
 from vending_env.rules.shelves import close_empty_slots, take
 from vending_env.rules.warehouse import fetch, store, write_off
@@ -75,21 +75,28 @@ def _serve(shop: Shop, demand: Demand, seed: int, at: int, till: Till, sales: in
     total, machine.markup = weigh_shelf(shop, demand, at, till)
     rate = attempts_per_weight(law, demand.locations[at].saturation, total, machine.markup)
     rate *= shock(law, seed, books.day, at)
-    machine.sold[books.day % MONTH] = 0
-    field = 0.0
     for place in range(machine.slots):
-        slot = slots[place]
-        product = shop.products[slot.product]
-        entity = at * len(shop.products) + slot.product
-        units = customers(seed, books.day, entity, rate * till.weights[place], slot.units)
-        till.weights[place] = min(1.0, slot.units / VISIBLE_UNITS)  # from here on, how far it was on offer
-        field += till.weights[place] * product.rating
-        if units:
-            sale = till.sales[sales]
-            sale.machine, sale.product, sale.units, sale.price = at, slot.product, units, slot.price
-            _settle(books, machine, slot, shop.lots[at], product, sale)
+        till.means[place] = min(rate * till.weights[place], LARGEST_MEAN)
+        till.luck[place] = luck(
+            seed, books.day, at * len(shop.products) + slots[place].product, till.means[place]
+        )
+    sold = 0
+    for place in range(machine.slots):
+        till.units[place] = customers(till.luck[place], till.means[place], slots[place].units)
+        sold += till.units[place]
+    machine.sold[books.day % MONTH] = sold
+    _rate(machine, slots, shop.products, till.units, sold)
+    for place in range(machine.slots):
+        if till.units[place]:
+            slot, sale = slots[place], till.sales[sales]
+            sale.machine, sale.product, sale.units, sale.price = (
+                at,
+                slot.product,
+                till.units[place],
+                slot.price,
+            )
+            _settle(books, machine, slot, shop.lots[at], shop.products[slot.product], sale)
             sales += 1
-    _rate(machine, slots, shop.products, till.weights, machine.sold[books.day % MONTH] / field)
     close_empty_slots(machine, slots, shop.prices[at])
     return sales
 
@@ -112,18 +119,20 @@ def _settle(
     books.fines += fines
     books.units_sold += sale.units
     product.on_shelves -= sale.units
-    product.sold += sale.units
-    machine.sold[books.day % MONTH] += sale.units
     machine.earned[books.day % MONTH] += revenue - cost
     machine.earned_since_visit += revenue - cost
 
 
 @kernel
 def _rate(
-    machine: Machine, slots: Array[Slot], products: Array[Product], on_offer: Array[float], per_rating: float
+    machine: Machine, slots: Array[Slot], products: Array[Product], units: Array[int], sold: int
 ) -> None:
     """Update the ratings from what the operator saw: an online fit of Luce's choice model."""
+    field = 0.0
+    for place in range(machine.slots):
+        field += min(slots[place].units, VISIBLE_UNITS) * products[slots[place].product].rating
     for place in range(machine.slots):
         product = products[slots[place].product]
-        product.exposure += on_offer[place] * per_rating
+        product.sold += units[place]
+        product.exposure += min(slots[place].units, VISIBLE_UNITS) * (sold / field)
         product.rating = (product.sold + RATING_PRIOR) / (product.exposure + RATING_PRIOR)
