@@ -12,9 +12,9 @@ from pathlib import Path
 from marketzoo.terminal import print_table
 from tests.llm_server import LLMServer
 
-LENGTHS = (1, 90, 300, 900)
+LENGTHS = (90, 900)
 COMPACT_AFTER = 8000
-"""Tokens. It is low, so that every length but the first has been through many summaries."""
+"""Tokens. It is low, so that even the short run goes through many summaries."""
 MEMORY_UNIT = 1 if sys.platform == "darwin" else 1024
 
 

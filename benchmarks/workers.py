@@ -26,7 +26,8 @@ def main(episodes: int = 200) -> None:
         (one, first), (two, second) = timed(episodes, executor, 1), timed(episodes, executor, 2)
         rows.append([executor, f"{one:.1f}", f"{two:.1f}", f"{one / two:.2f}"])
         outputs |= {first, second}
-    title = f"{episodes} recorded coffee episodes, with {'identical' if len(outputs) == 1 else 'DIFFERENT'} scores"
+    agreement = "identical" if len(outputs) == 1 else "DIFFERENT"
+    title = f"{episodes} recorded coffee episodes, with {agreement} scores"
     print_table(title, ["executor", "one worker, s", "two, s", "ratio"], rows)
 
 

@@ -1,5 +1,7 @@
 """Results, for the terminal."""
 
+import shutil
+import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -12,6 +14,8 @@ from marketzoo.terminal import print_table, say
 
 MOST_SEAT_ROWS = 12
 MOST_OTHER_SCORES = 3
+ROOMY_TERMINAL = 110
+"""In fewer columns an interval goes under its figure, or it would be broken in the middle."""
 UNKNOWN = "unknown"
 INTERVALS = "Brackets hold 95% bootstrap intervals."
 
@@ -72,7 +76,9 @@ def _figure(found: Estimate | None, manifest: Manifest, missing: str = "–", si
     if found is None:
         return missing
     decimals = 3 if not manifest.unit else 0 if found.low is not None and abs(found.value) >= 100 else 2
-    return format(found, f"{sign},.{decimals}f")
+    text = format(found, f"{sign},.{decimals}f")
+    is_narrow = sys.stdout.isatty() and shutil.get_terminal_size().columns < ROOMY_TERMINAL
+    return text.replace(" [", "\n[") if is_narrow else text
 
 
 def _dollars(cost: float | None) -> str:

@@ -79,6 +79,22 @@ def test_a_failed_episode_is_shown_and_finished_ones_are_not_played_again(tmp_pa
     assert written == {path: path.stat().st_mtime_ns for path in written}
 
 
+def test_the_cost_limit_holds_across_workers(tmp_path):
+    command = (
+        "run",
+        LEMONADE,
+        "--seat",
+        "py:tests.runs.players:Consulter",
+        "--seeds",
+        "0-3",
+        "--out",
+        tmp_path,
+    )
+    with pytest.raises(UserError, match="cost limit"):
+        marketzoo(*command, "--workers", 2, "--max-cost", 40)
+    assert load_results(tmp_path)["cost"].sum() in (40, 41)  # each worker may have one request under way
+
+
 def test_a_worker_gets_a_policys_file_without_sharing_a_disk(tmp_path):
     manifest = line_up(LEMONADE, {"north": "rl:far/away.zip"})
     local = _with_local_policies(Assignment(manifest, b"", 1, {"rl:far/away.zip": b"weights"}), tmp_path)
