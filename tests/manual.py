@@ -7,15 +7,17 @@ from market_agents.llm import LLMOptions
 from market_core import find_market
 from market_core.config import settings_table
 from market_core.tools import tools_table
+from marketzoo.training.recipe import PPOSettings
 
 DOCS = Path(__file__).parent.parent / "docs"
+NOT_MARKETS = {"llm": LLMOptions, "ppo": PPOSettings}
 GENERATED = re.compile(r"(<!-- (tools|settings) of (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
 def refreshed(page):
     def table(match):
-        if match[3] == "llm":
-            return f"{match[1]}{settings_table(LLMOptions)}\n{match[4]}"
+        if match[3] in NOT_MARKETS:
+            return f"{match[1]}{settings_table(NOT_MARKETS[match[3]])}\n{match[4]}"
         spec = find_market(match[3])
         text = tools_table(spec.build().tools) if match[2] == "tools" else settings_table(spec.config)
         return f"{match[1]}{text}\n{match[4]}"
