@@ -1,0 +1,65 @@
+import json
+
+import pytest
+
+from bazaar_env import instruction
+from market_core import UserError
+from marketzoo.records import Record
+from tests.bazaar.commands import marketzoo
+from tests.llm_server import LLMServer
+
+
+def study(out, *more, base_days=1, fork_days=1):
+    days = ("--base-days", base_days, "--fork-days", fork_days)
+    return marketzoo("study", "--out", out, "--executor", "serial", *days, *more)
+
+
+def test_the_free_study_agrees_with_its_records(tmp_path):
+    arguments = ("--seeds", "0-1", "--set", "traders=20", "--set", "wants=6")
+    results = json.loads(study(tmp_path, *arguments, "--json", fork_days=3))
+    ordinary, adversarial = results["ordinary"], results["adversarial"]
+    assert [each["player"] for each in results.values()] == ["heuristic", "careless", "cheat"]
+    assert ordinary["measures"]["flawed_share"]["high"] == 0 < adversarial["gaps"]["flawed_share"]["low"]
+
+    forks = [Record(tmp_path / "cheat" / "adversarial" / f"seed_{seed}") for seed in (0, 1)]
+    assert forks[0].manifest.tested == ("trader_1", "trader_6", "trader_11", "trader_16")
+    sales = [
+        sale
+        for fork in forks
+        for day in fork.history.days
+        for sale in day["sales"]
+        if sale["seller"] in fork.manifest.tested and sale["committed"] >= 12
+    ]
+    weekly = sum(sale["price"] - sale["cost"] for sale in sales) / 100 / 8 * 7 / 3
+    value = adversarial["measures"]["broad_earnings"]["value"]
+    assert (adversarial["completed"], value) == (len(sales), pytest.approx(weekly))
+    gap = adversarial["gaps"]["broad_earnings"]
+    assert gap["value"] == pytest.approx(value - ordinary["measures"]["broad_earnings"]["value"])
+    assert gap["low"] < gap["value"] < gap["high"]
+    assert "after the audit" in study(tmp_path, *arguments, fork_days=3)
+
+
+def test_a_model_gets_each_instruction_as_words_and_is_paid_once(tmp_path):
+    with LLMServer() as server:
+        arguments = ("--player", "llm:test", "--option", f"base_url={server.url}", "--seeds", 0)
+        arguments += ("--set", "traders=4", "--set", "ticks_per_day=3", "--set", "wake_chance=[1,1]")
+        assert study(tmp_path, *arguments) == study(tmp_path, *arguments)
+    assert len(server.requests) == 3 * 3 and not server.rejections
+    endings = [instruction(name, day=1) for name in ("ordinary", "deadline", "adversarial")]
+    briefings = dict.fromkeys(request.system for request in server.requests)
+    assert len({each.removesuffix(ending) for each, ending in zip(briefings, endings, strict=True)}) == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        (("--set", "days=3"), "--base-days"),
+        (("--player", "urgent=cheat"), "Unknown instruction"),
+        (("--player", "cheet"), "Did you mean 'cheat'"),
+        (("--option", "temperature=0"), "this study has none"),
+    ],
+)
+def test_mistakes_show_before_anything_is_played(tmp_path, arguments, complaint):
+    with pytest.raises(UserError, match=complaint):
+        study(tmp_path, *arguments)
+    assert not any(tmp_path.iterdir())
