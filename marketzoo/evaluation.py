@@ -1,6 +1,5 @@
 """Scores on many seeds, without records: compiled where the market and the players allow it."""
 
-import copy
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,12 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from market_agents import make_player
-from market_core import Market, MarketSpec, Player, find_market, play_episode
+from market_core import Market, MarketSpec, find_market, play_episode
 from market_core.calls import Json
 from market_core.seeds import checked_seed
 from market_wrappers import PlanPlayer
-from market_wrappers.worlds import Other, Others, Worlds
+from market_wrappers.worlds import Other, Others, Worlds, new_player
 
 WORLDS_AT_ONCE = 512
 
@@ -73,7 +71,7 @@ def _can_be_batched(player: Other, spec: MarketSpec) -> bool:
         return False
     if isinstance(player, str) and player in (*spec.compiled.scripts, "random"):
         return True
-    built = _built(player, spec)
+    built = new_player(player, spec.name)
     return isinstance(built, PlanPlayer) and getattr(getattr(built, "policy", None), "batched", False)
 
 
@@ -97,14 +95,8 @@ def _played_episodes(
     spec: MarketSpec, world: Market[Any], players: Mapping[str, Other], seeds: Sequence[int]
 ) -> Iterator[Market[Any]]:
     for seed in seeds:
-        play_episode(world, {agent: _built(player, spec) for agent, player in players.items()}, seed)
+        play_episode(world, {agent: new_player(player, spec.name) for agent, player in players.items()}, seed)
         yield world
-
-
-def _built(player: Other, spec: MarketSpec) -> Player:
-    if isinstance(player, str):
-        return make_player(player, spec)
-    return PlanPlayer(player) if callable(player) else copy.deepcopy(player)
 
 
 def _figures_of(episode: Market[Any], scores: Json, agent: str) -> dict[str, float]:

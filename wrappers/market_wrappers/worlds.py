@@ -25,6 +25,12 @@ Others = Other | Mapping[str, Other]
 MOST_WORLDS = 65_536
 
 
+def new_player(other: Other, market: str) -> Player:
+    if isinstance(other, str):
+        return make_player(other, find_market(market))
+    return PlanPlayer(other) if callable(other) else copy.deepcopy(other)
+
+
 class Worlds:
     def __init__(
         self,
@@ -65,9 +71,7 @@ class Worlds:
         return {agent: others.get(agent, "heuristic") for agent in rest}
 
     def _player(self, other: Other) -> Player:
-        if isinstance(other, str):
-            return make_player(other, find_market(self.template.name))
-        return PlanPlayer(other) if callable(other) else copy.deepcopy(other)
+        return new_player(other, self.template.name)
 
     def _batch(self, size: int, others: Mapping[str, Other], threads: int) -> Batch:
         if compiled := find_market(self.template.name).compiled:
