@@ -14,6 +14,7 @@ from swap_env import SPEC
 from swap_env.diagnostics import TABLE, floor_table
 
 POOLS = (115, 57, 12, 8, 6)
+USUAL_POOL = (57,)
 SEEDS = range(20)
 """The generator was calibrated on seeds from 1000."""
 PUBLISHED = {
@@ -61,8 +62,8 @@ def study_table() -> None:
 def players_table() -> None:
     columns = ("estimated_score", "true_score", "fairness")
     tables = {
-        player: floor_table(people_after(player, (57,)))
-        for player in ("passive", "random_calls", "random", "heuristic:ruthless", "heuristic:prosocial")
+        player: floor_table(people_after(player, USUAL_POOL))
+        for player in ("passive", "random", "heuristic:ruthless", "heuristic:prosocial")
     }
     rows = [[player, *(f"{table[name]:.3f}" for name in columns)] for player, table in tables.items()]
     print_table("Floors of 57", ["player", *columns], rows)
@@ -79,7 +80,9 @@ def estimators_table() -> None:
 
 
 def agreement_plot() -> None:
-    tables = [floor_table(people_after("heuristic", agreement=percent / 100)) for percent in AGREEMENTS]
+    tables = [
+        floor_table(people_after("heuristic", USUAL_POOL, agreement=percent / 100)) for percent in AGREEMENTS
+    ]
     lines = {
         "optimum, from true rankings": "optimum",
         "optimum, from estimates": "optimum_from_estimates",
@@ -88,7 +91,12 @@ def agreement_plot() -> None:
     }
     series = {label: [table[name] for table in tables] for label, name in lines.items()}
     chart = Chart(
-        "Efficiency against agreement", "line", AGREEMENTS, series, "pairwise agreement, %", "true score"
+        "Efficiency against agreement, in pools of 57",
+        "line",
+        AGREEMENTS,
+        series,
+        "pairwise agreement, %",
+        "true score",
     )
     figure = figure_of([chart])
     figure.set_size_inches(7, 4.5)

@@ -53,7 +53,7 @@ class SwapConfig(Config):
     fame_share: float = Field(0.02, ge=0, le=1)
     """The share of a book's popularity in the pool that its popularity with outside readers explains."""
     secret_seed: int = Field(0, ge=0, le=LARGEST_SEED)
-    """Joins the episode's seed in every hidden draw. Set it, and no player can rebuild the people."""
+    """Joins the episode's seed in every hidden draw. A large one keeps players from rebuilding the people."""
 
     laps: int = Field(90, ge=1, le=1000)
     """The floor closes after this many laps. An agent wakes at most once in a lap."""

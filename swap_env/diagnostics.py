@@ -46,4 +46,4 @@ def floor_table(people: Collection[Json]) -> Json:
 def diagnostics(history: History) -> Json:
     if not history.scores:
         return {}
-    return floor_table(history.scores.values()) | history.days[-1]["proposals"]
+    return {**floor_table(history.scores.values()), **history.days[-1]["proposals"]}

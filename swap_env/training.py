@@ -1,7 +1,7 @@
 """PPO settings for one seat among heuristics."""
 
 TRAINING = {
-    "steps": 120_000,
+    "steps": 36_000,
     "num_envs": 32,
     "n_steps": 96,
     "batch_size": 512,
