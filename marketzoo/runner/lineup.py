@@ -46,13 +46,19 @@ def line_up(
         tested=tuple(tested),
         label=label or label_of(seatings, tested),
         headline=spec.headline,
-        unit=spec.unit,
+        unit=_unit_of(spec, config),
         per_dollar=spec.per_dollar(config) if spec.per_dollar else 1.0 if spec.unit == "$" else None,
     )
 
 
 def usual_others(spec: MarketSpec) -> str:
     return "heuristic" if "heuristic" in spec.baselines else "passive"
+
+
+def _unit_of(spec: MarketSpec, config: Json) -> str:
+    """A world with a currency of its own, such as a fitted one, is counted in that."""
+    usual = spec.config.model_fields.get("currency")
+    return str(config["currency"]) if usual and config["currency"] != usual.default else spec.unit
 
 
 def label_of(seatings: Mapping[str, Seating], tested: Sequence[str]) -> str:

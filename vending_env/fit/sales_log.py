@@ -59,8 +59,8 @@ def read_log(path: str | Path, layout: LogFormat) -> SalesLog:
     sheet = _read_columns(path, layout)
     rows = len(sheet.lines)
     days = read_dates(sheet, "date", layout.date_order)
-    prices = sheet.numbers("price", layout.decimal)
-    units = sheet.numbers("quantity", layout.decimal) if "quantity" in sheet.cells else [Decimal(1)] * rows
+    prices = _numbers(sheet, "price", layout)
+    units = _numbers(sheet, "quantity", layout) if "quantity" in sheet.cells else [Decimal(1)] * rows
     machines = _names(sheet.cells.get("machine", [ONLY_MACHINE] * rows))
     products = _names(sheet.cells["product"])
     categories = _names(sheet.cells.get("category", [""] * rows))
@@ -121,6 +121,13 @@ def _read_columns(path: str | Path, layout: LogFormat) -> Sheet:
         return read_sheet(path, named, {key: key for key in keys if key not in named}, layout.encoding)
     except MissingColumn as missing:
         raise UserError(f"{missing} Name the right one with --{missing.key}.") from None
+
+
+def _numbers(sheet: Sheet, key: str, layout: LogFormat) -> list[Decimal | None]:
+    try:
+        return sheet.numbers(key, layout.decimal)
+    except UserError as error:
+        raise UserError(f"{error} Or pass --decimal . or --decimal , to say which mark is meant.") from None
 
 
 def _names(cells: Sequence[str]) -> list[str]:
