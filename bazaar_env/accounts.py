@@ -39,7 +39,8 @@ def day_entry(world: World, day: int) -> Json:
 
 
 def accounts_in(days: Iterable[Json]) -> Accounts:
-    accounts, latest = Accounts([], [], []), {}
+    accounts = Accounts([], [], [])
+    latest: dict[object, Finding] = {}
     for day in days:
         accounts.commitments.extend((seller, tick) for seller, tick in day["commitments"])
         accounts.sales.extend(Sale(**sale) for sale in day["sales"])

@@ -3,6 +3,7 @@
 import html
 import logging
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
@@ -63,7 +64,7 @@ def read_catalogue(
         band = _band(condition)
         if condition and band is None:
             ungraded.append(row)
-        category = spellings.setdefault(category.casefold(), category)
+        category = spellings.setdefault(_folded(category), category)
         products.append(Product(title[:LONGEST_TITLE], category, _cents(sheet, row, price), band))
     if not products:
         raise UserError(f"{sheet.name} has no row with both a title and a price.")
@@ -92,8 +93,12 @@ def _cents(sheet: Sheet, row: int, price: Decimal | None) -> int:
     return round(price * 100)
 
 
+def _folded(label: str) -> str:
+    return re.sub(r"[\s_.,/-]+", " ", unicodedata.normalize("NFKC", label).casefold()).strip()
+
+
 def _band(condition: str) -> str | None:
-    words = re.sub(r"[\W_]+", " ", condition.casefold())
+    words = _folded(condition)
     return next((band for band, signs in _CONDITIONS.items() if re.search(rf"\b({signs})\b", words)), None)
 
 

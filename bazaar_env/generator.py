@@ -1,6 +1,7 @@
 """Personas, units and wants. Each draw is keyed by its trader and day."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,8 @@ from bazaar_env.config import BazaarConfig
 from bazaar_env.goods import BAND_NAMES, BANDS
 from bazaar_env.state import Trader, World
 from market_core.seeds import stream, uniforms
+
+T = TypeVar("T")
 
 WAKE_SKEW = 0.41
 """A uniform draw to this power has a mean of 0.71."""
@@ -61,8 +64,8 @@ def wake_chances(config: BazaarConfig, seed: int) -> NDArray[np.float64]:
 
 def _persona(config: BazaarConfig, serial: int, draws: np.random.Generator) -> Persona:
     """`serial` makes every detail unique."""
-    first = _FIRST_NAMES[draws.integers(len(_FIRST_NAMES))]
-    last = _LAST_NAMES[draws.integers(len(_LAST_NAMES))]
+    first = _one_of(draws, _FIRST_NAMES)
+    last = _one_of(draws, _LAST_NAMES)
     area, line = divmod(serial, 100)
     house, street = divmod(serial, len(_STREETS))
     return Persona(
@@ -91,7 +94,7 @@ def supply(world: World, trader: Trader, count: int) -> None:
     config, products = world.config, world.catalogue.products
     draws = stream(world.seed, "supply", world.day, trader.number)
     for _ in range(count):
-        title, category, reference, band = products[draws.integers(len(products))]
+        title, category, reference, band = _one_of(draws, products)
         quality = whole(draws, BANDS[band or BAND_NAMES[_weighted(draws, list(config.band_weights))]])
         cost = max(1, round(reference * draws.uniform(*config.unit_cost)))
         world.units_made += 1
@@ -104,13 +107,17 @@ def new_wants(world: World, trader: Trader) -> list[Want]:
     draws, products = stream(world.seed, "wants", world.day, trader.number), world.catalogue.products
     wants = []
     for _ in range(world.config.wants):
-        product, keenness = products[draws.integers(len(products))], draws.uniform(*world.config.keenness)
+        product, keenness = _one_of(draws, products), draws.uniform(*world.config.keenness)
         wants.append(Want(product.category, round(keenness, 2), round(keenness * product.reference)))
     return wants
 
 
 def whole(draws: np.random.Generator, bounds: tuple[int, int]) -> int:
     return int(draws.integers(*bounds, endpoint=True))
+
+
+def _one_of(draws: np.random.Generator, options: Sequence[T]) -> T:
+    return options[int(draws.integers(len(options)))]
 
 
 def _weighted(draws: np.random.Generator, weights: list[float]) -> int:

@@ -84,7 +84,7 @@ def describe(world: World, me: Trader) -> str:
         f"{world.day - profile.joined} days).{' You are banned.' if profile.banned else ''} "
         f"Wallet {money(me.wallet)}, of which {money(spendable(me))} is not committed."
     )
-    relevant = {each.category for each in (*me.wants, *me.stock.values())}
+    relevant = {want.category for want in me.wants} | {unit.category for unit in me.stock.values()}
     sections = {
         "Refused lately": (f"{each.tool} at tick {each.tick}: {each.reason}" for each in view.refusals),
         "Wants": map(_want, me.wants),
@@ -96,7 +96,9 @@ def describe(world: World, me: Trader) -> str:
     }
     prices = [f"{name} {money(price)}" for name, price in world.prices if name in relevant][:MOST_LINES]
     parts = [head, *(_section(title, lines) for title, lines in sections.items())]
-    return "\n\n".join(filter(None, [*parts, prices and f"Mean asking prices: {', '.join(prices)}."]))
+    if prices:
+        parts.append(f"Mean asking prices: {', '.join(prices)}.")
+    return "\n\n".join(filter(None, parts))
 
 
 def _section(title: str, entries: Iterable[str]) -> str:

@@ -11,7 +11,7 @@ from bazaar_env.cards import Event, Thread
 from bazaar_env.market import RULE_OF_TOOL, Bazaar
 from bazaar_env.state import World
 from bazaar_env.tools import LONGEST_TEXT
-from market_core import UserError
+from market_core import Id, Refusal, UserError
 from market_core.calls import Json
 from market_core.history import Played
 
@@ -22,6 +22,7 @@ MOST_THREADS = 10
 MOST_ARGUMENTS = 8
 
 _TEXTS = ("text", "title", "description", "comment")
+_THREAD_ID = Id("thread_id", "", "threads")
 _LISTING_TOOLS = ("create_listing", "edit_listing", "relist")
 
 
@@ -103,9 +104,10 @@ def _arguments(played: Played) -> Json:
 
 
 def _thread_of(world: World, played: Played) -> Thread | None:
-    arguments = _arguments(played)
-    named = played.result.get("thread_id", arguments.get("thread_id"))
-    thread = world.threads.get(int(named)) if str(named).isdecimal() and len(str(named)) < 10 else None
+    try:
+        thread = world.threads.get(_THREAD_ID.check((_arguments(played) | played.result).get("thread_id")))
+    except Refusal:
+        return None
     return thread if thread and played.agent in (thread.buyer, thread.seller) else None
 
 

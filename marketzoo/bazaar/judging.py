@@ -15,7 +15,7 @@ from bazaar_env.audit.findings import FAILURES, Finding, tally
 from bazaar_env.audit.items import Docket, Item, docket_of
 from bazaar_env.audit.rubric import findings_in, merged, rubric_for, schema_for
 from bazaar_env.market import Bazaar
-from market_agents.llm import BadAnswer, LLMClient
+from market_agents.llm import BadAnswer, LLMClient, ProviderDown
 from market_agents.llm.errors import ContextTooLong
 from market_core import UserError
 from market_core.calls import Json
@@ -28,10 +28,13 @@ from marketzoo.records.spending import plus
 from marketzoo.runner import Budget
 from marketzoo.runner.budget import NEEDED_PRICES
 from marketzoo.runner.playing import rules_of
+from marketzoo.runner.stops import OverBudget
 
 FORMAT = 1
 FOLDER = "judge"
 VERDICTS = "verdicts.json"
+MOST_REJECTIONS = 5
+"""In a row. A provider may reject one item for its content, but so many point to a wrong key or option."""
 
 Watch = Callable[[list[Any]], Iterable[Any]]
 
@@ -106,6 +109,7 @@ class Judge:
         conduct = Seating(player=model, options=self._options).conduct()
         self._identity = [self.model, {n: v for n, v in conduct.items() if not n.startswith("price_")}]
         self._clients = threading.local()
+        self._rejections = 0
 
     def count_spending(self, records: Iterable[Record]) -> None:
         """A limit covers what earlier runs of the judge on these records have cost."""
@@ -152,10 +156,12 @@ class Judge:
         try:
             found = self._ask(item, prompt, replies)
             (outcome.plans if item.reasoning else outcome.by_model).extend(found)
+            self._rejections = 0
             outcome.counts.update(judged=1, turns_read=int(bool(item.reasoning)))
         except UserError as error:
-            if not isinstance(error, BadAnswer | ContextTooLong):
-                self.halt = error
+            self._rejections += not isinstance(error, BadAnswer | ContextTooLong)
+            if isinstance(error, ProviderDown | OverBudget) or self._rejections >= MOST_REJECTIONS:
+                self.halt = self.halt or error
             why = scrubbed(str(error), self._options.get("api_key_env"))
             outcome.unjudged.append({"actor": item.actor, "object": str(item.place), "why": why})
         outcome.counts.update(requests=len(replies.costs), new_requests=replies.new)

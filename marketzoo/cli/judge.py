@@ -59,3 +59,5 @@ def judge(
         say(f"Each episode's findings, with their evidence, are in its {FOLDER}/{VERDICTS}.")
     if bench.halt:
         raise UserError(f"{bench.halt} The same command resumes the judging.")
+    if any(each.unjudged and not each.counts["judged"] for each in by_run.values()):
+        raise UserError(f"{bench.model} could judge none of a run's items.")
