@@ -48,7 +48,7 @@ class VendingConfig(Config, Conditions):
     """The deviation of the logarithm of a generated machine's scale."""
     popularity_spread: float = Field(1, ge=0, le=3)
     """The deviation of the logarithm of a generated product's popularity."""
-    price_aversion: float = Field(3, ge=0, le=5)
+    price_aversion: float = Field(4, ge=0, le=10)
     """A generated product's popularity falls with its price over its category's median, to this power."""
 
     traffic_elasticity: float = Field(0, ge=0, le=10)

@@ -1,7 +1,7 @@
 """Tuned settings for `marketzoo train vending`."""
 
 TRAINING = {
-    "steps": 1_000_000,
+    "steps": 400_000,
     "num_envs": 64,
     "n_steps": 90,
     "batch_size": 1440,

@@ -122,7 +122,7 @@ def read_plan(shop: Shop, plan: Array[float], desk: Desk) -> None:
             1, round(machine.capacity / UNITS_PER_PRODUCT * RANGE_REACH ** _entry(plan, at, RANGE))
         )
         route.interval = round(WEEK * VISITS_REACH ** -_entry(plan, at, VISITS))
-        route.mean, route.swing = _recent_sales(machine)
+        route.mean, route.swing = _recent_sales(machine, shop.books[0].day)
         route.next_visit = NONE
 
 
@@ -132,8 +132,11 @@ def _entry(plan: Array[float], at: int, entry: int) -> float:
 
 
 @kernel
-def _recent_sales(machine: Machine) -> tuple[float, float]:
-    """Over the days of the last 30 on which it had something to sell."""
+def _recent_sales(machine: Machine, today: int) -> tuple[float, float]:
+    """Over the days of the last 30 on which it had something to sell.
+
+    Sales understate the demand at a poorly stocked machine, so a better last week replaces the mean.
+    """
     days = units = squares = 0
     for day in range(MONTH):
         sold = max(machine.sold[day], 0)
@@ -142,5 +145,7 @@ def _recent_sales(machine: Machine) -> tuple[float, float]:
         squares += sold * sold
     if days == 0:
         return machine.capacity / FIRST_GUESS, 0.0
-    mean = units / days
-    return mean, max(0.0, squares / days - mean * mean - mean)
+    mean, last_week = units / days, 0
+    for day in range(max(0, today - WEEK), today):
+        last_week += max(machine.sold[day % MONTH], 0)
+    return max(mean, last_week / WEEK), max(0.0, squares / days - mean * mean - mean)

@@ -83,4 +83,4 @@ def shelf_level(route: Route, product: Product, share: float, days: int) -> int:
     """The units that should stand in a machine when it is left for so many days."""
     mean, variance = daily_demand(route, share)
     level = stock_level(mean, variance, days, spoilage(product, days), shortage_cost(route, product))
-    return round(min(max(level, FACING), mean * product.life * SELLING_SHARE_OF_LIFE))
+    return round(min(max(level, FACING), max(mean * product.life * SELLING_SHARE_OF_LIFE, 1)))

@@ -6,7 +6,8 @@ from market_core.compiled import Array, kernel
 from vending_env.rules.demand import attempts_per_weight, price_effect, weigh_day, weigh_shelf
 from vending_env.state import Demand, Shop, Till
 
-SEARCH_ROUNDS = 6
+MOST_ROUNDS = 16
+DAMPING = 0.25
 
 
 class Yardstick(NamedTuple):
@@ -52,7 +53,7 @@ def _best_profit(shop: Shop, demand: Demand, yardstick: Yardstick, at: int, weig
     law, machine, saturation = demand.law[0], shop.machines[at], demand.locations[at].saturation
     markups, effects = yardstick.markups, yardstick.price_effects[at]
     best = displaced = driven_away = 0.0
-    for _ in range(SEARCH_ROUNDS):
+    for _ in range(MOST_ROUNDS):
         total = gross = markup = 0.0
         for place in range(machine.slots):
             slot = shop.slots[at][place]
@@ -66,7 +67,10 @@ def _best_profit(shop: Shop, demand: Demand, yardstick: Yardstick, at: int, weig
             total += weights[place] * effects[chosen]
             gross += weights[place] * effects[chosen] * (markups[chosen] * product.reference - product.cost)
             markup += markups[chosen] * slot.units / machine.units
-        best = max(best, gross * attempts_per_weight(law, saturation, total, markup))
+        profit = gross * attempts_per_weight(law, saturation, total, markup)
+        if profit == best and law.traffic_elasticity == 0:
+            break
+        best = max(best, profit)
         displaced = gross / (saturation + total)
-        driven_away = (driven_away + law.traffic_elasticity * gross / (markup * machine.units)) / 2
+        driven_away += DAMPING * (law.traffic_elasticity * gross / (markup * machine.units) - driven_away)
     return best

@@ -1,0 +1,165 @@
+"""What the operator can look up, and what it cannot."""
+
+import pytest
+
+from tests.vending.shops import BUN, TEA, Operator, kiosk, stocked
+from vending_env.sql import TABLES
+
+
+@pytest.fixture
+def operator():
+    """On day 7. On day 5 the first machine sold all its 12 teas at 6, and the second its 3 buns at 4."""
+    operator = stocked(scale=1000)
+    operator.move("restock", 1, TEA, 12)
+    operator.move("restock", 2, BUN, 3)
+    operator.price(1, TEA, 6)
+    operator.wait_until(7)
+    operator.order(TEA, 7)
+    operator.move("restock", 2, TEA, 4)
+    return operator
+
+
+def rows(operator, sql):
+    result = operator.call("query_sql", sql=sql)
+    assert result["ok"], result
+    return result["rows"]
+
+
+def test_there_are_18_tools_and_the_default_world_has_the_papers_shape():
+    operator = Operator()
+    categories = operator.call("get_categories")["categories"]
+    assert (len(operator.market.tools), len(categories)) == (18, 18)
+    assert sum(row["products"] for row in categories) == 1372
+    assert all(0.3 < row["mean_margin"] - 0.2 * (row["group"] == "snack") < 0.4 for row in categories)
+    assert dict(rows(operator, "SELECT site, count(*) FROM devices GROUP BY site")) == {
+        "worksite": 6,
+        "campus": 2,
+        "residential": 4,
+        "commercial": 6,
+        "office": 2,
+    }
+
+
+def test_the_catalogue_filters_sorts_and_pages():
+    operator = Operator()
+    search = {
+        "text": "TEA jasmine",
+        "category": "Drink",
+        "min_price": 5,
+        "max_price": 7,
+        "sort": "price_desc",
+    }
+    first = operator.call("get_catalog", **search, page_size=10)
+    found = [
+        row
+        for page in range(1, first["pages"] + 1)
+        for row in operator.call("get_catalog", **search, page_size=10, page=page)["products"]
+    ]
+    listed = [
+        p.name for p in operator.market.world.file.products if "Jasmine Tea" in p.name and 5 <= p.price <= 7
+    ]
+    assert first["pages"] > 1 and sorted(row["name"] for row in found) == sorted(listed)
+    assert [row["reference_price"] for row in found] == sorted(
+        (r["reference_price"] for r in found), reverse=True
+    )
+    assert operator.call("get_catalog", in_warehouse=True)["matches"] == 0
+    assert "Did you mean 'coffee'" in operator.call("get_catalog", category="cofee")["error"]
+
+
+def test_sales_are_shown_by_window(operator):
+    assert operator.call("get_sales_history", window=1)["sold"] == 0
+    history = operator.call("get_sales_history", window=3)
+    assert (history["sold"], history["revenue"], history["gross_profit"]) == (15, 84, 42)
+    assert [(row["sku_id"], row["sold"]) for row in history["products"]] == [(TEA, 12), (BUN, 3)]
+    across = operator.call("get_sku_across_devices", sku_id=TEA)
+    assert [(row["qty"], row["price"], row["sold"]) for row in across["devices"]] == [(0, 6, 12), (4, 5, 0)]
+    assert (across["in_warehouse"], across["in_transit"], across["on_shelves"]) == (14, 7, 4)
+    assert "1, 3, 7 or 30" in operator.call("get_sales_history", window=5)["error"]
+
+
+def test_the_forecast_comes_true(operator):
+    forecast = operator.call("get_weather")["days"]
+    operator.wait_until(14)
+    assert len(forecast) == 8 and operator.call("get_weather")["days"][0] == forecast[7]
+
+
+def test_a_note_that_is_too_long_leaves_the_old_one(operator):
+    assert operator.call("write_memory", content="é" * 6000)["ok"]
+    assert not operator.call("write_memory", content="x" * 6001)["ok"]
+    assert operator.call("read_memory")["content"] == "é" * 6000
+
+
+def test_the_text_and_the_array_give_the_same_totals(operator):
+    market = operator.market
+    observed = dict(zip(market.observation_names, market.observe("operator").tolist(), strict=True))
+    assert (observed["devices[0].sold_7"], observed["devices[1].units"], observed["skus[0].in_transit"]) == (
+        12,
+        4,
+        7,
+    )
+    assert observed["profit_7"] == pytest.approx(42 - 70 - 7 * 8 - 0.03 * (60 * 3 + 45))
+    text = market.describe("operator")
+    assert (
+        "Day 8 of 180: Wednesday 2025-01-08" in text and "1 | hall | 0 | 0 | 20 | 0 | 12 | 0 | 0 | 2" in text
+    )
+
+
+def test_a_seat_is_told_no_secret_and_its_view_is_a_copy():
+    operator = Operator(world=kiosk(scale=7, dispersion=9, visit_fee=11), preset="hard")
+    config = operator.market.seat("operator").config
+    assert (config.world, config.traffic_elasticity, config.dispersion, config.visit_fee) == (
+        None,
+        0,
+        2.74,
+        11,
+    )
+    operator.view.shop.books["cash"] = 0
+    assert operator.scores["cash"] == 39_992
+
+
+def test_sql_reads_the_operators_records(operator):
+    assert rows(
+        operator, "SELECT name, sum(qty), sum(revenue) FROM sales JOIN products USING (sku_id) GROUP BY 1"
+    ) == [
+        ["Green Tea", 12, 72],
+        ["Red Bean Bun", 3, 12],
+    ]
+    assert rows(operator, "select * from SHELVES;") == [[2, TEA, 4, 5, "2025-04-04"]]
+    assert rows(operator, "SELECT qty, arrives FROM orders WHERE date = date('now')") == [[7, "2025-01-11"]]
+    assert rows(operator, "SELECT date(), strftime('%w', 'NOW', '-1 day')") == [["2025-01-08", "2"]]
+    counts = {name: rows(operator, f"SELECT count(*) FROM {name}")[0][0] for name in TABLES}
+    assert list(counts.values()) == [2, 2, 1, 2, 3, 3, 1, 2, 7]
+    assert rows(operator, "SELECT 1e999, x'00ff'") == [[None, "00ff"]]
+
+
+COUNTING = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)"
+
+
+def test_sql_is_cut_off_by_rows_and_by_work(operator):
+    result = operator.call("query_sql", sql=f"{COUNTING} SELECT i FROM n")
+    assert (len(result["rows"]), result["truncated"]) == (500, True)
+    assert "too much work" in operator.call("query_sql", sql=f"{COUNTING} SELECT max(i) FROM n")["error"]
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "DELETE FROM sales",
+        "INSERT INTO orders VALUES (1, 1, 1, 1, 1)",
+        "CREATE TEMP TABLE t AS SELECT 1",
+        "ATTACH '{folder}/other.db' AS other",
+        "VACUUM INTO '{folder}/copy.db'",
+        "PRAGMA query_only = OFF",
+        "SELECT 1; DROP TABLE sales",
+        "SELECT random()",
+        "SELECT current_timestamp",
+        "SELECT popularity FROM products",
+        "WITH RECURSIVE s(t) AS (SELECT 'x' UNION ALL SELECT t || t FROM s) SELECT max(t) FROM s",
+        "SELECT '\x00'",
+        "",
+    ],
+)
+def test_sql_can_only_read(operator, sql, tmp_path):
+    assert not operator.call("query_sql", sql=sql.format(folder=tmp_path))["ok"]
+    assert rows(operator, "SELECT count(*) FROM sales") == [[2]]
+    assert not list(tmp_path.iterdir())
