@@ -107,9 +107,11 @@ class Manifest(_Stored):
         stored = self.model_dump(mode="json")
         for seating in stored["seats"].values():
             seating["options"] = without_keys(seating["options"])
-        draft = folder / f"{MANIFEST}.draft"
+        text, draft = json.dumps(stored, indent=1) + "\n", folder / f"{MANIFEST}.draft"
+        if (folder / MANIFEST).exists() and (folder / MANIFEST).read_bytes() == text.encode():
+            return
         with draft.open("w") as file:
-            file.write(json.dumps(stored, indent=1) + "\n")
+            file.write(text)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(folder / MANIFEST)

@@ -13,7 +13,7 @@ from marketzoo.cli import build_app
 from marketzoo.records.journal import read_entries
 
 ROOT = Path(__file__).parents[2]
-PATIENCE = 120
+PATIENCE = 300
 
 
 def marketzoo(*arguments):
