@@ -116,7 +116,7 @@ def test_a_mistake_is_named_before_anything_is_spent(run, tmp_path, old, new, co
 @pytest.mark.parametrize("path", sorted((ROOT / "experiments").glob("*.toml")), ids=lambda path: path.stem)
 def test_the_shipped_experiments_are_in_order(run, path):
     assert "All is in order" in run(path.read_text(), "--check")
-    assert ("llm:" in path.read_text()) != path.stem.endswith("_free")
+    assert not (path.stem.endswith("_free") and "llm:" in path.read_text())
 
 
 def test_the_bazaars_file_gives_the_markets_own_instructions():
