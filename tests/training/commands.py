@@ -1,6 +1,7 @@
 """`marketzoo train` in this process."""
 
 import json
+from unittest.mock import patch
 
 from typer.testing import CliRunner
 
@@ -13,6 +14,8 @@ def train_output(*arguments):
 
 
 def train(*arguments):
-    result = train_output(*arguments, "--json")
+    """What `--json` prints. Drawing the curve takes longer than these runs, so it is left out."""
+    with patch("marketzoo.cli.train.draw_curve"):
+        result = train_output(*arguments, "--json")
     assert result.exit_code == 0, result.output
     return json.loads(result.stdout)

@@ -44,7 +44,7 @@ def test_every_notebook_is_run():
         ("1_step_loop", "Did you mean 'post_listing'"),
         ("2_training_ppo", "Lead over the heuristic"),
         ("3_llm_agent", "the heuristic stands in"),
-        ("4_vectorised_rollouts", "market days a second"),
+        ("4_vectorised_rollouts", "market days a CPU-second"),
     ],
 )
 def test_it_runs_with_no_key(name, words, tmp_path):

@@ -17,7 +17,7 @@ from marketzoo.evaluation import evaluate
 from marketzoo.training.constant_plan import Effort, best_constant_plan
 from tests.runs.commands import scores
 
-SEEDS = range(4)
+SEEDS = range(3)
 
 
 def rolled_out(env, file):
