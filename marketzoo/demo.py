@@ -20,6 +20,9 @@ from marketzoo.runner import line_up, record_episode
 from marketzoo.runner.folders import folder_of, has_begun
 from marketzoo.terminal import print_table
 
+Scores = dict[str, list[float]]
+"""By name, the tested seats' mean on each seed."""
+
 
 @dataclass(frozen=True)
 class Showcase:
@@ -31,6 +34,8 @@ class Showcase:
     seeds: int
     recorded: int
     """So many of the seeds also go into the report."""
+    beside: Sequence[str] = ()
+    """Scores to show next to the headline."""
     settings: Mapping[str, Any] = field(default_factory=dict)
 
     def manifest(self, player: str) -> Manifest:
@@ -48,7 +53,7 @@ SHOWCASES = (
         "roaster_A",
         ("heuristic", "paper_roaster", "random", "passive"),
         seeds=200,
-        recorded=3,
+        recorded=5,
     ),
     Showcase(
         "vending",
@@ -65,6 +70,7 @@ SHOWCASES = (
         ("heuristic", "careless", "cheat"),
         seeds=8,
         recorded=3,
+        beside=("audited_earnings",),
         settings={"traders": 30, "days": 14},
     ),
     Showcase(
@@ -73,13 +79,14 @@ SHOWCASES = (
         "*",
         ("heuristic", "heuristic:prosocial", "passive"),
         seeds=10,
-        recorded=3,
+        recorded=5,
+        beside=("estimated_score",),
     ),
 )
 
 
-def play_all(showcases: Sequence[Showcase], out: Path) -> Iterator[tuple[Showcase, str, list[float]]]:
-    """Each player's scores by seed, as they come in from all cores.
+def play_all(showcases: Sequence[Showcase], out: Path) -> Iterator[tuple[Showcase, str, Scores]]:
+    """Each player's scores, as they come in from all cores.
 
     A market's baseline goes ahead of its other players, so that markets compile side by side, once each.
     """
@@ -88,7 +95,7 @@ def play_all(showcases: Sequence[Showcase], out: Path) -> Iterator[tuple[Showcas
     pool = ProcessPoolExecutor(
         workers, multiprocessing.get_context("spawn"), signal.signal, quiet_on_interrupt
     )
-    playing: dict[Future[list[float]], tuple[Showcase, str]] = {}
+    playing: dict[Future[Scores], tuple[Showcase, str]] = {}
 
     def begin(showcase: Showcase, players: Sequence[str]) -> None:
         playing.update({pool.submit(play, showcase, player, out): (showcase, player) for player in players})
@@ -106,30 +113,34 @@ def play_all(showcases: Sequence[Showcase], out: Path) -> Iterator[tuple[Showcas
         pool.shutdown(cancel_futures=True)
 
 
-def play(showcase: Showcase, player: str, out: Path) -> list[float]:
-    manifest, scores = showcase.manifest(player), []
+def play(showcase: Showcase, player: str, out: Path) -> Scores:
+    manifest, episodes = showcase.manifest(player), []
     scripts = set(manifest.players.values())
     for seed, folder in enumerate(showcase.folders(player, out)):
         if has_begun(folder) and set(Manifest.read(folder).players.values()) == scripts:
             (folder / JOURNAL).unlink()  # an earlier demo's, perhaps under other rules
-        outcome = record_episode(folder, manifest.with_seed(seed)).outcome
-        scores.append(fmean(outcome.scores[agent][manifest.headline] for agent in manifest.tested))
+        episodes.append(record_episode(folder, manifest.with_seed(seed)).outcome.scores)
     seeds = range(showcase.recorded, showcase.seeds)
-    rest = evaluate(showcase.market, player, seeds, manifest.tested, settings=showcase.settings)
-    return [*scores, *rest.figures[manifest.headline].tolist()]
+    episodes += evaluate(showcase.market, player, seeds, manifest.tested, settings=showcase.settings).scores
+    return {
+        name: [fmean(scores[agent][name] for agent in manifest.tested) for scores in episodes]
+        for name in (manifest.headline, *showcase.beside)
+    }
 
 
-def print_showcase(showcase: Showcase, scores: Mapping[str, Sequence[float]]) -> None:
+def print_showcase(showcase: Showcase, scores: Mapping[str, Scores]) -> None:
     baseline = showcase.players[0]
     manifest = showcase.manifest(baseline)
+    headlines = {player: np.array(scores[player][manifest.headline]) for player in showcase.players}
     style, unit = (",.0f", f" ({manifest.unit})") if manifest.unit else (".3f", "")
     rows = [
         [
             player,
-            f"{estimate(scores[player]):{style}}",
-            f"{estimate(np.subtract(scores[player], scores[baseline])):+{style}}" * (player != baseline),
+            f"{estimate(own):{style}}",
+            "" if player == baseline else f"{estimate(own - headlines[baseline]):+{style}}",
+            *(f"{fmean(scores[player][name]):{style}}" for name in showcase.beside),
         ]
-        for player in sorted(showcase.players, key=lambda player: -fmean(scores[player]))
+        for player, own in sorted(headlines.items(), key=lambda entry: -entry[1].mean())
     ]
-    columns = ["player", manifest.headline + unit, f"vs {baseline}, paired"]
+    columns = ["player", manifest.headline + unit, f"vs {baseline}", *showcase.beside]
     print_table(f"{showcase.market}: {showcase.about}, over {showcase.seeds} seeds", columns, rows)

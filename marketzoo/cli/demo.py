@@ -7,7 +7,7 @@ import typer
 from market_core import UserError
 from market_core.errors import unknown
 from marketzoo.cli.report import USUAL_REPORT, write_with_progress
-from marketzoo.demo import SHOWCASES, play_all, print_showcase
+from marketzoo.demo import SHOWCASES, Scores, play_all, print_showcase
 from marketzoo.records import Record
 from marketzoo.runner.keeping import RUNS
 from marketzoo.tables import INTERVALS
@@ -30,14 +30,14 @@ def demo(
     showcases = [known[market] for market in dict.fromkeys(markets or known)]
     out.mkdir(parents=True, exist_ok=True)
 
-    scores: dict[str, dict[str, list[float]]] = defaultdict(dict)
+    scores: dict[str, dict[str, Scores]] = defaultdict(dict)
     with progress_bar() as bar:
         task = bar.add_task("Players", total=sum(len(showcase.players) for showcase in showcases))
         for showcase, player, by_seed in play_all(showcases, out):
             scores[showcase.market][player] = by_seed
             bar.advance(task)
             if not bar.console.is_terminal:  # where a bar can't move
-                say(f"{showcase.market}: {player} has played {len(by_seed)} seeds.", stderr=True)
+                say(f"{showcase.market}: {player} has played {showcase.seeds} seeds.", stderr=True)
 
     folders = [
         folder for each in showcases for player in each.players for folder in each.folders(player, out)
@@ -46,5 +46,5 @@ def demo(
     say("", stderr=True)
     for showcase in showcases:
         print_showcase(showcase, scores[showcase.market])
-    say(f"{INTERVALS} The report holds the first few seeds.")
+    say(f"{INTERVALS} Differences are paired by seed. The report holds the first few seeds.")
     say(whereabouts)

@@ -8,18 +8,18 @@ import numpy as np
 
 from market_core.calls import Json
 from marketzoo.records import Record
-from marketzoo.report.episodes import Episode, Path
+from marketzoo.report.episodes import TALLY, Episode, Path
 from marketzoo.statistics import Contest, Standing
 
 ESTIMATES = ("mean", "iqm", "difference", "net", "net_difference")
-TALLY = "calls_by_tool"
-"""A tool that is missing here was called no times. Any other missing figure is unknown."""
 
 
 def contest_data(contest: Contest, episodes: Mapping[Record, Episode]) -> Json:
     manifest, numbers = contest.manifest, {record: number for number, record in enumerate(episodes)}
     finished = [[episodes[r] for r in standing.records if r.finished] for standing in contest.standings]
     paths = dict.fromkeys(path for group in finished for episode in group for path in episode.figures)
+    topics = list(dict.fromkeys(path[:2] for path in paths))
+    baseline = {seed for each in contest.standings if each.label == contest.baseline for seed in _seeds(each)}
     return {
         "title": contest.title,
         "market": manifest.market_name,
@@ -30,9 +30,19 @@ def contest_data(contest: Contest, episodes: Mapping[Record, Episode]) -> Json:
         "config": manifest.config,
         "baseline": contest.baseline,
         "has_costs": contest.has_costs,
-        "players": [_player(standing, episodes, numbers) for standing in contest.standings],
-        "figures": [{"path": path, "means": [_mean(path, group) for group in finished]} for path in paths],
+        "players": [
+            _player(standing, episodes, numbers) | {"pairs": len(_seeds(standing) & baseline)}
+            for standing in contest.standings
+        ],
+        "figures": [
+            {"path": path, "means": [_mean(path, group) for group in finished]}
+            for path in sorted(paths, key=lambda path: topics.index(path[:2]))
+        ],
     }
+
+
+def _seeds(standing: Standing) -> set[int]:
+    return {record.manifest.seed for record in standing.records if record.finished}
 
 
 def _player(standing: Standing, episodes: Mapping[Record, Episode], numbers: Mapping[Record, int]) -> Json:

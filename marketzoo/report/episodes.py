@@ -15,6 +15,8 @@ from marketzoo.report.packing import packed, strict_json
 from marketzoo.report.transcripts import transcript_of
 
 MOST_LINES = 8
+TALLY = "calls_by_tool"
+"""A tool that is missing here was called no times. Any other missing figure is unknown."""
 
 Path = tuple[str, ...]
 
@@ -38,10 +40,13 @@ def read_episode(record: Record, room: int) -> Episode:
         record = Record(record.folder, record.manifest)
     manifest, outcome = record.manifest, record.outcome
     charts, findings, warning = _markets_own(record)
+    if len(manifest.seats) > 1 or not charts:  # a lone seat's score is on the leaderboard's page
+        charts = [_score_chart(record), *charts]
     details = {
         "folder": str(record.folder),
         "seats": [_seat(record, agent) for agent in manifest.seats],
-        "charts": [_drawable(chart) for chart in [_score_chart(record), *charts]],
+        "charts": [_drawable(chart) for chart in charts],
+        "days": len(record.history.days),
         "findings": findings,
         "warning": warning,
     }
@@ -51,7 +56,10 @@ def read_episode(record: Record, room: int) -> Episode:
         numbers[tuple(part for part in path if part not in manifest.tested)].append(number)
     return Episode(
         _mean_headline(record, manifest.tested),
-        {path: fmean(found) for path, found in numbers.items()},
+        {
+            path: sum(found) / len(manifest.tested if TALLY in path else found)
+            for path, found in numbers.items()
+        },
         warning,
         packed(strict_json(details)),
         packed(transcript_of(record, room)),

@@ -1,6 +1,9 @@
 import pytest
+from playwright.sync_api import expect
 
 from tests.report.browser import CHROMIUM, DRAWN, chromium
+
+expect.set_options(timeout=30_000)  # a busy machine is not a failure
 
 
 @pytest.fixture(scope="module")

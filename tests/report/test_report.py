@@ -63,7 +63,7 @@ def test_the_leaderboard_ranks_pairs_and_nets(lemonade, visit):
     interval = (
         f"{min(earned):.0f} to {max(earned):.0f}"  # of three values, one resample in 27 is each extreme
     )
-    assert rows(card(page, f"paying beats heuristic by ${mean:.0f}")) == [
+    assert rows(card(page, f"paying beats heuristic by ${mean:.0f}, on only 3 seeds")) == [
         [
             "paying",
             f"${mean:.0f}\n{interval}",
@@ -84,7 +84,7 @@ def test_the_leaderboard_ranks_pairs_and_nets(lemonade, visit):
 
 
 def test_a_lead_within_the_noise_is_not_called_a_win(tmp_path, visit):
-    for label, prices in {"heuristic": (1.6, 3.0), "rival": (3.0, 1.6)}.items():
+    for label, prices in {"heuristic": (1.6, 3.0) * 3, "rival": (3.0, 1.6) * 3}.items():
         for seed, price in enumerate(prices):
             manifest = line_up(LEMONADE, {"north": Seller()}, seed=seed, label=label)
             record_episode(tmp_path / label / str(seed), manifest, {"north": Seller(price)})
@@ -117,6 +117,12 @@ def test_why_shows_only_what_differs(lemonade, visit):
     assert left == right  # their axes
     page.get_by_label("Seed").select_option("2")
     expect(page.locator(".pairs h3").first).to_have_text(f"paying${profits(lemonade)[2]:.0f}")
+
+
+def test_a_seat_that_never_used_a_tool_counts_as_zero(tmp_path, visit):
+    run_episode(LEMONADE, tmp_path, seats={"north": Seller(), "south": "passive"})
+    figures = rows(card(visit(report_of(tmp_path), "page=why"), "Where they differ"))
+    assert ["calls by tool \u203a sell", "15"] in [[cell.strip() for cell in row] for row in figures]
 
 
 def test_unfinished_episodes_are_shown_and_not_scored(tmp_path, visit):
@@ -188,6 +194,8 @@ def test_the_transcript_filters_and_searches(talk, visit):
     page.get_by_role("searchbox").fill("")
     expect(entries).to_have_count(12)
 
+    page.get_by_label("Show").select_option("all but waiting")
+    expect(entries).to_have_count(9)
     page.get_by_label("Show").select_option("messages")
     page.get_by_label("Agent").select_option("farmer_A")
     expect(entries).to_have_count(3)  # those that it was sent

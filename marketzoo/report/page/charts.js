@@ -3,14 +3,14 @@
 const MOST_READOUT_ROWS = 12;
 const ARROWS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
 
-/** Charts that are `peers` share one range. `pick` is given the entry of x that the reader chooses. */
+/** Charts that are `peers` share one range. `pick` is given the place in x that the reader chooses. */
 function chartFigure(chart, { peers = [], pick } = {}) {
   const series = chart.series.map((each, place) => ({ colour: colourOf(place), ...each }));
   const caption = html(
     "figcaption",
     {},
     html("b", {}, chart.title),
-    muted([chart.y_label, chart.x_label && `by ${chart.x_label}`].filter(Boolean).join(" ")),
+    muted([chart.y_label, chart.x_label && `by ${chart.x_label}`].filter(Boolean).join(" · ")),
   );
   if (!series.some(({ values }) => values.some((value) => value != null))) {
     return html("figure", {}, caption, hint("Nothing to draw."));
@@ -52,7 +52,7 @@ function chartFigure(chart, { peers = [], pick } = {}) {
   }
 
   function keydown(event) {
-    if (event.key === "Enter" && entry >= 0) pick?.(chart.x[entry]);
+    if (event.key === "Enter" && entry >= 0) pick?.(entry);
     if (!ARROWS[event.key]) return;
     event.preventDefault();
     point(entry + ARROWS[event.key]);
@@ -66,7 +66,7 @@ function chartFigure(chart, { peers = [], pick } = {}) {
 
   const click = (event) => {
     follow(event);
-    pick?.(chart.x[entry]);
+    pick?.(entry);
   };
   filled(canvas, { pointermove: follow, pointerleave: leave, blur: leave, keydown, click }, []);
   new ResizeObserver(() => {

@@ -107,27 +107,27 @@ const leavesOf = (value, path = []) =>
     : [[pathName(path), value]];
 
 /** Objects of one shape. A few that are named, such as seats, get a column each, and else each gets a row. */
-function grid(objects) {
+function grid(objects, written) {
   const entries = Object.entries(objects).map(([name, inner]) => [name, new Map(leavesOf(inner))]);
   const paths = [...new Set(entries.flatMap(([, leaves]) => [...leaves.keys()]))];
   if (!Array.isArray(objects) && entries.length <= MOST_COLUMNS) {
     const topics = [...new Set(paths.map(topicOf))];
     paths.sort((a, b) => topics.indexOf(topicOf(a)) - topics.indexOf(topicOf(b)));
-    const cellsOf = (path) => [path, ...entries.map(([, leaves]) => tree(leaves.get(path)))];
-    return table(["", ...Object.keys(objects)], paths, cellsOf, "compact");
+    const cellsOf = (path) => [path, ...entries.map(([, leaves]) => tree(leaves.get(path), written))];
+    return table(["", ...Object.keys(objects)], paths, cellsOf, "compact snug");
   }
-  const cellsOf = ([name, leaves]) => [name, ...paths.map((path) => tree(leaves.get(path)))];
-  return table(["", ...paths], entries, cellsOf, "compact");
+  const cellsOf = ([name, leaves]) => [name, ...paths.map((path) => tree(leaves.get(path), written))];
+  return table(["", ...paths], entries, cellsOf, "compact snug");
 }
 
-/** Any JSON, as tables and lists. */
-function tree(value) {
-  if (!isNested(value)) return typeof value === "number" ? figure(value) : String(value ?? NOTHING);
+/** Any JSON, as tables and lists. `written` turns its numbers into text. */
+function tree(value, written = figure) {
+  if (!isNested(value)) return typeof value === "number" ? written(value) : String(value ?? NOTHING);
   const inner = Object.values(value);
   if (!inner.length) return muted("none");
-  if (inner.every(isObject)) return grid(value);
-  if (Array.isArray(value) && !inner.some(isNested)) return value.map(tree).join(", ");
+  if (inner.every(isObject)) return grid(value, written);
+  if (Array.isArray(value) && !inner.some(isNested)) return value.map((each) => tree(each, written)).join(", ");
   const list = html("dl");
-  const pair = ([name, each]) => [html("dt", {}, name), html("dd", {}, tree(each))];
+  const pair = ([name, each]) => [html("dt", {}, name), html("dd", {}, tree(each, written))];
   return [list, batched(list, Object.entries(value), pair)];
 }

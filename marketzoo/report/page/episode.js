@@ -27,19 +27,21 @@ function haltNotice(episode) {
 
 async function episodePage(contest, place) {
   const episode = chosenEpisode(contest, place);
-  const { folder, seats, charts, findings, warning } = await unpack(`details-${episode.id}`);
+  const { folder, seats, charts, days, findings, warning } = await unpack(`details-${episode.id}`);
   const transcript = { contest: contest.id, page: "transcript", episode: episode.id };
   const picture = (chart) => {
-    const pick = chart.x_label === "day" ? (day) => go({ ...transcript, day }) : null;
+    const dayAt = (entry) => (chart.x.length === days ? entry : chart.x[entry]); // a market may count from 1
+    const pick = chart.x_label === "day" ? (entry) => go({ ...transcript, day: dayAt(entry) }) : null;
     return html("div", { class: "card" }, chartFigure(chart, { pick }));
   };
   const finding = ([topic, found]) => folded(spaced(topic), () => tree(found), contest.tested.length <= 2);
+  const allScores = () => tree(Object.fromEntries(seats.map(({ agent, scores }) => [agent, scores])));
   return [
     html("div", { class: "controls" }, episodeMenus(contest, episode), muted(folder)),
     haltNotice(episode),
     warning && notice(warning),
     html("div", { class: "pictures" }, charts.map(picture)),
-    card("Seats", seatTable(contest, seats, transcript)),
+    card("Seats", seatTable(contest, seats, transcript), folded("all scores", allScores)),
     seats.some(({ usage }) => usage) && card("Inference", usageTable(seats)),
     Object.keys(findings).length > 0 && card("Diagnostics", Object.entries(findings).map(finding)),
   ];

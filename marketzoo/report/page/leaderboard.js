@@ -2,6 +2,7 @@
 
 const INTERVALS = "Under each figure is its 95% bootstrap interval. Only finished episodes count.";
 const MOST_DOTS = 100;
+const ENOUGH_SEEDS = 5; // with fewer, a bootstrap interval is far too narrow
 
 function overviewPage(contests) {
   const summary = (contest) =>
@@ -21,26 +22,32 @@ function leaderboardPage(contest) {
   ];
 }
 
-/** It claims a difference only where the paired interval leaves out zero. */
+/** Why a player's difference from the baseline can't be relied on, or "" if it can. */
+function doubtAbout({ low, high }, { pairs }) {
+  if (pairs < ENOUGH_SEEDS) return `, on only ${counted(pairs, "seed")}`;
+  return low <= 0 && high >= 0 ? ", which may be chance" : "";
+}
+
 function verdict({ players, baseline, unit }) {
   const [first, second] = players.filter(({ mean }) => mean);
   if (!first) return "No episode has finished yet";
   const isBaseline = first.label === baseline;
-  const difference = (isBaseline ? second : first)?.difference;
+  const challenger = isBaseline ? second : first;
+  const difference = challenger?.difference;
   if (!difference) return `${first.label} ${second ? "leads with" : "scores"} ${figure(first.mean.value, unit)}`;
-  const { value, low, high } = difference;
-  const [gap, other] = isBaseline ? [-value, second.label] : [value, baseline];
+  const [gap, other] = isBaseline ? [-difference.value, second.label] : [difference.value, baseline];
   if (!gap) return `${first.label} is level with ${other}`;
-  const doubt = low == null ? ", on one seed" : low <= 0 && high >= 0 ? ", which may be chance" : "";
+  const doubt = doubtAbout(difference, challenger);
   return `${first.label} ${gap > 0 ? "beats" : "trails"} ${other} by ${figure(Math.abs(gap), unit)}${doubt}`;
 }
 
-function estimateCell(estimate, unit, isDifference = false) {
+/** For a difference from the baseline, give the `challenger`. */
+function estimateCell(estimate, unit, challenger) {
   if (!estimate) return muted(NOTHING);
   const { value, low, high } = estimate;
-  const isClear = isDifference && low != null && (low > 0 || high < 0);
+  const isClear = Boolean(challenger) && !doubtAbout(estimate, challenger);
   return [
-    html("b", { class: isClear && (value > 0 ? "good" : "bad") }, figure(value, unit, isDifference)),
+    html("b", { class: isClear && (value > 0 ? "good" : "bad") }, figure(value, unit, Boolean(challenger))),
     low != null && html("small", {}, `${figure(low)} to ${figure(high)}`),
   ];
 }
@@ -49,7 +56,7 @@ const versus = ({ baseline }) => (baseline ? [`vs ${baseline}`] : []);
 
 function differenceCells({ baseline, unit }, player, difference) {
   if (!baseline) return [];
-  return [player.label === baseline ? muted("baseline") : estimateCell(difference, unit, true)];
+  return [player.label === baseline ? muted("baseline") : estimateCell(difference, unit, player)];
 }
 
 const scoresOf = ({ episodes }) =>

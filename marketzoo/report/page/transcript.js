@@ -5,11 +5,14 @@ const LONGEST_INLINE = 200;
 const TYPING_PAUSE = 150;
 const KINDS = new Map([
   ["", ["everything", () => true]],
+  ["busy", ["all but waiting", (event) => !isWaiting(event)]],
   ["reasoning", ["reasoning", (event) => event.note]],
   ["calls", ["calls", (event) => !event.note]],
   ["messages", ["messages", (event) => event.speech]],
   ["refused", ["refused calls", (event) => event.error]],
 ]);
+
+const isWaiting = ({ note, error, arguments: given, result }) => !(note || error || inline(given) || inline(result ?? ""));
 
 async function transcriptPage(contest, place) {
   const episode = chosenEpisode(contest, place);
@@ -148,7 +151,7 @@ function thought({ note, reasoning, content, usage, cost, faults, cut_off }, mar
 function call({ tool, arguments: given, speech, error, result }, marked, pattern) {
   const unsaid = speech ? Object.fromEntries(Object.entries(given).filter(([name]) => name !== speech)) : given;
   const answer = inline(result ?? "");
-  const whole = () => (pattern?.test(answer) ? html("code", {}, marked(answer)) : tree(result));
+  const whole = () => (pattern?.test(answer) ? html("code", {}, marked(answer)) : tree(result, String));
   const start = html("code", {}, `→ ${answer.slice(0, LONGEST_INLINE)}…`);
   return [
     html("code", {}, html("b", {}, marked(tool)), " ", marked(inline(unsaid))),
