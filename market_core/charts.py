@@ -54,7 +54,8 @@ def _draw(chart: Chart, axes: "Axes") -> None:
     values = np.array(list(chart.series.values()), float).reshape(len(names), len(chart.x))
     places = np.arange(len(chart.x))
     if chart.kind == "heatmap":
-        axes.figure.colorbar(axes.imshow(values, aspect="auto", cmap="Blues"), label=_literal(chart.y_label))
+        cells = axes.imshow(values, aspect="auto", cmap="Blues", interpolation="nearest")
+        axes.figure.colorbar(cells, label=_literal(chart.y_label))
         axes.set_yticks(range(len(names)), names)
     else:
         heights, width = np.nan_to_num(values), 0.8 / max(1, len(names))
