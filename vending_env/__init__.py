@@ -1,7 +1,9 @@
 """A fleet of vending machines, after AutoVend (Shi et al., arXiv:2610.36980)."""
 
+from collections.abc import Callable
+
 from market_agents.names import plain_baseline
-from market_core import MarketSpec, register
+from market_core import MarketSpec, Player, register
 from vending_env.baselines import Heuristic, Markup
 from vending_env.batch import VendingBatch
 from vending_env.charts import charts
@@ -12,6 +14,13 @@ from vending_env.market import OPERATOR, VendingMarket
 from vending_env.oracle import Oracle
 from vending_env.training import TRAINING
 
+BASELINES: dict[str, Callable[..., Player]] = {
+    "heuristic": plain_baseline(Heuristic),
+    "markup": Markup,
+    "oracle": plain_baseline(Oracle),
+    "careless": plain_baseline(Careless),
+    "guarded": guarded,
+}
 SPEC = register(
     MarketSpec(
         VendingMarket,
@@ -20,13 +29,7 @@ SPEC = register(
         headline="net_assets",
         unit="¥",
         per_dollar=lambda config: float(config["per_dollar"]),
-        baselines={
-            "heuristic": plain_baseline(Heuristic),
-            "markup": Markup,
-            "oracle": plain_baseline(Oracle),
-            "careless": plain_baseline(Careless),
-            "guarded": guarded,
-        },
+        baselines=BASELINES,
         compiled=VendingBatch,
         training=TRAINING,
         charts=charts,

@@ -33,7 +33,7 @@ class VendingBatch(CompiledBatch):
         )
         """Each array has one more axis than a shop's, in front."""
         self._seeds = np.zeros(size, np.int64)
-        self._plans = np.zeros((size, world.config.days, len(market.plan_names)), np.float32)
+        self._plans: Any = np.zeros((size, world.config.days, len(market.plan_names)), np.float32)
         self._replays: dict[int, VendingMarket] = {}
         self._workplaces: list[tuple[Desk, Till]] = []
 

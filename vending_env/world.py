@@ -160,7 +160,7 @@ def _appeal(file: WorldFile) -> NDArray[np.float64]:
         for site in file.sites
     }
     popularity = _by_machine(file, "popularity", np.array([each.popularity for each in file.products], float))
-    return popularity * np.array([by_site[machine.site] for machine in file.machines], float)
+    return np.asarray(popularity * [by_site[machine.site] for machine in file.machines])
 
 
 def _demand(
