@@ -1,11 +1,11 @@
 """Tuned settings for `marketzoo train coffee`."""
 
 TRAINING = {
-    "steps": 3_000_000,
-    "num_envs": 128,
-    "n_steps": 90,
+    "steps": 1_500_000,
+    "num_envs": 256,
+    "n_steps": 45,
     "batch_size": 1920,
-    "n_epochs": 4,
+    "n_epochs": 10,
     "learning_rate": 1e-3,
     "gamma": 0.95,
     "gae_lambda": 0.9,

@@ -28,9 +28,12 @@ def brief(value: object) -> str:
 def unknown(kind: str, name: object, known: Iterable[str]) -> str:
     """A message for a name that is not among the known ones."""
     choices = list(known)
-    close = difflib.get_close_matches(name[:100], choices, n=1) if isinstance(name, str) else []
+    by_spelling = {choice.casefold(): choice for choice in choices}
+    close = (
+        difflib.get_close_matches(name[:100].casefold(), by_spelling, n=1) if isinstance(name, str) else []
+    )
     if close:
-        return f"Unknown {kind} {brief(name)}. Did you mean {close[0]!r}?"
+        return f"Unknown {kind} {brief(name)}. Did you mean {by_spelling[close[0]]!r}?"
     listed = ", ".join(choices[:MOST_CHOICES_LISTED]) + (
         ", ..." if len(choices) > MOST_CHOICES_LISTED else ""
     )

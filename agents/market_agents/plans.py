@@ -15,12 +15,13 @@ Policy = Callable[[Floats], ArrayLike]
 
 def checked_plans(plans: ArrayLike, shape: tuple[int, ...]) -> Floats:
     """Clip plans and round them to float32, in every env alike, so that all give the same episode."""
-    array = np.asarray(plans, np.float64)
+    with np.errstate(over="ignore"):
+        array = np.asarray(plans, np.float32)
     if array.shape != shape:
         raise UserError(f"A plan here has the shape {shape}, not {array.shape}.")
     if np.isnan(array).any():
         raise UserError("A plan holds NaN. Its entries are numbers from -1 to 1.")
-    return array.clip(-1, 1).astype(np.float32)
+    return array.clip(-1, 1)
 
 
 class PlanPlayer(Player):

@@ -73,6 +73,15 @@ class Worlds:
     def _player(self, other: Other) -> Player:
         return new_player(other, self.template.name)
 
+    def _freeze(self, agent: str, other: Other) -> PlanPlayer | Random | None:
+        """The player, if one can choose for all worlds. Any other may have a memory that they would share."""
+        player = self._player(other)
+        if not isinstance(player, PlanPlayer | Random):
+            return None
+        player.reset(self.template.seat(agent, player.reads), 0)
+        is_shared = isinstance(player, Random) or callable(other) or getattr(player.policy, "batched", False)
+        return player if is_shared else None
+
     def _batch(self, size: int, others: Mapping[str, Other], threads: int) -> Batch:
         if compiled := find_market(self.template.name).compiled:
             scripts = {
@@ -80,12 +89,10 @@ class Worlds:
                 for a, other in others.items()
                 if isinstance(other, str) and other in compiled.scripts
             }
-            rest = {agent: self._player(other) for agent, other in others.items() if agent not in scripts}
-            frozen = {a: player for a, player in rest.items() if isinstance(player, PlanPlayer | Random)}
+            rest = {a: self._freeze(a, other) for a, other in others.items() if a not in scripts}
+            frozen = {agent: player for agent, player in rest.items() if player}
             if len(frozen) == len(rest):
                 self._frozen = frozen
-                for agent, player in frozen.items():
-                    player.reset(self.template.seat(agent, player.reads), 0)
                 return compiled(self.template, size, [*self.seats, *frozen], scripts, threads)
         players = [{agent: self._player(other) for agent, other in others.items()} for _ in range(size)]
         return PlayedBatch(self.template, self.seats, players)
@@ -115,10 +122,11 @@ class Worlds:
             )
         self.batch.step(chosen, plans)
         self._steps += chosen
-        totals = np.stack([self.batch.total_rewards, self.batch.total_costs])[:, :, : len(self.seats)]
-        gains = (totals - self._given) * chosen[:, None]
-        self._given[:, chosen] = totals[:, chosen]
-        return gains[0], gains[1]
+        # A world that stood still may be holding its first morning's costs, for its first step to report.
+        totals = np.array([self.batch.total_rewards, self.batch.total_costs])[:, :, : len(self.seats)]
+        totals = np.where(chosen[:, None], totals, self._given)
+        (rewards, costs), self._given = totals - self._given, totals
+        return rewards, costs
 
     def _frozen_plans(self, agent: str) -> Floats:
         player, size = self._frozen[agent], len(self.template.plan_names)
