@@ -135,8 +135,9 @@ def test_the_rule_pulls_what_would_be_fined():
     def forgetful():
         return Script({0: [order(1, 200)], 3: [restock((1, 1, 200))]})
 
-    assert play(forgetful(), 110, machine_scale=1)[0]["fines"] > 0
-    assert play(Fallback(forgetful(), patience=1000), 110, machine_scale=1)[0]["fines"] == 0
+    slow = {"machines": 1, "products": 1, "machine_scale": 1}
+    assert play(forgetful(), 110, **slow)[0]["fines"] > 0
+    assert play(Fallback(forgetful(), patience=1000), 110, **slow)[0]["fines"] == 0
 
 
 def test_the_rule_is_never_overruled_or_denied():
