@@ -101,7 +101,7 @@ class Machine(Settings):
     """The units that a typical shelf sells here in a day."""
     capacity: int = Field(200, ge=1, le=LARGEST_CAPACITY)
     prices: dict[str, Price] = Field(default_factory=dict)
-    """Opening prices, by product name, where they are not the reference. They are held to the allowed range."""
+    """Opening prices, by product name, where they are not the reference; held to the allowed range."""
     popularity: dict[str, Weight] = Field(default_factory=dict)
     """By product name, where it is not the product's own."""
 
@@ -160,17 +160,17 @@ class WorldFile(Conditions):
     def read(cls, path: str | Path) -> Self:
         try:
             if Path(path).stat().st_size > LARGEST_FILE:
-                raise ValueError(f"it is larger than {LARGEST_FILE // 10**6} MB")
+                raise ValueError(f"it is larger than {LARGEST_FILE // 10**6} MB.")
             contents = pydantic_core.from_json(Path(path).read_text(encoding="utf-8-sig"))
             if not isinstance(contents, dict):
-                raise ValueError("it holds no JSON object")
+                raise ValueError("it holds no JSON object.")
             return cls.checked(contents)
         except OSError as error:
             raise UserError(f"Can't read the world file {path}: {error.strerror}.") from None
         except UnicodeDecodeError:
             raise UserError(f"The world file {path} is not UTF-8 text. Save it as UTF-8.") from None
         except ValueError as error:
-            raise UserError(f"Can't use the world file {path}: {str(error).rstrip('.')}.") from None
+            raise UserError(f"Can't use the world file {path}: {error}") from None
 
     def write(self, path: str | Path) -> None:
         Path(path).write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")
