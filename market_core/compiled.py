@@ -44,8 +44,8 @@ def dtype_of(kind: Any) -> np.dtype[Any]:
 
 
 def kernel(function: F) -> F:
-    """Compile a function that creates no array. Without reference counts, passing arrays costs nothing."""
-    return _compile(function, _nrt=False)
+    """Compile a function that creates no array. Inlined and without reference counts, calling it is free."""
+    return _compile(function, _nrt=False, forceinline=True)
 
 
 def allocating_kernel(function: F) -> F:

@@ -1,0 +1,115 @@
+"""The loops that are timed: ours, and the two baselines."""
+
+import random
+from itertools import count
+from typing import Any
+
+import gymnasium
+import numpy as np
+import pettingzoo
+
+from market_agents import make_player
+from market_agents.plans import Policy
+from market_core import MarketSpec, play_episode
+from market_core.batch import CompiledBatch
+from market_wrappers import MarketVectorEnv
+from marketzoo.evaluation import usual_opponent
+from marketzoo.speed.timing import Work
+
+CARTPOLES = 64
+
+
+def cartpole_steps() -> Work:
+    envs = gymnasium.make_vec("CartPole-v1", CARTPOLES, vectorization_mode="sync")
+    envs.reset(seed=0)
+    pushes = np.random.default_rng(0).integers(2, size=(50, CARTPOLES))
+
+    def work() -> int:
+        for push in pushes:
+            envs.step(push)
+        return pushes.size
+
+    return work
+
+
+def tic_tac_toe_steps() -> Work:
+    env, chooser = pettingzoo.make("aec", "classic/tictactoe-v3"), random.Random(0)
+
+    def work() -> int:
+        env.reset()
+        steps = 0
+        for _ in env.agent_iter():
+            observation, _, terminated, truncated, _ = env.last()
+            env.step(
+                None if terminated or truncated else chooser.choice(observation["action_mask"].nonzero()[0])
+            )
+            steps += 1
+        return steps
+
+    return work
+
+
+def aec_steps(spec: MarketSpec, settings: dict[str, Any]) -> Work:
+    """Whole episodes, with scripted players deciding every call as the loop goes."""
+    env, seeds = spec.env(**settings), count()
+    players = {agent: make_player(usual_opponent(spec), spec) for agent in env.possible_agents}
+
+    def work() -> int:
+        seed, steps = next(seeds), 0
+        env.reset(seed=seed)
+        for agent, player in players.items():
+            player.reset(env.seat(agent, player), seed)
+        for agent in env.agent_iter():
+            _, _, terminated, truncated, _ = env.last()
+            player = players[agent]
+            env.step(None if terminated or truncated else player.act(env.turn(agent, player)))
+            steps += 1
+        return steps
+
+    return work
+
+
+def episodes(spec: MarketSpec, settings: dict[str, Any]) -> Work:
+    """Whole episodes of scripted players, from building the world to its scores, with no journal."""
+    seeds = count()
+
+    def work() -> int:
+        market = spec.build(**settings)
+        play_episode(market, {a: make_player(usual_opponent(spec), spec) for a in market.agents}, next(seeds))
+        return 1
+
+    return work
+
+
+class VectorDays:
+    """Whole episodes in every world of a vector env, with the policy, observations and autoresets."""
+
+    def __init__(
+        self, spec: MarketSpec, worlds: int, policy: Policy, threads: int, settings: dict[str, Any]
+    ) -> None:
+        self._envs = MarketVectorEnv(
+            spec.reference, worlds, autoreset_mode="SameStep", threads=threads, **settings
+        )
+        self._observations, self._policy = self._envs.reset(seed=0)[0], policy
+        self._unit, self._days, self._episodes, self._rewards = spec.unit, 0, 0, 0.0
+
+    def __call__(self) -> int:
+        days, ended = 0, False
+        while not ended:
+            self._observations, rewards, ends, _, _ = self._envs.step(
+                np.asarray(self._policy(self._observations))
+            )
+            days += len(rewards)
+            self._rewards += rewards.sum()
+            self._episodes += ends.sum()
+            ended = ends.any()
+        self._days += days
+        return days
+
+    def note(self) -> str:
+        batch = self._envs.worlds.batch
+        assert isinstance(batch, CompiledBatch)
+        calls = f"{batch.calls / self._days:.1f} calls a day, " if batch.calls else ""
+        return (
+            f"{calls}mean profit {self._unit}{self._rewards / self._episodes:,.0f}, threads: {batch.threads}"
+        )
