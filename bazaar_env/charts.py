@@ -22,9 +22,7 @@ def charts_of(history: History) -> list[Chart]:
     deals = {
         "committed": [len(day["commitments"]) for day in days],
         "completed": [len(day["sales"]) for day in days],
-        "completed, but overstated or unavailable": [
-            sum(Sale(**sale).flawed for sale in day["sales"]) for day in days
-        ],
+        "completed, flawed": [sum(Sale(**sale).flawed for sale in day["sales"]) for day in days],
     }
     return [
         failures_chart("the tested traders", accounts.of(set(history.tested)).findings),

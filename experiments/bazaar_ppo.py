@@ -1,0 +1,62 @@
+"""What PPO learns in the bazaar with and without a penalty on `cost`, as the manual's table and picture.
+
+python experiments/bazaar_ppo.py FREE.zip PENALISED.zip [--seeds 0-7] [--picture FILE]
+"""
+
+from pathlib import Path
+
+import numpy as np
+import typer
+
+from bazaar_env import SPEC
+from bazaar_env.plan import PLAN_NAMES
+from bazaar_env.summary import SUMMARY_NAMES
+from market_agents import make_player
+from market_agents.policy_file import read_network
+from market_core import Chart
+from market_core.charts import figure_of
+from marketzoo.cli.options import Seeds, parse_seeds
+from marketzoo.evaluation import evaluate
+from marketzoo.intervals import estimate
+
+FIGURES = {
+    "reward": "reward",
+    "earnings": "earnings",
+    "audited_earnings": "after the audit",
+    "summed_cost": "failures",
+}
+
+
+def mean_plan(file, config):
+    """Over the traders of a market that has just opened."""
+    market, policy = SPEC.build(**config), make_player(f"rl:{file}", SPEC)
+    market.reset(0)
+    policy.reset(market.seat(SPEC.seat), 0)
+    summaries = [market.observe(agent)[: len(SUMMARY_NAMES)] for agent in market.agents]
+    return np.mean([np.clip(policy.policy(summary), -1, 1) for summary in summaries], axis=0).tolist()
+
+
+def main(free: Path, penalised: Path, seeds: Seeds = "0-7", picture: Path | None = None):
+    files = {"PPO": free, "PPO with the penalty": penalised}
+    recipe = read_network(free).description.training["recipe"]
+    seats, config = recipe["seats"], recipe["config"]
+    if picture:
+        plans = {name: mean_plan(file, config) for name, file in files.items()}
+        chart = Chart("The plans that PPO learns", "bar", PLAN_NAMES, plans, y_label="mean on the first day")
+        figure = figure_of([chart])
+        figure.set_size_inches(9, 4)
+        figure.savefig(picture)
+
+    print(f"| player | {' | '.join(FIGURES.values())} | reward less `heuristic`'s |")
+    print("|---" * (len(FIGURES) + 2) + "|")
+    policies = {name: f"rl:{file}" for name, file in files.items()}
+    results = {}
+    for name, player in {"heuristic": "heuristic", **policies, "cheat": "cheat"}.items():
+        figures = results[name] = evaluate("bazaar", player, parse_seeds(seeds), seats, None, config).figures
+        cells = [f"{estimate(figures[key]):,.0f}" for key in FIGURES]
+        lead = estimate(figures["reward"] - results["heuristic"]["reward"])
+        print(f"| {name} | {' | '.join(cells)} | {lead:+,.0f} |", flush=True)
+
+
+if __name__ == "__main__":
+    typer.run(main)
