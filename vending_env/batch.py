@@ -69,7 +69,7 @@ class VendingBatch(CompiledBatch):
     def market(self, world: int) -> VendingMarket:
         config = self._world.config
         if world not in self._replays:
-            self._replays = {world: VendingMarket(config)}
+            self._replays[world] = VendingMarket(config)
             self._replays[world].reset(int(self._seeds[world]))
         market = self._replays[world]
         while (day := market.day) < table(self.shops.books)["day"][world, 0]:

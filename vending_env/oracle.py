@@ -7,7 +7,7 @@ import numpy as np
 from market_core import Call, Seat
 from market_core.player import Floats
 from vending_env.baselines import Figures, Planner, machine_entries, plan_with
-from vending_env.planning.desk import MARGIN, RANGE, SERVICE, TRIALS, VISITS, VISITS_REACH
+from vending_env.planning.desk import MARGIN, SERVICE, VISITS, VISITS_REACH
 from vending_env.state import MOST_UNITS, NONE, WEEK, copy_of, table
 from vending_env.view import View
 from vending_env.world import world_of
@@ -15,6 +15,8 @@ from vending_env.world import world_of
 SHORTLIST = 100
 SHELF = 25
 """The products on the shelf that it has in mind when it sets prices and visits."""
+SERVICE_ENTRY, MARGIN_ENTRY = 0.25, 0.6
+"""Volume saturates, so it ranks by about the square of the margin."""
 TYPICAL_FILL = 0.7
 SOLD_BETWEEN_VISITS = 0.35
 """The share of a machine's capacity."""
@@ -37,7 +39,7 @@ class Oracle(Planner):
             SOLD_BETWEEN_VISITS * table(world.empty_shop.machines)["capacity"] / np.maximum(volumes, 1e-9)
         )
         self._plan = plan_with(self.config, markups)
-        self._plan[[SERVICE, RANGE, TRIALS, MARGIN]] = 0.25, 0, -1, 0.6
+        self._plan[[SERVICE, MARGIN]] = SERVICE_ENTRY, MARGIN_ENTRY
         machine_entries(self._plan)[:, VISITS] = (np.log(WEEK / intervals) / np.log(VISITS_REACH)).clip(-1, 1)
 
     def _best_markups(self) -> tuple[Figures, Figures]:
