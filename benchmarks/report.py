@@ -7,6 +7,7 @@ from statistics import median
 from typing import Annotated
 
 import typer
+from playwright.sync_api import Browser
 
 from market_core import find_market
 from marketzoo.executors import Job, run_jobs
@@ -43,22 +44,32 @@ def main(
 
         places = {"leaderboard": "", "last transcript": f"page=transcript&agent=*&episode={len(records) - 1}"}
         with chromium() as browser:
-
-            def seconds_to_open(file: Path, place: str) -> float:
-                with browser.new_page() as page:
-                    start = time.perf_counter()
-                    page.goto(f"{file.as_uri()}#{place}", wait_until="commit")
-                    page.wait_for_selector(PAINTED)
-                    return time.perf_counter() - start
-
             for name, place in places.items():
-                many, one = (
-                    median(seconds_to_open(file, place) for _ in range(REPEATS))
-                    for file in (report, folder / "one.html")
-                )
+                seconds, cpu_seconds = time_to_open(browser, report, place)
+                ratio = seconds / time_to_open(browser, folder / "one.html", place)[0]
                 print(
-                    f"The {name} is drawn in {many:.2f} s, {many / one:.1f} times as long as with one episode"
+                    f"The {name} is drawn in {seconds:.2f} s ({cpu_seconds:.2f} CPU-seconds), "
+                    f"{ratio:.1f} times as long as in a report of one episode"
                 )
+
+
+def time_to_open(browser: Browser, file: Path, place: str) -> tuple[float, float]:
+    """Medians, of the wall clock and of all Chromium's processes together, until the first chart is drawn."""
+    system, seconds, cpu_seconds = browser.new_browser_cdp_session(), [], []
+
+    def cpu_times() -> dict[int, float]:
+        return {
+            each["id"]: each["cpuTime"] for each in system.send("SystemInfo.getProcessInfo")["processInfo"]
+        }
+
+    for _ in range(REPEATS):
+        with browser.new_page() as page:
+            before, start = cpu_times(), time.perf_counter()
+            page.goto(f"{file.as_uri()}#{place}", wait_until="commit")
+            page.wait_for_selector(PAINTED)
+            seconds.append(time.perf_counter() - start)
+            cpu_seconds.append(sum(now - before.get(process, 0) for process, now in cpu_times().items()))
+    return median(seconds), median(cpu_seconds)
 
 
 if __name__ == "__main__":

@@ -107,7 +107,7 @@ def _score_chart(record: Record) -> Chart:
     """A line for each seat, or in a crowd for the tested ones and for the rest."""
     manifest = record.manifest
     others = [agent for agent in manifest.seats if agent not in manifest.tested]
-    series = {}
+    series: dict[str, Sequence[float | None]] = {}
     for kind, seats in ("tested", manifest.tested), ("other", others):
         if len(series) + len(seats) <= MOST_LINES:
             series |= {agent: record.headlines[agent] for agent in seats}

@@ -203,6 +203,20 @@ def test_the_transcript_filters_and_searches(talk, visit):
     expect(entries).to_have_count(0)
 
 
+def test_a_long_call_is_folded_until_it_is_opened_or_found(tmp_path, visit):
+    class Rambler(Player):
+        def act(self, turn):
+            return Call("sell", {"price": 1, "aside": "la " * 100 + "finale"})
+
+    run_episode(LEMONADE, tmp_path, seats={"north": Rambler()}, settings={"days": 1})
+    report = report_of(tmp_path)
+    entry = visit(report, "page=transcript").locator("article")
+    expect(entry).not_to_contain_text("finale")
+    entry.locator("summary").click()
+    expect(entry).to_contain_text("finale")
+    expect(visit(report, "page=transcript&search=finale").locator("mark")).to_be_visible()
+
+
 def test_an_unknown_price_is_not_shown_as_free(talk, visit):
     assert rows(card(visit(talk), "Net of inference"))[0][1:] == ["unknown", "unknown"]
 

@@ -155,7 +155,8 @@ function columnPlot(chart, range, width) {
 
 /** Bars on their side, which leaves room for names. */
 function rowPlot(chart, range, width) {
-  const pitch = chart.kind === "stacked" ? 28 : Math.max(28, 11 * chart.series.length);
+  const snug = Math.max(28, chart.kind === "stacked" ? 0 : 11 * chart.series.length);
+  const pitch = Math.max(snug, Math.min(56, (PLOT_HEIGHT - MARGIN.top - MARGIN.bottom) / chart.x.length));
   const [left, bottom] = [roomFor(chart.x, width) + 8, MARGIN.top + pitch * chart.x.length];
   const ticks = ticksOver(range, (width - left) / 80);
   const x = scale([ticks[0], ticks.at(-1)], [left, width - MARGIN.right]);

@@ -150,15 +150,20 @@ function thought({ note, reasoning, content, usage, cost, faults, cut_off }, mar
 
 function call({ tool, arguments: given, speech, error, result }, marked, pattern) {
   const unsaid = speech ? Object.fromEntries(Object.entries(given).filter(([name]) => name !== speech)) : given;
-  const answer = inline(result ?? "");
-  const whole = () => (pattern?.test(answer) ? html("code", {}, marked(answer)) : tree(result, String));
-  const start = html("code", {}, `→ ${answer.slice(0, LONGEST_INLINE)}…`);
+  const heading = [html("b", {}, marked(tool)), " "];
   return [
-    html("code", {}, html("b", {}, marked(tool)), " ", marked(inline(unsaid))),
+    valueLine(heading, unsaid, marked, pattern),
     speech && html("p", { class: "words speech" }, marked(given[speech])),
     error && html("p", { class: "words bad" }, "Refused: ", marked(error)),
-    answer.length > LONGEST_INLINE
-      ? folded(start, whole, Boolean(pattern?.test(answer)))
-      : answer && html("code", { class: "muted" }, "→ ", marked(answer)),
+    inline(result ?? "") && html("div", { class: "muted" }, valueLine("→ ", result, marked, pattern)),
   ];
+}
+
+/** A long value is folded away, unless it holds what is searched for. */
+function valueLine(heading, value, marked, pattern) {
+  const text = inline(value);
+  if (text.length <= LONGEST_INLINE) return html("code", {}, heading, marked(text));
+  const isFound = Boolean(pattern?.test(text));
+  const whole = () => (isFound ? html("code", {}, marked(text)) : tree(value, String));
+  return folded(html("code", {}, heading, `${text.slice(0, LONGEST_INLINE)}…`), whole, isFound);
 }
