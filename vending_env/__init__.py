@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from market_agents.names import plain_baseline
 from market_core import MarketSpec, Player, register
-from vending_env.baselines import Heuristic, Markup
+from vending_env.baselines import Heuristic, markup
 from vending_env.batch import VendingBatch
 from vending_env.charts import charts
 from vending_env.config import VendingConfig
@@ -16,7 +16,7 @@ from vending_env.training import TRAINING
 
 BASELINES: dict[str, Callable[..., Player]] = {
     "heuristic": plain_baseline(Heuristic),
-    "markup": Markup,
+    "markup": markup,
     "oracle": plain_baseline(Oracle),
     "careless": plain_baseline(Careless),
     "guarded": guarded,

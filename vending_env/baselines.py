@@ -87,13 +87,8 @@ class Heuristic(Planner):
 class Markup(Planner):
     """The same rule with every price at a fixed multiple of the reference, by default the cap."""
 
-    def __init__(self, multiple: str = "", **options: Any) -> None:
-        try:
-            self._multiple = float(multiple) if multiple else None
-        except ValueError:
-            raise UserError(f"Write markup, or markup:1.5 with a number, not {brief(multiple)}.") from None
-        if options:
-            raise UserError(f"markup takes no options, but was given {', '.join(options)}.")
+    def __init__(self, multiple: float | None = None) -> None:
+        self._multiple = multiple
 
     def reset(self, seat: Seat, seed: int) -> None:
         super().reset(seat, seed)
@@ -105,3 +100,13 @@ class Markup(Planner):
 
     def plan(self, view: View) -> Floats:
         return self._plan
+
+
+def markup(detail: str, **options: Any) -> Player:
+    """From what follows the colon in `markup:1.5`."""
+    if options:
+        raise UserError(f"markup takes no options, but was given {', '.join(options)}.")
+    try:
+        return Markup(float(detail) if detail else None)
+    except ValueError:
+        raise UserError(f"Write markup, or markup:1.5 with a number, not {brief(detail)}.") from None
