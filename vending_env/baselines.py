@@ -102,7 +102,7 @@ class Markup(Planner):
         return self._plan
 
 
-def markup(detail: str, **options: Any) -> Player:
+def markup(detail: str, /, **options: Any) -> Player:
     """From what follows the colon in `markup:1.5`."""
     if options:
         raise UserError(f"markup takes no options, but was given {', '.join(options)}.")
