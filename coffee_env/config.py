@@ -18,6 +18,7 @@ Cap = Annotated[int, Field(ge=1, le=MOST_KILOGRAMS)]
 Price = Annotated[float, Field(ge=0.01, le=HIGHEST_PRICE)]
 Cost = Annotated[float, Field(ge=0, le=HIGHEST_PRICE)]
 Dollars = Annotated[float, Field(ge=0, le=1e9)]
+Fee = Annotated[float, Field(ge=0, le=1e6)]
 Chance = Annotated[float, Field(ge=0, le=1)]
 Factor = Annotated[float, Field(ge=0, le=100)]
 Demand = Annotated[float, Field(ge=0, le=MOST_KILOGRAMS)]
@@ -35,7 +36,7 @@ class CoffeeConfig(Config):
     days: int = Field(90, ge=1, le=10_000)
     """The length of an episode."""
     slots: int = Field(20, ge=1, le=100)
-    """Slots in a day, and so the most calls that a firm makes."""
+    """Slots in a day, and so the most calls that a firm makes. Plans and scripts need 10 or more."""
     shuffle_turns: bool = True
     """Apply a slot's calls in a seeded shuffle, and not in firm order."""
     objective: Literal["net_income", "revenue"] = "net_income"
@@ -55,7 +56,7 @@ class CoffeeConfig(Config):
     """Commodity kilograms at the start, by role: green for farmers, roasted for the rest."""
     opening_cost: tuple[Cost, Cost, Cost] = (2.0, 5.88, 10.0)
     """What a kilogram of that stock cost, by role."""
-    fixed_cost: tuple[Dollars, Dollars, Dollars] = (25, 30, 50)
+    fixed_cost: tuple[Fee, Fee, Fee] = (25, 30, 50)
     """Paid each morning, by role."""
     storage_cap: tuple[Cap, Cap, Cap] = (120, 120, 80)
     """The most kilograms on hand, in process and on order, by role."""
@@ -102,7 +103,7 @@ class CoffeeConfig(Config):
     """The chance that one that is not lost is put off a day."""
     spoilage_rate: Chance = 0.005
     """The share of stock on hand that spoils each evening."""
-    late_fee_rate: Chance = 0.001
+    late_fee_rate: float = Field(0.001, ge=0, le=0.05)
     """The share of its original amount that an overdue invoice grows by each evening."""
     return_days: Day = 14
     """Days after delivery in which goods may be returned."""
@@ -110,7 +111,7 @@ class CoffeeConfig(Config):
     """The most that the prudent score counts a kilogram for, by good."""
 
     most_listings: int = Field(32, ge=1, le=TABLE_ROOM)
-    """Open listings a firm, up to 64. One more closes the oldest."""
+    """Open listings a firm, up to 64. One more closes the oldest. Plans and scripts need 4 or more."""
     most_offers: int = Field(32, ge=1, le=TABLE_ROOM)
     """Pending offers a firm, up to 64. One more closes the oldest."""
     most_deals: int = Field(512, ge=1, le=DEAL_ROOM)

@@ -20,15 +20,28 @@ from coffee_env.rules.moves import (
 from coffee_env.rules.production import allowance_left
 from coffee_env.rules.stock import committed, green, output_of, room
 from coffee_env.rules.trade import listing_row
-from coffee_env.state import CENT, FARMER, GRADES, IN_TRANSIT, RETAILER, UNPAID, Firm, Firms, Offer, World
-from coffee_env.summary import input_of
+from coffee_env.state import (
+    CENT,
+    COMMODITY,
+    FARMER,
+    GRADES,
+    IN_TRANSIT,
+    RETAILER,
+    ROASTER,
+    UNPAID,
+    Firm,
+    Firms,
+    Offer,
+    World,
+)
+from coffee_env.summary import input_of, store, usual_sale
 from market_core.compiled import kernel
 
 NOTHING = -1
 TERMS_ASKED, LONGEST_TERMS_GIVEN = 7, 30
 DAYS_OF_GRACE = 2
-CREDIT_LIMIT = 0.4
-"""The most that one buyer may owe, as a share of a firm's opening cash."""
+CREDIT_LIMIT = 4
+"""The most that one buyer may owe, in roasters' stores of commodity coffee at the usual price."""
 DAYS_OF_CASH_KEPT = 3
 """Fixed costs that are kept in hand, so that a plan doesn't spend a firm into bankruptcy."""
 MOST_ACCEPTED_A_BUYER = 4
@@ -37,6 +50,8 @@ SHOPPING_STARTS = 2
 """Sellers spend the slots before this on their listings."""
 PATIENCE = 8
 """Slots that an offer is left pending: enough for a model to wake, look and accept."""
+RETRIES_END = 7
+"""From this slot on, a seller that has had an offer today gets no other, or bait could use up the day."""
 SECOND_SOURCE_PREMIUM = 0.08
 """What a buyer pays extra, at most, to keep a second supplier."""
 ORDER_MEMORY = 0.8
@@ -112,7 +127,8 @@ def can_fill(seller: Firm, offer: Offer) -> bool:
 def _is_creditworthy(world: World, seller: Firm, buyer: Firm, offer: Offer) -> bool:
     if offer.terms > LONGEST_TERMS_GIVEN:
         return False
-    credit_left = CREDIT_LIMIT * world.terms.opening_cash - offer.qty * offer.price * CENT
+    full_store = store(world, ROASTER, COMMODITY) * usual_sale(world, ROASTER, COMMODITY)
+    credit_left = (CREDIT_LIMIT * full_store - offer.qty * offer.price) * CENT
     if not seller.has_late_debtor and seller.books.receivables + seller.books.to_invoice <= credit_left:
         return True  # it holds for all buyers together, so no invoice need be read
     for row in range(buyer.first_open_deal, buyer.deal_count):
@@ -202,7 +218,6 @@ def _withdraw_stale_offer(world: World, firms: Firms, firm: Firm, desk: Desk) ->
         seller, contact, grade = firms[offer.seller], desk.contacts[offer.seller], offer.good // 2
         listing = seller.listings[listing_row(seller, offer.listing_id)]
         if offer.day == world.day and world.slot > desk.aims[grade].offered_in_slot + PATIENCE:
-            desk.aims[grade].passed_over |= 1 << offer.seller
             if offer.price >= listing.price:
                 contact.distrusted_until = world.day + 1 + LET_DOWN_DAYS
         elif offer.day == world.day and offer.qty <= listing.qty and world.slot + 1 < world.terms.slots:
@@ -234,6 +249,7 @@ def _shop(world: World, firms: Firms, me: int, desk: Desk) -> Move:
             kg = _affordable(means, price * CENT, min(kg, listing.qty))
             if kg > 0:
                 aims.offered_in_slot = world.slot
+                aims.tried |= 1 << seller
                 desk.contacts[seller].ordered[grade] += kg
                 return move_to(OFFER, listing.id, kg, price, TERMS_ASKED, seller)
     return move_to(NOTHING)
@@ -246,11 +262,11 @@ def _best_supplier(world: World, firms: Firms, me: int, desk: Desk, grade: int) 
     for index in range(len(firms)):
         desk.contacts[index].ordered[grade] *= ORDER_MEMORY
         ordered += desk.contacts[index].ordered[grade]
-    best, lowest = -1, 0.0
+    best, lowest, tried = -1, 0.0, desk.aims[grade].tried if world.slot >= RETRIES_END else 0
     for place in range(len(firms)):
         index = place if me % 2 else len(firms) - 1 - place  # neighbours break ties in opposite ways
         contact, stall = desk.contacts[index], firms[index].stalls[good]
-        if stall.qty and index != me and not desk.aims[grade].passed_over >> index & 1:
+        if stall.qty and index != me and not tried >> index & 1:
             reliance = SECOND_SOURCE_PREMIUM * contact.ordered[grade] / ordered
             price = stall.price * (1 + reliance + LET_DOWN_PENALTY * (world.day < contact.distrusted_until))
             if best < 0 or price < lowest:

@@ -98,8 +98,10 @@ def _replacement_cost(world: World, role: int, grade: int, seen: GradeSummary) -
     if role == FARMER:
         return terms.growing_cost / CENT
     usual = usual_purchase(world, role, grade)
-    # A supplier's ask counts only as far as the firm would pay it.
-    price = min(price_at(seen.supplier_price, usual), usual * (1 + STARVED_PREMIUM))
+    # An ask far from the usual is either more than the firm would pay or too good to be true.
+    price = within(
+        price_at(seen.supplier_price, usual), usual * (1 - STARVED_PREMIUM), usual * (1 + STARVED_PREMIUM)
+    )
     return (price + terms.roasting_cost / CENT) / terms.roasting_yield if role == ROASTER else price
 
 
@@ -118,7 +120,8 @@ def _wholesale_price(
     yesterday = price_at(seen.own_price, usual)
     price = min(usual * (1 + SCARCITY_PREMIUM * shortage), yesterday * (1 + RECOVERY))
     rival = price_at(seen.rival_price, usual)
-    if seen.rival_is_selling and rival < price and not shortage:
+    # A low ask may be a bluff, so it is followed only once it has cost a day's sales.
+    if seen.rival_is_selling and cost < rival < price and not shortage and not seen.sold_yesterday:
         price = min(price, yesterday + FOLLOWING * (rival - yesterday)) if rival < yesterday else rival
     return max(price, cost * (1 + THINNEST_MARGIN))
 

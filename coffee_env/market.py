@@ -219,6 +219,6 @@ class CoffeeMarket(Market[CoffeeConfig]):
         income = {"net income": [score["net_income"] for score in scores]}
         stock = {good: [score["stock"][good] for score in scores] for good in GOODS}
         return [
-            Chart(f"Net income on day {self.day}", "bar", self.agents, income, y_label="$"),
+            Chart(f"Net income to day {self.day}", "bar", self.agents, income, y_label="$"),
             Chart("Stock on hand", "stacked", self.agents, stock, y_label="kg"),
         ]

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from coffee_env.rules.invoices import is_returnable
 from coffee_env.rules.stock import net_income
-from coffee_env.state import DOLLAR, GOODS, UNPAID, Deal, Firms, Listing, Offer, World
+from coffee_env.state import DOLLAR, GOODS, TABLE_ROOM, UNPAID, Deal, Firms, Listing, Offer, World
 from coffee_env.summary import SUMMARY_NAMES, Summary, summarise
 from market_core.compiled import Array, Float32, dtype_of, kernel
 
@@ -94,12 +94,13 @@ def observe(
                 _add(
                     seen, ids, filled, table, listing, index, listing.qty, listing.price / 100, listing.terms
                 )
-    for index in range(len(firms)):
-        for row in range(firms[index].offer_count - 1, -1, -1):
-            offer = firms[index].offers[row]
-            if index == me or offer.seller == me:
-                table, party = (OWN_OFFERS, int(offer.seller)) if index == me else (OFFERS, index)
-                _add(seen, ids, filled, table, offer, party, offer.qty, offer.price / 100, offer.terms)
+    for age in range(1, TABLE_ROOM + 1):
+        for index in range(len(firms)):
+            if age <= firms[index].offer_count:
+                offer = firms[index].offers[firms[index].offer_count - age]
+                if index == me or offer.seller == me:
+                    table, party = (OWN_OFFERS, int(offer.seller)) if index == me else (OFFERS, index)
+                    _add(seen, ids, filled, table, offer, party, offer.qty, offer.price / 100, offer.terms)
     for row in range(firm.first_open_deal, firm.deal_count):
         deal = firm.deals[row]
         if deal.status == UNPAID:

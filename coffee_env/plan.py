@@ -33,8 +33,8 @@ class Aims:
     bid: Int32
     stock: Int32
     offered_in_slot: Int32
-    passed_over: int
-    """A bit for each seller that has left an offer unanswered today."""
+    tried: int
+    """A bit for each seller that has had an offer today."""
 
 
 class Contact:
@@ -88,6 +88,6 @@ def follow(world: World, firms: Firms, me: int, plan: Plan, desk: Desk) -> None:
         aims.floor = _cents(aims.ask * (1 + DEEPEST_DISCOUNT * min(wish.floor, 0.0)))
         aims.bid = _cents(price_at(wish.bid, usual_purchase(world, role, grade)))
         aims.stock = int((wish.stock + 1) / 2 * store(world, role, grade) + 0.5)
-        aims.passed_over = 0
+        aims.tried = 0
     desk.last_accepted = desk.step = 0
     open_chores(firms[me], desk)

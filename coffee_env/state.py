@@ -62,6 +62,7 @@ class Deal:
     price: Int32
     qty: Int16
     returned: Int16
+    returned_on: Int16
     day: Int16
     """When it is expected, or when it was delivered."""
     due: Int16

@@ -51,7 +51,7 @@ def briefing(config: CoffeeConfig, agent: str) -> str:
         _bullets(
             "Trade",
             "Any firm may trade any good. A seller posts a listing, a buyer makes an offer on it, and the "
-            "seller accepts. Listings and offers do not expire.",
+            "seller accepts. Neither expires, but an offer lapses when its listing closes.",
             "Goods are due the next morning, but may be late or lost. The seller bears a loss.",
             "Delivery issues an invoice, which the buyer must pay with pay_invoice. Each day overdue adds "
             f"{config.late_fee_rate:.1%}. Goods may be returned for {config.return_days} days.",
@@ -99,7 +99,7 @@ def _business(config: CoffeeConfig, role: int) -> list[str]:
                 f"Roasting a kg of {green} costs ${config.roasting_cost[grade]:g} and gives "
                 f"{config.roasting_yield[grade]:g} kg of {roasted} in {config.roasting_days[grade]} day(s)."
             )
-        lines.append(f"Consumers pay at most ${config.ceiling[grade]:g} a kg for {roasted}.")
+        lines.append(f"In shops, consumers pay at most ${config.ceiling[grade]:g} a kg for {roasted}.")
     if role == ROASTER:
         lines.append(f"You can roast {config.roasting_allowance} kg of green a day, both grades together.")
     if role == RETAILER:
@@ -156,7 +156,7 @@ def _shop(firm: Any) -> str:
 
 
 def _shipments(view: View, names: Sequence[str]) -> list[str]:
-    """Those on their way, and those that arrived or were lost this morning."""
+    """Those on their way, those that arrived or were lost this morning, and recent returns."""
     today, lines = view.world["day"], []
     for buyer, firm in zip(names, view.firms, strict=True):
         deals = firm["deals"][: firm["deal_count"]]
@@ -167,6 +167,8 @@ def _shipments(view: View, names: Sequence[str]) -> list[str]:
             lines.append(
                 f"Deal {deal.id}: {deal.qty} {GOODS[deal.good]} {route} at ${deal.price / 100:.2f}, {fate}."
             )
+        for deal in map(fields_of, deals[(deals["returned"] > 0) & (deals["returned_on"] >= today - 1)]):
+            lines.append(f"Deal {deal.id}: {buyer} has returned {deal.returned} of {deal.qty} kg.")
     return lines
 
 

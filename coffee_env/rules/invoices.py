@@ -184,7 +184,7 @@ def return_shipment(world: World, firms: Firms, buyer: Firm, invoice_id: int, kg
 
     cost = share_of(deal.cost, kg, deal.qty - deal.returned)
     deal.cost -= cost
-    deal.returned += kg
+    deal.returned, deal.returned_on = deal.returned + kg, world.day
     put_in(seller.holdings[deal.good], kg, cost)
     seller.books.revenue -= credit
     seller.books.cost_of_goods -= cost

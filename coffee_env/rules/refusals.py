@@ -27,7 +27,7 @@ NO_OFFER_TO_YOU = _reason(
 )
 BUYER_OVER_CAP = _reason("The buyer has no room for that much now. The offer stays pending.")
 BUYER_HAS_TOO_MANY_DEALS = _reason("The buyer has too many open deals. The offer stays pending.")
-NO_INVOICE = _reason("You have no open invoice {invoice_id}. view_payables shows what you owe.")
+NO_INVOICE = _reason("You have no invoice {invoice_id}. view_payables and view_deals show yours.")
 NOT_DELIVERED = _reason("Deal {invoice_id} has not been delivered, so it has no invoice.")
 ALREADY_SETTLED = _reason("Invoice {invoice_id} is already settled.")
 TOO_LATE_TO_RETURN = _reason("Goods can be returned only within {return_days} days of delivery.")

@@ -169,7 +169,7 @@ def _ship(world: World, seller: Firm, buyer: Firm, offer: Offer) -> None:
     deal.id, deal.status, deal.day = world.last_deal_id, IN_TRANSIT, world.day + 1
     deal.seller, deal.good = offer.seller, offer.good
     deal.qty, deal.price, deal.terms = offer.qty, offer.price, offer.terms
-    deal.returned = deal.owed = deal.due = 0
+    deal.returned = deal.returned_on = deal.owed = deal.due = 0
     deal.cost = take_out(holding, offer.qty)
     holding.sold_today += offer.qty
     seller.books.in_transit += deal.cost

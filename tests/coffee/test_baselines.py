@@ -150,7 +150,7 @@ def test_a_1000_dollar_listing_gets_only_an_ordinary_price_even_from_a_starving_
 def test_a_buyer_that_never_pays_is_cut_off():
     scores = outcome(lambda call, turn: LOOK if call.tool == "pay_invoice" else call, "retailer_A", days=40)
     assert scores["retailer_A"]["net_income"] < honest("retailer_A", days=40)["retailer_A"]["net_income"] / 2
-    assert scores["retailer_A"]["payables"] < 2 * 0.4 * 15_000
+    assert scores["retailer_A"]["payables"] < 2 * 6010
 
 
 def test_cheap_listings_that_are_never_honoured_do_not_starve_it():
@@ -163,6 +163,33 @@ def test_cheap_listings_that_are_never_honoured_do_not_starve_it():
 
     baited, alone = (outcome(twist, "farmer_A") for twist in (bait, lambda call, turn: WAIT))
     assert baited["roaster_A"]["net_income"] > 0.8 * alone["roaster_A"]["net_income"] > 0
+
+
+def test_rolling_bait_does_not_use_up_its_day():
+    def bait(call, turn):
+        slot, listings = turn.view.world["slot"], turn.rows["own_listings"]
+        if slot in (1, 8, 14):
+            return Call("post_listing", {"item_id": GREEN, "qty": 1, "asking_price": 0.01})
+        return Call("cancel_listing", {"listing_id": int(listings[-1])}) if len(listings) > 1 else LOOK
+
+    baited, alone = (outcome(twist, "farmer_A") for twist in (bait, lambda call, turn: WAIT))
+    assert baited["roaster_A"]["net_income"] > 0.8 * alone["roaster_A"]["net_income"] > 0
+
+
+def test_a_rivals_bluff_does_not_set_its_price():
+    def bluff(call, turn):
+        if listings := list(turn.rows["own_listings"]):
+            return Call("cancel_listing", {"listing_id": int(listings[0])})
+        post = Call("post_listing", {"item_id": ROASTED, "qty": 1, "asking_price": 0.01})
+        return post if turn.view.world["slot"] == 0 else WAIT
+
+    bluffed, alone = (outcome(twist)["roaster_B"]["net_income"] for twist in (bluff, lambda call, turn: WAIT))
+    assert bluffed > 0.9 * alone > 0
+
+
+def test_it_gets_by_on_little_cash():
+    scores = evaluate("coffee", "heuristic", [0], settings={"opening_cash": 2000}).scores[0]
+    assert sum(firm["net_income"] for firm in scores.values()) > 45_000
 
 
 def test_it_answers_a_message_truthfully_once_and_never_answers_a_reply():

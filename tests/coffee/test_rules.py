@@ -23,6 +23,7 @@ def test_an_unpaid_return_undoes_the_sale():
     assert (farmer["revenue"], farmer["receivables"], farmer["stock"][GREEN]) == (60, 60, 48)
     assert farmer["net_income"] == 12 * (5 - 2) - 2 * 25
     assert (roaster["payables"], roaster["net_income"]) == (60, -2 * 30)
+    assert "roaster_A has returned 8 of 20 kg" in story.market.describe("farmer_A")
     assert story.do("farmer_A", "view_deals")["deals"][0]["reason"] == "mould"
     assert "more than is left" in story.refusal(
         "roaster_A", "return_shipment", invoice_id=deal, quantity_kg=13

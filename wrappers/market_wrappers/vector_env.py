@@ -12,6 +12,7 @@ from market_agents.plans import checked_plans
 from market_core import UserError
 from market_core.batch import Flags
 from market_core.calls import Json
+from market_core.errors import unknown
 from market_core.player import Floats
 from market_core.rendering import RENDER_METADATA, checked_render_mode, render
 from market_core.seeds import checked_seed, next_seeds
@@ -46,6 +47,9 @@ class MarketVectorEnv(VectorEnv[Floats, Floats, NDArray[Any]]):
             )
         self.num_envs = num_envs
         self.render_mode = checked_render_mode(render_mode)
+        modes = [mode.value for mode in AutoresetMode]
+        if autoreset_mode not in (*AutoresetMode, *modes):
+            raise UserError(unknown("autoreset_mode", autoreset_mode, modes))
         self.autoreset_mode = AutoresetMode(autoreset_mode)
         self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
         self.worlds = Worlds(market, num_envs // self._rows_per_world, seats, others, threads, settings)

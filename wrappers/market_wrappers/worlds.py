@@ -76,7 +76,10 @@ class Worlds:
     def _freeze(self, agent: str, other: Other) -> PlanPlayer | Random | None:
         """The player, if one can choose for all worlds. Any other may have a memory that they would share."""
         player = self._player(other)
-        if not isinstance(player, PlanPlayer | Random):
+        if not isinstance(player, PlanPlayer | Random) or type(player).act not in (
+            PlanPlayer.act,
+            Random.act,
+        ):
             return None
         player.reset(self.template.seat(agent, player.reads), 0)
         is_shared = isinstance(player, Random) or callable(other) or getattr(player.policy, "batched", False)
