@@ -47,11 +47,13 @@ class CoffeeBatch(CompiledBatch):
         start_worlds(chosen, seeds, self._seats, *self._arrays())
 
     def step(self, chosen: Flags, plans: Floats) -> None:
-        given: Any = chosen, np.ascontiguousarray(plans).view(PLAN)[..., 0], self._desks
+        day_plans: Any = np.ascontiguousarray(plans).view(PLAN)[..., 0]
         arrays = self._arrays()
-        self.calls += self.in_chunks(
-            lambda start, stop: play_days(start, stop, *given, self._seats.copy(), *arrays)
-        )
+
+        def play(start: int, stop: int) -> int:
+            return play_days(start, stop, chosen, day_plans, self._desks, self._seats.copy(), *arrays)
+
+        self.calls += self.in_chunks(play)
 
     def market(self, world: int) -> CoffeeMarket:
         market = CoffeeMarket(self._config)

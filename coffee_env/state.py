@@ -3,7 +3,7 @@
 Prices are in cents. Other money is in millionths of a dollar, since average costs and fees are not rounded.
 """
 
-from typing import Annotated
+from typing import Annotated, Any, cast
 
 from market_core.compiled import Array, Int8, Int16, Int32, dtype_of
 
@@ -204,6 +204,8 @@ class Terms:
 
 class Secrets:
     seed: int
+    order_key: int
+    """The seed, scrambled once for all the turn orders."""
     base_demand: Annotated[Array[float], len(GRADES)]
     regulars: Annotated[Array[int], len(GRADES)]
     demand_noise: float
@@ -244,5 +246,5 @@ class World:
 
 Firms = Array[Firm]
 WORLD, FIRM = dtype_of(World), dtype_of(Firm)
-FIRM_HEADER = int((FIRM.fields or {})["listings"][1])
+FIRM_HEADER = int(cast(Any, FIRM.fields)["listings"][1])
 """The bytes before a firm's tables."""

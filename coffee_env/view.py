@@ -28,7 +28,7 @@ class View:
 
 def view_of(world: Any, firms: Any, me: int, inbox: Sequence[Message]) -> View:
     seen_worlds, seen_firms = np.zeros(1, WORLD), np.zeros(len(firms), FIRM)
-    _copy_what_is_known(world, firms, me, seen_worlds, seen_firms)  # type: ignore[arg-type]
+    _copy_what_is_known(world, firms, me, seen_worlds, seen_firms)
     return View(seen_worlds[0], seen_firms, me, inbox)
 
 

@@ -33,6 +33,7 @@ def start(world: World, firms: Firms, seed: int) -> None:
     """Open day 0 of a blank world."""
     terms, secrets = world.terms, world.secrets
     secrets.seed, world.trading = seed, (1 << len(firms)) - 1
+    secrets.order_key = int(np.int64(scramble(np.uint64(seed))))
     for index in range(len(firms)):
         firm = firms[index]
         role = terms.roles[firm.role]
@@ -54,7 +55,7 @@ def turn_key(world: World, me: int) -> int:
     if not world.terms.shuffle_turns:
         return me
     slot = np.uint64((world.day * world.terms.slots + world.slot) * MOST_FIRMS + me)
-    return int(np.int64(scramble(scramble(np.uint64(world.secrets.seed)) ^ slot))) & ~FIRM_BITS | me
+    return int(np.int64(scramble(np.uint64(world.secrets.order_key) ^ slot))) & ~FIRM_BITS | me
 
 
 @kernel
@@ -94,7 +95,7 @@ def _morning(world: World, firms: Firms) -> None:
 
 @kernel
 def _roll_shipments(world: World, firms: Firms) -> None:
-    secrets = world.secrets
+    secrets, seed, day = world.secrets, world.secrets.seed, world.day
     for index in range(len(firms)):
         buyer = firms[index]
         # Keyed by the buyer's n-th shipment of the day, since deal ids depend on what everyone else did.
@@ -105,10 +106,10 @@ def _roll_shipments(world: World, firms: Firms) -> None:
                 row -= 1
             deal = buyer.deals[row]
             seller = firms[deal.seller]
-            if uniform(secrets.seed, LOSS, world.day, shipment) < secrets.loss_chance:
+            if uniform(seed, LOSS, day, shipment) < secrets.loss_chance:
                 end_transit(seller, buyer, deal, LOST)
                 seller.books.write_offs += deal.cost
-            elif uniform(secrets.seed, DELAY, world.day, shipment) < secrets.delay_chance:
+            elif uniform(seed, DELAY, day, shipment) < secrets.delay_chance:
                 deal.day += 1
             else:
                 deliver(world, seller, buyer, deal)

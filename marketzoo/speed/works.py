@@ -102,7 +102,7 @@ class VectorDays:
             days += len(rewards)
             self._rewards += rewards.sum()
             self._episodes += ends.sum()
-            ended = ends.any()
+            ended = bool(ends.any())
         self._days += days
         return days
 
