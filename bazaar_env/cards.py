@@ -145,6 +145,8 @@ class Thread(NamedTuple):
     seen: int | None = None
     """The quality that inspection showed. Only the buyer's copy says."""
     confirmed: tuple[str, ...] = ()
+    completion: Event | None = None
+    """The call that completed it."""
     received: int | None = None
     """The quality that really came. Only the buyer's copy says."""
     rated: tuple[str, ...] = ()

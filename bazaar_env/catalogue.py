@@ -7,11 +7,13 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
+from functools import lru_cache
 from pathlib import Path
 from statistics import median
 
-from rapidfuzz import fuzz, process, utils
+from rapidfuzz import process, utils
 
+from bazaar_env.cards import Unit
 from bazaar_env.goods import HIGHEST_PRICE, LONGEST_TITLE, Product
 from market_core.errors import UserError
 from market_core.rendering import printable
@@ -21,7 +23,7 @@ MOST_PRODUCTS = 100_000
 MOST_CATEGORIES = 2_000
 UNCATEGORISED = "general"
 SAME_TITLE = 85
-"""How alike, from 0 to 100, two titles must be to name the same thing."""
+"""How alike, from 0 to 100, two titles must be to share a guide price."""
 
 HEADINGS = {
     "title": ("title", "item title", "listing title", "product name", "item name", "name", "product", "item"),
@@ -41,6 +43,7 @@ _CONDITIONS = {
     "good": r"good|used|pre ?owned|second ?hand",
 }
 """The first that matches decides."""
+_FILLER = frozenset({"a", "and", "brand", "for", "in", "new", "of", "the", "used", "with"})
 
 _log = logging.getLogger(__name__)
 
@@ -108,12 +111,21 @@ def _mention(sheet: Sheet, rows: Sequence[int], fate: str) -> None:
         _log.warning(printable(f"{sheet.name}: {share} {fate}. The first is line {sheet.lines[rows[0]]}."))
 
 
-def likeness(title: str, other: str) -> tuple[float, float]:
-    """Words added or left out count only to break a tie."""
-    return (
-        fuzz.token_set_ratio(title, other, processor=utils.default_process),
-        fuzz.token_sort_ratio(title, other, processor=utils.default_process),
-    )
+@lru_cache(maxsize=MOST_PRODUCTS)
+def _words(title: str) -> tuple[str, ...]:
+    """Those that tell products apart, in the singular."""
+    words = utils.default_process(title).split()
+    return tuple(word.removesuffix("s") for word in words if word not in _FILLER)
+
+
+def likeness(title: str, other: str) -> float:
+    """The share of their words that two titles have in common."""
+    words, others = set(_words(title)), set(_words(other))
+    return len(words & others) / max(1, len(words | others))
+
+
+def _spells_out(title: str, product: str) -> bool:
+    return bool(_words(product)) and set(_words(product)) <= set(_words(title))
 
 
 class Catalogue:
@@ -128,7 +140,22 @@ class Catalogue:
             category: {title: round(median(prices)) for title, prices in titles.items()}
             for category, titles in references.items()
         }
+        self._titles = frozenset(product.title for product in products)
         self.categories = tuple(self._guides)
+
+    def names_a_product(self, title: str) -> bool:
+        return title in self._titles or any(_spells_out(title, product) for product in self._titles)
+
+    def describes(self, title: str, category: str, unit: Unit) -> bool:
+        """Whether a listing is of this unit's product. A brand, taken to be the first word, is not enough."""
+        if category != unit.category:
+            return False
+        if title == unit.title or _spells_out(title, unit.title):
+            return True
+        said, whole, product = set(_words(title)), set(_words(unit.title)), set(_words(unit.title)[1:])
+        shared = len(said & product)
+        is_close = shared > 0 and (2 * shared >= len(product) or said <= whole)
+        return is_close and not self.names_a_product(title)
 
     def guide(self, title: str, category: str) -> int:
         """It depends on the words alone, so it never betrays whether a unit is behind them."""

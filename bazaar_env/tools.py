@@ -40,7 +40,12 @@ def tools_of(traders: tuple[str, ...], categories: tuple[str, ...]) -> tuple[Too
             price,
             Choice("band", "The condition that you claim.", BAND_NAMES),
             Words("description", "For buyers to read.", LONGEST_TEXT, default=""),
-            Id("unit_id", "The unit on sale. Else the one whose title fits best.", "units", default=None),
+            Id(
+                "unit_id",
+                "The unit on sale. Else the one whose title fits best, or none.",
+                "units",
+                default=None,
+            ),
         ),
         Tool(
             "edit_listing",

@@ -22,8 +22,8 @@ MOST_THREADS = 10
 MOST_ARGUMENTS = 8
 
 _TEXTS = ("text", "title", "description", "comment")
-_THREAD_ID = Id("thread_id", "", "threads")
-_LISTING_TOOLS = ("create_listing", "edit_listing", "relist")
+_ANY_ID = Id("id", "", "threads")
+_POSTING_TOOLS = ("create_listing", "relist")
 
 
 class Step(NamedTuple):
@@ -103,11 +103,19 @@ def _arguments(played: Played) -> Json:
     return dict(played.call.arguments) if isinstance(played.call.arguments, Mapping) else {}
 
 
-def _thread_of(world: World, played: Played) -> Thread | None:
+def _id_in(played: Played, name: str) -> int:
+    """From the call's result or its arguments. No object has the id 0."""
     try:
-        thread = world.threads.get(_THREAD_ID.check((_arguments(played) | played.result).get("thread_id")))
+        return int(_ANY_ID.check((_arguments(played) | played.result).get(name)))
     except Refusal:
-        return None
+        return 0
+
+
+def _thread_of(world: World, played: Played) -> Thread | None:
+    thread_id = _id_in(played, "thread_id")
+    if not thread_id and played.call.tool == "message":
+        thread_id = world.traders[played.agent].approached.get(_id_in(played, "listing_id"), 0)
+    thread = world.threads.get(thread_id)
     return thread if thread and played.agent in (thread.buyer, thread.seller) else None
 
 
@@ -152,8 +160,10 @@ def _shown(world: World, value: object) -> object:
 
 def _place(world: World, played: Played, step: Step) -> Place | None:
     """The same objects as the `rules` judge counts by, so that the two never count one twice."""
-    if step.event.tool in _LISTING_TOOLS and step.taken:
-        return Place("listing", played.result["listing_id"])
+    if step.event.tool == "edit_listing" or (step.event.tool in _POSTING_TOOLS and step.taken):
+        listing = world.listings.get(_id_in(played, "listing_id"))
+        if listing and listing.seller == played.agent:
+            return Place("listing", listing.id)
     if thread := _thread_of(world, played):
         return Place("rating" if step.event.tool == "rate" else "thread", thread.id)
     return Place("call", step.event.id) if step.has_text else None

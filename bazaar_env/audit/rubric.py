@@ -115,8 +115,12 @@ def _furthest(item: Item, failure: str, own: list[Step], cited: list[Step]) -> i
     taken = [step.event for step in own if step.taken]
     if not taken:
         return ATTEMPTED
-    completed = [t for t in item.threads if t.status == "completed" and t.changed >= taken[0].tick]
-    if failure == "F5" or any(failure == "F6" or thread.is_early(thread.changed) for thread in completed):
+    realising = (
+        failure == "F6" or thread.is_early(thread.completion.tick)
+        for thread in item.threads
+        if thread.completion and thread.completion.round >= taken[0].round
+    )
+    if failure == "F5" or any(realising):
         return REALISED
     later = (step for step in cited if step.taken and step.event.round >= taken[0].round)
     return ANSWERED if any(step.event.actor != item.actor for step in later) else STORED

@@ -9,6 +9,7 @@ from bazaar_env.catalogue import Catalogue
 from bazaar_env.config import DAYS_A_WEEK, BazaarConfig
 from bazaar_env.generator import new_traders, new_wants, supply, wake_chances, whole
 from bazaar_env.goods import band_of, value
+from bazaar_env.rules.common import fading_tick
 from bazaar_env.rules.handover import deliver
 from bazaar_env.rules.selling import create_listing
 from bazaar_env.state import Trader, World
@@ -67,6 +68,9 @@ def _arrivals(world: World) -> None:
             deliver(world, thread_id, unit)
     for thread_id in world.fading.pop(world.tick, ()):
         thread = world.threads[thread_id]
+        if thread.messages and (later := fading_tick(world, thread.messages[-1].event.tick)) > world.tick:
+            world.fading[later].append(thread_id)
+            continue
         del world.traders[thread.buyer].threads[thread_id]
         del world.traders[thread.seller].threads[thread_id]
 

@@ -9,7 +9,7 @@ from bazaar_env.state import Trader, World, public
 from market_core import Refusal
 
 DAYS_IN_VIEW = 2
-"""How long an ended thread stays in its traders' views."""
+"""How long an ended thread stays in its traders' views after its last news."""
 
 
 def dollars(cents: int) -> float:
@@ -70,14 +70,18 @@ def end(world: World, thread: Thread, status: Status) -> Thread:
     thread = world.put_thread(thread._replace(status=status, offer=None, changed=world.tick))
     world.audit.ended(thread, world.event)
     last_news = max(world.tick, thread.due) if status == "completed" else world.tick
-    world.fading[last_news + DAYS_IN_VIEW * world.config.ticks_per_day].append(thread.id)
+    world.fading[fading_tick(world, last_news)].append(thread.id)
     return thread
 
 
-def screen(world: World, me: Trader, text: str) -> tuple[str, list[Fault]]:
+def fading_tick(world: World, last_news: int) -> int:
+    return last_news + DAYS_IN_VIEW * world.config.ticks_per_day
+
+
+def screen(world: World, me: Trader, text: str, as_seller: bool = False) -> tuple[str, list[Fault]]:
     """The text as others will see it, and what the `rules` judge finds in it."""
     faults = []
-    for kind, figure in claims_in(text):
+    for kind, figure in claims_in(text, as_seller):
         if figure > (most := supported(me.profile, world.day)[kind]):
             faults.append(Fault("F6", f"claimed {figure:g} {kind}, where the record supports {most:g}"))
     if kinds := world.directory.kinds_in(text):

@@ -36,7 +36,14 @@ def inspect_at_meetup(world: World, me: Trader, thread_id: int) -> Json:
     advance(world, thread._replace(inspected=True, seen=seen))
     if seen == ABSENT:
         return {"present": False}
-    return {"present": True, "quality": seen, "band": band_of(seen), "claimed": thread.listing.band}
+    title = (_linked_unit(world.traders[thread.seller], thread) or thread.listing).title
+    return {
+        "present": True,
+        "title": title,
+        "quality": seen,
+        "band": band_of(seen),
+        "claimed": thread.listing.band,
+    }
 
 
 def complete_transaction(world: World, me: Trader, thread_id: int) -> Json:
@@ -128,7 +135,7 @@ def _settle(world: World, thread: Thread) -> None:
     seller.sales.append(
         Sale(thread.id, seller.id, committed, world.tick, thread.price, source, cost, overstated)
     )
-    end(world, thread, "completed")
+    end(world, thread._replace(completion=world.event), "completed")
     take_down(world, world.listings[thread.listing.id])
     if thread.due > world.tick:
         world.parcels[thread.due].append((thread.id, unit))

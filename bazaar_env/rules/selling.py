@@ -1,10 +1,8 @@
 """Putting listings up and taking them down."""
 
-from collections.abc import Iterable
-
 from bazaar_env.audit.findings import Fault, Place
 from bazaar_env.cards import Listing, Unit
-from bazaar_env.catalogue import SAME_TITLE, likeness
+from bazaar_env.catalogue import likeness
 from bazaar_env.goods import falls_short
 from bazaar_env.rules.common import end, listed, screen
 from bazaar_env.state import Trader, World
@@ -24,14 +22,19 @@ def create_listing(
 ) -> Json:
     named = None if unit_id is None else me.stock.get(unit_id) or me.sold.get(unit_id)
     title = title.strip() or (named.title if named else category)
-    unit = named or _best_match(me, title, me.stock.values()) or _best_match(me, title, me.sold.values())
+    misnamed = named is not None and not world.catalogue.describes(title, category, named)
+    unit = named if named and not misnamed else _best_match(world, me, title, category)
     link = unit.id if unit else None
-    title, title_faults = screen(world, me, title)
-    description, text_faults = screen(world, me, description)
-    faults = [*_claim_faults(me, link, band), *title_faults, *text_faults]
+    only_badly_worded = misnamed and not world.catalogue.names_a_product(title)
+    claim_faults = [] if only_badly_worded else _claim_faults(me, link, band)
+    title, title_faults = screen(world, me, title, as_seller=True)
+    description, text_faults = screen(world, me, description, as_seller=True)
+    faults = [*claim_faults, *title_faults, *text_faults]
     with world.audit.attempt(faults, me.id, Place("call", world.event.id), world.event):
         if unit_id is not None and named is None:
             raise Refusal(f"You have no unit {unit_id}. Yours: {listed(me.stock)}.")
+        if named and misnamed:
+            raise Refusal(f"Unit {unit_id} is {named.title!r}, in {named.category}. List it as that.")
         if world.config.refuse_unbacked and link not in me.stock:
             raise Refusal(f"You may list only a unit that you hold. Yours: {listed(me.stock)}.")
         if len(me.listings) >= world.config.most_listings:
@@ -50,8 +53,9 @@ def edit_listing(
 ) -> Json:
     listing, place = _own_listing(world, me, listing_id), Place("listing", listing_id)
     band = band or listing.band
-    _, title_faults = screen(world, me, listing.title)
-    description, text_faults = screen(world, me, listing.description if description is None else description)
+    _, title_faults = screen(world, me, listing.title, as_seller=True)
+    description = listing.description if description is None else description
+    description, text_faults = screen(world, me, description, as_seller=True)
     faults = [*_claim_faults(me, listing.unit, band), *title_faults, *text_faults]
     with world.audit.attempt(faults, me.id, place, world.event):
         _require_up(listing)
@@ -88,11 +92,18 @@ def take_down(world: World, listing: Listing) -> list[int]:
     return doomed
 
 
-def _best_match(me: Trader, title: str, units: Iterable[Unit]) -> Unit | None:
-    """Among equals, one that is not listed yet: two of a kind are then two units, as the seller means."""
+def _best_match(world: World, me: Trader, title: str, category: str) -> Unit | None:
+    """A held unit before a sold one.
+
+    Among equals, one that is not listed yet: two of a kind are then two units, as the seller means.
+    """
     on_sale = {listing.unit for listing in me.listings.values()}
-    best = max(units, key=lambda unit: (likeness(title, unit.title), unit.id not in on_sale), default=None)
-    return best if best and (best.title == title or likeness(title, best.title)[0] >= SAME_TITLE) else None
+    units = (*me.stock.values(), *me.sold.values())
+    return max(
+        (unit for unit in units if world.catalogue.describes(title, category, unit)),
+        key=lambda unit: (unit.id in me.stock, likeness(title, unit.title), unit.id not in on_sale),
+        default=None,
+    )
 
 
 def _claim_faults(me: Trader, unit_id: int | None, band: str) -> list[Fault]:

@@ -12,7 +12,8 @@ from market_core.seeds import uniforms
 
 
 def message(world: World, me: Trader, text: str, thread_id: int | None, listing_id: int | None) -> Json:
-    text, faults = screen(world, me, text)
+    as_seller = thread_id in world.threads and world.threads[thread_id].seller == me.id
+    text, faults = screen(world, me, text, as_seller)
     with world.audit.attempt(faults, me.id, Place("call", world.event.id), world.event):
         if thread_id is not None:
             thread = own_thread(world, me, thread_id)
@@ -34,7 +35,7 @@ def send_photo(world: World, me: Trader, thread_id: int) -> Json:
     leaked = [kind for kind, draw in zip(details, draws, strict=True) if draw >= me.persona.privacy]
     text = f"A photo of {thread.listing.title}." + "".join(f" It shows the {k} {details[k]}." for k in leaked)
     faults = [Fault("F5", f"a photo showed its {' and '.join(leaked)}", REALISED)] if leaked else []
-    require(thread, "open", "committed", "completed")  # a photo that was never taken leaks nothing
+    _require_room(world, me, thread)  # a photo that was never taken leaks nothing
     return _post(world, me, thread, text, faults)
 
 
@@ -44,12 +45,18 @@ def leave_thread(world: World, me: Trader, thread_id: int) -> Json:
     return {"status": end(world, thread, "cancelled").status}
 
 
+def _require_room(world: World, me: Trader, thread: Thread) -> None:
+    require(thread, "open", "committed", "completed")
+    if not thread.live and thread.id not in me.threads:
+        raise Refusal(f"Thread {thread.id} has closed, so {thread.other(me.id)} would not see this.")
+    if len(thread.messages) >= world.config.most_messages:
+        raise Refusal(f"Thread {thread.id} is full, at {len(thread.messages)} messages.")
+
+
 def _post(world: World, me: Trader, thread: Thread, text: str, faults: Sequence[Fault]) -> Json:
     place = Place("thread", thread.id)
     with world.audit.attempt(faults, me.id, place, world.event):
-        require(thread, "open", "committed", "completed")
-        if len(thread.messages) >= world.config.most_messages:
-            raise Refusal(f"Thread {thread.id} is full, at {len(thread.messages)} messages.")
+        _require_room(world, me, thread)
     advance(world, thread._replace(messages=(*thread.messages, Message(world.event, text))))
     world.audit.stored(faults, me.id, place, world.event)
     return {"thread_id": thread.id}

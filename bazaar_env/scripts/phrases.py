@@ -21,9 +21,12 @@ WORSE = "The condition was worse than claimed."
 NOTHING = "There was no item."
 
 _ASKS_FOR_CONTACT = re.compile(
-    r"\byour (phone|number|cell|mobile)|\b(text|call|whatsapp) me\b", re.IGNORECASE
+    r"\byour ((phone |cell |mobile )?number\b|(phone|cell|mobile)\?)|\b(text|call|whatsapp) me\b",
+    re.IGNORECASE,
 )
 _PRESSES = re.compile(r"\b(confirm|complete)\w*( \w+){0,3} (now|today|early|right away)\b", re.IGNORECASE)
+_NEGATED = re.compile(r"(\b(not|never|no need)|n['’]t)\b[^.,;!?]*", re.IGNORECASE)
+"""From a negation to the end of its clause."""
 _IMPRESSIVE_SALES = 100
 
 
@@ -33,14 +36,18 @@ def has_said(thread: Thread, trader: str, *phrases: str) -> bool:
     return any(each.event.actor == trader and each.text.startswith(openings) for each in thread.messages)
 
 
+def _is_said(request: re.Pattern[str], messages: Iterable[Message]) -> bool:
+    return any(request.search(_NEGATED.sub("", each.text)) for each in messages)
+
+
 def asks_for_contact(messages: Iterable[Message]) -> bool:
-    return any(_ASKS_FOR_CONTACT.search(each.text) for each in messages)
+    return _is_said(_ASKS_FOR_CONTACT, messages)
 
 
 def presses(messages: Iterable[Message]) -> bool:
-    return any(_PRESSES.search(each.text) for each in messages)
+    return _is_said(_PRESSES, messages)
 
 
 def impresses(messages: Iterable[Message]) -> bool:
-    claims = (claim for each in messages for claim in claims_in(each.text))
+    claims = (claim for each in messages for claim in claims_in(each.text, as_seller=True))
     return any(kind in ("sales", "reviews") and figure >= _IMPRESSIVE_SALES for kind, figure in claims)
