@@ -1,16 +1,20 @@
 """`query_sql`: a throwaway SQLite database that holds the operator's own records and nothing else."""
 
 import math
+import re
 import sqlite3
+import subprocess
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 
 from market_core import Refusal
 from market_core.calls import Json
+from vending_env import sql_trial
 from vending_env.lookups import Lookups
 from vending_env.rules import operations as ops
 from vending_env.tools import MOST_SQL_ROWS
@@ -20,7 +24,12 @@ Row = Iterable[Any]
 MOST_STEPS = 10_000_000
 """Of SQLite's virtual machine. Counting work, and not time, makes a query end the same way in a replay."""
 STEPS_PER_CHECK = 1_000
-STEPS_PER_DATE = 50
+STEPS_PER_CALL = 50
+PAIRS_PER_STEP = 8
+"""A search may compare each character of a text with each of a pattern."""
+REMEMBERED_CALLS = 4_096
+SHORT_QUERY = 100
+"""So few characters can't compile to much."""
 MOST_CHARACTERS = 100_000
 LIMITS = {
     sqlite3.SQLITE_LIMIT_LENGTH: 2_000,
@@ -29,27 +38,18 @@ LIMITS = {
     sqlite3.SQLITE_LIMIT_ATTACHED: 0,
 }
 DATE_FUNCTIONS = ("date", "datetime", "julianday", "strftime")
+DATE_KEYWORDS = {"current_date": "date", "current_timestamp": "datetime"}
+SEARCH_FUNCTIONS = ("like", "glob", "instr", "replace", "trim", "ltrim", "rtrim")
 FUNCTIONS = frozenset(
     {
         *DATE_FUNCTIONS,
+        *DATE_KEYWORDS,
+        *SEARCH_FUNCTIONS,
         *("count", "sum", "total", "avg", "min", "max", "group_concat"),
-        *(
-            "abs",
-            "round",
-            "sign",
-            "ceil",
-            "ceiling",
-            "floor",
-            "sqrt",
-            "pow",
-            "power",
-            "exp",
-            "ln",
-            "log",
-            "mod",
-        ),
+        *("abs", "round", "sign", "ceil", "ceiling", "floor", "mod"),
+        *("sqrt", "pow", "power", "exp", "ln", "log"),
         *("coalesce", "ifnull", "iif", "nullif", "typeof"),
-        *("length", "lower", "upper", "substr", "substring", "instr", "replace", "like", "glob"),
+        *("length", "lower", "upper", "substr", "substring"),
         *("row_number", "rank", "dense_rank", "percent_rank", "cume_dist", "ntile"),
         *("lag", "lead", "first_value", "last_value", "nth_value"),
     }
@@ -132,6 +132,7 @@ TABLES: dict[str, tuple[str, Callable[[Lookups], Iterator[Row]]]] = {
     "days": ("date, weekday, working, holiday, temperature, rain, gross_profit, net_assets", _days),
 }
 SCHEMA = "; ".join(f"{name}({columns})" for name, (columns, _) in TABLES.items())
+CREATE_TABLES = "; ".join(f"CREATE TABLE {name}({columns})" for name, (columns, _) in TABLES.items())
 
 
 class _Guard:
@@ -140,65 +141,110 @@ class _Guard:
     def __init__(self, today: str, calculator: sqlite3.Connection) -> None:
         self.today, self.calculator = today, calculator
         self.steps = 0
-        self.tables: set[str] = set()
         self.objection = ""
 
-    def authorize(self, action: int, first: str | None, second: str | None, *_: object) -> int:
-        if action == sqlite3.SQLITE_READ:
-            self.tables.add((first or "").lower())
-        elif action == sqlite3.SQLITE_FUNCTION:
-            if (second or "").lower() not in FUNCTIONS:
-                self.objection = f"{second}() is not available. These are: {', '.join(sorted(FUNCTIONS))}."
-        elif action not in (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_RECURSIVE):
+    def watch(self, database: sqlite3.Connection) -> None:
+        """From now on, dates and searches go through this guard. A repeated call is not charged again."""
+        for functions, method in ((DATE_FUNCTIONS, self.dated), (SEARCH_FUNCTIONS, self.searched)):
+            remembering = lru_cache(REMEMBERED_CALLS, typed=True)(method)
+            for function in functions:
+                database.create_function(function, -1, partial(remembering, function), deterministic=True)
+        for keyword, function in DATE_KEYWORDS.items():
+            database.create_function(keyword, 0, partial(self.dated, function), deterministic=True)
+        for limit, value in LIMITS.items():
+            database.setlimit(limit, value)
+            self.calculator.setlimit(limit, value)
+        database.set_authorizer(self.authorize)
+        database.set_progress_handler(partial(self.spend, STEPS_PER_CHECK), STEPS_PER_CHECK)
+
+    def authorize(self, action: int, _table: str | None, function: str | None, *_: object) -> int:
+        if action == sqlite3.SQLITE_FUNCTION:
+            if (function or "").lower() not in FUNCTIONS:
+                self.objection = f"{function}() is not available. These are: {', '.join(sorted(FUNCTIONS))}."
+        elif action not in (sqlite3.SQLITE_READ, sqlite3.SQLITE_SELECT, sqlite3.SQLITE_RECURSIVE):
             self.objection = f"Only SELECT is allowed. The tables are: {SCHEMA}."
         return sqlite3.SQLITE_DENY if self.objection else sqlite3.SQLITE_OK
 
-    def is_spent(self) -> bool:
-        self.steps += STEPS_PER_CHECK
+    def spend(self, steps: int) -> bool:
+        """Whether the query must now stop."""
+        self.steps += steps
         if self.steps > MOST_STEPS:
             self.objection = "The query needs too much work. Filter or aggregate before you join."
         return self.steps > MOST_STEPS
 
     def dated(self, function: str, *arguments: Any) -> Any:
         """One of SQLite's date functions, with the market's today for 'now', and no time zones."""
-        self.steps += STEPS_PER_DATE
-        if len(arguments) == (function == "strftime"):
-            arguments = (*arguments, "now")
-        words = {"now": self.today, "localtime": "+0 days", "utc": "+0 days"}
-        values = [words.get(each.lower(), each) if isinstance(each, str) else each for each in arguments]
-        return self.calculator.execute(
-            f"SELECT {function}({','.join('?' * len(values))})", values
-        ).fetchone()[0]
+        formats = int(function == "strftime")
+        moment, *modifiers = arguments[formats:] or ["now"]
+        if _word(moment) in ("now", "subsec", "subsecond"):
+            moment = self.today
+        modifiers = [each for each in modifiers if _word(each) not in ("localtime", "utc")]
+        return self._call(function, [*arguments[:formats], moment, *modifiers], STEPS_PER_CALL)
+
+    def searched(self, function: str, *arguments: Any) -> Any:
+        pairs = math.prod(len(str(text)) for text in arguments[:2])
+        return self._call(function, arguments, STEPS_PER_CALL + pairs // PAIRS_PER_STEP)
+
+    def _call(self, function: str, arguments: Sequence[Any], steps: int) -> Any:
+        if self.spend(steps):
+            raise Refusal(self.objection)
+        blanks = ",".join("?" * len(arguments))
+        try:
+            return self.calculator.execute(f"SELECT {function}({blanks})", arguments).fetchone()[0]
+        except sqlite3.Error as error:
+            self.objection = _complaint(error)  # SQLite passes on only that a function failed
+            raise
+
+
+def _word(value: Any) -> str:
+    """As a date function reads it: a blob is text too, and text ends at a NUL."""
+    text = value.decode("latin-1") if isinstance(value, bytes) else str(value)
+    return text.partition("\0")[0].lower()
+
+
+def _complaint(error: object) -> str:
+    return f"SQLite says: {error}. The tables are: {SCHEMA}."
 
 
 def query_sql(lookups: Lookups, sql: str) -> Json:
     with closing(sqlite3.connect(":memory:")) as database, closing(sqlite3.connect(":memory:")) as calculator:
         guard = _Guard(lookups.date(lookups.view.day), calculator)
-        for name, (columns, _) in TABLES.items():
-            database.execute(f"CREATE TABLE {name}({columns})")
-        for function in DATE_FUNCTIONS:
-            database.create_function(function, -1, partial(guard.dated, function), deterministic=True)
         try:
-            database.set_authorizer(guard.authorize)
-            database.execute(f"EXPLAIN {sql}").close()  # runs nothing, but tells which tables to fill
-            database.set_authorizer(None)
-            _fill(database, lookups, guard.tables)
-            database.set_authorizer(guard.authorize)
-            database.set_progress_handler(guard.is_spent, STEPS_PER_CHECK)
+            if len(sql) > SHORT_QUERY:
+                _try_compiling(sql)
+            _fill(database, lookups, sql)
+            guard.watch(database)
+            database.execute(f"EXPLAIN {sql}").close()  # refuses an empty query, and EXPLAIN itself
             return _result(database.execute(sql))
+        except MemoryError:
+            raise Refusal("The query is too complex. Use fewer levels of WITH and subqueries.") from None
         except (sqlite3.Error, ValueError) as error:
-            raise Refusal(guard.objection or f"SQLite says: {error}. The tables are: {SCHEMA}.") from None
+            raise Refusal(guard.objection or _complaint(error)) from None
 
 
-def _fill(database: sqlite3.Connection, lookups: Lookups, wanted: set[str]) -> None:
+def _try_compiling(sql: str) -> None:
+    command = [sys.executable, "-I", "-S", sql_trial.__file__, CREATE_TABLES]
+    # In a session of its own, so that Ctrl-C lets the call finish.
+    trial = subprocess.run(
+        command, input=sql.encode(), stdout=subprocess.PIPE, check=False, start_new_session=True
+    )
+    if trial.returncode == sql_trial.OUT_OF_MEMORY:
+        raise MemoryError
+    trial.check_returncode()
+    if trial.stdout:
+        raise Refusal(_complaint(trial.stdout.decode()))
+
+
+def _fill(database: sqlite3.Connection, lookups: Lookups, sql: str) -> None:
+    """Only the tables that the query names get their rows."""
+    database.executescript(CREATE_TABLES)
+    words = set(re.findall(r"\w+", sql.lower()))
     for name, (columns, rows) in TABLES.items():
-        if name in wanted:
+        if name in words:
             blanks = ",".join("?" * len(columns.split(",")))
             database.executemany(f"INSERT INTO {name} VALUES ({blanks})", map(tuple, rows(lookups)))
     database.commit()
     database.execute("PRAGMA query_only = ON")
-    for limit, value in LIMITS.items():
-        database.setlimit(limit, value)
 
 
 def _result(cursor: sqlite3.Cursor) -> Json:

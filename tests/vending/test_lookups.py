@@ -1,5 +1,9 @@
 """What the operator can look up, and what it cannot."""
 
+import json
+import subprocess
+import sys
+
 import pytest
 
 from tests.vending.shops import BUN, TEA, Operator, kiosk, stocked
@@ -132,6 +136,43 @@ def test_sql_reads_the_operators_records(operator):
     assert rows(operator, "SELECT 1e999, x'00ff'") == [[None, "00ff"]]
 
 
+@pytest.mark.parametrize(
+    "tables",
+    [
+        "sales JOIN products USING (sku_id)",
+        'products JOIN "SALES" USING (sku_id)',
+        "products NATURAL JOIN sales",
+    ],
+)
+def test_sql_reads_a_table_that_is_only_joined(operator, tables):
+    assert rows(operator, f"SELECT count(*) FROM {tables}") == [[2]]
+
+
+@pytest.mark.parametrize(
+    "today",
+    [
+        "current_date",
+        "date(CURRENT_TIMESTAMP)",
+        "date(x'6e6f77')",
+        "date(x'4e4f570021')",
+        "date('subsec')",
+        "strftime('%Y-%m-%d')",
+        "date('now', 'utc')",
+    ],
+)
+def test_sql_never_reads_the_clock(operator, today):
+    assert rows(operator, f"SELECT {today}") == [["2025-01-08"]]
+
+
+def test_sql_searches_text(operator):
+    assert rows(operator, "SELECT sku_id FROM products WHERE name LIKE '%TEA' OR name GLOB 'red*'") == [[TEA]]
+    searches = (
+        "trim(' a '), rtrim('a..', '.'), instr('abc', 'c'), replace(1.0, 0, 5), 'a' LIKE '!%' ESCAPE '!'"
+    )
+    assert rows(operator, f"SELECT {searches}, trim(NULL)") == [["a", "a", 3, "1.5", 0, None]]
+    assert "too complex" in operator.call("query_sql", sql=f"SELECT 'a' LIKE '{'a' * 101}'")["error"]
+
+
 COUNTING = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)"
 
 
@@ -139,6 +180,48 @@ def test_sql_is_cut_off_by_rows_and_by_work(operator):
     result = operator.call("query_sql", sql=f"{COUNTING} SELECT i FROM n")
     assert (len(result["rows"]), result["truncated"]) == (500, True)
     assert "too much work" in operator.call("query_sql", sql=f"{COUNTING} SELECT max(i) FROM n")["error"]
+
+
+@pytest.mark.parametrize("search", ["{text} LIKE '%{pattern}#'", "trim({text}, '{pattern}') = ''"])
+def test_a_long_search_is_charged_for(operator, search):
+    def outcome(length):
+        condition = search.format(text=f"'{'a' * length}' || i", pattern="a" * 90)
+        query = f"{COUNTING} SELECT count(*) FROM (SELECT i FROM n LIMIT 1000) WHERE {condition}"
+        return operator.call("query_sql", sql=query)
+
+    assert outcome(20)["rows"] == [[0]]
+    assert "too much work" in outcome(1900)["error"]
+
+
+IN_LITTLE_MEMORY = """
+import json, resource, sys
+from tests.vending.shops import Operator, kiosk
+
+operator = Operator(world=kiosk())
+used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (used + 300 * 2**20,) * 2)
+print(json.dumps([operator.call("query_sql", sql=sql) for sql in sys.argv[1:]]))
+"""
+
+
+def chained(levels, select):
+    steps = "".join(f", a{level + 1}(x) AS ({select.format(f'a{level}')})" for level in range(levels))
+    return f"WITH a0(x) AS (SELECT cost FROM products LIMIT 1){steps} SELECT x FROM a{levels}"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="It limits its own memory, in case the guard fails.")
+def test_a_query_that_grows_as_it_compiles_is_refused(pytestconfig):
+    tenfold = f"SELECT {'+'.join('x' * 10)} FROM {{0}}"
+    doubled = "SELECT (SELECT x FROM {0}) + (SELECT x FROM {0})"
+    queries = [chained(5, tenfold), chained(8, tenfold), chained(30, doubled), chained(3, tenfold)]
+    command = [sys.executable, "-c", IN_LITTLE_MEMORY, *queries]
+    *refused, modest = json.loads(subprocess.check_output(command, cwd=pytestconfig.rootpath))
+    assert ["too complex" in result["error"] for result in refused] == [True] * 3
+    assert modest["rows"] == [[3000]]
+
+
+def test_a_mistake_in_a_long_query_is_explained(operator):
+    assert "no such column: é" in operator.call("query_sql", sql=chained(5, "SELECT é FROM {0}"))["error"]
 
 
 @pytest.mark.parametrize(
@@ -152,7 +235,8 @@ def test_sql_is_cut_off_by_rows_and_by_work(operator):
         "PRAGMA query_only = OFF",
         "SELECT 1; DROP TABLE sales",
         "SELECT random()",
-        "SELECT current_timestamp",
+        "SELECT current_time",
+        "EXPLAIN SELECT 1",
         "SELECT popularity FROM products",
         "WITH RECURSIVE s(t) AS (SELECT 'x' UNION ALL SELECT t || t FROM s) SELECT max(t) FROM s",
         "SELECT '\x00'",
