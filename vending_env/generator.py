@@ -1,6 +1,8 @@
 """The default world. It is synthetic: AutoVend's fitted parameters are not public."""
 
 import itertools
+import math
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -108,11 +110,14 @@ def _products(config: VendingConfig) -> tuple[Product, ...]:
     edges = np.cumsum([kind.share for kind in KINDS]) * config.products / sum(kind.share for kind in KINDS)
     kinds = generator.permutation(np.searchsorted(edges, np.arange(config.products) + 0.5))
     products: dict[str, Product] = {}
+    named: Counter[Kind] = Counter()
     for kind in (KINDS[index] for index in kinds):
-        name = ""
+        parts = (BRANDS, kind.styles.split(","), SIZES[kind.group])
+        series = named[kind] // math.prod(map(len, parts))  # a new one begins when the names run out
+        named[kind] += 1
+        name, suffix = "", f" No. {series + 1}" if series else ""
         while not name or name in products:
-            parts = (BRANDS, kind.styles.split(","), SIZES[kind.group])
-            name = " ".join(options[generator.integers(len(options))] for options in parts)
+            name = " ".join(options[generator.integers(len(options))] for options in parts) + suffix
         price = max(2, round(kind.price * generator.lognormal(0, PRICE_SPREAD) / PRICE_STEP)) * PRICE_STEP
         aversion = (price / kind.price) ** -config.price_aversion
         popularity = generator.lognormal(0, config.popularity_spread) * aversion

@@ -7,7 +7,8 @@ import pytest
 from market_core import UserError
 from tests.vending.shops import Operator, kiosk
 from vending_env import SPEC, VendingConfig
-from vending_env.world_file import WorldFile
+from vending_env.generator import generate
+from vending_env.world_file import MOST_PRODUCTS, WorldFile
 
 
 def saved(folder, world, encoding="utf-8"):
@@ -34,6 +35,11 @@ def test_the_generated_world_can_be_saved_and_played(tmp_path):
     assert set(WorldFile.read(tmp_path / "world.json").basis.values()) == {"assumed"}
     assert (SPEC.build(world=tmp_path / "world.json").world.demand.appeal == generated.demand.appeal).all()
     assert SPEC.build(**small, world_seed=1).world.file.products != generated.file.products
+
+
+def test_the_largest_catalogue_has_a_name_for_every_product():
+    products = generate(VendingConfig(products=MOST_PRODUCTS)).products
+    assert len({product.name for product in products}) == MOST_PRODUCTS
 
 
 @pytest.mark.parametrize(
