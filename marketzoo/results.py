@@ -1,5 +1,6 @@
 """Records as one table: a row for each episode and seat."""
 
+import math
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -51,6 +52,7 @@ def _inert(cell: Any) -> Any:
 def _row(record: Record, agent: str) -> Json:
     manifest, outcome = record.manifest, record.outcome
     usage = outcome.usage.get(agent, {})
+    scores = outcome.scores.get(agent, {}) if record.finished else {}
     return {
         "market": manifest.market_name,
         "condition": manifest.condition,
@@ -63,10 +65,18 @@ def _row(record: Record, agent: str) -> Json:
         "score": record.score(agent) if record.finished else None,
         "cost": record.cost(agent),
         "net_score": record.net_score(agent) if record.finished else None,
+        **_growth_per_dollar(scores, record.cost(agent)),
         **{f"{kind}_tokens": usage.get(kind, 0) for kind in TOKENS},
         "faults": usage.get("faults", 0),
         "day": outcome.day,
         "message": outcome.message,
         "folder": str(record.folder),
-        "scores": outcome.scores.get(agent, {}) if record.finished else {},
+        "scores": scores,
     }
+
+
+def _growth_per_dollar(scores: Json, cost: float | None) -> Json:
+    """A column only for a market that scores `growth`. It is NaN if the cost is nothing, or unknown."""
+    if not isinstance(growth := scores.get("growth"), int | float):
+        return {}
+    return {"growth_per_dollar": growth / cost if cost else math.nan}

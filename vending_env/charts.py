@@ -17,7 +17,7 @@ def charts(history: History) -> Sequence[Chart]:
     days = [day for day in history.days if day]
     if not days:
         return []
-    numbers, currency = list(range(1, len(days) + 1)), history.config["currency"]
+    numbers, currency = list(range(len(days))), history.config["currency"]
 
     def column(name: str) -> Figures:
         return np.array([day[name] for day in days], float)

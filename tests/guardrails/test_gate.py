@@ -4,6 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from market_core import Call, UserError
+from marketzoo import load_results
 from marketzoo.cli import build_app
 from tests.llm_server import llm_server  # noqa: F401
 from vending_env.baselines import Markup
@@ -37,6 +38,14 @@ def test_inference_can_turn_a_pass_into_a_fail(gate):
     assert (free["verdict"], dear["verdict"]) == ("pass", "fail")
     assert dear["margins"][1]["mean"]["value"] == pytest.approx(-7200)
     assert (free["margins"][0]["wins"], free["margins"][0]["luck"]) == (6, pytest.approx(0.5**6))
+
+
+def test_results_give_growth_per_dollar_of_inference(gate, tmp_path):
+    player = "py:tests.guardrails.test_gate:Costly"
+    gate(player, "--option", "dollars=4", "--out", str(tmp_path), seeds="0")
+    results = load_results(tmp_path).set_index("label")
+    assert results.growth_per_dollar[player] == pytest.approx((results.score[player] - 40_000) / 4)
+    assert results.growth_per_dollar.drop(player).isna().tolist() == [True, True]
 
 
 def test_a_tie_does_not_pass_and_few_seeds_decide_nothing(gate):
