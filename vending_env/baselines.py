@@ -2,7 +2,6 @@
 
 import math
 from abc import abstractmethod
-from collections import deque
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from market_core import Call, Player, Seat, Turn, UserError
 from market_core.errors import brief
 from market_core.player import Floats
 from vending_env.config import VendingConfig
-from vending_env.plan import END_DAY, calls_for
+from vending_env.plan import CallQueue, calls_for
 from vending_env.planning.desk import FLEET_ENTRIES, MACHINE_ENTRIES, MARKUP
 from vending_env.state import table
 from vending_env.view import View
@@ -24,7 +23,7 @@ TRIAL_STEP = 1.05
 
 
 class Planner(Player):
-    """Works out the rest of a day from one view, and then makes those calls."""
+    """Chooses a plan at its first turn of each day."""
 
     reads = frozenset({"view"})
 
@@ -32,7 +31,7 @@ class Planner(Player):
         super().reset(seat, seed)
         self.config: VendingConfig = seat.config
         self._day: int | None = None
-        self._calls: deque[Call] = deque()
+        self._queue = CallQueue()
 
     @abstractmethod
     def plan(self, view: View) -> Floats: ...
@@ -43,8 +42,9 @@ class Planner(Player):
 
     def act(self, turn: Turn) -> Call:
         if turn.day != self._day:
-            self._day, self._calls = turn.day, deque(self.calls(turn.view))
-        return self._calls.popleft() if self._calls else END_DAY
+            self._day = turn.day
+            self._queue.replan(self.calls)
+        return self._queue.next_call(turn.view)
 
 
 def plan_with(config: VendingConfig, markups: Figures | float) -> Floats:

@@ -1,7 +1,8 @@
 """The plan's entries, and the executor that turns a plan into calls."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -47,19 +48,33 @@ def calls_for(view: View, plan: Floats, config: VendingConfig) -> list[Call]:
     return list(calls_of(table(desk.agenda)[: table(desk.tally)["items"][0]]))
 
 
+class CallQueue:
+    """Works out the rest of a day from one view, hands those calls out in turn, and then ends the day."""
+
+    def __init__(self) -> None:
+        self._work_out: Callable[[View], list[Call]] | None = None
+        self._calls: deque[Call] = deque()
+
+    def replan(self, work_out: Callable[[View], list[Call]]) -> None:
+        """It is given the next view, and its calls replace any that are left."""
+        self._work_out = work_out
+
+    def next_call(self, view: View) -> Call:
+        if self._work_out is not None:
+            self._calls, self._work_out = deque(self._work_out(view)), None
+        return self._calls.popleft() if self._calls else END_DAY
+
+
 class VendingExecutor(Executor):
     def __init__(self, config: VendingConfig) -> None:
         self._config = config
-        self._new_plan: Floats | None = None
-        self._calls: deque[Call] = deque()
+        self._queue = CallQueue()
 
     def summary(self, view: View) -> Floats:
         return summary_of(view.shop)
 
     def follow(self, plan: Floats) -> None:
-        self._new_plan = plan.copy()
+        self._queue.replan(partial(calls_for, plan=plan.copy(), config=self._config))
 
     def next_call(self, view: View) -> Call:
-        if self._new_plan is not None:
-            self._calls, self._new_plan = deque(calls_for(view, self._new_plan, self._config)), None
-        return self._calls.popleft() if self._calls else END_DAY
+        return self._queue.next_call(view)

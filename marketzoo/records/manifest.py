@@ -9,7 +9,7 @@ from pydantic import ConfigDict, Field
 
 from market_core.calls import Json
 from market_core.config import Settings
-from market_core.errors import UserError
+from market_core.errors import UserError, brief
 from marketzoo.records.keys import without_keys
 
 FORMAT = 1
@@ -17,6 +17,14 @@ MANIFEST = "manifest.json"
 
 CONNECTION_OPTIONS = frozenset({"base_url", "api_key_env", "timeout", "retries", "backoff"})
 """They say how to reach a model and not how it plays, so a run may be resumed with others."""
+
+
+def first_difference(there: Json, here: Json) -> str | None:
+    """Between a stored run's identity and this one's, in words."""
+    for name in there | here:
+        if there.get(name) != here.get(name):
+            return f"{name} is {brief(there.get(name))} there and {brief(here.get(name))} here"
+    return None
 
 
 class _Stored(Settings):

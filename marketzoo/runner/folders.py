@@ -5,9 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from market_core import UserError
-from market_core.errors import brief
 from marketzoo.records.journal import JournalFile, last_entry, read_entries
-from marketzoo.records.manifest import MANIFEST, Manifest
+from marketzoo.records.manifest import MANIFEST, Manifest, first_difference
 from marketzoo.runner.playing import rules_of
 
 
@@ -42,13 +41,8 @@ def check_same_run(folder: Path, manifest: Manifest) -> None:
         # Settings that a later release added take their defaults.
         config = rules_of(recorded).config.checked(recorded.config).model_dump(mode="json")
         recorded = recorded.model_copy(update={"config": config})
-    there, here = recorded.identity(), manifest.identity()
-    for name in there | here:
-        if there.get(name) != here.get(name):
-            raise UserError(
-                f"{folder} holds a run with another config: {name} is {brief(there.get(name))} there and "
-                f"{brief(here.get(name))} here. Choose another --out."
-            )
+    if difference := first_difference(recorded.identity(), manifest.identity()):
+        raise UserError(f"{folder} holds a run with another config: {difference}. Choose another --out.")
 
 
 @contextmanager

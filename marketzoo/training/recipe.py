@@ -10,9 +10,9 @@ from market_agents.policy_file import Activation, read_network
 from market_core import UserError, find_market
 from market_core.calls import Json
 from market_core.config import Settings
-from market_core.errors import brief
 from market_wrappers.worlds import MOST_WORLDS
 from marketzoo.evaluation import usual_opponent
+from marketzoo.records.manifest import first_difference
 from marketzoo.runner.lineup import by_agent, matching, seating_of
 
 USUAL_STEPS = 200_000
@@ -174,11 +174,6 @@ def progress_so_far(recipe: Recipe, file: Path) -> Progress:
         stored, progress = Recipe.checked(training["recipe"]), Progress.model_validate(training["progress"])
     except (ValueError, KeyError):
         raise UserError(f"{file} exists, and is not a checkpoint that can be resumed. {advice}") from None
-    there, here = stored.identity(), recipe.identity()
-    for name in there | here:
-        if there.get(name) != here.get(name):
-            raise UserError(
-                f"{file} holds another run: {name} is {brief(there.get(name))} there and "
-                f"{brief(here.get(name))} here. {advice}"
-            )
+    if difference := first_difference(stored.identity(), recipe.identity()):
+        raise UserError(f"{file} holds another run: {difference}. {advice}")
     return progress
