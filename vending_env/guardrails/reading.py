@@ -25,7 +25,7 @@ def passing(items: Rows, view: View) -> Rows:
     """The items that the market would carry out."""
     tried = items.copy()
     perform(copy_of(view.shop), tried)
-    return items[tried["outcome"] == DONE]
+    return items.compress(tried["outcome"] == DONE)
 
 
 def cost_of(items: Rows, view: View) -> int:
