@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from market_core import Call, Executor
+from market_core import Call, Executor, Turn
 from market_core.player import Floats
 from swap_env.observation import summary
 from swap_env.search import Chain, chains, others_gain
@@ -44,6 +44,10 @@ class SwapExecutor(Executor):
         self._ignored: defaultdict[int, set[int]] = defaultdict(set)
         """For each book, who has let my offer of it pass."""
         self._calls: list[Call] | None = None
+
+    def span(self, turn: Turn) -> int:
+        """A lap, which holds one wake at most, so that the learners of one world all plan in one step."""
+        return turn.day
 
     def summary(self, view: View) -> Floats:
         return summary(view)

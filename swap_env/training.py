@@ -1,14 +1,18 @@
-"""PPO settings for one seat among heuristics."""
+"""Tuned settings for `marketzoo train swap`."""
 
 TRAINING = {
-    "steps": 36_000,
-    "num_envs": 32,
-    "n_steps": 96,
-    "batch_size": 512,
-    "n_epochs": 6,
+    # A step costs a lap of the whole floor, and luck hides most of what a plan does. So train in a small
+    # pool, with half of it learning.
+    "settings": {"people": 12},
+    "seats": ["person_[1-6]"],
+    "steps": 552_960,
+    "num_envs": 384,
+    "n_steps": 16,
+    "batch_size": 1536,
+    "n_epochs": 4,
     "learning_rate": 1e-3,
     "gamma": 1.0,
-    "gae_lambda": 0.9,
+    "gae_lambda": 0.8,
     "ent_coef": 0.0,
     "net_arch": [32, 32],
     "log_std_init": -0.7,
