@@ -3,6 +3,7 @@
 import json
 
 from market_core.calls import Json
+from swap_env.rules.deals import ENDINGS
 from swap_env.state import Entry, Floor, Proposal
 
 
@@ -70,6 +71,11 @@ def proposal_line(floor: Floor, person: int, proposal: Proposal) -> str:
         f"{book_name(floor, book)} (rank {floor.people[person].ranks[book]}). "
         f"It waits for {waiting}.{_note(proposal)}"
     )
+
+
+def ending_line(person: int, proposal: Proposal) -> str:
+    """What became of a proposal, as one of its members sees it."""
+    return f"{proposal.kind} {proposal.id}, for #{proposal.book_for(person) + 1}, {ENDINGS[proposal.status]}."
 
 
 def _waiting_for(floor: Floor, proposal: Proposal) -> list[str]:

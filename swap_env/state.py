@@ -68,6 +68,10 @@ class Person:
     trades: int = 0
     proposals: dict[int, Proposal] = field(default_factory=dict)
     """The open ones that it is a member of, oldest first."""
+    ended: list[Proposal] = field(default_factory=list)
+    """Those that have ended since its wake before the latest began."""
+    endings_seen: int = 0
+    """How many of them had when the latest began."""
 
 
 @dataclass(slots=True)

@@ -1,6 +1,6 @@
 """The briefing and the text observation."""
 
-from swap_env.lookups import board_line, book_name, proposal_line
+from swap_env.lookups import board_line, book_name, ending_line, proposal_line
 from swap_env.observation import most_pressing
 from swap_env.state import Floor
 from swap_env.view import View, instruction_of
@@ -53,9 +53,8 @@ def briefing(floor: Floor, me: int) -> str:
     if config.failure_chance:
         after = "everyone in its ring keeps the book that they brought"
         after = after if config.remedy == "unwind" else "whoever was promised it gets nothing"
-        lines.append(
-            f"\nEach promised book has a {config.failure_chance:.0%} chance of not arriving. Then {after}."
-        )
+        chance = f"{100 * config.failure_chance:.3g}%"
+        lines.append(f"\nEach promised book has a {chance} chance of not arriving. Then {after}.")
     return BRIEFING.format(
         name=floor.names[me],
         people=config.people,
@@ -71,6 +70,7 @@ def describe(floor: Floor, view: View) -> str:
     me, person = view.me, floor.people[view.me]
     holders = (f"#{book + 1} {floor.names[floor.holder[book]]}" for book in _best_first(floor, me))
     proposals = [proposal_line(floor, me, each) for each in most_pressing(view)[:MOST_PROPOSALS_SHOWN]]
+    endings = [ending_line(me, each) for each in person.ended[-MOST_PROPOSALS_SHOWN:]]
     news = floor.board[person.news_from :]
     return "\n\n".join(
         [
@@ -78,6 +78,7 @@ def describe(floor: Floor, view: View) -> str:
             f"rank {person.ranks[view.book]} of {len(floor.books)} for {floor.names[me]}.",
             f"Who holds each book, your best first: {', '.join(holders)}.",
             _section("Your open proposals", proposals, len(view.proposals)),
+            _section("Your proposals that have just ended", endings, len(person.ended)),
             _section(
                 "New on the board", [board_line(floor, each) for each in news[-MOST_NEWS_SHOWN:]], len(news)
             ),
@@ -102,7 +103,11 @@ def _best_first(floor: Floor, me: int) -> list[int]:
 
 
 def _lap(floor: Floor) -> str:
-    return "The floor has closed." if floor.closed else f"Lap {floor.lap + 1} of {floor.config.laps}."
+    if floor.closed:
+        return "The floor has closed."
+    last_lap = floor.last_deal_lap + 1 + floor.config.idle_laps
+    early = f" With no more deal actions, lap {last_lap} is the last." if last_lap < floor.config.laps else ""
+    return f"Lap {floor.lap + 1} of {floor.config.laps}.{early}"
 
 
 def _time(floor: Floor, view: View) -> str:

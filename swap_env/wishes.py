@@ -5,12 +5,16 @@ from collections.abc import Sequence
 
 from swap_env.state import Entry, Proposal
 
-_CLAUSE_END = re.compile(r"[.!?;\n]|\bbut\b")
+_CLAUSE_END = re.compile(r"[.!?;\n]|\bbut\b|, (?=not?\b)|(?=\bexcept\b)")
 _REFUSING = re.compile(r"\b(?:not|no|never|except|dislikes?|hates?|avoid)\b|n['’]t\b")
+_NOT_REFUSING = re.compile(r"\b(?:if|why) not\b|(?:n['’]t|not) (?:mind|wait)\b")
 _NUMBERED = re.compile(r"#([0-9]{1,4})\b")
 _IN_WORDS = re.compile(r"§([0-9]{1,4})\b")  # how a title, or "book 4", is marked once it is found
 _SPELT_OUT = re.compile(r"\bbook[ _]?(?=[0-9])")
-_PROPOSAL_NUMBER = re.compile(r"\b(?:swap|cycle|proposal|person) ?#[0-9]+")
+_OTHER_NUMBER = re.compile(
+    r"\b(?:swap|cycle|proposal|person|lap|rank|ranked|ranks) ?#[0-9]+"
+    r"|#[0-9]+ (?:pick|choice|target|priority|favou?rite)\b"
+)
 
 
 class Wishes:
@@ -31,7 +35,7 @@ class Wishes:
         A title can be an everyday word, so a clause that gives numbers with # is read by those alone.
         """
         text = re.sub(self._title_pattern, lambda title: self._numbers[title[0]], text.casefold())
-        text = _SPELT_OUT.sub("§", _PROPOSAL_NUMBER.sub("", text))
+        text = _SPELT_OUT.sub("§", _OTHER_NUMBER.sub("", _NOT_REFUSING.sub("", text)))
         asking = [clause for clause in _CLAUSE_END.split(text) if not _REFUSING.search(clause)]
         numbers = (n for clause in asking for n in _NUMBERED.findall(clause) or _IN_WORDS.findall(clause))
         books = dict.fromkeys(int(number) - 1 for number in numbers)

@@ -3,8 +3,8 @@
 from market_core import Refusal
 from swap_env.state import Entry, Floor, Proposal, Status
 
-_ENDINGS = {
-    "done": "has already happened",
+ENDINGS = {
+    "done": "has happened",
     "rejected": "was rejected",
     "void": "is void: one of its books has moved since it was proposed",
     "lapsed": "lapsed when the floor closed",
@@ -69,7 +69,7 @@ def _to_answer(floor: Floor, person: int, kind: str, number: int) -> Proposal:
     if proposal.kind != kind:
         raise Refusal(f"{number} is a {proposal.kind}: use accept_{proposal.kind} or reject_{proposal.kind}.")
     if proposal.status != "open":
-        raise Refusal(f"{kind.title()} {number} {_ENDINGS[proposal.status]}.")
+        raise Refusal(f"{kind.title()} {number} {ENDINGS[proposal.status]}.")
     return proposal
 
 
@@ -117,4 +117,5 @@ def _store(floor: Floor, proposal: Proposal) -> Proposal:
             floor.people[member].proposals[proposal.id] = proposal
         else:
             del floor.people[member].proposals[proposal.id]
+            floor.people[member].ended.append(proposal)
     return proposal

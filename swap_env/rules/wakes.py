@@ -50,6 +50,8 @@ def _wake_next(floor: Floor) -> None:
             person.wakes += 1
             person.last_lap = floor.lap
             person.news_from, person.seen = person.seen, len(floor.board)
+            del person.ended[: person.endings_seen]
+            person.endings_seen = len(person.ended)
             floor.awake[index] = Wake()
 
 

@@ -16,7 +16,7 @@ from swap_env import SPEC
 from swap_env.diagnostics import floor_table
 from swap_env.wishes import Wishes
 from tests.llm_server import LLMServer
-from tests.swap.floors import PASS, RING, books, played
+from tests.swap.floors import PASS, RING, books, names, played
 
 PLAYTHROUGH = Path(__file__).with_name("playthrough.jsonl")
 KNOWN = {"rankings": RING, "estimator": "truth"}
@@ -84,6 +84,12 @@ def test_a_short_floor_is_still_traded():
         ("Burning Crown II or The Wild Atom, please", [3, 1]),
         ("I don't want #1, but #2 would do. No #3.", [2]),
         ("Please accept swap #3; #99 and #0 are fine too", []),
+        ("My #1 pick is #3, and #2 is ranked #4 for my reader.", [3, 2]),
+        ("I'd love #3, not #1", [3]),
+        ("#4 if you have it or, if not, #2. I wouldn't mind #1 either.", [4, 2, 1]),
+        ("My reader can't wait to read #2", [2]),
+        ("I'd take #2 or anything else except #1", [2]),
+        ("#1, #2 and #3 are not for me", []),
         ("Anyone have C++ (2nd ed.)?", [4]),
     ],
 )
@@ -146,6 +152,19 @@ def test_a_plan_plays_alike_in_every_env():
     scores = played("heuristic", 4, {"person_1": PlanPlayer(lambda summary: plan)}, people=9).scores()
     assert env.unwrapped.scores() == scores
     assert total == pytest.approx(scores["person_1"]["estimated_score"])
+
+
+def test_the_learners_of_one_world_plan_together_once_a_lap():
+    plan, seats = np.array([0.3, -0.2, 0.5, 0.4, -0.1], np.float32), names(1, 2, 3)
+    vector = gymnasium.make_vec(SPEC.id, num_envs=3, seat=seats, people=9)
+    vector.reset(seed=4)
+    steps, totals, over = 0, np.zeros(3), [False]
+    while not all(over):
+        _, rewards, over, _, _ = vector.step(np.stack([plan] * 3))
+        steps, totals = steps + 1, totals + rewards
+    market = played("heuristic", 4, {seat: PlanPlayer(lambda summary: plan) for seat in seats}, people=9)
+    assert market.period("person_1") <= steps <= market.day
+    assert totals == pytest.approx(market.total_rewards()[:3])
 
 
 def test_the_observation_holds_what_its_names_say():

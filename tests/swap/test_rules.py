@@ -132,6 +132,33 @@ def test_the_floor_closes_early_without_deal_actions_and_proposals_lapse():
     assert (market.day, market.daily()["proposals"]["lapsed"]) == (4, 1)
 
 
+def test_the_text_says_when_an_idle_floor_will_close():
+    market = floor_of(idle_laps=3)
+    assert "lap 3 is the last" in market.describe("person_1")
+    deal(market, 1, "propose_swap", counterparty="person_2")
+    while market.awake():
+        text = market.describe("person_1")
+        next_lap(market)
+    assert text.startswith("Lap 4 of 90. With no more deal actions, lap 4 is the last.")
+    assert "is the last" not in floor_of(laps=3).describe("person_1")
+
+
+def test_an_agent_is_told_in_its_next_wake_what_became_of_its_proposal():
+    market = floor_of()
+    deal(market, 1, "propose_swap", counterparty="person_2")
+    call(market, 3, "propose_swap", counterparty="person_2")
+    deal(market, 2, "accept_swap", swap_id=2)
+    assert "swap 1, for #2, is void" in market.describe("person_1")
+    assert "swap 2, for #2, has happened" in market.describe("person_3")
+    assert "just ended: nothing" in market.describe("person_4")
+    next_lap(market)
+    assert "just ended: nothing" in market.describe("person_1")
+
+
+def test_a_small_chance_of_failure_is_not_told_as_none():
+    assert "a 0.4% chance" in floor_of(failure_chance=0.004).briefing("person_1")
+
+
 def test_a_busy_floor_closes_after_ninety_wakes_each():
     market = played("random_calls", people=6, idle_laps=90, quiet_laps=1, calls_per_wake=1)
     assert {market.period(agent) for agent in market.agents} == {90}
