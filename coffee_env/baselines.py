@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from coffee_env.config import CoffeeConfig
-from coffee_env.executor import next_move
+from coffee_env.entrances import planned_move
 from coffee_env.heuristic import choose_plans
 from coffee_env.paper_roaster import next_routine_move
 from coffee_env.plan import DESK, PLAN, PLAN_NAMES, follow
@@ -39,7 +39,7 @@ class CoffeeExecutor(Executor):
         if self._new_plan is not None:
             follow(view.world, view.firms, view.me, self._new_plan.view(PLAN)[0], self.desks[0])
             self._new_plan = None
-        return call_of(next_move(view.world, view.firms, view.me, self.desks[0]))
+        return call_of(planned_move(view.worlds, view.firms, view.me, self.desks))
 
 
 class HeuristicPolicy:

@@ -9,6 +9,7 @@ import numpy as np
 from coffee_env import text
 from coffee_env.baselines import CoffeeExecutor
 from coffee_env.config import CoffeeConfig
+from coffee_env.entrances import apply_move, close_slot, survey
 from coffee_env.evenings import Evening, last_evening
 from coffee_env.lookups import Lookups
 from coffee_env.mail import Mail, Message
@@ -23,14 +24,14 @@ from coffee_env.observation import (
 )
 from coffee_env.plan import PLAN_NAMES
 from coffee_env.reading import fields_of, rounded_dollars
-from coffee_env.rules import clock, moves
+from coffee_env.rules import clock
 from coffee_env.rules.refusals import WORDING
-from coffee_env.rules.stock import objectives, room
+from coffee_env.rules.stock import room
 from coffee_env.scores import firm_scores
 from coffee_env.state import GOODS, ROLES
 from coffee_env.summary import SUMMARY_NAMES
 from coffee_env.tools import ROLE_OF_TOOL, WIRING, declare_tools, move_of
-from coffee_env.view import View, view_of
+from coffee_env.view import View, copy_what_is_known
 from coffee_env.worlds import blank_worlds
 from market_core import Call, Chart, Market, Refusal, Tool
 from market_core.arguments import Rows
@@ -64,8 +65,12 @@ class CoffeeMarket(Market[CoffeeConfig]):
         """Carry on from a compiled state: an array of one `World`, and its firms."""
         self._worlds, self.firms = worlds, firms
         self.mail = Mail()
+        self._views: dict[str, View] = {}
         self.evenings: list[Evening] = []
         self._open_slot()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_views": {}}  # they are large, and made again when asked for
 
     @property
     def world(self) -> Any:
@@ -79,14 +84,13 @@ class CoffeeMarket(Market[CoffeeConfig]):
         return self._awake
 
     def dropped_out(self) -> Sequence[str]:
-        return self._those(~int(self.world["trading"]))
+        return self._those(~self._trading)
 
     def _those(self, bits: int) -> list[str]:
         return [agent for agent, place in self._places.items() if bits >> place & 1]
 
     def order(self, awake: Sequence[str]) -> Sequence[str]:
-        world = self.world
-        return sorted(awake, key=lambda agent: clock.turn_key(world, self._places[agent]))
+        return sorted(awake, key=self._turn_keys.__getitem__)
 
     def role(self, agent: str) -> str:
         return ROLES[self.roles[agent]]
@@ -100,8 +104,8 @@ class CoffeeMarket(Market[CoffeeConfig]):
         if wiring is None:
             found: Json = getattr(Lookups(self, agent), tool)(**arguments)
             return found
-        made = moves.apply(
-            self.world, self.firms, self._places[agent], *move_of(wiring, arguments, self.agents)
+        made = apply_move(
+            self._worlds, self.firms, self._places[agent], *move_of(wiring, arguments, self.agents)
         )
         if made < 0:
             raise Refusal(self._reason(made, agent, arguments))
@@ -132,19 +136,26 @@ class CoffeeMarket(Market[CoffeeConfig]):
             self.mail.return_reasons[arguments["invoice_id"]] = arguments["reason"]
 
     def _new_deal(self, seller: str, deal_id: int) -> Json:
-        latest = self.firms["deals"][np.arange(len(self.agents)), self.firms["deal_count"] - 1]
-        buyer = latest["id"].tolist().index(deal_id)
-        return Lookups(self, seller).deal(self.agents[buyer], fields_of(latest[buyer]))
+        deals, counts = self.firms["deals"], self.firms["deal_count"].tolist()
+        ids = deals["id"]
+        buyer = next(
+            place for place, count in enumerate(counts) if count and ids[place, count - 1] == deal_id
+        )
+        return Lookups(self, seller).deal(self.agents[buyer], fields_of(deals[buyer, counts[buyer] - 1]))
 
     def end_round(self) -> None:
         day = self.day
-        clock.end_slot(self.world, self.firms)
+        close_slot(self._worlds, self.firms)
         self._open_slot()
         if self.day != day:
             self.evenings.append(last_evening(self.world, self.firms, self.roles))
 
     def _open_slot(self) -> None:
-        self._day, self._awake = int(self.world["day"]), self._those(int(self.world["awake"]))
+        keys: Any = np.empty(len(self.agents), np.int64)
+        totals: Any = np.empty(len(self.agents))
+        self._day, awake, self._trading = survey(self._worlds, self.firms, keys, totals)
+        self._awake, self._totals = self._those(awake), tuple(totals.tolist())
+        self._turn_keys = dict(zip(self.agents, keys.tolist(), strict=True))
         self._seen: dict[str, tuple[Floats, Rows]] = {}
 
     def briefing(self, agent: str) -> str:
@@ -162,10 +173,11 @@ class CoffeeMarket(Market[CoffeeConfig]):
     def _see(self, agent: str) -> tuple[Floats, Rows]:
         """The observation and the ids in its tables, worked out once a slot."""
         if agent not in self._seen:
-            seen: Any = np.zeros(1, OBSERVATION)
-            ids: Any = np.zeros(len(TRADE_TABLES) * ROWS, np.int64)
-            filled: Any = np.zeros(len(TRADE_TABLES), np.int64)
-            observe(self.world, self.firms, self._places[agent], seen, ids, filled)
+            numbers = np.zeros(len(OBSERVATION_NAMES), np.float32)
+            seen: Any = np.ndarray(1, OBSERVATION, numbers)
+            ids: Any = np.empty(len(TRADE_TABLES) * ROWS, np.int64)
+            filled: Any = np.empty(len(TRADE_TABLES), np.int64)
+            observe(self._worlds, self.firms, self._places[agent], seen, ids, filled)
             rows = {
                 table: ids[top : top + count]
                 for (table, top), count in zip(_TABLE_STARTS, filled.tolist(), strict=True)
@@ -177,19 +189,22 @@ class CoffeeMarket(Market[CoffeeConfig]):
                 seen["messages"][0, : len(inbox)] = [
                     (m.id, self._places[m.sender], m.id not in read) for m in inbox
                 ]
-            self._seen[agent] = np.frombuffer(seen, np.float32), rows
+            self._seen[agent] = numbers, rows
         return self._seen[agent]
 
     def view(self, agent: str) -> View:
-        return view_of(self.world, self.firms, self._places[agent], self.mail.newest_for(agent, MESSAGE_ROWS))
+        if agent not in self._views:
+            self._views[agent] = View.blank(len(self.agents), self._places[agent])
+        view = self._views[agent]
+        copy_what_is_known(self._worlds, self.firms, view.me, view.worlds, view.firms)
+        view.inbox = self.mail.newest_for(agent, MESSAGE_ROWS)
+        return view
 
     def executor(self, agent: str) -> CoffeeExecutor:
         return CoffeeExecutor()
 
     def total_rewards(self) -> Sequence[float]:
-        totals: Any = np.zeros(len(self.agents))
-        objectives(self.world, self.firms, totals)
-        return list(totals.tolist())
+        return self._totals
 
     def scores(self) -> dict[str, Json]:
         return {agent: firm_scores(self.config, self.firms, place) for agent, place in self._places.items()}

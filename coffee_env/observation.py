@@ -4,7 +4,7 @@ from typing import Annotated
 
 from coffee_env.rules.invoices import is_returnable
 from coffee_env.rules.stock import net_income
-from coffee_env.state import DOLLAR, GOODS, TABLE_ROOM, UNPAID, Deal, Firms, Listing, Offer, World
+from coffee_env.state import DOLLAR, GOODS, UNPAID, Deal, Firms, Listing, Offer, World
 from coffee_env.summary import SUMMARY_NAMES, Summary, summarise
 from market_core.compiled import Array, Float32, dtype_of, kernel
 
@@ -69,10 +69,12 @@ OBSERVATION_NAMES = (
 
 @kernel
 def observe(
-    world: World, firms: Firms, me: int, out: Array[Observation], ids: Array[int], filled: Array[int]
+    worlds: Array[World], firms: Firms, me: int, out: Array[Observation], ids: Array[int], filled: Array[int]
 ) -> None:
     """Fill a blank observation but for its messages, the ids in its rows, and each table's length."""
-    seen, firm = out[0], firms[me]
+    world, seen, firm = worlds[0], out[0], firms[me]
+    for table in range(len(filled)):
+        filled[table] = 0
     summarise(world, firms, me, seen.summary)
     position, books = seen.position, firm.books
     position.day, position.slot, position.unread_messages = world.day, world.slot, firm.unread
@@ -83,7 +85,10 @@ def observe(
         seen.stock[good] = firm.holdings[good].kg
 
     # Every firm's newest comes before any firm's second newest, so that one firm can't crowd out the rest.
-    for age in range(1, ROWS + 1):
+    longest = 0
+    for other in firms:
+        longest = max(longest, other.listing_count, other.offer_count)
+    for age in range(1, longest + 1):
         for index in range(len(firms)):
             other = firms[index]
             if age <= other.listing_count:
@@ -94,10 +99,8 @@ def observe(
                 _add(
                     seen, ids, filled, table, listing, index, listing.qty, listing.price / 100, listing.terms
                 )
-    for age in range(1, TABLE_ROOM + 1):
-        for index in range(len(firms)):
-            if age <= firms[index].offer_count:
-                offer = firms[index].offers[firms[index].offer_count - age]
+            if age <= other.offer_count:
+                offer = other.offers[other.offer_count - age]
                 if index == me or offer.seller == me:
                     table, party = (OWN_OFFERS, int(offer.seller)) if index == me else (OFFERS, index)
                     _add(seen, ids, filled, table, offer, party, offer.qty, offer.price / 100, offer.terms)

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 from coffee_env.config import HIGHEST_PRICE, LONGEST_TERMS, MOST_KILOGRAMS, CoffeeConfig
 from coffee_env.rules import moves
-from coffee_env.rules.moves import Move
 from coffee_env.state import FARMER, GOODS, RETAILER, ROASTER
 from market_core import Call, Choice, Flag, Id, Money, Tool, Whole, Words
 from market_core.calls import Json
@@ -187,26 +186,23 @@ _LOOK_UPS = {
 }
 
 
-def move_of(wiring: Wiring, arguments: Json, firms: Sequence[str]) -> Move:
-    """From checked arguments."""
-    subject = arguments.get(wiring.subject, 0)
+def move_of(wiring: Wiring, arguments: Json, firms: Sequence[str]) -> tuple[int, ...]:
+    """A `Move`'s fields, from checked arguments."""
+    given = arguments.get
+    subject = given(wiring.subject, 0)
     if isinstance(subject, str):
         subject = firms.index(subject) if wiring.kind == moves.SEND else GOODS.index(subject)
-    given = arguments.get
-    return Move(wiring.kind, subject, given(wiring.qty, 0), given(wiring.price, 0), given(wiring.terms, 0), 0)
+    return wiring.kind, subject, given(wiring.qty, 0), given(wiring.price, 0), given(wiring.terms, 0), 0
 
 
-def call_of(move: Move) -> Call:
-    """The call that makes a script's move."""
-    if move.kind in _LOOK_UPS:
-        return _LOOK_UPS[move.kind]
-    tool = _TOOL_OF_KIND[move.kind]
+def call_of(move: Sequence[int]) -> Call:
+    """The call that makes a script's `Move`."""
+    kind, subject, qty, price, terms, _ = move
+    if kind in _LOOK_UPS:
+        return _LOOK_UPS[kind]
+    tool = _TOOL_OF_KIND[kind]
     wiring = WIRING[tool]
-    subject: Any = GOODS[move.subject] if wiring.subject.endswith("item_id") else move.subject
-    arguments = {
-        wiring.subject: subject,
-        wiring.qty: move.qty,
-        wiring.price: move.price / 100,
-        wiring.terms: move.terms,
-    }
-    return Call(tool, {name: value for name, value in arguments.items() if name})
+    named: Any = GOODS[subject] if wiring.subject.endswith("item_id") else subject
+    arguments = {wiring.subject: named, wiring.qty: qty, wiring.price: price / 100, wiring.terms: terms}
+    arguments.pop("", None)
+    return Call(tool, arguments)

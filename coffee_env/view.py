@@ -15,44 +15,51 @@ from coffee_env.state import FIRM, WORLD, Firm, Firms, World
 from market_core.compiled import Array, kernel
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class View:
-    world: Any
-    """A `World` record."""
+    """A firm has one, which is brought up to date for each of its turns. Copy it to keep it."""
+
+    worlds: Any
+    """An array of one `World`."""
     firms: Any
     """An array of `Firm` records."""
     me: int
-    inbox: Sequence[Message]
+    inbox: Sequence[Message] = ()
     """The latest messages to the firm, newest first."""
 
+    @classmethod
+    def blank(cls, firm_count: int, me: int) -> "View":
+        return cls(np.zeros(1, WORLD), np.zeros(firm_count, FIRM), me)
 
-def view_of(world: Any, firms: Any, me: int, inbox: Sequence[Message]) -> View:
-    seen_worlds, seen_firms = np.zeros(1, WORLD), np.zeros(len(firms), FIRM)
-    _copy_what_is_known(world, firms, me, seen_worlds, seen_firms)
-    return View(seen_worlds[0], seen_firms, me, inbox)
+    @property
+    def world(self) -> Any:
+        return self.worlds[0]
 
 
 @kernel
-def _copy_what_is_known(
-    world: World, firms: Firms, me: int, seen_worlds: Array[World], seen_firms: Firms
+def copy_what_is_known(
+    worlds: Array[World], firms: Firms, me: int, seen_worlds: Array[World], seen_firms: Firms
 ) -> None:
-    seen = seen_worlds[0]
-    seen.day, seen.slot, seen.over, seen.terms = world.day, world.slot, world.over, world.terms
+    world, seen = worlds[0], seen_worlds[0]
+    seen.day, seen.slot, seen.over = world.day, world.slot, world.over
+    if not seen.terms.days:  # they never change
+        seen.terms = world.terms
     for grade in range(2):
         seen.takings[grade] = world.takings[grade]
     for index in range(len(firms)):
-        if index == me:
-            seen_firms[me] = firms[me]
-            seen_firms[me].loyalty = 0
-            for row in range(len(firms[me].deals)):
-                seen_firms[me].deals[row].cost = 0  # the seller's secret
-        else:
+        if index != me:
             _copy_public_face(firms[index], me, seen_firms[index])
+    own = seen_firms[me]
+    seen_firms[me] = firms[me]
+    own.loyalty = 0
+    for row in range(len(own.deals)):
+        own.deals[row].cost = 0  # the seller's secret
 
 
 @kernel
 def _copy_public_face(firm: Firm, me: int, seen: Firm) -> None:
     seen.role, seen.bankrupt, seen.listing_count = firm.role, firm.bankrupt, firm.listing_count
+    seen.offer_count = seen.deal_count = 0
     for good in range(4):
         seen.stalls[good] = firm.stalls[good]
     for row in range(firm.listing_count):

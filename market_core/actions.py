@@ -15,8 +15,6 @@ from market_core.tools import Tool
 Mask = dict[str, Any]
 """Fits `action_space.sample(mask)`: int8 arrays for the tool and for rows, and None for the rest."""
 
-MOST_MASKS_KEPT = 4096
-
 
 class Actions:
     def __init__(self, tools: Sequence[Tool], layout: Layout) -> None:
@@ -24,9 +22,12 @@ class Actions:
         self.layout = layout
         self._tool_choice = Choice("tool", "", tuple(tool.name for tool in tools))
         self._tools_by_name = {tool.name: tool for tool in tools}
-        self._needs = [_tables_needed(tool.fields) for tool in tools]
+        self._needs = [_tables_of(tool.fields, required=True) for tool in tools]
         self._blank = {tool.name: self._mask(tool.fields, dict.fromkeys(layout.tables, 0)) for tool in tools}
-        self._masks: dict[tuple[Any, ...], Mask] = {}
+        self._with_rows = [
+            (tool.name, used) for tool in tools if (used := _tables_of(tool.fields, required=False))
+        ]
+        self._parts: dict[tuple[Any, ...], Any] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Actions, (self.tools, self.layout)  # a copy leaves the cached masks behind
@@ -46,21 +47,25 @@ class Actions:
 
     def mask(self, usable: frozenset[str], rows: Rows) -> Mask:
         """Allows the usable tools that have a row to act on. Equal masks share their read-only arrays."""
-        key = (usable, *[len(rows.get(table, ())) for table in self.layout.tables])
-        mask = self._masks.get(key)
-        if mask is None:
-            if len(self._masks) >= MOST_MASKS_KEPT:
-                self._masks.clear()
-            mask = self._masks[key] = self._build(usable, dict(zip(self.layout.tables, key[1:], strict=True)))
-        return dict(mask)
+        filled = {table: len(rows.get(table, ())) for table in self.layout.tables}
+        mask, parts = {"tool": None, **self._blank}, self._parts
+        key: tuple[Any, ...] = (usable, *map(bool, filled.values()))
+        if key not in parts:
+            parts[key] = self._tool_mask(usable, filled)
+        mask["tool"] = parts[key]
+        for name, tables in self._with_rows:
+            if name in usable:
+                key = (name, filled[tables[0]]) if len(tables) == 1 else (name, *map(filled.get, tables))
+                if key not in parts:
+                    parts[key] = self._mask(self._tools_by_name[name].fields, filled)
+                mask[name] = parts[key]
+        return mask
 
-    def _build(self, usable: Collection[str], filled: Mapping[str, Any]) -> Mask:
-        mask, allowed = dict(self._blank), []
-        for tool, needs in zip(self.tools, self._needs, strict=True):
-            allowed.append(tool.name in usable and all(filled[table] for table in needs))
-            if allowed[-1] and tool.fields.arguments:
-                mask[tool.name] = self._mask(tool.fields, filled)
-        return {"tool": _read_only(np.array(allowed, np.int8)), **mask}
+    def _tool_mask(self, usable: Collection[str], filled: Mapping[str, int]) -> NDArray[np.int8]:
+        has_rows = [all(filled[table] for table in needs) for needs in self._needs]
+        return _read_only(
+            np.array(has_rows, np.int8) * np.array([tool.name in usable for tool in self.tools], np.int8)
+        )
 
     def _mask(self, argument: Argument, filled: Mapping[str, int]) -> Any:
         if isinstance(argument, Fields):
@@ -81,11 +86,11 @@ def _read_only(array: NDArray[np.int8]) -> NDArray[np.int8]:
     return array
 
 
-def _tables_needed(argument: Argument) -> list[str]:
-    if argument.default is not REQUIRED:
+def _tables_of(argument: Argument, required: bool) -> list[str]:
+    if required and argument.default is not REQUIRED:
         return []
     if isinstance(argument, Fields):
-        return [table for each in argument.arguments for table in _tables_needed(each)]
+        return [table for each in argument.arguments for table in _tables_of(each, required)]
     if isinstance(argument, Items):
-        return _tables_needed(argument.element)
+        return _tables_of(argument.element, required)
     return [argument.table] if isinstance(argument, Id) else []

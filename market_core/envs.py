@@ -43,7 +43,7 @@ class _MarketEnv:
         self._observation_space = market.observation_space
         if text:
             self._observation_space = spaces.Dict({**market.observation_space, "text": AnyText(LONGEST_TEXT)})
-        self._only_idle = frozenset({market.idle.tool})
+        self._asleep = self._actions.mask(frozenset({market.idle.tool}), {})
         market.reset(0)  # so that seats, scores and spaces can be asked for before the first reset
 
     def observation_space(self, agent: str) -> spaces.Dict:
@@ -111,10 +111,13 @@ class _MarketEnv:
 
     def _infos(self) -> dict[str, Json]:
         market, awake = self.market, set(self.market.awake())
-        asleep = self._actions.mask(self._only_idle, {})
         infos: dict[str, Json] = {}
         for agent in self.agents:
-            mask = self._actions.mask(market.usable[agent], market.rows(agent)) if agent in awake else asleep
+            mask = (
+                self._actions.mask(market.usable[agent], market.rows(agent))
+                if agent in awake
+                else self._asleep
+            )
             infos[agent] = {"action_mask": mask, "awake": agent in awake}
             if agent in market.results:
                 infos[agent]["result"] = market.results[agent]

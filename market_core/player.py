@@ -34,7 +34,7 @@ class Turn:
     rows: Rows
     """The ids in the observation's tables. It comes with `mask`."""
     view: Any
-    """The market's own typed form of what the seat may look up, for executors and scripts."""
+    """The market's own typed form of what the seat may look up, for scripts. It holds for this turn."""
 
 
 class Executor(ABC):

@@ -1,7 +1,7 @@
 """Stock at weighted average cost, the storage cap, and the income that the books add up to."""
 
-from coffee_env.state import DOLLAR, FARMER, Firm, Firms, Holding, World
-from market_core.compiled import Array, kernel
+from coffee_env.state import DOLLAR, FARMER, Firm, Holding, World
+from market_core.compiled import kernel
 
 
 @kernel
@@ -62,9 +62,3 @@ def net_income(firm: Firm) -> int:
 def objective(world: World, firm: Firm) -> float:
     """In dollars, the sum of the firm's rewards."""
     return (firm.books.revenue if world.terms.revenue_objective else net_income(firm)) / DOLLAR
-
-
-@kernel
-def objectives(world: World, firms: Firms, out: Array[float]) -> None:
-    for index in range(len(firms)):
-        out[index] = objective(world, firms[index])

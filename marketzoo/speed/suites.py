@@ -34,11 +34,11 @@ class Bench:
             f"vector env, {worlds:,} worlds", rate, "days/s", baseline, CARTPOLE, at_least, note=days.note()
         )
 
-    def aec(self, at_least: float | None = None) -> Finding:
-        rate, baseline = rates(
-            self.seconds, works.aec_steps(self.spec, self.settings), works.tic_tac_toe_steps()
-        )
-        return Finding("AEC loop", rate, "steps/s", baseline, "tic-tac-toe steps/s", at_least)
+    def aec(self, at_least: float | None = None) -> Iterator[Finding]:
+        loop, unit = works.AECSteps(self.spec, self.settings), "tic-tac-toe steps/s"
+        played, replayed, baseline = rates(self.seconds, loop.play, loop.replay, works.tic_tac_toe_steps())
+        yield Finding("AEC loop", replayed, "steps/s", baseline, unit, at_least)
+        yield Finding("AEC loop and its scripted players", played, "steps/s", baseline, unit)
 
     def episode(self, name: str, cartpole_steps: int, at_most: float | None = 1, **settings: Any) -> Finding:
         rate, baseline = rates(
@@ -58,7 +58,7 @@ class Bench:
 def _coffee(bench: Bench) -> Iterator[Finding]:
     config = bench.spec.build(**bench.settings).config
     yield bench.vector(1024, HeuristicPolicy(config, bench.spec.seat), at_least=5)
-    yield bench.aec(at_least=1)
+    yield from bench.aec(at_least=1)
     yield Finding(
         "memory for 1,024 worlds", added_megabytes(bench.spec, 1024, bench.settings), "MB", at_most=300
     )
@@ -101,7 +101,7 @@ def _swap(bench: Bench) -> Iterator[Finding]:
 
 
 def _any_market(bench: Bench) -> Iterator[Finding]:
-    yield bench.aec()
+    yield from bench.aec()
     yield bench.episode("an episode", 100_000, at_most=None)
 
 

@@ -10,7 +10,7 @@ import pettingzoo
 
 from market_agents import make_player
 from market_agents.plans import Policy
-from market_core import MarketSpec, play_episode
+from market_core import Call, MarketSpec, play_episode
 from market_core.batch import CompiledBatch
 from market_wrappers import MarketVectorEnv
 from marketzoo.evaluation import usual_opponent
@@ -49,24 +49,31 @@ def tic_tac_toe_steps() -> Work:
     return work
 
 
-def aec_steps(spec: MarketSpec, settings: dict[str, Any]) -> Work:
-    """Whole episodes, with scripted players deciding every call as the loop goes."""
-    env, seeds = spec.env(**settings), count()
-    players = {agent: make_player(usual_opponent(spec), spec) for agent in env.possible_agents}
+class AECSteps:
+    """Whole episodes of the AEC env. Scripts choose the calls, and `replay` makes their last ones again."""
 
-    def work() -> int:
-        seed, steps = next(seeds), 0
-        env.reset(seed=seed)
-        for agent, player in players.items():
-            player.reset(env.seat(agent, player), seed)
+    def __init__(self, spec: MarketSpec, settings: dict[str, Any]) -> None:
+        self._env, self._seed = spec.env(**settings), 0
+        self._players = {a: make_player(usual_opponent(spec), spec) for a in self._env.possible_agents}
+        self._calls: list[Call | None] = []
+
+    def play(self) -> int:
+        env, self._seed, self._calls = self._env, self._seed + 1, []
+        env.reset(seed=self._seed)
+        for agent, player in self._players.items():
+            player.reset(env.seat(agent, player), self._seed)
         for agent in env.agent_iter():
-            _, _, terminated, truncated, _ = env.last()
-            player = players[agent]
-            env.step(None if terminated or truncated else player.act(env.turn(agent, player)))
-            steps += 1
-        return steps
+            player = self._players[agent]
+            self._calls.append(None if env.last()[2] else player.act(env.turn(agent, player)))
+            env.step(self._calls[-1])
+        return len(self._calls)
 
-    return work
+    def replay(self) -> int:
+        self._env.reset(seed=self._seed)
+        for _, call in zip(self._env.agent_iter(), self._calls, strict=True):
+            self._env.last()
+            self._env.step(call)
+        return len(self._calls)
 
 
 def episodes(spec: MarketSpec, settings: dict[str, Any]) -> Work:
