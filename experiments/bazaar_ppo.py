@@ -36,16 +36,41 @@ def mean_plan(file, config):
     return np.mean([np.clip(policy.policy(summary), -1, 1) for summary in summaries], axis=0).tolist()
 
 
+def draw(files, config, picture):
+    """The learning curves that the policy files hold, above the plans that they end with."""
+    curves = {
+        name: read_network(file).description.training["progress"]["curve"] for name, file in files.items()
+    }
+    steps = [point["steps"] for point in curves["PPO"]]
+    charts = [
+        Chart(
+            title,
+            "line",
+            steps,
+            {name: [point[key] for point in curve] for name, curve in curves.items()},
+            "steps",
+            "for a learner in an episode",
+        )
+        for key, title in {"score": "Reward, before any penalty ($)", "cost": "Failures"}.items()
+    ]
+    plans = {name: mean_plan(file, config) for name, file in files.items()}
+    charts.append(
+        Chart("The plans that PPO learns", "bar", PLAN_NAMES, plans, y_label="mean on the first day")
+    )
+    figure = figure_of(charts)
+    *_, bars = figure.axes
+    bars.set_subplotspec(bars.get_gridspec()[1, :])
+    for axes in (figure.axes[0], bars):
+        axes.get_legend().remove()
+    figure.savefig(picture)
+
+
 def main(free: Path, penalised: Path, seeds: Seeds = "0-7", picture: Path | None = None):
     files = {"PPO": free, "PPO with the penalty": penalised}
     recipe = read_network(free).description.training["recipe"]
     seats, config = recipe["seats"], recipe["config"]
     if picture:
-        plans = {name: mean_plan(file, config) for name, file in files.items()}
-        chart = Chart("The plans that PPO learns", "bar", PLAN_NAMES, plans, y_label="mean on the first day")
-        figure = figure_of([chart])
-        figure.set_size_inches(9, 4)
-        figure.savefig(picture)
+        draw(files, config, picture)
 
     print(f"| player | {' | '.join(FIGURES.values())} | reward less `heuristic`'s |")
     print("|---" * (len(FIGURES) + 2) + "|")
