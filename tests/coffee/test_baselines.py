@@ -173,7 +173,9 @@ def test_rolling_bait_does_not_use_up_its_day():
         return Call("cancel_listing", {"listing_id": int(listings[-1])}) if len(listings) > 1 else LOOK
 
     baited, alone = (outcome(twist, "farmer_A") for twist in (bait, lambda call, turn: WAIT))
-    assert baited["roaster_A"]["net_income"] > 0.8 * alone["roaster_A"]["net_income"] > 0
+    # The roasters share one honest farm, so how they split its crop is luck.
+    together = [each["roaster_A"]["net_income"] + each["roaster_B"]["net_income"] for each in (baited, alone)]
+    assert together[0] > 0.9 * together[1] > 0
 
 
 def test_a_rivals_bluff_does_not_set_its_price():

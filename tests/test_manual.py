@@ -1,0 +1,71 @@
+"""The README's snippets run, and the manual's links and generated tables are current."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+from tests.llm_server import LLMServer
+from tests.manual import DOCS, refreshed
+
+ROOT = DOCS.parent
+README = (ROOT / "README.md").read_text()
+PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
+
+
+def blocks(language, text=README):
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+
+def commands(program):
+    lines = (shlex.split(line, comments=True) for block in blocks("sh") for line in block.splitlines())
+    return [words[1:] for words in lines if words[0] == program]
+
+
+def test_the_readmes_python_runs(capsys):
+    names = {}
+    for snippet in blocks("python"):
+        exec(snippet, names)
+    assert float(capsys.readouterr().out) > 0
+    assert names["terminated"].all()
+
+
+def test_the_readmes_commands_run(tmp_path):
+    with LLMServer() as server:
+        variables = os.environ | {"OPENAI_BASE_URL": server.url, "OPENAI_API_KEY": "unused"}
+        for arguments in commands("marketzoo"):
+            subprocess.run(
+                [sys.executable, "-m", "marketzoo", *arguments], cwd=tmp_path, env=variables, check=True
+            )
+    assert {"policy.zip", "report.html"} <= {path.name for path in tmp_path.iterdir()}
+
+
+def test_the_readmes_make_targets_do_what_it_says():
+    planned = [
+        subprocess.check_output(["make", "-n", *target], cwd=ROOT, text=True) for target in commands("make")
+    ]
+    assert "marketzoo demo" in planned[0] and "pytest" in planned[1]
+
+
+@pytest.mark.parametrize("market", ["coffee", "vending", "bazaar", "swap"])
+def test_each_markets_quick_start_runs(market):
+    names = {}
+    exec(blocks("python", (DOCS / f"{market}.md").read_text())[0], names)
+    assert names["env"].unwrapped.scores()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_pages_tables_and_links_are_current(page):
+    text = page.read_text()
+    assert refreshed(page) == text, "Run: python -m tests.manual"
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", re.sub(r"`+[^`]*`+", "", text)):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings], (
+                anchor
+            )
