@@ -27,7 +27,8 @@ def connected(address: str | None, workers: int | None, manifests: Iterable[Mani
     with patch.dict(os.environ, QUIET if address else QUIET | LOOPBACK_ONLY):
         ray = import_extra("ray", "ray")
         ours = not ray.is_initialized()
-        shared = {"logging_level": "ERROR", "runtime_env": {"py_modules": _users_modules(manifests)}}
+        modules = _users_modules(manifests)  # Ray's workers fail to start on an empty list
+        shared = {"logging_level": "ERROR", "runtime_env": {"py_modules": modules} if modules else None}
         if ours and address:
             try:
                 ray.init(address, **shared)

@@ -11,7 +11,7 @@ from typing import Any
 from market_core import MarketSpec
 
 _PROGRAM = """
-import json, sys
+import json, sys, time
 import numpy, marketzoo
 from market_wrappers import MarketVectorEnv
 
@@ -20,31 +20,31 @@ envs = MarketVectorEnv(market, worlds, **settings)
 envs.reset(seed=0)
 for _ in range(steps):
     envs.step(numpy.zeros(envs.action_space.shape))
-if steps > 1:
-    import psutil
-    print(psutil.Process().memory_info().rss)
+done = time.time()
+import psutil
+print(json.dumps([done, psutil.Process().memory_info().rss]))
 """
 MEGABYTE = 1e6
 STEPS_TO_FILL = 90
 
 
-def _run(spec: MarketSpec, worlds: int, steps: int, settings: dict[str, Any], **variables: str) -> str:
+def _run(
+    spec: MarketSpec, worlds: int, steps: int, settings: dict[str, Any], **variables: str
+) -> tuple[float, float]:
+    """The seconds until the last step ended, and the megabytes resident then."""
     command = [sys.executable, "-c", _PROGRAM, json.dumps([spec.reference, worlds, steps, settings])]
-    return subprocess.run(
-        command, env=os.environ | variables, capture_output=True, text=True, check=True
-    ).stdout
+    launched = time.time()
+    finished = subprocess.run(command, env=os.environ | variables, capture_output=True, check=True)
+    done, resident = json.loads(finished.stdout)
+    return done - launched, resident / MEGABYTE
 
 
 def added_megabytes(spec: MarketSpec, worlds: int, settings: dict[str, Any]) -> float:
     """Resident memory with this many worlds in play, less that with one."""
-    return (
-        int(_run(spec, worlds, STEPS_TO_FILL, settings)) - int(_run(spec, 1, STEPS_TO_FILL, settings))
-    ) / MEGABYTE
+    return _run(spec, worlds, STEPS_TO_FILL, settings)[1] - _run(spec, 1, STEPS_TO_FILL, settings)[1]
 
 
 def seconds_to_start(spec: MarketSpec, settings: dict[str, Any], cold: bool) -> float:
     """From launching Python to the end of a first vector step. `cold` starts with nothing compiled."""
     with tempfile.TemporaryDirectory() as empty:
-        start = time.perf_counter()
-        _run(spec, 1, 1, settings, **({"NUMBA_CACHE_DIR": empty} if cold else {}))
-        return time.perf_counter() - start
+        return _run(spec, 1, 1, settings, **({"NUMBA_CACHE_DIR": empty} if cold else {}))[0]

@@ -71,15 +71,13 @@ def _vending(bench: Bench) -> Iterator[Finding]:
         size = len(bench.spec.build(**settings).plan_names)
         return lambda summaries: np.zeros((len(summaries), size))
 
-    yield bench.vector(256, rule(bench.settings), at_least=0.3)
+    small = bench.vector(256, rule(bench.settings), at_least=0.3)
+    yield small
     machines = bench.spec.build(**bench.settings).config.machines
-    sizes = bench.settings | {"machines": 10 * machines}, bench.settings
-    large, small = rates(
-        bench.seconds, *(works.VectorDays(bench.spec, 8, rule(each), 1, each) for each in sizes)
-    )
-    yield Finding(
-        f"{10 * machines} machines", 1e6 / large, "µs/day", 1e6 / small, f"µs/day for {machines}", at_most=12
-    )
+    larger = bench.settings | {"machines": 10 * machines}
+    rate = rate_of(works.VectorDays(bench.spec, 256, rule(larger), bench.threads, larger))
+    unit = f"µs/day for {machines}"
+    yield Finding(f"{10 * machines} machines", 1e6 / rate, "µs/day", 1e6 / small.value, unit, at_most=12)
     yield Finding(
         "memory for a world", added_megabytes(bench.spec, 256, bench.settings) / 255, "MB", at_most=2
     )

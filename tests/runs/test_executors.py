@@ -107,3 +107,9 @@ def test_a_missing_extra_gives_the_command_that_installs_it(monkeypatch, tmp_pat
     monkeypatch.chdir(ROOT)
     with pytest.raises(UserError, match=r"pip install .*\[ray\]"):
         marketzoo("run", LEMONADE, "--executor", "ray")
+
+
+def test_ray_plays_a_built_in_market_with_no_module_to_send():
+    run = ("run", "swap", "--set", "people=6", "--seeds", "0-1", "--json")
+    printed, complaints = start(*run, "--executor", "ray", "--workers", 1).communicate(timeout=PATIENCE)
+    assert printed == marketzoo(*run, "--executor", "serial"), complaints
