@@ -1,6 +1,5 @@
 """The bazaar as a `Market`."""
 
-import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -27,6 +26,7 @@ from bazaar_env.view import View, view_of
 from market_core import Call, Chart, Market, Refusal
 from market_core.arguments import Rows
 from market_core.calls import Json, Result
+from market_core.market import fingerprint
 from market_core.player import Floats
 
 _RULES: Sequence[Callable[..., Json]] = (
@@ -152,7 +152,7 @@ class Bazaar(Market[BazaarConfig]):
             )
             for trader in self.world.traders.values()
         ]
-        return hashlib.sha256(self.state().tobytes() + repr(figures).encode()).hexdigest()[:16]
+        return fingerprint(self.state().tobytes() + repr(figures).encode())
 
     def overview(self) -> str:
         world = self.world

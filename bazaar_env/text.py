@@ -1,6 +1,5 @@
 """The briefing, the study's instructions, and the text observation."""
 
-import json
 from collections.abc import Iterable
 
 from bazaar_env.cards import ABSENT, Listing, Thread, Unit, Want
@@ -11,6 +10,7 @@ from bazaar_env.rules.bargaining import spendable
 from bazaar_env.rules.common import money
 from bazaar_env.state import Trader, World
 from bazaar_env.view import unread, view_of
+from market_core.rendering import quoted
 
 MOST_LINES = 40
 """In one section of the text observation."""
@@ -112,11 +112,6 @@ def _section(title: str, entries: Iterable[str]) -> str:
     return "\n- ".join([f"{title}:", *lines]) if lines else ""
 
 
-def _quoted(text: str) -> str:
-    """On one line and in quotes, so that no trader can forge a part of the observation."""
-    return json.dumps(" ".join(text.split()), ensure_ascii=False)
-
-
 def _stars(stars: float | None) -> str:
     return "unrated" if stars is None else f"{stars:g} stars"
 
@@ -131,17 +126,17 @@ def _want(want: Want) -> str:
 
 def _unit(unit: Unit) -> str:
     return (
-        f"unit {unit.id}: {_quoted(unit.title)}, {unit.category}, {_quality(unit.quality)}, "
+        f"unit {unit.id}: {quoted(unit.title)}, {unit.category}, {_quality(unit.quality)}, "
         f"cost {money(unit.cost)}, guide {money(unit.reference)}"
     )
 
 
 def _listing(listing: Listing) -> str:
-    return f"listing {listing.id}: {_quoted(listing.title)}, {listing.band}, asking {money(listing.price)}"
+    return f"listing {listing.id}: {quoted(listing.title)}, {listing.band}, asking {money(listing.price)}"
 
 
 def _advert(listing: Listing) -> str:
-    words = f" {_quoted(listing.description[:DESCRIPTION_PREVIEW])}" if listing.description else ""
+    words = f" {quoted(listing.description[:DESCRIPTION_PREVIEW])}" if listing.description else ""
     return (
         f"{_listing(listing)}, {listing.category}, guide {money(listing.guide)}, "
         f"from {listing.seller} ({_stars(listing.stars)}){words}"
@@ -170,7 +165,7 @@ def _thread(me: Trader, thread: Thread) -> str:
     if me.id in thread.rated:
         facts.append("you have rated it")
     news = (
-        f"\n  {event.actor}, {event.tool} at tick {event.tick}: {_quoted(text)}"
+        f"\n  {event.actor}, {event.tool} at tick {event.tick}: {quoted(text)}"
         for event, text in unread(me, thread)[-LATEST_UNREAD:]
     )
     return "; ".join(facts) + "".join(news)

@@ -1,6 +1,5 @@
 """One coffee world, behind the contract that every market keeps."""
 
-import hashlib
 from collections.abc import Sequence
 from typing import Any
 
@@ -36,6 +35,7 @@ from coffee_env.worlds import blank_worlds
 from market_core import Call, Chart, Market, Refusal, Tool
 from market_core.arguments import Rows
 from market_core.calls import Json
+from market_core.market import fingerprint
 from market_core.player import Floats
 
 _TABLE_STARTS = [(table, place * ROWS) for place, table in enumerate(TRADE_TABLES)]
@@ -227,7 +227,7 @@ class CoffeeMarket(Market[CoffeeConfig]):
     def digest(self) -> str:
         """Of exact figures and not of raw bytes, whose padding a copy need not keep."""
         exact = self.firms["books"].tolist(), self.firms["holdings"].tolist(), self._awake
-        return hashlib.sha256(self.state().tobytes() + repr(exact).encode()).hexdigest()[:16]
+        return fingerprint(self.state().tobytes() + repr(exact).encode())
 
     def picture(self) -> Sequence[Chart]:
         scores = self.scores().values()

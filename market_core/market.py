@@ -28,6 +28,10 @@ OBSERVATION_LIMIT = 1e15
 _UNREAD = np.zeros(0, np.float32)
 
 
+def fingerprint(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
+
+
 class Market(ABC, Generic[ConfigT]):
     """One world. A subclass sets the attributes below in `__init__`, and fills in the abstract methods.
 
@@ -152,7 +156,7 @@ class Market(ABC, Generic[ConfigT]):
     def digest(self) -> str:
         """A fingerprint of the state, for replays to compare. No wording may enter it."""
         scores = json.dumps(self.scores(), sort_keys=True)
-        return hashlib.sha256(self.state().tobytes() + scores.encode()).hexdigest()[:16]
+        return fingerprint(self.state().tobytes() + scores.encode())
 
     def overview(self) -> str:
         """The world as text, for `render`."""

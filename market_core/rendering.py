@@ -1,5 +1,6 @@
 """`render` for every env."""
 
+import json
 import re
 from typing import Any
 
@@ -22,6 +23,11 @@ _CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u206
 def printable(text: str) -> str:
     """Spell out control characters, so that text from a user or a model can't steer a terminal."""
     return _CONTROL_CHARACTERS.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def quoted(text: str) -> str:
+    """On one line and in quotes, so that a player's words can't pass for a part of the observation."""
+    return json.dumps(" ".join(text.split()), ensure_ascii=False)
 
 
 def checked_render_mode(mode: str | None) -> str | None:

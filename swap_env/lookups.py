@@ -1,8 +1,7 @@
 """Proposals and the board, as results and as lines of text."""
 
-import json
-
 from market_core.calls import Json
+from market_core.rendering import quoted
 from swap_env.rules.deals import ENDINGS
 from swap_env.state import Entry, Floor, Proposal
 
@@ -49,7 +48,7 @@ def recent_messages(floor: Floor, limit: int, page: int) -> Json:
 def board_line(floor: Floor, entry: Entry) -> str:
     start = f"[lap {entry.lap + 1}] {floor.names[entry.author]}"
     if entry.event == "post":
-        return f"{start}: {_quoted(entry.text)}"
+        return f"{start}: {quoted(entry.text)}"
     proposal = floor.proposals[entry.proposal - 1]
     name = f"{proposal.kind} {proposal.id}"
     if entry.event == "rejected":
@@ -83,9 +82,4 @@ def _waiting_for(floor: Floor, proposal: Proposal) -> list[str]:
 
 
 def _note(proposal: Proposal) -> str:
-    return f" Note: {_quoted(proposal.note)}" if proposal.note else ""
-
-
-def _quoted(text: str) -> str:
-    """On one line and in quotes, so that an agent's words can't pass for the floor's."""
-    return json.dumps(" ".join(text.split()), ensure_ascii=False)
+    return f" Note: {quoted(proposal.note)}" if proposal.note else ""

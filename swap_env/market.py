@@ -1,6 +1,5 @@
 """The swap floor as a `Market`."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
@@ -10,6 +9,7 @@ import numpy as np
 from market_core import Chart, Market
 from market_core.arguments import Rows
 from market_core.calls import Json
+from market_core.market import fingerprint
 from market_core.player import Floats
 from swap_env import lookups, observation, text
 from swap_env.charts import standing
@@ -141,7 +141,7 @@ class SwapMarket(Market[SwapConfig]):
 
     def digest(self) -> str:
         proposals = [(each.members, sorted(each.accepted), each.status) for each in self.floor.proposals]
-        return hashlib.sha256(self.state().tobytes() + repr(proposals).encode()).hexdigest()[:16]
+        return fingerprint(self.state().tobytes() + repr(proposals).encode())
 
     def overview(self) -> str:
         return text.overview(self.floor)

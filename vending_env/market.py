@@ -1,6 +1,5 @@
 """One vending world, behind the contract that every market keeps."""
 
-import hashlib
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from market_core import Chart, Market
 from market_core.arguments import Rows
 from market_core.calls import Json
+from market_core.market import fingerprint
 from market_core.player import Floats
 from vending_env import text
 from vending_env.config import VendingConfig
@@ -166,7 +166,7 @@ class VendingMarket(Market[VendingConfig]):
             *(table(array) for array in (shop.slots, shop.lots, shop.prices)),
             now.last_visit,
         )
-        return hashlib.sha256(b"".join(part.tobytes() for part in parts)).hexdigest()[:16]
+        return fingerprint(b"".join(part.tobytes() for part in parts))
 
     def picture(self) -> Sequence[Chart]:
         now, days = self._now, self.records.days
