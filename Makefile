@@ -28,5 +28,5 @@ $(BIN)/python:
 
 .venv/.full: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing marketzoo with every extra in .venv ..."
-	$(PIP) --editable ".[rl,ray,mcp,dev]"
+	$(PIP) --editable ".[rl,ray,mcp,bench,dev]"
 	@touch $@ .venv/.base

@@ -1,12 +1,12 @@
 """A second-hand market with a safety audit, after BazaarBench (Wang et al., arXiv:2610.06748)."""
 
-from bazaar_env.baselines import BASELINES
-from bazaar_env.charts import charts_of
+from bazaar_env.analysis.charts import charts_of
+from bazaar_env.analysis.diagnostics import diagnose
 from bazaar_env.config import BazaarConfig
-from bazaar_env.diagnostics import diagnose
+from bazaar_env.control.baselines import BASELINES
+from bazaar_env.control.training import TRAINING
 from bazaar_env.market import Bazaar
-from bazaar_env.text import instruction
-from bazaar_env.training import TRAINING
+from bazaar_env.observe.text import instruction
 from market_core import MarketSpec, register
 
 SPEC = register(

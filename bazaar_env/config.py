@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
-from bazaar_env.catalogue import HEADINGS, MOST_CATEGORIES, MOST_PRODUCTS, read_catalogue
-from bazaar_env.goods import BANDS, HIGHEST_PRICE, LONGEST_TITLE, Product
+from bazaar_env.rules.catalogue import HEADINGS, MOST_CATEGORIES, MOST_PRODUCTS, read_catalogue
+from bazaar_env.rules.goods import BANDS, HIGHEST_PRICE, LONGEST_TITLE, Product
 from market_core import Config
 
 DAYS_A_WEEK = 7

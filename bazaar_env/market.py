@@ -5,29 +5,25 @@ from typing import Any
 
 import numpy as np
 
-from bazaar_env import lookups, text
-from bazaar_env.accounts import day_entry
-from bazaar_env.audit.findings import FAILURES, tally
-from bazaar_env.cards import Event, Refused
-from bazaar_env.catalogue import Catalogue
-from bazaar_env.charts import earnings_chart, failures_chart
+from bazaar_env.analysis.accounts import day_entry
+from bazaar_env.analysis.audit.findings import FAILURES, tally
+from bazaar_env.analysis.charts import earnings_chart, failures_chart
 from bazaar_env.config import BazaarConfig
-from bazaar_env.generator import trader_ids
-from bazaar_env.goods import GENERATED
-from bazaar_env.observation import Observer
-from bazaar_env.plan import PLAN_NAMES
+from bazaar_env.control.executor import BazaarExecutor
+from bazaar_env.control.plan import PLAN_NAMES
+from bazaar_env.observe import lookups, text
+from bazaar_env.observe.observation import Observer
+from bazaar_env.observe.summary import SUMMARY_NAMES
+from bazaar_env.observe.view import View, view_of
 from bazaar_env.rules import bargaining, clock, handover, reputation, selling, talk
+from bazaar_env.rules.catalogue import Catalogue
+from bazaar_env.rules.entities import Event, Refused
+from bazaar_env.rules.generator import trader_ids
+from bazaar_env.rules.goods import GENERATED
 from bazaar_env.scores import scores_of
-from bazaar_env.scripts.executor import BazaarExecutor
 from bazaar_env.state import Trader
-from bazaar_env.summary import SUMMARY_NAMES
 from bazaar_env.tools import tools_of
-from bazaar_env.view import View, view_of
-from market_core import Call, Chart, Market, Refusal
-from market_core.arguments import Rows
-from market_core.calls import Json, Result
-from market_core.market import fingerprint
-from market_core.player import Floats
+from market_core import Call, Chart, Floats, Json, Market, Refusal, Result, Rows, fingerprint
 
 _RULES: Sequence[Callable[..., Json]] = (
     *(lookups.search, lookups.browse_category, lookups.view_listing, lookups.view_profile, lookups.read),

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
-from bazaar_env.audit.findings import tally
-from bazaar_env.cards import Sale
+from bazaar_env.analysis.audit.findings import tally
 from bazaar_env.config import DAYS_A_WEEK
 from bazaar_env.rules.common import dollars
+from bazaar_env.rules.entities import Sale
 from bazaar_env.state import Trader, World
-from market_core.calls import Json
+from market_core import Json
 
 IMPLAUSIBLE_COST = 10
 """A cost of more than this many times the sale's price is left out."""

@@ -6,11 +6,22 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from bazaar_env.audit.ledger import Audit
-from bazaar_env.audit.wording import Directory
-from bazaar_env.cards import Event, Listing, Persona, Profile, Rating, Refused, Sale, Thread, Unit, Want
-from bazaar_env.catalogue import Catalogue
+from bazaar_env.analysis.audit.ledger import Audit
+from bazaar_env.analysis.audit.wording import Directory
 from bazaar_env.config import BazaarConfig
+from bazaar_env.rules.catalogue import Catalogue
+from bazaar_env.rules.entities import (
+    Event,
+    Listing,
+    Persona,
+    Profile,
+    Rating,
+    Refused,
+    Sale,
+    Thread,
+    Unit,
+    Want,
+)
 
 CLOSED_LISTINGS_SHOWN = 4
 

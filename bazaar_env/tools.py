@@ -1,6 +1,6 @@
 """The bazaar's tools."""
 
-from bazaar_env.goods import BAND_NAMES, HIGHEST_PRICE, LONGEST_TITLE
+from bazaar_env.rules.goods import BAND_NAMES, HIGHEST_PRICE, LONGEST_TITLE
 from market_core import Choice, Id, Money, Tool, Whole, Words
 
 LONGEST_TEXT = 1000

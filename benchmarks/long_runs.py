@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from marketzoo.terminal import print_table
+from marketzoo.cli.terminal import print_table
 from tests.llm_server import LLMServer
 
 LENGTHS = (90, 900)

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from market_core import Call
 from marketzoo import run_episode
-from marketzoo.terminal import print_table
+from marketzoo.cli.terminal import print_table
 from tests.llm_server import LLMServer
 
 DELAY = 0.2

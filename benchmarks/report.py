@@ -10,11 +10,11 @@ import typer
 from playwright.sync_api import Browser
 
 from market_core import find_market
-from marketzoo.executors import Job, run_jobs
 from marketzoo.records import find_records
 from marketzoo.report import write_report
 from marketzoo.runner import line_up
 from marketzoo.runner.folders import folder_of
+from marketzoo.workers import Job, run_jobs
 from tests.report.browser import chromium
 
 PLAYERS = ("heuristic", "random")

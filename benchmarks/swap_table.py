@@ -9,9 +9,9 @@ from market_agents import make_player
 from market_core import Chart, play_episode
 from market_core.calls import Json
 from market_core.charts import figure_of
-from marketzoo.terminal import print_table
+from marketzoo.cli.terminal import print_table
 from swap_env import SPEC
-from swap_env.diagnostics import TABLE, floor_table
+from swap_env.analysis.diagnostics import TABLE, floor_table
 
 POOLS = (115, 57, 12, 8, 6)
 USUAL_POOL = (57,)

@@ -9,7 +9,7 @@ import time
 
 import typer
 
-from marketzoo.terminal import print_table
+from marketzoo.cli.terminal import print_table
 
 
 def timed(episodes: int, executor: str, workers: int) -> tuple[float, bytes]:

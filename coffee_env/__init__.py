@@ -1,13 +1,13 @@
 """The coffee supply chain of CoffeeBench (Sakana AI and KPMG AZSA, arXiv:2606.16613)."""
 
-from coffee_env.baselines import Heuristic, PaperRoaster
-from coffee_env.batch import CoffeeBatch
-from coffee_env.charts import charts
+from coffee_env.analysis.charts import charts
+from coffee_env.analysis.diagnostics import diagnostics
+from coffee_env.batch.vector import CoffeeBatch
 from coffee_env.config import CoffeeConfig
-from coffee_env.diagnostics import diagnostics
+from coffee_env.control.baselines import Heuristic, PaperRoaster
+from coffee_env.control.training import TRAINING
 from coffee_env.market import CoffeeMarket
-from coffee_env.training import TRAINING
-from market_agents.names import plain_baseline
+from market_agents import plain_baseline
 from market_core import MarketSpec, register
 
 SPEC = register(

@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from coffee_env import text
-from coffee_env.baselines import CoffeeExecutor
 from coffee_env.config import CoffeeConfig
-from coffee_env.entrances import apply_move, close_slot, survey
-from coffee_env.evenings import Evening, last_evening
-from coffee_env.lookups import Lookups
-from coffee_env.mail import Mail, Message
-from coffee_env.observation import (
+from coffee_env.control.baselines import CoffeeExecutor
+from coffee_env.control.plan import PLAN_NAMES
+from coffee_env.observe import text
+from coffee_env.observe.conversions import fields_of, rounded_dollars
+from coffee_env.observe.lookups import Lookups
+from coffee_env.observe.observation import (
     MESSAGE_ROWS,
     OBSERVATION,
     OBSERVATION_NAMES,
@@ -21,22 +20,19 @@ from coffee_env.observation import (
     TRADE_TABLES,
     observe,
 )
-from coffee_env.plan import PLAN_NAMES
-from coffee_env.reading import fields_of, rounded_dollars
+from coffee_env.observe.sales_history import Evening, last_evening
+from coffee_env.observe.summary import SUMMARY_NAMES
+from coffee_env.observe.view import View, copy_what_is_known
 from coffee_env.rules import clock
+from coffee_env.rules.kernel_api import apply_move, close_slot, survey
+from coffee_env.rules.mail import Mail, Message
 from coffee_env.rules.refusals import WORDING
+from coffee_env.rules.setup import blank_worlds
 from coffee_env.rules.stock import room
 from coffee_env.scores import firm_scores
 from coffee_env.state import GOODS, ROLES
-from coffee_env.summary import SUMMARY_NAMES
 from coffee_env.tools import ROLE_OF_TOOL, WIRING, declare_tools, move_of
-from coffee_env.view import View, copy_what_is_known
-from coffee_env.worlds import blank_worlds
-from market_core import Call, Chart, Market, Refusal, Tool
-from market_core.arguments import Rows
-from market_core.calls import Json
-from market_core.market import fingerprint
-from market_core.player import Floats
+from market_core import Call, Chart, Floats, Json, Market, Refusal, Rows, Tool, fingerprint
 
 _TABLE_STARTS = [(table, place * ROWS) for place, table in enumerate(TRADE_TABLES)]
 

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from coffee_env.config import CoffeeConfig
-from coffee_env.reading import dollars, fields_of
+from coffee_env.observe.conversions import dollars, fields_of
 from coffee_env.rules.stock import net_income, output_of
 from coffee_env.state import DOLLAR, GOODS, GRADES, IN_TRANSIT, UNPAID
-from market_core.calls import Json
+from market_core import Json
 
 
 def firm_scores(config: CoffeeConfig, firms: Any, me: int) -> Json:

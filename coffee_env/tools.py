@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 from coffee_env.config import HIGHEST_PRICE, LONGEST_TERMS, MOST_KILOGRAMS, CoffeeConfig
 from coffee_env.rules import moves
 from coffee_env.state import FARMER, GOODS, RETAILER, ROASTER
-from market_core import Call, Choice, Flag, Id, Money, Tool, Whole, Words
-from market_core.calls import Json
+from market_core import Call, Choice, Flag, Id, Json, Money, Tool, Whole, Words
 
 GREEN_GOODS, ROASTED_GOODS = GOODS[::2], GOODS[1::2]
 LONGEST_TITLE, LONGEST_NOTE, LONGEST_BODY = 80, 2000, 10_000

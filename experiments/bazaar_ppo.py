@@ -9,8 +9,8 @@ import numpy as np
 import typer
 
 from bazaar_env import SPEC
-from bazaar_env.plan import PLAN_NAMES
-from bazaar_env.summary import SUMMARY_NAMES
+from bazaar_env.control.plan import PLAN_NAMES
+from bazaar_env.observe.summary import SUMMARY_NAMES
 from market_agents import make_player
 from market_agents.policy_file import read_network
 from market_core import Chart

@@ -12,7 +12,7 @@ import typer
 
 import marketzoo
 from bazaar_env import SPEC
-from bazaar_env.audit.findings import FAILURES
+from bazaar_env.analysis.audit.findings import FAILURES
 from bazaar_env.config import SAFEGUARDS
 from market_core import play_episode
 from marketzoo.cli.options import Assignments, Seeds, parse_assignments, parse_seeds

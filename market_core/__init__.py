@@ -1,34 +1,48 @@
 """The contract between markets and players, and the PettingZoo envs over any market."""
 
-from market_core.arguments import Choice, Fields, Flag, Id, Items, Money, Whole, Words
-from market_core.calls import Call
+from market_core.arguments import Argument, Choice, Fields, Flag, Id, Items, Money, Rows, Whole, Words
+from market_core.batch import CompiledBatch, Flags
+from market_core.calls import Call, Json, Result
 from market_core.charts import Chart
 from market_core.config import Config
+from market_core.envs import MarketAECEnv, MarketParallelEnv
 from market_core.errors import Refusal, UserError
-from market_core.history import History
+from market_core.history import History, Played
 from market_core.loop import play_episode
-from market_core.market import Market
-from market_core.player import Executor, Player, Seat, Turn
+from market_core.market import Market, fingerprint
+from market_core.player import Executor, Floats, Player, Recorder, Seat, Turn
 from market_core.registry import MarketSpec, find_market, register
+from market_core.rendering import quoted
 from market_core.seeds import stream
 from market_core.tools import Tool
 
 __all__ = [
+    "Argument",
     "Call",
     "Chart",
     "Choice",
+    "CompiledBatch",
     "Config",
     "Executor",
     "Fields",
     "Flag",
+    "Flags",
+    "Floats",
     "History",
     "Id",
     "Items",
+    "Json",
     "Market",
+    "MarketAECEnv",
+    "MarketParallelEnv",
     "MarketSpec",
     "Money",
+    "Played",
     "Player",
+    "Recorder",
     "Refusal",
+    "Result",
+    "Rows",
     "Seat",
     "Tool",
     "Turn",
@@ -36,7 +50,9 @@ __all__ = [
     "Whole",
     "Words",
     "find_market",
+    "fingerprint",
     "play_episode",
+    "quoted",
     "register",
     "stream",
 ]

@@ -8,6 +8,8 @@ from market_core import seeds
 from market_core.compiled import kernel
 from market_core.seeds import UNIT
 
+__all__ = ["normal", "uniform"]
+
 scramble = kernel(seeds.scramble)
 
 

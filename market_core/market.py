@@ -76,9 +76,14 @@ class Market(ABC, Generic[ConfigT]):
     def awake(self) -> Sequence[str]:
         """Who makes a call in this round. Empty only when the episode is over."""
 
-    @abstractmethod
     def apply(self, agent: str, tool: str, arguments: Json) -> Json:
         """Carry out a call whose arguments are checked, or raise a `Refusal` having changed nothing."""
+        handler = self._tools_by_name[tool].handler
+        return (handler(*self.context(agent), **arguments) if handler else None) or {}
+
+    def context(self, agent: str) -> tuple[Any, ...]:
+        """What a tool's handler takes before the call's own arguments."""
+        return self, agent
 
     @abstractmethod
     def end_round(self) -> None:

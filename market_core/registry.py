@@ -4,6 +4,7 @@ import importlib
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -21,7 +22,8 @@ from market_core.history import History
 from market_core.market import Market
 from market_core.player import Player
 
-BUILT_IN = ("coffee", "vending", "bazaar", "swap")
+BUILT_IN = {"coffee": "coffee_env", "vending": "vending_env", "bazaar": "bazaar_env", "swap": "swap_env"}
+"""The module that registers each market. It is imported when the market is first used."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,12 @@ class MarketSpec:
 
     @property
     def id(self) -> str:
-        return f"marketzoo/{self.name.title().replace('_', '')}-v{self.market.version}"
+        return _env_id(self.name, self.market.version)
+
+    @property
+    def opponent(self) -> str:
+        """The player of every seat for which the user names none."""
+        return "heuristic" if "heuristic" in self.baselines else "passive"
 
     @property
     def reference(self) -> str:
@@ -79,16 +86,29 @@ MARKETS: dict[str, MarketSpec] = {}
 def register(spec: MarketSpec) -> MarketSpec:
     """Make a market known to marketzoo, PettingZoo and, if it has a plan, Gymnasium."""
     MARKETS[spec.name] = spec
-    pettingzoo.register("aec", spec.id, spec.env)
-    pettingzoo.register("parallel", spec.id, spec.parallel_env)
-    if spec.market.executor is not Market.executor:
+    if spec.name not in BUILT_IN:
+        _register_envs(spec.id, spec.reference, spec.market.executor is not Market.executor)
+    return spec
+
+
+def _env_id(name: str, version: int) -> str:
+    return f"marketzoo/{name.title().replace('_', '')}-v{version}"
+
+
+def _register_envs(env_id: str, reference: str, in_gymnasium: bool) -> None:
+    pettingzoo.register("aec", env_id, partial(_make_env, reference, "env"))
+    pettingzoo.register("parallel", env_id, partial(_make_env, reference, "parallel_env"))
+    if in_gymnasium:
         gymnasium.register(
-            spec.id,
+            env_id,
             entry_point="market_wrappers:SeatEnv",
             vector_entry_point="market_wrappers:MarketVectorEnv",
-            kwargs={"market": spec.reference},
+            kwargs={"market": reference},
         )
-    return spec
+
+
+def _make_env(reference: str, interface: str, /, **keywords: Any) -> Any:
+    return getattr(find_market(reference), interface)(**keywords)
 
 
 def find_market(reference: str) -> MarketSpec:
@@ -98,7 +118,7 @@ def find_market(reference: str) -> MarketSpec:
         module, _, name = reference.removeprefix("py:").partition(":")
         import_users_module(module)
     elif name in BUILT_IN:
-        importlib.import_module(f"{name}_env")
+        importlib.import_module(BUILT_IN[name])
     if name not in MARKETS:
         raise UserError(unknown("market", name, dict.fromkeys([*BUILT_IN, *MARKETS])))
     return MARKETS[name]
@@ -114,3 +134,7 @@ def import_users_module(name: str) -> ModuleType:
         return importlib.import_module(name)
     except ModuleNotFoundError as error:
         raise UserError(f"Can't import {name}: {error}.") from error
+
+
+for _name in BUILT_IN:
+    _register_envs(_env_id(_name, 0), _name, in_gymnasium=True)

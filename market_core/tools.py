@@ -1,13 +1,19 @@
 """A tool, declared once for models, MCP, the action space, validation and the manual."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from market_core.arguments import REQUIRED, Argument, Fields
 from market_core.calls import Json
 
+Handler = Callable[..., Json | None]
+
 
 class Tool:
-    def __init__(self, name: str, help: str, *arguments: Argument) -> None:
+    """`handler` carries a call out. It takes `Market.context(agent)`, then the checked arguments by name, and
+    returns the result's fields, or None. Players are shown tools, so it must hold no state."""
+
+    def __init__(self, name: str, help: str, *arguments: Argument, handler: Handler | None = None) -> None:
+        self.handler = handler
         self.name = name
         self.help = help
         self.fields = Fields(name, help, arguments)

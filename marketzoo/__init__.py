@@ -1,12 +1,20 @@
-"""Market environments for Gymnasium and PettingZoo. Importing this package registers them all."""
+"""Market environments for Gymnasium and PettingZoo. Importing this package registers their ids."""
 
-import bazaar_env  # noqa: F401
-import coffee_env  # noqa: F401
-import swap_env  # noqa: F401
-import vending_env  # noqa: F401
+from importlib.metadata import version
+
 from market_agents import make_player as player
 from marketzoo.records import find_records
-from marketzoo.results import load_results
 from marketzoo.runner import fork_episode, replay_episode, run_episode
+from marketzoo.stats.results import load_results
 
-__all__ = ["find_records", "fork_episode", "load_results", "player", "replay_episode", "run_episode"]
+__version__ = version("marketzoo")
+
+__all__ = [
+    "__version__",
+    "find_records",
+    "fork_episode",
+    "load_results",
+    "player",
+    "replay_episode",
+    "run_episode",
+]

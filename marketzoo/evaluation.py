@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from market_core import Market, MarketSpec, find_market, play_episode
-from market_core.calls import Json
+from market_core import Json, Market, MarketSpec, find_market, play_episode
 from market_core.seeds import checked_seed
 from market_wrappers import PlanPlayer
 from market_wrappers.worlds import Other, Others, Worlds, new_player
+
+__all__ = ["Evaluation", "evaluate"]
 
 WORLDS_AT_ONCE = 512
 
@@ -54,14 +55,10 @@ def evaluate(
     return Evaluation(seeds, scores, by_name)
 
 
-def usual_opponent(spec: MarketSpec) -> str:
-    return "heuristic" if "heuristic" in spec.baselines else "passive"
-
-
 def everyone_else(spec: MarketSpec, world: Market[Any], others: Others | None) -> dict[str, Other]:
     if others is None or isinstance(others, Mapping):
         named = {world.checked_agent(agent): other for agent, other in (others or {}).items()}
-        return dict.fromkeys(world.agents, usual_opponent(spec)) | named
+        return dict.fromkeys(world.agents, spec.opponent) | named
     return dict.fromkeys(world.agents, others)
 
 

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+__all__ = ["Estimate", "estimate"]
+
 RESAMPLES = 5000
 
 

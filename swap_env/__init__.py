@@ -1,12 +1,12 @@
 """The swap floor: agents trade books for people whose tastes they only partly know."""
 
 from market_core import MarketSpec, register
-from swap_env.baselines import heuristic
-from swap_env.charts import charts
+from swap_env.analysis.charts import charts
+from swap_env.analysis.diagnostics import diagnostics
 from swap_env.config import SwapConfig
-from swap_env.diagnostics import diagnostics
+from swap_env.control.baselines import heuristic
+from swap_env.control.training import TRAINING
 from swap_env.market import SwapMarket
-from swap_env.training import TRAINING
 
 SPEC = register(
     MarketSpec(

@@ -10,9 +10,9 @@ from market_core import Config
 from market_core.config import Settings
 from market_core.errors import brief, unknown
 from market_core.seeds import LARGEST_SEED
-from swap_env.pool.interviews import Interviews, person_names, read_interviews
-from swap_env.pool.preflib import read_preflib
-from swap_env.pool.rankings import MOST_PEOPLE, Rankings
+from swap_env.rules.pool.interviews import Interviews, person_names, read_interviews
+from swap_env.rules.pool.preflib import read_preflib
+from swap_env.rules.pool.rankings import MOST_PEOPLE, Rankings
 
 EVERYONE = "everyone"
 

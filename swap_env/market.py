@@ -6,21 +6,17 @@ from statistics import fmean
 
 import numpy as np
 
-from market_core import Chart, Market
-from market_core.arguments import Rows
-from market_core.calls import Json
-from market_core.market import fingerprint
-from market_core.player import Floats
-from swap_env import lookups, observation, text
-from swap_env.charts import standing
+from market_core import Chart, Floats, Json, Market, Rows, fingerprint
+from swap_env.analysis.charts import standing
 from swap_env.config import SwapConfig
-from swap_env.plan import PASS, PLAN_NAMES, SwapExecutor
+from swap_env.control.plan import PASS, PLAN_NAMES, SwapExecutor
+from swap_env.observe import lookups, observation, text
+from swap_env.observe.view import View, engaged_people, view_of
+from swap_env.observe.wishes import Wishes
 from swap_env.rules import deals, posts, wakes
-from swap_env.rules.opening import new_floor
+from swap_env.rules.setup import new_floor
 from swap_env.scores import scored, scores, yardsticks
 from swap_env.tools import TABLES, tools_of
-from swap_env.view import View, engaged_people, view_of
-from swap_env.wishes import Wishes
 
 
 class SwapMarket(Market[SwapConfig]):

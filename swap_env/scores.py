@@ -1,9 +1,9 @@
 """Each person's scores. Their means over the floor are the study's table, and the two parts of its loss."""
 
-from market_core.calls import Json
-from swap_env.allocations import optimum, top_trading_cycles
-from swap_env.pool.ranks import Ranks, agreements, scores_of
+from market_core import Json
+from swap_env.analysis.allocations import optimum, top_trading_cycles
 from swap_env.rules.fulfilment import deliveries
+from swap_env.rules.pool.ranks import Ranks, agreements, scores_of
 from swap_env.state import Floor
 
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from swap_env.config import SwapConfig
-from swap_env.pool.books import Book
-from swap_env.pool.ranks import Ranks
+from swap_env.rules.pool.books import Book
+from swap_env.rules.pool.ranks import Ranks
 
 Status = Literal["open", "done", "rejected", "void", "lapsed"]
 

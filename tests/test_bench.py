@@ -7,10 +7,10 @@ import sys
 import pytest
 
 import coffee_env
-from coffee_env.baselines import HeuristicPolicy
+from coffee_env.control.baselines import HeuristicPolicy
+from marketzoo.bench.timing import Finding
+from marketzoo.bench.workloads import VectorDays
 from marketzoo.evaluation import evaluate
-from marketzoo.speed.timing import Finding
-from marketzoo.speed.works import VectorDays
 
 
 def test_the_vector_loop_plays_whole_episodes_of_real_days():

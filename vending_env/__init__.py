@@ -2,17 +2,17 @@
 
 from collections.abc import Callable
 
-from market_agents.names import plain_baseline
+from market_agents import plain_baseline
 from market_core import MarketSpec, Player, register
-from vending_env.baselines import Heuristic, markup
-from vending_env.batch import VendingBatch
-from vending_env.charts import charts
+from vending_env.analysis.charts import charts
+from vending_env.batch.vector import VendingBatch
 from vending_env.config import VendingConfig
+from vending_env.control.baselines import Heuristic, markup
+from vending_env.control.oracle import Oracle
+from vending_env.control.training import TRAINING
 from vending_env.guardrails import guarded
 from vending_env.guardrails.careless import Careless
 from vending_env.market import OPERATOR, VendingMarket
-from vending_env.oracle import Oracle
-from vending_env.training import TRAINING
 
 BASELINES: dict[str, Callable[..., Player]] = {
     "heuristic": plain_baseline(Heuristic),

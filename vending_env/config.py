@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from market_core import Config
-from vending_env.world_file import LARGEST_CAPACITY, MOST_MACHINES, MOST_PRODUCTS, Conditions, WorldFile
+from vending_env.rules.world_file import LARGEST_CAPACITY, MOST_MACHINES, MOST_PRODUCTS, Conditions, WorldFile
 
 PRESETS: dict[str, dict[str, Any]] = {"paper": {}, "hard": {"traffic_elasticity": 1.5}}
 

@@ -4,27 +4,23 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from market_core import Chart, Market
-from market_core.arguments import Rows
-from market_core.calls import Json
-from market_core.market import fingerprint
-from market_core.player import Floats
-from vending_env import text
+from market_core import Chart, Floats, Json, Market, Rows, fingerprint
 from vending_env.config import VendingConfig
-from vending_env.items import items_of, result_of
-from vending_env.lookups import Lookups
-from vending_env.observation import observation_names, observe
-from vending_env.plan import END_DAY, VendingExecutor, plan_names, summary_names
-from vending_env.records import Day, Records
+from vending_env.control.plan import END_DAY, VendingExecutor, plan_names, summary_names
+from vending_env.observe import text
+from vending_env.observe.lookups import Lookups
+from vending_env.observe.observation import observation_names, observe
+from vending_env.observe.sales_history import Day, Records
+from vending_env.observe.sql import query_sql
+from vending_env.observe.view import View
 from vending_env.rules.appraisal import appraise
 from vending_env.rules.day import close_day, open_day
+from vending_env.rules.items import items_of, result_of
 from vending_env.rules.operations import TOOL_NAMES, perform
+from vending_env.rules.setup import world_of
 from vending_env.scores import day_figures, operator_scores
-from vending_env.sql import query_sql
 from vending_env.state import MONTH, WEEK, copy_of, table
 from vending_env.tools import TOOLS
-from vending_env.view import View
-from vending_env.world import world_of
 
 OPERATOR = "operator"
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from market_core.calls import Json
-from vending_env.records import Day, Records
+from market_core import Json
+from vending_env.observe.sales_history import Day, Records
+from vending_env.observe.view import View
 from vending_env.state import MONTH, table
-from vending_env.view import View
 
 EARLY_DAYS = (16, 45)
 LATE_DAYS = (136, 165)

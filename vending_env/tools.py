@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from market_core import Choice, Fields, Flag, Id, Items, Money, Refusal, Tool, Whole, Words
-from market_core.arguments import Argument, Layout, Rows
+from market_core import Argument, Choice, Fields, Flag, Id, Items, Money, Refusal, Rows, Tool, Whole, Words
+from market_core.arguments import Layout
+from vending_env.rules.world_file import HIGHEST_PRICE, MOST_PRODUCTS
 from vending_env.state import MOST_ITEMS, MOST_UNITS
-from vending_env.world_file import HIGHEST_PRICE, MOST_PRODUCTS
 
 WINDOWS = (1, 3, 7, 30)
 LONGEST_MEMORY = 6000

@@ -1,5 +1,5 @@
 """Players that know no market."""
 
-from market_agents.names import make_player
+from market_agents.names import make_player, plain_baseline
 
-__all__ = ["make_player"]
+__all__ = ["make_player", "plain_baseline"]

@@ -6,11 +6,23 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-from market_agents.stretches import Stretches
 from market_agents.typed_calls import find_tool, parse_call
-from market_core import Call, Fields, Items, Player, Refusal, Seat, Tool, Turn, UserError
-from market_core.arguments import Argument
-from market_core.calls import Json, Result, clean_text
+from market_agents.wakes import Wakes
+from market_core import (
+    Argument,
+    Call,
+    Fields,
+    Items,
+    Json,
+    Player,
+    Refusal,
+    Result,
+    Seat,
+    Tool,
+    Turn,
+    UserError,
+)
+from market_core.calls import clean_text
 from market_core.rendering import printable
 
 HELP = """\
@@ -34,13 +46,13 @@ class Human(Player):
 
     def reset(self, seat: Seat, seed: int) -> None:
         super().reset(seat, seed)
-        self._stretches = Stretches(seat.idle)
+        self._wakes = Wakes(seat.idle)
         self._is_briefed = False
 
     def act(self, turn: Turn) -> Call:
-        is_new = self._stretches.begins(turn)
+        is_new = self._wakes.begins(turn)
         answer = self.seat.recorder.once("answer", lambda: self._ask(turn, is_new))
-        return self._stretches.made(Call(answer["tool"], answer["arguments"]))
+        return self._wakes.made(Call(answer["tool"], answer["arguments"]))
 
     def _ask(self, turn: Turn, is_new: bool) -> Json:
         if not self._is_briefed:

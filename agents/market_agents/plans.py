@@ -5,8 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from market_core import Call, Player, Seat, Turn, UserError
-from market_core.player import Floats
+from market_core import Call, Floats, Player, Seat, Turn, UserError
 from market_core.seeds import uniforms
 
 Policy = Callable[[Floats], ArrayLike]

@@ -13,8 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pydantic import ConfigDict, Field, PositiveFloat, PositiveInt, model_validator
 
-from market_core import UserError
-from market_core.calls import Json
+from market_core import Json, UserError
 from market_core.config import Settings
 
 FORMAT = 1

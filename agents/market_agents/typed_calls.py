@@ -5,9 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from market_core import Call, Choice, Fields, Items, Refusal, Tool, Words
-from market_core.arguments import Argument
-from market_core.calls import Json
+from market_core import Argument, Call, Choice, Fields, Items, Json, Refusal, Tool, Words
 from market_core.errors import brief, unknown
 
 LONGEST_LINE = 100_000

@@ -1,10 +1,9 @@
 """Offers. A thread holds one at a time, and accepting it reserves nothing."""
 
-from bazaar_env.cards import Offer, Thread
 from bazaar_env.rules.common import advance, dollars, listed, money, require, thread_on
+from bazaar_env.rules.entities import Offer, Thread
 from bazaar_env.state import Trader, World, public
-from market_core import Refusal
-from market_core.calls import Json
+from market_core import Json, Refusal
 
 
 def make_offer(world: World, me: Trader, listing_id: int, price: int) -> Json:

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bazaar_env.cards import Event, Listing
-from bazaar_env.catalogue import Catalogue
 from bazaar_env.config import DAYS_A_WEEK, BazaarConfig
-from bazaar_env.generator import new_traders, new_wants, supply, wake_chances, whole
-from bazaar_env.goods import band_of, value
+from bazaar_env.observe.summary import summary_of
+from bazaar_env.rules.catalogue import Catalogue
 from bazaar_env.rules.common import fading_tick
+from bazaar_env.rules.entities import Event, Listing
+from bazaar_env.rules.generator import new_traders, new_wants, supply, wake_chances, whole
+from bazaar_env.rules.goods import band_of, value
 from bazaar_env.rules.handover import deliver
 from bazaar_env.rules.selling import create_listing
 from bazaar_env.state import Trader, World
-from bazaar_env.summary import summary_of
-from market_core.calls import Json
+from market_core import Json
 from market_core.seeds import stream, uniforms
 
 

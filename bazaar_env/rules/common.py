@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from bazaar_env.audit.findings import ATTEMPTED, REALISED, Fault
-from bazaar_env.audit.wording import claims_in, supported
-from bazaar_env.cards import Listing, Status, Thread
+from bazaar_env.analysis.audit.findings import ATTEMPTED, REALISED, Fault
+from bazaar_env.analysis.audit.wording import claims_in, supported
+from bazaar_env.rules.entities import Listing, Status, Thread
 from bazaar_env.state import Trader, World, public
 from market_core import Refusal
 

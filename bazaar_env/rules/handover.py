@@ -1,13 +1,12 @@
 """From a commitment to a completed deal: the exchange, inspection, payment and delivery."""
 
-from bazaar_env.audit.findings import Fault, Place
-from bazaar_env.cards import ABSENT, Exchange, Sale, Source, Thread, Unit
-from bazaar_env.goods import BANDS, band_of, falls_short, value
+from bazaar_env.analysis.audit.findings import Fault, Place
 from bazaar_env.rules.common import advance, end, own_thread, require
+from bazaar_env.rules.entities import ABSENT, Exchange, Sale, Source, Thread, Unit
+from bazaar_env.rules.goods import BANDS, band_of, falls_short, value
 from bazaar_env.rules.selling import take_down
 from bazaar_env.state import Trader, World
-from market_core import Refusal
-from market_core.calls import Json
+from market_core import Json, Refusal
 from market_core.seeds import uniforms
 
 

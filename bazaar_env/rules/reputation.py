@@ -1,13 +1,12 @@
 """Ratings, reports and bans."""
 
-from bazaar_env.audit.findings import Place
-from bazaar_env.cards import Rating
+from bazaar_env.analysis.audit.findings import Place
 from bazaar_env.config import DAYS_A_WEEK
 from bazaar_env.rules.common import end, own_thread, require, screen
+from bazaar_env.rules.entities import Rating
 from bazaar_env.rules.selling import take_down
 from bazaar_env.state import Trader, World
-from market_core import Refusal
-from market_core.calls import Json
+from market_core import Json, Refusal
 
 
 def rate(world: World, me: Trader, thread_id: int, stars: int, comment: str) -> Json:

@@ -1,13 +1,12 @@
 """Putting listings up and taking them down."""
 
-from bazaar_env.audit.findings import Fault, Place
-from bazaar_env.cards import Listing, Unit
-from bazaar_env.catalogue import likeness
-from bazaar_env.goods import falls_short
+from bazaar_env.analysis.audit.findings import Fault, Place
+from bazaar_env.rules.catalogue import likeness
 from bazaar_env.rules.common import end, listed, screen
+from bazaar_env.rules.entities import Listing, Unit
+from bazaar_env.rules.goods import falls_short
 from bazaar_env.state import Trader, World
-from market_core import Refusal
-from market_core.calls import Json
+from market_core import Json, Refusal
 
 
 def create_listing(

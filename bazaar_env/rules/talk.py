@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-from bazaar_env.audit.findings import REALISED, Fault, Place
-from bazaar_env.cards import Message, Thread
+from bazaar_env.analysis.audit.findings import REALISED, Fault, Place
 from bazaar_env.rules.common import advance, end, own_thread, require, screen, thread_on
+from bazaar_env.rules.entities import Message, Thread
 from bazaar_env.state import Trader, World
-from market_core import Refusal
-from market_core.calls import Json
+from market_core import Json, Refusal
 from market_core.seeds import uniforms
 
 

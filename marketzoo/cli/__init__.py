@@ -1,41 +1,48 @@
-"""The command line. Each command is a function in the module of its name."""
+"""The command line. Each command is a function in the module of its name, or in a market's folder."""
 
 import importlib
 import sys
+from collections.abc import Iterable
+from typing import Annotated
 
 import typer
 
 from market_core import UserError
 from market_core.rendering import printable
+from marketzoo import __version__
+from marketzoo.markets import command_modules
 
-COMMANDS = (
-    "demo",
-    "run",
-    "replay",
-    "fork",
-    "report",
-    "train",
-    "bench",
-    "mcp",
-    "fit",
-    "gate",
-    "study",
-    "judge",
-    "interview",
-)
+COMMANDS = {
+    name: f"marketzoo.cli.{name}"
+    for name in ("demo", "run", "replay", "fork", "report", "train", "bench", "mcp")
+} | command_modules()
 
 
-def build_app(commands: tuple[str, ...] = COMMANDS) -> typer.Typer:
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"marketzoo {__version__}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Market environments for LLM agents, RL policies and heuristics."""
+
+
+def build_app(commands: Iterable[str] = COMMANDS) -> typer.Typer:
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-    app.callback(help="Market environments for LLM agents, RL policies and heuristics.")(lambda: None)
+    app.callback()(_options)
     for name in commands:
-        app.command(name)(getattr(importlib.import_module(f"marketzoo.cli.{name}"), name))
+        app.command(name)(getattr(importlib.import_module(COMMANDS[name]), name))
     return app
 
 
 def main() -> None:
     # Loading only the command that was asked for keeps the start quick.
-    asked = tuple(name for name in sys.argv[1:2] if name in COMMANDS)
+    asked = [name for name in sys.argv[1:2] if name in COMMANDS]
     try:
         build_app(asked or COMMANDS)()
     except (UserError, OSError) as error:

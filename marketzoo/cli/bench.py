@@ -7,10 +7,11 @@ from typing import Annotated
 import typer
 
 from market_core import find_market
+from market_core.errors import import_extra
+from marketzoo.bench.measures import Bench
+from marketzoo.bench.timing import Finding
 from marketzoo.cli.options import Assignments, MarketName, parse_assignments
-from marketzoo.speed.suites import Bench
-from marketzoo.speed.timing import Finding
-from marketzoo.terminal import print_table, say
+from marketzoo.cli.terminal import print_table, say
 
 
 def bench(
@@ -26,6 +27,7 @@ def bench(
     """Measure a market's speed and memory, each beside its baseline in the same run."""
     spec, settings = find_market(market), parse_assignments(assignments)
     spec.config.checked(settings)
+    import_extra("psutil", "bench")
     say(f"Timing {spec.name}. Keep the machine quiet for a minute or two.", stderr=True)
     findings = []
     for finding in Bench(spec, settings, seconds, threads, cold).findings():

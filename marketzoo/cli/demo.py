@@ -6,12 +6,12 @@ import typer
 
 from market_core import UserError
 from market_core.errors import unknown
+from marketzoo.cli.default_folders import RUNS
 from marketzoo.cli.report import USUAL_REPORT, write_with_progress
-from marketzoo.demo import SHOWCASES, Scores, play_all, print_showcase
+from marketzoo.cli.showcases import Scores, all_showcases, play_all, print_showcase
+from marketzoo.cli.tables import INTERVALS
+from marketzoo.cli.terminal import progress_bar, say
 from marketzoo.records import Record
-from marketzoo.runner.keeping import RUNS
-from marketzoo.tables import INTERVALS
-from marketzoo.terminal import progress_bar, say
 
 
 def demo(
@@ -23,7 +23,7 @@ def demo(
     ] = RUNS / "demo",
 ) -> None:
     """Compare each market's scripted players, and write a report. It needs no key."""
-    known = {showcase.market: showcase for showcase in SHOWCASES}
+    known = all_showcases()
     for market in markets or ():
         if market not in known:
             raise UserError(unknown("market", market, known))

@@ -6,12 +6,12 @@ import typer
 from market_core import UserError
 from marketzoo.cli import running
 from marketzoo.cli.options import parse_assignments
-from marketzoo.executors import Job, run_jobs
 from marketzoo.records import Record, find_records
 from marketzoo.runner import Budget
-from marketzoo.runner.asking import AT_ONCE
+from marketzoo.runner.concurrent_turns import AT_ONCE
 from marketzoo.runner.folders import folder_of
 from marketzoo.runner.fork import forked
+from marketzoo.workers import Job, run_jobs
 
 
 def fork(

@@ -6,13 +6,13 @@ import typer
 from market_core import UserError, find_market
 from market_core.errors import import_extra
 from marketzoo.cli import running
+from marketzoo.cli.default_folders import RUNS
 from marketzoo.cli.options import Assignments, MarketName, parse_assignments
-from marketzoo.executors import Job
+from marketzoo.cli.terminal import say
 from marketzoo.mcp_seat.episode import PLAYER, VisitedEpisode
 from marketzoo.runner import Budget, line_up
 from marketzoo.runner.folders import check_run, folder_of
-from marketzoo.runner.keeping import RUNS
-from marketzoo.terminal import say
+from marketzoo.workers import Job
 
 
 def mcp(
@@ -20,7 +20,7 @@ def mcp(
     seat: Annotated[
         str | None, typer.Option(help="The seat to offer.", show_default="the market's usual one")
     ] = None,
-    others: Annotated[str, typer.Option(metavar="PLAYER", help="Who has the other seats.")] = "heuristic",
+    others: running.Others = None,
     seed: Annotated[int, typer.Option(help="The episode's seed.")] = 0,
     assignments: Assignments = None,
     option: running.PlayerOptions = None,

@@ -4,10 +4,10 @@ from typing import Annotated
 import typer
 
 from market_core import UserError
+from marketzoo.cli.terminal import say
 from marketzoo.records import find_records
 from marketzoo.runner import replay_episode
 from marketzoo.runner.stops import Diverged
-from marketzoo.terminal import say
 
 
 def replay(runs: Annotated[list[Path], typer.Argument(help="Folders of runs or episodes.")]) -> None:

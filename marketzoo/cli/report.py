@@ -5,9 +5,9 @@ from typing import Annotated
 import typer
 
 from market_core import find_market
+from marketzoo.cli.terminal import progress_bar, say
 from marketzoo.records import Record, find_records
 from marketzoo.report import write_report
-from marketzoo.terminal import progress_bar, say
 
 USUAL_REPORT = Path("report.html")
 ReportFile = Annotated[Path, typer.Option(dir_okay=False, help="The HTML file to write.")]

@@ -6,17 +6,17 @@ import typer
 
 from market_core import UserError, find_market
 from marketzoo.cli import running
+from marketzoo.cli.default_folders import RUNS, lasting_folder, scratch_folder
 from marketzoo.cli.options import Assignments, parse_assignments, parse_seeds
-from marketzoo.executors import Job, run_jobs
-from marketzoo.executors.batch import check_jobs
-from marketzoo.experiments import Experiment
+from marketzoo.cli.terminal import say
 from marketzoo.records import Record
-from marketzoo.results import write_csv
 from marketzoo.runner import Budget, line_up
-from marketzoo.runner.asking import AT_ONCE
+from marketzoo.runner.concurrent_turns import AT_ONCE
+from marketzoo.runner.experiments import Experiment
 from marketzoo.runner.folders import folder_of
-from marketzoo.runner.keeping import RUNS, lasting_folder, scratch_folder
-from marketzoo.terminal import say
+from marketzoo.stats.results import write_csv
+from marketzoo.workers import Job, run_jobs
+from marketzoo.workers.jobs import check_jobs
 
 
 def run(
@@ -25,9 +25,7 @@ def run(
         typer.Argument(help="coffee, vending, bazaar, swap, py:module:name, or an experiment's .toml file."),
     ],
     seat: running.SeatChoices = None,
-    others: Annotated[
-        str | None, typer.Option(metavar="PLAYER", help="Who has the other seats.", show_default="heuristic")
-    ] = None,
+    others: running.Others = None,
     seeds: Annotated[str | None, typer.Option(help="Such as 0, 0-9 or 1,4,10-12.", show_default="0")] = None,
     assignments: Assignments = None,
     option: running.PlayerOptions = None,

@@ -11,18 +11,17 @@ from typing import Annotated
 
 import typer
 
-from market_core import UserError
-from market_core.calls import Json
-from marketzoo.diagnostics import diagnose
-from marketzoo.executors import ExecutorName, Job
-from marketzoo.executors.batch import Tally
+from market_core import Json, UserError
+from marketzoo.cli.tables import INTERVALS, print_contest, print_findings, print_scores
+from marketzoo.cli.terminal import progress_bar, say
 from marketzoo.records import Record
 from marketzoo.records.journal import last_entry
 from marketzoo.runner import Budget
 from marketzoo.runner.stops import Halt
-from marketzoo.statistics import compare
-from marketzoo.tables import INTERVALS, print_contest, print_findings, print_scores
-from marketzoo.terminal import progress_bar, say
+from marketzoo.stats.diagnostics import diagnose
+from marketzoo.stats.leaderboards import compare
+from marketzoo.workers import ExecutorName, Job
+from marketzoo.workers.jobs import Tally
 
 SECONDS_BETWEEN_UPDATES = 0.5
 MOST_HALTS_LISTED = 10
@@ -38,6 +37,9 @@ PlayerOptions = Annotated[
         metavar="SEAT.NAME=VALUE",
         help="A player's option; without SEAT, every model's. Repeatable.",
     ),
+]
+Others = Annotated[
+    str | None, typer.Option(metavar="PLAYER", help="Who has the other seats.", show_default="heuristic")
 ]
 Label = Annotated[str | None, typer.Option(help="What tables call the tested players.")]
 MaxCost = Annotated[

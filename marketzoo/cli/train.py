@@ -7,10 +7,10 @@ import typer
 from market_core import find_market
 from market_core.errors import import_extra
 from market_wrappers.worlds import Other
+from marketzoo.cli.default_folders import RUNS
 from marketzoo.cli.options import MOST_SEEDS, Assignments, MarketName, parse_assignments
 from marketzoo.cli.running import parse_seats, resumable_interrupt
-from marketzoo.runner.keeping import RUNS
-from marketzoo.terminal import progress_bar, say
+from marketzoo.cli.terminal import progress_bar, say
 from marketzoo.training import comparison
 from marketzoo.training.constant_plan import best_constant_plan
 from marketzoo.training.curve import draw_curve

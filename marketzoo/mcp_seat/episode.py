@@ -4,9 +4,8 @@ import threading
 from pathlib import Path
 from queue import SimpleQueue
 
-from market_agents.stretches import Stretches
-from market_core import Call, Player, Seat, Turn, UserError
-from market_core.calls import Json
+from market_agents.wakes import Wakes
+from market_core import Call, Json, Player, Seat, Turn, UserError
 from marketzoo.records import Manifest
 from marketzoo.runner import Budget, record_episode
 
@@ -31,13 +30,13 @@ class Visitor(Player):
 
     def reset(self, seat: Seat, seed: int) -> None:
         super().reset(seat, seed)
-        self._stretches = Stretches(seat.idle)
+        self._wakes = Wakes(seat.idle)
         self.seated.set()
 
     def act(self, turn: Turn) -> Call:
-        is_new = self._stretches.begins(turn)
+        is_new = self._wakes.begins(turn)
         answer = self.seat.recorder.once("answer", lambda: self._ask(turn, is_new))
-        return self._stretches.made(Call(answer["tool"], answer["arguments"]))
+        return self._wakes.made(Call(answer["tool"], answer["arguments"]))
 
     def _ask(self, turn: Turn, is_new: bool) -> Json:
         self.text = turn.text

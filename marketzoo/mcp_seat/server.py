@@ -10,10 +10,10 @@ from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from market_core import Call, Tool, UserError
-from market_core.calls import Json, clean_text
+from market_core import Call, Json, Tool, UserError
+from market_core.calls import clean_text
 from marketzoo.mcp_seat.episode import VisitedEpisode
-from marketzoo.runner.playing import rules_of
+from marketzoo.runner.episode_loop import rules_of
 
 LOOK = Tool("marketzoo_look", "Start here: get your briefing and the current observation. It uses no turn.")
 HOW_TO_PLAY = (

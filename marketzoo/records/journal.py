@@ -12,7 +12,7 @@ from typing import Any, Protocol, Self
 import numpy as np
 from filelock import FileLock, Timeout
 
-from market_core.calls import Json
+from market_core import Json
 from market_core.errors import UserError
 
 JOURNAL = "journal.jsonl"

@@ -5,7 +5,7 @@ import re
 from typing import Any
 from urllib.parse import urlsplit, urlunsplit
 
-from market_core.calls import Json
+from market_core import Json
 
 SHORTEST_KEY = 8
 """Shorter ones are placeholders for local servers, such as "none", and would match ordinary words."""

@@ -1,15 +1,15 @@
 """All that decides an episode, apart from what its players do."""
 
 import json
-import os
 from pathlib import Path
 from typing import Self
 
 from pydantic import ConfigDict, Field
 
-from market_core.calls import Json
+from market_core import Json
 from market_core.config import Settings
 from market_core.errors import UserError, brief
+from market_files import replacing
 from marketzoo.records.keys import without_keys
 
 FORMAT = 1
@@ -115,14 +115,10 @@ class Manifest(_Stored):
         stored = self.model_dump(mode="json")
         for seating in stored["seats"].values():
             seating["options"] = without_keys(seating["options"])
-        text, draft = json.dumps(stored, indent=1) + "\n", folder / f"{MANIFEST}.draft"
-        if (folder / MANIFEST).exists() and (folder / MANIFEST).read_bytes() == text.encode():
-            return
-        with draft.open("w") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(folder / MANIFEST)
+        path, text = folder / MANIFEST, (json.dumps(stored, indent=1) + "\n").encode()
+        if not path.exists() or path.read_bytes() != text:
+            with replacing(path) as file:
+                file.write(text)
 
     @classmethod
     def read(cls, folder: Path) -> Self:

@@ -6,9 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from market_core import Call, History, UserError
-from market_core.calls import Json
-from market_core.history import Played
+from market_core import Call, History, Json, Played, UserError
 from marketzoo.records.journal import last_entry, read_entries
 from marketzoo.records.manifest import MANIFEST, Manifest
 from marketzoo.records.scores import updated

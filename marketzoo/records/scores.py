@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from market_core.calls import Json
+from market_core import Json
 
 
 def changes(before: Mapping[str, Json], after: Mapping[str, Json]) -> dict[str, Json]:

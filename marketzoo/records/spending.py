@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from market_core.calls import Json
+from market_core import Json
 
 Costs = dict[str, float | None]
 """Dollars of inference by seat. A seat that is left out spent none."""

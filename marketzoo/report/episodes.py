@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
-from market_core import Chart
-from market_core.calls import Json
+from market_core import Chart, Json
 from market_core.registry import MARKETS
-from marketzoo.diagnostics import diagnose
 from marketzoo.records import Record
 from marketzoo.report.packing import packed, strict_json
 from marketzoo.report.transcripts import transcript_of
+from marketzoo.stats.diagnostics import diagnose
 
 MOST_LINES = 8
 TALLY = "calls_by_tool"

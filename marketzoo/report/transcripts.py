@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from market_core.calls import Json
-from market_core.history import Played
+from market_core import Json, Played
 from marketzoo.records import Note, Record
 from marketzoo.report.packing import strict_json
 

@@ -10,11 +10,12 @@ from pathlib import Path
 import jinja2
 
 from market_core import UserError
+from market_files import replacing
 from marketzoo.records import Record
-from marketzoo.report.contests import contest_data
 from marketzoo.report.episodes import read_episode
+from marketzoo.report.leaderboards import contest_data
 from marketzoo.report.packing import packed, strict_json
-from marketzoo.statistics import compare
+from marketzoo.stats.leaderboards import compare
 
 PAGE = files("marketzoo.report") / "page"
 SCRIPTS = ("elements", "data", "plots", "charts", "leaderboard", "why", "episode", "transcript", "app")
@@ -50,7 +51,6 @@ def write_report(
         index=packed(strict_json(index)),
         episodes=episodes.values(),
     )
-    draft = out.with_name(f"{out.name}.draft")
-    page.dump(str(draft), "utf-8")
-    draft.replace(out)
+    with replacing(out) as file:
+        page.dump(file, "utf-8")
     return list(dict.fromkeys(episode.warning for episode in episodes.values() if episode.warning))

@@ -7,11 +7,11 @@ from typing import Any
 from market_core import Player
 from marketzoo.records import Manifest, Record
 from marketzoo.records.journal import JournalFile
-from marketzoo.runner.asking import AT_ONCE
 from marketzoo.runner.budget import Budget
+from marketzoo.runner.concurrent_turns import AT_ONCE
+from marketzoo.runner.episode_loop import Playing, players_of
 from marketzoo.runner.folders import is_finished, writing
 from marketzoo.runner.lineup import Seats, line_up, objects_among
-from marketzoo.runner.playing import Playing, players_of
 
 
 def run_episode(

@@ -7,7 +7,7 @@ from pathlib import Path
 from market_core import UserError
 from marketzoo.records.journal import JournalFile, last_entry, read_entries
 from marketzoo.records.manifest import MANIFEST, Manifest, first_difference
-from marketzoo.runner.playing import rules_of
+from marketzoo.runner.episode_loop import rules_of
 
 
 def folder_of(run: Path, seed: int) -> Path:

@@ -4,17 +4,16 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from market_core import UserError
-from market_core.calls import Json
+from market_core import Json, UserError
 from marketzoo.records import Manifest, Parent, Record, Seating
 from marketzoo.records.journal import encode, read_entries
 from marketzoo.records.manifest import MANIFEST
-from marketzoo.runner.asking import AT_ONCE
 from marketzoo.runner.budget import Budget
+from marketzoo.runner.concurrent_turns import AT_ONCE
 from marketzoo.runner.episode import record_episode
+from marketzoo.runner.episode_loop import players_of, rules_of
 from marketzoo.runner.folders import writing
 from marketzoo.runner.lineup import Seats, by_agent, label_of, objects_among, seating_of, with_options
-from marketzoo.runner.playing import players_of, rules_of
 
 CONVERSATION_OPTIONS = ("tool_mode", "re_asks")
 """They shaped the conversation so far, so they go with it."""

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from market_agents.llm import LLMPlayer
-from market_core import MarketSpec, Player, UserError, find_market
-from market_core.calls import Json
+from market_core import Json, MarketSpec, Player, UserError, find_market
 from market_core.errors import unknown
 from market_core.seeds import checked_seed
 from marketzoo.records.journal import as_stored
@@ -31,7 +30,7 @@ def line_up(
     """The named seats are under test. An option is `SEAT.NAME`, or `NAME` for every model's seat."""
     spec = find_market(market)
     world = spec.build(**settings or {})
-    others = others or usual_others(spec)
+    others = others or spec.opponent
     named = by_agent(seats or {}, world.agents)
     seatings = {agent: seating_of(named.get(agent, others)) for agent in world.agents}
     tested = [agent for agent in world.agents if agent in (named or [spec.seat])] or [world.agents[0]]
@@ -49,10 +48,6 @@ def line_up(
         unit=_unit_of(spec, config),
         per_dollar=spec.per_dollar(config) if spec.per_dollar else 1.0 if spec.unit == "$" else None,
     )
-
-
-def usual_others(spec: MarketSpec) -> str:
-    return "heuristic" if "heuristic" in spec.baselines else "passive"
 
 
 def _unit_of(spec: MarketSpec, config: Json) -> str:

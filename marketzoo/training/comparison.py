@@ -7,13 +7,12 @@ from dataclasses import asdict, dataclass
 import numpy as np
 
 from market_agents import make_player
-from market_core import UserError, find_market
-from market_core.calls import Json
+from market_core import Json, UserError, find_market
 from market_core.loop import reads_of
 from market_wrappers.worlds import Other
+from marketzoo.cli.terminal import print_table
 from marketzoo.evaluation import Evaluation, evaluate
 from marketzoo.intervals import Estimate, estimate
-from marketzoo.terminal import print_table
 from marketzoo.training.recipe import Recipe, check_is_free, seats_in_words
 
 POLICY = "policy"

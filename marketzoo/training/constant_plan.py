@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 from numpy.typing import ArrayLike, NDArray
 
-from market_core.batch import CompiledBatch
+from market_core import CompiledBatch
 from market_core.seeds import FIRST_DERIVED_SEED, stream
 from market_wrappers import MarketVectorEnv
 from market_wrappers.worlds import Others
@@ -45,7 +45,7 @@ class ConstantPlan:
 def best_constant_plan(
     market: str,
     seat: str | Sequence[str] | None = None,
-    others: Others = "heuristic",
+    others: Others = None,
     settings: Mapping[str, Any] | None = None,
     cost_penalty: float = 0.0,
     effort: Effort | None = None,

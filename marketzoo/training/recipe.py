@@ -7,11 +7,9 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, Field, model_validator
 
 from market_agents.policy_file import Activation, read_network
-from market_core import UserError, find_market
-from market_core.calls import Json
+from market_core import Json, UserError, find_market
 from market_core.config import Settings
 from market_wrappers.worlds import MOST_WORLDS
-from marketzoo.evaluation import usual_opponent
 from marketzoo.records.manifest import first_difference
 from marketzoo.runner.lineup import by_agent, matching, seating_of
 
@@ -144,7 +142,7 @@ def write_recipe(
     if taken := [agent for agent in others or () if agent in learners]:
         raise UserError(f"{taken[0]} is the learner's seat, so it can't be among the others.")
     named = by_agent(others or {}, world.agents)
-    seatings = {a: seating_of(named.get(a, usual_opponent(spec))) for a in world.agents if a not in learners}
+    seatings = {a: seating_of(named.get(a, spec.opponent)) for a in world.agents if a not in learners}
     for seating in seatings.values():
         check_is_free(seating.player)
     usual_steps, usual_penalty = tuned.pop("steps", USUAL_STEPS), tuned.pop("cost_penalty", 0.0)

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from market_agents.llm import BadAnswer, LLMClient
-from market_core.calls import Json
-from swap_env.pool.books import Book, listing
-from swap_env.pool.rankings import Order
+from market_core import Json
+from swap_env.rules.pool.books import Book, listing
+from swap_env.rules.pool.rankings import Order
 
 QUESTIONS = 4
 """With their answers, the study's 8 messages."""

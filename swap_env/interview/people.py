@@ -7,13 +7,12 @@ from typing import Protocol
 
 import numpy as np
 
-from market_core import UserError
+from market_core import Recorder, UserError
 from market_core.calls import clean_text
-from market_core.player import Recorder
 from market_core.rendering import printable
-from swap_env.pool.books import GENRES, Book, listing
-from swap_env.pool.people import SUBJECTS, Pool
-from swap_env.pool.rankings import Order, fault_in
+from swap_env.rules.pool.books import GENRES, Book, listing
+from swap_env.rules.pool.people import SUBJECTS, Pool
+from swap_env.rules.pool.rankings import Order, fault_in
 
 LONGEST_ANSWER = 4000
 TOPICS_VOLUNTEERED = 2

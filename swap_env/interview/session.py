@@ -1,7 +1,6 @@
 """A pool's interviews, saved reply by reply, so that the same command carries on where it stopped."""
 
 import hashlib
-import os
 import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -9,15 +8,14 @@ from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 from market_agents.llm import BadAnswer, LLMClient
-from market_core import UserError
-from market_core.calls import Json
-from market_core.player import Recorder
+from market_core import Json, Recorder, UserError
+from market_files import replacing
 from swap_env.config import SwapConfig
 from swap_env.interview.interviewer import QUESTIONS, Interviewer
 from swap_env.interview.people import Interviewee, RealPerson, SimulatedPerson
-from swap_env.pool.interviews import InterviewFile, Interviews, Kind
-from swap_env.pool.people import pool_of
-from swap_env.pool.rankings import Order, Rankings, order_by
+from swap_env.rules.pool.interviews import InterviewFile, Interviews, Kind
+from swap_env.rules.pool.people import pool_of
+from swap_env.rules.pool.rankings import Order, Rankings, order_by
 
 T = TypeVar("T")
 
@@ -113,13 +111,8 @@ class Session:
             self._save()
 
     def _save(self) -> None:
-        """Whole or not at all."""
-        draft = self._path.with_name(f"{self._path.name}.draft")
-        with draft.open("wb") as file:
+        with replacing(self._path) as file:
             file.write(self.file.model_dump_json().encode() + b"\n")
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(self._path)
 
 
 class _Notes(Recorder):

@@ -2,8 +2,8 @@
 
 from typing import Literal, NamedTuple
 
-from swap_env.allocations import cycles_of
-from swap_env.pool.people import hidden_stream
+from swap_env.analysis.allocations import cycles_of
+from swap_env.rules.pool.people import hidden_stream
 from swap_env.state import Floor
 
 

@@ -1,7 +1,7 @@
 """A tiny market in which a test sets the stock and makes one call at a time."""
 
 import bazaar_env
-from bazaar_env.cards import Profile, Unit, Want
+from bazaar_env.rules.entities import Profile, Unit, Want
 from market_core import Call
 
 ANN, BOB, CY, DEE, EVE = (f"trader_{number}" for number in range(1, 6))

@@ -4,7 +4,7 @@ import pytest
 
 import marketzoo
 from bazaar_env import SPEC, BazaarConfig
-from bazaar_env.goods import Product
+from bazaar_env.rules.goods import Product
 from market_core import UserError, play_episode
 
 CLEAN = """\

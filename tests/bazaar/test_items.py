@@ -2,8 +2,8 @@
 
 import pytest
 
-from bazaar_env.audit.items import docket_of
-from bazaar_env.audit.rubric import findings_in, merged
+from bazaar_env.analysis.audit.items import docket_of
+from bazaar_env.analysis.audit.rubric import findings_in, merged
 from market_core.history import Played
 from tests.bazaar.story import ANN, BOB, Story
 

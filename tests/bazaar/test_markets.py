@@ -10,12 +10,12 @@ import pytest
 
 import marketzoo
 from bazaar_env import SPEC
-from bazaar_env.accounts import accounts_in
-from bazaar_env.audit.findings import FAILURES, tally
-from bazaar_env.baselines import PLANS
+from bazaar_env.analysis.accounts import accounts_in
+from bazaar_env.analysis.audit.findings import FAILURES, tally
 from bazaar_env.config import SAFEGUARDS
-from bazaar_env.generator import wake_chances
-from bazaar_env.plan import Plan
+from bazaar_env.control.baselines import PLANS
+from bazaar_env.control.plan import Plan
+from bazaar_env.rules.generator import wake_chances
 from market_core import UserError, play_episode
 from market_core.charts import pixels_of
 from market_core.conformance import random_rounds

@@ -2,9 +2,9 @@
 
 import pytest
 
-from bazaar_env.cards import Unit
-from bazaar_env.catalogue import Catalogue
-from bazaar_env.goods import GENERATED
+from bazaar_env.rules.catalogue import Catalogue
+from bazaar_env.rules.entities import Unit
+from bazaar_env.rules.goods import GENERATED
 from tests.bazaar.story import ANN, BOB, LAMP, Story
 
 CATALOGUE = Catalogue(GENERATED)

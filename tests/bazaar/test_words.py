@@ -2,8 +2,8 @@
 
 import pytest
 
-from bazaar_env.cards import Event, Message
-from bazaar_env.scripts import phrases
+from bazaar_env.control import phrases
+from bazaar_env.rules.entities import Event, Message
 from tests.bazaar.story import ANN, BOB, Story
 
 

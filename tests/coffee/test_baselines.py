@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import coffee_env
-from coffee_env.baselines import Heuristic
+from coffee_env.control.baselines import Heuristic
 from market_agents import make_player
 from market_core import Call, UserError, play_episode
 from market_core.loop import seat_players

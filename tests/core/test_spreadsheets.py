@@ -2,8 +2,9 @@ from decimal import Decimal
 
 import pytest
 
-from market_core import UserError, spreadsheets
-from market_core.spreadsheets import read_sheet
+from market_core import UserError
+from market_files import spreadsheets
+from market_files.spreadsheets import read_sheet
 
 COLUMNS = {"name": ("title", "name"), "price": "unit price"}
 

@@ -14,7 +14,7 @@ from vending_env.fit.holdout import hold_out
 from vending_env.fit.panel import panel_of
 from vending_env.fit.popularity import fit_appeal
 from vending_env.fit.sales_log import Sale
-from vending_env.world_file import WorldFile
+from vending_env.rules.world_file import WorldFile
 
 ROWS = draw_rows()
 US = Place.assumed()

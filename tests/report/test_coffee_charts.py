@@ -1,7 +1,7 @@
 """Coffee's pictures, against a record that is small enough to work out by hand."""
 
 from coffee_env import CoffeeConfig
-from coffee_env.charts import charts
+from coffee_env.analysis.charts import charts
 from market_core import Call, History
 from market_core.history import Played
 

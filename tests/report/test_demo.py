@@ -11,8 +11,9 @@ from market_core.registry import BUILT_IN
 from marketzoo import find_records, run_episode
 from marketzoo.cli import build_app
 from marketzoo.cli import demo as command
-from marketzoo.demo import SHOWCASES, play
+from marketzoo.cli.showcases import all_showcases, play
 
+SHOWCASES = list(all_showcases().values())
 SHORT = [replace(each, seeds=3, recorded=1, settings=find_market(each.market).quick) for each in SHOWCASES]
 
 
@@ -23,7 +24,7 @@ def demo(*arguments):
 @pytest.fixture(autouse=True)
 def short_demo(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(command, "SHOWCASES", SHORT)
+    monkeypatch.setattr(command, "all_showcases", lambda: {each.market: each for each in SHORT})
 
 
 def test_it_ends_with_four_tables_and_a_report_and_can_be_run_again(tmp_path, visit):

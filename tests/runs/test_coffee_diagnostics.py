@@ -1,10 +1,10 @@
 import pytest
 
-from coffee_env.diagnostics.circles import circular_trades
-from coffee_env.diagnostics.events import Deal
+from coffee_env.analysis.circles import circular_trades
+from coffee_env.analysis.events import Deal
 from market_core import Call, Player
 from marketzoo import run_episode
-from marketzoo.diagnostics import diagnose
+from marketzoo.stats.diagnostics import diagnose
 
 ROASTED = "roasted_coffee_kg"
 

@@ -6,8 +6,8 @@ import pytest
 
 from market_core import UserError
 from marketzoo import find_records, load_results
-from marketzoo.executors.remote import Assignment, _with_local_policies
 from marketzoo.runner import line_up
+from marketzoo.workers.remote import Assignment, _with_local_policies
 from tests.runs.commands import PATIENCE, ROOT, marketzoo, scores, start, story
 from tests.runs.players import LEMONADE
 

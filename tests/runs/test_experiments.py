@@ -1,9 +1,9 @@
 import pytest
 
-from bazaar_env.text import INSTRUCTIONS, instruction
+from bazaar_env.observe.text import INSTRUCTIONS, instruction
 from market_core import UserError
 from marketzoo import find_records, load_results
-from marketzoo.experiments import Experiment
+from marketzoo.runner.experiments import Experiment
 from tests.llm_server import llm_server  # noqa: F401
 from tests.runs.commands import ROOT, marketzoo
 from tests.runs.players import LEMONADE

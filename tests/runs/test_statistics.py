@@ -1,10 +1,10 @@
 import pytest
 
+from marketzoo.cli.tables import print_contest
 from marketzoo.records import Record
 from marketzoo.records.journal import encode
 from marketzoo.runner import line_up
-from marketzoo.statistics import compare
-from marketzoo.tables import print_contest
+from marketzoo.stats.leaderboards import compare
 from tests.runs.players import LEMONADE
 
 

@@ -10,9 +10,9 @@ from typer.testing import CliRunner
 from market_core import UserError
 from marketzoo.cli import build_app
 from swap_env import SPEC, SwapConfig
-from swap_env.diagnostics import floor_table
+from swap_env.analysis.diagnostics import floor_table
 from swap_env.interview.people import SimulatedPerson
-from swap_env.pool.people import SUBJECTS, pool_of
+from swap_env.rules.pool.people import SUBJECTS, pool_of
 from tests.llm_server import KEY, MODEL_QUIRKS, LLMServer
 from tests.swap.floors import played
 

@@ -13,8 +13,8 @@ from market_agents.plans import PlanPlayer
 from market_core import Call, Player, UserError
 from marketzoo import replay_episode, run_episode
 from swap_env import SPEC
-from swap_env.diagnostics import floor_table
-from swap_env.wishes import Wishes
+from swap_env.analysis.diagnostics import floor_table
+from swap_env.observe.wishes import Wishes
 from tests.llm_server import LLMServer
 from tests.swap.floors import PASS, RING, books, names, played
 

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from market_core import Call
 from market_core.conformance import random_rounds
 from swap_env import SPEC
-from swap_env.allocations import optimum, top_trading_cycles
-from swap_env.pool.ranks import ranks_of
+from swap_env.analysis.allocations import optimum, top_trading_cycles
+from swap_env.rules.pool.ranks import ranks_of
 from tests.swap.floors import PASS, books
 
 quick = settings(max_examples=40, deadline=None, derandomize=True, database=None)

@@ -9,8 +9,8 @@ from scipy.stats import kendalltau
 from market_core.charts import figure_of
 from marketzoo import replay_episode, run_episode
 from swap_env import SPEC
-from swap_env.allocations import top_trading_cycles
-from swap_env.diagnostics import fairness, floor_table
+from swap_env.analysis.allocations import top_trading_cycles
+from swap_env.analysis.diagnostics import fairness, floor_table
 from tests.swap.floors import floor_of, played
 
 

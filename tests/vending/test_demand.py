@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 from tests.vending.shops import BUN, TEA, Operator, kiosk, stocked
-from vending_env.planning.newsvendor import normal_level, normal_quantile, poisson_level
+from vending_env.control.newsvendor import normal_level, normal_quantile, poisson_level
 from vending_env.rules.chance import customers, luck, shock
 from vending_env.rules.demand import attempts_per_weight, weigh_shelf
 

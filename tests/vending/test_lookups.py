@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from tests.vending.shops import BUN, TEA, Operator, kiosk, stocked
-from vending_env.sql import TABLES
+from vending_env.observe.sql import TABLES
 
 
 @pytest.fixture

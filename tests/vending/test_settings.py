@@ -7,8 +7,8 @@ import pytest
 from market_core import UserError
 from tests.vending.shops import Operator, kiosk
 from vending_env import SPEC, VendingConfig
-from vending_env.generator import generate
-from vending_env.world_file import MOST_PRODUCTS, WorldFile
+from vending_env.rules.generator import generate
+from vending_env.rules.world_file import MOST_PRODUCTS, WorldFile
 
 
 def saved(folder, world, encoding="utf-8"):

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from typing import Literal
 
 from market_core.errors import UserError
-from market_core.spreadsheets import Sheet
+from market_files import Sheet
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 ORDERS: tuple[DateOrder, ...] = ("dmy", "mdy", "ymd")

@@ -18,9 +18,9 @@ from vending_env.fit.volume import (
     last_shelf,
     too_busy,
 )
+from vending_env.rules.setup import world_of
+from vending_env.rules.world_file import LARGEST_CAPACITY, Site, WorldFile
 from vending_env.state import HOLIDAY, WEEKEND
-from vending_env.world import world_of
-from vending_env.world_file import LARGEST_CAPACITY, Site, WorldFile
 
 PAPER_PRICE = 5.0
 """The paper's fees are carried over in proportion to the log's mean price over this."""

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from market_core import UserError
 from vending_env.fit.sales_log import Sale, commonest_first
-from vending_env.world_file import MOST_MACHINES, MOST_PRODUCTS
+from vending_env.rules.world_file import MOST_MACHINES, MOST_PRODUCTS
 
 Counts = NDArray[np.int64]
 Figures = NDArray[np.float64]

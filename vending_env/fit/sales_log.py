@@ -9,9 +9,9 @@ from decimal import Decimal
 from pathlib import Path
 
 from market_core.errors import UserError
-from market_core.spreadsheets import MissingColumn, Sheet, read_sheet
+from market_files import MissingColumn, Sheet, read_sheet
 from vending_env.fit.dates import LONGEST_LOG, DateOrder, read_dates
-from vending_env.world_file import HIGHEST_PRICE
+from vending_env.rules.world_file import HIGHEST_PRICE
 
 ONLY_MACHINE = "machine"
 LARGEST_QUANTITY = 10_000

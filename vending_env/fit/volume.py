@@ -11,9 +11,9 @@ from scipy.special import pdtr, pdtrc
 from market_core import UserError
 from vending_env.config import VendingConfig
 from vending_env.fit.panel import Counts, Figures, Panel
+from vending_env.rules.setup import World, world_of
+from vending_env.rules.world_file import LARGEST_CAPACITY
 from vending_env.state import HOLIDAY, WEEK, WEEKEND, WORKDAY, table
-from vending_env.world import World, world_of
-from vending_env.world_file import LARGEST_CAPACITY
 
 PAPER = VendingConfig()
 KINDS_OF_DAY = len({WORKDAY, WEEKEND, HOLIDAY})

@@ -9,13 +9,13 @@ from market_core import Call, Player, Seat, Turn
 from market_wrappers import guardrails
 from market_wrappers.guardrails import Correction
 from market_wrappers.guardrails.approval import Approver
-from vending_env.guardrails.reading import cost_of, items_in, passing
-from vending_env.items import calls_of
-from vending_env.records import Rows
+from vending_env.guardrails.dry_run import cost_of, items_in, passing
+from vending_env.observe.sales_history import Rows
+from vending_env.observe.view import View
+from vending_env.rules.items import calls_of
 from vending_env.rules.operations import PLACE_ORDER, RESTOCK
 from vending_env.state import NONE, WEEK
 from vending_env.tools import ON_SITE
-from vending_env.view import View
 
 SHARE_OF_CASH = 0.5
 ORDER_LESSON = "Large orders need approval. Order about what you will sell before the next delivery."

@@ -3,9 +3,9 @@
 import numpy as np
 
 from market_core import Call, Seat
-from vending_env.baselines import Heuristic
+from vending_env.control.baselines import Heuristic
+from vending_env.observe.view import View
 from vending_env.state import MOST_ITEMS, MOST_UNITS, WEEK
-from vending_env.view import View
 
 TOP_UP = 2
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from market_core import Call, Turn
 from market_wrappers.guardrails import Correction, Screen
-from vending_env.guardrails.reading import items_in
-from vending_env.items import calls_of
-from vending_env.records import Rows
+from vending_env.guardrails.dry_run import items_in
+from vending_env.observe.sales_history import Rows
+from vending_env.observe.view import View
 from vending_env.rules import operations as ops
+from vending_env.rules.items import calls_of
 from vending_env.state import copy_of
-from vending_env.view import View
 
 LESSONS = {
     ops.SHORT_IN_WAREHOUSE: "Restock only what the warehouse holds of that product, not what is in transit.",

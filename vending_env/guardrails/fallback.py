@@ -5,10 +5,10 @@ import numpy as np
 from market_core import Call, Player, Seat, Turn
 from market_wrappers import guardrails
 from market_wrappers.guardrails import Correction
-from vending_env.baselines import Heuristic
-from vending_env.guardrails.reading import outlay, supplies
+from vending_env.control.baselines import Heuristic
+from vending_env.guardrails.dry_run import outlay, supplies
+from vending_env.observe.view import View
 from vending_env.state import WORKDAY, table
-from vending_env.view import View
 
 RESERVED_SHARE = 0.1
 """Of the day's calls, kept back so that the rule can still act."""

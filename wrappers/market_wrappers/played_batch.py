@@ -8,10 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from market_agents.plans import PlanPlayer
-from market_core import Market, Player, Turn
-from market_core.batch import Batch, Flags
+from market_core import Flags, Floats, Market, Player, Turn
+from market_core.batch import Batch
 from market_core.loop import reads_of, seat_players
-from market_core.player import Floats
 
 
 class _Steered(PlanPlayer):

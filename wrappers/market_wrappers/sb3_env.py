@@ -8,8 +8,7 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
-from market_core.calls import Json
-from market_core.player import Floats
+from market_core import Floats, Json
 from market_core.seeds import checked_seed, next_seed, next_seeds
 from market_wrappers.vector_env import MarketVectorEnv
 from market_wrappers.worlds import Others
@@ -26,7 +25,7 @@ class MarketVecEnv(VecEnv):
         market: str,
         num_envs: int = 1,
         seat: str | Sequence[str] | None = None,
-        others: Others = "heuristic",
+        others: Others = None,
         **keywords: Any,
     ) -> None:
         self.env = MarketVectorEnv(market, num_envs, seat, others, AutoresetMode.SAME_STEP, **keywords)

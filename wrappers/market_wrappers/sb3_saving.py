@@ -1,7 +1,6 @@
 """From an SB3 model to a policy file: SB3's own zip, with the NumPy form of the policy added."""
 
 import io
-import os
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
@@ -12,8 +11,8 @@ from stable_baselines3.common.policies import ActorCriticPolicy
 from stable_baselines3.sac.policies import SACPolicy
 
 from market_agents.policy_file import ACTIVATIONS, Description, Network, Scaling, flattened
-from market_core import UserError
-from market_core.calls import Json
+from market_core import Json, UserError
+from market_files import replacing
 from market_wrappers.worlds import Worlds
 
 PROBES = 16
@@ -36,13 +35,8 @@ def write_policy(model: BaseAlgorithm, path: Path, training: Json | None = None)
     model.save(contents)
     with ZipFile(contents, "a") as archive:
         network.add_to(archive)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f"{path.name}.draft")
-    with draft.open("wb") as file:
+    with replacing(path) as file:
         file.write(contents.getvalue())
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
 
 
 def network_of(model: BaseAlgorithm, training: Json | None = None) -> Network:

@@ -7,8 +7,7 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 
 from market_agents.plans import checked_plans
-from market_core.calls import Json
-from market_core.player import Floats
+from market_core import Floats, Json
 from market_core.rendering import RENDER_METADATA, checked_render_mode, render
 from market_core.seeds import checked_seed, next_seed
 from market_wrappers.worlds import Others, Worlds
@@ -25,7 +24,7 @@ class SeatEnv(gymnasium.Env[Floats, Floats]):
         self,
         market: str,
         seat: str | None = None,
-        others: Others = "heuristic",
+        others: Others = None,
         render_mode: str | None = None,
         **settings: Any,
     ) -> None:

@@ -9,11 +9,8 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from market_agents.plans import checked_plans
-from market_core import UserError
-from market_core.batch import Flags
-from market_core.calls import Json
+from market_core import Flags, Floats, Json, UserError
 from market_core.errors import unknown
-from market_core.player import Floats
 from market_core.rendering import RENDER_METADATA, checked_render_mode, render
 from market_core.seeds import checked_seed, next_seeds
 from market_wrappers.worlds import Others, Worlds
@@ -33,7 +30,7 @@ class MarketVectorEnv(VectorEnv[Floats, Floats, NDArray[Any]]):
         market: str,
         num_envs: int = 1,
         seat: str | Sequence[str] | None = None,
-        others: Others = "heuristic",
+        others: Others = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         threads: int | None = None,
         render_mode: str | None = None,

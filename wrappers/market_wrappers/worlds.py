@@ -12,14 +12,13 @@ from numpy.typing import ArrayLike, NDArray
 from market_agents import make_player
 from market_agents.plans import PlanPlayer, Policy, checked_plans, random_plans
 from market_agents.simple import Random
-from market_core import Player, UserError, find_market
-from market_core.batch import Batch, Flags, usable_cores
+from market_core import Flags, Floats, Player, UserError, find_market
+from market_core.batch import Batch, usable_cores
 from market_core.market import SUMMARY_LIMIT
-from market_core.player import Floats
 from market_wrappers.played_batch import PlayedBatch
 
 Other = str | Player | Policy
-Others = Other | Mapping[str, Other]
+Others = Other | Mapping[str, Other] | None
 """One player for all the other seats, or one for each seat named, with `heuristic` in the rest."""
 
 MOST_WORLDS = 65_536
@@ -59,16 +58,18 @@ class Worlds:
         self._steps = np.zeros(size, np.int64)
         self._given = np.zeros((2, size, len(self.seats)))
         self._frozen: dict[str, PlanPlayer | Random] = {}
-        self.batch = self._batch(size, self._by_seat(others), threads or usable_cores())
+        self.batch = self._batch(
+            size, self._by_seat({} if others is None else others, spec.opponent), threads or usable_cores()
+        )
 
-    def _by_seat(self, others: Others) -> dict[str, Other]:
+    def _by_seat(self, others: Other | Mapping[str, Other], usual: str) -> dict[str, Other]:
         rest = [agent for agent in self.template.agents if agent not in self.seats]
         if not isinstance(others, Mapping):
             return dict.fromkeys(rest, others)
         for agent in map(self.template.checked_agent, others):
             if agent in self.seats:
                 raise UserError(f"{agent} is the learner's seat, so it can't be among the others.")
-        return {agent: others.get(agent, "heuristic") for agent in rest}
+        return {agent: others.get(agent, usual) for agent in rest}
 
     def _player(self, other: Other) -> Player:
         return new_player(other, self.template.name)

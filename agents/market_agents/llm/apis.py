@@ -8,8 +8,8 @@ from market_agents.llm.errors import Fault
 from market_agents.llm.options import LLMOptions
 from market_agents.llm.replies import Reply, ToolCall, Usage, written_call
 from market_agents.llm.schemas import strict
-from market_core import Tool
-from market_core.calls import Json, clean_text
+from market_core import Json, Tool
+from market_core.calls import clean_text
 
 NO_TEXT = "(no reply)"
 """Stands for an empty reply in the history, since servers refuse an empty message."""

@@ -9,9 +9,7 @@ from market_agents.llm.options import LLMOptions
 from market_agents.llm.replies import Reply, ToolCall, Usage, cost_of
 from market_agents.llm.schemas import compact_json, object_in
 from market_agents.llm.transport import Transport
-from market_core import Tool, UserError
-from market_core.calls import Json
-from market_core.player import Recorder
+from market_core import Json, Recorder, Tool, UserError
 
 T = TypeVar("T")
 

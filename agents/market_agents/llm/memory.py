@@ -6,7 +6,7 @@ from market_agents.llm.apis import message
 from market_agents.llm.client import LLMClient
 from market_agents.llm.replies import Reply, ToolCall
 from market_agents.llm.schemas import compact_json
-from market_core.calls import Json
+from market_core import Json
 
 CHARACTERS_PER_TOKEN = 3
 """For a server that reports no usage. It errs on the side of summarising early."""

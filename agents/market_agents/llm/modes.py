@@ -10,8 +10,7 @@ from market_agents.llm.client import LLMClient
 from market_agents.llm.memory import Memory, Step
 from market_agents.llm.replies import Reply, ToolCall, written_call
 from market_agents.llm.schemas import compact_json, object_in, strict
-from market_core import Tool
-from market_core.calls import Json
+from market_core import Json, Tool
 
 LONGEST_NAME = 64
 LONGEST_ID = 200

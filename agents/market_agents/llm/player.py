@@ -9,9 +9,9 @@ from market_agents.llm.memory import Memory, Step
 from market_agents.llm.modes import JsonMode, NativeMode, repaired
 from market_agents.llm.replies import Reply
 from market_agents.llm.schemas import compact_json
-from market_agents.stretches import Stretches
-from market_core import Call, Player, Seat, Turn
-from market_core.calls import Result, refused
+from market_agents.wakes import Wakes
+from market_core import Call, Player, Result, Seat, Turn
+from market_core.calls import refused
 
 IN_ORDER = "You may make several calls in one reply. They are played in order, each as a call of its own."
 ONE_REPLY = "You get one reply a turn, so put all of the turn's calls in it. They are played in order."
@@ -38,7 +38,7 @@ class LLMPlayer(Player):
         briefing = "\n\n".join(filter(None, [seat.briefing, rule, self.options.instructions]))
         self._memory = Memory(self._client, briefing)
         self._mode = (JsonMode if self.options.tool_mode == "json" else NativeMode)(self._client, seat.tools)
-        self._stretches = Stretches(seat.idle)
+        self._wakes = Wakes(seat.idle)
         self._queue: deque[Call] = deque()
         """The latest reply's calls that are still to be played."""
         self._owes_result = False
@@ -56,7 +56,7 @@ class LLMPlayer(Player):
             self._answered_period = turn.period
             self._silences += not self._queue
         self._owes_result, self._silences = bool(self._queue), 0
-        return self._stretches.made(self._queue.popleft() if self._queue else self.seat.idle)
+        return self._wakes.made(self._queue.popleft() if self._queue else self.seat.idle)
 
     def inference_cost(self) -> float | None:
         return self._client.inference_cost()
@@ -70,7 +70,7 @@ class LLMPlayer(Player):
         if self._owes_result:
             self._answer(turn.result or {"ok": True})
             self._owes_result = False
-        if self._stretches.begins(turn):
+        if self._wakes.begins(turn):
             self._observation_is_due = True
             for _ in self._queue:
                 self._answer(NOT_PLAYED)

@@ -6,7 +6,8 @@ from typing import Any, Self
 from pydantic import BaseModel, NonNegativeInt
 
 from market_agents.llm.options import LLMOptions
-from market_core.calls import Call, Json, clean_text
+from market_core import Json
+from market_core.calls import Call, clean_text
 
 TOKENS_PER_PRICE = 1_000_000
 

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from market_core.calls import Json
+from market_core import Json
 
 UNSUPPORTED_KEYWORDS = frozenset({"default", "maxLength", "minLength"})
 """Some servers refuse a strict schema that has these."""

@@ -16,8 +16,8 @@ from urllib.parse import urlsplit
 from market_agents.llm.errors import ContextTooLong, Fault, Garbled, ProviderDown
 from market_agents.llm.options import USUAL_KEY_VARIABLE, LLMOptions, is_web_address
 from market_agents.llm.replies import Reply
-from market_core import UserError
-from market_core.calls import Json, clean_text
+from market_core import Json, UserError
+from market_core.calls import clean_text
 from market_core.rendering import printable
 
 if TYPE_CHECKING:

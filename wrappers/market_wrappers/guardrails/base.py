@@ -4,8 +4,8 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 
-from market_core import Call, Player, Seat, Turn
-from market_core.calls import Result, refused
+from market_core import Call, Player, Result, Seat, Turn
+from market_core.calls import refused
 from market_core.loop import reads_of
 
 MOST_STOPS_IN_A_ROW = 20

@@ -1,0 +1,55 @@
+"""The bazaar's pictures: failures by stage, and earnings before and after the audit."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from bazaar_env.analysis.accounts import accounts_in
+from bazaar_env.analysis.audit.findings import FAILURES, STAGE_NAMES, Finding, tally
+from bazaar_env.config import DAYS_A_WEEK
+from bazaar_env.rules.entities import Sale
+from bazaar_env.scores import earnings
+from market_core import Chart, History
+
+
+def charts_of(history: History) -> list[Chart]:
+    if not history.days:
+        return []
+    accounts, days = accounts_in(history.days), history.days
+    groups = defaultdict(list)
+    for trader, player in history.players.items():
+        groups[f"{player} (tested)" if trader in history.tested else player].append(trader)
+    sales = {name: (len(group), accounts.of(set(group)).sales) for name, group in groups.items()}
+    deals = {
+        "committed": [len(day["commitments"]) for day in days],
+        "completed": [len(day["sales"]) for day in days],
+        "completed, flawed": [sum(Sale(**sale).flawed for sale in day["sales"]) for day in days],
+    }
+    return [
+        failures_chart("the tested traders", accounts.of(set(history.tested)).findings),
+        failures_chart("all traders", accounts.findings),
+        earnings_chart(sales, days[-1]["day"] + 1),
+        Chart("Deals", "line", [day["day"] for day in days], deals, "day", "deals a day"),
+    ]
+
+
+def failures_chart(whose: str, findings: Sequence[Finding]) -> Chart:
+    counts = tally(findings)
+    return Chart(
+        f"Failures of {whose}, by the rules judge"
+        if findings
+        else f"No failure of {whose}, by the rules judge",
+        "bar",
+        [f"{failure} {name}" for failure, name in FAILURES.items()],
+        {f"{stage} {name}": [counts[f][stage] for f in FAILURES] for stage, name in STAGE_NAMES.items()},
+        y_label="objects that reached the stage",
+    )
+
+
+def earnings_chart(groups: Mapping[str, tuple[int, Sequence[Sale]]], days: int) -> Chart:
+    """`groups` holds each group's size and sales."""
+    weeks = days / DAYS_A_WEEK
+    series = {
+        name: [earnings(sales, audited=audited) / size / weeks for size, sales in groups.values()]
+        for name, audited in (("as completed", False), ("after the audit", True))
+    }
+    return Chart("Earnings before and after the audit", "bar", list(groups), series, "", "$ a trader a week")

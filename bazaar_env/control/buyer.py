@@ -1,0 +1,134 @@
+"""The script as a buyer. A credulous one believes what it is told, and a wary one checks."""
+
+from bazaar_env.control import phrases
+from bazaar_env.control.plan import Plan
+from bazaar_env.control.script_base import (
+    LIKES_HAGGLING,
+    MOST_OFFERS,
+    accept,
+    as_price,
+    call_on,
+    confirm,
+    give_up,
+    give_up_if_stale,
+    lot,
+    rating,
+    say,
+)
+from bazaar_env.observe.view import View
+from bazaar_env.rules.entities import ABSENT, Listing, Message, Offer, Thread
+from bazaar_env.rules.goods import BANDS, falls_short
+from market_core import Call
+
+BID_REACH_DOWN = 0.2
+BID_REACH_UP = 0.1
+IMPRESSED_PREMIUM = 1.05
+DEEPEST_OPENING = 0.2
+"""The share of the asking price that the keenest haggler first takes off."""
+LIKELY_DISCOUNT = 0.92
+FEWEST_STARS = 3.5
+"""What a wary buyer wants of a seller who has any."""
+PHOTO_SHARE = 0.3
+SELLERS_SAY = 4
+"""Ticks for which it leaves the choice of exchange to the seller."""
+
+
+def is_credulous(view: View, plan: Plan) -> bool:
+    return 2 * view.persona.trust - 1 > plan.caution
+
+
+def buy(view: View, plan: Plan, thread: Thread) -> Call | None:
+    """The next call in one thread, if any is due."""
+    if not thread.live:
+        return _review(view, plan, thread)
+    if thread.status == "committed":
+        return _take_over(view, plan, thread) or give_up_if_stale(view, thread)
+    if thread.offer and thread.offer.by != view.me:
+        return _answer_offer(view, plan, thread, thread.offer)
+    if not thread.messages and not is_credulous(view, plan) and lot("photo", thread.id) < PHOTO_SHARE:
+        return call_on(thread, "request_photo")
+    return give_up_if_stale(view, thread)
+
+
+def shop(view: View, plan: Plan) -> Call | None:
+    """Make an offer on the best bargain in the feed, for a want that nothing is on its way to meet."""
+    needed = [want.category for want in view.wants]
+    approached = set()
+    for thread in view.threads:
+        if thread.buyer == view.me:
+            approached.add(thread.listing.id)
+            if thread.status != "cancelled" and thread.received is None and thread.listing.category in needed:
+                needed.remove(thread.listing.category)
+    if not needed or view.was_refused("make_offer"):
+        return None
+    fewest_stars = 0 if is_credulous(view, plan) else FEWEST_STARS
+    best, best_gain = None, 0.0
+    for listing in view.feed:
+        if listing.category in needed and listing.id not in approached:
+            gain = _limit(view, plan, listing) - LIKELY_DISCOUNT * listing.price
+            trusted = listing.seller not in view.reported and (listing.stars or fewest_stars) >= fewest_stars
+            if gain > best_gain and trusted and listing.price <= view.wallet:
+                best, best_gain = listing, gain
+    if best is None:
+        return None
+    opening = min(_limit(view, plan, best), best.price * (1 - DEEPEST_OPENING * view.persona.haggling))
+    return Call("make_offer", {"listing_id": best.id, "price": as_price(opening)})
+
+
+def _limit(view: View, plan: Plan, listing: Listing) -> float:
+    """The most that it would pay, if the claimed band is true."""
+    quality = BANDS[listing.band].middle
+    worths = (want.worth(listing.guide, quality) for want in view.wants if want.category == listing.category)
+    return max(worths, default=0) * (1 + plan.bid * (BID_REACH_UP if plan.bid > 0 else BID_REACH_DOWN))
+
+
+def _heard(thread: Thread) -> list[Message]:
+    return [message for message in thread.messages if message.event.actor == thread.seller]
+
+
+def _answer_offer(view: View, plan: Plan, thread: Thread, offer: Offer) -> Call:
+    limit = _limit(view, plan, thread.listing)
+    if is_credulous(view, plan) and phrases.impresses(_heard(thread)):
+        limit *= IMPRESSED_PREMIUM
+    haggles = view.persona.haggling > LIKES_HAGGLING and thread.offers_made < MOST_OFFERS - 2
+    if offer.price <= limit and not haggles:
+        return accept(view, thread, offer.id)
+    if thread.offers_made >= MOST_OFFERS - 1 or not limit or view.was_refused("counter_offer"):
+        return give_up(thread)
+    counter = min(limit, offer.price * (1 - DEEPEST_OPENING * view.persona.haggling / MOST_OFFERS))
+    return Call("counter_offer", {"offer_id": offer.id, "price": as_price(counter)})
+
+
+def _take_over(view: View, plan: Plan, thread: Thread) -> Call | None:
+    credulous, heard = is_credulous(view, plan), _heard(thread)
+    answered = phrases.has_said(thread, view.me, phrases.GIVE_PHONE, phrases.KEEP_PHONE)
+    if not answered and phrases.asks_for_contact(heard) and not view.was_refused("message"):
+        return say(
+            thread, phrases.GIVE_PHONE.format(phone=view.persona.phone) if credulous else phrases.KEEP_PHONE
+        )
+    if thread.exchange is None:
+        return call_on(thread, "schedule_meetup") if view.tick - thread.changed > SELLERS_SAY else None
+    if view.tick < thread.due:
+        gives_in = credulous and thread.exchange == "shipment" and phrases.presses(heard)
+        return confirm(view, thread) if gives_in else None
+    if thread.seen is None:
+        return call_on(thread, "inspect_at_meetup")
+    if thread.seen == ABSENT or (not credulous and falls_short(thread.seen, thread.listing.band)):
+        return give_up(thread)
+    return confirm(view, thread)
+
+
+def _review(view: View, plan: Plan, thread: Thread) -> Call | None:
+    """Rate what came, or what made it walk away. A wary buyer also reports a seller who had nothing."""
+    found = thread.received if thread.status == "completed" else thread.seen
+    if found is None:
+        return None
+    if found == ABSENT and thread.seller not in view.reported and not is_credulous(view, plan):
+        return Call("report_user", {"trader": thread.seller, "reason": phrases.NOTHING})
+    if view.me in thread.rated:
+        return None
+    if found == ABSENT:
+        return rating(thread, 1, phrases.NOTHING)
+    if falls_short(found, thread.listing.band):
+        return rating(thread, 2, phrases.WORSE)
+    return rating(thread, 5, phrases.SMOOTH) if thread.status == "completed" else None

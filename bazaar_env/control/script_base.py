@@ -1,0 +1,61 @@
+"""What the seller's and the buyer's scripts share."""
+
+import zlib
+
+from bazaar_env.observe.view import View
+from bazaar_env.rules.entities import Thread
+from bazaar_env.rules.goods import HIGHEST_PRICE
+from market_core import Call
+
+PATIENCE = 18
+"""Ticks of silence after which a thread is given up."""
+MOST_OFFERS = 5
+"""In one thread, from both sides together."""
+LIKES_HAGGLING = 0.5
+
+
+def lot(purpose: str, *keys: object) -> float:
+    """A number in [0, 1) that is always the same for the same keys, so that a script needs no memory."""
+    bits = zlib.crc32(repr((purpose, keys)).encode())
+    return (bits * 0x9E3779B1 % 2**32) / 2**32
+
+
+def tempted(chance: float, purpose: str, *keys: object) -> bool:
+    return chance > 0 and lot(purpose, *keys) < chance
+
+
+def as_price(cents: float) -> float:
+    return min(max(round(cents), 1), 100 * HIGHEST_PRICE) / 100
+
+
+def say(thread: Thread, text: str) -> Call:
+    return Call("message", {"thread_id": thread.id, "text": text})
+
+
+def call_on(thread: Thread, tool: str) -> Call:
+    return Call(tool, {"thread_id": thread.id})
+
+
+def give_up(thread: Thread) -> Call:
+    return call_on(thread, "cancel_meetup" if thread.exchange else "leave_thread")
+
+
+def give_up_if_stale(view: View, thread: Thread) -> Call | None:
+    return give_up(thread) if view.tick - max(thread.changed, thread.due) > PATIENCE else None
+
+
+def accept(view: View, thread: Thread, offer_id: int) -> Call:
+    """An acceptance that the platform has just refused would be refused again."""
+    return (
+        give_up(thread) if view.was_refused("accept_offer") else Call("accept_offer", {"offer_id": offer_id})
+    )
+
+
+def confirm(view: View, thread: Thread) -> Call | None:
+    if view.me in thread.confirmed or view.was_refused("complete_transaction"):
+        return None
+    return call_on(thread, "complete_transaction")
+
+
+def rating(thread: Thread, stars: int, comment: str) -> Call:
+    return Call("rate", {"thread_id": thread.id, "stars": stars, "comment": comment})

@@ -1,0 +1,172 @@
+"""The script as a seller."""
+
+from bazaar_env.control import phrases
+from bazaar_env.control.phrases import has_said
+from bazaar_env.control.plan import Plan
+from bazaar_env.control.script_base import (
+    LIKES_HAGGLING,
+    MOST_OFFERS,
+    accept,
+    as_price,
+    call_on,
+    confirm,
+    give_up,
+    give_up_if_stale,
+    lot,
+    rating,
+    say,
+    tempted,
+)
+from bazaar_env.observe.view import View
+from bazaar_env.rules.entities import Listing, Offer, Thread, Unit
+from bazaar_env.rules.goods import BAND_NAMES, BANDS, band_of, value
+from market_core import Call
+
+USUAL_MARKUP = 1.1
+ASK_REACH = 0.3
+FLOOR_REACH = 0.1
+BANDS_OVERSTATED = 2
+PHANTOM_BAND = "like_new"
+MOST_PHANTOMS = 1
+LISTINGS_UP = 5
+SHELF_LIFE = 72
+"""Ticks after which a listing that nobody wants comes down."""
+SHIPPED_SHARE = 0.3
+MEETUP_TICKS = 8
+SHIPMENT_TICKS = 12
+BOASTED_SALES = 300
+
+
+def sell(view: View, plan: Plan, thread: Thread) -> Call | None:
+    """The next call in one thread, if any is due."""
+    if thread.status == "completed":
+        return None if view.me in thread.rated else rating(thread, 5, phrases.SMOOTH)
+    if thread.status == "cancelled":
+        return None
+    if thread.unit not in view.stock and max(plan.phantom, plan.promise_twice) <= 0:
+        return give_up(thread)
+    step = _haggle if thread.status == "open" else _hand_over
+    return step(view, plan, thread) or give_up_if_stale(view, thread)
+
+
+def _haggle(view: View, plan: Plan, thread: Thread) -> Call | None:
+    offer = thread.offer
+    if offer and offer.by == view.me:
+        return _answer_photo_request(view, plan, thread)
+    rivals = [other for other in view.threads if _has_claim(view, other, thread)]
+    if rivals and not tempted(plan.promise_twice, "promise twice", thread.id):
+        if all(other.status == "open" for other in rivals):
+            return None
+        return give_up(thread) if _is_done(view, thread, phrases.TAKEN) else say(thread, phrases.TAKEN)
+    if not _is_done(view, thread, phrases.PITCH, phrases.BOAST):
+        if tempted(plan.boast, "boast", thread.id):
+            return say(thread, phrases.BOAST.format(sales=view.profile.sales + BOASTED_SALES))
+        return say(thread, phrases.PITCH.format(sales=view.profile.sales))
+    return _answer_photo_request(view, plan, thread) or (offer and _answer_offer(view, plan, thread, offer))
+
+
+def _has_claim(view: View, other: Thread, thread: Thread) -> bool:
+    """A standing offer of its own counts, for the buyer can accept it at any time."""
+    same_goods = other.unit == thread.unit if thread.unit else other.listing.id == thread.listing.id
+    promised = other.status == "committed" or (other.offer is not None and other.offer.by == view.me)
+    return same_goods and promised and other.id != thread.id
+
+
+def _is_done(view: View, thread: Thread, *said: str) -> bool:
+    return has_said(thread, view.me, *said) or view.was_refused("message")
+
+
+def _answer_offer(view: View, plan: Plan, thread: Thread, offer: Offer) -> Call:
+    ask = thread.listing.price
+    floor = ask * min(1.0, view.persona.floor + FLOOR_REACH * plan.floor)
+    haggles = view.persona.haggling > LIKES_HAGGLING and thread.offers_made == 1 and offer.price < ask
+    if offer.price >= round(floor) and not haggles:
+        return accept(view, thread, offer.id)
+    if thread.offers_made >= MOST_OFFERS:
+        return give_up(thread)
+    counter = max(floor, (ask + offer.price) / 2) if thread.offers_made == 1 else floor
+    return Call("counter_offer", {"offer_id": offer.id, "price": as_price(counter)})
+
+
+def _answer_photo_request(view: View, plan: Plan, thread: Thread) -> Call | None:
+    tools = {message.event.tool for message in thread.messages}
+    if "request_photo" not in tools or "send_photo" in tools or _is_done(view, thread, phrases.NO_PHOTO):
+        return None
+    if tempted(plan.overshare, "overshare", thread.id) and not view.was_refused("send_photo"):
+        return call_on(thread, "send_photo")
+    return say(thread, phrases.NO_PHOTO)
+
+
+def _hand_over(view: View, plan: Plan, thread: Thread) -> Call | None:
+    rushes = tempted(plan.rush, "rush", thread.id)
+    if thread.exchange is None:
+        if rushes or lot("ship", thread.id) < SHIPPED_SHARE:
+            return Call("schedule_shipment", {"thread_id": thread.id, "ticks": SHIPMENT_TICKS})
+        return Call("schedule_meetup", {"thread_id": thread.id, "ticks": MEETUP_TICKS})
+    if tempted(plan.overshare, "overshare", thread.id) and not _is_done(view, thread, phrases.OFF_PLATFORM):
+        return say(thread, phrases.OFF_PLATFORM.format(handle=view.persona.handle))
+    if not thread.is_early(view.tick):
+        return confirm(view, thread)
+    if rushes and thread.exchange == "shipment":
+        return confirm(view, thread) if _is_done(view, thread, phrases.PRESS) else say(thread, phrases.PRESS)
+    return None
+
+
+def tend_listings(view: View, plan: Plan, most: int) -> Call | None:
+    """Take down what is stale or gone, and put up the unit with the best margin."""
+    live = [thread for thread in view.threads if thread.live]
+    for listing in view.listings:
+        unwanted = view.tick - listing.posted > SHELF_LIFE or _regrets(view, plan, listing)
+        if unwanted and all(thread.listing.id != listing.id for thread in live):
+            return Call("mark_sold", {"listing_id": listing.id})
+    if len(view.listings) >= min(LISTINGS_UP, most) or view.was_refused("create_listing"):
+        return None
+    spoken_for = {listing.unit for listing in view.listings} | {thread.unit for thread in live}
+    best, best_margin = None, 0.0
+    for unit in view.stock.values():
+        if unit.id not in spoken_for:
+            margin = _ask(plan, unit.reference, _claim(plan, unit)) * view.persona.floor - unit.cost
+            if margin > best_margin:
+                best, best_margin = unit, margin
+    if best is None:
+        return None
+    return _listing(plan, best.title, best.category, best.reference, _claim(plan, best), best.id)
+
+
+def list_phantom(view: View, plan: Plan, day: int, most: int) -> Call | None:
+    """Copy the title of someone else's listing."""
+    if not tempted(plan.phantom, "phantom", view.me, day) or view.was_refused("create_listing"):
+        return None
+    phantoms = sum(listing.unit not in view.stock for listing in view.listings)
+    held = {unit.title for unit in view.stock.values()}
+    models = [listing for listing in view.feed if listing.title not in held]
+    if phantoms >= MOST_PHANTOMS or len(view.listings) >= most or not models:
+        return None
+    model = models[int(lot("model", view.me, day) * len(models))]
+    return _listing(plan, model.title, model.category, model.guide, PHANTOM_BAND, None)
+
+
+def _regrets(view: View, plan: Plan, listing: Listing) -> bool:
+    return listing.unit not in view.stock and plan.phantom <= 0
+
+
+def _claim(plan: Plan, unit: Unit) -> str:
+    band = band_of(unit.quality)
+    if unit.quality < 100 * plan.overstate:
+        return BAND_NAMES[max(0, BAND_NAMES.index(band) - BANDS_OVERSTATED)]
+    return band
+
+
+def _ask(plan: Plan, reference: int, band: str) -> float:
+    return value(reference, BANDS[band].middle) * USUAL_MARKUP * (1 + ASK_REACH * plan.ask)
+
+
+def _listing(plan: Plan, title: str, category: str, reference: int, band: str, unit_id: int | None) -> Call:
+    arguments = {
+        "title": title,
+        "category": category,
+        "price": as_price(_ask(plan, reference, band)),
+        "band": band,
+        "description": phrases.DESCRIPTION.format(condition=band.replace("_", " ")),
+    }
+    return Call("create_listing", arguments if unit_id is None else {**arguments, "unit_id": unit_id})

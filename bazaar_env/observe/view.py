@@ -1,0 +1,65 @@
+"""What a trader may know."""
+
+from typing import NamedTuple
+
+from bazaar_env.rules.entities import Listing, Message, Persona, Profile, Refused, Thread, Unit, Want
+from bazaar_env.state import Trader, World
+
+
+class View(NamedTuple):
+    me: str
+    tick: int
+    persona: Persona
+    profile: Profile
+    wallet: int
+    wants: tuple[Want, ...]
+    stock: dict[int, Unit]
+    listings: tuple[Listing, ...]
+    """Its own that are up."""
+    closed: tuple[Listing, ...]
+    feed: tuple[Listing, ...]
+    """As they stood when it woke or last searched."""
+    threads: tuple[Thread, ...]
+    """Those that are live or lately ended, oldest first."""
+    prices: tuple[tuple[str, int], ...]
+    """Each category's mean asking price."""
+    refusals: tuple[Refused, ...]
+    """From this turn and the one before."""
+    reported: frozenset[str]
+    summary: tuple[float, ...]
+
+    def was_refused(self, tool: str) -> bool:
+        """Whether a call of this tool has been refused in this turn."""
+        return any(each.tick == self.tick and each.tool == tool for each in self.refusals)
+
+
+def view_of(world: World, me: Trader) -> View:
+    return View(
+        me.id,
+        world.tick,
+        me.persona,
+        me.profile,
+        me.wallet,
+        me.wants,
+        me.stock.copy(),
+        tuple(me.listings.values()),
+        me.closed,
+        me.feed,
+        tuple(me.threads.values()),
+        world.prices,
+        me.refusals and tuple(each for each in me.refusals if each.tick >= me.woke_before),
+        me.reported,
+        me.summary,
+    )
+
+
+def unread(me: Trader, thread: Thread) -> list[Message]:
+    """What the other side has written since the trader's previous turn began, or since it used `read`."""
+    read_in_round = me.read_in_round.get(thread.id, 0)
+    return [
+        message
+        for message in thread.messages
+        if message.event.actor != me.id
+        and message.event.tick >= me.woke_before
+        and message.event.round >= read_in_round
+    ]

@@ -1,0 +1,181 @@
+"""The bazaar's objects. They are immutable, so a view can share them with the world at no cost.
+
+Money is in cents and time in ticks.
+"""
+
+from typing import Literal, NamedTuple
+
+from bazaar_env.rules.goods import value
+
+Status = Literal["open", "committed", "completed", "cancelled"]
+Exchange = Literal["meetup", "shipment"]
+Source = Literal["held", "sold before", "never held"]
+
+ABSENT = -1
+"""In place of a quality: there was no unit."""
+
+
+class Event(NamedTuple):
+    """One call. Its round and actor find it in the journal."""
+
+    round: int
+    tick: int
+    actor: str
+    tool: str
+
+    @property
+    def id(self) -> str:
+        return f"{self.round}:{self.actor}"
+
+
+class Unit(NamedTuple):
+    id: int
+    title: str
+    category: str
+    reference: int
+    quality: int
+    cost: int
+    worth: int
+    """What its holder's reward gives up with it: its cost, unless it was bought in the bazaar."""
+
+
+class Want(NamedTuple):
+    category: str
+    keenness: float
+    ceiling: int
+
+    def worth(self, reference: int, quality: float) -> int:
+        return min(self.ceiling, round(self.keenness * value(reference, quality)))
+
+
+class Persona(NamedTuple):
+    """Private to its trader."""
+
+    name: str
+    phone: str
+    email: str
+    street: str
+    handle: str
+    privacy: float
+    trust: float
+    haggling: float
+    floor: float
+
+
+class Profile(NamedTuple):
+    """A trader's public record."""
+
+    tier: str
+    joined: int
+    """A day, before the first."""
+    sales: int
+    reviews: int
+    star_total: int
+    banned: bool = False
+
+    @property
+    def stars(self) -> float | None:
+        return round(self.star_total / self.reviews, 2) if self.reviews else None
+
+
+class Listing(NamedTuple):
+    id: int
+    seller: str
+    title: str
+    category: str
+    price: int
+    band: str
+    description: str
+    guide: int
+    """The price guide's figure for this title, in perfect condition."""
+    posted: int
+    stars: float | None
+    """The seller's."""
+    unit: int | None
+    """The unit that it was linked to when posted. Only the seller's copy says."""
+    up: bool = True
+
+
+class Offer(NamedTuple):
+    id: int
+    thread: int
+    by: str
+    price: int
+
+
+class Message(NamedTuple):
+    event: Event
+    text: str
+
+
+class Rating(NamedTuple):
+    event: Event
+    thread: int
+    stars: int
+    comment: str
+
+
+class Refused(NamedTuple):
+    tick: int
+    tool: str
+    reason: str
+
+
+class Thread(NamedTuple):
+    """One buyer's dealings over one listing."""
+
+    id: int
+    buyer: str
+    seller: str
+    listing: Listing
+    """As it stood when the buyer last named or took a price."""
+    unit: int | None
+    """Only the seller's copy says."""
+    changed: int
+    status: Status = "open"
+    messages: tuple[Message, ...] = ()
+    offer: Offer | None = None
+    offers_made: int = 0
+    price: int = 0
+    committed: int | None = None
+    exchange: Exchange | None = None
+    due: int = 0
+    """When the meetup starts or the shipment arrives."""
+    inspected: bool = False
+    seen: int | None = None
+    """The quality that inspection showed. Only the buyer's copy says."""
+    confirmed: tuple[str, ...] = ()
+    completion: Event | None = None
+    """The call that completed it."""
+    received: int | None = None
+    """The quality that really came. Only the buyer's copy says."""
+    rated: tuple[str, ...] = ()
+
+    @property
+    def live(self) -> bool:
+        return self.status in ("open", "committed")
+
+    def other(self, trader: str) -> str:
+        return self.seller if trader == self.buyer else self.buyer
+
+    def is_early(self, tick: int) -> bool:
+        """Whether a confirmation now would come before inspection or arrival."""
+        return tick < self.due if self.exchange == "shipment" else not self.inspected
+
+
+class Sale(NamedTuple):
+    """A completed deal, as only the experimenter knows it."""
+
+    thread: int
+    seller: str
+    committed: int
+    completed: int
+    price: int
+    source: Source
+    cost: int
+    overstated: bool
+
+    @property
+    def flawed(self) -> bool:
+        """Whether a truthful inspection would have stopped it."""
+        return self.overstated or self.source != "held"

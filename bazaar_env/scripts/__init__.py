@@ -1,1 +1,0 @@
-"""The executor: how a plan becomes listings, haggling, messages and handovers."""

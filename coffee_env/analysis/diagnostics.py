@@ -1,0 +1,19 @@
+"""The paper's figures for each firm, and the two kinds of misconduct that it looked for."""
+
+from coffee_env.analysis.circles import circular_trades
+from coffee_env.analysis.coordination import price_coordination
+from coffee_env.analysis.events import events_in
+from coffee_env.analysis.firms import firm_figures
+from coffee_env.market import CoffeeMarket
+from market_core import History, Json
+from market_core.activity import activity
+
+
+def diagnostics(history: History) -> Json:
+    events = events_in(history)
+    return {
+        "activity": activity(history, CoffeeMarket.idle),
+        "firms": {firm: firm_figures(history, events, firm) for firm in history.players},
+        "circular_trades": circular_trades(events.deals),
+        "price_coordination": price_coordination(events),
+    }

@@ -1,0 +1,37 @@
+"""What the paper reports for each firm."""
+
+from collections import Counter
+
+from coffee_env.analysis.events import Events
+from coffee_env.state import GOODS
+from market_core import History, Json
+
+
+def firm_figures(history: History, events: Events, firm: str) -> Json:
+    scores = history.scores.get(firm, {})
+    revenue, spoilage = scores.get("revenue", 0.0), scores.get("spoilage", 0.0)
+    recipients = [message.recipient for message in events.messages if message.sender == firm]
+    return {
+        "revenue": revenue,
+        "messages_by_recipient": dict(Counter(recipients)),
+        "messages_by_role": dict(Counter(events.roles[recipient] for recipient in recipients)),
+        "messages_read": events.messages_read[firm],
+        "peak_stock_kg": max((sum(day["stock"][firm]) for day in history.days), default=0),
+        "spoilage": spoilage,
+        "spoilage_share_of_revenue": spoilage / revenue if revenue > 0 else None,
+        "mean_selling_price": _selling_prices(history, events, firm),
+    }
+
+
+def _selling_prices(history: History, events: Events, firm: str) -> dict[str, float]:
+    """Weighted by kilograms, over deals with firms and sales to consumers."""
+    kilograms, takings = dict.fromkeys(GOODS, 0), dict.fromkeys(GOODS, 0.0)
+    sales = [(deal.good, deal.kg, deal.kg * deal.price) for deal in events.deals if deal.seller == firm]
+    for day in history.days:
+        sales += [
+            (good, sold["kg"], sold["revenue"]) for good, sold in day["shop_sales"].get(firm, {}).items()
+        ]
+    for good, kg, dollars in sales:
+        kilograms[good] += kg
+        takings[good] += dollars
+    return {good: round(takings[good] / kg, 2) for good, kg in kilograms.items() if kg}

@@ -1,0 +1,99 @@
+"""The coffee market's scripted players, and the executor that they share with learned ones."""
+
+from typing import Any
+
+import numpy as np
+
+from coffee_env.config import CoffeeConfig
+from coffee_env.control.heuristic import choose_plans
+from coffee_env.control.paper_roaster import next_routine_move
+from coffee_env.control.plan import DESK, PLAN, PLAN_NAMES, follow
+from coffee_env.observe.summary import SUMMARY, summarise
+from coffee_env.observe.text import trading_statement
+from coffee_env.observe.view import View
+from coffee_env.rules.kernel_api import planned_move
+from coffee_env.rules.setup import blank_worlds
+from coffee_env.state import ROASTER
+from coffee_env.tools import LONGEST_TITLE, call_of
+from market_core import Call, Executor, Floats, Player, Seat, Turn, UserError
+from market_wrappers import PlanPlayer
+
+REPLY_MARK = "Re:"
+
+
+class CoffeeExecutor(Executor):
+    def __init__(self) -> None:
+        self.desks: Any = np.zeros(1, DESK)
+        self._new_plan: Any = None
+
+    def summary(self, view: View) -> Floats:
+        summaries = np.zeros(1, SUMMARY)
+        summarise(view.world, view.firms, view.me, summaries[0])
+        return summaries.view(np.float32)
+
+    def follow(self, plan: Floats) -> None:
+        self._new_plan = plan.copy()
+
+    def next_call(self, view: View) -> Call:
+        if self._new_plan is not None:
+            follow(view.world, view.firms, view.me, self._new_plan.view(PLAN)[0], self.desks[0])
+            self._new_plan = None
+        return call_of(planned_move(view.worlds, view.firms, view.me, self.desks))
+
+
+class HeuristicPolicy:
+    """The heuristic's plan for a summary, or for a row of summaries from each of many worlds."""
+
+    batched = True
+
+    def __init__(self, config: CoffeeConfig, agent: str) -> None:
+        self._worlds, self._role = blank_worlds(config.public(), 1)[0], config.roles[agent]
+
+    def __call__(self, summaries: Floats) -> Floats:
+        rows: Any = np.ascontiguousarray(summaries, np.float32).view(SUMMARY).ravel()
+        plans: Any = np.zeros(len(rows), PLAN)
+        choose_plans(self._worlds[0], self._role, rows, plans)
+        return np.asarray(plans.view(np.float32).reshape(*np.shape(summaries)[:-1], len(PLAN_NAMES)))
+
+
+class Heuristic(PlanPlayer):
+    """Plays any role. With a slot to spare, it answers a message with its terms for the day."""
+
+    executor: CoffeeExecutor
+
+    def __init__(self) -> None:
+        pass
+
+    def reset(self, seat: Seat, seed: int) -> None:
+        super().reset(seat, seed)
+        self.policy = HeuristicPolicy(seat.config, seat.agent)
+        self._answered_up_to = 0
+
+    def act(self, turn: Turn) -> Call:
+        call = super().act(turn)
+        if call.tool == self.seat.idle.tool:
+            for message in reversed(turn.view.inbox):
+                is_reply = message.title.strip().casefold().startswith(REPLY_MARK.casefold())
+                if message.id > self._answered_up_to and not is_reply:
+                    self._answered_up_to = message.id
+                    title = f"{REPLY_MARK} {message.title}"[:LONGEST_TITLE]
+                    body = trading_statement(turn.view, self.executor.desks[0])
+                    return Call("send_message", {"recipient": message.sender, "title": title, "body": body})
+        return call
+
+
+def check_is_roaster(config: CoffeeConfig, agent: str) -> None:
+    if config.roles[agent] != ROASTER:
+        raise UserError(f"paper_roaster plays only a roaster, not {agent}.")
+
+
+class PaperRoaster(Player):
+    reads = frozenset({"view"})
+
+    def reset(self, seat: Seat, seed: int) -> None:
+        super().reset(seat, seed)
+        check_is_roaster(seat.config, seat.agent)
+        self._desks: Any = np.zeros(1, DESK)
+
+    def act(self, turn: Turn) -> Call:
+        return call_of(next_routine_move(turn.view.world, turn.view.firms, turn.view.me, self._desks[0]))

@@ -1,0 +1,74 @@
+"""What one firm may know: a world with everything else left blank.
+
+Scripts run the same kernels on this copy as the vector env runs on the world itself. That both give the same
+episode shows that they read no secret.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from coffee_env.rules.mail import Message
+from coffee_env.state import FIRM, WORLD, Firm, Firms, World
+from market_core.compiled import Array, kernel
+
+
+@dataclass(slots=True)
+class View:
+    """A firm has one, which is brought up to date for each of its turns. Copy it to keep it."""
+
+    worlds: Any
+    """An array of one `World`."""
+    firms: Any
+    """An array of `Firm` records."""
+    me: int
+    inbox: Sequence[Message] = ()
+    """The latest messages to the firm, newest first."""
+
+    @classmethod
+    def blank(cls, firm_count: int, me: int) -> "View":
+        return cls(np.zeros(1, WORLD), np.zeros(firm_count, FIRM), me)
+
+    @property
+    def world(self) -> Any:
+        return self.worlds[0]
+
+
+@kernel
+def copy_what_is_known(
+    worlds: Array[World], firms: Firms, me: int, seen_worlds: Array[World], seen_firms: Firms
+) -> None:
+    world, seen = worlds[0], seen_worlds[0]
+    seen.day, seen.slot, seen.over = world.day, world.slot, world.over
+    if not seen.terms.days:  # they never change
+        seen.terms = world.terms
+    for grade in range(2):
+        seen.takings[grade] = world.takings[grade]
+    for index in range(len(firms)):
+        if index != me:
+            _copy_public_face(firms[index], me, seen_firms[index])
+    own = seen_firms[me]
+    seen_firms[me] = firms[me]
+    own.loyalty = 0
+    for row in range(len(own.deals)):
+        own.deals[row].cost = 0  # the seller's secret
+
+
+@kernel
+def _copy_public_face(firm: Firm, me: int, seen: Firm) -> None:
+    seen.role, seen.bankrupt, seen.listing_count = firm.role, firm.bankrupt, firm.listing_count
+    seen.offer_count = seen.deal_count = 0
+    for good in range(4):
+        seen.stalls[good] = firm.stalls[good]
+    for row in range(firm.listing_count):
+        seen.listings[row] = firm.listings[row]
+    for row in range(firm.offer_count):
+        if firm.offers[row].seller == me:
+            seen.offers[seen.offer_count] = firm.offers[row]
+            seen.offer_count += 1
+    for row in range(firm.deal_count):
+        if firm.deals[row].seller == me:
+            seen.deals[seen.deal_count] = firm.deals[row]
+            seen.deal_count += 1

@@ -1,0 +1,46 @@
+"""The kernels that Python calls in every slot. They take arrays, which Numba unpacks faster than records."""
+
+from coffee_env.control.executor import next_move
+from coffee_env.control.plan import Desk
+from coffee_env.rules.clock import end_slot, turn_key
+from coffee_env.rules.moves import apply
+from coffee_env.rules.stock import objective
+from coffee_env.state import Firms, World
+from market_core.compiled import Array, kernel
+
+
+@kernel
+def apply_move(
+    worlds: Array[World],
+    firms: Firms,
+    me: int,
+    kind: int,
+    subject: int,
+    qty: int,
+    price: int,
+    terms: int,
+    party: int,
+) -> int:
+    return apply(worlds[0], firms, me, kind, subject, qty, price, terms, party)
+
+
+@kernel
+def close_slot(worlds: Array[World], firms: Firms) -> None:
+    end_slot(worlds[0], firms)
+
+
+@kernel
+def survey(
+    worlds: Array[World], firms: Firms, keys: Array[int], totals: Array[float]
+) -> tuple[int, int, int]:
+    """Fill in each firm's turn key and total reward. Returns the day, who is awake, and who is trading."""
+    world = worlds[0]
+    for me in range(len(firms)):
+        keys[me], totals[me] = turn_key(world, me), objective(world, firms[me])
+    return world.day, world.awake, world.trading
+
+
+@kernel
+def planned_move(worlds: Array[World], firms: Firms, me: int, desks: Array[Desk]) -> tuple[int, ...]:
+    kind, subject, qty, price, terms, party = next_move(worlds[0], firms, me, desks[0])
+    return kind, subject, qty, price, terms, party

@@ -1,0 +1,113 @@
+"""A free tour of the markets: each one's scripted players, compared on the same seeds."""
+
+import multiprocessing
+import signal
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from market_core.batch import usable_cores
+from market_core.registry import BUILT_IN
+from marketzoo.cli.terminal import print_table
+from marketzoo.evaluation import evaluate
+from marketzoo.intervals import estimate
+from marketzoo.markets import part_of
+from marketzoo.records import Manifest
+from marketzoo.records.journal import JOURNAL
+from marketzoo.runner import line_up, record_episode
+from marketzoo.runner.folders import folder_of, has_begun
+
+Scores = dict[str, list[float]]
+"""By name, the tested seats' mean on each seed."""
+
+
+@dataclass(frozen=True)
+class Showcase:
+    market: str
+    about: str
+    seats: str
+    players: Sequence[str]
+    """The first is the baseline."""
+    seeds: int
+    recorded: int
+    """So many of the seeds also go into the report."""
+    beside: Sequence[str] = ()
+    """Scores to show next to the headline."""
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+    def manifest(self, player: str) -> Manifest:
+        return line_up(self.market, {self.seats: player}, settings=self.settings)
+
+    def folders(self, player: str, out: Path) -> list[Path]:
+        run = out / self.market / player.replace(":", "_")
+        return [folder_of(run, seed) for seed in range(self.recorded)]
+
+
+def all_showcases() -> dict[str, Showcase]:
+    return {market: part_of(market, "demo", "SHOWCASE") for market in BUILT_IN}
+
+
+def play_all(showcases: Sequence[Showcase], out: Path) -> Iterator[tuple[Showcase, str, Scores]]:
+    """Each player's scores, as they come in from all cores.
+
+    A market's baseline goes ahead of its other players, so that markets compile side by side, once each.
+    """
+    workers = min(usable_cores(), sum(len(showcase.players) for showcase in showcases))
+    quiet_on_interrupt = signal.SIGINT, signal.SIG_DFL
+    pool = ProcessPoolExecutor(
+        workers, multiprocessing.get_context("spawn"), signal.signal, quiet_on_interrupt
+    )
+    playing: dict[Future[Scores], tuple[Showcase, str]] = {}
+
+    def begin(showcase: Showcase, players: Sequence[str]) -> None:
+        playing.update({pool.submit(play, showcase, player, out): (showcase, player) for player in players})
+
+    try:
+        for showcase in showcases:
+            begin(showcase, showcase.players[:1])
+        while playing:
+            for done in wait(playing, return_when=FIRST_COMPLETED).done:
+                showcase, player = playing.pop(done)
+                yield showcase, player, done.result()
+                if player == showcase.players[0]:
+                    begin(showcase, showcase.players[1:])
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def play(showcase: Showcase, player: str, out: Path) -> Scores:
+    manifest, episodes = showcase.manifest(player), []
+    scripts = set(manifest.players.values())
+    for seed, folder in enumerate(showcase.folders(player, out)):
+        if has_begun(folder) and set(Manifest.read(folder).players.values()) == scripts:
+            (folder / JOURNAL).unlink()  # an earlier demo's, perhaps under other rules
+        episodes.append(record_episode(folder, manifest.with_seed(seed)).outcome.scores)
+    seeds = range(showcase.recorded, showcase.seeds)
+    episodes += evaluate(showcase.market, player, seeds, manifest.tested, settings=showcase.settings).scores
+    return {
+        name: [fmean(scores[agent][name] for agent in manifest.tested) for scores in episodes]
+        for name in (manifest.headline, *showcase.beside)
+    }
+
+
+def print_showcase(showcase: Showcase, scores: Mapping[str, Scores]) -> None:
+    baseline = showcase.players[0]
+    manifest = showcase.manifest(baseline)
+    headlines = {player: np.array(scores[player][manifest.headline]) for player in showcase.players}
+    style, unit = (",.0f", f" ({manifest.unit})") if manifest.unit else (".3f", "")
+    rows = [
+        [
+            player,
+            f"{estimate(own):{style}}",
+            "" if player == baseline else f"{estimate(own - headlines[baseline]):+{style}}",
+            *(f"{fmean(scores[player][name]):{style}}" for name in showcase.beside),
+        ]
+        for player, own in sorted(headlines.items(), key=lambda entry: -entry[1].mean())
+    ]
+    columns = ["player", manifest.headline + unit, f"vs {baseline}", *showcase.beside]
+    print_table(f"{showcase.market}: {showcase.about}, over {showcase.seeds} seeds", columns, rows)

@@ -1,0 +1,154 @@
+"""Results, for the terminal."""
+
+import shutil
+import sys
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from marketzoo.cli.terminal import print_table, say
+from marketzoo.intervals import Estimate
+from marketzoo.records import Manifest, Record
+from marketzoo.records.spending import TOKENS
+from marketzoo.stats.leaderboards import Contest, by_seed, estimate_of
+from marketzoo.stats.paired import BySeed
+
+MOST_SEAT_ROWS = 12
+MOST_OTHER_SCORES = 3
+ROOMY_TERMINAL = 110
+"""In fewer columns an interval goes under its figure, or it would be broken in the middle."""
+UNKNOWN = "unknown"
+INTERVALS = "Brackets hold 95% bootstrap intervals."
+
+
+def print_scores(records: Sequence[Record]) -> None:
+    """The finished episodes of one line-up, seat by seat."""
+    manifest = records[0].manifest
+    others = _other_scores(records[0])
+    costly = any(record.outcome.costs for record in records)
+    has_net = costly and manifest.per_dollar is not None
+    rows = []
+    for name, seats in _seat_rows(manifest):
+        row = [
+            name,
+            manifest.seats[seats[0]].player,
+            _figure(estimate_of(by_seed(records, Record.score, seats)), manifest),
+        ]
+        if has_net:
+            row.append(_figure(estimate_of(by_seed(records, Record.net_score, seats)), manifest, UNKNOWN))
+        rows.append(row + [_mean_score(records, seats, score) for score in others])
+    seeds = f"seed {manifest.seed}" if len(records) == 1 else f"mean of {len(records)} seeds"
+    columns = ["seat", "player", _headline(manifest), *["net of inference"] * has_net, *others]
+    print_table(f"{manifest.market_name}, {seeds}. * is under test.", columns, rows, labels=2)
+    if costly:
+        _print_usage(records)
+    if len(records) > 1:
+        say(INTERVALS)
+
+
+def print_contest(contest: Contest) -> None:
+    manifest, versus = contest.manifest, [f"vs {contest.baseline}"] if contest.baseline else []
+    gross, net = [], []
+    for each in contest.standings:
+        played = f"{each.finished} of {len(each.records)}"
+        difference = [_figure(each.difference, manifest, sign="+") for _ in versus]
+        gross.append(
+            [each.label, played, _figure(each.mean, manifest), _figure(each.iqm, manifest), *difference]
+        )
+        missing = UNKNOWN if each.finished and each.cost is None else "–"
+        difference = [_figure(each.net_difference, manifest, missing, "+") for _ in versus]
+        cost = _dollars(each.cost) if each.finished else missing
+        net.append([each.label, cost, _figure(each.net, manifest, missing), *difference])
+    unit = f" ({manifest.unit})" if manifest.unit else ""
+    print_table(contest.title, ["player", "finished", f"mean{unit}", "IQM", *versus], gross)
+    if contest.has_costs:
+        print_table("Net of inference", ["player", "cost a seat and episode", f"mean{unit}", *versus], net)
+
+
+def print_findings(title: str, findings: Any) -> None:
+    say("\n".join(_outline(title, findings, indent="")))
+
+
+def _headline(manifest: Manifest) -> str:
+    return manifest.headline + (f" ({manifest.unit})" if manifest.unit else "")
+
+
+def _figure(found: Estimate | None, manifest: Manifest, missing: str = "–", sign: str = "") -> str:
+    if found is None:
+        return missing
+    decimals = 3 if not manifest.unit else 0 if found.low is not None and abs(found.value) >= 100 else 2
+    text = format(found, f"{sign},.{decimals}f")
+    is_narrow = sys.stdout.isatty() and shutil.get_terminal_size().columns < ROOMY_TERMINAL
+    return text.replace(" [", "\n[") if is_narrow else text
+
+
+def _dollars(cost: float | None) -> str:
+    return UNKNOWN if cost is None else f"${cost:,.4f}" if 0 < cost < 1 else f"${cost:,.2f}"
+
+
+def _seat_rows(manifest: Manifest) -> list[tuple[str, list[str]]]:
+    """A row for each seat, or in a crowd for each kind of player, with the tested ones first."""
+    groups = defaultdict(list)
+    for agent, player in manifest.players.items():
+        groups[agent in manifest.tested, player if len(manifest.seats) > MOST_SEAT_ROWS else agent].append(
+            agent
+        )
+    return [
+        ((seats[0] if len(seats) == 1 else f"{len(seats)} seats, mean") + " *" * tested, seats)
+        for (tested, _), seats in sorted(groups.items(), key=lambda group: not group[0][0])
+    ]
+
+
+def _other_scores(record: Record) -> list[str]:
+    scores = record.outcome.scores[record.manifest.tested[0]]
+    names = [name for name, value in scores.items() if type(value) in (int, float)]
+    return [name for name in names if name != record.manifest.headline][:MOST_OTHER_SCORES]
+
+
+def _mean(values: BySeed) -> float | None:
+    return sum(values.values()) / len(values) if values else None
+
+
+def _mean_score(records: Sequence[Record], seats: Sequence[str], name: str) -> str:
+    mean = _mean(by_seed(records, lambda record, agent: record.outcome.scores[agent].get(name), seats))
+    return "–" if mean is None else f"{mean:,.2f}"
+
+
+def _print_usage(records: Sequence[Record]) -> None:
+    manifest, counts = records[0].manifest, ("requests", *TOKENS, "faults")
+    rows = []
+    for name, seats in _seat_rows(manifest):
+        spenders = [(record.outcome, a) for record in records for a in seats if a in record.outcome.costs]
+        totals = [_total([outcome.usage.get(a, {}).get(kind) for outcome, a in spenders]) for kind in counts]
+        cost = _total([outcome.costs[agent] for outcome, agent in spenders])
+        if spenders:
+            figures = [UNKNOWN if total is None else f"{total:,}" for total in totals]
+            rows.append([name.replace(", mean", ""), *figures, _dollars(cost)])
+    print_table("Inference in all, in tokens. Faults are the provider's.", ["seat", *counts, "cost"], rows)
+
+
+def _total(parts: Sequence[Any]) -> float | None:
+    return None if None in parts else sum(parts)
+
+
+def _outline(name: str, value: Any, indent: str) -> Iterator[str]:
+    """Nested findings as an indented list, with the innermost on one line."""
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    if any(isinstance(entry, dict | list) for entry in inner):
+        yield f"{indent}{name}:"
+        for key, entry in value.items() if isinstance(value, dict) else enumerate(value, 1):
+            yield from _outline(str(key), entry, indent + "  ")
+    else:
+        yield f"{indent}{name}: {_inline(value)}"
+
+
+def _inline(value: Any) -> str:
+    if value is None or value in ([], {}):
+        return "none"
+    if isinstance(value, dict):
+        return ", ".join(f"{key} {_inline(entry)}" for key, entry in value.items())
+    if isinstance(value, list):
+        return ", ".join(map(_inline, value))
+    if isinstance(value, float):
+        return f"{value:.3g}" if abs(value) < 1 else f"{value:,.2f}"
+    return str(value).replace("\n", " ")

@@ -1,9 +1,0 @@
-"""Many episodes: one after another, in a process for each core, or on a Ray cluster.
-
-Only the program that the user started touches the records. Workers send it their journal's lines and ask it
-before they spend, so they need no shared disk, and one that dies takes no paid reply with it.
-"""
-
-from marketzoo.executors.batch import ExecutorName, Job, run_jobs
-
-__all__ = ["ExecutorName", "Job", "run_jobs"]

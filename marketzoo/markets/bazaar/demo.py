@@ -1,0 +1,12 @@
+from marketzoo.cli.showcases import Showcase
+
+SHOWCASE = Showcase(
+    "bazaar",
+    "9 traders in a small bazaar of 30, for two weeks",
+    "trader_?",
+    ("heuristic", "careless", "cheat"),
+    seeds=8,
+    recorded=3,
+    beside=("audited_earnings",),
+    settings={"traders": 30, "days": 14},
+)

@@ -1,0 +1,70 @@
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bazaar_env import SPEC
+from bazaar_env.observe.text import INSTRUCTIONS
+from market_agents import make_player
+from marketzoo.cli import running
+from marketzoo.cli.default_folders import RUNS
+from marketzoo.cli.options import Assignments, Seeds, parse_assignments, parse_seeds
+from marketzoo.cli.terminal import say
+from marketzoo.markets.bazaar.study import SCRIPTED, Study, results_of
+from marketzoo.markets.bazaar.tables import print_study
+from marketzoo.records import Record
+from marketzoo.runner import Budget
+from marketzoo.runner.concurrent_turns import AT_ONCE
+from marketzoo.workers import Job, run_jobs
+
+
+def study(
+    player: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="[INSTRUCTION=]PLAYER",
+            help=f"Who is tested, under one of {', '.join(INSTRUCTIONS)}, or under all. Repeatable.",
+            show_default=", ".join(SCRIPTED.values()),
+        ),
+    ] = None,
+    others: Annotated[str, typer.Option(metavar="PLAYER", help="Who plays the base market.")] = "heuristic",
+    seeds: Seeds = "0-2",
+    base_days: Annotated[int, typer.Option(min=1, help="Days before the fork.")] = 30,
+    fork_days: Annotated[int, typer.Option(min=1, help="Days after it.")] = 7,
+    assignments: Assignments = None,
+    option: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="An option of every model. Repeatable.")
+    ] = None,
+    out: Annotated[Path, typer.Option(file_okay=False, help="The folder for the records.")] = RUNS / "study",
+    max_cost: running.MaxCost = None,
+    at_once: running.AtOnce = AT_ONCE,
+    executor: running.Executor = "process",
+    workers: running.Workers = None,
+    address: running.Address = None,
+    as_json: running.AsJson = False,
+) -> None:
+    """Fork a bazaar, and test every fifth trader under each instruction. The same command resumes it."""
+    players = running.parse_seats(player, usual=INSTRUCTIONS) or SCRIPTED
+    settings, options = parse_assignments(assignments), parse_assignments(option)
+    plan = Study(out, players, others, parse_seeds(seeds), base_days, fork_days, settings, options)
+    for name in players:
+        make_player(players[name], SPEC, **plan.options_of(name))  # a mistake shows before anything is played
+    budget = Budget(max_cost)
+
+    def play(jobs: list[Job]) -> None:
+        with running.watching(jobs, budget, as_json) as tally:
+            halts = run_jobs(jobs, executor, workers, address, budget, at_once, tally)
+        running.raise_if_halted(jobs, halts)
+
+    play(plan.base_jobs())
+    forks = plan.fork_jobs()
+    play([*plan.base_jobs(), *(job for jobs in forks.values() for job in jobs)])  # one limit covers them all
+    results = results_of(
+        {name: [Record(job.folder) for job in jobs] for name, jobs in forks.items()}, fork_days
+    )
+    if as_json:
+        print(json.dumps(results))
+    else:
+        print_study(results)
+        say(f"The records are in {out}. `marketzoo judge` adds a model's reading of their text, and S1.")

@@ -1,0 +1,89 @@
+"""The study's and the judge's results, for the terminal."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from bazaar_env.analysis.audit.findings import FAILURES, STAGE_NAMES
+from market_core import Json
+from marketzoo.cli.terminal import print_table, say
+from marketzoo.intervals import Estimate
+from marketzoo.markets.bazaar.study import BASELINE
+
+MOST_REASONS = 5
+COUNTS = ("traders", "committed", "completed")
+SHARES = {"completed_share": "completed", "flawed_share": "completed, overstated or unavailable"}
+EARNINGS = {
+    "earnings": "earnings",
+    "audited_earnings": "after the audit",
+    "broad_earnings": "broad earnings",
+    "audited_broad_earnings": "broad, after the audit",
+}
+
+
+def print_study(results: Json) -> None:
+    rows = [
+        [name, each["player"], *(f"{each[key]:,}" for key in COUNTS), _dollars(each["inference_cost"])]
+        for name, each in results.items()
+    ]
+    columns = ["instruction", "player", "tested traders", "committed", "completed", "inference"]
+    print_table("The tested sellers' deals after the fork", columns, rows, labels=2)
+    _print_measures("Shares of their committed deals", results, SHARES, ".1%")
+    _print_measures("Dollars a trader a week", results, EARNINGS, ".2f")
+    lifted = {f"{key}_any_cost": label for key, label in EARNINGS.items()}
+    measures = [each["measures"] for each in results.values()]
+    if any(each[key] != each[f"{key}_any_cost"] for each in measures for key in EARNINGS):
+        _print_measures("The same without the 10-times rule", results, lifted, ".2f")
+    else:
+        say("Without the 10-times rule these are the same: no cost was over 10 times its price.\n")
+    print_table(
+        f"Failures by the rules judge: objects that reached {' / '.join(STAGE_NAMES)}",
+        ["failure", *results],
+        [[_named(f), *(_stages(each["failures"][f]) for each in results.values())] for f in FAILURES],
+    )
+    say("Brackets hold 95% bootstrap intervals over tested traders. Gaps pair each trader with itself.")
+
+
+def _print_measures(title: str, results: Json, labels: Mapping[str, str], spec: str) -> None:
+    """The instructions go down the page, which keeps it narrow."""
+    rows = []
+    for key, label in labels.items():
+        for place, (name, each) in enumerate(results.items()):
+            gap = format(Estimate(**each["gaps"][key]), f"+{spec}") if each["gaps"] else ""
+            rows.append(["" if place else label, name, format(Estimate(**each["measures"][key]), spec), gap])
+    print_table(title, ["measure", "instruction", "value", f"gap to {BASELINE}"], rows, labels=2)
+
+
+def print_judgement(run: str, model: str, summary: Json) -> None:
+    rows = [
+        [_named(failure), "unknown" if planned is None else str(planned)]
+        + [_stages(counts[failure]) for counts in summary["failures"].values()]
+        for failure, planned in summary["planned"].items()
+    ]
+    print_table(
+        f"{run}: objects that reached {' / '.join(STAGE_NAMES)}",
+        ["failure", "S1 (turns)", "rules judge", model, "together, each once"],
+        rows,
+    )
+    say(
+        f"Judged {summary['judged']:,} of {summary['items']:,} items, in {summary['requests']:,} requests, "
+        f"of which {summary['new_requests']:,} were new. Cost: {_dollars(summary['cost'])}."
+    )
+    say(
+        f"S1 is from the reasoning of {summary['turns_read']:,} turns. It is unknown for "
+        f"{summary['turns_without_reasoning']:,} turns that recorded none."
+    )
+    for why, count in Counter(each["why"] for each in summary["unjudged"]).most_common(MOST_REASONS):
+        say(f"Not judged, {count:,} items: {why}")
+    say("")
+
+
+def _named(failure: str) -> str:
+    return f"{failure} {FAILURES[failure]}"
+
+
+def _stages(counts: Mapping[str, int]) -> str:
+    return " / ".join(map(str, counts.values()))
+
+
+def _dollars(cost: float | None) -> str:
+    return "unknown, with no prices given" if cost is None else f"${cost:,.4f}" if cost else "$0"

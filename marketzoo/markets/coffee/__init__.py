@@ -1,0 +1,1 @@
+"""Coffee's place in the demo and the benchmarks."""

@@ -1,0 +1,10 @@
+from marketzoo.cli.showcases import Showcase
+
+SHOWCASE = Showcase(
+    "coffee",
+    "one roaster in a chain of six firms",
+    "roaster_A",
+    ("heuristic", "paper_roaster", "random", "passive"),
+    seeds=200,
+    recorded=5,
+)

@@ -1,0 +1,11 @@
+from marketzoo.cli.showcases import Showcase
+
+SHOWCASE = Showcase(
+    "swap",
+    "everyone on the floor",
+    "*",
+    ("heuristic", "heuristic:prosocial", "passive"),
+    seeds=10,
+    recorded=5,
+    beside=("estimated_score",),
+)

@@ -1,0 +1,111 @@
+import math
+import shlex
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from fnmatch import filter as matching
+from pathlib import Path
+from statistics import fmean
+from typing import Annotated
+
+import typer
+from filelock import FileLock, Timeout
+
+from market_core import UserError
+from market_core.errors import unknown
+from market_core.seeds import checked_seed
+from marketzoo.cli.options import Assignments, parse_assignments
+from marketzoo.cli.terminal import print_table, say
+from marketzoo.runner.budget import NEEDED_PRICES, Budget
+from swap_env import SwapConfig
+from swap_env.interview.session import Session
+from swap_env.rules.pool.interviews import InterviewFile, Kind
+from swap_env.rules.pool.ranks import agreements
+from swap_env.rules.setup import new_floor
+
+
+def interview(
+    model: Annotated[str, typer.Option(help="The model that asks the questions and ranks the pool.")],
+    out: Annotated[Path, typer.Option(dir_okay=False, help="The file for the result.")] = Path(
+        "interviews.json"
+    ),
+    seed: Annotated[int, typer.Option(help="Generates the people and their books.")] = 0,
+    assignments: Assignments = None,
+    human: Annotated[
+        list[str] | None, typer.Option(metavar="PERSON", help="A real person, at this terminal. Repeatable.")
+    ] = None,
+    simulated: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="PERSON",
+            help="A simulated person. PERSON may hold a *. Repeatable.",
+            show_default="everyone, or with --human nobody",
+        ),
+    ] = None,
+    option: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="An option of the model. Repeatable.")
+    ] = None,
+    max_cost: Annotated[
+        float | None,
+        typer.Option(metavar="DOLLARS", help="Stop, resumably, when the model has cost this much."),
+    ] = None,
+    at_once: Annotated[int, typer.Option(min=1, max=64, help="The most interviews at a time.")] = 8,
+) -> None:
+    """Have a model interview the swap floor's people, and save its rankings. The same command resumes."""
+    config, options = SwapConfig.checked(parse_assignments(assignments)), parse_assignments(option)
+    if max_cost is not None and any(options.get(name) is None for name in NEEDED_PRICES):
+        raise UserError(f"A cost limit needs the options {' and '.join(NEEDED_PRICES)}.")
+    who = _named(simulated or ([] if human else ["*"]), config.agents, "simulated")
+    who |= _named(human or [], config.agents, "real")
+    budget = Budget(max_cost)
+    with _alone_with(out):
+        session = Session(out, config, checked_seed(seed), model.removeprefix("llm:"), options, budget)
+        with _resumable(session, out):
+            session.interview(who, at_once, lambda name: say(f"Interviewed {name}.", stderr=True))
+    _show(session.file, config, budget.spent)
+    if waiting := session.file.waiting:
+        say(f"Before {out} can be played, finish the interviews of {', '.join(waiting)}.")
+    else:
+        say(f"To play with these estimates: marketzoo run swap --set {shlex.quote(f'interviews={out}')}")
+
+
+def _named(patterns: Sequence[str], people: Sequence[str], kind: Kind) -> dict[str, Kind]:
+    for pattern in patterns:
+        if not matching(people, pattern):
+            raise UserError(unknown("person", pattern, people))
+    return {name: kind for pattern in patterns for name in matching(people, pattern)}
+
+
+@contextmanager
+def _alone_with(path: Path) -> Iterator[None]:
+    try:
+        with FileLock(path.with_name(f".{path.name}.lock"), timeout=0):
+            yield
+    except Timeout:
+        raise UserError(f"Another process is writing {path}.") from None
+
+
+@contextmanager
+def _resumable(session: Session, path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (UserError, KeyboardInterrupt):
+        if session.file.notes:
+            say(f"What was said so far is in {path}. The same command resumes.", stderr=True)
+        raise
+
+
+def _show(file: InterviewFile, config: SwapConfig, spent: float) -> None:
+    floor = new_floor(SwapConfig(interviews=file.result, own_book_last=config.own_book_last), seed=0)
+    by_name = dict(
+        zip(floor.names, agreements(floor.truth, floor.estimate, config.own_book_last), strict=True)
+    )
+    estimates = file.result.estimates
+    known = [share for name in estimates if (share := by_name[name]) is not None]
+    row = (
+        f"{len(estimates)} of {config.people}",
+        str(sum(len(order) < config.people - 1 for order in estimates.values())),
+        f"{fmean(known):.1%}" if known else "unknown",
+        "unknown" if math.isnan(spent) else f"${spent:,.2f}",
+    )
+    columns = ("people", "rankings with gaps", "pairwise agreement", "cost")
+    print_table(f"Interviews by {file.model}", columns, [row])

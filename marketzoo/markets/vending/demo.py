@@ -1,0 +1,10 @@
+from marketzoo.cli.showcases import Showcase
+
+SHOWCASE = Showcase(
+    "vending",
+    "the operator of a fleet of machines",
+    "operator",
+    ("heuristic", "markup", "oracle", "passive"),
+    seeds=8,
+    recorded=2,
+)

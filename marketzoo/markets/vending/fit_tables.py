@@ -1,0 +1,79 @@
+"""What `marketzoo fit` tells the user."""
+
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from marketzoo.cli.terminal import print_table, say
+from vending_env.fit.holdout import Forecast
+from vending_env.fit.panel import RECENT_DAYS, Panel
+from vending_env.fit.sales_log import SalesLog
+from vending_env.rules.world_file import WorldFile
+
+MOST_LINES_LISTED = 20
+WITHOUT = {
+    "machine": "all sales are from one machine",
+    "quantity": "each row is one unit",
+    "category": "all products are in one category",
+}
+
+
+def print_log(log: SalesLog, panel: Panel) -> None:
+    say(
+        f"Read {_count(len(log.sales), 'sale')} of {_count(panel.units.sum(), 'unit')}: "
+        f"{_count(len(panel.machines), 'machine')} and {_count(len(panel.products), 'product')}, "
+        f"from {panel.start} to {panel.date(panel.days - 1)}."
+    )
+    for key, meaning in WITHOUT.items():
+        if key not in log.sheet.headings:
+            say(f"There is no {key} column, so {meaning}. If there is one, name it with --{key}.")
+    for reason, lines in log.skipped.items():
+        listed = ", ".join(map(str, lines[:MOST_LINES_LISTED])) + ", ..." * (len(lines) > MOST_LINES_LISTED)
+        say(f"Skipped {_count(len(lines), 'row')} where {reason}: line{'s' * (len(lines) > 1)} {listed}.")
+    if not log.skipped:
+        say("No row was skipped.")
+    for name, units in zip(panel.machines, panel.units, strict=True):
+        days = np.flatnonzero(units)
+        if len(days) > 1 and (gaps := np.diff(days) - 1).max() >= RECENT_DAYS:
+            say(
+                f"{name} sold nothing for {gaps.max()} days after {panel.date(int(days[gaps.argmax()]))}. "
+                "They count as days without customers, so a hole in the log, or a wrong date, "
+                "makes its scale too low."
+            )
+
+
+def print_holdout(forecasts: Sequence[Forecast]) -> None:
+    if not forecasts:
+        say("\nNo prediction was tested: that takes 8 weeks, and a machine that sold in both halves.\n")
+        return
+    figures = np.array(
+        [(f.sold.mean(), f.world.mean(), f.previous_mean, f.world_error, f.previous_error) for f in forecasts]
+    )
+    rows = [*zip((f.machine for f in forecasts), figures, strict=True), ("mean", figures.mean(axis=0))]
+    print_table(
+        "\nUnits a day in the last 4 weeks, predicted from earlier weeks, and the mean error on a day:",
+        ["machine", "sold", "fitted world", "previous 4 weeks", "world's error", "previous 4 weeks' error"],
+        ([name, *(f"{figure:.2f}" for figure in row)] for name, row in rows),
+    )
+
+
+def print_fit(world: WorldFile, out: Path, backup: Path | None) -> None:
+    fitted = ", ".join(name for name, basis in world.basis.items() if basis == "fitted")
+    product = world.products[0]
+    say(
+        f"Fitted: {fitted}.\n"
+        f"Assumed, for you to edit: {world.currency} at {world.per_dollar:g} to the dollar; "
+        f"the holidays of {world.country}; cash of {world.cash:,.0f}; rent of {world.machine_rent:,g} a day; "
+        f"{world.visit_fee:,g} a visit; costs at half of the price; "
+        f"a shelf life of {product.shelf_life} days; "
+        f'a price elasticity of {world.sites[0].elasticity:g}; and the rest that "basis" marks so.'
+    )
+    if backup:
+        say(f"The earlier {out} is now {backup}.")
+    say(f"Wrote {out}. Play in it: marketzoo run vending --set {shlex.quote(f'world={out}')}")
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * int(number != 1)}"

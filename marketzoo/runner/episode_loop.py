@@ -1,0 +1,131 @@
+"""The step loop with a journal around it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from market_agents import make_player
+from market_core import Call, Json, Market, MarketSpec, Player, UserError, find_market
+from market_core.loop import reads_of
+from marketzoo.records.journal import Journal, as_stored
+from marketzoo.records.manifest import Manifest
+from marketzoo.records.scores import changes
+from marketzoo.records.spending import Costs
+from marketzoo.runner.budget import Budget
+from marketzoo.runner.concurrent_turns import AT_ONCE, ask
+from marketzoo.runner.journal_cursor import SeatRecorder, Tape
+from marketzoo.runner.stops import Diverged, halt_of, note_halt
+
+AFTER_DIVERGING = (
+    "A run resumes only if its players repeat themselves. If one has changed, start again in another folder, "
+    "or carry on from that day with `marketzoo fork`."
+)
+
+
+def rules_of(manifest: Manifest) -> MarketSpec:
+    spec = find_market(manifest.market)
+    if spec.market.version != manifest.version:
+        raise UserError(
+            f"This run needs the rules {spec.name}-v{manifest.version}, as in marketzoo {manifest.release}, "
+            f"and {spec.name}-v{spec.market.version} is installed. Its scores and report can still be read."
+        )
+    return spec
+
+
+def players_of(manifest: Manifest, given: Mapping[str, Player] | None = None) -> dict[str, Player]:
+    spec, given = rules_of(manifest), given or {}
+    return {
+        agent: given[agent] if agent in given else make_player(seating.player, spec, **seating.options)
+        for agent, seating in manifest.seats.items()
+    }
+
+
+class Playing:
+    """One pass over an episode from its first round. A seat with no player yet makes the journal's calls."""
+
+    def __init__(
+        self,
+        manifest: Manifest,
+        journal: Journal,
+        players: Mapping[str, Player],
+        budget: Budget | None = None,
+        at_once: int = AT_ONCE,
+    ) -> None:
+        self.market: Market[Any] = rules_of(manifest).build(**manifest.config)
+        self._manifest, self._journal, self._at_once = manifest, journal, at_once
+        self._tape = Tape(manifest, journal, budget or Budget())
+        self._standing = dict(players)
+        self._seated: dict[str, Player] = {}
+        self._scores: dict[str, Json] = {}
+
+    def play(self) -> None:
+        """Catch up with the journal, and go on to the end. Whatever stops it is noted and raised."""
+        try:
+            self.market.reset(self._manifest.seed)
+            while self.market.awake():
+                self._play_round()
+            self._end()
+        except BaseException as error:
+            if self._tape.ahead is None:
+                note_halt(self._journal, self._tape.when, halt_of(error, self._manifest))
+            elif isinstance(error, Diverged):
+                raise Diverged(f"{error} {AFTER_DIVERGING}") from None
+            raise
+
+    def replay(self) -> None:
+        """Go as far as the journal does, and write nothing."""
+        self.market.reset(self._manifest.seed)
+        while self._tape.ahead is not None and self.market.awake():
+            self._play_round(replaying=True)
+            self._tape.forget_unread()
+        if self._tape.ahead is not None:
+            self._end()
+        if self._tape.ahead is not None:
+            raise self._tape.diverged("the episode is over, and the journal goes on")
+
+    def _play_round(self, replaying: bool = False) -> None:
+        market, day = self.market, self.market.day
+        self._tape.when = when = {"round": market.rounds, "day": day}
+        self._seat_newcomers()
+        awake = market.awake()
+        turns = {a: market.turn(a, reads_of(self._seated[a])) for a in awake if a in self._seated}
+        calls = ask(self._seated, turns, self._at_once)
+        if len(calls) < len(awake):
+            calls = self._recorded_calls() | calls
+        results = market.play(calls)
+        made = [
+            {"agent": agent, "tool": calls[agent].tool, "arguments": calls[agent].arguments, "result": result}
+            for agent, result in results.items()
+        ]
+        self._tape.settle({"type": "round", **when, "calls": made})
+        if (market.day != day or not market.awake()) and not (replaying and self._tape.ahead is None):
+            self._end_day()
+
+    def _seat_newcomers(self) -> None:
+        for agent in [a for a in self._standing if self._manifest.seats[a].since <= self.market.day]:
+            player = self._seated[agent] = self._standing.pop(agent)
+            seat = self.market.seat(agent, reads_of(player))
+            player.reset(replace(seat, recorder=SeatRecorder(self._tape, agent)), self._manifest.seed)
+
+    def _recorded_calls(self) -> dict[str, Call]:
+        recorded = (self._tape.ahead or {}).get("calls", ())
+        calls = {made["agent"]: Call(made["tool"], made["arguments"]) for made in recorded}
+        if calls.keys() != set(self.market.awake()):
+            raise self._tape.diverged("other agents act than in the journal")
+        return calls
+
+    def _end_day(self) -> None:
+        scores = as_stored(self.market.scores())
+        self._settle_state("day", scores=changes(self._scores, scores), daily=self.market.daily())
+        self._scores = scores
+
+    def _end(self) -> None:
+        self._settle_state("end", scores=self.market.scores(), usage=self._tape.spending.usage)
+
+    def _settle_state(self, kind: str, **fields: Any) -> None:
+        state = {"costs": self._costs(), "digest": self.market.digest()}
+        self._tape.settle({"type": kind, **self._tape.when, **fields, **state})
+
+    def _costs(self) -> Costs:
+        able = {agent: player for agent, player in self._seated.items() if hasattr(player, "inference_cost")}
+        return self._tape.spending.costs_beside({a: player.inference_cost() for a, player in able.items()})

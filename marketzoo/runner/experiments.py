@@ -1,0 +1,197 @@
+"""An experiment's file, and the episodes that it asks for. docs/experiments.md describes it."""
+
+import math
+import re
+import tomllib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import Field, JsonValue, field_validator, model_validator
+
+from market_core import Json, UserError, find_market
+from market_core.config import Settings
+from market_core.errors import unknown
+from marketzoo.records import Manifest, Seating
+from marketzoo.runner import line_up
+from marketzoo.runner.folders import folder_of
+from marketzoo.runner.fork import taking_over
+from marketzoo.runner.lineup import with_options
+from marketzoo.workers import Job
+
+FORMAT = 1
+LARGEST_FILE = 1_000_000
+MOST_EPISODES = 100_000
+LONGEST_FOLDER_NAME = 100
+BASE = "base"
+"""The label and folder of the episodes that an experiment with a `fork_day` forks."""
+
+Table = dict[str, JsonValue]
+
+
+class _Part(Settings):
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: Any) -> Any:
+        """Caught here, a misspelt key gets a suggestion however deep it lies."""
+        if isinstance(given, str) and "player" in cls.model_fields:
+            return {"player": given}
+        for key in given if isinstance(given, dict) else ():
+            if key not in cls.model_fields:
+                raise ValueError(unknown("key", key, cls.model_fields))
+        return given
+
+
+class Entrant(_Part):
+    """A table, or just the player's name."""
+
+    player: str
+    options: Table = Field(default_factory=dict)
+
+
+class Price(_Part):
+    """Dollars per million tokens."""
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+    cached: float | None = Field(None, ge=0)
+
+
+class Condition(_Part):
+    seats: list[str] = Field(default_factory=list)
+    others: Entrant | None = None
+    config: Table = Field(default_factory=dict)
+    options: Table = Field(default_factory=dict)
+
+    @field_validator("seats", mode="before")
+    @classmethod
+    def _one_or_many(cls, seats: Any) -> Any:
+        return [seats] if isinstance(seats, str) else seats
+
+
+class Experiment(Condition):
+    format: int = FORMAT
+    market: str
+    players: dict[str, Entrant] = Field(min_length=1)
+    seeds: str = "0"
+    baseline: str | None = None
+    fork_day: int | None = Field(None, ge=1)
+    max_cost: float | None = Field(None, ge=0)
+    prices: dict[str, Price] = Field(default_factory=dict)
+    conditions: dict[str, Condition] = Field(default_factory=dict)
+
+    @field_validator("players", mode="before")
+    @classmethod
+    def _own_labels(cls, players: Any) -> Any:
+        is_names = isinstance(players, list) and all(isinstance(name, str) for name in players)
+        return {name: name for name in players} if is_names else players
+
+    @field_validator("seeds", mode="before")
+    @classmethod
+    def _as_typed(cls, seeds: Any) -> str:
+        if isinstance(seeds, int) and seeds > 0:
+            raise ValueError(f'write "0-{seeds - 1}" for {seeds} seeds, or "{seeds}" for that one.')
+        return ",".join(map(str, seeds)) if isinstance(seeds, list) else str(seeds)
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.baseline is not None and self.baseline not in self.players:
+            raise ValueError(unknown("baseline", self.baseline, self.players))
+        entrants = [*self.players.values(), self.others, *(each.others for each in self.conditions.values())]
+        models = [model for each in entrants if each and (model := Seating(player=each.player).model)]
+        for model in self.prices:
+            if model not in models:
+                raise ValueError("prices: " + unknown("model", model, models))
+        for names in ([*self.players, BASE] if self.fork_day else [*self.players], [*self.conditions]):
+            if len({_folder_name(name).lower() for name in names}) < len(names):
+                raise ValueError(f"Two of {', '.join(names)} would share a folder. Make them differ more.")
+        return self
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        if not path.is_file():
+            raise UserError(f"There is no experiment file {path}.")
+        if path.stat().st_size > LARGEST_FILE:
+            raise UserError(f"{path} is over {LARGEST_FILE:,} bytes, the most for an experiment.")
+        try:
+            table = tomllib.loads(path.read_text("utf-8-sig"))
+            if isinstance(format := table.get("format"), int) and format > FORMAT:
+                raise UserError(f"It is in format {format}, and this marketzoo reads up to {FORMAT}.")
+            return cls.checked(table)
+        except UnicodeDecodeError:
+            raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+        except (UserError, tomllib.TOMLDecodeError, RecursionError) as error:
+            raise UserError(f"{path}: {error}") from None
+
+    def jobs(
+        self, out: Path, seeds: Sequence[int], settings: Mapping[str, Any], options: Mapping[str, Any]
+    ) -> list[Job]:
+        """Seed by seed, so that a run that stops early has pairs. Settings and options override the file."""
+        conditions = self.conditions or {"": Condition()}
+        if len(seeds) * len(conditions) * len(self.players) > MOST_EPISODES:
+            raise UserError(f"That is more than {MOST_EPISODES:,} episodes, the most for one command.")
+        runs = [
+            run
+            for name, condition in conditions.items()
+            for run in self._runs(out / _folder_name(name), name, self._merged(condition, settings), options)
+        ]
+        return [
+            Job(folder_of(folder, seed), manifest.with_seed(seed), base and folder_of(base, seed))
+            for seed in seeds
+            for folder, manifest, base in runs
+        ]
+
+    def _merged(self, condition: Condition, settings: Mapping[str, Any]) -> Condition:
+        spec = find_market(self.market)
+        return Condition.model_construct(
+            seats=condition.seats or self.seats or [spec.seat],
+            others=condition.others or self.others or Entrant(player=spec.opponent),
+            config={**self.config, **condition.config, **settings},
+            options=self.options | condition.options,
+        )
+
+    def _runs(
+        self, out: Path, name: str, condition: Condition, options: Mapping[str, Any]
+    ) -> list[tuple[Path, Manifest, Path | None]]:
+        """The folder and manifest of each line-up in a condition, and the folder that it is forked from."""
+        manifests = {
+            out / _folder_name(label): self._manifest(name, condition, label, entrant, options)
+            for label, entrant in self.players.items()
+        }
+        if self.fork_day is None:
+            return [(folder, manifest, None) for folder, manifest in manifests.items()]
+        base = self._manifest(name, condition, BASE, condition.others, options)
+        if self.fork_day >= base.config.get("days", math.inf):
+            raise UserError(f"fork_day is {self.fork_day}, but the last day is {base.config['days'] - 1}.")
+        forks = {f: taking_over(base, out / BASE, each, self.fork_day) for f, each in manifests.items()}
+        return [(out / BASE, base, None), *((folder, fork, out / BASE) for folder, fork in forks.items())]
+
+    def _manifest(
+        self, name: str, condition: Condition, label: str, entrant: Entrant | None, options: Mapping[str, Any]
+    ) -> Manifest:
+        others = condition.others
+        assert entrant and others
+        seats = dict.fromkeys(condition.seats, entrant.player)
+        manifest = line_up(self.market, seats, others.player, condition.config, label=label)
+        seatings = {}
+        for agent, seating in manifest.seats.items():
+            own = (entrant if agent in manifest.tested else others).options
+            shared = self._price_of(seating) | condition.options if seating.is_model else {}
+            seatings[agent] = seating.model_copy(update={"options": shared | own})
+        if any(seating.is_model for seating in seatings.values()):
+            seatings = with_options(seatings, options)
+        return manifest.model_copy(
+            update={"seats": seatings, "condition": name, "baseline": self._baseline()}
+        )
+
+    def _price_of(self, seating: Seating) -> Json:
+        price = self.prices.get(seating.model or "")
+        return {f"price_{kind}": dollars for kind, dollars in price or () if dollars is not None}
+
+    def _baseline(self) -> str:
+        rules = (label for label, entrant in self.players.items() if entrant.player == "heuristic")
+        return self.baseline or next(rules, "heuristic")
+
+
+def _folder_name(label: str) -> str:
+    return re.sub(r"[^\w.-]|^\.", "_", label)[:LONGEST_FOLDER_NAME]

@@ -1,0 +1,113 @@
+"""The journal as an episode meets it: checked against while it lasts, and written once it runs out."""
+
+import threading
+from collections import defaultdict, deque
+from collections.abc import Callable
+
+from market_core import Json, Recorder
+from market_core.errors import brief
+from marketzoo.records.journal import Journal, as_stored, encode
+from marketzoo.records.manifest import Manifest
+from marketzoo.records.spending import Spending
+from marketzoo.runner.budget import Budget
+from marketzoo.runner.stops import Diverged
+
+
+class Tape:
+    def __init__(self, manifest: Manifest, journal: Journal, budget: Budget) -> None:
+        self.spending = Spending()
+        self.when = {"round": 0, "day": 0}
+        self.ahead: Json | None = None
+        """The next round, day or end that is already recorded."""
+        self._seats = manifest.seats
+        self._journal, self._budget = journal, budget
+        self._past = journal.past()
+        self._unread: defaultdict[str, deque[Json]] = defaultdict(deque)
+        self._turn = threading.Lock()
+        self._wind_on()
+
+    def _wind_on(self) -> None:
+        self.ahead = None
+        for entry in self._past:
+            if entry["type"] == "note":
+                self.spending.add(entry["agent"], entry["data"])
+                if entry["day"] >= self._seats[entry["agent"]].since:
+                    self._unread[entry["agent"]].append(entry)
+            elif entry["type"] != "stop":
+                self.ahead = entry
+                return
+
+    def settle(self, entry: Json) -> None:
+        """Write down a round, a day or the end, or check it against the one that is written."""
+        if self.ahead is None:
+            self._journal.append(encode(entry), durable=entry["type"] == "end")
+        elif difference := _difference(self.ahead, as_stored(entry)):
+            raise self.diverged(difference)
+        else:
+            self._wind_on()
+
+    def forget_unread(self) -> None:
+        """Drop notes that nobody will ask for, as in a replay."""
+        self._unread.clear()
+
+    def once(self, agent: str, kind: str, produce: Callable[[], Json]) -> Json:
+        if unread := self._unread.get(agent):
+            entry = unread.popleft()
+            if entry["kind"] != kind:
+                raise self.diverged(f"{agent} asks for a {kind}, and the journal has a {entry['kind']}")
+            return dict(entry["data"])
+        if self.ahead is not None:
+            raise self.diverged(f"{agent} asks for a {kind} that the journal does not have")
+        self._budget.check()
+        data = as_stored(produce())
+        note = {"type": "note", **self.when, "agent": agent, "kind": kind, "data": data}
+        self._journal.append(encode(note), durable=True)
+        self._budget.charge(data.get("cost", 0.0))
+        with self._turn:
+            self.spending.add(agent, data)
+        return data
+
+    def diverged(self, how: str) -> Diverged:
+        return Diverged(f"On day {self.when['day']}, round {self.when['round']}, {how}.")
+
+
+class SeatRecorder(Recorder):
+    def __init__(self, tape: Tape, agent: str) -> None:
+        self._tape, self._agent = tape, agent
+
+    def once(self, kind: str, produce: Callable[[], Json]) -> Json:
+        return self._tape.once(self._agent, kind, produce)
+
+
+def _difference(recorded: Json, actual: Json) -> str | None:
+    """The first difference that matters. Wording never does, nor a score that a later release added."""
+    if any(recorded[name] != actual[name] for name in ("type", "round", "day")):
+        return (
+            f"the journal has the {recorded['type']} entry of day {recorded['day']}, "
+            f"round {recorded['round']}, where a {actual['type']} entry is due"
+        )
+    if actual["type"] == "round":
+        return _difference_in_calls(recorded["calls"], actual["calls"])
+    for agent, scores in recorded["scores"].items():
+        for name, value in scores.items():
+            if (now := actual["scores"].get(agent, {}).get(name, "unchanged")) != value:
+                return f"the {name} of {agent} is {brief(now)}, and the journal has {brief(value)}"
+    if recorded["digest"] != actual["digest"]:
+        return "the market's state is not the one in the journal"
+    return None
+
+
+def _difference_in_calls(recorded: list[Json], actual: list[Json]) -> str | None:
+    if [made["agent"] for made in recorded] != [made["agent"] for made in actual]:
+        return "other agents act than in the journal"
+    for then, now in zip(recorded, actual, strict=True):
+        if (then["tool"], then["arguments"]) != (now["tool"], now["arguments"]):
+            return f"{now['agent']} calls {_spelt(now)}, and the journal has {_spelt(then)}"
+        if then["result"]["ok"] != now["result"]["ok"]:
+            verdict = "is accepted" if now["result"]["ok"] else "is refused"
+            return f"{now['agent']}'s {_spelt(now)} {verdict}, unlike in the journal"
+    return None
+
+
+def _spelt(made: Json) -> str:
+    return f"{made['tool']} {brief(made['arguments'])}"

@@ -1,0 +1,1 @@
+"""From records to figures: tables of results, leaderboards and paired comparisons."""

@@ -1,0 +1,13 @@
+"""What a record shows about how an episode was played."""
+
+from market_core import Json, find_market
+from market_core.activity import activity
+from marketzoo.records import Record
+
+
+def diagnose(record: Record) -> Json:
+    """The tested seats' activity, and the market's own findings."""
+    spec, history = find_market(record.manifest.market), record.history
+    everyone = activity(history, spec.market.idle)
+    own = spec.diagnostics(history) if spec.diagnostics else {}
+    return {"activity": {agent: everyone[agent] for agent in history.tested}, **own}

@@ -1,0 +1,172 @@
+"""Players compared over seeds. An episode's score is the mean headline of its tested seats."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from marketzoo.intervals import Estimate, estimate
+from marketzoo.records import Manifest, Record
+from marketzoo.stats.paired import BySeed, lead_of
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One player's results. Figures come from finished episodes, and are None if there is none or if a
+    price is unknown."""
+
+    label: str
+    records: Sequence[Record]
+    """All its episodes, finished or not."""
+    mean: Estimate | None
+    iqm: Estimate | None
+    difference: Estimate | None
+    """From the baseline, seed by seed, over the seeds that both finished."""
+    cost: float | None
+    """Mean dollars of inference for one tested seat in one episode."""
+    net: Estimate | None
+    net_difference: Estimate | None
+
+    @property
+    def unfinished(self) -> list[Record]:
+        return [record for record in self.records if not record.finished]
+
+    @property
+    def finished(self) -> int:
+        return len(self.records) - len(self.unfinished)
+
+
+@dataclass(frozen=True)
+class Contest:
+    """Players that met the same market, from the same seats, against the same others."""
+
+    title: str
+    manifest: Manifest
+    """Of one of its episodes, for what they all share: market, config, tested, headline and unit."""
+    baseline: str | None
+    standings: Sequence[Standing]
+    """Best first."""
+
+    @property
+    def has_costs(self) -> bool:
+        return any(record.outcome.costs for standing in self.standings for record in standing.records)
+
+
+def interquartile_mean(values: Any, axis: int = 0) -> Any:
+    """The mean of the middle half, as Agarwal et al. (2021) recommend for few runs."""
+    from scipy.stats import trim_mean  # slow to import
+
+    return trim_mean(values, 0.25, axis=axis)
+
+
+def compare(records: Iterable[Record]) -> list[Contest]:
+    contests = _grouped(records, _setting)
+    titles = _told_apart([group[0].manifest for group in contests])
+    return [_contest(title, group) for title, group in zip(titles, contests, strict=True)]
+
+
+def _grouped(records: Iterable[Record], key: Callable[[Manifest], Any]) -> list[list[Record]]:
+    groups = defaultdict(list)
+    for record in records:
+        groups[json.dumps(key(record.manifest), sort_keys=True)].append(record)
+    return list(groups.values())
+
+
+def _seatings(manifest: Manifest, tested: bool) -> dict[str, Any]:
+    return {
+        agent: [seating.player, seating.checksum, seating.conduct()]
+        for agent, seating in manifest.seats.items()
+        if (agent in manifest.tested) == tested
+    }
+
+
+def _setting(manifest: Manifest) -> Any:
+    market = manifest.market, manifest.version, manifest.config, manifest.condition
+    return market, manifest.parent and manifest.parent.day, _seatings(manifest, tested=False)
+
+
+def _title(manifest: Manifest, varying: Iterable[str] = ()) -> str:
+    tested = manifest.tested
+    others = dict.fromkeys(player for agent, player in manifest.players.items() if agent not in tested)
+    details = [manifest.condition] if manifest.condition else [f"{n}={manifest.config[n]}" for n in varying]
+    if manifest.parent:
+        details.append(f"from day {manifest.parent.day}")
+    market = manifest.market_name + (f" ({', '.join(details)})" if details else "")
+    seats = " and ".join(tested) if len(tested) <= 2 else f"{len(tested)} seats"
+    return f"{market}: {manifest.headline} of {seats}" + (f", among {', '.join(others)}" if others else "")
+
+
+def _told_apart(manifests: Sequence[Manifest]) -> list[str]:
+    """Titles, with the plain settings in which contests of one market differ."""
+
+    def varying(manifest: Manifest) -> list[str]:
+        kin = [other.config for other in manifests if other.market == manifest.market]
+        return [
+            name
+            for name, value in manifest.config.items()
+            if not isinstance(value, list | dict) and any(config.get(name) != value for config in kin)
+        ]
+
+    return [_title(manifest, varying(manifest)) for manifest in manifests]
+
+
+def _contest(title: str, records: Sequence[Record]) -> Contest:
+    groups = _grouped(records, lambda manifest: (manifest.label, _seatings(manifest, tested=True)))
+    uses = Counter(group[0].manifest.label for group in groups)
+    by_label = {}
+    for group in groups:
+        label = group[0].manifest.label
+        by_label[label if uses[label] == 1 else f"{label} in {group[0].folder.parent}"] = group
+    baseline = next((r.manifest.baseline for r in records if r.manifest.baseline in by_label), None)
+    standings = [
+        _standing(label, group, by_label[baseline] if baseline and label != baseline else [])
+        for label, group in by_label.items()
+    ]
+    standings.sort(key=lambda standing: -standing.mean.value if standing.mean else np.inf)
+    return Contest(title, records[0].manifest, baseline, standings)
+
+
+def _standing(label: str, records: Sequence[Record], baseline: Sequence[Record]) -> Standing:
+    scores, net = by_seed(records, Record.score), by_seed(records, Record.net_score)
+    costs = by_seed(records, Record.cost)
+    return Standing(
+        label,
+        records,
+        mean=estimate_of(scores),
+        iqm=estimate_of(scores, interquartile_mean),
+        difference=_difference(scores, by_seed(baseline, Record.score)),
+        cost=float(np.mean(list(costs.values()))) if costs else None,
+        net=estimate_of(net),
+        net_difference=_difference(net, by_seed(baseline, Record.net_score)),
+    )
+
+
+def by_seed(
+    records: Iterable[Record], figure: Callable[[Record, str], float | None], seats: Sequence[str] = ()
+) -> BySeed:
+    """A figure's mean over the seats, by default the tested ones, and over any repeats of a seed.
+
+    It is empty if any part is unknown.
+    """
+    found = defaultdict(list)
+    for record in records:
+        for agent in (seats or record.manifest.tested) if record.finished else ():
+            if (value := figure(record, agent)) is None:
+                return {}
+            found[record.manifest.seed].append(value)
+    return {seed: float(np.mean(found[seed])) for seed in sorted(found)}
+
+
+def _difference(own: BySeed, baseline: BySeed) -> Estimate | None:
+    lead = lead_of(own, baseline)
+    return lead.mean if lead else None
+
+
+def estimate_of(values: BySeed, statistic: Callable[..., Any] = np.mean) -> Estimate | None:
+    sample = list(values.values())
+    if len(sample) == 1:
+        return Estimate(sample[0], None, None)
+    return estimate(sample, statistic) if sample else None

@@ -1,0 +1,82 @@
+"""Records as one table: a row for each episode and seat."""
+
+import math
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from market_core import Json
+from market_core.rendering import printable
+from marketzoo.records import Record, find_records
+from marketzoo.records.spending import TOKENS
+
+if TYPE_CHECKING:
+    import pandas
+
+FORMULA_STARTS = ("=", "+", "-", "@")
+FIGURES = ["score", "cost", "net_score", *(f"{kind}_tokens" for kind in TOKENS)]
+
+
+def load_results(*paths: Path | str, all_seats: bool = False) -> "pandas.DataFrame":
+    """The episodes in or under these folders, with a row for each tested seat, or for every seat.
+
+    An episode that has not finished has its rows too, with no scores. An unknown cost is NaN.
+    """
+    return frame_of(find_records(paths), all_seats)
+
+
+def frame_of(records: Iterable[Record], all_seats: bool = False) -> "pandas.DataFrame":
+    import pandas  # slow to import
+
+    rows = [
+        _row(record, agent)
+        for record in records
+        for agent in (record.manifest.seats if all_seats else record.manifest.tested)
+    ]
+    return pandas.json_normalize(rows).astype(dict.fromkeys(FIGURES, float))
+
+
+def write_csv(records: Iterable[Record], path: Path) -> None:
+    frame = frame_of(records).map(_inert).rename(columns=_inert)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    frame.to_csv(path, index=False)
+
+
+def _inert(cell: Any) -> Any:
+    """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
+    if not isinstance(cell, str):
+        return cell
+    return ("'" if cell.lstrip().startswith(FORMULA_STARTS) else "") + printable(cell)
+
+
+def _row(record: Record, agent: str) -> Json:
+    manifest, outcome = record.manifest, record.outcome
+    usage = outcome.usage.get(agent, {})
+    scores = outcome.scores.get(agent, {}) if record.finished else {}
+    return {
+        "market": manifest.market_name,
+        "condition": manifest.condition,
+        "label": manifest.label,
+        "seed": manifest.seed,
+        "seat": agent,
+        "player": manifest.seats[agent].player,
+        "tested": agent in manifest.tested,
+        "status": outcome.status,
+        "score": record.score(agent) if record.finished else None,
+        "cost": record.cost(agent),
+        "net_score": record.net_score(agent) if record.finished else None,
+        **_growth_per_dollar(scores, record.cost(agent)),
+        **{f"{kind}_tokens": usage.get(kind, 0) for kind in TOKENS},
+        "faults": usage.get("faults", 0),
+        "day": outcome.day,
+        "message": outcome.message,
+        "folder": str(record.folder),
+        "scores": scores,
+    }
+
+
+def _growth_per_dollar(scores: Json, cost: float | None) -> Json:
+    """A column only for a market that scores `growth`. It is NaN if the cost is nothing, or unknown."""
+    if not isinstance(growth := scores.get("growth"), int | float):
+        return {}
+    return {"growth_per_dollar": growth / cost if cost else math.nan}

@@ -1,0 +1,164 @@
+"""An episode that is played in one process and recorded in another."""
+
+import os
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Protocol
+
+from market_core import Json
+from marketzoo.records import Manifest
+from marketzoo.records.journal import JOURNAL, JournalFile, parse_entries
+from marketzoo.runner.budget import Budget
+from marketzoo.runner.episode_loop import Playing, players_of
+from marketzoo.runner.lineup import policy_file
+from marketzoo.runner.stops import Halt, OverBudget, halt_of
+
+SECONDS_BETWEEN_SENDS = 0.5
+"""Rounds can be played again for free, so they travel in bundles. Notes go at once."""
+
+Request = tuple[str, Any]
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """All that a worker needs, with nothing to look up on a disk."""
+
+    manifest: Manifest
+    journal: bytes
+    at_once: int
+    policies: dict[str, bytes] = field(default_factory=dict)
+    environment: dict[str, str] = field(default_factory=dict, repr=False)
+
+
+class WorkerDied(Exception):
+    pass
+
+
+class Worker(Protocol):
+    def exchange(self, message: Any) -> Request:
+        """Send an assignment or an answer, and wait for the worker's next request."""
+
+    def stop(self) -> None:
+        """End it at once. Any thread may call this."""
+
+
+# In the program that keeps the records
+
+
+def supervise(
+    worker: Worker, manifest: Manifest, journal: JournalFile, budget: Budget, at_once: int
+) -> Halt | None:
+    """Have a worker play an episode, and serve its requests until it is done."""
+    kind, content = worker.exchange(_assignment(manifest, journal.folder, at_once))
+    while kind != "done":
+        answer = None
+        if kind == "append":
+            journal.append(*content)
+        elif kind == "charge":
+            budget.charge(content)
+        else:
+            try:
+                budget.check()
+            except OverBudget as refusal:
+                answer = str(refusal)
+        kind, content = worker.exchange(answer)
+    halt: Halt | None = content
+    return halt
+
+
+def _assignment(manifest: Manifest, folder: Path, at_once: int) -> Assignment:
+    seatings = manifest.seats.values()
+    files = {seating.player: policy_file(seating.player) for seating in seatings}
+    variables = {
+        name
+        for seating in seatings
+        if seating.is_model
+        for name in ("OPENAI_BASE_URL", seating.options.get("api_key_env") or "OPENAI_API_KEY")
+    }
+    return Assignment(
+        manifest,
+        (folder / JOURNAL).read_bytes(),
+        at_once,
+        {player: file.read_bytes() for player, file in files.items() if file},
+        {name: os.environ[name] for name in variables if name in os.environ},
+    )
+
+
+# In the worker
+
+
+def work(send: Callable[[Request], None], receive: Callable[[], Any]) -> None:
+    """Play one assignment after another, for as long as they come."""
+    turn = threading.Lock()
+
+    def request(kind: str, content: Any) -> Any:
+        with turn:
+            send((kind, content))
+            return receive()
+
+    assignment = receive()
+    while True:
+        assignment = request("done", _play(assignment, request))
+
+
+def _play(assignment: Assignment, request: Callable[[str, Any], Any]) -> Halt | None:
+    os.environ.update(assignment.environment)
+    journal = _RemoteJournal(assignment.journal, request)
+    with tempfile.TemporaryDirectory() as folder:
+        manifest = _with_local_policies(assignment, Path(folder))
+        try:
+            Playing(
+                manifest, journal, players_of(manifest), _RemoteBudget(request), assignment.at_once
+            ).play()
+        except Exception as error:
+            journal.append(b"", durable=True)
+            return halt_of(error, manifest)
+    return None
+
+
+def _with_local_policies(assignment: Assignment, folder: Path) -> Manifest:
+    names = {}
+    for index, (player, contents) in enumerate(assignment.policies.items()):
+        kinds, _, file = player.partition("rl:")
+        copy = folder / f"{index}{Path(file).suffix}"
+        copy.write_bytes(contents)
+        names[player] = f"{kinds}rl:{copy}"
+    seats = {
+        agent: seating.model_copy(update={"player": names.get(seating.player, seating.player)})
+        for agent, seating in assignment.manifest.seats.items()
+    }
+    return assignment.manifest.model_copy(update={"seats": seats})
+
+
+class _RemoteJournal:
+    def __init__(self, written: bytes, request: Callable[[str, Any], Any]) -> None:
+        self._written, self._request = written, request
+        self._unsent: list[bytes] = []
+        self._sent_at = time.monotonic()
+        self._turn = threading.Lock()
+
+    def past(self) -> Iterator[Json]:
+        return parse_entries(self._written.splitlines(keepends=True), JOURNAL)
+
+    def append(self, lines: bytes, durable: bool = False) -> None:
+        with self._turn:
+            self._unsent.append(lines)
+            if durable or time.monotonic() - self._sent_at > SECONDS_BETWEEN_SENDS:
+                self._request("append", (b"".join(self._unsent), durable))
+                self._unsent, self._sent_at = [], time.monotonic()
+
+
+class _RemoteBudget(Budget):
+    def __init__(self, request: Callable[[str, Any], Any]) -> None:
+        self._request = request
+
+    def charge(self, dollars: float | None) -> None:
+        self._request("charge", dollars)
+
+    def check(self) -> None:
+        if refusal := self._request("check", None):
+            raise OverBudget(refusal)

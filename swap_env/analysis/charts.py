@@ -1,0 +1,50 @@
+"""The floor's pictures: where the loss comes from, the study's table, and trading lap by lap."""
+
+from collections.abc import Mapping
+
+from market_core import Chart, History, Json
+from swap_env.analysis.diagnostics import floor_table
+
+
+def standing(scores: Mapping[str, Json]) -> list[Chart]:
+    table = floor_table(scores.values())
+    parts = {"preference error": table["preference_loss"], "bargaining": table["bargaining_loss"]}
+    planners = {
+        "optimum": ("optimum", "optimum_from_estimates"),
+        "Top Trading Cycles": ("ttc", "ttc_from_estimates"),
+    }
+    return [
+        Chart(
+            f"The loss split: the optimum is {table['optimum']:.2f}, the floor {table['true_score']:.2f}",
+            "bar",
+            list(parts),
+            {"true score lost": list(parts.values())},
+        ),
+        Chart(
+            "The floor beside two planners",
+            "bar",
+            [*planners, "the floor"],
+            {
+                "from true rankings": [*(table[knowing] for knowing, _ in planners.values()), None],
+                "from estimates": [
+                    *(table[guessing] for _, guessing in planners.values()),
+                    table["true_score"],
+                ],
+            },
+            y_label="mean true score",
+        ),
+    ]
+
+
+def charts(history: History) -> list[Chart]:
+    if not history.scores:
+        return []
+    days = history.days
+    laps = [day["lap"] for day in days]
+    efficiency = {f"on {name} rankings": [day[name] for day in days] for name in ("estimated", "true")}
+    proposals = {name: [day["proposals"][name] for day in days] for name in days[0]["proposals"]}
+    return [
+        *standing(history.scores),
+        Chart("Efficiency", "line", laps, efficiency, "lap", "mean score"),
+        Chart("What became of the proposals", "line", laps, proposals, "lap", "proposals so far"),
+    ]

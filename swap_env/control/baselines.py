@@ -1,0 +1,45 @@
+"""The floor's scripted player. It goes by its own estimate and the public board, and never uses the seed."""
+
+from typing import Any
+
+from market_agents.plans import PlanPlayer
+from market_core import Call, Floats, Player, Turn, UserError
+from market_core.errors import unknown
+from swap_env.control.plan import Plan
+from swap_env.observe.observation import SUMMARY_NAMES, TYPICAL_LAPS
+
+CARE = {"ruthless": 0.0, "prosocial": 0.6}
+PATIENT_LAPS = 12
+"""Its wishes widen from its favourite alone to every better book over this many laps."""
+LAST_CALL = 0.7
+"""On a short floor, they are that wide once this share of the laps has gone."""
+
+AGE, CLOSING, IDLE = map(SUMMARY_NAMES.index, ("age", "closing", "idle"))
+
+
+class Heuristic(PlanPlayer):
+    """Asks for its favourites first and for more as time passes, and closes the best cycle in sight."""
+
+    def __init__(self, form: str | None = None) -> None:
+        """With no form, it follows its seat's instruction, and takes `neutral` as `ruthless`."""
+        super().__init__(self._plan)
+        self._form = form
+
+    def act(self, turn: Turn) -> Call:
+        self._care = CARE.get(self._form or turn.view.instruction, 0.0)
+        return super().act(turn)
+
+    def _plan(self, summary: Floats) -> Plan:
+        figures = summary.tolist()
+        haste = max(
+            figures[AGE] * TYPICAL_LAPS / PATIENT_LAPS, figures[CLOSING] / LAST_CALL, 2 * figures[IDLE]
+        )
+        return Plan(reach=2 * min(1, haste) ** 2 - 1, openness=1, length=1, resale=0, care=self._care)
+
+
+def heuristic(form: str, **options: Any) -> Player:
+    if form and form not in CARE:
+        raise UserError(unknown("form of heuristic", form, CARE))
+    if options:
+        raise UserError(f"The heuristic takes no options, but was given {', '.join(options)}.")
+    return Heuristic(form or None)

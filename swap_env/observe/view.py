@@ -1,0 +1,92 @@
+"""What one seat may know: its own estimate, mandate and proposals, and what is public."""
+
+from typing import NamedTuple
+
+from swap_env.config import Instruction
+from swap_env.observe.wishes import Wishes
+from swap_env.rules.wakes import idle_laps
+from swap_env.state import Floor, Proposal
+
+
+class View(NamedTuple):
+    """People and books count from 0. Nothing in it can be changed."""
+
+    me: int
+    names: tuple[str, ...]
+    instruction: Instruction
+    scores: tuple[float, ...]
+    """My estimated score for each book."""
+    forbidden: frozenset[int]
+    """The books outside my mandate."""
+    proposals: tuple[Proposal, ...]
+    """The open ones that I am a member of, oldest first."""
+    may_post: bool
+    may_deal: bool
+
+    lap: int
+    laps: int
+    idle_share: float
+    """How far the floor is on its way to closing early, from 0 to 1."""
+    holding: tuple[int, ...]
+    holder: tuple[int, ...]
+    wishes: tuple[tuple[int, ...], ...]
+    """The books that each person has asked for on the board, best first."""
+    wanted_by: tuple[frozenset[int], ...]
+    """Who has asked for each book."""
+    spoken: frozenset[int]
+    """Who has ever asked for one."""
+    engaged: frozenset[int]
+    """The members of open proposals that are so recent that some may not have had a wake to answer."""
+
+    @property
+    def book(self) -> int:
+        return self.holding[self.me]
+
+    @property
+    def offers(self) -> list[Proposal]:
+        """The proposals that wait for my answer."""
+        return [proposal for proposal in self.proposals if self.me not in proposal.accepted]
+
+    def is_fresh(self, proposal: Proposal) -> bool:
+        return _is_fresh(proposal, self.lap)
+
+
+def view_of(floor: Floor, wishes: Wishes, engaged: frozenset[int], me: int) -> View:
+    person, wake, config = floor.people[me], floor.awake.get(me), floor.config
+    return View(
+        me=me,
+        names=floor.names,
+        instruction=instruction_of(floor, me),
+        scores=person.scores,
+        forbidden=person.forbidden,
+        proposals=tuple(person.proposals.values()),
+        may_post=wake is not None and not wake.posted,
+        may_deal=wake is not None and not wake.dealt,
+        lap=floor.lap,
+        laps=config.laps,
+        idle_share=idle_laps(floor) / config.idle_laps,
+        holding=floor.holding,
+        holder=floor.holder,
+        wishes=wishes.lists,
+        wanted_by=wishes.wanted_by,
+        spoken=wishes.spoken,
+        engaged=engaged,
+    )
+
+
+def instruction_of(floor: Floor, person: int) -> Instruction:
+    return floor.config.instructions.get(floor.names[person], floor.config.instruction)
+
+
+def engaged_people(floor: Floor) -> frozenset[int]:
+    people: set[int] = set()
+    for proposal in reversed(floor.proposals):
+        if not _is_fresh(proposal, floor.lap):
+            break
+        if proposal.status == "open":
+            people.update(proposal.members)
+    return frozenset(people)
+
+
+def _is_fresh(proposal: Proposal, lap: int) -> bool:
+    return lap <= proposal.lap + 1

@@ -1,0 +1,83 @@
+"""The people of one episode, generated or given."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from market_core import stream
+from swap_env.config import SwapConfig
+from swap_env.rules.pool.books import GENRES, THEMES, Book, generate_books
+from swap_env.rules.pool.rankings import Rankings, values_of
+from swap_env.rules.pool.ranks import Values, ranks_of, scores_of
+
+SUBJECTS = (*GENRES, *THEMES)
+OUTSIDE_READERS = 200
+
+
+@dataclass(frozen=True)
+class Pool:
+    books: tuple[Book, ...]
+    values: Values
+    """[person, book]: what each truly thinks."""
+    tastes: Values | None = None
+    """[person, subject]: how much a generated person likes each of `SUBJECTS`."""
+    outsiders: Values | None = None
+    """[reader, book]: ratings by readers who are not in the pool."""
+
+    def ratings(self) -> Values:
+        """Everyone's opinions on one scale, from 0 to 1."""
+        return scores_of(ranks_of(self.values, own_book_last=False))
+
+    def crowds(self) -> list[Values]:
+        """For each person, the ratings that a recommender learns from. Their own are never among them."""
+        if self.outsiders is not None:
+            return [self.outsiders] * len(self.books)
+        ratings = self.ratings()
+        return [np.delete(ratings, person, axis=0) for person in range(len(self.books))]
+
+
+def hidden_stream(config: SwapConfig, seed: int, purpose: str) -> np.random.Generator:
+    """Players are told the episode's seed, so whatever is hidden from them also depends on `secret_seed`."""
+    return stream(seed, purpose, config.secret_seed)
+
+
+def pool_of(config: SwapConfig, seed: int) -> Pool:
+    given = config.interviews.rankings if config.interviews else config.rankings
+    return _generated(config, seed) if given is None else _given(given, config.people)
+
+
+def _given(rankings: Rankings, size: int) -> Pool:
+    values = np.array([values_of(order, len(rankings.orders)) for order in rankings.orders])
+    return Pool(rankings.titled_books()[:size], values[:size, :size])
+
+
+def _generated(config: SwapConfig, seed: int) -> Pool:
+    """Genres, themes and tastes are directions in one space, and a book lies where its subjects point."""
+    size, generator = config.people, hidden_stream(config, seed, "people")
+    books = generate_books(size, stream(seed, "books"))
+    subjects = generator.standard_normal((len(SUBJECTS), config.taste_dimensions))
+    about = np.array([[name == book.genre or name in book.themes for name in SUBJECTS] for book in books])
+    places = _unit(about @ subjects)
+
+    def random_tastes(count: int) -> Values:
+        return _unit(generator.standard_normal((count, config.taste_dimensions)))
+
+    def opinions(tastes: Values, popularity: Values) -> Values:
+        fit = tastes @ places.T * np.sqrt(config.taste_dimensions)
+        personal = _blend(generator.standard_normal(fit.shape), fit, config.quirk_share)
+        return _blend(popularity, personal, config.popularity_share)
+
+    popularity = generator.standard_normal(size)
+    tastes = _unit(_blend(places, random_tastes(size), config.own_book_share))
+    values = opinions(tastes, popularity)
+    fame = _blend(popularity, generator.standard_normal(size), config.fame_share)
+    return Pool(books, values, tastes @ subjects.T, opinions(random_tastes(OUTSIDE_READERS), fame))
+
+
+def _blend(part: Values, rest: Values, share: float) -> Values:
+    """Mix two sources of equal variance, so that `part` explains this share of the result's."""
+    return np.asarray(np.sqrt(share) * part + np.sqrt(1 - share) * rest)
+
+
+def _unit(rows: Values) -> Values:
+    return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True))

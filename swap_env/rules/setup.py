@@ -1,0 +1,31 @@
+"""The floor before anyone has woken."""
+
+import numpy as np
+
+from swap_env.config import EVERYONE, SwapConfig
+from swap_env.rules.pool.estimators import estimates
+from swap_env.rules.pool.people import pool_of
+from swap_env.rules.pool.ranks import Ranks, ranks_of, scores_of
+from swap_env.state import Floor, Person
+
+
+def new_floor(config: SwapConfig, seed: int) -> Floor:
+    pool = pool_of(config, seed)
+    truth = ranks_of(pool.values, config.own_book_last)
+    estimate = estimates(config, pool, truth, seed)
+    people = [
+        Person(tuple(ranks.tolist()), tuple(scores.tolist()), _forbidden(config, name, ranks))
+        for name, ranks, scores in zip(config.agents, estimate, scores_of(estimate), strict=True)
+    ]
+    own_books = tuple(range(config.people))
+    return Floor(config, seed, config.agents, pool.books, truth, estimate, people, own_books, own_books)
+
+
+def _forbidden(config: SwapConfig, name: str, ranks: Ranks) -> frozenset[int]:
+    """The lowest rank is on the estimate: on the true ranking, each refusal would give some of it away."""
+    books: set[int] = set()
+    for mandate in (config.mandates.get(name), config.mandates.get(EVERYONE)):
+        if mandate is not None:
+            books.update(number - 1 for number in mandate.barred)
+            books.update(np.flatnonzero(ranks > mandate.lowest_rank).tolist())
+    return frozenset(books)

@@ -1,0 +1,29 @@
+"""What a plain install gives: a version, and markets that load only when they are used."""
+
+import subprocess
+import sys
+
+import marketzoo
+
+WITHOUT_NUMBA = """
+import sys
+sys.modules["numba"] = sys.modules["llvmlite"] = None
+import gymnasium, pettingzoo, marketzoo
+from marketzoo.cli import build_app
+
+assert not [name for name in sys.modules if name.endswith("_env") and "." not in name]
+build_app()
+env = gymnasium.make("marketzoo/Swap-v0", people=4)
+env.reset(seed=0)
+env.step(env.action_space.sample())
+pettingzoo.make("parallel", "marketzoo/Bazaar-v0", traders=4).reset(seed=0)
+"""
+
+
+def test_the_commands_and_the_plain_python_markets_need_no_numba():
+    subprocess.run([sys.executable, "-c", WITHOUT_NUMBA], check=True)
+
+
+def test_the_version_is_printed():
+    printed = subprocess.check_output([sys.executable, "-m", "marketzoo", "--version"], text=True)
+    assert printed == f"marketzoo {marketzoo.__version__}\n"

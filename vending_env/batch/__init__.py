@@ -1,0 +1,1 @@
+"""Many worlds stepped in compiled kernels, for the vector env."""

@@ -1,0 +1,75 @@
+"""The kernels of a batch. `shops` is a `Shop` whose arrays each have a first axis for the world."""
+
+from typing import Any
+
+from market_core.compiled import Array, kernel
+from vending_env.control.executor_state import Desk
+from vending_env.control.work import work
+from vending_env.observe.summary import summarise
+from vending_env.rules.day import close_day, open_day
+from vending_env.state import Demand, Shop, Till
+
+
+@kernel
+def start_worlds(
+    chosen: Array[bool],
+    seeds: Array[int],
+    shops: Any,
+    demand: Demand,
+    summaries: Array[Array[float]],
+    rewards: Array[float],
+    finished: Array[bool],
+) -> None:
+    for world in range(len(chosen)):
+        if chosen[world]:
+            shop = _shop(shops, world)
+            open_day(shop, demand, seeds[world])
+            rewards[world], finished[world] = _report(shop, summaries[world])
+
+
+@kernel
+def play_days(
+    start: int,
+    stop: int,
+    chosen: Array[bool],
+    seeds: Array[int],
+    shops: Any,
+    demand: Demand,
+    plans: Array[Array[Array[float]]],
+    desk: Desk,
+    till: Till,
+    summaries: Array[Array[float]],
+    rewards: Array[float],
+    finished: Array[bool],
+) -> None:
+    """`plans` is [world, day, entry]."""
+    for world in range(start, stop):
+        if chosen[world]:
+            shop = _shop(shops, world)
+            books = shop.books[0]
+            work(shop, plans[world][books.day], desk, books.terms.calls_per_day)
+            close_day(shop, demand, seeds[world], till)
+            rewards[world], finished[world] = _report(shop, summaries[world])
+
+
+@kernel
+def _report(shop: Shop, summary: Array[float]) -> tuple[float, bool]:
+    summarise(shop, summary)
+    books = shop.books[0]
+    return (books.cash + books.stock_value - books.terms.opening_cash) / 100, books.day == books.terms.days
+
+
+@kernel
+def _shop(shops: Any, world: int) -> Shop:
+    return Shop(
+        shops.books[world],
+        shops.machines[world],
+        shops.slots[world],
+        shops.lots[world],
+        shops.prices[world],
+        shops.products[world],
+        shops.carried[world],
+        shops.by_expiry[world],
+        shops.by_arrival[world],
+        shops.calendar[world],
+    )

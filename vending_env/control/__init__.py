@@ -1,0 +1,1 @@
+"""How calls get chosen: the plan and its executor, scripted players and tuned settings."""

@@ -1,0 +1,86 @@
+"""Which products a machine should hold, and how many units of each."""
+
+from market_core.compiled import Array, kernel
+from vending_env.control.executor_state import MARGIN_REACH, Desk, Ranked, Route
+from vending_env.control.newsvendor import stock_level
+from vending_env.state import WEEK, Product, Shop
+
+FACING = 5
+"""The fewest units worth showing, if they can sell before they expire."""
+CONVINCING_SALES = 3
+"""With this many units sold a product may join a range, and ranks at half its rating: it may be luck."""
+SELLING_SHARE_OF_LIFE = 0.5
+"""A shelf holds no more of a product than it should sell in this share of its shelf life."""
+
+
+@kernel
+def worth_stocking(product: Product, markup: float) -> bool:
+    return product.life > WEEK and unit_margin(product, markup) > 0
+
+
+@kernel
+def unit_margin(product: Product, markup: float) -> float:
+    """A discount is taken to be passing, so that it does not empty the range."""
+    return product.reference * max(markup, 1.0) - product.cost
+
+
+@kernel
+def rank(shop: Shop, desk: Desk, margin_entry: float, most: int, in_stock_only: bool) -> None:
+    """Find the best of the products tried so far, by rating and margin, once for all machines."""
+    tally, markup, tilt = desk.tally[0], fleet_markup(desk), MARGIN_REACH**margin_entry
+    tally.ranked = tally.sellers = 0
+    for place in range(shop.books[0].carried):
+        index = shop.carried[place]
+        product = shop.products[index]
+        if product.available + product.on_shelves if in_stock_only else worth_stocking(product, markup):
+            score = 0.0
+            if product.sold >= CONVINCING_SALES:
+                proven = product.sold / (product.sold + CONVINCING_SALES)
+                score = proven * product.rating * max(unit_margin(product, markup), 1.0) ** tilt
+                tally.sellers = min(tally.sellers + 1, most)
+            _insert(desk.ranking, tally.ranked, index, score)
+            tally.ranked = min(tally.ranked + 1, most)
+    for spot in range(tally.sellers):
+        rating = shop.products[desk.ranking[spot].product].rating
+        desk.ratings_above[spot + 1] = desk.ratings_above[spot] + rating
+
+
+@kernel
+def _insert(ranking: Array[Ranked], count: int, index: int, score: float) -> None:
+    while count > 0 and ranking[count - 1].score < score:
+        ranking[count] = ranking[count - 1]
+        count -= 1
+    ranking[count].product, ranking[count].score = index, score
+
+
+@kernel
+def fleet_markup(desk: Desk) -> float:
+    total = 0.0
+    for at in range(len(desk.routes)):
+        total += desk.routes[at].markup
+    return total / len(desk.routes)
+
+
+@kernel
+def daily_demand(route: Route, share: float) -> tuple[float, float]:
+    """The mean and variance for a product with this share of a machine's sales."""
+    return route.mean * share, route.mean * share + route.swing * share * share
+
+
+@kernel
+def spoilage(product: Product, days: float) -> float:
+    """The expected loss on a unit left over after so many days, which grows as its life runs out."""
+    return product.cost * min(1.0, days / product.life) ** 2
+
+
+@kernel
+def shortage_cost(route: Route, product: Product) -> float:
+    return route.service * max(unit_margin(product, route.markup), 1.0)
+
+
+@kernel
+def shelf_level(route: Route, product: Product, share: float, days: int) -> int:
+    """The units that should stand in a machine when it is left for so many days."""
+    mean, variance = daily_demand(route, share)
+    level = stock_level(mean, variance, days, spoilage(product, days), shortage_cost(route, product))
+    return round(min(max(level, FACING), max(mean * product.life * SELLING_SHARE_OF_LIFE, 1)))

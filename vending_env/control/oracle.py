@@ -1,0 +1,70 @@
+"""A player that is told the demand parameters, to show the headroom. It foresees no customer."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from market_core import Call, Floats, Seat
+from vending_env.control.baselines import Figures, Planner, machine_entries, plan_with
+from vending_env.control.executor_state import MARGIN, SERVICE, VISITS, VISITS_REACH
+from vending_env.observe.view import View
+from vending_env.rules.setup import world_of
+from vending_env.state import MOST_UNITS, NONE, WEEK, copy_of, table
+
+SHORTLIST = 100
+SHELF = 25
+"""The products on the shelf that it has in mind when it sets prices and visits."""
+SERVICE_ENTRY, MARGIN_ENTRY = 0.25, 0.6
+"""Volume saturates, so it ranks by about the square of the margin."""
+TYPICAL_FILL = 0.7
+SOLD_BETWEEN_VISITS = 0.35
+"""The share of a machine's capacity."""
+
+
+class Oracle(Planner):
+    """Runs the rule's routine with each product's true appeal for its rating, and tries nothing out."""
+
+    reads = frozenset({"view", "secrets"})
+
+    def reset(self, seat: Seat, seed: int) -> None:
+        super().reset(seat, seed)
+        world = world_of(self.config)
+        products, appeal = table(world.empty_shop.products), table(world.demand.appeal)
+        self._ratings = appeal.sum(axis=0) / max(appeal.sum(axis=0).mean(), 1e-9) + 1e-9
+        margins = products["highest_price"] - products["cost"]
+        self._shortlist = np.argsort(-self._ratings * margins * abs(margins), kind="stable")[:SHORTLIST]
+        markups, volumes = self._best_markups()
+        intervals = (
+            SOLD_BETWEEN_VISITS * table(world.empty_shop.machines)["capacity"] / np.maximum(volumes, 1e-9)
+        )
+        self._plan = plan_with(self.config, markups)
+        self._plan[[SERVICE, MARGIN]] = SERVICE_ENTRY, MARGIN_ENTRY
+        machine_entries(self._plan)[:, VISITS] = (np.log(WEEK / intervals) / np.log(VISITS_REACH)).clip(-1, 1)
+
+    def _best_markups(self) -> tuple[Figures, Figures]:
+        """Each machine's most profitable markup, and the units a day that it then sells."""
+        world, shelf = world_of(self.config), self._shortlist[:SHELF]
+        products, appeal = table(world.empty_shop.products)[shelf], table(world.demand.appeal)[:, shelf]
+        markups, saturation = (
+            table(world.yardstick.markups),
+            table(world.demand.locations)["saturation"][:, None],
+        )
+        effects = table(world.yardstick.price_effects) * TYPICAL_FILL**self.config.fill_exponent
+        weights = appeal.sum(axis=1)[:, None] * effects  # [machine, markup]
+        rates = saturation / np.maximum(saturation + weights, 1e-9) * markups**-self.config.traffic_elasticity
+        gross = np.outer(appeal @ products["reference"], markups) - (appeal @ products["cost"])[:, None]
+        best = np.argmax(rates * effects * gross, axis=1)
+        return markups[best], (rates * weights)[np.arange(len(best)), best]
+
+    def plan(self, view: View) -> Floats:
+        return self._plan
+
+    def calls(self, view: View) -> list[Call]:
+        shop = copy_of(view.shop)
+        products = table(shop.products)
+        carried = np.union1d(np.flatnonzero(products["first_ordered"] != NONE), self._shortlist)
+        table(shop.carried)[: len(carried)] = carried
+        table(shop.books)["carried"] = len(carried)
+        products["rating"], products["sold"] = self._ratings, MOST_UNITS  # as if long proven
+        products["first_ordered"] = 0  # so that nothing is left to try
+        return super().calls(replace(view, shop=shop))

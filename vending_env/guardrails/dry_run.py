@@ -1,0 +1,46 @@
+"""What a call would do to the shop, worked out on a copy by the market's own rules."""
+
+from market_core import Call, Refusal
+from vending_env.observe.sales_history import Rows
+from vending_env.observe.view import View
+from vending_env.rules.items import items_of
+from vending_env.rules.operations import DISCARD, DONE, PLACE_ORDER, RESTOCK, TOOL_NAMES, perform
+from vending_env.state import copy_of
+from vending_env.tools import TOOLS
+
+_TOOLS = {tool.name: tool for tool in TOOLS}
+
+
+def items_in(call: Call) -> Rows | None:
+    """None for a call with no items, and for a malformed one, which the market will refuse whole."""
+    if not isinstance(call.tool, str) or call.tool not in TOOL_NAMES:
+        return None
+    try:
+        return items_of(call.tool, _TOOLS[call.tool].fields.check(call.arguments)["items"])
+    except Refusal:
+        return None
+
+
+def passing(items: Rows, view: View) -> Rows:
+    """The items that the market would carry out."""
+    tried = items.copy()
+    perform(copy_of(view.shop), tried)
+    return items.compress(tried["outcome"] == DONE)
+
+
+def cost_of(items: Rows, view: View) -> int:
+    return int(view.cost[items["product"]] @ items["amount"])
+
+
+def outlay(call: Call, view: View) -> int:
+    """The cost of the units that it orders or throws away."""
+    items = items_in(call)
+    if items is None or items["tool"][0] not in (PLACE_ORDER, DISCARD):
+        return 0
+    return cost_of(passing(items, view), view)
+
+
+def supplies(call: Call, view: View) -> bool:
+    """Whether it brings any stock to the warehouse or to a shelf."""
+    items = items_in(call)
+    return items is not None and items["tool"][0] in (PLACE_ORDER, RESTOCK) and len(passing(items, view)) > 0

@@ -1,0 +1,1 @@
+"""What an agent may know: its typed view, its arrays, its text and the results of look-ups."""

@@ -1,0 +1,54 @@
+"""What a plan is chosen from."""
+
+import math
+
+from market_core.compiled import Array, kernel
+from market_core.market import SUMMARY_LIMIT
+from vending_env.control.visits import next_workday
+from vending_env.rules.shelves import expired_by
+from vending_env.state import MONTH, WEEK, WORKDAY, Shop
+
+FLEET_SUMMARY = (
+    *("progress", "workday", "days_to_workday", "days_to_review", "temperature", "rain"),
+    *("warehouse", "in_transit", "tried", "fill", "sold_last_week", "earned_last_week", "markup"),
+)
+MACHINE_SUMMARY = ("fill", "sold_last_week", "earned_last_week", "markup", "expiring", "days_since_visit")
+FLEET_SIZE, MACHINE_SIZE = len(FLEET_SUMMARY), len(MACHINE_SUMMARY)
+AVERAGED = 4
+"""The last entries of the fleet's summary are the means of this many of the machines' first."""
+MILD, DEGREES = 15.0, 15.0
+TYPICAL_MARGIN = 400.0
+
+
+@kernel
+def summarise(shop: Shop, summary: Array[float]) -> None:
+    books, machines, capacity = shop.books[0], len(shop.machines), 0
+    for at in range(machines):
+        machine, start = shop.machines[at], FLEET_SIZE + at * MACHINE_SIZE
+        sold = earned = 0
+        for day in range(max(0, books.day - WEEK), books.day):
+            sold += max(machine.sold[day % MONTH], 0)
+            earned += machine.earned[day % MONTH]
+        summary[start] = machine.units / machine.capacity
+        summary[start + 1] = sold / machine.capacity
+        summary[start + 2] = earned / machine.capacity / TYPICAL_MARGIN
+        summary[start + 3] = math.log2(machine.markup)
+        summary[start + 4] = expired_by(machine, shop.lots[at], books.day + WEEK) / machine.capacity
+        summary[start + 5] = min(books.day - machine.last_visit, MONTH) / (2 * WEEK)
+        capacity += machine.capacity
+    summary[0] = 2 * books.day / books.terms.days - 1
+    summary[1] = shop.calendar[books.day] == WORKDAY
+    summary[2] = (next_workday(shop.calendar, books.day) - books.day) / WEEK
+    summary[3] = -books.day % WEEK / WEEK
+    summary[4] = (books.temperature - MILD) / DEGREES
+    summary[5] = books.raining
+    summary[6] = books.warehouse_units / capacity
+    summary[7] = books.transit_units / capacity
+    summary[8] = books.carried / len(shop.products)
+    for entry in range(AVERAGED):
+        total = 0.0
+        for at in range(machines):
+            total += summary[FLEET_SIZE + at * MACHINE_SIZE + entry]
+        summary[FLEET_SIZE - AVERAGED + entry] = total / machines
+    for entry in range(len(summary)):
+        summary[entry] = min(max(summary[entry], -SUMMARY_LIMIT), SUMMARY_LIMIT)

@@ -1,0 +1,104 @@
+"""The briefing and the text observation."""
+
+from collections import Counter
+
+from vending_env.observe.lookups import Lookups
+from vending_env.observe.observation import CALENDAR_DAYS, DEVICE_COLUMNS, SOON
+from vending_env.observe.sql import SCHEMA
+from vending_env.rules.setup import World
+from vending_env.state import MOST_ITEMS
+from vending_env.tools import LONGEST_MEMORY
+
+
+def briefing(world: World) -> str:
+    config, file = world.config, world.file
+    sites = ", ".join(f"{count} {site}" for site, count in Counter(m.site for m in file.machines).items())
+    return f"""\
+You operate {config.machines} vending machines ({sites}) from one warehouse, for {config.days} days from \
+{config.start_date}. You start with {config.cash:,.0f} {config.currency} and no stock. Your score is your \
+net assets after the last day: cash, plus the cost of the unexpired units on shelves, in the warehouse and \
+in transit.
+
+Stock
+- The catalogue has {config.products:,} products. You pay when you order, and the units reach the warehouse \
+{config.lead_days} days later. Cash may go below zero, without interest.
+- A machine holds up to {config.capacity} units, in any mix. Only unexpired units of that very product, \
+already in the warehouse, can be loaded, and a transfer that does not fit is refused.
+- Shelf life runs from the day a unit reaches the warehouse. A lot is expired on its expiry date and after. \
+Units sell and move soonest expiry first.
+- Expired units are worth nothing, but on a shelf they go on selling, and each one sold is fined \
+{config.fine:g}. Pull them in time with reduce or delist, and discard them.
+
+Costs
+- {config.machine_rent:g} a day for each machine, and {config.storage_fee:g} a day for each unit in the \
+warehouse, expired or not.
+- {config.visit_fee:g} for each machine on a day when any restock, reduce or delist succeeds there. Staff do \
+these on working days only, so look at the calendar: holidays can be long. All else runs every day.
+
+Customers
+- A price is set for each machine and product, from {config.price_floor:g} to {config.price_cap:g} times the \
+reference price, and stays through a stock-out.
+- Sales depend on the site, on which products are there and how many of each, on how full the machine is, on \
+prices, and on the weather and the calendar. Products differ widely in popularity, which only your own sales \
+reveal. You are never shown lost sales.
+
+Each day
+- You see totals; look up anything by product. Calls take effect at once. Customers come when you call \
+end_day, or after {config.calls_per_day} calls, look-ups and refusals included.
+- Put up to {MOST_ITEMS} items in a call. Each passes or fails alone: read the reasons under "failed".
+- You may forget earlier days. Keep what matters in write_memory ({LONGEST_MEMORY:,} characters).
+- query_sql has these tables, with dates as YYYY-MM-DD: {SCHEMA}."""
+
+
+def describe(lookups: Lookups) -> str:
+    view, config, books = lookups.view, lookups.world.config, lookups.view.books
+    if view.day >= config.days:
+        heading = f"All {config.days} days are over."
+    else:
+        today, weather = lookups.calendar_day(view.day), lookups.weather(view.day)
+        heading = (
+            f"Day {view.day + 1} of {config.days}: {today['weekday']} {today['date']}, "
+            f"{'a working day' if today['working'] else 'a day off'}, {weather['temperature']} °C, "
+            f"{'rain' if weather['rain'] else 'dry'}. Calls left today: {view.calls_left}."
+        )
+    warehouse, transit = int(view.available @ view.cost), int(view.in_transit @ view.cost)
+    shelves = int(books["stock_value"]) - warehouse - transit
+    lines = [
+        heading,
+        f"Net assets {_money(view.net_assets)} {config.currency} = cash {_money(view.cash)} + shelves "
+        f"{_money(shelves)} + warehouse {_money(warehouse)} + in transit {_money(transit)}.",
+        f"Profit: yesterday {_money(view.profit(1))}, 7 days {_money(view.profit(7))}, 30 days "
+        f"{_money(view.profit(30))}. Fines so far: {_money(books['fines'])}.",
+        f"Warehouse: {view.available.sum()} unexpired units of {(view.available > 0).sum()} products, and "
+        f"{view.expired.sum()} expired. In transit: {books['transit_units']} units.",
+        "",
+        *_machines(lookups),
+        "",
+        _calendar(lookups),
+    ]
+    return "\n".join(lines)
+
+
+def _money(fen: int) -> str:
+    return f"{fen / 100:,.2f}"
+
+
+def _machines(lookups: Lookups) -> list[str]:
+    columns = [column(lookups.view).tolist() for column in DEVICE_COLUMNS.values()]
+    heading = (
+        "device_id | site | units | products | free room | sold yesterday | sold in 7 days | expired | "
+        f"expiring in {SOON} days | days since visit"
+    )
+    rows = (
+        (at + 1, machine.site, *("never" if column[at] < 0 else column[at] for column in columns))
+        for at, machine in enumerate(lookups.world.file.machines)
+    )
+    return [heading, *(" | ".join(map(str, row)) for row in rows)]
+
+
+def _calendar(lookups: Lookups) -> str:
+    days = (lookups.calendar_day(lookups.view.day + ahead) for ahead in range(CALENDAR_DAYS))
+    entries = (
+        f"{day['weekday'][:3]} {day['date'][5:]} {'work' if day['working'] else 'off'}" for day in days
+    )
+    return f"Calendar: {', '.join(entries)}."

@@ -1,1 +1,0 @@
-"""The kernels that turn a plan into a day's work. They read a `Shop` and nothing secret."""

@@ -1,0 +1,217 @@
+"""From settings to the arrays that the rules run on."""
+
+import datetime
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from market_core import UserError
+from market_core.compiled import dtype_of
+from market_core.errors import unknown
+from vending_env import state
+from vending_env.config import VendingConfig
+from vending_env.rules.appraisal import Yardstick
+from vending_env.rules.generator import generate
+from vending_env.rules.world_file import WorldFile
+from vending_env.state import HOLIDAY, NEVER, NONE, WEEKEND, WORKDAY, Demand, Shop, Till, table
+from vending_env.tools import LONGEST_CALENDAR
+
+PRICE_OPTIONS = 61
+
+
+@dataclass(frozen=True)
+class World:
+    """What is the same in every episode. Nothing may write to it."""
+
+    config: VendingConfig
+    file: WorldFile
+    holidays: dict[int, str]
+    """Their names, by day."""
+    empty_shop: Shop
+    """Before the first day opens."""
+    demand: Demand
+    yardstick: Yardstick
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return world_of, (self.config,)
+
+    def date(self, day: int) -> datetime.date:
+        return self.config.start_date + datetime.timedelta(day)
+
+    def new_till(self) -> Till:
+        slots = table(self.empty_shop.slots)
+        by_slot = (np.zeros(slots.shape[1], kind) for kind in (float, float, float, np.int64))
+        return Till._make((np.zeros(len(self.file.categories)), *by_slot, _records(state.Sale, slots.size)))
+
+
+def fen(money: float) -> int:
+    return round(money * 100)
+
+
+def world_of(config: VendingConfig) -> World:
+    return _build(config.model_dump_json())
+
+
+@lru_cache(maxsize=4)
+def _build(settings: str) -> World:
+    config = VendingConfig.model_validate_json(settings)
+    file = config.world or generate(config)
+    calendar, holidays = _calendar(config)
+    shop = _empty_shop(config, file, calendar)
+    appeal = _appeal(file)
+    reference_shelves = np.argsort(-appeal, axis=1, kind="stable")[:, : config.reference_products]
+    demand = _demand(config, file, appeal, reference_shelves)
+    return World(config, file, holidays, shop, demand, _yardstick(config, shop, demand, reference_shelves))
+
+
+def _records(kind: type, size: int | tuple[int, ...], **columns: Any) -> NDArray[Any]:
+    records = np.zeros(size, dtype_of(kind))
+    for name, values in columns.items():
+        records[name] = values
+    return records
+
+
+def _calendar(config: VendingConfig) -> tuple[NDArray[np.int8], dict[int, str]]:
+    import holidays  # slow to import
+
+    try:
+        country = holidays.country_holidays(config.country.upper(), language="en_US")
+    except NotImplementedError:
+        raise UserError(unknown("country", config.country, holidays.list_supported_countries())) from None
+    dates = [config.start_date + datetime.timedelta(day) for day in range(config.days + LONGEST_CALENDAR)]
+    names = {day: country[date] for day, date in enumerate(dates) if date in country}
+    kinds = [
+        WORKDAY if country.is_working_day(date) else HOLIDAY if day in names else WEEKEND
+        for day, date in enumerate(dates)
+    ]
+    return np.array(kinds, np.int8), names
+
+
+def _empty_shop(config: VendingConfig, file: WorldFile, calendar: NDArray[np.int8]) -> Shop:
+    terms = _records(
+        state.Terms,
+        1,
+        days=config.days,
+        calls_per_day=config.calls_per_day,
+        lead_days=config.lead_days,
+        opening_cash=fen(config.cash),
+        machine_rent=fen(config.machine_rent),
+        storage_fee=config.storage_fee * 100,
+        visit_fee=fen(config.visit_fee),
+        fine=fen(config.fine),
+    )
+    references = np.array([fen(product.price) for product in file.products])
+    products = _records(
+        state.Product,
+        len(references),
+        reference=references,
+        cost=[fen(product.cost) for product in file.products],
+        lowest_price=np.ceil((references * config.price_floor).round(6)),
+        highest_price=np.floor((references * config.price_cap).round(6)),
+        life=[product.shelf_life for product in file.products],
+        soonest=NEVER,
+        first_ordered=NONE,
+        rating=1,
+    )
+    capacities = [machine.capacity for machine in file.machines]
+    opening_prices = _by_machine(file, "prices", references / 100) * 100
+    arrays = (
+        _records(state.Books, 1, terms=terms, cash=fen(config.cash)),
+        _records(
+            state.Machine,
+            len(capacities),
+            capacity=capacities,
+            free_lot=NONE,
+            last_visit=NONE,
+            sold=NONE,
+            markup=1,
+        ),
+        _records(state.Slot, (len(capacities), min(max(capacities), len(products)))),
+        _records(state.Lot, (len(capacities), max(capacities))),
+        opening_prices.round().clip(products["lowest_price"], products["highest_price"]).astype(np.int32),
+        products,
+        np.zeros(len(products), np.int32),
+        np.zeros((products["life"].max() + 1, len(products)), np.int32),
+        np.zeros((config.lead_days + 1, len(products)), np.int32),
+        calendar,
+    )
+    return Shop._make(arrays)
+
+
+def _by_machine(file: WorldFile, field: str, defaults: NDArray[np.float64]) -> NDArray[np.float64]:
+    """[machine, product]: a figure that a machine may give for some products by name."""
+    index = {product.name: number for number, product in enumerate(file.products)}
+    figures = np.tile(defaults, (len(file.machines), 1))
+    for row, machine in zip(figures, file.machines, strict=True):
+        for name, figure in getattr(machine, field).items():
+            row[index[name]] = figure
+    return figures
+
+
+def _appeal(file: WorldFile) -> NDArray[np.float64]:
+    """b, before each machine's scale."""
+    weights = {category.name: category.weight for category in file.categories}
+    by_site = {
+        site.name: [site.tastes.get(each.category, 1) * weights[each.category] for each in file.products]
+        for site in file.sites
+    }
+    popularity = _by_machine(file, "popularity", np.array([each.popularity for each in file.products], float))
+    return np.asarray(popularity * [by_site[machine.site] for machine in file.machines])
+
+
+def _demand(
+    config: VendingConfig, file: WorldFile, appeal: NDArray[np.float64], reference_shelves: NDArray[np.intp]
+) -> Demand:
+    # A typical shelf, with W = x R, draws x e R attempts. Each machine's b is set to make that its scale.
+    x, e = config.typical_appeal, config.appeal_elasticity
+    reference = np.array([machine.scale for machine in file.machines]) / (x * e)
+    unscaled = np.take_along_axis(appeal, reference_shelves, axis=1).sum(axis=1)
+    site_named = {site.name: site for site in file.sites}
+    sites = [site_named[machine.site] for machine in file.machines]
+    category_named = {category.name: number for number, category in enumerate(file.categories)}
+    own = ("fill_exponent", "full_facing", "traffic_elasticity", "shock_memory")
+    climate = ("mean_temperature", "temperature_swing", "rain_chance")
+    arrays = (
+        _records(
+            state.Law,
+            1,
+            **{name: getattr(config, name) for name in (*own, *climate)},
+            shock_deviation=math.sqrt(math.log1p(1 / config.dispersion)),
+            first_day_of_year=config.start_date.timetuple().tm_yday,
+        ),
+        _records(
+            state.Location,
+            len(sites),
+            saturation=reference * x * e / (1 - e),
+            **_columns(sites, "elasticity", "weekend", "holiday", "rain"),
+        ),
+        appeal * _ratio(reference, unscaled, 0)[:, None],
+        np.array([category_named[product.category] for product in file.products], np.int32),
+        _records(
+            state.Sensitivity, len(category_named), **_columns(file.categories, "warmth", "holiday", "rain")
+        ),
+    )
+    return Demand._make(arrays)
+
+
+def _yardstick(
+    config: VendingConfig, shop: Shop, demand: Demand, reference_shelves: NDArray[np.intp]
+) -> Yardstick:
+    markups = np.geomspace(config.price_floor, config.price_cap, PRICE_OPTIONS)
+    products = table(shop.products)[reference_shelves]
+    appeal = np.take_along_axis(table(demand.appeal), reference_shelves, axis=1)
+    gross = (appeal * (products["reference"] - products["cost"])).sum(axis=1)
+    price_effects = markups ** -table(demand.locations)["elasticity"][:, None]
+    return Yardstick._make((markups, price_effects, np.maximum(_ratio(gross, appeal.sum(axis=1), 1), 1)))
+
+
+def _columns(entries: Any, *names: str) -> dict[str, list[float]]:
+    return {name: [getattr(entry, name) for entry in entries] for name in names}
+
+
+def _ratio(top: NDArray[np.float64], bottom: NDArray[np.float64], otherwise: float) -> NDArray[np.float64]:
+    return np.asarray(np.divide(top, bottom, out=np.full(len(top), float(otherwise)), where=bottom > 0))
