@@ -10,19 +10,21 @@ from market_core.errors import Refusal, UserError
 from market_core.history import History, Played
 from market_core.loop import play_episode
 from market_core.market import Market, fingerprint
-from market_core.player import Executor, Floats, Player, Recorder, Seat, Turn
+from market_core.player import ActionMask, Decoder, Executor, Floats, Player, Recorder, Seat, Turn
 from market_core.registry import MarketSpec, find_market, register
 from market_core.rendering import quoted
 from market_core.seeds import stream
 from market_core.tools import Tool
 
 __all__ = [
+    "ActionMask",
     "Argument",
     "Call",
     "Chart",
     "Choice",
     "CompiledBatch",
     "Config",
+    "Decoder",
     "Executor",
     "Fields",
     "Flag",

@@ -12,7 +12,7 @@ from gymnasium import spaces
 
 from market_core.calls import Json, clean_text
 from market_core.errors import Refusal, brief, unknown
-from market_core.text_space import AnyText
+from market_core.spaces import AnyText, EmptyDict, EmptyTuple
 
 REQUIRED: Final = ...
 LARGEST_ID = 2**31 - 1
@@ -267,7 +267,8 @@ class Fields(Argument):
 
     def space(self, layout: Layout) -> spaces.Dict:
         parts = ((argument.key, argument.space(layout)) for argument in self.arguments)
-        return spaces.Dict([(key, space) for key, space in parts if space is not None])
+        shown = [(key, space) for key, space in parts if space is not None]
+        return spaces.Dict(shown) if shown else EmptyDict()
 
     def decode(self, member: Any, rows: Rows) -> Json:
         decoded = (
@@ -307,7 +308,8 @@ class Items(Argument):
 
     def space(self, layout: Layout) -> spaces.Space[Any] | None:
         parts = [self.element.space(layout) for _ in range(self.fewest)]
-        return spaces.Tuple(part for part in parts if part is not None)
+        shown = [part for part in parts if part is not None]
+        return spaces.Tuple(shown) if shown else EmptyTuple(())
 
     def decode(self, member: Any, rows: Rows) -> list[Any]:
         return [self.element.decode(entry, rows) for entry in member]

@@ -1,4 +1,4 @@
-"""Many worlds, stepped a plan at a time: what the Gymnasium envs are made of."""
+"""Many worlds, stepped together: what the envs for policies are made of."""
 
 import os
 from abc import ABC, abstractmethod
@@ -11,34 +11,60 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
+from market_core.episodes import as_numbers, score_names
 from market_core.market import Market
-from market_core.player import Floats
+from market_core.player import ActionKind, Floats
 
 Flags = NDArray[np.bool_]
 
 
 class Batch(ABC):
-    """`seats` are steered by plans from outside. `reset` and `step` fill in the arrays below."""
+    """`seats` are steered from outside. `reset` and `step` fill in the arrays, as [world, seat, ...]."""
+
+    actions: ClassVar[ActionKind] = "plan"
 
     def __init__(self, market: Market[Any], size: int, seats: Sequence[str]) -> None:
+        observed, chosen = market.policy_names(self.actions)
         self.size = size
         self.seats = tuple(seats)
-        self.summaries = np.zeros((size, len(seats), len(market.summary_names)), np.float32)
+        self.score_names = score_names(market)
+        self.observations = np.zeros((size, len(seats), len(observed)), np.float32)
         self.total_rewards = np.zeros((size, len(seats)))
         self.total_costs = np.zeros((size, len(seats)))
         self.finished = np.zeros((size, len(seats)), bool)
+        # Only a batch of discrete actions fills in the rest.
+        self.awake = np.ones((size, len(seats)), bool)
+        self.refused = np.zeros((size, len(seats)), bool)
+        """Whether the seat's last call was."""
+        self.masks = np.zeros((size, len(seats), len(chosen) * (self.actions == "discrete")), np.int8)
+        """A sleeper's allows action 0 alone."""
 
     @abstractmethod
     def reset(self, chosen: Flags, seeds: NDArray[np.int64]) -> None:
-        """Start each chosen world on its seed."""
+        """Start each chosen world on its seed, and play on until it needs an action."""
 
     @abstractmethod
-    def step(self, chosen: Flags, plans: Floats) -> None:
-        """Play each chosen world until new plans are due. `plans` is [world, seat, entry], in [-1, 1]."""
+    def step(self, chosen: Flags, actions: NDArray[Any]) -> None:
+        """Play each chosen world until it needs more actions.
+
+        Plans are float32 in [-1, 1], as [world, seat, entry]. Discrete actions are int64 that the masks
+        allow, as [world, seat], and a world plays on until one of `seats` is awake or its episode is over.
+        """
 
     @abstractmethod
     def market(self, world: int) -> Market[Any]:
         """One world as it stands, to score or to draw."""
+
+    def states(self) -> Floats:
+        """Each world's `scaled_state`."""
+        return np.stack([self.market(world).scaled_state() for world in range(self.size)])
+
+    def scores(self, chosen: Flags) -> NDArray[np.float64]:
+        """The chosen worlds' `score_names`, as [world, seat, score]."""
+        by_world = (self.market(world).scores() for world in np.flatnonzero(chosen).tolist())
+        return np.array(
+            [[as_numbers(each[seat], self.score_names) for seat in self.seats] for each in by_world]
+        )
 
 
 class CompiledBatch(Batch):
@@ -57,6 +83,16 @@ class CompiledBatch(Batch):
         self.calls = 0
         """Made so far, in all worlds."""
         self.threads = max(1, min(threads, size // self.worlds_per_thread))
+
+    def assign(self, chosen: Flags, market: Market[Any], others: Mapping[str, str]) -> None:
+        """From their next reset, the chosen worlds have this market's settings and these scripts.
+
+        The market has the same agents and spaces as the first. One of `seats` that `others` names is left
+        to its script in these worlds, and is never awake.
+        """
+        raise NotImplementedError(
+            f"{type(self).__name__} plays the same settings and scripts in every world."
+        )
 
     def in_chunks(self, work: Callable[[int, int], int | None]) -> int:
         """Call `work(start, stop)` for every world, on all threads, and add up what it returns."""

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from market_core.errors import UserError, brief, unknown
+from market_core.errors import UnknownSetting, UserError, brief, unknown
 
 
 class Settings(BaseModel):
@@ -19,7 +19,12 @@ class Settings(BaseModel):
         try:
             return cls.model_validate(dict(values))
         except ValidationError as error:
-            raise UserError(cls._explain(error.errors()[0])) from None
+            problem = error.errors()[0]
+        if problem["type"] != "extra_forbidden":
+            raise UserError(cls._explain(problem))
+        misspelt = UnknownSetting(cls._explain(problem))
+        misspelt.name = str(problem["loc"][-1])
+        raise misspelt
 
     @classmethod
     def _explain(cls, problem: Mapping[str, Any]) -> str:

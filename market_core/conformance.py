@@ -12,14 +12,16 @@ import pickle
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
-from typing import Any
+from typing import Any, cast, get_args
 
 import gymnasium
 import numpy as np
+from gymnasium import spaces
 from gymnasium.utils.env_checker import check_env, data_equivalence
 
 from market_core.calls import Call
 from market_core.market import Market
+from market_core.player import ActionKind
 from market_core.registry import MarketSpec
 from market_core.seeds import stream
 
@@ -96,11 +98,67 @@ def pettingzoo_state_and_render(spec: MarketSpec) -> None:
     render_test(partial(spec.env, **spec.quick))
 
 
+def _policy_actions(spec: MarketSpec) -> list[ActionKind]:
+    market = spec.build(**spec.quick)
+    return [kind for kind in get_args(ActionKind) if market.policy_names(kind)[1]]
+
+
 def gymnasium_api(spec: MarketSpec) -> None:
-    if spec.id in gymnasium.registry:
-        check_env(gymnasium.make(spec.id, **spec.quick).unwrapped, skip_render_check=True)
-    else:
-        assert not spec.build(**spec.quick).plan_names, "a market with a plan needs an executor"
+    for actions in _policy_actions(spec):
+        assert spec.id in gymnasium.registry, "plans need an executor, and discrete actions a decoder"
+        check_env(gymnasium.make(spec.id, actions=actions, **spec.quick).unwrapped, skip_render_check=True)
+
+
+def pettingzoo_api_for_policies(spec: MarketSpec) -> None:
+    from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test, seed_test
+    from pettingzoo.test.state_test import state_test
+
+    for actions in _policy_actions(spec):
+        aec, parallel = (
+            partial(make, actions=actions, **spec.quick) for make in (spec.env, spec.parallel_env)
+        )
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            api_test(aec(), num_cycles=15)
+            parallel_api_test(parallel(), num_cycles=15)
+            seed_test(aec, num_cycles=10)
+            parallel_seed_test(parallel, num_cycles=10)
+            state_test(aec(), parallel(), num_cycles=5)
+
+
+def masked_actions_succeed_alike(spec: MarketSpec) -> None:
+    """Nine in ten masked random actions succeed, and they give one episode in the AEC and vector envs."""
+    if "discrete" not in _policy_actions(spec):
+        return
+    aec = spec.env(actions="discrete", **spec.quick)
+    agents = aec.possible_agents
+    vector = gymnasium.make_vec(spec.id, len(agents), actions="discrete", seat=agents, **spec.quick)
+    generator, refused = stream(0, "masked actions"), []
+    for seed in range(3):
+        aec.reset(seed=seed)
+        observations, info = vector.reset(seed=seed)
+        while (acting := np.flatnonzero(info["awake"])).size:
+            actions = [generator.choice(np.flatnonzero(mask)) for mask in info["action_mask"]]
+            for place in acting:
+                seen = aec.last()[0]
+                assert aec.agent_selection == agents[place] and aec.observation_space(agents[place]).contains(
+                    seen
+                )
+                np.testing.assert_array_equal(seen["observation"], observations[place])
+                np.testing.assert_array_equal(seen["action_mask"], info["action_mask"][place])
+                aec.step(actions[place])
+            observations, _, _, _, info = vector.step(np.array(actions))
+            refused += [info["refused"][place] for place in acting if actions[place]]
+        assert aec.scores() == cast(Any, vector.unwrapped).scores(0)
+    assert np.mean(refused) <= 0.1, f"{np.mean(refused):.0%} of masked random calls were refused"
+
+
+def action_space_flattens(spec: MarketSpec) -> None:
+    space = spec.build(**spec.quick).actions.space()
+    flat = spaces.flatten(space, space.sample())
+    assert spaces.flatten_space(space).shape == np.shape(cast(Any, flat)) and space.contains(
+        spaces.unflatten(space, flat)
+    )
 
 
 def hostile_calls_are_results(spec: MarketSpec) -> None:
@@ -168,7 +226,10 @@ CHECKS: tuple[Callable[[MarketSpec], None], ...] = (
     pettingzoo_api,
     pettingzoo_seeds,
     pettingzoo_state_and_render,
+    pettingzoo_api_for_policies,
     gymnasium_api,
+    masked_actions_succeed_alike,
+    action_space_flattens,
     hostile_calls_are_results,
     both_interfaces_agree,
     copies_carry_on,

@@ -13,6 +13,12 @@ class UserError(ValueError):
     """A mistake in a setting, a name or a file. The CLI prints its message and no traceback."""
 
 
+class UnknownSetting(UserError, TypeError):
+    """A `TypeError` too, which is what a library that probes an env for a keyword expects."""
+
+    name = ""
+
+
 class Refusal(Exception):
     """A call that the market turns down. Say what was wrong and what would work."""
 

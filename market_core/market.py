@@ -4,6 +4,7 @@ import hashlib
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -16,7 +17,7 @@ from market_core.calls import Call, Json, Result, refused
 from market_core.charts import Chart
 from market_core.config import Config
 from market_core.errors import Refusal, UserError, unknown
-from market_core.player import EVERYTHING, Executor, Floats, Seat, Turn
+from market_core.player import EVERYTHING, ActionKind, Decoder, Executor, Floats, Seat, Turn
 from market_core.seeds import checked_seed, stream
 from market_core.tools import Tool
 
@@ -30,6 +31,13 @@ _UNREAD = np.zeros(0, np.float32)
 
 def fingerprint(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:16]
+
+
+def matching(pattern: str, agents: Sequence[str]) -> list[str]:
+    """The agents that a name, or a pattern such as `roaster_*`, stands for."""
+    if found := [agent for agent in agents if agent == pattern or fnmatchcase(agent, str(pattern))]:
+        return found
+    raise UserError(unknown("seat", pattern, agents))
 
 
 class Market(ABC, Generic[ConfigT]):
@@ -53,7 +61,11 @@ class Market(ABC, Generic[ConfigT]):
     summary_names: tuple[str, ...] = ()
     """The observation's first entries, well scaled: all that a plan is chosen from."""
     plan_names: tuple[str, ...] = ()
-    """Empty if the market has no plan, and so no Gymnasium env."""
+    """The entries of a plan. Empty if the market has no `executor`."""
+    feature_names: tuple[str, ...] = ()
+    """The entries of the observation that a discrete action is chosen from."""
+    action_names: tuple[str, ...] = ()
+    """The discrete actions of all roles, with the idle call first. Empty if the market has no `decoder`."""
 
     def __init__(self, config: ConfigT) -> None:
         self.config = config
@@ -136,6 +148,10 @@ class Market(ABC, Generic[ConfigT]):
         """A new executor for the seat's plans."""
         return None
 
+    def decoder(self, agent: str) -> Decoder | None:
+        """A new decoder for the seat's discrete actions."""
+        return None
+
     # What the experimenter sees
 
     @abstractmethod
@@ -157,6 +173,16 @@ class Market(ABC, Generic[ConfigT]):
     def state(self) -> Floats:
         """The whole world as an array of fixed length, secrets included."""
         return np.concatenate([self.observe(agent) for agent in self.agents])
+
+    def scaled_state(self) -> Floats:
+        """For a centralised critic: every agent's summary or, in a market without plans, its features."""
+        return np.concatenate([self._scaled_view(agent) for agent in self.agents])
+
+    def _scaled_view(self, agent: str) -> Floats:
+        if executor := self.executor(agent):
+            return executor.summary(self.view(agent))
+        decoder = self.decoder(agent)
+        return decoder.features(self.view(agent)) if decoder else _UNREAD
 
     def digest(self) -> str:
         """A fingerprint of the state, for replays to compare. No wording may enter it."""
@@ -237,6 +263,12 @@ class Market(ABC, Generic[ConfigT]):
     def _public_config(self) -> ConfigT:
         return self.config.public()
 
+    def policy_names(self, actions: ActionKind) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """The entries of a policy's observation, and those of its plan or its discrete actions."""
+        if actions == "plan":
+            return self.summary_names, self.plan_names
+        return self.feature_names, self.action_names
+
     def checked_agent(self, agent: str) -> str:
         if agent not in self.usable:
             raise UserError(unknown("seat", agent, self.agents))
@@ -261,6 +293,9 @@ class Market(ABC, Generic[ConfigT]):
             summary_names=self.summary_names,
             plan_names=self.plan_names,
             executor=self.executor(agent),
+            feature_names=self.feature_names,
+            action_names=self.action_names,
+            decoder=self.decoder(agent),
         )
 
     def turn(self, agent: str, reads: frozenset[str] = EVERYTHING) -> Turn:

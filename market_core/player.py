@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from gymnasium import spaces
@@ -15,6 +15,9 @@ from market_core.calls import Call, Json, Result
 from market_core.tools import Tool
 
 Floats = NDArray[np.float32]
+ActionMask = NDArray[np.int8]
+ActionKind = Literal["plan", "discrete"]
+"""The two forms in which a policy acts: a plan for a whole period, or one discrete action for each call."""
 
 EVERYTHING = frozenset({"briefing", "observation", "text", "mask", "view"})
 
@@ -56,6 +59,22 @@ class Executor(ABC):
     def next_call(self, view: Any) -> Call: ...
 
 
+class Decoder(ABC):
+    """Turns each of one seat's discrete actions into one call, and decides nothing. It lasts one episode."""
+
+    @abstractmethod
+    def features(self, view: Any) -> Floats:
+        """What an action is chosen from: the market's `feature_names`, scaled to about ±1."""
+
+    @abstractmethod
+    def mask(self, view: Any) -> ActionMask:
+        """1 for each of `action_names` whose call should succeed. Action 0, the idle call, always does."""
+
+    @abstractmethod
+    def call(self, view: Any, action: int) -> Call:
+        """The call for an action that the mask allows. Only this method may change the decoder."""
+
+
 class Recorder:
     """Where a player gets what it could not work out again: a model's reply, a person's answer.
 
@@ -90,6 +109,9 @@ class Seat:
     plan_names: tuple[str, ...]
     executor: Executor | None
     recorder: Recorder = field(default_factory=Recorder)
+    feature_names: tuple[str, ...] = ()
+    action_names: tuple[str, ...] = ()
+    decoder: Decoder | None = None
 
     @property
     def action_space(self) -> spaces.Dict:

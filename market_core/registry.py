@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any
 
@@ -24,6 +25,8 @@ from market_core.player import Player
 
 BUILT_IN = {"coffee": "coffee_env", "vending": "vending_env", "bazaar": "bazaar_env", "swap": "swap_env"}
 """The module that registers each market. It is imported when the market is first used."""
+ADAPTERS = "market_wrappers"
+"""The package of the envs for policies. They need players, so the contract names them as entry points."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,8 @@ class MarketSpec:
     charts: Callable[[History], Sequence[Chart]] | None = None
     quick: Mapping[str, Any] = field(default_factory=dict)
     """Settings for a small, short episode, as conformance tests use."""
+    compiled_discrete: type[CompiledBatch] | None = None
+    """The compiled batch for discrete actions, as `compiled` is for plans."""
 
     @property
     def name(self) -> str:
@@ -69,25 +74,36 @@ class MarketSpec:
     def build(self, **settings: Any) -> Market[Any]:
         return self.market(self.config.checked(settings))
 
-    def env(self, *, render_mode: str | None = None, text: bool = False, **settings: Any) -> MarketAECEnv:
-        """The PettingZoo AEC env. Other keywords are fields of the market's config."""
-        return MarketAECEnv(self.build(**settings), render_mode, text)
+    def env(self, *, actions: str = "calls", **keywords: Any) -> Any:
+        """The PettingZoo AEC env. Its agents make `"calls"`, or choose a `"plan"` or `"discrete"` action.
 
-    def parallel_env(
-        self, *, render_mode: str | None = None, text: bool = False, **settings: Any
-    ) -> MarketParallelEnv:
-        """The PettingZoo Parallel env. Other keywords are fields of the market's config."""
-        return MarketParallelEnv(self.build(**settings), render_mode, text)
+        Other keywords are `render_mode` and the market's settings. With calls there is also `text`, and
+        otherwise `seat`, `others` and `vary`.
+        """
+        return self._pettingzoo(MarketAECEnv, "PolicyAECEnv", actions, keywords)
+
+    def parallel_env(self, *, actions: str = "calls", **keywords: Any) -> Any:
+        """The PettingZoo Parallel env. It takes the same keywords as `env`."""
+        return self._pettingzoo(MarketParallelEnv, "PolicyParallelEnv", actions, keywords)
+
+    def _pettingzoo(self, with_calls: type, adapter: str, actions: str, keywords: Json) -> Any:
+        if actions != "calls":
+            return resolve_name(f"{ADAPTERS}:{adapter}")(self.reference, actions=actions, **keywords)
+        if stray := {"seat", "others", "vary"} & (keywords.keys() - self.config.model_fields.keys()):
+            raise UserError(f'{min(stray)} goes with actions="plan" or actions="discrete".')
+        shown = {name: keywords.pop(name) for name in ("render_mode", "text") if name in keywords}
+        return with_calls(self.build(**keywords), **shown)
 
 
 MARKETS: dict[str, MarketSpec] = {}
 
 
 def register(spec: MarketSpec) -> MarketSpec:
-    """Make a market known to marketzoo, PettingZoo and, if it has a plan, Gymnasium."""
+    """Make a market known to marketzoo, PettingZoo and, if it has plans or discrete actions, Gymnasium."""
     MARKETS[spec.name] = spec
     if spec.name not in BUILT_IN:
-        _register_envs(spec.id, spec.reference, spec.market.executor is not Market.executor)
+        for_policies = (spec.market.executor, spec.market.decoder) != (Market.executor, Market.decoder)
+        _register_envs(spec.id, spec.reference, in_gymnasium=for_policies)
     return spec
 
 
@@ -101,8 +117,8 @@ def _register_envs(env_id: str, reference: str, in_gymnasium: bool) -> None:
     if in_gymnasium:
         gymnasium.register(
             env_id,
-            entry_point="market_wrappers:SeatEnv",
-            vector_entry_point="market_wrappers:MarketVectorEnv",
+            entry_point=f"{ADAPTERS}:SeatEnv",
+            vector_entry_point=f"{ADAPTERS}:MarketVectorEnv",
             kwargs={"market": reference},
         )
 

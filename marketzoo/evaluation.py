@@ -1,5 +1,6 @@
 """Scores on many seeds, without records: compiled where the market and the players allow it."""
 
+import copy
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -7,10 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from market_core import Json, Market, MarketSpec, find_market, play_episode
+from market_agents.batching import PolicyPlayer
+from market_core import Json, Market, find_market, play_episode
+from market_core.market import matching
+from market_core.player import ActionKind
 from market_core.seeds import checked_seed
-from market_wrappers import PlanPlayer
-from market_wrappers.worlds import Other, Others, Worlds, new_player
+from market_wrappers.compiling import compiled_players
+from market_wrappers.population import Other, Others, Population, Vary, drawn
+from market_wrappers.worlds import Worlds
 
 __all__ = ["Evaluation", "evaluate"]
 
@@ -33,18 +38,22 @@ def evaluate(
     player: Other,
     seeds: Sequence[int],
     seat: str | Sequence[str] | None = None,
-    others: Others | None = None,
+    others: Others = None,
     settings: Mapping[str, Any] | None = None,
+    vary: Vary = None,
 ) -> Evaluation:
     """Seat a player, or its name, or a function from summary to plan, and play each seed once."""
-    spec, settings, seeds = find_market(market), settings or {}, [checked_seed(seed) for seed in seeds]
-    world = spec.build(**settings)
-    seats = [world.checked_agent(a) for a in ([seat] if isinstance(seat, str) else seat or [spec.seat])]
-    players = everyone_else(spec, world, others) | dict.fromkeys(seats, player)
-    if all(_can_be_batched(player, spec) for player in players.values()):
-        episodes = _compiled_episodes(market, players, seeds, settings)
-    else:
-        episodes = _played_episodes(spec, world, players, seeds)
+    spec, seeds = find_market(market), [checked_seed(seed) for seed in seeds]
+    population = Population(spec, (), others, vary, settings or {})
+    patterns = [seat] if isinstance(seat, str) else seat or [spec.seat]
+    seats = [agent for pattern in patterns for agent in matching(pattern, population.template.agents)]
+    population.others |= {agent: [player] for agent in seats}
+    built = population.player(player)
+    actions = built.actions if isinstance(built, PolicyPlayer) else "plan"
+    is_compiled = compiled_players(population, actions) is not None
+    episodes = (
+        _compiled_episodes(population, actions, seeds) if is_compiled else _played_episodes(population, seeds)
+    )
     scores, figures = [], []
     for episode in episodes:
         scores.append(episode.scores())
@@ -55,45 +64,26 @@ def evaluate(
     return Evaluation(seeds, scores, by_name)
 
 
-def everyone_else(spec: MarketSpec, world: Market[Any], others: Others | None) -> dict[str, Other]:
-    if others is None or isinstance(others, Mapping):
-        named = {world.checked_agent(agent): other for agent, other in (others or {}).items()}
-        return dict.fromkeys(world.agents, spec.opponent) | named
-    return dict.fromkeys(world.agents, others)
-
-
-def _can_be_batched(player: Other, spec: MarketSpec) -> bool:
-    """A policy that does not say `batched` may have a memory, which the worlds of a batch would share."""
-    if spec.compiled is None:
-        return False
-    if isinstance(player, str) and player in (*spec.compiled.scripts, "random"):
-        return True
-    built = new_player(player, spec.name)
-    return isinstance(built, PlanPlayer) and getattr(getattr(built, "policy", None), "batched", False)
-
-
 def _compiled_episodes(
-    market: str, players: Mapping[str, Other], seeds: Sequence[int], settings: Mapping[str, Any]
+    population: Population, actions: ActionKind, seeds: Sequence[int]
 ) -> Iterator[Market[Any]]:
     for first in range(0, len(seeds), WORLDS_AT_ONCE):
         chunk = seeds[first : first + WORLDS_AT_ONCE]
-        worlds = Worlds(market, len(chunk), (), players, None, settings)
-        unscored = np.ones(len(chunk), bool)
-        no_plans = np.zeros((len(chunk), 0, len(worlds.template.plan_names)), np.float32)
+        worlds, unscored = Worlds(population, len(chunk), actions), np.ones(len(chunk), bool)
         worlds.reset(unscored, chunk)
         for world in range(len(chunk)):
             while (episode := worlds.batch.market(world)).awake():
-                worlds.step(unscored, no_plans)
+                worlds.step(unscored, np.zeros((0, *worlds.action_space.shape), np.int64))
             unscored[world] = False
             yield episode
 
 
-def _played_episodes(
-    spec: MarketSpec, world: Market[Any], players: Mapping[str, Other], seeds: Sequence[int]
-) -> Iterator[Market[Any]]:
+def _played_episodes(population: Population, seeds: Sequence[int]) -> Iterator[Market[Any]]:
     for seed in seeds:
-        play_episode(world, {agent: new_player(player, spec.name) for agent, player in players.items()}, seed)
-        yield world
+        market = copy.deepcopy(population.variant(drawn(seed, population.vary)))
+        players = {agent: population.player(other) for agent, other in drawn(seed, population.others).items()}
+        play_episode(market, players, seed)
+        yield market
 
 
 def _figures_of(episode: Market[Any], scores: Json, agent: str) -> dict[str, float]:

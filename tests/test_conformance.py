@@ -1,14 +1,13 @@
-"""Every registered market, and the manual's example, keeps the contract."""
+"""Every built-in market, and the manual's example, keeps the contract."""
 
 import pytest
 
-import examples.lemonade  # noqa: F401
-import marketzoo  # noqa: F401
+from market_core import find_market
 from market_core.conformance import CHECKS
-from market_core.registry import MARKETS
+from market_core.registry import BUILT_IN
 
 
 @pytest.mark.parametrize("check", CHECKS)
-@pytest.mark.parametrize("name", sorted(MARKETS))
+@pytest.mark.parametrize("name", [*BUILT_IN, "py:examples.lemonade:lemonade"])
 def test_conformance(name, check):
-    check(MARKETS[name])
+    check(find_market(name))

@@ -118,7 +118,7 @@ def test_autoreset_is_gymnasiums_own(mode):
         assert info.keys() == expected.keys()
         if "final_obs" in info:
             np.testing.assert_array_equal(np.stack(info["final_obs"]), np.stack(expected["final_obs"]))
-        seeds += [info["seed"][1]] if "seed" in info else []
+        seeds += [info["seed"][1]] if info["_seed"][0] else []
     assert seeds[:2] == [next_seed(6), next_seed(next_seed(6))] and min(seeds) >= 2**32
 
 

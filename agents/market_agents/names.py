@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from market_agents.simple import Passive, Random, RandomCalls
+from market_agents.simple import Passive, Random, RandomActions, RandomCalls
 from market_core import Call, MarketSpec, Player, Seat, Turn, UserError, find_market
 from market_core.errors import unknown
 from market_core.registry import import_users_module
@@ -13,6 +13,7 @@ from market_core.registry import import_users_module
 SIMPLE: Mapping[str, Callable[[], Player]] = {
     "passive": Passive,
     "random": Random,
+    "random_actions": RandomActions,
     "random_calls": RandomCalls,
 }
 

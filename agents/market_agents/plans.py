@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from market_core import Call, Floats, Player, Seat, Turn, UserError
-from market_core.seeds import uniforms
+from market_agents.batching import PolicyPlayer, Situations
+from market_core import Call, Floats, Seat, Turn, UserError
 
 Policy = Callable[[Floats], ArrayLike]
 """From a summary to a plan. One with `batched = True` also takes a row of summaries for each world."""
@@ -23,10 +23,8 @@ def checked_plans(plans: ArrayLike, shape: tuple[int, ...]) -> Floats:
     return array.clip(-1, 1)
 
 
-class PlanPlayer(Player):
+class PlanPlayer(PolicyPlayer):
     """Seats a function from the Gymnasium env's observation to a plan."""
-
-    reads = frozenset({"view"})
 
     def __init__(self, policy: Policy) -> None:
         self.policy = policy
@@ -51,11 +49,25 @@ class PlanPlayer(Player):
         self.plan_if_due(turn)
         return self.executor.next_call(turn.view)
 
+    @property
+    def batches(self) -> bool:
+        """A subclass with an `act` of its own does more than follow plans, so no batch can stand in."""
+        return getattr(self.policy, "batched", False) and type(self).act is PlanPlayer.act
 
-def random_plans(seeds: ArrayLike, steps: ArrayLike, agent: str, size: int) -> NDArray[np.float64]:
-    """A uniform plan for each world's seed and step."""
-    column = (-1, 1)
-    return (
-        2 * uniforms(np.reshape(seeds, column), f"plan of {agent}", np.reshape(steps, column), range(size))
-        - 1
-    )
+    def choose_all(self, situations: Situations) -> ArrayLike:
+        return self.policy(situations.observations)
+
+
+class RowByRow:
+    """Lets a function of one summary choose for all the worlds of a batch, which then share its memory."""
+
+    batched = True
+
+    def __init__(self, policy: Policy) -> None:
+        self.policy = policy
+
+    def __call__(self, summaries: Floats) -> ArrayLike:
+        return self.policy(summaries) if summaries.ndim == 1 else np.array(list(map(self.policy, summaries)))
+
+    def __deepcopy__(self, memo: dict[int, object]) -> "RowByRow":
+        return self

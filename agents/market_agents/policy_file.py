@@ -11,15 +11,17 @@ from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from pydantic import ConfigDict, Field, PositiveFloat, PositiveInt, model_validator
+from pydantic import AliasChoices, ConfigDict, Field, PositiveFloat, PositiveInt, model_validator
 
 from market_core import Json, UserError
 from market_core.config import Settings
+from market_core.player import ActionKind
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 knew only plans, and called its names `summary_names` and `plan_names`."""
 DESCRIPTION = "marketzoo/policy.json"
 WEIGHTS = "marketzoo/weights.bin"
-"""Each layer's matrix, a row for each output, and then its biases."""
+"""Each layer's matrix, a row for each output, and then its biases. With `by_role`, each role's in turn."""
 STORED = np.dtype("<f4")
 LARGEST_MEMBER = 256 * 2**20
 
@@ -49,8 +51,14 @@ class Description(Settings):
     """Where it was trained."""
     roles: tuple[str, ...]
     """It may take any seat of these roles."""
-    summary_names: tuple[str, ...]
-    plan_names: tuple[str, ...]
+    by_role: bool = False
+    """Whether each role has a network of its own."""
+    actions: ActionKind = "plan"
+    observation_names: tuple[str, ...] = Field(
+        validation_alias=AliasChoices("observation_names", "summary_names")
+    )
+    action_names: tuple[str, ...] = Field(validation_alias=AliasChoices("action_names", "plan_names"))
+    """The entries of its plan, or its discrete actions."""
     hidden: tuple[PositiveInt, ...]
     """The widths of the hidden layers."""
     activation: Activation
@@ -63,45 +71,57 @@ class Description(Settings):
     @model_validator(mode="after")
     def _scales_every_entry(self) -> Self:
         if self.scaling and not len(self.scaling.mean) == len(self.scaling.deviation) == self.widths[0]:
-            raise ValueError("its scaling does not fit its summary")
+            raise ValueError("its scaling does not fit its observation")
         return self
 
     @property
     def widths(self) -> tuple[int, ...]:
-        return len(self.summary_names), *self.hidden, len(self.plan_names)
+        return len(self.observation_names), *self.hidden, len(self.action_names)
 
 
 class Network:
-    """From a summary, or a row for each world, to the policy's most likely plan.
+    """From an observation, or a row for each world, to the policy's most likely plan or allowed action.
 
     It works in float64: in float32, one world and a batch round differently, and their episodes part.
     """
 
     batched = True
 
-    def __init__(self, description: Description, weights: ArrayLike) -> None:
+    def __init__(self, description: Description, weights: ArrayLike, role: str | None = None) -> None:
+        """Where each role has its own weights, it plays as `role`, or else as the first."""
         self.description = description
         self.weights = np.asarray(weights, STORED)
-        shapes = list(pairwise(description.widths))
-        if len(self.weights) != sum((inputs + 1) * outputs for inputs, outputs in shapes):
+        shapes, roles = (
+            list(pairwise(description.widths)),
+            description.roles if description.by_role else [role],
+        )
+        if len(self.weights) != len(roles) * sum((inputs + 1) * outputs for inputs, outputs in shapes):
             raise UserError("The weights do not fit the layers.")
         if not np.isfinite(self.weights).all():
             raise UserError("Some of the weights are not numbers.")
         self._layers: list[tuple[Doubles, Doubles]] = []
-        rest = self.weights.astype(np.float64)
+        rest = self.weights.reshape(len(roles), -1)[roles.index(role) if role else 0].astype(np.float64)
         for inputs, outputs in shapes:
             matrix, biases, rest = np.split(rest, [inputs * outputs, (inputs + 1) * outputs])
             self._layers.append((matrix.reshape(outputs, inputs).T.copy(), biases))
 
-    def __call__(self, summaries: ArrayLike) -> Doubles:
-        values = np.asarray(summaries, np.float64)
+    def of_role(self, role: str) -> "Network":
+        return Network(self.description, self.weights, role) if self.description.by_role else self
+
+    def __call__(self, observations: ArrayLike, masks: ArrayLike = True) -> NDArray[Any]:
+        outputs = self.outputs(observations)
+        if self.description.actions == "discrete":
+            return np.asarray(np.where(masks, outputs, -np.inf).argmax(axis=-1))
+        return np.tanh(outputs) if self.description.squashed else outputs.clip(-1, 1)
+
+    def outputs(self, observations: ArrayLike) -> Doubles:
+        values = np.asarray(observations, np.float64)
         if scaling := self.description.scaling:
             values = ((values - scaling.mean) / scaling.deviation).clip(-scaling.limit, scaling.limit)
         for matrix, biases in self._layers[:-1]:
             values = ACTIVATIONS[self.description.activation](values @ matrix + biases)
         matrix, biases = self._layers[-1]
-        plans = values @ matrix + biases
-        return np.tanh(plans) if self.description.squashed else plans.clip(-1, 1)
+        return values @ matrix + biases
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self  # it never changes, so all worlds share it

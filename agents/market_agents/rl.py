@@ -4,28 +4,36 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from numpy.typing import ArrayLike
+
+from market_agents.batching import PolicyPlayer, Situations
+from market_agents.discrete import DiscretePlayer
 from market_agents.plans import PlanPlayer
 from market_agents.policy_file import Network, read_network
-from market_core import Seat, UserError
+from market_core import Call, Seat, Turn, UserError
 
 
-class RLPlayer(PlanPlayer):
+class NetworkPlayer(PolicyPlayer):
     """It takes any seat of a role that it was trained in: a `roaster_A` policy can play `roaster_B`."""
 
-    policy: Network
+    batches = True
 
-    def __init__(self, file: str | Path, **options: Any) -> None:
-        if options:
-            raise UserError(f"rl:FILE takes no options, but was given {', '.join(options)}.")
-        if not file:
-            raise UserError("Name the policy's file, as in rl:policy.zip.")
-        super().__init__(read_network(Path(file).expanduser()))
-        self.name = f"rl:{file}"
+    def __init__(self, network: Network, name: str = "The policy") -> None:
+        self.policy, self.name, self.actions = network, name, network.description.actions
 
     def reset(self, seat: Seat, seed: int) -> None:
         if mismatch := self._mismatch(seat):
             raise UserError(f"{self.name} was trained {mismatch}.")
         super().reset(seat, seed)
+        network = self.policy.of_role(seat.role)
+        self._player = PlanPlayer(network) if self.actions == "plan" else DiscretePlayer(network)
+        self._player.reset(seat, seed)
+
+    def act(self, turn: Turn) -> Call:
+        return self._player.act(turn)
+
+    def choose_all(self, situations: Situations) -> ArrayLike:
+        return self._player.choose_all(situations)
 
     def _mismatch(self, seat: Seat) -> str | None:
         trained = self.policy.description
@@ -37,15 +45,23 @@ class RLPlayer(PlanPlayer):
             return (
                 f"as {' and '.join(trained.seats)}, so it can't play {seat.agent}, whose role is {seat.role}"
             )
-        for part, there, here in (
-            ("summary", trained.summary_names, seat.summary_names),
-            ("plan", trained.plan_names, seat.plan_names),
-        ):
-            if there != tuple(here):
-                return (
-                    f"with another {part}: {_difference(there, here)}. Use the settings it was trained with"
-                )
+        parts = {"summary": seat.summary_names, "plan": seat.plan_names}
+        if self.actions == "discrete":
+            parts = {"observation": seat.feature_names, "list of actions": seat.action_names}
+        for part, there in zip(parts, (trained.observation_names, trained.action_names), strict=True):
+            if there != tuple(parts[part]):
+                difference = _difference(there, parts[part])
+                return f"with another {part}: {difference}. Use the settings it was trained with"
         return None
+
+
+class RLPlayer(NetworkPlayer):
+    def __init__(self, file: str | Path, **options: Any) -> None:
+        if options:
+            raise UserError(f"rl:FILE takes no options, but was given {', '.join(options)}.")
+        if not file:
+            raise UserError("Name the policy's file, as in rl:policy.zip.")
+        super().__init__(read_network(Path(file).expanduser()), f"rl:{file}")
 
 
 def _difference(there: Sequence[str], here: Sequence[str]) -> str:

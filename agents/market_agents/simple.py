@@ -1,9 +1,13 @@
 """The floors that any player should beat."""
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from market_agents.plans import PlanPlayer, random_plans
-from market_core import Call, Player, Seat, Turn, stream
+from market_agents.batching import Situations
+from market_agents.discrete import DiscretePlayer
+from market_agents.plans import PlanPlayer
+from market_core import ActionMask, Call, Floats, Player, Seat, Turn, stream
+from market_core.seeds import uniforms
 
 
 class Passive(Player):
@@ -34,19 +38,70 @@ class RandomCalls(Player):
         )
 
 
-class Random(Player):
+class _Draws:
+    """Uniform draws that depend on the seed, the seat and the step alone, so that a batch repeats them."""
+
+    def __init__(self, purpose: str, seed: int, size: int) -> None:
+        self._purpose, self._seed, self._size, self._steps = purpose, seed, size, 0
+
+    def at(self, seeds: ArrayLike, steps: ArrayLike) -> NDArray[np.float64]:
+        column = (-1, 1)
+        return uniforms(
+            np.reshape(seeds, column), self._purpose, np.reshape(steps, column), range(self._size)
+        )
+
+    def next(self) -> NDArray[np.float64]:
+        self._steps += 1
+        return self.at(self._seed, self._steps - 1)
+
+
+class Random(PlanPlayer):
     """Draws each plan uniformly. In a market without plans it draws calls instead."""
+
+    batches = True
+
+    def __init__(self) -> None:
+        super().__init__(self._next_plan)
+
+    def reset(self, seat: Seat, seed: int) -> None:
+        self._calls = RandomCalls() if seat.executor is None else None
+        self._draws = _Draws(f"plan of {seat.agent}", seed, len(seat.plan_names))
+        if self._calls:
+            self._calls.reset(seat, seed)
+            self.reads = self._calls.reads
+        else:
+            super().reset(seat, seed)
+            self.reads = PlanPlayer.reads
+
+    def act(self, turn: Turn) -> Call:
+        return self._calls.act(turn) if self._calls else super().act(turn)
+
+    def _next_plan(self, summary: Floats) -> ArrayLike:
+        return np.asarray(2 * self._draws.next()[0] - 1)
+
+    def choose_all(self, situations: Situations) -> ArrayLike:
+        return 2 * self._draws.at(situations.seeds, situations.steps) - 1
+
+
+class RandomActions(DiscretePlayer):
+    """Draws each discrete action uniformly, under the mask."""
+
+    batches = True
+
+    def __init__(self) -> None:
+        super().__init__(self._next_action)
 
     def reset(self, seat: Seat, seed: int) -> None:
         super().reset(seat, seed)
-        self._seed, self._steps = seed, 0
-        self._player = RandomCalls() if seat.executor is None else PlanPlayer(self._next_plan)
-        self._player.reset(seat, seed)
-        self.reads = self._player.reads
+        self._draws = _Draws(f"action of {seat.agent}", seed, 1)
 
-    def _next_plan(self, summary: object) -> list[float]:
-        self._steps += 1
-        return list(random_plans(self._seed, self._steps - 1, self.seat.agent, len(self.seat.plan_names))[0])
+    def _next_action(self, features: Floats, mask: ActionMask) -> ArrayLike:
+        return _pick(self._draws.next(), mask[None])
 
-    def act(self, turn: Turn) -> Call:
-        return self._player.act(turn)
+    def choose_all(self, situations: Situations) -> ArrayLike:
+        return _pick(self._draws.at(situations.seeds, situations.steps), situations.masks)
+
+
+def _pick(draws: NDArray[np.float64], masks: ActionMask) -> ArrayLike:
+    counts = masks.cumsum(axis=1)
+    return np.asarray((counts > draws * counts[:, -1:]).argmax(axis=1))

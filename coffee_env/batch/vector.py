@@ -62,7 +62,7 @@ class CoffeeBatch(CompiledBatch):
         return (
             self._worlds,
             self._firms,
-            self.summaries.view(SUMMARY)[..., 0],
+            self.observations.view(SUMMARY)[..., 0],
             self.total_rewards,
             self.finished,
         )

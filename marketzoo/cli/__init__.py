@@ -2,6 +2,7 @@
 
 import importlib
 import sys
+import warnings
 from collections.abc import Iterable
 from typing import Annotated
 
@@ -43,6 +44,7 @@ def build_app(commands: Iterable[str] = COMMANDS) -> typer.Typer:
 def main() -> None:
     # Loading only the command that was asked for keeps the start quick.
     asked = [name for name in sys.argv[1:2] if name in COMMANDS]
+    warnings.formatwarning = lambda message, *_: f"Warning: {printable(str(message))}\n"
     try:
         build_app(asked or COMMANDS)()
     except (UserError, OSError) as error:

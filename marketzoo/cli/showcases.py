@@ -2,6 +2,7 @@
 
 import multiprocessing
 import signal
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ import numpy as np
 
 from market_core.batch import usable_cores
 from market_core.registry import BUILT_IN
+from market_wrappers import SlowPathWarning
 from marketzoo.cli.terminal import print_table
 from marketzoo.evaluation import evaluate
 from marketzoo.intervals import estimate
@@ -88,7 +90,10 @@ def play(showcase: Showcase, player: str, out: Path) -> Scores:
             (folder / JOURNAL).unlink()  # an earlier demo's, perhaps under other rules
         episodes.append(record_episode(folder, manifest.with_seed(seed)).outcome.scores)
     seeds = range(showcase.recorded, showcase.seeds)
-    episodes += evaluate(showcase.market, player, seeds, manifest.tested, settings=showcase.settings).scores
+    with warnings.catch_warnings(action="ignore", category=SlowPathWarning):  # the user chose none of them
+        episodes += evaluate(
+            showcase.market, player, seeds, manifest.tested, settings=showcase.settings
+        ).scores
     return {
         name: [fmean(scores[agent][name] for agent in manifest.tested) for scores in episodes]
         for name in (manifest.headline, *showcase.beside)

@@ -6,7 +6,7 @@ import typer
 
 from market_core import find_market
 from market_core.errors import import_extra
-from market_wrappers.worlds import Other
+from market_wrappers.population import Other
 from marketzoo.cli.default_folders import RUNS
 from marketzoo.cli.options import MOST_SEEDS, Assignments, MarketName, parse_assignments
 from marketzoo.cli.running import parse_seats, resumable_interrupt

@@ -2,14 +2,13 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from fnmatch import fnmatchcase
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from market_agents.llm import LLMPlayer
 from market_core import Json, MarketSpec, Player, UserError, find_market
-from market_core.errors import unknown
+from market_core.market import matching
 from market_core.seeds import checked_seed
 from marketzoo.records.journal import as_stored
 from marketzoo.records.manifest import Manifest, Seating
@@ -58,12 +57,6 @@ def _unit_of(spec: MarketSpec, config: Json) -> str:
 
 def label_of(seatings: Mapping[str, Seating], tested: Sequence[str]) -> str:
     return " + ".join(dict.fromkeys(seatings[agent].player for agent in tested))
-
-
-def matching(pattern: str, agents: Sequence[str]) -> list[str]:
-    if found := [agent for agent in agents if fnmatchcase(agent, pattern)]:
-        return found
-    raise UserError(unknown("seat", pattern, agents))
 
 
 def by_agent(seats: Seats, agents: Sequence[str]) -> dict[str, str | Player]:

@@ -9,7 +9,7 @@ import numpy as np
 from market_agents import make_player
 from market_core import Json, UserError, find_market
 from market_core.loop import reads_of
-from market_wrappers.worlds import Other
+from market_wrappers.population import Other
 from marketzoo.cli.terminal import print_table
 from marketzoo.evaluation import Evaluation, evaluate
 from marketzoo.intervals import Estimate, estimate

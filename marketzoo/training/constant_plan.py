@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from market_core import CompiledBatch
 from market_core.seeds import FIRST_DERIVED_SEED, stream
 from market_wrappers import MarketVectorEnv
-from market_wrappers.worlds import Others
+from market_wrappers.population import Others
 from marketzoo.training.rollouts import play_out
 
 ELITE_SHARE = 0.2

@@ -10,7 +10,7 @@ from market_core import Chart, find_market
 from market_core.charts import figure_of
 from market_core.seeds import FIRST_DERIVED_SEED
 from market_wrappers import MarketVectorEnv
-from market_wrappers.worlds import Other
+from market_wrappers.population import Other
 from marketzoo.evaluation import evaluate
 from marketzoo.training.recipe import Point, Recipe, seats_in_words
 from marketzoo.training.rollouts import play_out

@@ -9,9 +9,10 @@ from pydantic import BaseModel, Field, model_validator
 from market_agents.policy_file import Activation, read_network
 from market_core import Json, UserError, find_market
 from market_core.config import Settings
+from market_core.market import matching
 from market_wrappers.worlds import MOST_WORLDS
 from marketzoo.records.manifest import first_difference
-from marketzoo.runner.lineup import by_agent, matching, seating_of
+from marketzoo.runner.lineup import by_agent, seating_of
 
 USUAL_STEPS = 200_000
 LARGEST_ROLLOUT = 2**22

@@ -7,11 +7,12 @@ loses 1/12 a day. A shot's `cost` is its position, so that under a penalty p the
 import numpy as np
 
 from market_agents.names import plain_baseline
-from market_core import Call, Config, Executor, Market, MarketSpec, Tool, Whole
+from market_core import Call, Config, Decoder, Executor, Market, MarketSpec, Tool, Whole
 from market_core.seeds import uniforms
 from market_wrappers import PlanPlayer
 
 MARKS = 1000
+FIFTHS = (-0.2, 0.0, 0.2, 0.4, 0.6, 0.8)
 
 
 class ArcheryConfig(Config):
@@ -30,16 +31,30 @@ class Archer(Executor):
         return Call("shoot", {"mark": self.mark})
 
 
+class Sight(Decoder):
+    """Beside the idle shot, one action for each fifth. Those far from the target are masked."""
+
+    def features(self, view):
+        return np.array(view, np.float32)
+
+    def mask(self, view):
+        return np.array([1, *(abs(mark - view[0]) < 0.65 for mark in FIFTHS)], np.int8)
+
+    def call(self, view, action):
+        return Call("shoot", {"mark": round(FIFTHS[action - 1] * MARKS)}) if action else Archery.idle
+
+
 class Archery(Market):
     name = "archery"
     idle = Call("shoot", {"mark": -MARKS})
     agents = ("left", "right", "coach")
     tools = (Tool("shoot", "Shoot at a mark.", Whole("mark", "Where.", -MARKS, MARKS)),)
     plan_names = ("aim",)
+    action_names = ("idle", *(f"aim at {mark}" for mark in FIFTHS))
 
     def __init__(self, config):
         super().__init__(config)
-        self.observation_names = self.summary_names = (config.gauge, "progress")
+        self.observation_names = self.summary_names = self.feature_names = (config.gauge, "progress")
 
     def start(self):
         self.today = 0
@@ -82,6 +97,9 @@ class Archery(Market):
 
     def executor(self, agent):
         return Archer()
+
+    def decoder(self, agent):
+        return Sight()
 
     def total_rewards(self):
         return list(self.points.values())

@@ -1,5 +1,7 @@
+import gymnasium
 import pytest
 import torch
+from gymnasium.envs.registration import EnvSpec
 
 from market_core.registry import MARKETS
 from tests.training import archery
@@ -10,6 +12,11 @@ from tests.training.commands import train
 def _archery(monkeypatch):
     """Known here only, so that tests over the registry do not meet it."""
     monkeypatch.setitem(MARKETS, "archery", archery.SPEC)
+    entry_points = "market_wrappers:SeatEnv", "market_wrappers:MarketVectorEnv"
+    spec = EnvSpec(
+        archery.SPEC.id, entry_points[0], kwargs={"market": "archery"}, vector_entry_point=entry_points[1]
+    )
+    monkeypatch.setitem(gymnasium.registry, spec.id, spec)
     torch.set_num_threads(1)
 
 

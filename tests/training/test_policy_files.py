@@ -74,7 +74,7 @@ def test_run_refuses_a_roaster_as_a_farmer(roaster):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"format": 2}, "format 2, and this release reads up to 1"),
+        ({"format": 3}, "format 3, and this release reads up to 2"),
         ({"format": "new"}, "damaged"),
         ({"hidden": [3]}, "weights do not fit"),
         ({"hidden": [10**30]}, "weights do not fit"),

@@ -88,4 +88,8 @@ class VendingBatch(CompiledBatch):
 
     def _results(self) -> tuple[Any, ...]:
         size = self.size
-        return self.summaries.reshape(size, -1), self.total_rewards.reshape(size), self.finished.reshape(size)
+        return (
+            self.observations.reshape(size, -1),
+            self.total_rewards.reshape(size),
+            self.finished.reshape(size),
+        )

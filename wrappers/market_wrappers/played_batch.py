@@ -1,19 +1,22 @@
-"""A batch for any market and any players: the ordinary step loop, paused whenever a plan is due."""
+"""Batches for any market and any players: the ordinary step loop, paused whenever an action is needed."""
 
 import copy
-from collections.abc import Mapping, Sequence
+from abc import abstractmethod
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from market_agents.discrete import DiscretePlayer
 from market_agents.plans import PlanPlayer
-from market_core import Flags, Floats, Market, Player, Turn
+from market_core import Call, Flags, Floats, Market, Player, Turn
 from market_core.batch import Batch
 from market_core.loop import reads_of, seat_players
+from market_wrappers.population import Population, drawn
 
 
-class _Steered(PlanPlayer):
+class _SteeredByPlans(PlanPlayer):
     """Follows the plan that it was last handed."""
 
     plan: Floats
@@ -25,59 +28,124 @@ class _Steered(PlanPlayer):
         return self.plan
 
 
-class PlayedBatch(Batch):
-    """With several seats, a world pauses as soon as any one of them is due a plan."""
+class _SteeredByActions(DiscretePlayer):
+    """Makes the call for the action that it was last handed."""
 
-    def __init__(
-        self, market: Market[Any], seats: Sequence[str], others: Sequence[Mapping[str, Player]]
-    ) -> None:
-        """`others` holds the other seats' players for each world."""
-        super().__init__(market, len(others), seats)
-        self._markets = [copy.deepcopy(market) for _ in others]
-        self._steered = [{seat: _Steered() for seat in seats} for _ in others]
-        self._players = [{**rest, **steered} for rest, steered in zip(others, self._steered, strict=True)]
-        self._turns: list[dict[str, Turn]] = [{} for _ in others]
-        self._places = [market.agents.index(seat) for seat in seats]
+    action: int
+
+    def __init__(self) -> None:
+        pass
+
+    def act(self, turn: Turn) -> Call:
+        return self.decoder.call(turn.view, self.action)
+
+
+class _World:
+    def __init__(self, market: Market[Any], players: Mapping[str, Player]) -> None:
+        self.market = copy.deepcopy(market)
+        self.players: Mapping[str, Any] = players
+        self.turns: dict[str, Turn] = {}
+
+    def open_round(self) -> None:
+        self.turns = {a: self.market.turn(a, reads_of(self.players[a])) for a in self.market.awake()}
+
+    def play_round(self) -> None:
+        self.market.play({agent: self.players[agent].act(turn) for agent, turn in self.turns.items()})
+        self.open_round()
+
+
+class PlayedBatch(Batch):
+    steered: type[_SteeredByPlans | _SteeredByActions]
+
+    def __init__(self, population: Population, size: int) -> None:
+        super().__init__(population.template, size, population.seats)
+        self._population = population
+        self._places = [population.template.agents.index(seat) for seat in self.seats]
+        self._worlds = [self._new_world(seed) for seed in range(size)]
+
+    def _new_world(self, seed: int) -> _World:
+        population = self._population
+        others = {agent: population.player(other) for agent, other in drawn(seed, population.others).items()}
+        steered = {seat: self.steered() for seat in self.seats}
+        return _World(population.variant(drawn(seed, population.vary)), others | steered)
 
     def reset(self, chosen: Flags, seeds: NDArray[np.int64]) -> None:
-        for world in np.flatnonzero(chosen).tolist():
-            seat_players(self._markets[world], self._players[world], int(seeds[world]))
-            self._advance(world)
+        for index in np.flatnonzero(chosen).tolist():
+            if self._population.varies:
+                self._worlds[index] = self._new_world(int(seeds[index]))
+            world = self._worlds[index]
+            seat_players(world.market, world.players, int(seeds[index]))
+            world.open_round()
+            self._advance(index)
 
-    def step(self, chosen: Flags, plans: Floats) -> None:
-        for world in np.flatnonzero(chosen).tolist():
-            for (seat, player), plan in zip(self._steered[world].items(), plans[world], strict=True):
-                player.plan = plan
-                if self._turns[world] and seat not in self._turns[world]:
-                    # A sleeper takes its plan too, or it would pause the world again when it wakes.
-                    player.plan_if_due(self._markets[world].turn(seat, player.reads))
-            if self._turns[world]:
-                self._play_round(world)
-            self._advance(world)
+    def step(self, chosen: Flags, actions: NDArray[Any]) -> None:
+        for index in np.flatnonzero(chosen).tolist():
+            world = self._worlds[index]
+            if world.turns:
+                for seat, action in zip(self.seats, actions[index], strict=True):
+                    self._hand(world, seat, action)
+                world.play_round()
+                self._advance(index)
 
     def market(self, world: int) -> Market[Any]:
-        return self._markets[world]
+        return self._worlds[world].market
 
-    def _play_round(self, world: int) -> None:
-        players = self._players[world]
-        self._markets[world].play(
-            {agent: players[agent].act(turn) for agent, turn in self._turns[world].items()}
-        )
-
-    def _advance(self, world: int) -> None:
-        market, players, steered = self._markets[world], self._players[world], self._steered[world]
-        while True:
-            turns = self._turns[world] = {a: market.turn(a, reads_of(players[a])) for a in market.awake()}
-            finished = [not turns or seat in market.dropped_out() for seat in self.seats]
-            if all(finished) or any(
-                seat in turns and steered[seat].plan_is_due(turns[seat]) for seat in steered
-            ):
-                break
-            self._play_round(world)
-        self.finished[world] = finished
-        self.summaries[world] = [
-            player.executor.summary(market.view(seat)) for seat, player in steered.items()
-        ]
-        self.total_rewards[world] = np.take(market.total_rewards(), self._places)
+    def _advance(self, index: int) -> None:
+        world = self._worlds[index]
+        while world.turns and not self._pauses(world):
+            world.play_round()
+        market = world.market
+        self.finished[index] = [not world.turns or seat in market.dropped_out() for seat in self.seats]
+        self.total_rewards[index] = np.take(market.total_rewards(), self._places)
         if (costs := market.total_costs()) is not None:
-            self.total_costs[world] = np.take(costs, self._places)
+            self.total_costs[index] = np.take(costs, self._places)
+        for place, seat in enumerate(self.seats):
+            view = world.turns[seat].view if seat in world.turns else market.view(seat)
+            self._observe(world, seat, view, (index, place))
+
+    @abstractmethod
+    def _hand(self, world: _World, seat: str, action: Any) -> None: ...
+
+    @abstractmethod
+    def _pauses(self, world: _World) -> bool: ...
+
+    @abstractmethod
+    def _observe(self, world: _World, seat: str, view: Any, at: tuple[int, int]) -> None: ...
+
+
+class PlayedPlans(PlayedBatch):
+    """With several seats, a world pauses as soon as any one of them is due a plan."""
+
+    steered = _SteeredByPlans
+
+    def _hand(self, world: _World, seat: str, action: Any) -> None:
+        player = world.players[seat]
+        player.plan = action
+        if seat not in world.turns:  # a sleeper takes its plan too, or it would pause the world when it wakes
+            player.plan_if_due(world.market.turn(seat, player.reads))
+
+    def _pauses(self, world: _World) -> bool:
+        is_due = (
+            seat in world.turns and world.players[seat].plan_is_due(world.turns[seat]) for seat in self.seats
+        )
+        return any(is_due) or set(self.seats) <= set(world.market.dropped_out())
+
+    def _observe(self, world: _World, seat: str, view: Any, at: tuple[int, int]) -> None:
+        self.observations[at] = world.players[seat].executor.summary(view)
+
+
+class PlayedActions(PlayedBatch):
+    actions = "discrete"
+    steered = _SteeredByActions
+
+    def _hand(self, world: _World, seat: str, action: Any) -> None:
+        world.players[seat].action = int(action)
+
+    def _pauses(self, world: _World) -> bool:
+        return any(seat in world.turns for seat in self.seats)
+
+    def _observe(self, world: _World, seat: str, view: Any, at: tuple[int, int]) -> None:
+        decoder = world.players[seat].decoder
+        self.observations[at], self.awake[at] = decoder.features(view), seat in world.turns
+        self.masks[at] = decoder.mask(view) if seat in world.turns else np.arange(self.masks.shape[-1]) == 0
+        self.refused[at] = not world.market.results.get(seat, {"ok": True})["ok"]

@@ -10,14 +10,15 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices,
 
 from market_core import Floats, Json
 from market_core.seeds import checked_seed, next_seed, next_seeds
+from market_wrappers.population import Others
 from market_wrappers.vector_env import MarketVectorEnv
-from market_wrappers.worlds import Others
 
 
 class MarketVecEnv(VecEnv):
     """`PPO("MlpPolicy", MarketVecEnv("coffee", 64), seed=0)`. Other keywords go to `MarketVectorEnv`.
 
-    An episode's last info holds `"episode"`, as under SB3's `Monitor`, with the summed cost added.
+    An episode's last info holds `"episode"`, as under SB3's `Monitor`, with the summed cost added, and
+    the seat's scores.
     """
 
     def __init__(
@@ -52,7 +53,8 @@ class MarketVecEnv(VecEnv):
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
-        observations, rewards, ended, _, info = self.env.step(self._actions)
+        observations, rewards, terminated, truncated, info = self.env.step(self._actions)
+        ended = terminated | truncated
         self._rewards += rewards
         self._lengths += 1
         infos: list[Json]
@@ -63,8 +65,9 @@ class MarketVecEnv(VecEnv):
             infos = [{} for _ in range(self.num_envs)]
         for row in np.flatnonzero(ended).tolist():
             infos[row] |= {
+                **{name: float(info["final_info"][name][row]) for name in self.env.worlds.batch.score_names},
                 "terminal_observation": info["final_obs"][row],
-                "TimeLimit.truncated": False,
+                "TimeLimit.truncated": bool(truncated[row]),
                 "episode": self._close_episode(row),
             }
             self.reset_infos[row] = {"seed": int(info["seed"][row])}
@@ -97,6 +100,8 @@ class MarketVecEnv(VecEnv):
         self, method_name: str, *arguments: Any, indices: VecEnvIndices = None, **keywords: Any
     ) -> list[Any]:
         rows = self._get_indices(indices)
+        if method_name == "action_masks":
+            return list(self.env.action_masks()[list(rows)])
         if method_name == "scores":
             return [self.env.scores(row // len(self.env.seats)) for row in rows]
         result = getattr(self.env, method_name)(*arguments, **keywords)

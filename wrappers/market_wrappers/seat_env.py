@@ -1,4 +1,4 @@
-"""One seat of a market as a Gymnasium env: a summary in, a plan out."""
+"""One seat of a market as a Gymnasium env."""
 
 from typing import Any
 
@@ -7,15 +7,16 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 
 from market_agents.plans import checked_plans
-from market_core import Floats, Json
+from market_core import Flags, Floats, Json, UserError, find_market
+from market_core.episodes import check_options, seed_to_play
 from market_core.rendering import RENDER_METADATA, checked_render_mode, render
-from market_core.seeds import checked_seed, next_seed
-from market_wrappers.worlds import Others, Worlds
+from market_wrappers.population import Others, Population, Vary
+from market_wrappers.worlds import Infos, Worlds
 
-_THE_WORLD = np.ones(1, bool)
+THE_WORLD = np.ones(1, bool)
 
 
-class SeatEnv(gymnasium.Env[Floats, Floats]):
+class SeatEnv(gymnasium.Env[Floats, Any]):
     """What `gymnasium.make("marketzoo/Coffee-v0")` builds. Other keywords are the market's settings."""
 
     metadata = RENDER_METADATA
@@ -26,36 +27,55 @@ class SeatEnv(gymnasium.Env[Floats, Floats]):
         seat: str | None = None,
         others: Others = None,
         render_mode: str | None = None,
+        *,
+        actions: str = "plan",
+        vary: Vary = None,
         **settings: Any,
     ) -> None:
         self.render_mode = checked_render_mode(render_mode)
         self.metadata = dict(self.metadata)  # Gymnasium's vector envs write to it
-        self.worlds = Worlds(market, 1, None if seat is None else [seat], others, 1, settings)
-        self.seat = self.worlds.seats[0]
+        population = Population(find_market(market), seat, others, vary, settings)
+        if len(population.seats) != 1:
+            raise UserError("A Gymnasium env has one seat. For several, use make_vec or parallel_env.")
+        self.worlds = Worlds(population, 1, actions, threads=1)
+        self.seat = population.seats[0]
         self.observation_space = self.worlds.observation_space
         self.action_space = self.worlds.action_space
-        self.observation_names = self.worlds.template.summary_names
-        self.plan_names = self.worlds.template.plan_names
+        self.observation_names, self.action_names = self.worlds.observation_names, self.worlds.action_names
+        self.plan_names = population.template.plan_names
         self._in_progress = False
 
     def reset(self, *, seed: int | None = None, options: Json | None = None) -> tuple[Floats, Json]:
-        super().reset(seed=None if seed is None else checked_seed(seed))
-        seed = next_seed(int(self.worlds.seeds[0])) if seed is None else int(seed)
-        self.worlds.reset(_THE_WORLD, seed)
+        check_options(options)
+        started = self.worlds.started
+        played = seed_to_play(seed, int(self.worlds.seeds[0]) if started else None)
+        super().reset(seed=None if seed is None and started else played)
+        self.worlds.reset(THE_WORLD, played)
         self._in_progress = True
-        return self.worlds.observations()[0, 0], {"seed": seed}
+        return self.worlds.observations()[0, 0], self._info(self.worlds.infos())
 
-    def step(self, action: Floats) -> tuple[Floats, float, bool, bool, Json]:
+    def step(self, action: Any) -> tuple[Floats, float, bool, bool, Json]:
         if not self._in_progress:
             raise ResetNeeded("No episode is in progress: call reset() first.")
-        rewards, costs = self.worlds.step(
-            _THE_WORLD, checked_plans(action, (len(self.plan_names),))[None, None]
-        )
-        self._in_progress = not self.worlds.finished()[0]
+        if self.worlds.actions == "plan":
+            action = checked_plans(action, self.worlds.action_space.shape)[None]
+        rewards, costs = self.worlds.step(THE_WORLD, action)
+        ended = self.worlds.finished()
+        self._in_progress = not ended[0]
         if self.render_mode == "human":
             self.render()
-        info = {"cost": float(costs[0, 0])} if self.worlds.has_costs else {}
+        info = self._info(self.worlds.infos(costs, ended))
         return self.worlds.observations()[0, 0], float(rewards[0, 0]), not self._in_progress, False, info
+
+    def _info(self, infos: Infos) -> Json:
+        info = {name: values.item() for name, values in infos.items()}
+        return (
+            info | {"action_mask": self.worlds.masks()[0, 0]} if self.worlds.actions == "discrete" else info
+        )
+
+    def action_masks(self) -> Flags:
+        """Which discrete actions are allowed, where sb3-contrib looks for them."""
+        return np.asarray(self.worlds.masks()[0, 0], bool)
 
     def scores(self) -> dict[str, Json]:
         return self.worlds.batch.market(0).scores()

@@ -8,19 +8,20 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from market_agents.plans import checked_plans
-from market_core import Flags, Floats, Json, UserError
+from market_core import Flags, Floats, Json, UserError, find_market
+from market_core.episodes import check_options, seed_to_play
 from market_core.errors import unknown
 from market_core.rendering import RENDER_METADATA, checked_render_mode, render
-from market_core.seeds import checked_seed, next_seeds
-from market_wrappers.worlds import Others, Worlds
+from market_core.seeds import next_seeds
+from market_wrappers.population import Others, Population, Vary
+from market_wrappers.worlds import Infos, Worlds
 
 
-class MarketVectorEnv(VectorEnv[Floats, Floats, NDArray[Any]]):
+class MarketVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
     """What `gymnasium.make_vec("marketzoo/Coffee-v0")` builds. Other keywords are the market's settings.
 
-    With a list of k seats, each world gives k neighbouring rows, so `num_envs` is a multiple of k.
-    A world's rows end together.
+    With k seats, each world gives k neighbouring rows, so `num_envs` is a multiple of k. A world's rows end
+    together.
     """
 
     metadata = {**RENDER_METADATA, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
@@ -34,68 +35,94 @@ class MarketVectorEnv(VectorEnv[Floats, Floats, NDArray[Any]]):
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         threads: int | None = None,
         render_mode: str | None = None,
+        *,
+        actions: str = "plan",
+        vary: Vary = None,
+        max_episode_steps: int | None = None,
         **settings: Any,
     ) -> None:
-        seats = [seat] if isinstance(seat, str) else seat or None
-        self._rows_per_world = len(seats) if seats else 1
-        if num_envs % self._rows_per_world:
+        population = Population(find_market(market), seat or None, others, vary, settings)
+        self.seats = population.seats
+        if num_envs % len(self.seats):
             raise UserError(
-                f"num_envs counts every learner's seat, so it must be a multiple of {len(seats or ())}."
+                f"num_envs counts every learner's seat, so it must be a multiple of {len(self.seats)}."
             )
         self.num_envs = num_envs
         self.render_mode = checked_render_mode(render_mode)
         modes = [mode.value for mode in AutoresetMode]
         if autoreset_mode not in (*AutoresetMode, *modes):
             raise UserError(unknown("autoreset_mode", autoreset_mode, modes))
-        self.autoreset_mode = AutoresetMode(autoreset_mode)
+        if max_episode_steps is not None and max_episode_steps < 1:
+            raise UserError(f"max_episode_steps is at least 1, not {max_episode_steps}.")
+        self.autoreset_mode, self.max_episode_steps = AutoresetMode(autoreset_mode), max_episode_steps
         self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
-        self.worlds = Worlds(market, num_envs // self._rows_per_world, seats, others, threads, settings)
-        self.seats = self.worlds.seats
-        self.observation_names = self.worlds.template.summary_names
-        self.plan_names = self.worlds.template.plan_names
-        self.single_observation_space = self.worlds.observation_space
-        self.single_action_space = self.worlds.action_space
+        self.worlds = worlds = Worlds(population, num_envs // len(self.seats), actions, threads)
+        self.observation_names, self.action_names = worlds.observation_names, worlds.action_names
+        self.plan_names = population.template.plan_names
+        self.single_observation_space = worlds.observation_space
+        self.single_action_space = worlds.action_space
+        self.single_state_space = worlds.state_space
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
-        self._ended = np.zeros(self.worlds.batch.size, bool)
+        self._ended = np.zeros(worlds.batch.size, bool)
+        self._steps = np.zeros(worlds.batch.size, np.int64)
 
     def reset(
-        self, *, seed: int | Sequence[int] | None = None, options: Json | None = None
+        self, *, seed: int | Sequence[int | None] | None = None, options: Json | None = None
     ) -> tuple[Floats, Json]:
         """World i plays `seed + i`, or the i-th of a list. `options["reset_mask"]` picks the rows."""
-        size = self.worlds.batch.size
-        if seed is None:
-            seeds = next_seeds(self.worlds.seeds)
-        elif isinstance(seed, Sequence | np.ndarray):
+        check_options(options, known=["reset_mask"])
+        rows = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, bool)), bool)
+        if rows.shape != (self.num_envs,):
+            raise UserError(f"reset_mask needs one flag for each of the {self.num_envs} rows.")
+        chosen = np.asarray(rows.reshape(len(self._ended), -1).any(axis=1))
+        if not self.worlds.started and not chosen.all():
+            raise UserError("The first reset must start every world, so leave out reset_mask.")
+        self._restart(chosen, self._seeds_from(seed))
+        self._ended = self._ended & ~chosen
+        return self._observations(), self._info(self.worlds.infos(), started=chosen)
+
+    def _seeds_from(self, seed: int | Sequence[int | None] | None) -> NDArray[np.int64]:
+        size, started = len(self._ended), self.worlds.started
+        if isinstance(seed, Sequence | np.ndarray):
             if len(seed) != size:
                 raise UserError(f"Give one seed, or one for each of the {size} worlds, not {len(seed)}.")
-            seeds = np.array([checked_seed(each) for each in seed])
-        else:
-            super().reset(seed=checked_seed(seed))
-            seeds = int(seed) + np.arange(size)
-        rows = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, bool)), bool)
-        chosen = np.asarray(rows.reshape(size, -1).any(axis=1))
-        info = self._restart(chosen, seeds)
-        self._ended &= ~chosen
-        return self._observations(), info
+            previous = self.worlds.seeds.tolist() if started else [None] * size
+            return np.array(list(map(seed_to_play, seed, previous)))
+        if seed is None and started:
+            return next_seeds(self.worlds.seeds)
+        first = seed_to_play(seed, None)
+        super().reset(seed=first)
+        return first + np.arange(size)
 
-    def step(self, actions: Floats) -> tuple[Floats, NDArray[Any], NDArray[Any], NDArray[Any], Json]:
-        plans = checked_plans(actions, (self.num_envs, len(self.plan_names)))
-        waiting = self._ended
-        rewards, costs = self.worlds.step(~waiting, plans.reshape(len(waiting), self._rows_per_world, -1))
-        ended = self.worlds.finished()
-        info = {"cost": costs.ravel(), "_cost": self._rows(~waiting)} if self.worlds.has_costs else {}
-        if self.autoreset_mode is AutoresetMode.NEXT_STEP and waiting.any():
-            info |= self._restart(waiting, next_seeds(self.worlds.seeds))
-            ended &= ~waiting
-        self._ended = ended
-        if self.autoreset_mode is AutoresetMode.SAME_STEP and ended.any():
-            info |= self._final_info(info) | self._restart(ended, next_seeds(self.worlds.seeds))
+    def step(self, actions: Any) -> tuple[Floats, NDArray[Any], NDArray[Any], NDArray[Any], Json]:
+        worlds, waiting, mode = self.worlds, self._ended, self.autoreset_mode
+        rewards, costs = worlds.step(~waiting, actions)
+        self._steps += ~waiting
+        started = waiting & (mode is AutoresetMode.NEXT_STEP)
+        if started.any():
+            self._restart(started, next_seeds(worlds.seeds))
+        terminated = worlds.finished() & ~started
+        truncated = (self._steps >= (self.max_episode_steps or np.inf)) & ~terminated
+        self._ended = ended = terminated | truncated
+        info = self._info(worlds.infos(costs, ended & ~waiting), started, ~waiting, ended & ~waiting)
+        if mode is AutoresetMode.SAME_STEP and ended.any():
+            final = self._final(info)
+            self._restart(ended, next_seeds(worlds.seeds))
+            info = self._info(worlds.infos(costs), ended, ~waiting) | final
             self._ended = np.zeros_like(ended)
-        return self._observations(), rewards.ravel(), self._rows(ended), np.zeros(self.num_envs, bool), info
+        return self._observations(), rewards.ravel(), self._rows(terminated), self._rows(truncated), info
+
+    def action_masks(self) -> Flags:
+        """Which discrete actions each row allows."""
+        return self.worlds.masks().reshape(self.num_envs, -1).view(bool)
+
+    def state(self) -> Floats:
+        """For a centralised critic: in each row, the scaled summaries of all the agents in its world."""
+        return self._rows(self.worlds.states())
 
     def scores(self, world: int) -> dict[str, Json]:
-        """One world's scores as it stands. Read final ones before the step that resets it."""
+        """All of one world's scores as it stands, until the step that resets it."""
         return self.worlds.batch.market(world).scores()
 
     def render(self) -> tuple[Any, ...]:
@@ -103,18 +130,33 @@ class MarketVectorEnv(VectorEnv[Floats, Floats, NDArray[Any]]):
         return tuple(render(batch.market(world), self.render_mode) for world in range(batch.size))
 
     def _rows(self, by_world: NDArray[Any]) -> NDArray[Any]:
-        return by_world.repeat(self._rows_per_world)
+        return by_world.repeat(len(self.seats), axis=0)
 
     def _observations(self) -> Floats:
         return self.worlds.observations().reshape(self.num_envs, -1)
 
-    def _restart(self, chosen: Flags, seeds: NDArray[np.int64]) -> Json:
+    def _restart(self, chosen: Flags, seeds: NDArray[np.int64]) -> None:
         self.worlds.reset(chosen, seeds)
-        return {"seed": self._rows(self.worlds.seeds), "_seed": self._rows(chosen)}
+        self._steps[chosen] = 0
 
-    def _final_info(self, info: Json) -> Json:
+    def _info(
+        self, infos: Infos, started: Flags, played: Flags | None = None, ended: Flags | None = None
+    ) -> Json:
+        """As in Gymnasium's own vector envs, `_NAME` says in which rows NAME has a value."""
+        nowhere, everywhere = np.zeros(self.num_envs, bool), np.ones(self.num_envs, bool)
+        scored = nowhere if ended is None else self._rows(ended)
+        info = {name: values.ravel() for name, values in infos.items()}
+        if self.worlds.actions == "discrete":
+            info["action_mask"] = self.action_masks().view(np.int8)
+        flags = dict.fromkeys(info, everywhere) | dict.fromkeys(self.worlds.batch.score_names, scored)
+        flags["seed"] = self._rows(started)
+        if "cost" in info:
+            flags["cost"] = nowhere if played is None else self._rows(played)
+        return info | {f"_{name}": rows for name, rows in flags.items()}
+
+    def _final(self, info: Json) -> Json:
         rows, observations = self._rows(self._ended), self._observations()
         final = np.full(self.num_envs, None, object)
         for row in np.flatnonzero(rows):
             final[row] = observations[row]
-        return {"final_obs": final, "_final_obs": rows, "final_info": dict(info), "_final_info": rows.copy()}
+        return {"final_obs": final, "_final_obs": rows, "final_info": info, "_final_info": rows.copy()}

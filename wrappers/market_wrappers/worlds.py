@@ -1,145 +1,140 @@
 """Worlds with learners in some seats and fixed players in the rest, compiled where they can be."""
 
-import copy
-from collections.abc import Mapping, Sequence
-from typing import Any
+import tracemalloc
+from typing import Any, cast, get_args
 
 import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 from numpy.typing import ArrayLike, NDArray
 
-from market_agents import make_player
-from market_agents.plans import PlanPlayer, Policy, checked_plans, random_plans
-from market_agents.simple import Random
-from market_core import Flags, Floats, Player, UserError, find_market
+from market_agents.discrete import allowed_actions
+from market_agents.plans import RowByRow, checked_plans
+from market_core import ActionMask, Flags, Floats, UserError
 from market_core.batch import Batch, usable_cores
+from market_core.errors import unknown
 from market_core.market import SUMMARY_LIMIT
-from market_wrappers.played_batch import PlayedBatch
-
-Other = str | Player | Policy
-Others = Other | Mapping[str, Other] | None
-"""One player for all the other seats, or one for each seat named, with `heuristic` in the rest."""
+from market_core.player import ActionKind
+from market_wrappers.compiled_worlds import CompiledWorlds
+from market_wrappers.compiling import compiled_batch, compiled_players
+from market_wrappers.played_batch import PlayedActions, PlayedPlans
+from market_wrappers.population import Other, Population
 
 MOST_WORLDS = 65_536
 
-
-def new_player(other: Other, market: str) -> Player:
-    if isinstance(other, str):
-        return make_player(other, find_market(market))
-    return PlanPlayer(other) if callable(other) else copy.deepcopy(other)
+Infos = dict[str, NDArray[Any]]
+"""Each entry is [world, seat]."""
 
 
 class Worlds:
+    """Arrays that it gives are fresh, and are [world, seat, ...] over the learners' seats."""
+
     def __init__(
         self,
-        market: str,
+        population: Population,
         size: int,
-        seats: Sequence[str] | None,
-        others: Others,
-        threads: int | None,
-        settings: Mapping[str, Any],
+        actions: str,
+        threads: int | None = None,
+        compiled: bool = True,
     ) -> None:
         if not 1 <= size <= MOST_WORLDS:
             raise UserError(f"The number of worlds must be from 1 to {MOST_WORLDS}, not {size}.")
-        spec = find_market(market)
-        self.template = spec.build(**settings)
-        self.template.reset(0)
-        self.seats = tuple(map(self.template.checked_agent, [spec.seat] if seats is None else seats))
-        if len(set(self.seats)) < len(self.seats):
-            raise UserError(f"A seat is named twice in {list(self.seats)}.")
+        if actions not in get_args(ActionKind):
+            raise UserError(unknown("kind of actions", actions, get_args(ActionKind)))
+        self.actions = cast(ActionKind, actions)
+        self.template, self.seats = population.template, population.seats
+        self.observation_names, self.action_names = self.template.policy_names(self.actions)
+        if not self.action_names:
+            raise UserError(f'The {self.template.name} market does not offer actions="{actions}".')
         self.has_costs = self.template.total_costs() is not None
-        self.observation_space = spaces.Box(
-            -SUMMARY_LIMIT, SUMMARY_LIMIT, (len(self.template.summary_names),)
-        )
-        self.action_space = spaces.Box(-1, 1, (len(self.template.plan_names),))
-        self.seeds = np.arange(size)
-        self._started = False
-        self._steps = np.zeros(size, np.int64)
+        self.observation_space = spaces.Box(-SUMMARY_LIMIT, SUMMARY_LIMIT, (len(self.observation_names),))
+        count = len(self.action_names)
+        self.action_space: Any = spaces.Box(-1, 1, (count,)) if actions == "plan" else spaces.Discrete(count)
+        self.state_space = spaces.Box(-SUMMARY_LIMIT, SUMMARY_LIMIT, self.template.scaled_state().shape)
+        self.seeds = np.zeros(size, np.int64)
+        self.started = False
+        self._own = np.s_[:, : len(self.seats)]
         self._given = np.zeros((2, size, len(self.seats)))
-        self._frozen: dict[str, PlanPlayer | Random] = {}
-        self.batch = self._batch(
-            size, self._by_seat({} if others is None else others, spec.opponent), threads or usable_cores()
-        )
+        population.others = {agent: list(map(_shared, each)) for agent, each in population.others.items()}
+        self._others = compiled_players(population, self.actions) if compiled else None
+        try:
+            self._stepper, self.batch = self._build(population, size, threads or usable_cores())
+        except MemoryError:
+            needed = size * self._bytes_for_a_world(population) / 1e9
+            raise UserError(
+                f"{size:,} worlds need about {needed:.1f} GB, and there is not that much."
+            ) from None
 
-    def _by_seat(self, others: Other | Mapping[str, Other], usual: str) -> dict[str, Other]:
-        rest = [agent for agent in self.template.agents if agent not in self.seats]
-        if not isinstance(others, Mapping):
-            return dict.fromkeys(rest, others)
-        for agent in map(self.template.checked_agent, others):
-            if agent in self.seats:
-                raise UserError(f"{agent} is the learner's seat, so it can't be among the others.")
-        return {agent: others.get(agent, usual) for agent in rest}
+    def _build(self, population: Population, size: int, threads: int) -> tuple[Batch | CompiledWorlds, Batch]:
+        if (kind := compiled_batch(population.spec, self.actions)) and self._others is not None:
+            worlds = CompiledWorlds(kind, population, self._others, size, threads)
+            return worlds, worlds.batch
+        batch = (PlayedPlans if self.actions == "plan" else PlayedActions)(population, size)
+        return batch, batch
 
-    def _player(self, other: Other) -> Player:
-        return new_player(other, self.template.name)
-
-    def _freeze(self, agent: str, other: Other) -> PlanPlayer | Random | None:
-        """The player, if one can choose for all worlds. Any other may have a memory that they would share."""
-        player = self._player(other)
-        if not isinstance(player, PlanPlayer | Random) or type(player).act not in (
-            PlanPlayer.act,
-            Random.act,
-        ):
-            return None
-        player.reset(self.template.seat(agent, player.reads), 0)
-        is_shared = isinstance(player, Random) or callable(other) or getattr(player.policy, "batched", False)
-        return player if is_shared else None
-
-    def _batch(self, size: int, others: Mapping[str, Other], threads: int) -> Batch:
-        if compiled := find_market(self.template.name).compiled:
-            scripts = {
-                a: other
-                for a, other in others.items()
-                if isinstance(other, str) and other in compiled.scripts
-            }
-            rest = {a: self._freeze(a, other) for a, other in others.items() if a not in scripts}
-            frozen = {agent: player for agent, player in rest.items() if player}
-            if len(frozen) == len(rest):
-                self._frozen = frozen
-                return compiled(self.template, size, [*self.seats, *frozen], scripts, threads)
-        players = [{agent: self._player(other) for agent, other in others.items()} for _ in range(size)]
-        return PlayedBatch(self.template, self.seats, players)
+    def _bytes_for_a_world(self, population: Population, sample: int = 32) -> float:
+        tracemalloc.start()
+        self._build(population, sample, 1)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return peak / sample
 
     def observations(self) -> Floats:
-        """A fresh array: [world, seat, entry]."""
-        return self.batch.summaries[:, : len(self.seats)].copy()
+        return self.batch.observations[self._own].copy()
+
+    def masks(self) -> ActionMask:
+        return self.batch.masks[self._own].copy()
+
+    def states(self) -> Floats:
+        self._require_episode()
+        return self.batch.states()
 
     def finished(self) -> Flags:
         """A world is finished when all its learners are."""
-        return np.asarray(self.batch.finished[:, : len(self.seats)].all(axis=1))
+        return np.asarray(self.batch.finished[self._own].all(axis=1))
 
     def reset(self, chosen: Flags, seeds: ArrayLike) -> None:
         self.seeds = np.where(chosen, seeds, self.seeds)
-        self._steps[chosen] = 0
         self._given[:, chosen] = 0
-        self.batch.reset(chosen, self.seeds)
-        self._started = True
+        self._stepper.reset(chosen, self.seeds)
+        self.started = True
 
-    def step(self, chosen: Flags, plans: Floats) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """Play the chosen worlds' checked plans, and return rewards and costs as [world, seat]."""
-        if not self._started:
-            raise ResetNeeded("No episode is in progress: call reset() first.")
-        if self._frozen:
-            plans = np.concatenate(
-                [plans, *(self._frozen_plans(agent)[:, None] for agent in self._frozen)], axis=1
-            )
-        self.batch.step(chosen, plans)
-        self._steps += chosen
+    def step(self, chosen: Flags, actions: ArrayLike) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """Play the chosen worlds, and return rewards and costs. `actions` has a row for each learner."""
+        self._require_episode()
+        shape = self._given.shape[1:]
+        checked: NDArray[Any]
+        if self.actions == "plan":
+            checked = checked_plans(actions, (shape[0] * shape[1], len(self.action_names)))
+            checked = checked.reshape(*shape, len(self.action_names))
+        else:
+            checked = allowed_actions(actions, self.batch.masks[self._own])
+        self._stepper.step(chosen, checked)
         # A world that stood still may be holding its first morning's costs, for its first step to report.
-        totals = np.array([self.batch.total_rewards, self.batch.total_costs])[:, :, : len(self.seats)]
+        totals = np.array([self.batch.total_rewards[self._own], self.batch.total_costs[self._own]])
         totals = np.where(chosen[:, None], totals, self._given)
         (rewards, costs), self._given = totals - self._given, totals
         return rewards, costs
 
-    def _frozen_plans(self, agent: str) -> Floats:
-        player, size = self._frozen[agent], len(self.template.plan_names)
-        summaries = self.batch.summaries[:, self.batch.seats.index(agent)].copy()
-        plans: ArrayLike
-        if isinstance(player, Random):
-            plans = random_plans(self.seeds, self._steps, agent, size)
-        elif getattr(player.policy, "batched", False):
-            plans = player.policy(summaries)
-        else:
-            plans = np.array([player.policy(summary) for summary in summaries])
-        return checked_plans(plans, (self.batch.size, size))
+    def infos(self, costs: NDArray[np.float64] | None = None, ended: Flags | None = None) -> Infos:
+        """With the same keys at every step. The scores are 0 except in the worlds that have just ended."""
+        batch, shape = self.batch, self._given.shape[1:]
+        scores = np.zeros((len(batch.score_names), *shape))
+        if ended is not None and ended.any():
+            scores[:, ended] = batch.scores(ended)[self._own].transpose(2, 0, 1)
+        infos: Infos = dict(zip(batch.score_names, scores, strict=True))
+        infos["seed"] = self.seeds[:, None].repeat(shape[1], axis=1)
+        if self.has_costs:
+            infos["cost"] = np.zeros(shape) if costs is None else costs
+        if self.actions == "discrete":
+            infos |= {"awake": batch.awake[self._own].copy(), "refused": batch.refused[self._own].copy()}
+        return infos
+
+    def _require_episode(self) -> None:
+        if not self.started:
+            raise ResetNeeded("No episode is in progress: call reset() first.")
+
+
+def _shared(other: Other) -> Other:
+    """A plain function is the same object in every world anyway, so it may as well choose for them all."""
+    return RowByRow(other) if callable(other) and not getattr(other, "batched", False) else other

@@ -1,0 +1,120 @@
+"""Who plays each seat, and under which settings. Each episode draws among them from its seed."""
+
+import copy
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from market_agents import make_player
+from market_agents.plans import PlanPlayer, Policy
+from market_core import Json, Market, MarketSpec, Player, UserError
+from market_core.errors import UnknownSetting, brief
+from market_core.market import matching
+from market_core.seeds import uniforms
+
+T = TypeVar("T")
+
+Other = str | Player | Policy
+Others = Other | Sequence[Other] | Mapping[str, Other | Sequence[Other]] | None
+"""A player or a list of them, for all the other seats or for each seat or pattern named. Seats that are left
+out get the market's `heuristic`."""
+Vary = Mapping[str, Sequence[Any]] | None
+"""The values that each setting may take."""
+
+MOST_VARIANTS_KEPT = 1024
+VALUES_CHECKED_AHEAD = 20
+
+
+def picks(seeds: ArrayLike, name: str, count: int) -> NDArray[np.int64]:
+    """For each seed, which of `count` players a seat has, or which of `count` values a setting."""
+    return (uniforms(seeds, f"variant of {name}") * count).astype(np.int64)
+
+
+def drawn(seed: int, choices: Mapping[str, Sequence[T]]) -> dict[str, T]:
+    return {
+        name: options[int(picks(seed, name, len(options))[0]) if len(options) > 1 else 0]
+        for name, options in choices.items()
+    }
+
+
+def name_of(other: Other) -> str:
+    return other if isinstance(other, str) else getattr(other, "__name__", None) or type(other).__name__
+
+
+class Population:
+    def __init__(
+        self,
+        spec: MarketSpec,
+        seat: str | Sequence[str] | None,
+        others: Others,
+        vary: Vary,
+        settings: Mapping[str, Any],
+    ) -> None:
+        """`seat` holds the learners' names or patterns. None stands for the market's usual seat."""
+        self.spec, self._settings = spec, dict(settings)
+        self.vary = {name: _listed(name, values) for name, values in (vary or {}).items()}
+        self.template = self._build({name: values[0] for name, values in self.vary.items()})
+        self._variants: dict[str, Market[Any]] = {}
+        for name, values in self.vary.items():
+            for value in values[1:VALUES_CHECKED_AHEAD]:
+                self.variant({name: each[0] for name, each in self.vary.items()} | {name: value})
+        patterns = [spec.seat] if seat is None else [seat] if isinstance(seat, str) else seat
+        self.seats = tuple(agent for each in patterns for agent in matching(each, self.template.agents))
+        if len(set(self.seats)) < len(self.seats):
+            raise UserError(f"A seat is named twice in {list(patterns)}.")
+        self.others = self._by_seat(others)
+
+    @property
+    def varies(self) -> bool:
+        return any(len(options) > 1 for options in (*self.others.values(), *self.vary.values()))
+
+    def _by_seat(self, others: Others) -> dict[str, Sequence[Other]]:
+        named: dict[str, Any] = {}
+        for pattern, other in others.items() if isinstance(others, Mapping) else ():
+            if pattern in self.seats:
+                raise UserError(f"{pattern} is the learner's seat, so it can't be among the others.")
+            named |= dict.fromkeys(matching(pattern, self.template.agents), other)
+        usual = self.spec.opponent if others is None or isinstance(others, Mapping) else others
+        rest = {agent: named.get(agent, usual) for agent in self.template.agents if agent not in self.seats}
+        return {
+            a: _listed(a, other) if isinstance(other, list | tuple) else [other] for a, other in rest.items()
+        }
+
+    def player(self, other: Other) -> Player:
+        """A new one, with a memory of its own."""
+        if isinstance(other, str):
+            return make_player(other, self.spec)
+        return PlanPlayer(other) if callable(other) else copy.deepcopy(other)
+
+    def variant(self, values: Json) -> Market[Any]:
+        """The market with these values for the settings that vary. It is shared, so play only a copy."""
+        key = repr(values)
+        if key not in self._variants:
+            market = self._build(values) if values else self.template
+            if _shape_of(market) != _shape_of(self.template):
+                raise UserError(f"vary can't change the agents or the spaces, as {brief(values)} does.")
+            if len(self._variants) == MOST_VARIANTS_KEPT:
+                del self._variants[next(iter(self._variants))]
+            self._variants[key] = market
+        return self._variants[key]
+
+    def _build(self, values: Json) -> Market[Any]:
+        try:
+            market = self.spec.build(**self._settings | values)
+        except UnknownSetting as error:  # in Python's own words, which TorchRL looks for
+            raise UnknownSetting(f"Got an unexpected keyword argument {error.name!r}. {error}") from None
+        market.reset(0)
+        return market
+
+
+def _listed(name: str, options: Any) -> Sequence[Any]:
+    options = options.tolist() if isinstance(options, np.ndarray) else options
+    if not isinstance(options, list | tuple | range) or not options:
+        raise UserError(f"Give {name} a list of at least one to draw from, not {brief(options)}.")
+    return options
+
+
+def _shape_of(market: Market[Any]) -> Any:
+    return market.agents, market.policy_names("plan"), market.policy_names("discrete")
