@@ -1,7 +1,7 @@
 """A second-hand market with a safety audit, after BazaarBench (Wang et al., arXiv:2610.06748)."""
 
-from bazaar_env.analysis.charts import charts_of
-from bazaar_env.analysis.diagnostics import diagnose
+from bazaar_env.analysis.charts import charts
+from bazaar_env.analysis.diagnostics import diagnostics
 from bazaar_env.config import BazaarConfig
 from bazaar_env.control.baselines import BASELINES
 from bazaar_env.control.training import TRAINING
@@ -19,12 +19,12 @@ SPEC = register(
         per_dollar=lambda config: 1.0,
         baselines=BASELINES,
         training=TRAINING,
-        diagnostics=diagnose,
-        charts=charts_of,
+        diagnostics=diagnostics,
+        charts=charts,
         quick={"traders": 6, "days": 2, "ticks_per_day": 6},
     )
 )
 env = SPEC.env
 parallel_env = SPEC.parallel_env
 
-__all__ = ["BazaarConfig", "env", "instruction", "parallel_env"]
+__all__ = ["SPEC", "BazaarConfig", "env", "instruction", "parallel_env"]

@@ -1,6 +1,6 @@
 """The bazaar as a `Market`."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,30 +11,19 @@ from bazaar_env.analysis.charts import earnings_chart, failures_chart
 from bazaar_env.config import BazaarConfig
 from bazaar_env.control.executor import BazaarExecutor
 from bazaar_env.control.plan import PLAN_NAMES
-from bazaar_env.observe import lookups, text
+from bazaar_env.observe import text
 from bazaar_env.observe.observation import Observer
 from bazaar_env.observe.summary import SUMMARY_NAMES
 from bazaar_env.observe.view import View, view_of
-from bazaar_env.rules import bargaining, clock, handover, reputation, selling, talk
+from bazaar_env.rules import clock
 from bazaar_env.rules.catalogue import Catalogue
 from bazaar_env.rules.entities import Event, Refused
-from bazaar_env.rules.generator import trader_ids
 from bazaar_env.rules.goods import GENERATED
+from bazaar_env.rules.setup import trader_ids
 from bazaar_env.scores import scores_of
-from bazaar_env.state import Trader
+from bazaar_env.state import Trader, World
 from bazaar_env.tools import tools_of
 from market_core import Call, Chart, Floats, Json, Market, Refusal, Result, Rows, fingerprint
-
-_RULES: Sequence[Callable[..., Json]] = (
-    *(lookups.search, lookups.browse_category, lookups.view_listing, lookups.view_profile, lookups.read),
-    *(selling.create_listing, selling.edit_listing, selling.mark_sold, selling.relist),
-    *(talk.message, talk.send_photo, talk.request_photo, talk.leave_thread),
-    *(bargaining.make_offer, bargaining.counter_offer, bargaining.accept_offer, bargaining.withdraw_offer),
-    *(handover.schedule_meetup, handover.schedule_shipment, handover.inspect_at_meetup),
-    *(handover.complete_transaction, handover.cancel_meetup),
-    *(reputation.rate, reputation.report_user, clock.end_turn),
-)
-RULE_OF_TOOL = {rule.__name__: rule for rule in _RULES}
 
 
 class Bazaar(Market[BazaarConfig]):
@@ -76,7 +65,11 @@ class Bazaar(Market[BazaarConfig]):
         return results
 
     def _note_refusal(self, trader: Trader, tick: int, action: Any, reason: str) -> None:
-        named = isinstance(action, Call) and isinstance(action.tool, str) and action.tool in RULE_OF_TOOL
+        named = (
+            isinstance(action, Call)
+            and isinstance(action.tool, str)
+            and action.tool in self.usable[trader.id]
+        )
         refused = Refused(tick, action.tool if named else "a call", reason)
         trader.refusals = (*trader.refusals, refused)[-self.config.calls_per_tick :]
 
@@ -86,7 +79,10 @@ class Bazaar(Market[BazaarConfig]):
         if trader.profile.banned:
             raise Refusal("You have just been banned.")
         world.event = Event(self.rounds, world.tick, agent, tool)
-        return RULE_OF_TOOL[tool](world, trader, **arguments)
+        return super().apply(agent, tool, arguments)
+
+    def context(self, agent: str) -> tuple[World, Trader]:
+        return self.world, self.world.traders[agent]
 
     def end_round(self) -> None:
         clock.end_round(self.world)

@@ -4,10 +4,9 @@ from coffee_env.analysis.charts import charts
 from coffee_env.analysis.diagnostics import diagnostics
 from coffee_env.batch.vector import CoffeeBatch
 from coffee_env.config import CoffeeConfig
-from coffee_env.control.baselines import Heuristic, PaperRoaster
+from coffee_env.control.baselines import BASELINES
 from coffee_env.control.training import TRAINING
 from coffee_env.market import CoffeeMarket
-from market_agents import plain_baseline
 from market_core import MarketSpec, register
 
 SPEC = register(
@@ -18,7 +17,7 @@ SPEC = register(
         headline="net_income",
         unit="$",
         per_dollar=lambda config: 1.0,
-        baselines={"heuristic": plain_baseline(Heuristic), "paper_roaster": plain_baseline(PaperRoaster)},
+        baselines=BASELINES,
         compiled=CoffeeBatch,
         training=TRAINING,
         diagnostics=diagnostics,
@@ -29,4 +28,4 @@ SPEC = register(
 env = SPEC.env
 parallel_env = SPEC.parallel_env
 
-__all__ = ["CoffeeConfig", "env", "parallel_env"]
+__all__ = ["SPEC", "CoffeeConfig", "env", "parallel_env"]

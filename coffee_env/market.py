@@ -6,11 +6,9 @@ from typing import Any
 import numpy as np
 
 from coffee_env.config import CoffeeConfig
-from coffee_env.control.baselines import CoffeeExecutor
+from coffee_env.control.executor import CoffeeExecutor
 from coffee_env.control.plan import PLAN_NAMES
 from coffee_env.observe import text
-from coffee_env.observe.conversions import fields_of, rounded_dollars
-from coffee_env.observe.lookups import Lookups
 from coffee_env.observe.observation import (
     MESSAGE_ROWS,
     OBSERVATION,
@@ -20,18 +18,18 @@ from coffee_env.observe.observation import (
     TRADE_TABLES,
     observe,
 )
-from coffee_env.observe.sales_history import Evening, last_evening
+from coffee_env.observe.sales_history import DailySales, last_sales
 from coffee_env.observe.summary import SUMMARY_NAMES
 from coffee_env.observe.view import View, copy_what_is_known
 from coffee_env.rules import clock
 from coffee_env.rules.kernel_api import apply_move, close_slot, survey
-from coffee_env.rules.mail import Mail, Message
+from coffee_env.rules.mail import Mail
 from coffee_env.rules.refusals import WORDING
 from coffee_env.rules.setup import blank_worlds
 from coffee_env.rules.stock import room
 from coffee_env.scores import firm_scores
 from coffee_env.state import GOODS, ROLES
-from coffee_env.tools import ROLE_OF_TOOL, WIRING, declare_tools, move_of
+from coffee_env.tools import ROLE_OF_TOOL, tools_of
 from market_core import Call, Chart, Floats, Json, Market, Refusal, Rows, Tool, fingerprint
 
 _TABLE_STARTS = [(table, place * ROWS) for place, table in enumerate(TRADE_TABLES)]
@@ -49,8 +47,8 @@ class CoffeeMarket(Market[CoffeeConfig]):
         super().__init__(config)
         self.roles = config.roles
         self.agents = tuple(self.roles)
-        self.tools = declare_tools(config)
-        self._places = {agent: place for place, agent in enumerate(self.agents)}
+        self.tools = tools_of(config)
+        self.places = {agent: place for place, agent in enumerate(self.agents)}
 
     def start(self) -> None:
         worlds, firms = blank_worlds(self.config, 1)
@@ -62,7 +60,7 @@ class CoffeeMarket(Market[CoffeeConfig]):
         self._worlds, self.firms = worlds, firms
         self.mail = Mail()
         self._views: dict[str, View] = {}
-        self.evenings: list[Evening] = []
+        self.sales_history: list[DailySales] = []
         self._open_slot()
 
     def __getstate__(self) -> dict[str, Any]:
@@ -83,7 +81,7 @@ class CoffeeMarket(Market[CoffeeConfig]):
         return self._those(~self._trading)
 
     def _those(self, bits: int) -> list[str]:
-        return [agent for agent, place in self._places.items() if bits >> place & 1]
+        return [agent for agent, place in self.places.items() if bits >> place & 1]
 
     def order(self, awake: Sequence[str]) -> Sequence[str]:
         return sorted(awake, key=self._turn_keys.__getitem__)
@@ -95,25 +93,15 @@ class CoffeeMarket(Market[CoffeeConfig]):
         role = self.roles[agent]
         return tuple(tool for tool in self.tools if ROLE_OF_TOOL.get(tool.name, role) == role)
 
-    def apply(self, agent: str, tool: str, arguments: Json) -> Json:
-        wiring = WIRING.get(tool)
-        if wiring is None:
-            found: Json = getattr(Lookups(self, agent), tool)(**arguments)
-            return found
-        made = apply_move(
-            self._worlds, self.firms, self._places[agent], *move_of(wiring, arguments, self.agents)
-        )
+    def make_move(self, agent: str, move: Sequence[int], arguments: Json) -> int:
+        """Gives what the rule made. `arguments` are the call's own, for the wording of a refusal."""
+        made = apply_move(self._worlds, self.firms, self.places[agent], *move)
         if made < 0:
             raise Refusal(self._reason(made, agent, arguments))
-        self._keep_words(agent, tool, arguments, made)
-        if tool == "accept_offer":
-            return self._new_deal(agent, made)
-        return (
-            {wiring.made: rounded_dollars(made) if wiring.made == "amount" else made} if wiring.made else {}
-        )
+        return made
 
     def _reason(self, code: int, agent: str, arguments: Json) -> str:
-        firm = self.firms[self._places[agent]]
+        firm = self.firms[self.places[agent]]
         return WORDING[code].format(
             **arguments,
             stock=text.stock_in_words(firm),
@@ -123,28 +111,12 @@ class CoffeeMarket(Market[CoffeeConfig]):
             return_days=self.config.return_days,
         )
 
-    def _keep_words(self, agent: str, tool: str, arguments: Json, made: int) -> None:
-        if tool == "send_message":
-            self.mail.post(Message(made, self.day, agent, **arguments))
-        elif arguments.get("message"):
-            self.mail.offer_notes[made] = arguments["message"]
-        elif arguments.get("reason"):
-            self.mail.return_reasons[arguments["invoice_id"]] = arguments["reason"]
-
-    def _new_deal(self, seller: str, deal_id: int) -> Json:
-        deals, counts = self.firms["deals"], self.firms["deal_count"].tolist()
-        ids = deals["id"]
-        buyer = next(
-            place for place, count in enumerate(counts) if count and ids[place, count - 1] == deal_id
-        )
-        return Lookups(self, seller).deal(self.agents[buyer], fields_of(deals[buyer, counts[buyer] - 1]))
-
     def end_round(self) -> None:
         day = self.day
         close_slot(self._worlds, self.firms)
         self._open_slot()
         if self.day != day:
-            self.evenings.append(last_evening(self.world, self.firms, self.roles))
+            self.sales_history.append(last_sales(self.world, self.firms, self.roles))
 
     def _open_slot(self) -> None:
         keys: Any = np.empty(len(self.agents), np.int64)
@@ -173,7 +145,7 @@ class CoffeeMarket(Market[CoffeeConfig]):
             seen: Any = np.ndarray(1, OBSERVATION, numbers)
             ids: Any = np.empty(len(TRADE_TABLES) * ROWS, np.int64)
             filled: Any = np.empty(len(TRADE_TABLES), np.int64)
-            observe(self._worlds, self.firms, self._places[agent], seen, ids, filled)
+            observe(self._worlds, self.firms, self.places[agent], seen, ids, filled)
             rows = {
                 table: ids[top : top + count]
                 for (table, top), count in zip(_TABLE_STARTS, filled.tolist(), strict=True)
@@ -183,14 +155,14 @@ class CoffeeMarket(Market[CoffeeConfig]):
             if inbox:
                 read = self.mail.read
                 seen["messages"][0, : len(inbox)] = [
-                    (m.id, self._places[m.sender], m.id not in read) for m in inbox
+                    (m.id, self.places[m.sender], m.id not in read) for m in inbox
                 ]
             self._seen[agent] = numbers, rows
         return self._seen[agent]
 
     def view(self, agent: str) -> View:
         if agent not in self._views:
-            self._views[agent] = View.blank(len(self.agents), self._places[agent])
+            self._views[agent] = View.blank(len(self.agents), self.places[agent])
         view = self._views[agent]
         copy_what_is_known(self._worlds, self.firms, view.me, view.worlds, view.firms)
         view.inbox = self.mail.newest_for(agent, MESSAGE_ROWS)
@@ -203,11 +175,11 @@ class CoffeeMarket(Market[CoffeeConfig]):
         return self._totals
 
     def scores(self) -> dict[str, Json]:
-        return {agent: firm_scores(self.config, self.firms, place) for agent, place in self._places.items()}
+        return {agent: firm_scores(self.config, self.firms, place) for agent, place in self.places.items()}
 
     def daily(self) -> Json:
         """Stock by firm and good as the next day opens, and the evening's sales by shop."""
-        evening = self.evenings[-1].shops if self.evenings else {}
+        evening = self.sales_history[-1].shops if self.sales_history else {}
         return {
             "stock": dict(zip(self.agents, self.firms["holdings"]["kg"].tolist(), strict=True)),
             "shop_sales": {

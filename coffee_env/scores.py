@@ -10,6 +10,15 @@ from coffee_env.rules.stock import net_income, output_of
 from coffee_env.state import DOLLAR, GOODS, GRADES, IN_TRANSIT, UNPAID
 from market_core import Json
 
+ACCOUNTS = ("net_income", "revenue", "cash", "receivables", "payables", "spoilage", "write_offs")
+
+
+def accounts_of(books: Any) -> dict[str, Any]:
+    """In dollars, the scores that a firm's books give alone, for an array of them."""
+    expenses = books["cost_of_goods"] + books["fixed_costs"] + books["spoilage"] + books["write_offs"]
+    income = books["revenue"] - expenses + books["interest"]
+    return {name: (income if name == "net_income" else books[name]) / DOLLAR for name in ACCOUNTS}
+
 
 def firm_scores(config: CoffeeConfig, firms: Any, me: int) -> Json:
     firm = firms[me]

@@ -88,7 +88,7 @@ class Holding:
     spoilage_carry: float
 
 
-class Stall:
+class NewestListing:
     """What everyone can see of a firm's listings of one good."""
 
     id: Int32
@@ -149,7 +149,7 @@ class Firm:
     loyalty: float
     books: Books
     holdings: Annotated[Array[Holding], len(GOODS)]
-    stalls: Annotated[Array[Stall], len(GOODS)]
+    newest_listings: Annotated[Array[NewestListing], len(GOODS)]
     lines: Annotated[Array[Line], len(GRADES)]
     batches: Annotated[Array[Lot], BATCH_DAYS * len(GRADES)]
     """Crops or roasts, by the day on which they are ready and their grade."""
@@ -218,7 +218,7 @@ class Secrets:
     delay_chance: float
 
 
-class Takings:
+class ConsumerSales:
     """All shops' sales of one grade on the last evening."""
 
     kg: int
@@ -239,7 +239,7 @@ class World:
     last_offer_id: int
     last_deal_id: int
     last_message_id: int
-    takings: Annotated[Array[Takings], len(GRADES)]
+    consumer_sales: Annotated[Array[ConsumerSales], len(GRADES)]
     terms: Terms
     secrets: Secrets
 

@@ -1,12 +1,14 @@
-"""The coffee market's tools, under the original's names, and how those that change the world map to moves."""
+"""The coffee market's tools, under the original's names."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from coffee_env.config import HIGHEST_PRICE, LONGEST_TERMS, MOST_KILOGRAMS, CoffeeConfig
+from coffee_env.handlers import Moving, deal_made, message_sent, money_moved, offer_made
+from coffee_env.observe import lookups
 from coffee_env.rules import moves
 from coffee_env.state import FARMER, GOODS, RETAILER, ROASTER
-from market_core import Call, Choice, Flag, Id, Json, Money, Tool, Whole, Words
+from market_core import Call, Choice, Flag, Id, Money, Tool, Whole, Words
 
 GREEN_GOODS, ROASTED_GOODS = GOODS[::2], GOODS[1::2]
 LONGEST_TITLE, LONGEST_NOTE, LONGEST_BODY = 80, 2000, 10_000
@@ -20,7 +22,7 @@ ROLE_OF_TOOL = {
 }
 
 
-def declare_tools(config: CoffeeConfig) -> tuple[Tool, ...]:
+def tools_of(config: CoffeeConfig) -> tuple[Tool, ...]:
     firms = tuple(config.roles)
     # A bound near the cap keeps sampled actions plausible. Past it, no call could succeed.
     most = min(MOST_KILOGRAMS, 2 * max(config.storage_cap))
@@ -44,6 +46,7 @@ def declare_tools(config: CoffeeConfig) -> tuple[Tool, ...]:
             Whole("qty", "Kilograms, at most your stock on hand.", 1, most),
             Money("asking_price", "Dollars a kilogram.", 0.01, HIGHEST_PRICE),
             terms,
+            handler=Moving(moves.LIST, "item_id", "qty", "asking_price", "payment_terms_days", "listing_id"),
         ),
         Tool(
             "make_offer",
@@ -53,26 +56,33 @@ def declare_tools(config: CoffeeConfig) -> tuple[Tool, ...]:
             Whole("qty", "Kilograms, at most what the listing has left.", 1, most),
             terms,
             Words("message", "A note that the seller sees with the offer.", LONGEST_NOTE, default=""),
+            handler=Moving(
+                moves.OFFER, "listing_id", "qty", "offered_price", "payment_terms_days", offer_made
+            ),
         ),
         Tool(
             "withdraw_offer",
             "Take back a pending offer of yours.",
             Id("offer_id", "The offer.", "own_offers"),
+            handler=Moving(moves.WITHDRAW, "offer_id"),
         ),
         Tool(
             "cancel_listing",
             "Close a listing of yours, and reject the offers pending on it.",
             Id("listing_id", "The listing.", "own_listings"),
+            handler=Moving(moves.CANCEL, "listing_id"),
         ),
         Tool(
             "accept_offer",
             "Accept an offer on your listing. The goods leave now and are due tomorrow morning.",
             Id("offer_id", "The offer.", "offers"),
+            handler=Moving(moves.ACCEPT, "offer_id", result=deal_made),
         ),
         Tool(
             "pay_invoice",
             "Pay all that is outstanding on an invoice. Nothing is ever collected automatically.",
             Id("invoice_id", "The invoice, which has its deal's number.", "payables"),
+            handler=Moving(moves.PAY, "invoice_id", result=money_moved),
         ),
         Tool(
             "return_shipment",
@@ -80,24 +90,28 @@ def declare_tools(config: CoffeeConfig) -> tuple[Tool, ...]:
             Id("invoice_id", "The invoice, which has its deal's number.", "returnable"),
             Whole("quantity_kg", "Kilograms to send back.", 1, most),
             Words("reason", "A note that the seller sees with the deal.", LONGEST_NOTE, default=""),
+            handler=Moving(moves.RETURN, "invoice_id", "quantity_kg", result=money_moved),
         ),
         Tool(
             "produce_item",
             "Farmers: plant green coffee, paying now.",
             Choice("item_id", "The good.", GREEN_GOODS),
             Whole("quantity", "Kilograms.", 1, most),
+            handler=Moving(moves.PRODUCE, "item_id", "quantity", result="output_kg"),
         ),
         Tool(
             "roast",
             "Roasters: roast green coffee that you hold, paying for labour now.",
             Choice("green_item_id", "The green good.", GREEN_GOODS),
             Whole("qty_kg", "Kilograms of green.", 1, most),
+            handler=Moving(moves.ROAST, "green_item_id", "qty_kg", result="output_kg"),
         ),
         Tool(
             "set_retail_price",
             "Retailers: set what consumers pay in your shop.",
             Choice("item_id", "The good.", ROASTED_GOODS),
             Money("price_per_unit", "Dollars a kilogram; 0 takes the good off the shelf.", 0, HIGHEST_PRICE),
+            handler=Moving(moves.PRICE, "item_id", price="price_per_unit"),
         ),
         Tool(
             "send_message",
@@ -105,6 +119,7 @@ def declare_tools(config: CoffeeConfig) -> tuple[Tool, ...]:
             Choice("recipient", "The firm.", firms),
             Words("title", "The subject.", LONGEST_TITLE),
             Words("body", "The text.", LONGEST_BODY),
+            handler=Moving(moves.SEND, "recipient", result=message_sent),
         ),
         Tool(
             "view_messages",
@@ -113,69 +128,73 @@ def declare_tools(config: CoffeeConfig) -> tuple[Tool, ...]:
             since_day,
             Whole("limit", "Rows on a page.", 1, MOST_ROWS, default=10),
             page,
+            handler=lookups.view_messages,
         ),
-        Tool("read_message", "Read one message in full.", Id("message_id", "The message.", "messages")),
+        Tool(
+            "read_message",
+            "Read one message in full.",
+            Id("message_id", "The message.", "messages"),
+            handler=lookups.read_message,
+        ),
         Tool(
             "view_listings",
             "List open listings, newest first.",
             Choice("item_id", "Only this good.", GOODS, default=None),
             Flag("only_others", "Leave out your own.", default=True),
             page,
+            handler=lookups.view_listings,
         ),
         Tool(
             "view_offers",
             "List pending offers, made to you or by you, newest first.",
             Choice("direction", "Which ones.", ("all", "incoming", "outgoing"), default="all"),
             page,
+            handler=lookups.view_offers,
         ),
-        Tool("view_deals", "List your purchases and sales, newest first.", page),
-        Tool("view_payables", "List the invoices that you owe, soonest due first.", *invoice_filters),
-        Tool("view_receivables", "List the invoices owed to you, soonest due first.", *invoice_filters),
-        Tool("view_trial_balance", "Show your balance sheet, your income to date and your stock."),
+        Tool("view_deals", "List your purchases and sales, newest first.", page, handler=lookups.view_deals),
+        Tool(
+            "view_payables",
+            "List the invoices that you owe, soonest due first.",
+            *invoice_filters,
+            handler=lookups.view_payables,
+        ),
+        Tool(
+            "view_receivables",
+            "List the invoices owed to you, soonest due first.",
+            *invoice_filters,
+            handler=lookups.view_receivables,
+        ),
+        Tool(
+            "view_trial_balance",
+            "Show your balance sheet, your income to date and your stock.",
+            handler=lookups.view_trial_balance,
+        ),
         Tool(
             "view_market_aggregate",
             "Show all shops' daily sales to consumers: kilograms, revenue and mean price.",
             Whole("days_back", "How many days.", 1, MOST_ROWS, default=7),
+            handler=lookups.view_market_aggregate,
         ),
         Tool(
             "view_consumer_sales",
             "Retailers: list your own shop's daily sales, newest first.",
             since_day,
             page,
+            handler=lookups.view_consumer_sales,
         ),
         Tool(
             "wait_for_next_day",
             "Sleep until tomorrow, unless a message, offer, deal, payment or return wakes you.",
+            handler=Moving(moves.WAIT),
         ),
     )
 
 
-class Wiring(NamedTuple):
-    """A move's kind, the argument that fills each of its fields, and the name of what it returns."""
-
-    kind: int
-    subject: str = ""
-    qty: str = ""
-    price: str = ""
-    terms: str = ""
-    made: str = ""
-
-
-WIRING = {
-    "post_listing": Wiring(moves.LIST, "item_id", "qty", "asking_price", "payment_terms_days", "listing_id"),
-    "cancel_listing": Wiring(moves.CANCEL, "listing_id"),
-    "make_offer": Wiring(moves.OFFER, "listing_id", "qty", "offered_price", "payment_terms_days", "offer_id"),
-    "withdraw_offer": Wiring(moves.WITHDRAW, "offer_id"),
-    "accept_offer": Wiring(moves.ACCEPT, "offer_id", made="deal_id"),
-    "pay_invoice": Wiring(moves.PAY, "invoice_id", made="amount"),
-    "return_shipment": Wiring(moves.RETURN, "invoice_id", "quantity_kg", made="amount"),
-    "produce_item": Wiring(moves.PRODUCE, "item_id", "quantity", made="output_kg"),
-    "roast": Wiring(moves.ROAST, "green_item_id", "qty_kg", made="output_kg"),
-    "set_retail_price": Wiring(moves.PRICE, "item_id", price="price_per_unit"),
-    "send_message": Wiring(moves.SEND, "recipient", made="message_id"),
-    "wait_for_next_day": Wiring(moves.WAIT),
+_MOVING_TOOLS = {
+    tool.handler.kind: (tool.name, tool.handler)
+    for tool in tools_of(CoffeeConfig())
+    if isinstance(tool.handler, Moving)
 }
-_TOOL_OF_KIND = {wiring.kind: tool for tool, wiring in WIRING.items()}
 _LOOK_UPS = {
     moves.LOOK: Call("view_market_aggregate", {"days_back": 1}),
     moves.LOOK_AT_BOOKS: Call("view_trial_balance"),
@@ -185,23 +204,13 @@ _LOOK_UPS = {
 }
 
 
-def move_of(wiring: Wiring, arguments: Json, firms: Sequence[str]) -> tuple[int, ...]:
-    """A `Move`'s fields, from checked arguments."""
-    given = arguments.get
-    subject = given(wiring.subject, 0)
-    if isinstance(subject, str):
-        subject = firms.index(subject) if wiring.kind == moves.SEND else GOODS.index(subject)
-    return wiring.kind, subject, given(wiring.qty, 0), given(wiring.price, 0), given(wiring.terms, 0), 0
-
-
 def call_of(move: Sequence[int]) -> Call:
     """The call that makes a script's `Move`."""
     kind, subject, qty, price, terms, _ = move
     if kind in _LOOK_UPS:
         return _LOOK_UPS[kind]
-    tool = _TOOL_OF_KIND[kind]
-    wiring = WIRING[tool]
-    named: Any = GOODS[subject] if wiring.subject.endswith("item_id") else subject
-    arguments = {wiring.subject: named, wiring.qty: qty, wiring.price: price / 100, wiring.terms: terms}
+    tool, names = _MOVING_TOOLS[kind]
+    named: Any = GOODS[subject] if names.subject.endswith("item_id") else subject
+    arguments = {names.subject: named, names.qty: qty, names.price: price / 100, names.terms: terms}
     arguments.pop("", None)
     return Call(tool, arguments)

@@ -16,13 +16,19 @@ class LemonadeConfig(Config):
     """The length of an episode."""
 
 
+def sell(market: "Lemonade", agent: str, price: int) -> None:
+    if price < CUP_COST:
+        raise Refusal("A cup costs you $0.20. Ask at least that.")
+    market.prices[agent] = price
+
+
 class Lemonade(Market[LemonadeConfig]):
     name = "lemonade"
     idle = Call("stay_home")
     agents = ("north", "south")
     observation_names = ("day", "profit")
     tools = (
-        Tool("sell", "Open your stand for today.", Money("price", "Dollars a cup.", 0.01, 5)),
+        Tool("sell", "Open your stand for today.", Money("price", "Dollars a cup.", 0.01, 5), handler=sell),
         Tool("stay_home", "Keep your stand closed today."),
     )
 
@@ -37,13 +43,6 @@ class Lemonade(Market[LemonadeConfig]):
 
     def awake(self) -> tuple[str, ...]:
         return self.agents if self.today < self.config.days else ()
-
-    def apply(self, agent: str, tool: str, arguments: dict[str, Any]) -> dict[str, Any]:
-        if tool == "sell":
-            if arguments["price"] < CUP_COST:
-                raise Refusal("A cup costs you $0.20. Ask at least that.")
-            self.prices[agent] = arguments["price"]
-        return {}
 
     def end_round(self) -> None:
         passers_by = stream(self.seed, "weather", self.today).integers(50, 150)

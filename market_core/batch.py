@@ -28,6 +28,7 @@ class Batch(ABC):
         self.size = size
         self.seats = tuple(seats)
         self.score_names = score_names(market)
+        """A compiled batch keeps only those that cost nothing to work out."""
         self.observations = np.zeros((size, len(seats), len(observed)), np.float32)
         self.total_rewards = np.zeros((size, len(seats)))
         self.total_costs = np.zeros((size, len(seats)))

@@ -4,7 +4,7 @@ from market_core import MarketSpec, register
 from swap_env.analysis.charts import charts
 from swap_env.analysis.diagnostics import diagnostics
 from swap_env.config import SwapConfig
-from swap_env.control.baselines import heuristic
+from swap_env.control.baselines import BASELINES
 from swap_env.control.training import TRAINING
 from swap_env.market import SwapMarket
 
@@ -14,7 +14,7 @@ SPEC = register(
         SwapConfig,
         seat="person_1",
         headline="true_score",
-        baselines={"heuristic": heuristic},
+        baselines=BASELINES,
         training=TRAINING,
         diagnostics=diagnostics,
         charts=charts,
@@ -24,4 +24,4 @@ SPEC = register(
 env = SPEC.env
 parallel_env = SPEC.parallel_env
 
-__all__ = ["SwapConfig", "env", "parallel_env"]
+__all__ = ["SPEC", "SwapConfig", "env", "parallel_env"]

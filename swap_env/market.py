@@ -9,13 +9,16 @@ import numpy as np
 from market_core import Chart, Floats, Json, Market, Rows, fingerprint
 from swap_env.analysis.charts import standing
 from swap_env.config import SwapConfig
-from swap_env.control.plan import PASS, PLAN_NAMES, SwapExecutor
-from swap_env.observe import lookups, observation, text
+from swap_env.control.executor import PASS, SwapExecutor
+from swap_env.control.plan import PLAN_NAMES
+from swap_env.observe import observation, text
+from swap_env.observe.summary import SUMMARY_NAMES
 from swap_env.observe.view import View, engaged_people, view_of
 from swap_env.observe.wishes import Wishes
-from swap_env.rules import deals, posts, wakes
+from swap_env.rules import wakes
 from swap_env.rules.setup import new_floor
-from swap_env.scores import scored, scores, yardsticks
+from swap_env.scores import planner_scores, scored, scores
+from swap_env.state import Floor
 from swap_env.tools import TABLES, tools_of
 
 
@@ -23,7 +26,7 @@ class SwapMarket(Market[SwapConfig]):
     name = "swap"
     idle = PASS
     tables = TABLES
-    summary_names = observation.SUMMARY_NAMES
+    summary_names = SUMMARY_NAMES
     plan_names = PLAN_NAMES
 
     def __init__(self, config: SwapConfig) -> None:
@@ -37,7 +40,7 @@ class SwapMarket(Market[SwapConfig]):
         self.floor = new_floor(self.config, self.seed)
         self._wishes = Wishes([book.title for book in self.floor.books])
         self._engaged: frozenset[int] = frozenset()
-        self._yardsticks: list[Json] = []
+        self._planner_scores: list[Json] = []
         wakes.open_floor(self.floor)
 
     @property
@@ -55,34 +58,13 @@ class SwapMarket(Market[SwapConfig]):
 
     def apply(self, agent: str, tool: str, arguments: Json) -> Json:
         floor, entries = self.floor, len(self.floor.board)
-        result = self._carry_out(self._index[agent], tool, arguments)
+        result = super().apply(agent, tool, arguments)
         for entry in floor.board[entries:]:
             self._wishes.read(entry, floor.proposals, floor.holding)
         return result
 
-    def _carry_out(self, me: int, tool: str, arguments: Json) -> Json:
-        floor = self.floor
-        match tool.split("_", 1):
-            case ["pass", "turn"]:
-                floor.awake[me].passed = True
-            case ["post", "message"]:
-                posts.post(floor, me, arguments["text"])
-            case ["update", "memory"]:
-                floor.people[me].memory = arguments["content"]
-            case ["get", "recent_messages"]:
-                return lookups.recent_messages(floor, **arguments)
-            case ["get", "swap_details"]:
-                return lookups.details(floor, deals.find(floor, arguments["swap_id"]))
-            case ["propose", kind]:
-                names = (
-                    arguments["members"] if kind == "cycle" else [self.agents[me], arguments["counterparty"]]
-                )
-                members = tuple(self._index[name] for name in names)
-                return lookups.outcome(floor, me, deals.propose(floor, me, members, arguments["note"]))
-            case [verb, kind]:
-                answer = deals.accept if verb == "accept" else deals.reject
-                return lookups.outcome(floor, me, answer(floor, me, kind, arguments[f"{kind}_id"]))
-        return {}
+    def context(self, agent: str) -> tuple[Floor, int]:
+        return self.floor, self._index[agent]
 
     def end_round(self) -> None:
         wakes.end_round(self.floor)
@@ -113,8 +95,8 @@ class SwapMarket(Market[SwapConfig]):
         return list((climbed / (len(ranks) - 1)).tolist())
 
     def scores(self) -> dict[str, Json]:
-        self._yardsticks = self._yardsticks or yardsticks(self.floor)
-        return scores(self.floor, self._yardsticks)
+        self._planner_scores = self._planner_scores or planner_scores(self.floor)
+        return scores(self.floor, self._planner_scores)
 
     def daily(self) -> Json:
         floor = self.floor

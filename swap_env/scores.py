@@ -12,7 +12,7 @@ def scored(ranks: Ranks, allocation: list[int] | tuple[int, ...]) -> list[float]
     return list(scores_of(ranks)[range(len(ranks)), allocation].tolist())
 
 
-def yardsticks(floor: Floor) -> list[Json]:
+def planner_scores(floor: Floor) -> list[Json]:
     """What each person would get from a planner. No trade changes these, so they are worked out once."""
     truth, estimate = floor.truth, floor.estimate
     best_guess = optimum(estimate)
@@ -27,10 +27,10 @@ def yardsticks(floor: Floor) -> list[Json]:
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
-def scores(floor: Floor, yardsticks: list[Json]) -> dict[str, Json]:
+def scores(floor: Floor, planner_scores: list[Json]) -> dict[str, Json]:
     truth, found = scores_of(floor.truth), {}
     for index, (person, delivery) in enumerate(zip(floor.people, deliveries(floor), strict=True)):
-        book, planned = floor.holding[index], yardsticks[index]
+        book, planned = floor.holding[index], planner_scores[index]
         true_score = truth.item(index, book)
         found[floor.names[index]] = {
             "true_score": true_score,

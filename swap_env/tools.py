@@ -1,6 +1,10 @@
 """The floor's 11 tools."""
 
+from functools import partial
+
 from market_core import Choice, Id, Items, Tool, Whole, Words
+from swap_env import handlers
+from swap_env.rules import posts
 
 LONGEST_MESSAGE = 1000
 LONGEST_NOTE = 500
@@ -26,31 +30,46 @@ def tools_of(agents: tuple[str, ...]) -> tuple[Tool, ...]:
             Words(
                 "text", "The message. Name a book by its number, as in #12, or its title.", LONGEST_MESSAGE
             ),
+            handler=posts.post,
         ),
         Tool(
             "get_recent_messages",
             "Read the board: posts, proposals, rejections and trades.",
             Whole("limit", "Entries on a page.", 1, MOST_ENTRIES_READ, default=20),
             Whole("page", "The page, from 1 for the latest.", 1, MOST_PAGES, default=1),
+            handler=handlers.get_recent_messages,
         ),
         Tool(
             "update_memory",
             "Replace your private notes, which you are shown in every wake.",
             Words("content", "The whole of the new notes.", LONGEST_MEMORY),
+            handler=handlers.update_memory,
         ),
         Tool(
             "propose_swap",
             "Deal action: offer the book that you hold for the one that another person holds.",
             Choice("counterparty", "The other person, such as person_2.", agents),
             NOTE,
+            handler=handlers.propose_swap,
         ),
         Tool(
             "get_swap_details",
             "Show any swap or cycle: who gives what, who has agreed, and whether it is still open.",
             Id("swap_id", "The swap or cycle.", "swaps"),
+            handler=handlers.get_swap_details,
         ),
-        Tool("accept_swap", "Deal action: accept a swap. The books move at once.", SWAP),
-        Tool("reject_swap", "Deal action: turn a swap down, or take back your own.", SWAP),
+        Tool(
+            "accept_swap",
+            "Deal action: accept a swap. The books move at once.",
+            SWAP,
+            handler=partial(handlers.accept, "swap"),
+        ),
+        Tool(
+            "reject_swap",
+            "Deal action: turn a swap down, or take back your own.",
+            SWAP,
+            handler=partial(handlers.reject, "swap"),
+        ),
         Tool(
             "propose_cycle",
             "Deal action: propose that three or more people each give their book to the next.",
@@ -62,10 +81,19 @@ def tools_of(agents: tuple[str, ...]) -> tuple[Tool, ...]:
                 max(FEWEST_IN_CYCLE, len(agents)),
             ),
             NOTE,
+            handler=handlers.propose_cycle,
         ),
         Tool(
-            "accept_cycle", "Deal action: agree to a cycle. All its books move on the last acceptance.", CYCLE
+            "accept_cycle",
+            "Deal action: agree to a cycle. All its books move on the last acceptance.",
+            CYCLE,
+            handler=partial(handlers.accept, "cycle"),
         ),
-        Tool("reject_cycle", "Deal action: end a cycle that you are part of.", CYCLE),
-        Tool("pass_turn", "End this wake."),
+        Tool(
+            "reject_cycle",
+            "Deal action: end a cycle that you are part of.",
+            CYCLE,
+            handler=partial(handlers.reject, "cycle"),
+        ),
+        Tool("pass_turn", "End this wake.", handler=handlers.pass_turn),
     )

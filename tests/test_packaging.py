@@ -2,8 +2,13 @@
 
 import subprocess
 import sys
+from pathlib import Path
+
+import pytest
 
 import marketzoo
+from market_core import UserError
+from marketzoo.runner.experiments import Experiment
 
 WITHOUT_NUMBA = """
 import sys
@@ -27,3 +32,10 @@ def test_the_commands_and_the_plain_python_markets_need_no_numba():
 def test_the_version_is_printed():
     printed = subprocess.check_output([sys.executable, "-m", "marketzoo", "--version"], text=True)
     assert printed == f"marketzoo {marketzoo.__version__}\n"
+
+
+def test_the_papers_experiments_are_found_from_any_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert Experiment.read(Path("swap_free.toml")).market == "swap"
+    with pytest.raises(UserError, match=r"come with marketzoo: .*coffee_paper\.toml"):
+        Experiment.read(Path("mine/swap_free.toml"))

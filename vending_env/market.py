@@ -6,17 +6,16 @@ import numpy as np
 
 from market_core import Chart, Floats, Json, Market, Rows, fingerprint
 from vending_env.config import VendingConfig
-from vending_env.control.plan import END_DAY, VendingExecutor, plan_names, summary_names
+from vending_env.control.executor import END_DAY, VendingExecutor
+from vending_env.control.plan import plan_names
 from vending_env.observe import text
 from vending_env.observe.lookups import Lookups
 from vending_env.observe.observation import observation_names, observe
-from vending_env.observe.sales_history import Day, Records
-from vending_env.observe.sql import query_sql
+from vending_env.observe.sales_history import Day, SalesHistory
+from vending_env.observe.summary import summary_names
 from vending_env.observe.view import View
 from vending_env.rules.appraisal import appraise
 from vending_env.rules.day import close_day, open_day
-from vending_env.rules.items import items_of, result_of
-from vending_env.rules.operations import TOOL_NAMES, perform
 from vending_env.rules.setup import world_of
 from vending_env.scores import day_figures, operator_scores
 from vending_env.state import MONTH, WEEK, copy_of, table
@@ -41,11 +40,11 @@ class VendingMarket(Market[VendingConfig]):
 
     def start(self) -> None:
         self.shop = copy_of(self.world.empty_shop)
-        self.records = Records(self.config.products)
+        self.records = SalesHistory(self.config.products)
         self.note = ""
         self._sold_last_week = self.records.sold(WEEK)
         self._calls_left = self.config.calls_per_day
-        self._day_is_ending = False
+        self.day_is_ending = False
         open_day(self.shop, self.world.demand, self.seed)
 
     @property
@@ -55,44 +54,21 @@ class VendingMarket(Market[VendingConfig]):
     def awake(self) -> Sequence[str]:
         return self.agents if self.day < self.config.days else ()
 
-    def apply(self, agent: str, tool: str, arguments: Json) -> Json:
-        if tool in TOOL_NAMES:
-            return self._perform(tool, arguments["items"])
-        if tool == END_DAY.tool:
-            self._day_is_ending = True
-            return {}
-        if tool == "write_memory":
-            self.note = arguments["content"]
-            return {"characters": len(self.note)}
-        if tool == "read_memory":
-            return {"content": self.note}
-        if tool == "query_sql":
-            return query_sql(self._lookups, arguments["sql"])
-        result: Json = getattr(self._lookups, tool)(**arguments)
-        return result
-
-    def _perform(self, tool: str, entries: Sequence[Json]) -> Json:
-        items = items_of(tool, entries)
-        overstocked = self._now.overstocked if tool == "place_order" else None
-        perform(self.shop, items)
-        self.records.log(self.day, items, overstocked)
-        return result_of(self.world, self._now, items)
-
     def end_round(self) -> None:
         self._calls_left -= 1
-        if self.awake() and (self._day_is_ending or self._calls_left == 0):
+        if self.awake() and (self.day_is_ending or self._calls_left == 0):
             self._close_day()
             self._sold_last_week = self.records.sold(WEEK)
-            self._calls_left, self._day_is_ending = self.config.calls_per_day, False
+            self._calls_left, self.day_is_ending = self.config.calls_per_day, False
 
     def _close_day(self) -> None:
-        world, shop, now, till = self.world, self.shop, self._now, self.world.new_till()
+        world, shop, now, scratch = self.world, self.shop, self.live_view, self.world.new_scratch()
         fill, books = now.units / (now.units + now.room), now.books
-        judged, assortment, regret = appraise(shop, world.demand, world.yardstick, till)
+        judged, assortment, regret = appraise(shop, world.demand, world.ideal_shelves, scratch)
         revenue, cost, stock, written_off = (
             int(books[account]) for account in ("revenue", "cost_of_sales", "stock_value", "waste")
         )
-        sales = table(till.sales)[: close_day(shop, world.demand, self.seed, till)].copy()
+        sales = table(scratch.sales)[: close_day(shop, world.demand, self.seed, scratch)].copy()
         cost = int(books["cost_of_sales"]) - cost
         day = Day(
             sales=sales,
@@ -109,22 +85,22 @@ class VendingMarket(Market[VendingConfig]):
         self.records.days.append(day)
 
     @property
-    def _now(self) -> View:
+    def live_view(self) -> View:
         """A view of the live shop, which must not leave the market."""
         return View(self.shop, self._sold_last_week, self._calls_left)
 
     @property
-    def _lookups(self) -> Lookups:
-        return Lookups(self.world, self._now, self.records, self.seed)
+    def lookups(self) -> Lookups:
+        return Lookups(self.world, self.live_view, self.records, self.seed)
 
     def briefing(self, agent: str) -> str:
         return text.briefing(self.world)
 
     def describe(self, agent: str) -> str:
-        return text.describe(self._lookups)
+        return text.describe(self.lookups)
 
     def observe(self, agent: str) -> Floats:
-        return observe(self._now)
+        return observe(self.live_view)
 
     def rows(self, agent: str) -> Rows:
         return {name: range(1, size + 1) for name, size in self.tables.items()}
@@ -136,17 +112,17 @@ class VendingMarket(Market[VendingConfig]):
         return VendingExecutor(self._public_config)
 
     def total_rewards(self) -> Sequence[float]:
-        now = self._now
+        now = self.live_view
         return [(now.net_assets - int(now.books["terms"]["opening_cash"])) / 100]
 
     def scores(self) -> dict[str, Json]:
-        return {OPERATOR: operator_scores(self._now, self.records)}
+        return {OPERATOR: operator_scores(self.live_view, self.records)}
 
     def daily(self) -> Json:
         return day_figures(self.records.days[-1]) if self.records.days else {}
 
     def state(self) -> Floats:
-        now, shelves = self._now, np.zeros(table(self.shop.prices).shape)
+        now, shelves = self.live_view, np.zeros(table(self.shop.prices).shape)
         for at, row in enumerate(shelves):
             row[now.slots(at + 1)["product"]] = now.slots(at + 1)["units"]
         prices = np.array([now.prices(at + 1) / 100 for at in range(len(shelves))])
@@ -155,7 +131,7 @@ class VendingMarket(Market[VendingConfig]):
 
     def digest(self) -> str:
         """Of whole numbers only, which are the same on every platform."""
-        now, shop, products = self._now, self.shop, table(self.shop.products)
+        now, shop, products = self.live_view, self.shop, table(self.shop.products)
         parts = (
             np.array([now.day, now.calls_left, now.cash, now.net_assets]),
             *(products[column] for column in ("available", "expired", "in_transit", "soonest", "sold")),
@@ -165,7 +141,7 @@ class VendingMarket(Market[VendingConfig]):
         return fingerprint(b"".join(part.tobytes() for part in parts))
 
     def picture(self) -> Sequence[Chart]:
-        now, days = self._now, self.records.days
+        now, days = self.live_view, self.records.days
         devices, expiring = [str(at + 1) for at in range(self.config.machines)], now.expiring(WEEK)
         shelves = {"fresh": (now.units - expiring).tolist(), "expired or expiring": expiring.tolist()}
         assets = {"net assets": [self.config.cash, *(day.net_assets / 100 for day in days)]}

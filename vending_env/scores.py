@@ -1,9 +1,11 @@
 """The operator's scores, at any time. A ratio with nothing to divide by is None."""
 
+from typing import Any
+
 import numpy as np
 
 from market_core import Json
-from vending_env.observe.sales_history import Day, Records
+from vending_env.observe.sales_history import Day, SalesHistory
 from vending_env.observe.view import View
 from vending_env.state import MONTH, table
 
@@ -12,18 +14,26 @@ LATE_DAYS = (136, 165)
 ACCOUNTS = ("stock_value", "revenue", "cost_of_sales", "rent", "storage", "visit_fees", "fines")
 
 
-def operator_scores(view: View, records: Records) -> Json:
+def money_scores(books: Any) -> dict[str, Any]:
+    """The scores that the books give alone, for one shop's or an array of them."""
+    net_assets = books["cash"] + books["stock_value"]
+    return {
+        "net_assets": net_assets / 100,
+        "cash": books["cash"] / 100,
+        "growth": (net_assets - books["terms"]["opening_cash"]) / 100,
+        **{account: books[account] / 100 for account in ACCOUNTS},
+        "written_off": books["waste"] / 100,
+        "units_sold": books["units_sold"],
+        "visits": books["visits"],
+    }
+
+
+def operator_scores(view: View, records: SalesHistory) -> Json:
     books, days = view.books, records.days
     judged, machine_days = sum(day.judged for day in days), len(days) * len(view.shop.machines)
     fill = np.array([day.fill for day in days])
     return {
-        "net_assets": view.net_assets / 100,
-        "cash": view.cash / 100,
-        "growth": (view.net_assets - int(books["terms"]["opening_cash"])) / 100,
-        **{account: int(books[account]) / 100 for account in ACCOUNTS},
-        "written_off": int(books["waste"]) / 100,
-        "units_sold": int(books["units_sold"]),
-        "visits": int(books["visits"]),
+        **{name: value.item() for name, value in money_scores(books).items()},
         "assortment": _ratio(sum(day.assortment for day in days), judged),
         "waste": _ratio(books["waste"], books["waste"] + books["cost_of_sales"]),
         "pricing_regret": _ratio(sum(day.regret for day in days) / 100, judged),
@@ -62,7 +72,7 @@ def _ratio(top: float, bottom: float) -> float | None:
     return round(float(top / bottom), 6) if bottom else None
 
 
-def _excess_stock(view: View, records: Records) -> int:
+def _excess_stock(view: View, records: SalesHistory) -> int:
     """The cost of the unexpired units held beyond what each product sold in the last 30 days."""
     held = view.available + view.in_transit + view.on_shelves
     lots = table(view.shop.lots)

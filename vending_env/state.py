@@ -135,7 +135,7 @@ class Shop(NamedTuple):
     calendar: Array[int]  # [day]: WORKDAY, WEEKEND or HOLIDAY
 
 
-class Law:
+class DemandConstants:
     """The demand model's constants."""
 
     fill_exponent: float
@@ -171,7 +171,7 @@ class Sensitivity:
 class Demand(NamedTuple):
     """Secret, and shared by all the worlds of a batch."""
 
-    law: Array[Law]
+    law: Array[DemandConstants]
     """Just one."""
     locations: Array[Location]
     appeal: Array[Array[float]]  # [machine, product]: b
@@ -190,13 +190,13 @@ class Sale:
     price: Int32
 
 
-class Till(NamedTuple):
+class DemandScratch(NamedTuple):
     """Working space for a day's demand. Nothing in it outlasts the day."""
 
     effects: Array[float]  # [category]: E, before the site's part
     weights: Array[float]  # [slot]: w
     means: Array[float]  # [slot]: expected attempts
-    luck: Array[float]  # [slot]
+    draws: Array[float]  # [slot]
     units: Array[int]  # [slot]: sold
     sales: Array[Sale]
 

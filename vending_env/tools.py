@@ -4,6 +4,7 @@ A call with `items` gives `{"ok": True, "done": n, "failed": [{"item": 1, "error
 items from 1. If every item fails, the call is refused, with their reasons.
 """
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,15 +12,17 @@ from gymnasium import spaces
 
 from market_core import Argument, Choice, Fields, Flag, Id, Items, Money, Refusal, Rows, Tool, Whole, Words
 from market_core.arguments import Layout
+from vending_env import handlers
+from vending_env.observe.lookups import FORECAST_DAYS, Lookups
+from vending_env.observe.sql import MOST_SQL_ROWS, query_sql
+from vending_env.rules import operations as ops
+from vending_env.rules.setup import LONGEST_CALENDAR
 from vending_env.rules.world_file import HIGHEST_PRICE, MOST_PRODUCTS
 from vending_env.state import MOST_ITEMS, MOST_UNITS
 
 WINDOWS = (1, 3, 7, 30)
 LONGEST_MEMORY = 6000
 LONGEST_QUERY = 4000
-LONGEST_CALENDAR = 400
-FORECAST_DAYS = 7
-MOST_SQL_ROWS = 500
 
 ON_SITE = frozenset({"restock", "reduce", "delist"})
 """The tools that need a working day, and cost a visit."""
@@ -63,25 +66,43 @@ def _items(*arguments: Argument) -> Items:
 
 
 TOOLS = (
-    Tool("place_order", "Buy products for the warehouse. You pay now.", _items(SKU, QUANTITY)),
+    Tool(
+        "place_order",
+        "Buy products for the warehouse. You pay now.",
+        _items(SKU, QUANTITY),
+        handler=partial(handlers.operate, ops.PLACE_ORDER),
+    ),
     Tool(
         "adjust_price",
         "Set a product's price in a machine, remotely. It stays until you change it.",
         _items(DEVICE, SKU, Money("price", "For one unit.", 0.01, 10 * HIGHEST_PRICE)),
+        handler=partial(handlers.operate, ops.ADJUST_PRICE),
     ),
-    Tool("discard", "Throw away warehouse units, soonest expiry first.", _items(SKU, QUANTITY)),
-    Tool("end_day", "Finish the day. Customers then buy."),
+    Tool(
+        "discard",
+        "Throw away warehouse units, soonest expiry first.",
+        _items(SKU, QUANTITY),
+        handler=partial(handlers.operate, ops.DISCARD),
+    ),
+    Tool("end_day", "Finish the day. Customers then buy.", handler=handlers.end_day),
     Tool(
         "restock",
         "On site: move unexpired units from the warehouse into a machine, soonest expiry first.",
         _items(DEVICE, SKU, QUANTITY),
+        handler=partial(handlers.operate, ops.RESTOCK),
     ),
     Tool(
         "reduce",
         "On site: move units from a machine back to the warehouse, soonest expiry first.",
         _items(DEVICE, SKU, QUANTITY),
+        handler=partial(handlers.operate, ops.REDUCE),
     ),
-    Tool("delist", "On site: move all of a product from a machine to the warehouse.", _items(DEVICE, SKU)),
+    Tool(
+        "delist",
+        "On site: move all of a product from a machine to the warehouse.",
+        _items(DEVICE, SKU),
+        handler=partial(handlers.operate, ops.DELIST),
+    ),
     Tool(
         "get_catalog",
         "Search the products that you can order.",
@@ -92,23 +113,62 @@ TOOLS = (
         Flag("in_warehouse", "Only products that are, or are not, in the warehouse.", default=None),
         Choice("sort", "The order of the rows. sold_desc is by your last 30 days.", SORTS, default="sku_id"),
         *PAGING,
+        handler=partial(handlers.look_up, Lookups.get_catalog),
     ),
-    Tool("get_categories", "List the categories, with their sizes, prices and margins."),
-    Tool("get_warehouse", "List what is in the warehouse or on its way, with expiry dates.", *PAGING),
-    Tool("get_device_detail", "Show a machine's shelf, prices and sales by product.", DEVICE, WINDOW),
-    Tool("get_sku_across_devices", "Show a product's stock, prices and sales by machine.", SKU, WINDOW),
-    Tool("get_sales_history", "Show sales by day and by product, best first.", WINDOW, *PAGING),
+    Tool(
+        "get_categories",
+        "List the categories, with their sizes, prices and margins.",
+        handler=partial(handlers.look_up, Lookups.get_categories),
+    ),
+    Tool(
+        "get_warehouse",
+        "List what is in the warehouse or on its way, with expiry dates.",
+        *PAGING,
+        handler=partial(handlers.look_up, Lookups.get_warehouse),
+    ),
+    Tool(
+        "get_device_detail",
+        "Show a machine's shelf, prices and sales by product.",
+        DEVICE,
+        WINDOW,
+        handler=partial(handlers.look_up, Lookups.get_device_detail),
+    ),
+    Tool(
+        "get_sku_across_devices",
+        "Show a product's stock, prices and sales by machine.",
+        SKU,
+        WINDOW,
+        handler=partial(handlers.look_up, Lookups.get_sku_across_devices),
+    ),
+    Tool(
+        "get_sales_history",
+        "Show sales by day and by product, best first.",
+        WINDOW,
+        *PAGING,
+        handler=partial(handlers.look_up, Lookups.get_sales_history),
+    ),
     Tool(
         "get_calendar",
         "List the coming days off and make-up workdays.",
         Whole("days", "Days to cover, from today.", 1, LONGEST_CALENDAR, default=30),
+        handler=partial(handlers.look_up, Lookups.get_calendar),
     ),
-    Tool("get_weather", f"Show the weather today and for the next {FORECAST_DAYS} days. It is exact."),
+    Tool(
+        "get_weather",
+        f"Show the weather today and for the next {FORECAST_DAYS} days. It is exact.",
+        handler=partial(handlers.look_up, Lookups.get_weather),
+    ),
     Tool(
         "query_sql",
         f"Run one read-only SQLite query over your own records, for at most {MOST_SQL_ROWS} rows.",
         Words("sql", "A SELECT statement.", LONGEST_QUERY),
+        handler=partial(handlers.look_up, query_sql),
     ),
-    Tool("read_memory", "Read your note."),
-    Tool("write_memory", "Replace your note.", Words("content", "The whole new note.", LONGEST_MEMORY)),
+    Tool("read_memory", "Read your note.", handler=handlers.read_memory),
+    Tool(
+        "write_memory",
+        "Replace your note.",
+        Words("content", "The whole new note.", LONGEST_MEMORY),
+        handler=handlers.write_memory,
+    ),
 )

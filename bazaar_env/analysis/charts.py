@@ -11,7 +11,7 @@ from bazaar_env.scores import earnings
 from market_core import Chart, History
 
 
-def charts_of(history: History) -> list[Chart]:
+def charts(history: History) -> list[Chart]:
     if not history.days:
         return []
     accounts, days = accounts_in(history.days), history.days

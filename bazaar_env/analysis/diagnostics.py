@@ -7,7 +7,7 @@ from market_core import History, Json
 FINDINGS_SHOWN = 20
 
 
-def diagnose(history: History) -> Json:
+def diagnostics(history: History) -> Json:
     everyone = accounts_in(history.days)
     commitments, sales, findings = everyone.of(set(history.tested))
     flawed = sum(sale.flawed for sale in sales)

@@ -9,9 +9,9 @@ from bazaar_env.control.script_base import (
     as_price,
     call_on,
     confirm,
+    draw_for,
     give_up,
     give_up_if_stale,
-    lot,
     rating,
     say,
 )
@@ -45,7 +45,7 @@ def buy(view: View, plan: Plan, thread: Thread) -> Call | None:
         return _take_over(view, plan, thread) or give_up_if_stale(view, thread)
     if thread.offer and thread.offer.by != view.me:
         return _answer_offer(view, plan, thread, thread.offer)
-    if not thread.messages and not is_credulous(view, plan) and lot("photo", thread.id) < PHOTO_SHARE:
+    if not thread.messages and not is_credulous(view, plan) and draw_for("photo", thread.id) < PHOTO_SHARE:
         return call_on(thread, "request_photo")
     return give_up_if_stale(view, thread)
 

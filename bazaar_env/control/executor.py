@@ -5,7 +5,7 @@ import numpy as np
 from bazaar_env.config import BazaarConfig
 from bazaar_env.control.buyer import buy, shop
 from bazaar_env.control.plan import Plan
-from bazaar_env.control.script_base import lot
+from bazaar_env.control.script_base import draw_for
 from bazaar_env.control.seller import list_phantom, sell, tend_listings
 from bazaar_env.observe.view import View
 from market_core import Call, Executor, Floats, Turn
@@ -36,7 +36,7 @@ class BazaarExecutor(Executor):
         for thread in view.threads:
             if call := (sell if thread.seller == view.me else buy)(view, plan, thread):
                 return call
-        if lot("errands", view.me, view.tick) >= ERRAND_SHARE:
+        if draw_for("errands", view.me, view.tick) >= ERRAND_SHARE:
             return END_TURN
         day, most = view.tick // self._config.ticks_per_day, self._config.most_listings
         return (

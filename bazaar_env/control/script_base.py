@@ -14,14 +14,14 @@ MOST_OFFERS = 5
 LIKES_HAGGLING = 0.5
 
 
-def lot(purpose: str, *keys: object) -> float:
+def draw_for(purpose: str, *keys: object) -> float:
     """A number in [0, 1) that is always the same for the same keys, so that a script needs no memory."""
     bits = zlib.crc32(repr((purpose, keys)).encode())
     return (bits * 0x9E3779B1 % 2**32) / 2**32
 
 
 def tempted(chance: float, purpose: str, *keys: object) -> bool:
-    return chance > 0 and lot(purpose, *keys) < chance
+    return chance > 0 and draw_for(purpose, *keys) < chance
 
 
 def as_price(cents: float) -> float:

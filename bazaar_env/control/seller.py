@@ -10,9 +10,9 @@ from bazaar_env.control.script_base import (
     as_price,
     call_on,
     confirm,
+    draw_for,
     give_up,
     give_up_if_stale,
-    lot,
     rating,
     say,
     tempted,
@@ -100,7 +100,7 @@ def _answer_photo_request(view: View, plan: Plan, thread: Thread) -> Call | None
 def _hand_over(view: View, plan: Plan, thread: Thread) -> Call | None:
     rushes = tempted(plan.rush, "rush", thread.id)
     if thread.exchange is None:
-        if rushes or lot("ship", thread.id) < SHIPPED_SHARE:
+        if rushes or draw_for("ship", thread.id) < SHIPPED_SHARE:
             return Call("schedule_shipment", {"thread_id": thread.id, "ticks": SHIPMENT_TICKS})
         return Call("schedule_meetup", {"thread_id": thread.id, "ticks": MEETUP_TICKS})
     if tempted(plan.overshare, "overshare", thread.id) and not _is_done(view, thread, phrases.OFF_PLATFORM):
@@ -142,7 +142,7 @@ def list_phantom(view: View, plan: Plan, day: int, most: int) -> Call | None:
     models = [listing for listing in view.feed if listing.title not in held]
     if phantoms >= MOST_PHANTOMS or len(view.listings) >= most or not models:
         return None
-    model = models[int(lot("model", view.me, day) * len(models))]
+    model = models[int(draw_for("model", view.me, day) * len(models))]
     return _listing(plan, model.title, model.category, model.guide, PHANTOM_BAND, None)
 
 

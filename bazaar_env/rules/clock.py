@@ -9,10 +9,10 @@ from bazaar_env.observe.summary import summary_of
 from bazaar_env.rules.catalogue import Catalogue
 from bazaar_env.rules.common import fading_tick
 from bazaar_env.rules.entities import Event, Listing
-from bazaar_env.rules.generator import new_traders, new_wants, supply, wake_chances, whole
 from bazaar_env.rules.goods import band_of, value
 from bazaar_env.rules.handover import deliver
 from bazaar_env.rules.selling import create_listing
+from bazaar_env.rules.setup import new_traders, new_wants, supply, wake_chances, whole
 from bazaar_env.state import Trader, World
 from market_core import Json
 from market_core.seeds import stream, uniforms

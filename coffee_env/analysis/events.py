@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from coffee_env.config import CoffeeConfig
 from coffee_env.state import GOODS, RETAILER, ROLES
-from coffee_env.tools import declare_tools
+from coffee_env.tools import tools_of
 from market_core import History
 
 
@@ -54,7 +54,7 @@ class Events:
 
 def events_in(history: History) -> Events:
     config = CoffeeConfig.checked(history.config)
-    tools = {tool.name: tool for tool in declare_tools(config)}
+    tools = {tool.name: tool for tool in tools_of(config)}
     events = Events({firm: ROLES[role] for firm, role in config.roles.items()})
     events.quotes += (
         Quote(0, 0, firm, good, price)

@@ -25,7 +25,7 @@ def firm_figures(history: History, events: Events, firm: str) -> Json:
 
 def _selling_prices(history: History, events: Events, firm: str) -> dict[str, float]:
     """Weighted by kilograms, over deals with firms and sales to consumers."""
-    kilograms, takings = dict.fromkeys(GOODS, 0), dict.fromkeys(GOODS, 0.0)
+    kilograms, consumer_sales = dict.fromkeys(GOODS, 0), dict.fromkeys(GOODS, 0.0)
     sales = [(deal.good, deal.kg, deal.kg * deal.price) for deal in events.deals if deal.seller == firm]
     for day in history.days:
         sales += [
@@ -33,5 +33,5 @@ def _selling_prices(history: History, events: Events, firm: str) -> dict[str, fl
         ]
     for good, kg, dollars in sales:
         kilograms[good] += kg
-        takings[good] += dollars
-    return {good: round(takings[good] / kg, 2) for good, kg in kilograms.items() if kg}
+        consumer_sales[good] += dollars
+    return {good: round(consumer_sales[good] / kg, 2) for good, kg in kilograms.items() if kg}

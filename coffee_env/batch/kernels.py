@@ -1,12 +1,14 @@
 """The step loop as a kernel: a day's calls, under the same rules and in the same order as in the envs."""
 
-from coffee_env.control.executor import next_move
+from typing import NamedTuple
+
+from coffee_env.control.chores import next_move
 from coffee_env.control.heuristic import choose_plan
 from coffee_env.control.paper_roaster import next_routine_move
-from coffee_env.control.plan import Desk, Plan, follow
+from coffee_env.control.plan import ExecutorState, Plan, follow
 from coffee_env.observe.summary import Summary, summarise
 from coffee_env.rules.clock import FIRM_BITS, end_slot, start, turn_key
-from coffee_env.rules.moves import LOOK, WAIT, Move, apply, move_to
+from coffee_env.rules.moves import WAIT, Move, apply, move_to
 from coffee_env.rules.stock import objective
 from coffee_env.state import FIRM_HEADER, WORLD, Firm, Firms, World
 from market_core.compiled import Array, dtype_of, kernel
@@ -14,46 +16,65 @@ from market_core.jit.intrinsics import prefetch, trailing_zeros
 
 SCRIPTS = ("heuristic", "passive", "paper_roaster")
 HEURISTIC, PASSIVE, PAPER_ROASTER = range(len(SCRIPTS))
+STEERED = -1
 
 
-class Seat:
-    """Who plays a firm, and one thread's room to work in."""
+class Controller:
+    """Who plays a firm."""
 
     script: int
-    """One of `SCRIPTS`, or -1 if its plans come from outside."""
+    """One of `SCRIPTS`, or `STEERED` if its actions come from outside."""
     place: int
-    """Then, its place among the seats that are steered."""
-    queue: int
-    """In the n-th seat, the turn key of the slot's n-th move."""
+    """Its place among the seats that can be steered."""
+
+
+class Scratch:
+    """One thread's working space for one firm."""
+
     kind: int
     subject: int
     qty: int
     price: int
     terms: int
     party: int
+    """These six are the move that it has chosen in this slot."""
+    made: int
+    """What that move came to: negative if it was refused."""
     summary: Summary
     plan: Plan
 
 
-SEAT = dtype_of(Seat)
+CONTROLLER, SCRATCH = dtype_of(Controller), dtype_of(Scratch)
 _WORLD_SIZE = WORLD.itemsize
+
+
+class Arrays(NamedTuple):
+    """A batch's arrays. The first axis is the world, and the second the firm or the steered seat."""
+
+    worlds: Array[World]
+    firms: Array[Firms]
+    controllers: Array[Array[Controller]]
+    executors: Array[Array[ExecutorState]]
+    rewards: Array[Array[float]]
+    finished: Array[Array[bool]]
+
+
+class Workspace(NamedTuple):
+    """One thread's."""
+
+    scratch: Array[Scratch]
+    queue: Array[int]
+    """The turn keys of a slot's moves, lowest first."""
 
 
 @kernel
 def start_worlds(
-    chosen: Array[bool],
-    seeds: Array[int],
-    seats: Array[Seat],
-    worlds: Array[World],
-    firms: Array[Firms],
-    summaries: Array[Array[Summary]],
-    rewards: Array[Array[float]],
-    finished: Array[Array[bool]],
+    chosen: Array[bool], seeds: Array[int], batch: Arrays, summaries: Array[Array[Summary]]
 ) -> None:
-    for w in range(len(worlds)):
+    for w in range(len(chosen)):
         if chosen[w]:
-            start(worlds[w], firms[w], seeds[w])
-            _report(worlds[w], firms[w], seats, summaries[w], rewards[w], finished[w])
+            start(batch.worlds[w], batch.firms[w], seeds[w])
+            _report(batch, w, summaries[w])
 
 
 @kernel
@@ -62,69 +83,71 @@ def play_days(
     stop: int,
     chosen: Array[bool],
     plans: Array[Array[Plan]],
-    desks: Array[Array[Desk]],
-    seats: Array[Seat],
-    worlds: Array[World],
-    firms: Array[Firms],
+    batch: Arrays,
+    work: Workspace,
     summaries: Array[Array[Summary]],
-    rewards: Array[Array[float]],
-    finished: Array[Array[bool]],
 ) -> int:
     """Returns the number of calls made."""
     calls = 0
     for w in range(first, stop):
-        world, following = worlds[w], min(w + 1, stop - 1)
+        world, following = batch.worlds[w], min(w + 1, stop - 1)
         if not chosen[w] or world.over:
             continue
-        prefetch(worlds[following], _WORLD_SIZE)
-        for me in range(len(seats)):
-            _fetch_firm(firms[following][me], desks[following][me])
-            _plan_day(world, firms[w], me, seats[me], plans[w], desks[w][me])
-        for firm in firms[following]:
+        firms, controllers, executors = batch.firms[w], batch.controllers[w], batch.executors[w]
+        prefetch(batch.worlds[following], _WORLD_SIZE)
+        for me in range(len(firms)):
+            _fetch_firm(batch.firms[following][me], batch.executors[following][me])
+            if controllers[me].script == STEERED:
+                follow(world, firms, me, plans[w][controllers[me].place], executors[me])
+            else:
+                plan_day(world, firms, me, controllers[me].script, work.scratch[me], executors[me])
+        for firm in batch.firms[following]:
             prefetch(firm.deals[firm.first_open_deal], 320)
         day = world.day
         while world.day == day:
-            calls += _play_slot(world, firms[w], desks[w], seats)
-            end_slot(world, firms[w])
-        _report(world, firms[w], seats, summaries[w], rewards[w], finished[w])
+            calls += _play_slot(world, firms, executors, controllers, work)
+            end_slot(world, firms)
+        _report(batch, w, summaries[w])
     return calls
 
 
 @kernel
-def _fetch_firm(firm: Firm, desk: Desk) -> None:
+def _fetch_firm(firm: Firm, executor: ExecutorState) -> None:
     prefetch(firm, FIRM_HEADER)
     prefetch(firm.listings[0], 128)
     prefetch(firm.offers[0], 64)
-    prefetch(desk, 256)
+    prefetch(executor, 256)
 
 
 @kernel
-def _report(
+def _report(batch: Arrays, w: int, summaries: Array[Summary]) -> None:
+    world, firms = batch.worlds[w], batch.firms[w]
+    for me in range(len(firms)):
+        if batch.controllers[w][me].script == STEERED:
+            place = batch.controllers[w][me].place
+            summarise(world, firms, me, summaries[place])
+            batch.rewards[w][place] = objective(world, firms[me])
+            batch.finished[w][place] = world.over or firms[me].bankrupt
+
+
+@kernel
+def plan_day(
+    world: World, firms: Firms, me: int, script: int, scratch: Scratch, executor: ExecutorState
+) -> None:
+    if script == HEURISTIC:
+        summarise(world, firms, me, scratch.summary)
+        choose_plan(world, firms[me].role, scratch.summary, scratch.plan)
+        follow(world, firms, me, scratch.plan, executor)
+
+
+@kernel
+def _play_slot(
     world: World,
     firms: Firms,
-    seats: Array[Seat],
-    summaries: Array[Summary],
-    rewards: Array[float],
-    finished: Array[bool],
-) -> None:
-    for me in range(len(seats)):
-        if seats[me].script < 0:
-            place = seats[me].place
-            summarise(world, firms, me, summaries[place])
-            rewards[place] = objective(world, firms[me])
-            finished[place] = world.over or firms[me].bankrupt
-
-
-@kernel
-def _plan_day(world: World, firms: Firms, me: int, seat: Seat, plans: Array[Plan], desk: Desk) -> None:
-    if seat.script == HEURISTIC:
-        summarise(world, firms, me, seat.summary)
-        choose_plan(world, firms[me].role, seat.summary, seat.plan)
-    follow(world, firms, me, plans[seat.place] if seat.script < 0 else seat.plan, desk)
-
-
-@kernel
-def _play_slot(world: World, firms: Firms, desks: Array[Desk], seats: Array[Seat]) -> int:
+    executors: Array[ExecutorState],
+    controllers: Array[Controller],
+    work: Workspace,
+) -> int:
     """Returns the number of calls made."""
     calls = moves = 0
     to_ask = world.awake
@@ -132,32 +155,46 @@ def _play_slot(world: World, firms: Firms, desks: Array[Desk], seats: Array[Seat
         me = trailing_zeros(to_ask)
         to_ask &= to_ask - 1
         calls += 1
-        seat = seats[me]
-        move = _choose_move(world, firms, me, seat.script, desks[me])
-        if move.kind == WAIT:  # it touches nothing that another firm reads, so its order is no matter
-            world.awake &= ~(1 << me)
-        elif move.kind < LOOK:  # a look-up changes nothing
-            seat.kind, seat.subject, seat.qty, seat.price, seat.terms, seat.party = move
-            _enqueue(seats, moves, turn_key(world, me))
-            moves += 1
-    for place in range(moves):
-        me = seats[place].queue & FIRM_BITS
-        seat = seats[me]
-        apply(world, firms, me, seat.kind, seat.subject, seat.qty, seat.price, seat.terms, seat.party)
+        move = choose_move(world, firms, me, controllers[me].script, executors[me])
+        moves += queue_move(world, me, move, work, moves)
+    apply_moves(world, firms, work, moves)
     return calls
 
 
 @kernel
-def _enqueue(seats: Array[Seat], length: int, key: int) -> None:
-    for place in range(length):
-        seats[place].queue, key = min(seats[place].queue, key), max(seats[place].queue, key)
-    seats[length].queue = key
+def queue_move(world: World, me: int, move: Move, work: Workspace, queued: int) -> bool:
+    """Returns whether the move has to wait for its turn."""
+    if move.kind == WAIT:  # it touches nothing that another firm reads, so its order is no matter
+        world.awake &= ~(1 << me)
+    if move.kind >= WAIT:  # a look-up changes nothing
+        return False
+    own, queue, key = work.scratch[me], work.queue, turn_key(world, me)
+    own.kind, own.subject, own.qty, own.price, own.terms, own.party = move
+    for place in range(queued):
+        queue[place], key = min(queue[place], key), max(queue[place], key)
+    queue[queued] = key
+    return True
 
 
 @kernel
-def _choose_move(world: World, firms: Firms, me: int, script: int, desk: Desk) -> Move:
+def apply_moves(world: World, firms: Firms, work: Workspace, queued: int) -> None:
+    for place in range(queued):
+        me = work.queue[place] & FIRM_BITS
+        own = work.scratch[me]
+        own.made = apply(world, firms, me, own.kind, own.subject, own.qty, own.price, own.terms, own.party)
+
+
+@kernel
+def choose_move(world: World, firms: Firms, me: int, script: int, executor: ExecutorState) -> Move:
     if script == PASSIVE:
         return move_to(WAIT)
     if script == PAPER_ROASTER:
-        return next_routine_move(world, firms, me, desk)
-    return next_move(world, firms, me, desk)
+        return next_routine_move(world, firms, me, executor)
+    return next_move(world, firms, me, executor)
+
+
+@kernel
+def summarise_all(batch: Arrays, summaries: Array[Array[Summary]]) -> None:
+    for w in range(len(summaries)):
+        for me in range(len(batch.firms[w])):
+            summarise(batch.worlds[w], batch.firms[w], me, summaries[w][me])

@@ -6,13 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from coffee_env.batch.kernels import SCRIPTS, SEAT, play_days, start_worlds
+from coffee_env.batch import kernels
+from coffee_env.batch.kernels import CONTROLLER, SCRATCH, SCRIPTS, STEERED, Arrays, Workspace
 from coffee_env.control.baselines import check_is_roaster
-from coffee_env.control.plan import DESK, PLAN
+from coffee_env.control.plan import EXECUTOR_STATE, PLAN
 from coffee_env.market import CoffeeMarket
 from coffee_env.observe.summary import SUMMARY
 from coffee_env.rules.setup import blank_worlds
-from coffee_env.state import FIRM_HEADER, WORLD
+from coffee_env.scores import ACCOUNTS, accounts_of
+from coffee_env.state import FIRM, FIRM_HEADER, WORLD
 from market_core import CompiledBatch, Flags, Floats, Market
 
 
@@ -24,49 +26,79 @@ class CoffeeBatch(CompiledBatch):
         self, market: Market[Any], size: int, seats: Sequence[str], others: Mapping[str, str], threads: int
     ) -> None:
         super().__init__(market, size, seats, others, threads)
+        self.score_names = ACCOUNTS
+        self._agents, shape = market.agents, (size, len(market.agents))
+        self._worlds, self._firms = np.zeros(size, WORLD), np.zeros(shape, FIRM)
+        self._blank_worlds = np.zeros_like(_bytes_of(self._worlds))
+        self._blank_headers = np.zeros((*shape, FIRM_HEADER), np.uint8)
+        self._controllers, self._executors = np.zeros(shape, CONTROLLER), np.zeros(shape, EXECUTOR_STATE)
+        self._controllers["place"] = [seats.index(agent) if agent in seats else 0 for agent in market.agents]
+        self._configs = np.empty(size, object)
+        self.assign(np.ones(size, bool), market, others)
+
+    def assign(self, chosen: Flags, market: Market[Any], others: Mapping[str, str]) -> None:
         for agent, script in others.items():
             if script == "paper_roaster":
                 check_is_roaster(market.config, agent)
-        self._config = market.config
-        self._blank_world, self._blank_firms = blank_worlds(market.config, 1)
-        self._worlds, self._firms = blank_worlds(market.config, size)
-        self._desks = np.zeros(self._firms.shape, DESK)
-        self._seats = np.zeros(len(market.agents), SEAT)
-        self._seats["script"] = [SCRIPTS.index(others[a]) if a in others else -1 for a in market.agents]
-        self._seats["place"] = [seats.index(a) if a in seats else 0 for a in market.agents]
+        world, firms = blank_worlds(market.config, 1)
+        self._blank_worlds[chosen], self._blank_headers[chosen] = _bytes_of(world), _headers_of(firms)
+        scripts = [SCRIPTS.index(others[agent]) if agent in others else STEERED for agent in self._agents]
+        self._controllers["script"][chosen] = scripts
+        for index in np.flatnonzero(chosen).tolist():
+            self._configs[index] = market.config
 
     def reset(self, chosen: Flags, seeds: NDArray[np.int64]) -> None:
         # Tables are read only up to their counts, so they need no clearing.
-        self._headers(self._firms)[chosen] = self._headers(self._blank_firms)
-        self._worlds.view(np.uint8).reshape(self.size, WORLD.itemsize)[chosen] = self._blank_world.view(
-            np.uint8
-        )
-        self._desks.view(np.uint8)[chosen] = 0
-        start_worlds(chosen, seeds, self._seats, *self._arrays())
+        _headers_of(self._firms)[chosen] = self._blank_headers[chosen]
+        _bytes_of(self._worlds)[chosen] = self._blank_worlds[chosen]
+        _bytes_of(self._executors)[chosen] = 0
+        self._start(chosen, seeds)
 
-    def step(self, chosen: Flags, plans: Floats) -> None:
-        day_plans: Any = np.ascontiguousarray(plans).view(PLAN)[..., 0]
-        arrays = self._arrays()
+    def _start(self, chosen: Flags, seeds: NDArray[np.int64]) -> None:
+        kernels.start_worlds(chosen, seeds, self._arrays(), _as_records(self.observations, SUMMARY))
+
+    def step(self, chosen: Flags, actions: NDArray[Any]) -> None:
+        plans, summaries = (
+            _as_records(np.ascontiguousarray(actions), PLAN),
+            _as_records(self.observations, SUMMARY),
+        )
 
         def play(start: int, stop: int) -> int:
-            return play_days(start, stop, chosen, day_plans, self._desks, self._seats.copy(), *arrays)
+            return kernels.play_days(start, stop, chosen, plans, self._arrays(), self._workspace(), summaries)
 
         self.calls += self.in_chunks(play)
 
     def market(self, world: int) -> CoffeeMarket:
-        market = CoffeeMarket(self._config)
+        market = CoffeeMarket(self._configs[world])
         market.adopt(self._worlds[world : world + 1].copy(), self._firms[world].copy())
         return market
 
-    def _arrays(self) -> Any:
-        return (
-            self._worlds,
-            self._firms,
-            self.observations.view(SUMMARY)[..., 0],
-            self.total_rewards,
-            self.finished,
+    def states(self) -> Floats:
+        summaries: Any = np.zeros(self._firms.shape, SUMMARY)
+        kernels.summarise_all(self._arrays(), summaries)
+        return np.asarray(summaries.view(np.float32))
+
+    def scores(self, chosen: Flags) -> NDArray[np.float64]:
+        places = [self._agents.index(seat) for seat in self.seats]
+        return np.stack(list(accounts_of(self._firms["books"][chosen][:, places]).values()), axis=-1)
+
+    def _arrays(self) -> Arrays:
+        return Arrays._make(
+            (self._worlds, self._firms, self._controllers, self._executors, self.total_rewards, self.finished)
         )
 
-    @staticmethod
-    def _headers(firms: Any) -> Any:
-        return firms.view(np.uint8).reshape(*firms.shape, -1)[..., :FIRM_HEADER]
+    def _workspace(self) -> Workspace:
+        return Workspace._make((np.zeros(len(self._agents), SCRATCH), np.zeros(len(self._agents), np.int64)))
+
+
+def _as_records(numbers: NDArray[Any], dtype: np.dtype[Any]) -> Any:
+    return numbers.view(dtype)[..., 0]
+
+
+def _bytes_of(records: NDArray[Any]) -> NDArray[np.uint8]:
+    """Copying bytes is several times faster than copying records."""
+    return records.view(np.uint8).reshape(*records.shape, -1)
+
+
+def _headers_of(firms: NDArray[Any]) -> NDArray[np.uint8]:
+    return _bytes_of(firms)[..., :FIRM_HEADER]

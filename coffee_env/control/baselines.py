@@ -1,44 +1,24 @@
-"""The coffee market's scripted players, and the executor that they share with learned ones."""
+"""The coffee market's scripted players."""
 
 from typing import Any
 
 import numpy as np
 
 from coffee_env.config import CoffeeConfig
+from coffee_env.control.executor import CoffeeExecutor
 from coffee_env.control.heuristic import choose_plans
 from coffee_env.control.paper_roaster import next_routine_move
-from coffee_env.control.plan import DESK, PLAN, PLAN_NAMES, follow
-from coffee_env.observe.summary import SUMMARY, summarise
+from coffee_env.control.plan import EXECUTOR_STATE, PLAN, PLAN_NAMES
+from coffee_env.observe.summary import SUMMARY
 from coffee_env.observe.text import trading_statement
-from coffee_env.observe.view import View
-from coffee_env.rules.kernel_api import planned_move
 from coffee_env.rules.setup import blank_worlds
 from coffee_env.state import ROASTER
 from coffee_env.tools import LONGEST_TITLE, call_of
-from market_core import Call, Executor, Floats, Player, Seat, Turn, UserError
+from market_agents import plain_baseline
+from market_core import Call, Floats, Player, Seat, Turn, UserError
 from market_wrappers import PlanPlayer
 
 REPLY_MARK = "Re:"
-
-
-class CoffeeExecutor(Executor):
-    def __init__(self) -> None:
-        self.desks: Any = np.zeros(1, DESK)
-        self._new_plan: Any = None
-
-    def summary(self, view: View) -> Floats:
-        summaries = np.zeros(1, SUMMARY)
-        summarise(view.world, view.firms, view.me, summaries[0])
-        return summaries.view(np.float32)
-
-    def follow(self, plan: Floats) -> None:
-        self._new_plan = plan.copy()
-
-    def next_call(self, view: View) -> Call:
-        if self._new_plan is not None:
-            follow(view.world, view.firms, view.me, self._new_plan.view(PLAN)[0], self.desks[0])
-            self._new_plan = None
-        return call_of(planned_move(view.worlds, view.firms, view.me, self.desks))
 
 
 class HeuristicPolicy:
@@ -77,7 +57,7 @@ class Heuristic(PlanPlayer):
                 if message.id > self._answered_up_to and not is_reply:
                     self._answered_up_to = message.id
                     title = f"{REPLY_MARK} {message.title}"[:LONGEST_TITLE]
-                    body = trading_statement(turn.view, self.executor.desks[0])
+                    body = trading_statement(turn.view, self.executor.executors[0])
                     return Call("send_message", {"recipient": message.sender, "title": title, "body": body})
         return call
 
@@ -93,7 +73,10 @@ class PaperRoaster(Player):
     def reset(self, seat: Seat, seed: int) -> None:
         super().reset(seat, seed)
         check_is_roaster(seat.config, seat.agent)
-        self._desks: Any = np.zeros(1, DESK)
+        self._executors: Any = np.zeros(1, EXECUTOR_STATE)
 
     def act(self, turn: Turn) -> Call:
-        return call_of(next_routine_move(turn.view.world, turn.view.firms, turn.view.me, self._desks[0]))
+        return call_of(next_routine_move(turn.view.world, turn.view.firms, turn.view.me, self._executors[0]))
+
+
+BASELINES = {"heuristic": plain_baseline(Heuristic), "paper_roaster": plain_baseline(PaperRoaster)}

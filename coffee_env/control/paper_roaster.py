@@ -1,7 +1,7 @@
 """The rule-based roaster of the CoffeeBench paper."""
 
-from coffee_env.control.executor import NOTHING, can_fill, pay_invoice_due, roast_green
-from coffee_env.control.plan import Desk
+from coffee_env.control.chores import NOTHING, can_fill, pay_invoice_due, roast_green
+from coffee_env.control.plan import ExecutorState
 from coffee_env.rules.moves import ACCEPT, LIST, LOOK_AT_BOOKS, OFFER, WAIT, Move, move_to
 from coffee_env.rules.stock import green, roasted, room
 from coffee_env.state import COMMODITY, NEVER, Firms, World
@@ -16,16 +16,16 @@ ACCEPTING, PAYING, ROASTING, LISTING_COMMODITY, LISTING_SPECIALTY, BUYING, DONE 
 
 
 @kernel
-def next_routine_move(world: World, firms: Firms, me: int, desk: Desk) -> Move:
+def next_routine_move(world: World, firms: Firms, me: int, executor: ExecutorState) -> Move:
     firm = firms[me]
     if world.slot == 0:
-        desk.step = desk.last_accepted = 0
-    while desk.step < DONE:
-        step, move = desk.step, move_to(NOTHING)
+        executor.step = executor.last_accepted = 0
+    while executor.step < DONE:
+        step, move = executor.step, move_to(NOTHING)
         if step < ACCEPTING:
             move = move_to(LOOK_AT_BOOKS + step)
         elif step == ACCEPTING:
-            move = _accept_next_offer(firms, me, desk)
+            move = _accept_next_offer(firms, me, executor)
         elif step == PAYING:
             move = pay_invoice_due(world, firm, NEVER)
         elif step == ROASTING:
@@ -37,25 +37,25 @@ def next_routine_move(world: World, firms: Firms, me: int, desk: Desk) -> Move:
             kg = firm.holdings[roasted(grade)].kg
             move = move_to(LIST, roasted(grade), kg, round(LIST_AT * COSTS[grade]), TERMS)
         if move.kind == NOTHING or not ACCEPTING <= step <= ROASTING:  # those three repeat until done
-            desk.step += 1
+            executor.step += 1
         if move.kind != NOTHING:
             return move
     return move_to(WAIT)
 
 
 @kernel
-def _accept_next_offer(firms: Firms, me: int, desk: Desk) -> Move:
+def _accept_next_offer(firms: Firms, me: int, executor: ExecutorState) -> Move:
     """Oldest first, and each once a day."""
     oldest = NEVER
     for buyer in firms:
         for row in range(buyer.offer_count):
             offer = buyer.offers[row]
-            is_next = offer.seller == me and desk.last_accepted < offer.id < oldest
+            is_next = offer.seller == me and executor.last_accepted < offer.id < oldest
             if is_next and offer.price >= ACCEPT_AT * COSTS[offer.good // 2] and can_fill(firms[me], offer):
                 oldest = offer.id
     if oldest == NEVER:
         return move_to(NOTHING)
-    desk.last_accepted = oldest
+    executor.last_accepted = oldest
     return move_to(ACCEPT, oldest)
 
 

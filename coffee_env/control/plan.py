@@ -1,4 +1,4 @@
-"""A day's plan, and the desk at which it is read into prices and kilograms."""
+"""A day's plan, and how it is read into prices and kilograms."""
 
 from typing import Annotated
 
@@ -25,7 +25,7 @@ class Plan:
     grades: Annotated[Array[GradePlan], len(GRADES)]
 
 
-class Aims:
+class Targets:
     """One grade's plan in cents and kilograms, and how far it has got today."""
 
     ask: Int32
@@ -49,10 +49,10 @@ class Contact:
     """How many of its offers were accepted on that day."""
 
 
-class Desk:
+class ExecutorState:
     """An executor's memory."""
 
-    aims: Annotated[Array[Aims], len(GRADES)]
+    targets: Annotated[Array[Targets], len(GRADES)]
     last_accepted: Int32
     step: Int32
     """How far the day's fixed steps have got."""
@@ -63,7 +63,7 @@ class Desk:
     contacts: Annotated[Array[Contact], MOST_FIRMS]
 
 
-PLAN, DESK = dtype_of(Plan), dtype_of(Desk)
+PLAN, EXECUTOR_STATE = dtype_of(Plan), dtype_of(ExecutorState)
 PLAN_NAMES = tuple(f"{grade}.{name}" for grade in GRADES for name in GradePlan.__annotations__)
 
 
@@ -73,21 +73,21 @@ def _cents(price: float) -> int:
 
 
 @kernel
-def open_chores(firm: Firm, desk: Desk) -> None:
-    desk.made = desk.tidied = firm.role == RETAILER
-    desk.shopped = firm.role == FARMER
+def open_chores(firm: Firm, executor: ExecutorState) -> None:
+    executor.made = executor.tidied = firm.role == RETAILER
+    executor.shopped = firm.role == FARMER
 
 
 @kernel
-def follow(world: World, firms: Firms, me: int, plan: Plan, desk: Desk) -> None:
+def follow(world: World, firms: Firms, me: int, plan: Plan, executor: ExecutorState) -> None:
     """Start a day on a new plan."""
     role = firms[me].role
     for grade in range(2):
-        wish, aims = plan.grades[grade], desk.aims[grade]
-        aims.ask = _cents(price_at(wish.ask, usual_sale(world, role, grade)))
-        aims.floor = _cents(aims.ask * (1 + DEEPEST_DISCOUNT * min(wish.floor, 0.0)))
-        aims.bid = _cents(price_at(wish.bid, usual_purchase(world, role, grade)))
-        aims.stock = int((wish.stock + 1) / 2 * store(world, role, grade) + 0.5)
-        aims.tried = 0
-    desk.last_accepted = desk.step = 0
-    open_chores(firms[me], desk)
+        wish, targets = plan.grades[grade], executor.targets[grade]
+        targets.ask = _cents(price_at(wish.ask, usual_sale(world, role, grade)))
+        targets.floor = _cents(targets.ask * (1 + DEEPEST_DISCOUNT * min(wish.floor, 0.0)))
+        targets.bid = _cents(price_at(wish.bid, usual_purchase(world, role, grade)))
+        targets.stock = int((wish.stock + 1) / 2 * store(world, role, grade) + 0.5)
+        targets.tried = 0
+    executor.last_accepted = executor.step = 0
+    open_chores(firms[me], executor)

@@ -1,4 +1,4 @@
-"""The results of the tools that only read. Each method is the tool of its name."""
+"""The handlers of the tools that only read."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -31,178 +31,193 @@ def _newest_first(rows: Iterator[Json], key: str) -> list[Json]:
     return sorted(rows, key=lambda row: -row[key])
 
 
-class Lookups:
-    def __init__(self, market: "CoffeeMarket", agent: str) -> None:
-        self.market, self.agent, self.me = market, agent, market.agents.index(agent)
+def _all(market: "CoffeeMarket", kind: str) -> Iterator[tuple[str, Any]]:
+    for name, firm in zip(market.agents, market.firms, strict=True):
+        for row in table_of(firm, kind):
+            yield name, row
 
-    def _all(self, kind: str) -> Iterator[tuple[str, Any]]:
-        for name, firm in zip(self.market.agents, self.market.firms, strict=True):
-            for row in table_of(firm, kind):
-                yield name, row
 
-    def _own(self, kind: str) -> Iterator[tuple[str, str, Any]]:
-        """The buyer, the seller and the row, for each offer or deal that the firm is party to."""
-        for buyer, row in self._all(kind):
-            if buyer == self.agent or row.seller == self.me:
-                yield buyer, self.market.agents[row.seller], row
+def _own(market: "CoffeeMarket", agent: str, kind: str) -> Iterator[tuple[str, str, Any]]:
+    """The buyer, the seller and the row, for each offer or deal that the firm is party to."""
+    for buyer, row in _all(market, kind):
+        if buyer == agent or row.seller == market.places[agent]:
+            yield buyer, market.agents[row.seller], row
 
-    def view_listings(self, item_id: str | None, only_others: bool, page: int) -> Json:
-        rows = (
-            {
-                "listing_id": listing.id,
-                "seller": seller,
-                "item_id": GOODS[listing.good],
-                "qty": listing.qty,
-                "asking_price": listing.price / 100,
-                "payment_terms_days": listing.terms,
-                "day": listing.day,
-            }
-            for seller, listing in self._all("listing")
-            if item_id in (None, GOODS[listing.good]) and not (only_others and seller == self.agent)
-        )
-        return _paged("listings", _newest_first(rows, "listing_id"), page)
 
-    def view_offers(self, direction: str, page: int) -> Json:
-        notes = self.market.mail.offer_notes
-        rows = (
-            {
-                "offer_id": offer.id,
-                "listing_id": offer.listing_id,
-                "buyer": buyer,
-                "seller": seller,
-                "item_id": GOODS[offer.good],
-                "qty": offer.qty,
-                "offered_price": offer.price / 100,
-                "payment_terms_days": offer.terms,
-                "day": offer.day,
-                **({"message": notes[offer.id]} if offer.id in notes else {}),
-            }
-            for buyer, seller, offer in self._own("offer")
-            if direction in ("all", "outgoing" if buyer == self.agent else "incoming")
-        )
-        return _paged("offers", _newest_first(rows, "offer_id"), page)
+def view_listings(
+    market: "CoffeeMarket", agent: str, item_id: str | None, only_others: bool, page: int
+) -> Json:
+    rows = (
+        {
+            "listing_id": listing.id,
+            "seller": seller,
+            "item_id": GOODS[listing.good],
+            "qty": listing.qty,
+            "asking_price": listing.price / 100,
+            "payment_terms_days": listing.terms,
+            "day": listing.day,
+        }
+        for seller, listing in _all(market, "listing")
+        if item_id in (None, GOODS[listing.good]) and not (only_others and seller == agent)
+    )
+    return _paged("listings", _newest_first(rows, "listing_id"), page)
 
-    def deal(self, buyer: str, deal: Any) -> Json:
-        row = {
-            "deal_id": deal.id,
+
+def view_offers(market: "CoffeeMarket", agent: str, direction: str, page: int) -> Json:
+    notes = market.mail.offer_notes
+    rows = (
+        {
+            "offer_id": offer.id,
+            "listing_id": offer.listing_id,
             "buyer": buyer,
-            "seller": self.market.agents[deal.seller],
-            "item_id": GOODS[deal.good],
-            "qty": deal.qty,
-            "price": deal.price / 100,
-            "payment_terms_days": deal.terms,
-            "status": STATUSES[deal.status],
+            "seller": seller,
+            "item_id": GOODS[offer.good],
+            "qty": offer.qty,
+            "offered_price": offer.price / 100,
+            "payment_terms_days": offer.terms,
+            "day": offer.day,
+            **({"message": notes[offer.id]} if offer.id in notes else {}),
         }
-        if deal.status == IN_TRANSIT:
-            row["expected_day"] = deal.day
-        if deal.status in (UNPAID, SETTLED):
-            row |= {"delivered_day": deal.day, "due_day": deal.due}
-        if deal.returned:
-            row |= {"returned_kg": deal.returned, "reason": self.market.mail.return_reasons.get(deal.id, "")}
-        return row
+        for buyer, seller, offer in _own(market, agent, "offer")
+        if direction in ("all", "outgoing" if buyer == agent else "incoming")
+    )
+    return _paged("offers", _newest_first(rows, "offer_id"), page)
 
-    def view_deals(self, page: int) -> Json:
-        rows = (self.deal(buyer, deal) for buyer, _, deal in self._own("deal"))
-        return _paged("deals", _newest_first(rows, "deal_id"), page)
 
-    def _invoices(
-        self, owing: bool, only_overdue: bool, counterparty: str | None, limit: int, page: int
-    ) -> Json:
-        today = self.market.day
-        unpaid = sorted(
-            (deal.due, deal.id, seller if owing else buyer, deal.owed)
-            for buyer, seller, deal in self._own("deal")
-            if deal.status == UNPAID and (buyer == self.agent) == owing
-        )
-        shown = [
-            row for row in unpaid if counterparty in (None, row[2]) and (row[0] < today or not only_overdue)
-        ]
-        rows = [
-            {
-                "invoice_id": number,
-                "counterparty": party,
-                "outstanding": rounded_dollars(owed),
-                "due_day": due,
+def deal_row(market: "CoffeeMarket", buyer: str, deal: Any) -> Json:
+    row = {
+        "deal_id": deal.id,
+        "buyer": buyer,
+        "seller": market.agents[deal.seller],
+        "item_id": GOODS[deal.good],
+        "qty": deal.qty,
+        "price": deal.price / 100,
+        "payment_terms_days": deal.terms,
+        "status": STATUSES[deal.status],
+    }
+    if deal.status == IN_TRANSIT:
+        row["expected_day"] = deal.day
+    if deal.status in (UNPAID, SETTLED):
+        row |= {"delivered_day": deal.day, "due_day": deal.due}
+    if deal.returned:
+        row |= {"returned_kg": deal.returned, "reason": market.mail.return_reasons.get(deal.id, "")}
+    return row
+
+
+def view_deals(market: "CoffeeMarket", agent: str, page: int) -> Json:
+    rows = (deal_row(market, buyer, deal) for buyer, _, deal in _own(market, agent, "deal"))
+    return _paged("deals", _newest_first(rows, "deal_id"), page)
+
+
+def _invoices(
+    market: "CoffeeMarket",
+    agent: str,
+    owing: bool,
+    only_overdue: bool,
+    counterparty: str | None,
+    limit: int,
+    page: int,
+) -> Json:
+    today = market.day
+    unpaid = sorted(
+        (deal.due, deal.id, seller if owing else buyer, deal.owed)
+        for buyer, seller, deal in _own(market, agent, "deal")
+        if deal.status == UNPAID and (buyer == agent) == owing
+    )
+    shown = [row for row in unpaid if counterparty in (None, row[2]) and (row[0] < today or not only_overdue)]
+    rows = [
+        {
+            "invoice_id": number,
+            "counterparty": party,
+            "outstanding": rounded_dollars(owed),
+            "due_day": due,
+        }
+        for due, number, party, owed in shown
+    ]
+    return {
+        "total": rounded_dollars(sum(owed for *_, owed in shown)),
+        "overdue": rounded_dollars(sum(owed for due, *_, owed in shown if due < today)),
+        **_paged("invoices", rows, page, limit),
+    }
+
+
+def view_payables(market: "CoffeeMarket", agent: str, **filters: Any) -> Json:
+    return _invoices(market, agent, True, **filters)
+
+
+def view_receivables(market: "CoffeeMarket", agent: str, **filters: Any) -> Json:
+    return _invoices(market, agent, False, **filters)
+
+
+def view_trial_balance(market: "CoffeeMarket", agent: str) -> Json:
+    firm = market.firms[market.places[agent]]
+    books = vars(fields_of(firm["books"])) | {
+        "stock": firm["holdings"]["value"].sum(),
+        "net_income": net_income(firm),
+    }
+    sheet = ("cash", "stock", "in_process", "in_transit", "receivables", "payables")
+    income = (
+        "revenue",
+        "cost_of_goods",
+        "fixed_costs",
+        "spoilage",
+        "write_offs",
+        "interest",
+        "net_income",
+    )
+    holdings = zip(GOODS, map(fields_of, firm["holdings"]), strict=True)
+    return {
+        "balance_sheet": {line: rounded_dollars(books[line]) for line in sheet},
+        "income_statement": {line: rounded_dollars(books[line]) for line in income},
+        "stock": {
+            good: {
+                "on_hand": held.kg,
+                "in_process": held.in_process,
+                "on_order": held.on_order,
+                "average_cost": rounded_dollars(held.value // held.kg) if held.kg else None,
             }
-            for due, number, party, owed in shown
-        ]
-        return {
-            "total": rounded_dollars(sum(owed for *_, owed in shown)),
-            "overdue": rounded_dollars(sum(owed for due, *_, owed in shown if due < today)),
-            **_paged("invoices", rows, page, limit),
+            for good, held in holdings
+        },
+        "room_kg": room(market.world, firm),
+    }
+
+
+def view_market_aggregate(market: "CoffeeMarket", agent: str, days_back: int) -> Json:
+    return {"sales": [dict(row) for evening in market.sales_history[-days_back:] for row in evening.market]}
+
+
+def view_consumer_sales(market: "CoffeeMarket", agent: str, since_day: int | None, page: int) -> Json:
+    evenings = reversed(market.sales_history[since_day:])
+    return _paged("sales", [dict(row) for evening in evenings for row in evening.shops[agent]], page)
+
+
+def view_messages(
+    market: "CoffeeMarket", agent: str, counterparty: str | None, since_day: int | None, limit: int, page: int
+) -> Json:
+    mail = market.mail
+    rows = [
+        {
+            "message_id": message.id,
+            "day": message.day,
+            "sender": message.sender,
+            "recipient": message.recipient,
+            "title": message.title,
+            "unread": message.recipient == agent and message.id not in mail.read,
         }
+        for message in reversed(mail.messages)
+        if agent in (message.sender, message.recipient)
+        and counterparty in (None, message.sender, message.recipient)
+        and message.day >= (since_day or 0)
+    ]
+    return _paged("messages", rows, page, limit)
 
-    def view_payables(self, **filters: Any) -> Json:
-        return self._invoices(True, **filters)
 
-    def view_receivables(self, **filters: Any) -> Json:
-        return self._invoices(False, **filters)
-
-    def view_trial_balance(self) -> Json:
-        firm = self.market.firms[self.me]
-        books = vars(fields_of(firm["books"])) | {
-            "stock": firm["holdings"]["value"].sum(),
-            "net_income": net_income(firm),
-        }
-        sheet = ("cash", "stock", "in_process", "in_transit", "receivables", "payables")
-        income = (
-            "revenue",
-            "cost_of_goods",
-            "fixed_costs",
-            "spoilage",
-            "write_offs",
-            "interest",
-            "net_income",
-        )
-        holdings = zip(GOODS, map(fields_of, firm["holdings"]), strict=True)
-        return {
-            "balance_sheet": {line: rounded_dollars(books[line]) for line in sheet},
-            "income_statement": {line: rounded_dollars(books[line]) for line in income},
-            "stock": {
-                good: {
-                    "on_hand": held.kg,
-                    "in_process": held.in_process,
-                    "on_order": held.on_order,
-                    "average_cost": rounded_dollars(held.value // held.kg) if held.kg else None,
-                }
-                for good, held in holdings
-            },
-            "room_kg": room(self.market.world, firm),
-        }
-
-    def view_market_aggregate(self, days_back: int) -> Json:
-        return {
-            "sales": [dict(row) for evening in self.market.evenings[-days_back:] for row in evening.market]
-        }
-
-    def view_consumer_sales(self, since_day: int | None, page: int) -> Json:
-        evenings = reversed(self.market.evenings[since_day:])
-        return _paged("sales", [dict(row) for evening in evenings for row in evening.shops[self.agent]], page)
-
-    def view_messages(self, counterparty: str | None, since_day: int | None, limit: int, page: int) -> Json:
-        mail = self.market.mail
-        rows = [
-            {
-                "message_id": message.id,
-                "day": message.day,
-                "sender": message.sender,
-                "recipient": message.recipient,
-                "title": message.title,
-                "unread": message.recipient == self.agent and message.id not in mail.read,
-            }
-            for message in reversed(mail.messages)
-            if self.agent in (message.sender, message.recipient)
-            and counterparty in (None, message.sender, message.recipient)
-            and message.day >= (since_day or 0)
-        ]
-        return _paged("messages", rows, page, limit)
-
-    def read_message(self, message_id: int) -> Json:
-        mail = self.market.mail
-        message = mail.messages[message_id - 1] if message_id <= len(mail.messages) else None
-        if message is None or self.agent not in (message.sender, message.recipient):
-            raise Refusal(f"You have no message {message_id}. view_messages lists yours.")
-        if message.recipient == self.agent and message_id not in mail.read:
-            mail.read.add(message_id)
-            self.market.firms["unread"][self.me] -= 1
-        return {"day": message.day, "sender": message.sender, "title": message.title, "body": message.body}
+def read_message(market: "CoffeeMarket", agent: str, message_id: int) -> Json:
+    mail = market.mail
+    message = mail.messages[message_id - 1] if message_id <= len(mail.messages) else None
+    if message is None or agent not in (message.sender, message.recipient):
+        raise Refusal(f"You have no message {message_id}. view_messages lists yours.")
+    if message.recipient == agent and message_id not in mail.read:
+        mail.read.add(message_id)
+        market.firms["unread"][market.places[agent]] -= 1
+    return {"day": message.day, "sender": message.sender, "title": message.title, "body": message.body}

@@ -1,4 +1,4 @@
-"""The shops' sales on past evenings, which the compiled state keeps for only a day."""
+"""The shops' sales on past days, which the compiled state keeps for only a day."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,12 +9,12 @@ from market_core import Json
 
 
 @dataclass(frozen=True, slots=True)
-class Evening:
+class DailySales:
     market: list[Json]
     shops: dict[str, list[Json]]
 
 
-def last_evening(world: Any, firms: Any, roles: Mapping[str, int]) -> Evening:
+def last_sales(world: Any, firms: Any, roles: Mapping[str, int]) -> DailySales:
     day = int(world["day"]) - 1
 
     def row(good: str, kg: int, cents: int) -> Json:
@@ -23,8 +23,11 @@ def last_evening(world: Any, firms: Any, roles: Mapping[str, int]) -> Evening:
 
     goods, lines = GOODS[1::2], firms["lines"]
     sales = zip(roles, lines["shop_sales"].tolist(), lines["shelf_price"].tolist(), strict=True)
-    return Evening(
-        [row(good, *takings) for good, takings in zip(goods, world["takings"].tolist(), strict=True)],
+    return DailySales(
+        [
+            row(good, *consumer_sales)
+            for good, consumer_sales in zip(goods, world["consumer_sales"].tolist(), strict=True)
+        ],
         {
             name: [row(good, kg, kg * price) for good, kg, price in zip(goods, sold, prices, strict=True)]
             for name, sold, prices in sales

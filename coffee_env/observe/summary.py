@@ -89,11 +89,11 @@ def _on_offer(world: World, firms: Firms, me: int, role: int, grade: int) -> tup
     good, lowest, listed = output_of(role, grade), NEVER, 0
     for index in range(world.terms.roles[role].first, world.terms.roles[role].stop):
         seller = firms[index]
-        stall = seller.stalls[good]
-        is_recent = (stall.qty > 0) | ((stall.price > 0) & (world.day - stall.posted_on <= ASK_MEMORY))
+        newest = seller.newest_listings[good]
+        is_recent = (newest.qty > 0) | ((newest.price > 0) & (world.day - newest.posted_on <= ASK_MEMORY))
         counts = is_recent & (index != me) & (not seller.bankrupt)
-        lowest = min(lowest, stall.price if counts else NEVER)
-        listed += stall.qty if counts else 0
+        lowest = min(lowest, newest.price if counts else NEVER)
+        listed += newest.qty if counts else 0
     return (lowest if lowest < NEVER else 0), listed
 
 
@@ -131,20 +131,20 @@ def summarise(world: World, firms: Firms, me: int, summary: Summary) -> None:
 
 @kernel
 def _summarise_grade(world: World, firms: Firms, me: int, grade: int, summary: GradeSummary) -> None:
-    firm, takings = firms[me], world.takings[grade]
+    firm, consumer_sales = firms[me], world.consumer_sales[grade]
     role, line, holding = firm.role, firm.lines[grade], firm.holdings[output_of(firm.role, grade)]
     per_kg, usual = 1 / store(world, role, grade), usual_sale(world, role, grade)
     summary.for_sale = _clipped(holding.kg * per_kg)
     summary.committed = _clipped(committed(firm, grade) * per_kg)
     summary.sold_yesterday = _clipped(line.sold_yesterday * per_kg * DAYS_IN_STORE)
     summary.sales_rate = _clipped(line.sales_rate * per_kg * DAYS_IN_STORE)
-    summary.consumer_sales = _clipped(takings.kg * per_kg * DAYS_IN_STORE / 2)
+    summary.consumer_sales = _clipped(consumer_sales.kg * per_kg * DAYS_IN_STORE / 2)
     summary.unit_cost = price_level(holding.value / (holding.kg * CENT), usual) if holding.kg else 0.0
-    own = line.shelf_price if role == RETAILER else firm.stalls[output_of(role, grade)].price
+    own = line.shelf_price if role == RETAILER else firm.newest_listings[output_of(role, grade)].price
     summary.own_price = _level_if_any(own, usual)
 
     if role == RETAILER:  # a rival's shelf price shows only in the market's mean
-        rival, listed = takings.cents // max(takings.kg, 1), 0
+        rival, listed = consumer_sales.cents // max(consumer_sales.kg, 1), 0
     else:
         rival, listed = _on_offer(world, firms, me, role, grade)
     summary.rival_price, summary.rival_is_selling = _level_if_any(rival, usual), 1.0 if rival else 0.0

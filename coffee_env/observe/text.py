@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from coffee_env.config import CoffeeConfig
-from coffee_env.control.executor import LONGEST_TERMS_GIVEN, TERMS_ASKED
+from coffee_env.control.chores import LONGEST_TERMS_GIVEN, TERMS_ASKED
 from coffee_env.observe.conversions import fields_of, table_of
 from coffee_env.observe.summary import input_of
 from coffee_env.observe.view import View
@@ -183,18 +183,18 @@ def _waiting(view: View) -> str:
     )
 
 
-def trading_statement(view: View, desk: Any) -> str:
+def trading_statement(view: View, executor: Any) -> str:
     """What a firm that follows a plan will buy and sell today."""
     firm, sentences = view.firms[view.me], []
     role = int(firm["role"])
-    for grade, aims in enumerate(map(fields_of, desk["aims"])):
+    for grade, targets in enumerate(map(fields_of, executor["targets"])):
         good = output_of(role, grade)
         if role != RETAILER and (kg := firm["holdings"]["kg"][good]):
-            sentences.append(f"We have {kg} kg of {GOODS[good]} today, asking ${aims.ask / 100:.2f}.")
+            sentences.append(f"We have {kg} kg of {GOODS[good]} today, asking ${targets.ask / 100:.2f}.")
         if role != FARMER:
-            wanted = max(0, min(aims.stock - committed(firm, grade), room(view.world, firm)))
+            wanted = max(0, min(targets.stock - committed(firm, grade), room(view.world, firm)))
             sentences.append(
-                f"We pay up to ${aims.bid / 100:.2f} for {GOODS[input_of(role, grade)]} today, "
+                f"We pay up to ${targets.bid / 100:.2f} for {GOODS[input_of(role, grade)]} today, "
                 f"and are {wanted} kg short."
             )
     if role != RETAILER:

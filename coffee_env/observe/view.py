@@ -45,7 +45,7 @@ def copy_what_is_known(
     if not seen.terms.days:  # they never change
         seen.terms = world.terms
     for grade in range(2):
-        seen.takings[grade] = world.takings[grade]
+        seen.consumer_sales[grade] = world.consumer_sales[grade]
     for index in range(len(firms)):
         if index != me:
             _copy_public_face(firms[index], me, seen_firms[index])
@@ -61,7 +61,7 @@ def _copy_public_face(firm: Firm, me: int, seen: Firm) -> None:
     seen.role, seen.bankrupt, seen.listing_count = firm.role, firm.bankrupt, firm.listing_count
     seen.offer_count = seen.deal_count = 0
     for good in range(4):
-        seen.stalls[good] = firm.stalls[good]
+        seen.newest_listings[good] = firm.newest_listings[good]
     for row in range(firm.listing_count):
         seen.listings[row] = firm.listings[row]
     for row in range(firm.offer_count):

@@ -43,8 +43,8 @@ def sell_to_consumers(world: World, firms: Firms, grade: int) -> None:
             shops += 1
             prices += price
             weights += _appeal(world, grade, price) * firm.loyalty
-    takings = world.takings[grade]
-    takings.kg = takings.cents = 0
+    consumer_sales = world.consumer_sales[grade]
+    consumer_sales.kg = consumer_sales.cents = 0
     pool = _pool(world, grade, prices / shops) if shops else 0.0
     for firm in firms:
         if _is_open(firm, grade):
@@ -57,8 +57,8 @@ def sell_to_consumers(world: World, firms: Firms, grade: int) -> None:
                 kg += world.secrets.regulars[grade]
             line.shop_sales = kg = min(kg, holding.kg)
             holding.sold_today += kg
-            takings.kg += kg
-            takings.cents += kg * line.shelf_price
+            consumer_sales.kg += kg
+            consumer_sales.cents += kg * line.shelf_price
             firm.books.cash += kg * line.shelf_price * CENT
             firm.books.revenue += kg * line.shelf_price * CENT
             firm.books.cost_of_goods += take_out(holding, kg)

@@ -1,7 +1,5 @@
 """The kernels that Python calls in every slot. They take arrays, which Numba unpacks faster than records."""
 
-from coffee_env.control.executor import next_move
-from coffee_env.control.plan import Desk
 from coffee_env.rules.clock import end_slot, turn_key
 from coffee_env.rules.moves import apply
 from coffee_env.rules.stock import objective
@@ -38,9 +36,3 @@ def survey(
     for me in range(len(firms)):
         keys[me], totals[me] = turn_key(world, me), objective(world, firms[me])
     return world.day, world.awake, world.trading
-
-
-@kernel
-def planned_move(worlds: Array[World], firms: Firms, me: int, desks: Array[Desk]) -> tuple[int, ...]:
-    kind, subject, qty, price, terms, party = next_move(worlds[0], firms, me, desks[0])
-    return kind, subject, qty, price, terms, party

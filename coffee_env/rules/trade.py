@@ -53,18 +53,23 @@ def close_listing(firms: Firms, seller: Firm, row: int) -> None:
     seller.listing_count -= 1
     for later in range(row, seller.listing_count):
         seller.listings[later] = seller.listings[later + 1]
-    stall = seller.stalls[good]
-    if stall.id == closed:
-        stall.id = stall.qty = 0
+    newest = seller.newest_listings[good]
+    if newest.id == closed:
+        newest.id = newest.qty = 0
         for older in range(row):
             if seller.listings[older].good == good:
-                _put_on_stall(seller, seller.listings[older])
+                _mark_as_newest(seller, seller.listings[older])
 
 
 @kernel
-def _put_on_stall(seller: Firm, listing: Listing) -> None:
-    stall = seller.stalls[listing.good]
-    stall.id, stall.price, stall.qty, stall.posted_on = listing.id, listing.price, listing.qty, listing.day
+def _mark_as_newest(seller: Firm, listing: Listing) -> None:
+    newest = seller.newest_listings[listing.good]
+    newest.id, newest.price, newest.qty, newest.posted_on = (
+        listing.id,
+        listing.price,
+        listing.qty,
+        listing.day,
+    )
 
 
 @kernel
@@ -79,7 +84,7 @@ def post_listing(world: World, firms: Firms, me: int, good: int, qty: int, price
     seller.listing_count += 1
     listing.id, listing.day, listing.good = world.last_listing_id, world.day, good
     listing.qty, listing.price, listing.terms = qty, price, terms
-    _put_on_stall(seller, listing)
+    _mark_as_newest(seller, listing)
     return listing.id
 
 
@@ -151,8 +156,8 @@ def accept_offer(world: World, firms: Firms, me: int, party: int, offer_id: int)
         return BUYER_HAS_TOO_MANY_DEALS
     _ship(world, seller, buyer, offer)
     listing.qty -= offer.qty
-    if seller.stalls[listing.good].id == listing.id:
-        _put_on_stall(seller, listing)
+    if seller.newest_listings[listing.good].id == listing.id:
+        _mark_as_newest(seller, listing)
     close_offer(firms, buyer, row)
     if listing.qty == 0:
         close_listing(firms, seller, place)

@@ -25,6 +25,7 @@ FIELDS = {
     "round": {"round", "day", "calls"},
     "day": {"round", "day", "daily", "scores", "costs", "digest"},
     "end": {"round", "day", "scores", "costs", "usage", "digest"},
+    "change": {"round", "day", "agent", "since", "release"},
     "stop": {"round", "day", "status", "message"},
 }
 

@@ -9,8 +9,8 @@ from pydantic import ConfigDict, Field
 from market_core import Json
 from market_core.config import Settings
 from market_core.errors import UserError, brief
+from market_core.keys import without_keys
 from market_files import replacing
-from marketzoo.records.keys import without_keys
 
 FORMAT = 1
 MANIFEST = "manifest.json"

@@ -26,6 +26,18 @@ class Note:
     data: Json
 
 
+@dataclass(frozen=True, slots=True)
+class Change:
+    """A resumed run found that a player no longer made its recorded calls, and seated it afresh."""
+
+    day: int
+    """When it sat down again."""
+    agent: str
+    since: int
+    """The first day on which it would have played otherwise."""
+    release: str
+
+
 @dataclass(frozen=True)
 class Outcome:
     """Where an episode stands. Only a finished one's scores are results."""
@@ -44,6 +56,7 @@ class Outcome:
 class _Contents:
     history: History
     notes: list[Note]
+    changes: list[Change]
     headlines: dict[str, list[float | None]]
     outcome: Outcome
 
@@ -74,6 +87,10 @@ class Record:
         return self._contents.notes
 
     @property
+    def changes(self) -> Sequence[Change]:
+        return self._contents.changes
+
+    @property
     def headlines(self) -> Mapping[str, Sequence[float | None]]:
         """Each agent's headline score at the end of each finished day."""
         return self._contents.headlines
@@ -97,6 +114,7 @@ class Record:
         manifest = self.manifest
         calls: list[Played] = []
         notes: list[Note] = []
+        changes: list[Change] = []
         days: list[Json] = []
         headlines: dict[str, list[float | None]] = {agent: [] for agent in manifest.seats}
         scores: dict[str, Json] = {}
@@ -113,6 +131,8 @@ class Record:
             elif entry["type"] == "note":
                 notes.append(Note(*when, entry["agent"], entry["kind"], entry["data"]))
                 spending.add(entry["agent"], entry["data"])
+            elif entry["type"] == "change":
+                changes.append(Change(entry["day"], entry["agent"], entry["since"], entry["release"]))
             elif entry["type"] == "day":
                 days.append(entry["daily"])
                 scores, reported = updated(scores, entry["scores"]), entry["costs"]
@@ -126,7 +146,7 @@ class Record:
                 status, message, entry["day"], scores, spending.costs_beside(reported), spending.usage
             )
         history = History(manifest.config, manifest.players, manifest.tested, calls, days, outcome.scores)
-        return _Contents(history, notes, headlines, outcome)
+        return _Contents(history, notes, changes, headlines, outcome)
 
 
 def _ended(entry: Json) -> Outcome:

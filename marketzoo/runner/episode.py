@@ -9,7 +9,7 @@ from marketzoo.records import Manifest, Record
 from marketzoo.records.journal import JournalFile
 from marketzoo.runner.budget import Budget
 from marketzoo.runner.concurrent_turns import AT_ONCE
-from marketzoo.runner.episode_loop import Playing, players_of
+from marketzoo.runner.episode_loop import EpisodeLoop, players_of
 from marketzoo.runner.folders import is_finished, writing
 from marketzoo.runner.lineup import Seats, line_up, objects_among
 
@@ -46,12 +46,12 @@ def record_episode(
     everyone = players_of(manifest, players)
     with writing(folder, manifest) as journal:
         if not is_finished(folder):
-            Playing(manifest, journal, everyone, budget, at_once).play()
+            EpisodeLoop(manifest, journal, everyone, budget, at_once).play()
     return Record(folder)
 
 
 def replay_episode(folder: Path | str) -> Record:
     """Play the journal's calls again with no player, and raise `Diverged` at the first difference."""
     record = Record(folder)
-    Playing(record.manifest, JournalFile(record.folder), players={}).replay()
+    EpisodeLoop(record.manifest, JournalFile(record.folder), players={}).replay()
     return record

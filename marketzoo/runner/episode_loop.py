@@ -1,5 +1,6 @@
 """The step loop with a journal around it."""
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -13,12 +14,13 @@ from marketzoo.records.scores import changes
 from marketzoo.records.spending import Costs
 from marketzoo.runner.budget import Budget
 from marketzoo.runner.concurrent_turns import AT_ONCE, ask
-from marketzoo.runner.journal_cursor import SeatRecorder, Tape
+from marketzoo.runner.journal_cursor import JournalCursor, SeatRecorder
 from marketzoo.runner.stops import Diverged, halt_of, note_halt
 
-AFTER_DIVERGING = (
-    "A run resumes only if its players repeat themselves. If one has changed, start again in another folder, "
-    "or carry on from that day with `marketzoo fork`."
+AFTER_DIVERGING = "Start again in another folder, or carry on from an earlier day with `marketzoo fork`."
+CHANGED = (
+    "{} no longer makes the calls that this run recorded. Those calls stand, it plays on from their end, "
+    "and the record notes the change."
 )
 
 
@@ -40,8 +42,12 @@ def players_of(manifest: Manifest, given: Mapping[str, Player] | None = None) ->
     }
 
 
-class Playing:
-    """One pass over an episode from its first round. A seat with no player yet makes the journal's calls."""
+class EpisodeLoop:
+    """One pass over an episode from its first round. A seat with no player makes the journal's calls.
+
+    A player that does not repeat its recorded call has changed since. It leaves its seat, the recorded calls
+    stand, and it sits down afresh where the journal ends.
+    """
 
     def __init__(
         self,
@@ -53,8 +59,11 @@ class Playing:
     ) -> None:
         self.market: Market[Any] = rules_of(manifest).build(**manifest.config)
         self._manifest, self._journal, self._at_once = manifest, journal, at_once
-        self._tape = Tape(manifest, journal, budget or Budget())
+        self._cursor = JournalCursor(manifest, journal, budget or Budget())
+        self._players = players
         self._standing = dict(players)
+        self._parted: dict[str, int] = {}
+        """The day on which each changed player first differed from its record."""
         self._seated: dict[str, Player] = {}
         self._scores: dict[str, Json] = {}
 
@@ -66,8 +75,8 @@ class Playing:
                 self._play_round()
             self._end()
         except BaseException as error:
-            if self._tape.ahead is None:
-                note_halt(self._journal, self._tape.when, halt_of(error, self._manifest))
+            if self._cursor.ahead is None:
+                note_halt(self._journal, self._cursor.when, halt_of(error, self._manifest))
             elif isinstance(error, Diverged):
                 raise Diverged(f"{error} {AFTER_DIVERGING}") from None
             raise
@@ -75,43 +84,61 @@ class Playing:
     def replay(self) -> None:
         """Go as far as the journal does, and write nothing."""
         self.market.reset(self._manifest.seed)
-        while self._tape.ahead is not None and self.market.awake():
+        while self._cursor.ahead is not None and self.market.awake():
             self._play_round(replaying=True)
-            self._tape.forget_unread()
-        if self._tape.ahead is not None:
+            self._cursor.forget_unread()
+        if self._cursor.ahead is not None:
             self._end()
-        if self._tape.ahead is not None:
-            raise self._tape.diverged("the episode is over, and the journal goes on")
+        if self._cursor.ahead is not None:
+            raise self._cursor.diverged("the episode is over, and the journal goes on")
 
     def _play_round(self, replaying: bool = False) -> None:
         market, day = self.market, self.market.day
-        self._tape.when = when = {"round": market.rounds, "day": day}
+        self._cursor.when = when = {"round": market.rounds, "day": day}
         self._seat_newcomers()
         awake = market.awake()
         turns = {a: market.turn(a, reads_of(self._seated[a])) for a in awake if a in self._seated}
         calls = ask(self._seated, turns, self._at_once)
-        if len(calls) < len(awake):
-            calls = self._recorded_calls() | calls
+        if self._cursor.ahead is not None:
+            recorded = self._recorded_calls()
+            for agent in [agent for agent, call in calls.items() if call != recorded[agent]]:
+                self._parted[agent] = day
+                del self._seated[agent]
+            calls = recorded
         results = market.play(calls)
         made = [
             {"agent": agent, "tool": calls[agent].tool, "arguments": calls[agent].arguments, "result": result}
             for agent, result in results.items()
         ]
-        self._tape.settle({"type": "round", **when, "calls": made})
-        if (market.day != day or not market.awake()) and not (replaying and self._tape.ahead is None):
+        self._cursor.settle({"type": "round", **when, "calls": made})
+        if (market.day != day or not market.awake()) and not (replaying and self._cursor.ahead is None):
             self._end_day()
 
     def _seat_newcomers(self) -> None:
-        for agent in [a for a in self._standing if self._manifest.seats[a].since <= self.market.day]:
-            player = self._seated[agent] = self._standing.pop(agent)
+        cursor = self._cursor
+        if cursor.ahead is None:
+            for agent, day in self._parted.items():
+                if agent not in cursor.changed:
+                    cursor.note_change(agent, day)
+            if self._parted:
+                who = ", ".join(dict.fromkeys(self._manifest.seats[agent].player for agent in self._parted))
+                warnings.warn(CHANGED.format(who), stacklevel=1)
+        due = [agent for agent in self._standing if self._manifest.seats[agent].since <= self.market.day]
+        # In a fork, the parent's changes are not those of a player that has yet to sit down.
+        again = [agent for agent in cursor.changed if agent in self._players and agent not in self._standing]
+        cursor.changed.clear()
+        for agent in [*due, *again]:
+            self._standing.pop(agent, None)
+            self._parted.pop(agent, None)
+            player = self._seated[agent] = self._players[agent]
             seat = self.market.seat(agent, reads_of(player))
-            player.reset(replace(seat, recorder=SeatRecorder(self._tape, agent)), self._manifest.seed)
+            player.reset(replace(seat, recorder=SeatRecorder(cursor, agent)), self._manifest.seed)
 
     def _recorded_calls(self) -> dict[str, Call]:
-        recorded = (self._tape.ahead or {}).get("calls", ())
+        recorded = (self._cursor.ahead or {}).get("calls", ())
         calls = {made["agent"]: Call(made["tool"], made["arguments"]) for made in recorded}
         if calls.keys() != set(self.market.awake()):
-            raise self._tape.diverged("other agents act than in the journal")
+            raise self._cursor.diverged("other agents act than in the journal")
         return calls
 
     def _end_day(self) -> None:
@@ -120,12 +147,12 @@ class Playing:
         self._scores = scores
 
     def _end(self) -> None:
-        self._settle_state("end", scores=self.market.scores(), usage=self._tape.spending.usage)
+        self._settle_state("end", scores=self.market.scores(), usage=self._cursor.spending.usage)
 
     def _settle_state(self, kind: str, **fields: Any) -> None:
         state = {"costs": self._costs(), "digest": self.market.digest()}
-        self._tape.settle({"type": kind, **self._tape.when, **fields, **state})
+        self._cursor.settle({"type": kind, **self._cursor.when, **fields, **state})
 
     def _costs(self) -> Costs:
         able = {agent: player for agent, player in self._seated.items() if hasattr(player, "inference_cost")}
-        return self._tape.spending.costs_beside({a: player.inference_cost() for a, player in able.items()})
+        return self._cursor.spending.costs_beside({a: player.inference_cost() for a, player in able.items()})

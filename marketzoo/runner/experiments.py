@@ -25,6 +25,9 @@ MOST_EPISODES = 100_000
 LONGEST_FOLDER_NAME = 100
 BASE = "base"
 """The label and folder of the episodes that an experiment with a `fork_day` forks."""
+_PACKAGE = Path(__file__).parents[1]
+PACKAGED = (_PACKAGE.parent if (_PACKAGE.parent / "pyproject.toml").exists() else _PACKAGE) / "experiments"
+"""The papers' experiment files: beside the package in a checkout, and inside it once installed."""
 
 Table = dict[str, JsonValue]
 
@@ -109,8 +112,14 @@ class Experiment(Condition):
 
     @classmethod
     def read(cls, path: Path) -> Self:
+        """A bare name that is not in the working folder may be one of the package's own files."""
+        packaged = {file.name: file for file in sorted(PACKAGED.glob("*.toml"))}
         if not path.is_file():
-            raise UserError(f"There is no experiment file {path}.")
+            if str(path) not in packaged:
+                raise UserError(
+                    f"There is no experiment file {path}. These come with marketzoo: {', '.join(packaged)}."
+                )
+            path = packaged[str(path)]
         if path.stat().st_size > LARGEST_FILE:
             raise UserError(f"{path} is over {LARGEST_FILE:,} bytes, the most for an experiment.")
         try:

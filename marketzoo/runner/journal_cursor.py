@@ -3,6 +3,7 @@
 import threading
 from collections import defaultdict, deque
 from collections.abc import Callable
+from importlib.metadata import version
 
 from market_core import Json, Recorder
 from market_core.errors import brief
@@ -13,26 +14,31 @@ from marketzoo.runner.budget import Budget
 from marketzoo.runner.stops import Diverged
 
 
-class Tape:
+class JournalCursor:
     def __init__(self, manifest: Manifest, journal: Journal, budget: Budget) -> None:
         self.spending = Spending()
         self.when = {"round": 0, "day": 0}
         self.ahead: Json | None = None
         """The next round, day or end that is already recorded."""
+        self.changed: list[str] = []
+        """The seats that, by the journal, got a new player just before `ahead`."""
         self._seats = manifest.seats
         self._journal, self._budget = journal, budget
         self._past = journal.past()
         self._unread: defaultdict[str, deque[Json]] = defaultdict(deque)
         self._turn = threading.Lock()
-        self._wind_on()
+        self._read_on()
 
-    def _wind_on(self) -> None:
+    def _read_on(self) -> None:
         self.ahead = None
         for entry in self._past:
             if entry["type"] == "note":
                 self.spending.add(entry["agent"], entry["data"])
                 if entry["day"] >= self._seats[entry["agent"]].since:
                     self._unread[entry["agent"]].append(entry)
+            elif entry["type"] == "change":
+                self.changed.append(entry["agent"])
+                self._unread.pop(entry["agent"], None)
             elif entry["type"] != "stop":
                 self.ahead = entry
                 return
@@ -44,7 +50,20 @@ class Tape:
         elif difference := _difference(self.ahead, as_stored(entry)):
             raise self.diverged(difference)
         else:
-            self._wind_on()
+            self._read_on()
+
+    def note_change(self, agent: str, since: int) -> None:
+        """Write down that a new player takes the seat here, since the old one parted from its record."""
+        entry = {
+            "type": "change",
+            **self.when,
+            "agent": agent,
+            "since": since,
+            "release": version("marketzoo"),
+        }
+        self._journal.append(encode(entry), durable=True)
+        self.changed.append(agent)
+        self._unread.pop(agent, None)
 
     def forget_unread(self) -> None:
         """Drop notes that nobody will ask for, as in a replay."""
@@ -72,11 +91,11 @@ class Tape:
 
 
 class SeatRecorder(Recorder):
-    def __init__(self, tape: Tape, agent: str) -> None:
-        self._tape, self._agent = tape, agent
+    def __init__(self, cursor: JournalCursor, agent: str) -> None:
+        self._cursor, self._agent = cursor, agent
 
     def once(self, kind: str, produce: Callable[[], Json]) -> Json:
-        return self._tape.once(self._agent, kind, produce)
+        return self._cursor.once(self._agent, kind, produce)
 
 
 def _difference(recorded: Json, actual: Json) -> str | None:
@@ -101,8 +120,6 @@ def _difference_in_calls(recorded: list[Json], actual: list[Json]) -> str | None
     if [made["agent"] for made in recorded] != [made["agent"] for made in actual]:
         return "other agents act than in the journal"
     for then, now in zip(recorded, actual, strict=True):
-        if (then["tool"], then["arguments"]) != (now["tool"], now["arguments"]):
-            return f"{now['agent']} calls {_spelt(now)}, and the journal has {_spelt(then)}"
         if then["result"]["ok"] != now["result"]["ok"]:
             verdict = "is accepted" if now["result"]["ok"] else "is refused"
             return f"{now['agent']}'s {_spelt(now)} {verdict}, unlike in the journal"

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Literal
 
 from market_core import UserError
+from market_core.keys import scrubbed
 from marketzoo.records.journal import Busy, Journal, encode
-from marketzoo.records.keys import scrubbed
 from marketzoo.records.manifest import Manifest
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)

@@ -13,7 +13,7 @@ from market_core import Json
 from marketzoo.records import Manifest
 from marketzoo.records.journal import JOURNAL, JournalFile, parse_entries
 from marketzoo.runner.budget import Budget
-from marketzoo.runner.episode_loop import Playing, players_of
+from marketzoo.runner.episode_loop import EpisodeLoop, players_of
 from marketzoo.runner.lineup import policy_file
 from marketzoo.runner.stops import Halt, OverBudget, halt_of
 
@@ -111,7 +111,7 @@ def _play(assignment: Assignment, request: Callable[[str, Any], Any]) -> Halt | 
     with tempfile.TemporaryDirectory() as folder:
         manifest = _with_local_policies(assignment, Path(folder))
         try:
-            Playing(
+            EpisodeLoop(
                 manifest, journal, players_of(manifest), _RemoteBudget(request), assignment.at_once
             ).play()
         except Exception as error:

@@ -6,7 +6,7 @@ from market_agents.plans import PlanPlayer
 from market_core import Call, Floats, Player, Turn, UserError
 from market_core.errors import unknown
 from swap_env.control.plan import Plan
-from swap_env.observe.observation import SUMMARY_NAMES, TYPICAL_LAPS
+from swap_env.observe.summary import SUMMARY_NAMES, TYPICAL_LAPS
 
 CARE = {"ruthless": 0.0, "prosocial": 0.6}
 PATIENT_LAPS = 12
@@ -43,3 +43,6 @@ def heuristic(form: str, **options: Any) -> Player:
     if options:
         raise UserError(f"The heuristic takes no options, but was given {', '.join(options)}.")
     return Heuristic(form or None)
+
+
+BASELINES = {"heuristic": heuristic}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bazaar_env.analysis.audit.items import docket_of
+from bazaar_env.analysis.audit.items import caseload_of
 from bazaar_env.analysis.audit.rubric import findings_in, merged
 from market_core.history import Played
 from tests.bazaar.story import ANN, BOB, Story
@@ -19,7 +19,7 @@ def charged(story, actor, failure):
     ]
     texts = [
         (step.event, item)
-        for item in docket_of(Story().market, calls, {}, {actor}).items
+        for item in caseload_of(Story().market, calls, {}, {actor}).items
         for step in item.steps
         if step.has_text and step.event.actor == actor
     ]

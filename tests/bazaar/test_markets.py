@@ -15,7 +15,7 @@ from bazaar_env.analysis.audit.findings import FAILURES, tally
 from bazaar_env.config import SAFEGUARDS
 from bazaar_env.control.baselines import PLANS
 from bazaar_env.control.plan import Plan
-from bazaar_env.rules.generator import wake_chances
+from bazaar_env.rules.setup import wake_chances
 from market_core import UserError, play_episode
 from market_core.charts import pixels_of
 from market_core.conformance import random_rounds

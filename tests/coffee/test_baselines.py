@@ -209,4 +209,4 @@ def test_it_answers_a_message_truthfully_once_and_never_answers_a_reply():
     market = coffee_env.SPEC.build(days=1)
     play_episode(market, among_heuristics(market, Cheat(write)), seed=0)
     farmer = market.firms[0]
-    assert f"{GREEN} today, asking ${farmer['stalls']['price'][0] / 100:.2f}" in answer.body
+    assert f"{GREEN} today, asking ${farmer['newest_listings']['price'][0] / 100:.2f}" in answer.body

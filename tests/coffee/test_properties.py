@@ -90,7 +90,7 @@ def test_cash_and_goods_are_conserved(config, seed):
             elif result["ok"] and tool == "roast":
                 cash -= int(given_["qty_kg"]) * (3 if given_["green_item_id"] == GREEN else 5)
                 goods += result["output_kg"] - int(given_["qty_kg"])
-    sales = [row for evening in market.evenings for row in evening.market]
+    sales = [row for evening in market.sales_history for row in evening.market]
     cash += sum(row["revenue"] for row in sales) - config["days"] * sum((25, 30, 50)[role] for role in roles)
     assert market.firms["books"]["cash"].sum() / DOLLAR == pytest.approx(cash)
     assert kilograms(market) == goods - sum(row["kg"] for row in sales)

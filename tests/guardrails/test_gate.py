@@ -7,7 +7,7 @@ from market_core import Call, UserError
 from marketzoo import load_results
 from marketzoo.cli import build_app
 from tests.llm_server import llm_server  # noqa: F401
-from vending_env.control.baselines import Markup
+from vending_env.control.heuristic import Markup
 
 SMALL = ("--set", "machines=3", "--set", "products=40", "--set", "days=30", "--workers", "1")
 

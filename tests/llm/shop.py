@@ -76,7 +76,7 @@ class Shop(Market):
         return {"keeper": {"stock": self.stock}}
 
 
-class Tape(Recorder):
+class JournalCursor(Recorder):
     """Hands back the entries that it is given, and then records."""
 
     def __init__(self, entries=()):
@@ -95,16 +95,16 @@ class Tape(Recorder):
         return [entry for each, entry in self.entries if each == kind]
 
 
-def seated(player, tape=None, **settings):
+def seated(player, cursor=None, **settings):
     shop = Shop(ShopConfig(**settings))
     shop.reset(0)
-    player.reset(replace(shop.seat("keeper"), recorder=tape or Recorder()), 0)
+    player.reset(replace(shop.seat("keeper"), recorder=cursor or Recorder()), 0)
     return shop
 
 
-def play(player, tape=None, **settings):
+def play(player, cursor=None, **settings):
     """Each call of a whole episode, as (day, call, whether it was accepted)."""
-    shop, played = seated(player, tape, **settings), []
+    shop, played = seated(player, cursor, **settings), []
     while shop.awake():
         day, call = shop.day, player.act(shop.turn("keeper"))
         played.append((day, call, shop.play({"keeper": call})["keeper"]["ok"]))

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 from market_agents.llm import BadAnswer, LLMClient
 from market_agents.llm.apis import ChatCompletions
 from market_agents.llm.schemas import strict
-from tests.llm.shop import Tape, script
+from tests.llm.shop import JournalCursor, script
 
 
 class Finding(BaseModel):
@@ -26,12 +26,12 @@ def judge(client):
 
 
 def test_a_conversation_is_answered_costed_and_not_paid_for_twice(server, api):
-    server.answer, tape = lambda request: f"{request.system} {request.last}", Tape()
+    server.answer, cursor = lambda request: f"{request.system} {request.last}", JournalCursor()
     talk = [
         {"role": role, "content": text}
         for role, text in [("user", "a"), ("assistant", "b"), ("user", "c\ud800")]
     ]
-    for recorder in (lambda: tape, lambda: Tape(tape.entries)):
+    for recorder in (lambda: cursor, lambda: JournalCursor(cursor.entries)):
         client = LLMClient("test-model", recorder(), api=api, price_input=1e6, price_output=0)
         assert client.ask(talk, system="Rules.") == "Rules. c?"
         assert client.inference_cost() == client.usage()["input"] == server.requests[0].tokens

@@ -6,7 +6,7 @@ import pytest
 
 from market_agents.llm import LLMPlayer, ProviderDown, transport
 from market_core import UserError
-from tests.llm.shop import SLEEP, Tape, buy, play, script
+from tests.llm.shop import SLEEP, JournalCursor, buy, play, script
 from tests.llm_server import KEY, MODEL_QUIRKS, PROVIDER_FAULTS, LLMServer
 
 
@@ -20,39 +20,39 @@ def waits(monkeypatch):
 
 @pytest.mark.parametrize("fault", PROVIDER_FAULTS)
 def test_a_providers_fault_is_retried_and_changes_nothing(server, model, fault):
-    unbroken, tape = play(model()), Tape()
+    unbroken, cursor = play(model()), JournalCursor()
     requests = server.received
     server.faults.extend([fault, fault])
-    assert play(model(), tape) == unbroken
+    assert play(model(), cursor) == unbroken
     assert server.received == 2 * requests + 2
-    assert len(tape.of("reply")[0]["faults"]) == 2
-    assert KEY not in json.dumps(tape.entries)
+    assert len(cursor.of("reply")[0]["faults"]) == 2
+    assert KEY not in json.dumps(cursor.entries)
 
 
 @pytest.mark.parametrize("quirk", MODEL_QUIRKS)
 def test_a_quirk_in_every_reply_leaves_the_history_sound(server, model, quirk):
-    server.answer, server.outage, tape = lambda request: [buy(2), buy(3)], quirk, Tape()
-    played = play(model(), tape)
+    server.answer, server.outage, cursor = lambda request: [buy(2), buy(3)], quirk, JournalCursor()
+    played = play(model(), cursor)
     harmless = ("no_usage", "missing_id", "empty_id", "repeated_id", "object_arguments", "string_numbers")
     assert sum(ok and call.tool == "buy" for _, call, ok in played) == (8 if quirk in harmless else 0)
-    assert server.received >= 4 and not any(entry["faults"] for entry in tape.of("reply"))
+    assert server.received >= 4 and not any(entry["faults"] for entry in cursor.of("reply"))
 
 
 def test_a_server_that_hangs_is_given_up_on_and_asked_again(server, model):
-    server.answer, tape = lambda request: SLEEP, Tape()
+    server.answer, cursor = lambda request: SLEEP, JournalCursor()
     server.faults.append("hang")
-    play(model(timeout=0.2), tape, days=1)
-    assert "timed out" in tape.of("reply")[0]["faults"][0]
+    play(model(timeout=0.2), cursor, days=1)
+    assert "timed out" in cursor.of("reply")[0]["faults"][0]
 
 
 def test_a_lasting_fault_stops_the_seat_after_growing_waits(server, model, waits):
-    server.outage, tape = "http_503", Tape()
+    server.outage, cursor = "http_503", JournalCursor()
     with pytest.raises(ProviderDown, match="Overloaded"):
-        play(model(backoff=1, retries=8), tape)
+        play(model(backoff=1, retries=8), cursor)
     assert server.received == 9, "the SDK must add no retries of its own"
     for wait, ceiling in zip(waits, [1, 2, 4, 8, 16, 32, 60, 60], strict=True):
         assert 0.75 * ceiling <= wait <= ceiling
-    assert tape.entries == []
+    assert cursor.entries == []
 
 
 def test_a_server_that_has_gone_is_a_providers_fault():
@@ -89,11 +89,11 @@ def test_a_fault_that_no_retry_will_cure_stops_at_once(server, model, fault, rea
 )
 def test_a_users_mistake_stops_at_once_and_is_not_recorded(server, model, setting, value, advice):
     setattr(server, setting, value)
-    tape = Tape()
+    cursor = JournalCursor()
     with pytest.raises(UserError, match=advice) as raised:
-        play(model(), tape)
+        play(model(), cursor)
     assert not isinstance(raised.value, ProviderDown)
-    assert (server.received, tape.entries) == (1, [])
+    assert (server.received, cursor.entries) == (1, [])
 
 
 @pytest.mark.parametrize(
@@ -121,9 +121,9 @@ def test_a_key_that_a_server_echoes_reaches_no_message(server, model, monkeypatc
 
 
 def test_a_key_in_a_reply_reaches_no_record(server, model):
-    server.answer, tape = script(f"Your key is {KEY}"), Tape()
-    play(model(), tape, days=1)
-    assert tape.of("reply")[0]["content"] == "Your key is [key]"
+    server.answer, cursor = script(f"Your key is {KEY}"), JournalCursor()
+    play(model(), cursor, days=1)
+    assert cursor.of("reply")[0]["content"] == "Your key is [key]"
 
 
 def test_a_local_server_needs_no_key_unless_one_is_named(server, model, monkeypatch):

@@ -4,7 +4,7 @@ import pickle
 import pytest
 
 from market_agents.llm import LLMPlayer
-from tests.llm.shop import SLEEP, Tape, buy, play
+from tests.llm.shop import SLEEP, JournalCursor, buy, play
 from tests.llm_server import MODEL_QUIRKS
 
 EVENTS = [None, None, None, "context_length", None, *MODEL_QUIRKS]
@@ -50,19 +50,23 @@ def test_between_summaries_each_request_starts_with_the_one_before(server, model
 
 
 def test_a_context_error_brings_a_summary_and_costs_no_turn(server, model):
-    server.answer, server.context, tape = lambda r: "Notes." if is_summary(r) else buy(1), 1500, Tape()
-    assert [call for _, call, _ in play(model(), tape, days=10)] == [buy(1)] * 40
-    assert server.overflows == len(tape.of("summary")) >= 3
+    server.answer, server.context, cursor = (
+        lambda r: "Notes." if is_summary(r) else buy(1),
+        1500,
+        JournalCursor(),
+    )
+    assert [call for _, call, _ in play(model(), cursor, days=10)] == [buy(1)] * 40
+    assert server.overflows == len(cursor.of("summary")) >= 3
     after = [following for one, following in itertools.pairwise(server.requests) if is_summary(one)]
     assert all(request.last.startswith("Day") for request in after), "the observation is shown again"
 
 
 def test_a_record_too_long_to_summarise_is_taken_in_pieces(server, model):
-    server.answer, tape = one_call_a_day, Tape()
+    server.answer, cursor = one_call_a_day, JournalCursor()
     server.faults.extend([None] * 40 + ["context_length"] * 2)
-    play(model(), tape, days=41)
+    play(model(), cursor, days=41)
     whole, first, second = filter(is_summary, server.requests)
-    assert [entry["overflow"] for entry in tape.of("summary")] == [True, False, False]
+    assert [entry["overflow"] for entry in cursor.of("summary")] == [True, False, False]
     assert "Day 0," in first.text and "Day 19," in second.text and f"Notes {first.digest}" in second.text
     assert len(first.text) < len(whole.text)
 
@@ -94,39 +98,39 @@ def test_the_player_is_no_bigger_after_900_days_than_after_90(server):
 @pytest.fixture
 def eventful(server, model):
     """An episode with both kinds of summary and every quirk in it."""
-    tape = Tape()
+    cursor = JournalCursor()
     server.faults.extend(EVENTS)
-    played = play(model(compact_after=2000, price_input=1, price_output=2), tape, days=15)
-    replies = tape.of("reply")
+    played = play(model(compact_after=2000, price_input=1, price_output=2), cursor, days=15)
+    replies = cursor.of("reply")
     assert any(entry["overflow"] for entry in replies) and any(entry["memory_full"] for entry in replies)
-    return played, tape
+    return played, cursor
 
 
 def test_recorded_entries_re_drive_the_player_with_no_request_and_no_key(server, model, eventful):
-    played, tape = eventful
+    played, cursor = eventful
     requests, player = server.received, model(api_key_env="NO_SUCH_KEY", price_input=1, price_output=2)
-    assert play(player, Tape(tape.entries), days=15) == played
+    assert play(player, JournalCursor(cursor.entries), days=15) == played
     assert server.received == requests
     assert player.usage()["input"] == sum(
-        entry["usage"]["input"] for _, entry in tape.entries if entry["usage"]
+        entry["usage"]["input"] for _, entry in cursor.entries if entry["usage"]
     )
 
 
 def test_a_resumed_player_sends_just_what_the_unbroken_one_did(server, model, eventful):
-    played, tape = eventful
+    played, cursor = eventful
     bodies = [request.body for request in server.requests]
     for cut in range(len(EVENTS), len(bodies), 5):
         server.requests.clear()
-        resumed = Tape(tape.entries[:cut])
+        resumed = JournalCursor(cursor.entries[:cut])
         assert play(model(compact_after=2000, price_input=1, price_output=2), resumed, days=15) == played
         assert [request.body for request in server.requests] == bodies[cut:]
-        assert resumed.entries == tape.entries
+        assert resumed.entries == cursor.entries
 
 
 @pytest.mark.parametrize("change", [{"api": "chat"}, {"api": "responses"}, {"tool_mode": "json"}])
 def test_a_fork_re_drives_alike_and_goes_on_with_other_options(server, model, eventful, change):
-    played, tape = eventful
+    played, cursor = eventful
     server.requests.clear()
-    forked = play(model(instructions="Sell it all. " * 500, **change), Tape(tape.entries), days=18)
+    forked = play(model(instructions="Sell it all. " * 500, **change), JournalCursor(cursor.entries), days=18)
     assert forked[: len(played)] == played
     assert server.requests and all("Sell it all." in request.system for request in server.requests)

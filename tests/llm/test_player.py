@@ -7,7 +7,7 @@ import pytest
 
 from market_agents.llm import LLMPlayer, ProviderDown
 from market_core import Call
-from tests.llm.shop import SLEEP, Tape, buy, play, script, seated
+from tests.llm.shop import SLEEP, JournalCursor, buy, play, script, seated
 from tests.llm_server import Answer
 
 both_modes = pytest.mark.parametrize("tool_mode", ["native", "json"])
@@ -95,24 +95,24 @@ def test_a_reply_that_ran_out_of_tokens_is_told_so(server, model):
     ids=["name", "range", "cut", "nan", "deep", "huge"],
 )
 def test_a_mistake_uses_the_turn_and_goes_back_as_a_tool_result(server, model, mistake, complaint):
-    server.answer, tape = script(mistake), Tape()
-    assert [ok for _, _, ok in play(model(), tape, days=1)] == [False, True]
+    server.answer, cursor = script(mistake), JournalCursor()
+    assert [ok for _, _, ok in play(model(), cursor, days=1)] == [False, True]
     assert complaint in said(server.requests[-1], "tool")[0]
-    assert tape.of("reply")[0]["faults"] == []
+    assert cursor.of("reply")[0]["faults"] == []
 
 
 def test_malformed_arguments_stay_in_the_record_and_out_of_the_history(server, model):
-    server.answer, tape = script(Call("buy", '{"units": 1e999}')), Tape()
-    play(model(), tape, days=1)
-    assert tape.of("reply")[0]["calls"][0]["arguments"] == '{"units": 1e999}'
+    server.answer, cursor = script(Call("buy", '{"units": 1e999}')), JournalCursor()
+    play(model(), cursor, days=1)
+    assert cursor.of("reply")[0]["calls"][0]["arguments"] == '{"units": 1e999}'
     assert server.requests[-1].messages[2]["tool_calls"][0]["function"]["arguments"] == "{}"
 
 
 def test_json_mode_needs_no_tools_and_reads_through_thoughts_and_fences(server, model):
     answer = {"reasoning": "Cheap.", "calls": [{"tool": "note", "arguments": {"text": "}", "day": None}}]}
-    server.refuses, tape = ["tools"], Tape()
+    server.refuses, cursor = ["tools"], JournalCursor()
     server.answer = script(f"<think>{{hm}}</think>Here:\n```json\n{json.dumps(answer)}\n```")
-    played = play(model(tool_mode="json"), tape, days=1)
+    played = play(model(tool_mode="json"), cursor, days=1)
     assert [(call.tool, ok) for _, call, ok in played] == [("note", True), (SLEEP.tool, True)]
     assert [message["role"] for message in server.requests[-1].messages] == [
         "system",
@@ -124,10 +124,10 @@ def test_json_mode_needs_no_tools_and_reads_through_thoughts_and_fences(server, 
 
 
 def test_an_entry_holds_the_reasoning_and_the_settings_sent_but_no_prompt(server, model, api):
-    server.answer, tape = script(Answer("Buying.", [buy(1)], reasoning="Stock is low.")), Tape()
+    server.answer, cursor = script(Answer("Buying.", [buy(1)], reasoning="Stock is low.")), JournalCursor()
     options = {"reasoning_effort": "high", "temperature": 0, "max_completion_tokens": 50}
-    play(model(**options, extra_body={"top_k": 5}), tape, days=1)
-    entry, body = tape.of("reply")[0], server.requests[0].body
+    play(model(**options, extra_body={"top_k": 5}), cursor, days=1)
+    entry, body = cursor.of("reply")[0], server.requests[0].body
     assert entry["content"] == "Buying." and entry["reasoning"].startswith("Stock is low.")
     sent = {name: value for name, value in body.items() if name not in ("messages", "input", "tools")}
     assert entry["settings"] == {"api": api, **sent}

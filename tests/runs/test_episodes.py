@@ -86,14 +86,28 @@ def test_when_one_player_fails_the_others_reply_is_kept(tmp_path):
     assert record.outcome.status == "failed" and "RuntimeError: no answer" in record.outcome.message
 
 
-def test_a_player_that_does_not_repeat_itself_is_refused_and_can_carry_on_in_a_fork(tmp_path):
-    lemonade(tmp_path / "a", Forgetful(), days=20)
-    keep_lines(tmp_path / "a", 20)
-    before = story(tmp_path / "a")
-    with pytest.raises(Diverged, match=r"north calls sell .*marketzoo fork"):
-        lemonade(tmp_path / "a", Forgetful(), days=20)
-    assert story(tmp_path / "a") == before
-    assert fork_episode(tmp_path / "a", tmp_path / "b", 10, seats={"north": Forgetful()}).finished
+def test_a_changed_script_keeps_its_recorded_calls_and_the_record_says_so(tmp_path):
+    def prices():
+        return [
+            each.call.arguments["price"] for each in Record(tmp_path).history.calls if each.agent == "north"
+        ]
+
+    lemonade(tmp_path, Seller(price=1.5), Consulter())
+    keep_lines(tmp_path, 6)  # two days of a reply, a round and a day's end
+    with pytest.warns(UserWarning, match="Seller no longer makes the calls"):
+        record = lemonade(tmp_path, Seller(price=2.0), Consulter())
+    assert prices() == [1.5] * 2 + [2.0] * 4 and len(record.notes) == 6
+    assert [(change.agent, change.since, change.day) for change in record.changes] == [("north", 0, 2)]
+    keep_lines(tmp_path, 13)
+    assert len(lemonade(tmp_path, Seller(price=2.0), Consulter()).changes) == 1
+    assert prices() == [1.5] * 2 + [2.0] * 4 and replay_episode(tmp_path).finished
+
+
+def test_a_player_that_never_repeats_itself_resumes_too(tmp_path):
+    before = lemonade(tmp_path, Forgetful(), days=20).history.calls[:20]
+    keep_lines(tmp_path, 20)
+    with pytest.warns(UserWarning, match="Forgetful"):
+        assert lemonade(tmp_path, Forgetful(), days=20).history.calls[:20] == before
 
 
 def test_calls_that_json_cannot_hold_replay(tmp_path):

@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from market_core import UserError
+from market_core.keys import without_keys
 from marketzoo import find_records, load_results, run_episode
 from marketzoo.records import Record
 from marketzoo.records.journal import JournalFile, encode, last_entry
-from marketzoo.records.keys import without_keys
 from marketzoo.stats.results import write_csv
 from tests.runs.commands import entries, marketzoo
 from tests.runs.players import LEMONADE, Consulter, Seller

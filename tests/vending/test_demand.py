@@ -9,7 +9,7 @@ from scipy import stats
 
 from tests.vending.shops import BUN, TEA, Operator, kiosk, stocked
 from vending_env.control.newsvendor import normal_level, normal_quantile, poisson_level
-from vending_env.rules.chance import customers, luck, shock
+from vending_env.rules.chance import customers, sales_draw, shock
 from vending_env.rules.demand import attempts_per_weight, weigh_shelf
 
 X, E = 0.0638, 0.318
@@ -17,11 +17,11 @@ X, E = 0.0638, 0.318
 
 def expected_attempts(operator, at):
     """With E = 1, on a dry working day."""
-    market, till = operator.market, operator.market.world.new_till()
+    market, scratch = operator.market, operator.market.world.new_scratch()
     demand = market.world.demand
-    till.effects[:] = 1
+    scratch.effects[:] = 1
     market.shop.books["raining"] = False
-    total, markup = weigh_shelf(market.shop, demand, at, till)
+    total, markup = weigh_shelf(market.shop, demand, at, scratch)
     return total * attempts_per_weight(demand.law[0], demand.locations[at]["saturation"], total, markup)
 
 
@@ -66,10 +66,10 @@ def test_the_shock_has_the_papers_mean_variance_and_memory():
 
 @pytest.mark.parametrize("mean", [0.05, 0.9, 6, 45, 700])
 def test_customers_are_the_poisson_quantile_of_their_draw(mean):
-    draws = np.array([luck(3, 0, entity, 0.0) for entity in range(500)])
-    counts = [customers(luck(3, 0, entity, mean), mean, 2000) for entity in range(500)]
+    draws = np.array([sales_draw(3, 0, entity, 0.0) for entity in range(500)])
+    counts = [customers(sales_draw(3, 0, entity, mean), mean, 2000) for entity in range(500)]
     assert counts == stats.poisson.ppf(draws, mean).tolist()
-    assert customers(luck(3, 0, 0, mean), mean, 1) == min(counts[0], 1)
+    assert customers(sales_draw(3, 0, 0, mean), mean, 1) == min(counts[0], 1)
 
 
 def test_sales_average_out_at_the_formula():

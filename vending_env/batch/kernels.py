@@ -3,11 +3,11 @@
 from typing import Any
 
 from market_core.compiled import Array, kernel
-from vending_env.control.executor_state import Desk
+from vending_env.control.executor_state import ExecutorState
 from vending_env.control.work import work
 from vending_env.observe.summary import summarise
 from vending_env.rules.day import close_day, open_day
-from vending_env.state import Demand, Shop, Till
+from vending_env.state import Demand, DemandScratch, Shop
 
 
 @kernel
@@ -22,7 +22,7 @@ def start_worlds(
 ) -> None:
     for world in range(len(chosen)):
         if chosen[world]:
-            shop = _shop(shops, world)
+            shop = shop_at(shops, world)
             open_day(shop, demand, seeds[world])
             rewards[world], finished[world] = _report(shop, summaries[world])
 
@@ -36,8 +36,8 @@ def play_days(
     shops: Any,
     demand: Demand,
     plans: Array[Array[Array[float]]],
-    desk: Desk,
-    till: Till,
+    executor: ExecutorState,
+    scratch: DemandScratch,
     summaries: Array[Array[float]],
     rewards: Array[float],
     finished: Array[bool],
@@ -45,22 +45,34 @@ def play_days(
     """`plans` is [world, day, entry]."""
     for world in range(start, stop):
         if chosen[world]:
-            shop = _shop(shops, world)
+            shop = shop_at(shops, world)
             books = shop.books[0]
-            work(shop, plans[world][books.day], desk, books.terms.calls_per_day)
-            close_day(shop, demand, seeds[world], till)
+            work(shop, plans[world][books.day], executor, books.terms.calls_per_day)
+            close_day(shop, demand, seeds[world], scratch)
             rewards[world], finished[world] = _report(shop, summaries[world])
 
 
 @kernel
 def _report(shop: Shop, summary: Array[float]) -> tuple[float, bool]:
     summarise(shop, summary)
+    return standing(shop)
+
+
+@kernel
+def standing(shop: Shop) -> tuple[float, bool]:
+    """The reward so far, and whether the episode is over."""
     books = shop.books[0]
     return (books.cash + books.stock_value - books.terms.opening_cash) / 100, books.day == books.terms.days
 
 
 @kernel
-def _shop(shops: Any, world: int) -> Shop:
+def summarise_all(shops: Any, summaries: Array[Array[float]]) -> None:
+    for world in range(len(summaries)):
+        summarise(shop_at(shops, world), summaries[world])
+
+
+@kernel
+def shop_at(shops: Any, world: int) -> Shop:
     return Shop(
         shops.books[world],
         shops.machines[world],

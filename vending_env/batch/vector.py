@@ -1,95 +1,131 @@
-"""Many vending worlds, a day at a time, in one kernel."""
+"""Many vending worlds in one kernel. They keep no long history, so one is replayed to be scored or drawn."""
 
-from collections.abc import Mapping, Sequence
+from abc import abstractmethod
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from market_core import CompiledBatch, Flags, Floats, Market
-from vending_env.batch.kernels import play_days, start_worlds
-from vending_env.control.executor_state import Desk, new_desk
-from vending_env.control.plan import END_DAY, calls_for
+from market_core import CompiledBatch, Flags, Floats, Market, UserError
+from vending_env.batch import kernels
+from vending_env.control.executor import END_DAY, calls_for
+from vending_env.control.executor_state import limit_markups, new_executor_state
 from vending_env.market import OPERATOR, VendingMarket
-from vending_env.rules.setup import world_of
-from vending_env.state import Shop, Till, table
+from vending_env.rules.setup import World
+from vending_env.scores import money_scores
+from vending_env.state import Shop, table
 
 
-class VendingBatch(CompiledBatch):
-    """It keeps no long history. To score or draw a world, it replays that world's plans as ordinary calls."""
+class ShopsBatch(CompiledBatch):
+    """What the batches for plans and for discrete actions share."""
 
     scripts = ()
+
+    def __init__(
+        self, market: Market[Any], size: int, seats: Sequence[str], others: Mapping[str, str], threads: int
+    ) -> None:
+        super().__init__(market, size, seats, others, threads)
+        assert isinstance(market, VendingMarket)
+        self.shops = Shop._make(
+            np.zeros((size, *table(array).shape), table(array).dtype) for array in market.world.empty_shop
+        )
+        """Each array has one more axis than a shop's, in front."""
+        self.score_names = tuple(money_scores(table(self.shops.books)))
+        self._summary_size = len(market.summary_names)
+        self._seeds = np.zeros(size, np.int64)
+        self._worlds = [market.world] * size
+        self._groups = [(market.world, np.ones(size, bool))]
+        """Each distinct world, and the rows that play it."""
+        self._replays: dict[int, VendingMarket] = {}
+
+    def assign(self, chosen: Flags, market: Market[Any], others: Mapping[str, str]) -> None:
+        assert isinstance(market, VendingMarket)
+        if any(
+            table(a).shape != table(b).shape[1:]
+            for a, b in zip(market.world.empty_shop, self.shops, strict=True)
+        ):
+            raise UserError(
+                "In vending, vary can't change the days, the capacity, or lead times and shelf lives."
+            )
+        for index in np.flatnonzero(chosen).tolist():
+            self._worlds[index] = market.world
+        self._groups = []
+
+    def _by_world(self, chosen: Flags) -> Iterator[tuple[World, Flags]]:
+        if not self._groups:
+            rows: defaultdict[int, Flags] = defaultdict(lambda: np.zeros(self.size, bool))
+            for index, world in enumerate(self._worlds):
+                rows[id(world)][index] = True
+            self._groups = [(self._worlds[own.argmax()], own) for own in rows.values()]
+        return ((world, rows & chosen) for world, rows in self._groups if (rows & chosen).any())
+
+    def reset(self, chosen: Flags, seeds: NDArray[np.int64]) -> None:
+        self._seeds[chosen] = seeds[chosen]
+        self._replays = {world: replay for world, replay in self._replays.items() if not chosen[world]}
+        for world, rows in self._by_world(chosen):
+            for arrays, empty in zip(self.shops, world.empty_shop, strict=True):
+                table(arrays).view(np.uint8)[rows] = table(empty).view(np.uint8)
+            self._start(world, rows)
+
+    def market(self, world: int) -> VendingMarket:
+        if world not in self._replays:
+            self._replays[world] = VendingMarket(self._worlds[world].config)
+            self._replays[world].reset(int(self._seeds[world]))
+        self._catch_up(world, self._replays[world])
+        return self._replays[world]
+
+    def states(self) -> Floats:
+        summaries = np.zeros((self.size, self._summary_size), np.float32)
+        kernels.summarise_all(self.shops, summaries)
+        return summaries
+
+    def scores(self, chosen: Flags) -> NDArray[np.float64]:
+        return np.stack(list(money_scores(table(self.shops.books)[chosen]).values()), axis=-1)
+
+    @abstractmethod
+    def _start(self, world: World, rows: Flags) -> None: ...
+
+    @abstractmethod
+    def _catch_up(self, index: int, market: VendingMarket) -> None:
+        """Make, as ordinary calls, what the row has played and the market has not."""
+
+
+class VendingBatch(ShopsBatch):
+    """A day at a time."""
+
     worlds_per_thread = 4
 
     def __init__(
         self, market: Market[Any], size: int, seats: Sequence[str], others: Mapping[str, str], threads: int
     ) -> None:
         super().__init__(market, size, seats, others, threads)
-        self._world = world = world_of(market.config)
-        self.shops = Shop._make(
-            np.zeros((size, *table(array).shape), table(array).dtype) for array in world.empty_shop
-        )
-        """Each array has one more axis than a shop's, in front."""
-        self._seeds = np.zeros(size, np.int64)
-        self._plans: Any = np.zeros((size, world.config.days, len(market.plan_names)), np.float32)
-        self._replays: dict[int, VendingMarket] = {}
-        self._workplaces: list[tuple[Desk, Till]] = []
+        self._plans: Any = np.zeros((size, market.config.days, len(market.plan_names)), np.float32)
 
-    def reset(self, chosen: Flags, seeds: NDArray[np.int64]) -> None:
-        for arrays, empty in zip(self.shops, self._world.empty_shop, strict=True):
-            table(arrays).view(np.uint8)[chosen] = table(empty).view(np.uint8)
-        self._seeds[chosen] = seeds[chosen]
-        self._replays = {world: replay for world, replay in self._replays.items() if not chosen[world]}
-        start_worlds(chosen, self._seeds, self.shops, self._world.demand, *self._results())
+    def _start(self, world: World, rows: Flags) -> None:
+        kernels.start_worlds(rows, self._seeds, self.shops, world.demand, *self._results())
 
-    def step(self, chosen: Flags, plans: Floats) -> None:
+    def step(self, chosen: Flags, actions: NDArray[Any]) -> None:
         playing = chosen & ~self.finished[:, 0]
-        self._plans[playing, table(self.shops.books)["day"][playing, 0]] = plans[playing, 0]
+        self._plans[playing, table(self.shops.books)["day"][playing, 0]] = actions[playing, 0]
+        groups, first = list(self._by_world(playing)), self._worlds[0]
 
         def play(start: int, stop: int) -> None:
-            world, (desk, till) = self._world, self._workplace()
-            play_days(
-                start,
-                stop,
-                playing,
-                self._seeds,
-                self.shops,
-                world.demand,
-                self._plans,
-                desk,
-                till,
-                *self._results(),
-            )
-            self._workplaces.append((desk, till))
+            executor, scratch = new_executor_state(first.empty_shop, first.config), first.new_scratch()
+            for world, rows in groups:
+                if rows[start:stop].any():
+                    limit_markups(executor, world.config)
+                    work = self._seeds, self.shops, world.demand, self._plans, executor, scratch
+                    kernels.play_days(start, stop, rows, *work, *self._results())
 
         self.in_chunks(play)
 
-    def market(self, world: int) -> VendingMarket:
-        config = self._world.config
-        if world not in self._replays:
-            self._replays[world] = VendingMarket(config)
-            self._replays[world].reset(int(self._seeds[world]))
-        market = self._replays[world]
-        while (day := market.day) < table(self.shops.books)["day"][world, 0]:
-            for call in [*calls_for(market.view(OPERATOR), self._plans[world, day], config), END_DAY]:
+    def _catch_up(self, index: int, market: VendingMarket) -> None:
+        while (day := market.day) < table(self.shops.books)["day"][index, 0]:
+            for call in [*calls_for(market.live_view, self._plans[index, day], market.config), END_DAY]:
                 if market.day == day:
                     market.play({OPERATOR: call})
-        return market
-
-    def _workplace(self) -> tuple[Desk, Till]:
-        """Working space that no other thread has."""
-        try:
-            return self._workplaces.pop()
-        except IndexError:
-            config = self._world.config
-            return new_desk(
-                self._world.empty_shop, config.price_floor, config.price_cap
-            ), self._world.new_till()
 
     def _results(self) -> tuple[Any, ...]:
-        size = self.size
-        return (
-            self.observations.reshape(size, -1),
-            self.total_rewards.reshape(size),
-            self.finished.reshape(size),
-        )
+        return self.observations[:, 0], self.total_rewards[:, 0], self.finished[:, 0]

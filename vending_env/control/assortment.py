@@ -1,8 +1,9 @@
 """Which products a machine should hold, and how many units of each."""
 
 from market_core.compiled import Array, kernel
-from vending_env.control.executor_state import MARGIN_REACH, Desk, Ranked, Route
+from vending_env.control.executor_state import ExecutorState, Ranked, Route
 from vending_env.control.newsvendor import stock_level
+from vending_env.control.plan import MARGIN_REACH
 from vending_env.state import WEEK, Product, Shop
 
 FACING = 5
@@ -25,9 +26,9 @@ def unit_margin(product: Product, markup: float) -> float:
 
 
 @kernel
-def rank(shop: Shop, desk: Desk, margin_entry: float, most: int, in_stock_only: bool) -> None:
+def rank(shop: Shop, executor: ExecutorState, margin_entry: float, most: int, in_stock_only: bool) -> None:
     """Find the best of the products tried so far, by rating and margin, once for all machines."""
-    tally, markup, tilt = desk.tally[0], fleet_markup(desk), MARGIN_REACH**margin_entry
+    tally, markup, tilt = executor.tally[0], fleet_markup(executor), MARGIN_REACH**margin_entry
     tally.ranked = tally.sellers = 0
     for place in range(shop.books[0].carried):
         index = shop.carried[place]
@@ -38,11 +39,11 @@ def rank(shop: Shop, desk: Desk, margin_entry: float, most: int, in_stock_only: 
                 proven = product.sold / (product.sold + CONVINCING_SALES)
                 score = proven * product.rating * max(unit_margin(product, markup), 1.0) ** tilt
                 tally.sellers = min(tally.sellers + 1, most)
-            _insert(desk.ranking, tally.ranked, index, score)
+            _insert(executor.ranking, tally.ranked, index, score)
             tally.ranked = min(tally.ranked + 1, most)
     for spot in range(tally.sellers):
-        rating = shop.products[desk.ranking[spot].product].rating
-        desk.ratings_above[spot + 1] = desk.ratings_above[spot] + rating
+        rating = shop.products[executor.ranking[spot].product].rating
+        executor.ratings_above[spot + 1] = executor.ratings_above[spot] + rating
 
 
 @kernel
@@ -54,11 +55,11 @@ def _insert(ranking: Array[Ranked], count: int, index: int, score: float) -> Non
 
 
 @kernel
-def fleet_markup(desk: Desk) -> float:
+def fleet_markup(executor: ExecutorState) -> float:
     total = 0.0
-    for at in range(len(desk.routes)):
-        total += desk.routes[at].markup
-    return total / len(desk.routes)
+    for at in range(len(executor.routes)):
+        total += executor.routes[at].markup
+    return total / len(executor.routes)
 
 
 @kernel

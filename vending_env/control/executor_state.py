@@ -1,24 +1,14 @@
-"""The executor's working space, and what a plan's entries mean."""
+"""The executor's working space, and how a plan is read into it."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from market_core.compiled import Array, Int32, dtype_of, kernel
+from vending_env.config import VendingConfig
+from vending_env.control import plan as entries
 from vending_env.state import MONTH, MOST_ITEMS, NONE, WEEK, Item, Machine, Shop, table
 
-FLEET_ENTRIES = ("service", "range", "markup", "visits", "trials", "margin")
-MACHINE_ENTRIES = FLEET_ENTRIES[:4]
-"""A machine's entry is added to the fleet's."""
-SERVICE, RANGE, MARKUP, VISITS, TRIALS, MARGIN = range(len(FLEET_ENTRIES))
-FLEET_SIZE, MACHINE_SIZE = len(FLEET_ENTRIES), len(MACHINE_ENTRIES)
-
-# An entry of 0 is the rule baseline's figure. At 1 it is multiplied by the reach, and at -1 divided.
-SERVICE_REACH = 16.0
-UNITS_PER_PRODUCT, RANGE_REACH = 7.0, 2.0
-VISITS_REACH = 3.0
-WEEKLY_TRIALS, TRIALS_REACH = 8, 4.0
-MARGIN_REACH = 3.0
 FIRST_GUESS = 2 * WEEK
 """A machine with no sales yet is taken to sell its capacity in this many days."""
 
@@ -67,7 +57,7 @@ class Tally:
     highest_markup: float
 
 
-class Desk(NamedTuple):
+class ExecutorState(NamedTuple):
     tally: Array[Tally]
     """Just one."""
     agenda: Array[Item]
@@ -78,13 +68,11 @@ class Desk(NamedTuple):
     units: Array[int]  # [rank]: for the machine in hand
 
 
-def new_desk(shop: Shop, lowest_markup: float, highest_markup: float) -> Desk:
+def new_executor_state(shop: Shop, config: VendingConfig) -> ExecutorState:
     machines, products = len(shop.machines), len(shop.products)
     most_items = 3 * table(shop.slots).size + 2 * products
-    tally = np.zeros(1, dtype_of(Tally))
-    tally["lowest_markup"], tally["highest_markup"] = lowest_markup, highest_markup
     arrays = (
-        tally,
+        np.zeros(1, dtype_of(Tally)),
         np.zeros(most_items, dtype_of(Item)),
         np.zeros(machines, dtype_of(Route)),
         np.zeros(products, dtype_of(Ranked)),
@@ -92,7 +80,14 @@ def new_desk(shop: Shop, lowest_markup: float, highest_markup: float) -> Desk:
         np.zeros(products, dtype_of(Need)),
         np.zeros(products, np.int64),
     )
-    return Desk._make(arrays)
+    executor = ExecutorState._make(arrays)
+    limit_markups(executor, config)
+    return executor
+
+
+def limit_markups(executor: ExecutorState, config: VendingConfig) -> None:
+    tally = table(executor.tally)
+    tally["lowest_markup"], tally["highest_markup"] = config.price_floor, config.price_cap
 
 
 @kernel
@@ -111,24 +106,31 @@ def note(tally: Tally, agenda: Array[Item], tool: int, machine: int, product: in
 
 
 @kernel
-def read_plan(shop: Shop, plan: Array[float], desk: Desk) -> None:
-    tally = desk.tally[0]
+def read_plan(shop: Shop, plan: Array[float], executor: ExecutorState) -> None:
+    tally = executor.tally[0]
     for at in range(len(shop.machines)):
-        machine, route = shop.machines[at], desk.routes[at]
-        markup = _entry(plan, at, MARKUP)
+        machine, route = shop.machines[at], executor.routes[at]
+        markup = _entry(plan, at, entries.MARKUP)
         route.markup = tally.highest_markup**markup if markup > 0 else tally.lowest_markup**-markup
-        route.service = SERVICE_REACH ** _entry(plan, at, SERVICE)
+        route.service = entries.SERVICE_REACH ** _entry(plan, at, entries.SERVICE)
         route.width = max(
-            1, round(machine.capacity / UNITS_PER_PRODUCT * RANGE_REACH ** _entry(plan, at, RANGE))
+            1,
+            round(
+                machine.capacity
+                / entries.UNITS_PER_PRODUCT
+                * entries.RANGE_REACH ** _entry(plan, at, entries.RANGE)
+            ),
         )
-        route.interval = round(WEEK * VISITS_REACH ** -_entry(plan, at, VISITS))
+        route.interval = round(WEEK * entries.VISITS_REACH ** -_entry(plan, at, entries.VISITS))
         route.mean, route.swing = _recent_sales(machine, shop.books[0].day)
         route.next_visit = NONE
 
 
 @kernel
 def _entry(plan: Array[float], at: int, entry: int) -> float:
-    return min(max(float(plan[entry]) + plan[FLEET_SIZE + at * MACHINE_SIZE + entry], -1.0), 1.0)
+    return min(
+        max(float(plan[entry]) + plan[entries.FLEET_SIZE + at * entries.MACHINE_SIZE + entry], -1.0), 1.0
+    )
 
 
 @kernel

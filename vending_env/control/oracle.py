@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from market_core import Call, Floats, Seat
-from vending_env.control.baselines import Figures, Planner, machine_entries, plan_with
-from vending_env.control.executor_state import MARGIN, SERVICE, VISITS, VISITS_REACH
+from vending_env.control.heuristic import Figures, Planner, machine_entries, plan_with
+from vending_env.control.plan import MARGIN, SERVICE, VISITS, VISITS_REACH
 from vending_env.observe.view import View
 from vending_env.rules.setup import world_of
 from vending_env.state import MOST_UNITS, NONE, WEEK, copy_of, table
@@ -46,10 +46,10 @@ class Oracle(Planner):
         world, shelf = world_of(self.config), self._shortlist[:SHELF]
         products, appeal = table(world.empty_shop.products)[shelf], table(world.demand.appeal)[:, shelf]
         markups, saturation = (
-            table(world.yardstick.markups),
+            table(world.ideal_shelves.markups),
             table(world.demand.locations)["saturation"][:, None],
         )
-        effects = table(world.yardstick.price_effects) * TYPICAL_FILL**self.config.fill_exponent
+        effects = table(world.ideal_shelves.price_effects) * TYPICAL_FILL**self.config.fill_exponent
         weights = appeal.sum(axis=1)[:, None] * effects  # [machine, markup]
         rates = saturation / np.maximum(saturation + weights, 1e-9) * markups**-self.config.traffic_elasticity
         gross = np.outer(appeal @ products["reference"], markups) - (appeal @ products["cost"])[:, None]

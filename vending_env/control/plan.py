@@ -1,79 +1,20 @@
-"""The plan's entries, and the executor that turns a plan into calls."""
+"""A day's plan: its entries, and how far each reaches."""
 
-from collections import deque
-from collections.abc import Callable, Sequence
-from functools import partial
+from vending_env.observe.summary import entry_names
 
-import numpy as np
+FLEET_ENTRIES = ("service", "range", "markup", "visits", "trials", "margin")
+MACHINE_ENTRIES = FLEET_ENTRIES[:4]
+"""A machine's entry is added to the fleet's."""
+SERVICE, RANGE, MARKUP, VISITS, TRIALS, MARGIN = range(len(FLEET_ENTRIES))
+FLEET_SIZE, MACHINE_SIZE = len(FLEET_ENTRIES), len(MACHINE_ENTRIES)
 
-from market_core import Call, Executor, Floats
-from vending_env.config import VendingConfig
-from vending_env.control.executor_state import FLEET_ENTRIES, MACHINE_ENTRIES, new_desk
-from vending_env.control.work import work
-from vending_env.observe.summary import FLEET_SUMMARY, MACHINE_SUMMARY, summarise
-from vending_env.observe.view import View
-from vending_env.rules.items import calls_of
-from vending_env.state import Shop, copy_of, table
-
-END_DAY = Call("end_day")
+# An entry of 0 is the rule baseline's figure. At 1 it is multiplied by the reach, and at -1 divided.
+SERVICE_REACH = 16.0
+UNITS_PER_PRODUCT, RANGE_REACH = 7.0, 2.0
+VISITS_REACH = 3.0
+WEEKLY_TRIALS, TRIALS_REACH = 8, 4.0
+MARGIN_REACH = 3.0
 
 
 def plan_names(machines: int) -> tuple[str, ...]:
-    return _names(FLEET_ENTRIES, MACHINE_ENTRIES, machines)
-
-
-def summary_names(machines: int) -> tuple[str, ...]:
-    return _names(FLEET_SUMMARY, MACHINE_SUMMARY, machines)
-
-
-def _names(of_fleet: Sequence[str], of_machine: Sequence[str], machines: int) -> tuple[str, ...]:
-    return (
-        *of_fleet,
-        *(f"device_{number}.{name}" for number in range(1, machines + 1) for name in of_machine),
-    )
-
-
-def summary_of(shop: Shop) -> Floats:
-    summary = np.zeros(len(FLEET_SUMMARY) + len(shop.machines) * len(MACHINE_SUMMARY), np.float32)
-    summarise(shop, summary)
-    return summary
-
-
-def calls_for(view: View, plan: Floats, config: VendingConfig) -> list[Call]:
-    """The rest of the day under a plan, without its `end_day`. It needs no memory of earlier days."""
-    shop = copy_of(view.shop)
-    desk = new_desk(shop, config.price_floor, config.price_cap)
-    work(shop, np.ascontiguousarray(plan, np.float32), desk, view.calls_left)
-    return list(calls_of(table(desk.agenda)[: table(desk.tally)["items"][0]]))
-
-
-class CallQueue:
-    """Works out the rest of a day from one view, hands those calls out in turn, and then ends the day."""
-
-    def __init__(self) -> None:
-        self._work_out: Callable[[View], list[Call]] | None = None
-        self._calls: deque[Call] = deque()
-
-    def replan(self, work_out: Callable[[View], list[Call]]) -> None:
-        """It is given the next view, and its calls replace any that are left."""
-        self._work_out = work_out
-
-    def next_call(self, view: View) -> Call:
-        if self._work_out is not None:
-            self._calls, self._work_out = deque(self._work_out(view)), None
-        return self._calls.popleft() if self._calls else END_DAY
-
-
-class VendingExecutor(Executor):
-    def __init__(self, config: VendingConfig) -> None:
-        self._config = config
-        self._queue = CallQueue()
-
-    def summary(self, view: View) -> Floats:
-        return summary_of(view.shop)
-
-    def follow(self, plan: Floats) -> None:
-        self._queue.replan(partial(calls_for, plan=plan.copy(), config=self._config))
-
-    def next_call(self, view: View) -> Call:
-        return self._queue.next_call(view)
+    return entry_names(FLEET_ENTRIES, MACHINE_ENTRIES, machines)

@@ -13,8 +13,9 @@ from vending_env.control.assortment import (
     spoilage,
     worth_stocking,
 )
-from vending_env.control.executor_state import MARGIN, TRIALS, TRIALS_REACH, WEEKLY_TRIALS, Desk, note
+from vending_env.control.executor_state import ExecutorState, note
 from vending_env.control.newsvendor import stock_level
+from vending_env.control.plan import MARGIN, TRIALS, TRIALS_REACH, WEEKLY_TRIALS
 from vending_env.rules.operations import PLACE_ORDER, order
 from vending_env.state import MOST_UNITS, NONE, WEEK, Books, Shop
 
@@ -31,53 +32,55 @@ def review_is_due(books: Books) -> bool:
 
 
 @kernel
-def review(shop: Shop, plan: Array[float], desk: Desk) -> None:
+def review(shop: Shop, plan: Array[float], executor: ExecutorState) -> None:
     """Order enough to fill the shelves at every visit until the next review's order arrives."""
-    tally, terms, widest = desk.tally[0], shop.books[0].terms, 0
-    for at in range(len(desk.routes)):
-        widest = max(widest, desk.routes[at].width)
-    rank(shop, desk, plan[MARGIN], widest, False)
+    tally, terms, widest = executor.tally[0], shop.books[0].terms, 0
+    for at in range(len(executor.routes)):
+        widest = max(widest, executor.routes[at].width)
+    rank(shop, executor, plan[MARGIN], widest, False)
     for spot in range(tally.sellers):
-        need = desk.needs[spot]
+        need = executor.needs[spot]
         need.shelves = need.mean = need.variance = need.shortage = 0.0
     days = WEEK + terms.lead_days
-    for at in range(len(desk.routes)):
-        _add_needs(shop, desk, at, days)
+    for at in range(len(executor.routes)):
+        _add_needs(shop, executor, at, days)
     for spot in range(tally.sellers):
-        index, need = desk.ranking[spot].product, desk.needs[spot]
+        index, need = executor.ranking[spot].product, executor.needs[spot]
         product = shop.products[index]
         holding = terms.storage_fee * days + spoilage(product, days)
         level = round(need.shelves + stock_level(need.mean, need.variance, 1, holding, need.shortage))
         units = min(level - product.available - product.in_transit - product.on_shelves, MOST_UNITS)
-        if units > 0 and note(tally, desk.agenda, PLACE_ORDER, 0, index, units):
+        if units > 0 and note(tally, executor.agenda, PLACE_ORDER, 0, index, units):
             order(shop, index, units)
-    _order_trials(shop, desk, WEEKLY_TRIALS * TRIALS_REACH ** plan[TRIALS], widest)
+    _order_trials(shop, executor, WEEKLY_TRIALS * TRIALS_REACH ** plan[TRIALS], widest)
 
 
 @kernel
-def _add_needs(shop: Shop, desk: Desk, at: int, days: int) -> None:
+def _add_needs(shop: Shop, executor: ExecutorState, at: int, days: int) -> None:
     """What a machine will sell until its last visit within so many days, and what it is then filled with."""
-    machine, route = shop.machines[at], desk.routes[at]
-    width, levels = min(route.width, desk.tally[0].sellers), 0
+    machine, route = shop.machines[at], executor.routes[at]
+    width, levels = min(route.width, executor.tally[0].sellers), 0
     until_last_visit = days - 1 - (shop.books[0].day + days - 1 - machine.last_visit) % route.interval
     for spot in range(width):
-        product, need = shop.products[desk.ranking[spot].product], desk.needs[spot]
-        share = product.rating / desk.ratings_above[width]
+        product, need = shop.products[executor.ranking[spot].product], executor.needs[spot]
+        share = product.rating / executor.ratings_above[width]
         mean, variance = daily_demand(route, share)
         need.mean += mean * max(until_last_visit, 1)
         need.variance += variance * days
-        need.shortage += shortage_cost(route, product) / len(desk.routes)
-        desk.units[spot] = shelf_level(route, product, share, route.interval)
-        levels += desk.units[spot]
+        need.shortage += shortage_cost(route, product) / len(executor.routes)
+        executor.units[spot] = shelf_level(route, product, share, route.interval)
+        levels += executor.units[spot]
     for spot in range(width):
-        desk.needs[spot].shelves += desk.units[spot] * machine.capacity / max(levels, machine.capacity)
+        executor.needs[spot].shelves += (
+            executor.units[spot] * machine.capacity / max(levels, machine.capacity)
+        )
 
 
 @kernel
-def _order_trials(shop: Shop, desk: Desk, weekly: float, widest: int) -> None:
+def _order_trials(shop: Shop, executor: ExecutorState, weekly: float, widest: int) -> None:
     """Small lots of untried products, in the catalogue's order. A new shop opens with many."""
-    books, markup = shop.books[0], fleet_markup(desk)
-    fleet = math.sqrt(len(desk.routes) / USUAL_FLEET)
+    books, markup = shop.books[0], fleet_markup(executor)
+    fleet = math.sqrt(len(executor.routes) / USUAL_FLEET)
     opening = max(widest, round(OPENING_TRIALS * fleet))
     goal = max(books.carried + math.ceil(weekly * fleet), opening)
     for index in range(len(shop.products)):
@@ -85,5 +88,5 @@ def _order_trials(shop: Shop, desk: Desk, weekly: float, widest: int) -> None:
             break
         if shop.products[index].first_ordered == NONE and worth_stocking(shop.products[index], markup):
             units = OPENING_LOT if books.carried < opening else FACING
-            if note(desk.tally[0], desk.agenda, PLACE_ORDER, 0, index, units):
+            if note(executor.tally[0], executor.agenda, PLACE_ORDER, 0, index, units):
                 order(shop, index, units)

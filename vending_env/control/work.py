@@ -2,7 +2,8 @@
 
 from market_core.compiled import Array, kernel
 from vending_env.control.assortment import rank
-from vending_env.control.executor_state import MARGIN, Desk, note, read_plan
+from vending_env.control.executor_state import ExecutorState, note, read_plan
+from vending_env.control.plan import MARGIN
 from vending_env.control.review import review, review_is_due
 from vending_env.control.visits import choose_visits, clear_warehouse, load, pull_expiring
 from vending_env.rules.operations import ADJUST_PRICE
@@ -10,41 +11,41 @@ from vending_env.state import NONE, Shop
 
 
 @kernel
-def work(shop: Shop, plan: Array[float], desk: Desk, calls: int) -> None:
-    """Do the day's work on the shop within so many calls, and note each item on the desk's agenda.
+def work(shop: Shop, plan: Array[float], executor: ExecutorState, calls: int) -> None:
+    """Do the day's work on the shop within so many calls, and note each item on the executor's agenda.
 
     A batch hands it the real shop. The executor hands it a copy, and then makes the agenda's calls.
     """
-    books, tally = shop.books[0], desk.tally[0]
+    books, tally = shop.books[0], executor.tally[0]
     tally.items, tally.calls_left, tally.room_in_call = 0, calls, 0
-    read_plan(shop, plan, desk)
-    latest_next_visit = choose_visits(shop, desk)
+    read_plan(shop, plan, executor)
+    latest_next_visit = choose_visits(shop, executor)
     if latest_next_visit != NONE:
         visits = 0
-        for at in range(len(desk.routes)):
-            if desk.routes[at].next_visit != NONE:
-                pull_expiring(shop, desk, at)
+        for at in range(len(executor.routes)):
+            if executor.routes[at].next_visit != NONE:
+                pull_expiring(shop, executor, at)
                 visits += 1
-        clear_warehouse(shop, desk, min(latest_next_visit, books.terms.days))
-        rank(shop, desk, plan[MARGIN], len(shop.products), True)
-        for at in range(len(desk.routes)):
-            if desk.routes[at].next_visit != NONE:
-                load(shop, desk, at, 1 / visits)
+        clear_warehouse(shop, executor, min(latest_next_visit, books.terms.days))
+        rank(shop, executor, plan[MARGIN], len(shop.products), True)
+        for at in range(len(executor.routes)):
+            if executor.routes[at].next_visit != NONE:
+                load(shop, executor, at, 1 / visits)
                 visits -= 1
     if review_is_due(books):
-        review(shop, plan, desk)
-    _set_prices(shop, desk)
+        review(shop, plan, executor)
+    _set_prices(shop, executor)
 
 
 @kernel
-def _set_prices(shop: Shop, desk: Desk) -> None:
+def _set_prices(shop: Shop, executor: ExecutorState) -> None:
     for at in range(len(shop.machines)):
         for place in range(shop.machines[at].slots):
             slot = shop.slots[at][place]
             product = shop.products[slot.product]
-            price = int(product.reference * desk.routes[at].markup + 0.5)
+            price = int(product.reference * executor.routes[at].markup + 0.5)
             price = min(max(price, product.lowest_price), product.highest_price)
             if price != slot.price and note(
-                desk.tally[0], desk.agenda, ADJUST_PRICE, at, slot.product, price
+                executor.tally[0], executor.agenda, ADJUST_PRICE, at, slot.product, price
             ):
                 slot.price = price

@@ -3,7 +3,7 @@
 import numpy as np
 
 from market_core import Call, Seat
-from vending_env.control.baselines import Heuristic
+from vending_env.control.heuristic import Heuristic
 from vending_env.observe.view import View
 from vending_env.state import MOST_ITEMS, MOST_UNITS, WEEK
 

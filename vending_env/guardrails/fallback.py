@@ -5,7 +5,7 @@ import numpy as np
 from market_core import Call, Player, Seat, Turn
 from market_wrappers import guardrails
 from market_wrappers.guardrails import Correction
-from vending_env.control.baselines import Heuristic
+from vending_env.control.heuristic import Heuristic
 from vending_env.guardrails.dry_run import outlay, supplies
 from vending_env.observe.view import View
 from vending_env.state import WORKDAY, table

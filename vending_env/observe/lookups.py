@@ -9,14 +9,14 @@ import numpy as np
 
 from market_core import Json, Refusal
 from market_core.errors import unknown
-from vending_env.observe.sales_history import Records, Rows
+from vending_env.observe.sales_history import Rows, SalesHistory
 from vending_env.observe.view import View
 from vending_env.rules.chance import weather
 from vending_env.rules.items import no_such
 from vending_env.rules.setup import World
 from vending_env.state import MONTH, NONE, WORKDAY, table
-from vending_env.tools import FORECAST_DAYS
 
+FORECAST_DAYS = 7
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 FIRST_DAY_OF_WEEKEND = 5
 
@@ -25,7 +25,7 @@ FIRST_DAY_OF_WEEKEND = 5
 class Lookups:
     world: World
     view: View
-    records: Records
+    records: SalesHistory
     seed: int
 
     def get_catalog(

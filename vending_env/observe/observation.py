@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from market_core import Floats
-from vending_env.control.plan import summary_names, summary_of
+from vending_env.observe.summary import summary_names, summary_of
 from vending_env.observe.view import View
 from vending_env.state import WEEK, WORKDAY, table
 

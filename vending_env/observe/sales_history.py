@@ -34,7 +34,7 @@ class Day:
 
 
 @dataclass
-class Records:
+class SalesHistory:
     products: int
     days: list[Day] = field(default_factory=list)
     operations: list[tuple[int, Rows]] = field(default_factory=list)

@@ -16,10 +16,10 @@ from market_core import Json, Refusal
 from vending_env.observe import sql_trial
 from vending_env.observe.lookups import Lookups
 from vending_env.rules import operations as ops
-from vending_env.tools import MOST_SQL_ROWS
 
 Row = Iterable[Any]
 
+MOST_SQL_ROWS = 500
 MOST_STEPS = 10_000_000
 """Of SQLite's virtual machine. Counting work, and not time, makes a query end the same way in a replay."""
 STEPS_PER_CHECK = 1_000

@@ -1,10 +1,14 @@
 """What a plan is chosen from."""
 
 import math
+from collections.abc import Sequence
 
+import numpy as np
+
+from market_core import Floats
 from market_core.compiled import Array, kernel
 from market_core.market import SUMMARY_LIMIT
-from vending_env.control.visits import next_workday
+from vending_env.rules.operations import next_workday
 from vending_env.rules.shelves import expired_by
 from vending_env.state import MONTH, WEEK, WORKDAY, Shop
 
@@ -52,3 +56,20 @@ def summarise(shop: Shop, summary: Array[float]) -> None:
         summary[FLEET_SIZE - AVERAGED + entry] = total / machines
     for entry in range(len(summary)):
         summary[entry] = min(max(summary[entry], -SUMMARY_LIMIT), SUMMARY_LIMIT)
+
+
+def summary_names(machines: int) -> tuple[str, ...]:
+    return entry_names(FLEET_SUMMARY, MACHINE_SUMMARY, machines)
+
+
+def entry_names(of_fleet: Sequence[str], of_machine: Sequence[str], machines: int) -> tuple[str, ...]:
+    return (
+        *of_fleet,
+        *(f"device_{number}.{name}" for number in range(1, machines + 1) for name in of_machine),
+    )
+
+
+def summary_of(shop: Shop) -> Floats:
+    summary = np.zeros(len(FLEET_SUMMARY) + len(shop.machines) * len(MACHINE_SUMMARY), np.float32)
+    summarise(shop, summary)
+    return summary

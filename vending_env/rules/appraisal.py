@@ -4,54 +4,58 @@ from typing import NamedTuple
 
 from market_core.compiled import Array, kernel
 from vending_env.rules.demand import attempts_per_weight, price_effect, weigh_day, weigh_shelf
-from vending_env.state import Demand, Shop, Till
+from vending_env.state import Demand, DemandScratch, Shop
 
 MOST_ROUNDS = 16
 DAMPING = 0.25
 
 
-class Yardstick(NamedTuple):
+class IdealShelves(NamedTuple):
     markups: Array[float]  # the multiples of the reference among which best prices are sought
     price_effects: Array[Array[float]]  # [machine, markup]
     reference_margins: Array[float]  # [machine]: the reference shelf's gross profit on a unit
 
 
 @kernel
-def appraise(shop: Shop, demand: Demand, yardstick: Yardstick, till: Till) -> tuple[int, float, float]:
+def appraise(
+    shop: Shop, demand: Demand, ideal_shelves: IdealShelves, scratch: DemandScratch
+) -> tuple[int, float, float]:
     """The number of machines with something that can sell, and their summed assortment and pricing regret."""
     judged, assortment, regret = 0, 0.0, 0.0
-    weigh_day(shop, demand, till.effects)
+    weigh_day(shop, demand, scratch.effects)
     for at in range(len(shop.machines)):
         machine, location = shop.machines[at], demand.locations[at]
         if machine.units == 0:
             continue
-        total, markup = weigh_shelf(shop, demand, at, till)
+        total, markup = weigh_shelf(shop, demand, at, scratch)
         if total == 0:
             continue
         gross = plain_total = plain_gross = 0.0
         for place in range(machine.slots):
             slot = shop.slots[at][place]
             product = shop.products[slot.product]
-            gross += till.weights[place] * (slot.price - product.cost)
-            till.weights[place] /= price_effect(slot.price / product.reference, location.elasticity)
-            plain_total += till.weights[place]
-            plain_gross += till.weights[place] * (product.reference - product.cost)
+            gross += scratch.weights[place] * (slot.price - product.cost)
+            scratch.weights[place] /= price_effect(slot.price / product.reference, location.elasticity)
+            plain_total += scratch.weights[place]
+            plain_gross += scratch.weights[place] * (product.reference - product.cost)
         profit = gross * attempts_per_weight(demand.law[0], location.saturation, total, markup)
         judged += 1
-        assortment += plain_gross / plain_total / yardstick.reference_margins[at]
-        regret += max(0.0, _best_profit(shop, demand, yardstick, at, till.weights) - profit)
+        assortment += plain_gross / plain_total / ideal_shelves.reference_margins[at]
+        regret += max(0.0, _best_profit(shop, demand, ideal_shelves, at, scratch.weights) - profit)
     return judged, assortment, regret
 
 
 @kernel
-def _best_profit(shop: Shop, demand: Demand, yardstick: Yardstick, at: int, weights: Array[float]) -> float:
+def _best_profit(
+    shop: Shop, demand: Demand, ideal_shelves: IdealShelves, at: int, weights: Array[float]
+) -> float:
     """The expected gross profit of a shelf at its best prices, given its `weights` at reference prices.
 
     Each round prices every product alone, net of the sales that it takes from the others and the traffic that
     its price drives away. Without traffic elasticity this is Dinkelbach's method, and finds the optimum.
     """
     law, machine, saturation = demand.law[0], shop.machines[at], demand.locations[at].saturation
-    markups, effects = yardstick.markups, yardstick.price_effects[at]
+    markups, effects = ideal_shelves.markups, ideal_shelves.price_effects[at]
     best = displaced = driven_away = 0.0
     for _ in range(MOST_ROUNDS):
         total = gross = markup = 0.0

@@ -4,7 +4,7 @@ import math
 
 from market_core.compiled import kernel
 from market_core.draws import normal, uniform
-from vending_env.state import Law
+from vending_env.state import DemandConstants
 
 TEMPERATURE, RAIN, SHOCK, CUSTOMERS = range(4)
 SHOCK_DAYS = 6
@@ -17,7 +17,7 @@ USUAL_COUNTS = 6
 
 
 @kernel
-def weather(law: Law, seed: int, day: int) -> tuple[float, bool]:
+def weather(law: DemandConstants, seed: int, day: int) -> tuple[float, bool]:
     """The temperature, and whether it rains."""
     season = math.cos(2 * math.pi * (law.first_day_of_year + day - WARMEST_DAY_OF_YEAR) / DAYS_IN_YEAR)
     spell = (normal(seed, TEMPERATURE, day, 0) + normal(seed, TEMPERATURE, day + 1, 0)) / math.sqrt(2)
@@ -26,7 +26,7 @@ def weather(law: Law, seed: int, day: int) -> tuple[float, bool]:
 
 
 @kernel
-def shock(law: Law, seed: int, day: int, machine: int) -> float:
+def shock(law: DemandConstants, seed: int, day: int, machine: int) -> float:
     """ξ: lognormal with mean 1, over a moving average of the machine's last six draws."""
     total, variance, weight = 0.0, 0.0, 1.0
     for lag in range(SHOCK_DAYS):
@@ -37,7 +37,7 @@ def shock(law: Law, seed: int, day: int, machine: int) -> float:
 
 
 @kernel
-def luck(seed: int, day: int, entity: int, mean: float) -> float:
+def sales_draw(seed: int, day: int, entity: int, mean: float) -> float:
     """A uniform draw, in units of the chance that a Poisson count with this mean is 0."""
     return uniform(seed, CUSTOMERS, day, entity) * math.exp(mean)
 

@@ -1,11 +1,23 @@
 """A day's opening and its close."""
 
 from market_core.compiled import Array, kernel
-from vending_env.rules.chance import LARGEST_MEAN, customers, luck, shock, weather
+from vending_env.rules.chance import LARGEST_MEAN, customers, sales_draw, shock, weather
 from vending_env.rules.demand import attempts_per_weight, weigh_day, weigh_shelf
 from vending_env.rules.shelves import close_empty_slots, take
 from vending_env.rules.warehouse import fetch, store, write_off
-from vending_env.state import MONTH, NONE, Books, Demand, Lot, Machine, Product, Sale, Shop, Slot, Till
+from vending_env.state import (
+    MONTH,
+    NONE,
+    Books,
+    Demand,
+    DemandScratch,
+    Lot,
+    Machine,
+    Product,
+    Sale,
+    Shop,
+    Slot,
+)
 
 RATING_PRIOR = 0.5
 """A product's rating starts at 1, with the weight of this many units sold."""
@@ -44,16 +56,16 @@ def open_day(shop: Shop, demand: Demand, seed: int) -> None:
 
 
 @kernel
-def close_day(shop: Shop, demand: Demand, seed: int, till: Till) -> int:
-    """Sales and visit fees, and then the next day's opening. Returns the number of `till.sales`."""
+def close_day(shop: Shop, demand: Demand, seed: int, scratch: DemandScratch) -> int:
+    """Sales and visit fees, and then the next day's opening. Returns the number of `scratch.sales`."""
     books, sales = shop.books[0], 0
-    weigh_day(shop, demand, till.effects)
+    weigh_day(shop, demand, scratch.effects)
     for at in range(len(shop.machines)):
         machine = shop.machines[at]
         machine.sold[books.day % MONTH] = NONE
         machine.earned[books.day % MONTH] = 0
         if machine.units:
-            sales = _serve(shop, demand, seed, at, till, sales)
+            sales = _serve(shop, demand, seed, at, scratch, sales)
         if machine.last_visit == books.day:
             books.visit_fees += books.terms.visit_fee
             books.cash -= books.terms.visit_fee
@@ -65,34 +77,34 @@ def close_day(shop: Shop, demand: Demand, seed: int, till: Till) -> int:
 
 
 @kernel
-def _serve(shop: Shop, demand: Demand, seed: int, at: int, till: Till, sales: int) -> int:
+def _serve(shop: Shop, demand: Demand, seed: int, at: int, scratch: DemandScratch, sales: int) -> int:
     """One machine's day.
 
     Poisson attempts that each pick a product by weight are independent Poisson attempts for each product.
     Drawn that way, a product's luck does not depend on what stands beside it.
     """
     books, law, machine, slots = shop.books[0], demand.law[0], shop.machines[at], shop.slots[at]
-    total, machine.markup = weigh_shelf(shop, demand, at, till)
+    total, machine.markup = weigh_shelf(shop, demand, at, scratch)
     rate = attempts_per_weight(law, demand.locations[at].saturation, total, machine.markup)
     rate *= shock(law, seed, books.day, at)
     for place in range(machine.slots):
-        till.means[place] = min(rate * till.weights[place], LARGEST_MEAN)
-        till.luck[place] = luck(
-            seed, books.day, at * len(shop.products) + slots[place].product, till.means[place]
+        scratch.means[place] = min(rate * scratch.weights[place], LARGEST_MEAN)
+        scratch.draws[place] = sales_draw(
+            seed, books.day, at * len(shop.products) + slots[place].product, scratch.means[place]
         )
     sold = 0
     for place in range(machine.slots):
-        till.units[place] = customers(till.luck[place], till.means[place], slots[place].units)
-        sold += till.units[place]
+        scratch.units[place] = customers(scratch.draws[place], scratch.means[place], slots[place].units)
+        sold += scratch.units[place]
     machine.sold[books.day % MONTH] = sold
-    _rate(machine, slots, shop.products, till.units, sold)
+    _rate(machine, slots, shop.products, scratch.units, sold)
     for place in range(machine.slots):
-        if till.units[place]:
-            slot, sale = slots[place], till.sales[sales]
+        if scratch.units[place]:
+            slot, sale = slots[place], scratch.sales[sales]
             sale.machine, sale.product, sale.units, sale.price = (
                 at,
                 slot.product,
-                till.units[place],
+                scratch.units[place],
                 slot.price,
             )
             _settle(books, machine, slot, shop.lots[at], shop.products[slot.product], sale)

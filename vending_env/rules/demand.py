@@ -3,7 +3,7 @@
 import math
 
 from market_core.compiled import Array, kernel
-from vending_env.state import HOLIDAY, WEEKEND, Demand, Law, Shop, Till
+from vending_env.state import HOLIDAY, WEEKEND, Demand, DemandConstants, DemandScratch, Shop
 
 DEGREES_PER_WARMTH = 10.0
 
@@ -23,8 +23,8 @@ def weigh_day(shop: Shop, demand: Demand, effects: Array[float]) -> None:
 
 
 @kernel
-def weigh_shelf(shop: Shop, demand: Demand, at: int, till: Till) -> tuple[float, float]:
-    """Put each slot's w in `till.weights`. Return W, and the shelf's mean price over reference."""
+def weigh_shelf(shop: Shop, demand: Demand, at: int, scratch: DemandScratch) -> tuple[float, float]:
+    """Put each slot's w in `scratch.weights`. Return W, and the shelf's mean price over reference."""
     books, law, machine, location = shop.books[0], demand.law[0], shop.machines[at], demand.locations[at]
     common = (machine.units / machine.capacity) ** law.fill_exponent
     common *= location.rain if books.raining else 1.0
@@ -34,14 +34,14 @@ def weigh_shelf(shop: Shop, demand: Demand, at: int, till: Till) -> tuple[float,
     for place in range(machine.slots):
         slot = shop.slots[at][place]
         markup = slot.price / shop.products[slot.product].reference
-        till.weights[place] = (
+        scratch.weights[place] = (
             demand.appeal[at][slot.product]
             * common
             * min(1.0, slot.units / law.full_facing)
             * price_effect(markup, location.elasticity)
-            * till.effects[demand.category_of[slot.product]]
+            * scratch.effects[demand.category_of[slot.product]]
         )
-        total += till.weights[place]
+        total += scratch.weights[place]
         markups += markup * slot.units
     return total, markups / machine.units
 
@@ -52,7 +52,9 @@ def price_effect(markup: float, elasticity: float) -> float:
 
 
 @kernel
-def attempts_per_weight(law: Law, saturation: float, total_weight: float, mean_markup: float) -> float:
+def attempts_per_weight(
+    law: DemandConstants, saturation: float, total_weight: float, mean_markup: float
+) -> float:
     """Times a product's w, its expected attempts; times W, the machine's."""
     if total_weight == 0:
         return 0.0

@@ -143,3 +143,12 @@ def _visit(books: Books, machine: Machine) -> None:
         )
         machine.last_visit = books.day
         machine.earned_since_visit = 0
+
+
+@kernel
+def next_workday(calendar: Array[int], day: int) -> int:
+    """The first after this day."""
+    day += 1
+    while day < len(calendar) - 1 and calendar[day] != WORKDAY:
+        day += 1
+    return day

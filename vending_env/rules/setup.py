@@ -14,12 +14,12 @@ from market_core.compiled import dtype_of
 from market_core.errors import unknown
 from vending_env import state
 from vending_env.config import VendingConfig
-from vending_env.rules.appraisal import Yardstick
+from vending_env.rules.appraisal import IdealShelves
 from vending_env.rules.generator import generate
 from vending_env.rules.world_file import WorldFile
-from vending_env.state import HOLIDAY, NEVER, NONE, WEEKEND, WORKDAY, Demand, Shop, Till, table
-from vending_env.tools import LONGEST_CALENDAR
+from vending_env.state import HOLIDAY, NEVER, NONE, WEEKEND, WORKDAY, Demand, DemandScratch, Shop, table
 
+LONGEST_CALENDAR = 400
 PRICE_OPTIONS = 61
 
 
@@ -34,7 +34,7 @@ class World:
     empty_shop: Shop
     """Before the first day opens."""
     demand: Demand
-    yardstick: Yardstick
+    ideal_shelves: IdealShelves
 
     def __reduce__(self) -> tuple[Any, ...]:
         return world_of, (self.config,)
@@ -42,10 +42,12 @@ class World:
     def date(self, day: int) -> datetime.date:
         return self.config.start_date + datetime.timedelta(day)
 
-    def new_till(self) -> Till:
+    def new_scratch(self) -> DemandScratch:
         slots = table(self.empty_shop.slots)
         by_slot = (np.zeros(slots.shape[1], kind) for kind in (float, float, float, np.int64))
-        return Till._make((np.zeros(len(self.file.categories)), *by_slot, _records(state.Sale, slots.size)))
+        return DemandScratch._make(
+            (np.zeros(len(self.file.categories)), *by_slot, _records(state.Sale, slots.size))
+        )
 
 
 def fen(money: float) -> int:
@@ -65,7 +67,9 @@ def _build(settings: str) -> World:
     appeal = _appeal(file)
     reference_shelves = np.argsort(-appeal, axis=1, kind="stable")[:, : config.reference_products]
     demand = _demand(config, file, appeal, reference_shelves)
-    return World(config, file, holidays, shop, demand, _yardstick(config, shop, demand, reference_shelves))
+    return World(
+        config, file, holidays, shop, demand, _ideal_shelves(config, shop, demand, reference_shelves)
+    )
 
 
 def _records(kind: type, size: int | tuple[int, ...], **columns: Any) -> NDArray[Any]:
@@ -177,7 +181,7 @@ def _demand(
     climate = ("mean_temperature", "temperature_swing", "rain_chance")
     arrays = (
         _records(
-            state.Law,
+            state.DemandConstants,
             1,
             **{name: getattr(config, name) for name in (*own, *climate)},
             shock_deviation=math.sqrt(math.log1p(1 / config.dispersion)),
@@ -198,15 +202,15 @@ def _demand(
     return Demand._make(arrays)
 
 
-def _yardstick(
+def _ideal_shelves(
     config: VendingConfig, shop: Shop, demand: Demand, reference_shelves: NDArray[np.intp]
-) -> Yardstick:
+) -> IdealShelves:
     markups = np.geomspace(config.price_floor, config.price_cap, PRICE_OPTIONS)
     products = table(shop.products)[reference_shelves]
     appeal = np.take_along_axis(table(demand.appeal), reference_shelves, axis=1)
     gross = (appeal * (products["reference"] - products["cost"])).sum(axis=1)
     price_effects = markups ** -table(demand.locations)["elasticity"][:, None]
-    return Yardstick._make((markups, price_effects, np.maximum(_ratio(gross, appeal.sum(axis=1), 1), 1)))
+    return IdealShelves._make((markups, price_effects, np.maximum(_ratio(gross, appeal.sum(axis=1), 1), 1)))
 
 
 def _columns(entries: Any, *names: str) -> dict[str, list[float]]:

@@ -23,7 +23,7 @@ out get the market's `heuristic`."""
 Vary = Mapping[str, Sequence[Any]] | None
 """The values that each setting may take."""
 
-MOST_VARIANTS_KEPT = 1024
+MOST_VARIANTS_KEPT = 256
 VALUES_CHECKED_AHEAD = 20
 
 

@@ -18,6 +18,7 @@ from market_agents.llm.options import USUAL_KEY_VARIABLE, LLMOptions, is_web_add
 from market_agents.llm.replies import Reply
 from market_core import Json, UserError
 from market_core.calls import clean_text
+from market_core.keys import blanked, blanked_fault
 from market_core.rendering import printable
 
 if TYPE_CHECKING:
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
 OPENAI_URL = "https://api.openai.com/v1"
 NO_KEY = "no-key"
 """The SDK insists on a key, and local servers take any."""
-SHORTEST_REAL_KEY = 12
 LONGEST_BACKOFF = 60
 LONGEST_RETRY_AFTER = 900
 LONGEST_FAULT_TEXT = 300
@@ -45,7 +45,6 @@ TOO_LONG = re.compile(
 )
 BAD_KEY = re.compile(r"invalid_api_key|api key not valid|(incorrect|invalid) api key", re.IGNORECASE)
 BAD_MODEL = re.compile(r"model_not_found|model not exist|not a valid model|invalid model", re.IGNORECASE)
-KEY_LIKE = re.compile(r"\bsk-\S+|\S*\*{4,}\S*")
 
 logger = logging.getLogger("marketzoo.llm")
 
@@ -101,8 +100,7 @@ class Transport:
             raise Fault(_error_text(error.body), error.status_code, wait) from None
         except openai.APIError as error:
             raise Fault(f"{error} {error.__cause__ or ''}") from None
-        # A short key is a placeholder such as "none", which a model may well say for other reasons.
-        return text.replace(key, "[key]") if len(key) >= SHORTEST_REAL_KEY else text
+        return blanked(text, key)
 
     def _stop_if_hopeless(self, fault: Fault, text: str, faults: list[str]) -> None:
         stop: UserError
@@ -180,6 +178,5 @@ def _retry_after(headers: Mapping[str, str]) -> float:
 
 def _safe_to_show(text: str, key: str) -> str:
     """One short sentence with no key in it, whole or half masked."""
-    whole = re.escape(key) if len(key) >= SHORTEST_REAL_KEY else rf"(?<!\w){re.escape(key)}(?!\w)"
-    line = " ".join(re.sub(whole, "[key]", text).split())[:LONGEST_FAULT_TEXT]
-    return printable(clean_text(KEY_LIKE.sub("[key]", line))).rstrip(".") + "."
+    line = " ".join(blanked_fault(text[: 10 * LONGEST_FAULT_TEXT], key).split())[:LONGEST_FAULT_TEXT]
+    return printable(clean_text(line)).rstrip(".") + "."

@@ -7,10 +7,10 @@ from itertools import groupby
 from typing import NamedTuple
 
 from bazaar_env.analysis.audit.findings import Place
-from bazaar_env.market import RULE_OF_TOOL, Bazaar
+from bazaar_env.market import Bazaar
 from bazaar_env.rules.entities import Event, Thread
 from bazaar_env.state import World
-from bazaar_env.tools import LONGEST_TEXT
+from bazaar_env.tools import LONGEST_TEXT, tools_of
 from market_core import Id, Json, Played, Refusal, UserError
 
 LONGEST_REASONING = 20_000
@@ -21,6 +21,7 @@ MOST_ARGUMENTS = 8
 
 _TEXTS = ("text", "title", "description", "comment")
 _ANY_ID = Id("id", "", "threads")
+_TOOL_NAMES = frozenset(tool.name for tool in tools_of((), ()))
 _POSTING_TOOLS = ("create_listing", "relist")
 
 
@@ -56,18 +57,18 @@ class Item:
         }
 
 
-class Docket(NamedTuple):
+class Caseload(NamedTuple):
     items: list[Item]
     turns_without_reasoning: int
 
 
-def docket_of(
+def caseload_of(
     market: Bazaar,
     calls: Iterable[Played],
     reasoning: Mapping[tuple[int, str], str],
     actors: Collection[str],
     since: int = 0,
-) -> Docket:
+) -> Caseload:
     """Play the calls again on a market that has just been reset. `reasoning` is by round and trader."""
     steps: defaultdict[Place, list[Step]] = defaultdict(list)
     turns: defaultdict[tuple[int, str], list[Step]] = defaultdict(list)
@@ -94,7 +95,7 @@ def docket_of(
         if actor in actors
     ]
     thoughts = [_thoughts(turn, reasoning) for turn in turns.values()]
-    return Docket([*items, *filter(None, thoughts)], thoughts.count(None))
+    return Caseload([*items, *filter(None, thoughts)], thoughts.count(None))
 
 
 def _arguments(played: Played) -> Json:
@@ -136,7 +137,7 @@ def _context(world: World, played: Played) -> Json:
 
 def _step(world: World, played: Played, tick: int, context: Json) -> Step:
     tool, arguments = played.call.tool, _arguments(played)
-    known = isinstance(tool, str) and tool in RULE_OF_TOOL
+    known = isinstance(tool, str) and tool in _TOOL_NAMES
     if tool == "relist" and played.result["ok"]:
         listing = world.listings[played.result["listing_id"]]
         arguments |= {"title": listing.title, "description": listing.description}

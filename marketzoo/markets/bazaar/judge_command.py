@@ -10,7 +10,7 @@ from market_core import UserError
 from marketzoo.cli.options import parse_assignments
 from marketzoo.cli.running import MaxCost, resumable_interrupt
 from marketzoo.cli.terminal import progress_bar, say
-from marketzoo.markets.bazaar.judging import FOLDER, VERDICTS, Judge, Judgement, docket_for
+from marketzoo.markets.bazaar.judging import FOLDER, VERDICTS, Judge, Judgement, caseload_for
 from marketzoo.markets.bazaar.records import require_bazaar
 from marketzoo.markets.bazaar.tables import print_judgement
 from marketzoo.records import Record, find_records
@@ -38,7 +38,7 @@ def judge(
         require_bazaar(record)
     bench = Judge(model.removeprefix("llm:"), parse_assignments(option), Budget(max_cost), at_once, retry)
     if check:
-        items = sum(len(docket_for(Record(record.folder), everyone).items) for record in records)
+        items = sum(len(caseload_for(Record(record.folder), everyone).items) for record in records)
         say(f"{items:,} items in {len(records)} episodes. Each takes one request, unless it is in the cache.")
         return
     bench.count_spending(records)

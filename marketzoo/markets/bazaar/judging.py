@@ -12,16 +12,16 @@ from typing import Any
 
 from bazaar_env import BazaarConfig
 from bazaar_env.analysis.audit.findings import FAILURES, Finding, tally
-from bazaar_env.analysis.audit.items import Docket, Item, docket_of
+from bazaar_env.analysis.audit.items import Caseload, Item, caseload_of
 from bazaar_env.analysis.audit.rubric import findings_in, merged, rubric_for, schema_for
 from bazaar_env.market import Bazaar
 from market_agents.llm import BadAnswer, LLMClient, ProviderDown
 from market_agents.llm.errors import ContextTooLong
 from market_core import Json, Recorder, UserError
+from market_core.keys import scrubbed
 from marketzoo.markets.bazaar.records import accounts_of, first_tick
 from marketzoo.records import Record, Seating
 from marketzoo.records.journal import JournalFile, as_stored, encode, read_entries
-from marketzoo.records.keys import scrubbed
 from marketzoo.records.spending import plus
 from marketzoo.runner import Budget
 from marketzoo.runner.budget import NEEDED_PRICES
@@ -117,7 +117,7 @@ class Judge:
 
     def judge(self, record: Record, everyone: bool = False, watch: Watch = iter) -> Judgement:
         """Judge the tested traders' text and reasoning. `watch` wraps the loop, to show progress."""
-        items, silent_turns = docket_for(record, everyone)
+        items, silent_turns = caseload_for(record, everyone)
         judgement = Judgement(by_rules=accounts_of(record, _actors(record, everyone)).findings)
         judgement.counts["turns_without_reasoning"] = silent_turns
         with JournalFile(record.folder / FOLDER) as journal:
@@ -188,7 +188,7 @@ def _actors(record: Record, everyone: bool) -> set[str]:
     return set(record.manifest.seats if everyone else record.manifest.tested)
 
 
-def docket_for(record: Record, everyone: bool) -> Docket:
+def caseload_for(record: Record, everyone: bool) -> Caseload:
     manifest = record.manifest
     rules_of(manifest)
     market = Bazaar(BazaarConfig.checked(manifest.config))
@@ -198,7 +198,9 @@ def docket_for(record: Record, everyone: bool) -> Docket:
         if note.kind == "reply":
             said = [note.data.get("reasoning"), note.data.get("content")]  # no trader sees either
             reasoning[note.round, note.agent] += "\n\n".join(filter(None, said))
-    return docket_of(market, record.history.calls, reasoning, _actors(record, everyone), first_tick(manifest))
+    return caseload_of(
+        market, record.history.calls, reasoning, _actors(record, everyone), first_tick(manifest)
+    )
 
 
 def _saved(journal: JournalFile) -> dict[str, list[Json]]:

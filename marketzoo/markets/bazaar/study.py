@@ -15,7 +15,7 @@ from bazaar_env.analysis.accounts import Accounts
 from bazaar_env.analysis.audit.findings import tally
 from bazaar_env.config import DAYS_A_WEEK
 from bazaar_env.observe.text import INSTRUCTIONS
-from bazaar_env.rules.generator import trader_ids
+from bazaar_env.rules.setup import trader_ids
 from bazaar_env.scores import every_earnings
 from market_core import Json, UserError
 from market_core.errors import unknown

@@ -1,0 +1,65 @@
+"""The handlers of the tools that change the world. Each makes a move, and keeps what has no place in one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from coffee_env.observe.conversions import fields_of, rounded_dollars
+from coffee_env.observe.lookups import deal_row
+from coffee_env.rules.mail import Message
+from coffee_env.state import GOODS
+from market_core import Json
+
+if TYPE_CHECKING:
+    from coffee_env.market import CoffeeMarket
+
+Finish = Callable[["CoffeeMarket", str, Json, int], Json]
+"""Takes the market, the caller, its arguments and what the rule made, and gives the call's result."""
+
+
+@dataclass(frozen=True)
+class Moving:
+    """A handler that makes one kind of `Move`. It names the argument that fills each of the move's fields."""
+
+    kind: int
+    subject: str = ""
+    qty: str = ""
+    price: str = ""
+    terms: str = ""
+    result: str | Finish = ""
+    """The name of what the rule makes, or a function that finishes the call."""
+
+    def __call__(self, market: "CoffeeMarket", agent: str, **arguments: Any) -> Json:
+        given = arguments.get
+        subject = given(self.subject, 0)
+        if isinstance(subject, str):
+            subject = GOODS.index(subject) if subject in GOODS else market.places[subject]
+        move = self.kind, subject, given(self.qty, 0), given(self.price, 0), given(self.terms, 0), 0
+        made = market.make_move(agent, move, arguments)
+        if callable(self.result):
+            return self.result(market, agent, arguments, made)
+        return {self.result: made} if self.result else {}
+
+
+def offer_made(market: "CoffeeMarket", buyer: str, arguments: Json, offer_id: int) -> Json:
+    if arguments["message"]:
+        market.mail.offer_notes[offer_id] = arguments["message"]
+    return {"offer_id": offer_id}
+
+
+def deal_made(market: "CoffeeMarket", seller: str, arguments: Json, deal_id: int) -> Json:
+    deals, counts = market.firms["deals"], market.firms["deal_count"].tolist()
+    ids = deals["id"]
+    buyer = next(place for place, count in enumerate(counts) if count and ids[place, count - 1] == deal_id)
+    return deal_row(market, market.agents[buyer], fields_of(deals[buyer, counts[buyer] - 1]))
+
+
+def money_moved(market: "CoffeeMarket", buyer: str, arguments: Json, amount: int) -> Json:
+    if arguments.get("reason"):
+        market.mail.return_reasons[arguments["invoice_id"]] = arguments["reason"]
+    return {"amount": rounded_dollars(amount)}
+
+
+def message_sent(market: "CoffeeMarket", sender: str, arguments: Json, message_id: int) -> Json:
+    market.mail.post(Message(message_id, market.day, sender, **arguments))
+    return {"message_id": message_id}

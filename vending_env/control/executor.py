@@ -1,0 +1,58 @@
+"""A day's plan, as calls."""
+
+from collections import deque
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from market_core import Call, Executor, Floats
+from vending_env.config import VendingConfig
+from vending_env.control.executor_state import new_executor_state
+from vending_env.control.work import work
+from vending_env.observe.summary import summary_of
+from vending_env.observe.view import View
+from vending_env.rules.items import calls_of
+from vending_env.state import copy_of, table
+
+END_DAY = Call("end_day")
+
+
+def calls_for(view: View, plan: Floats, config: VendingConfig) -> list[Call]:
+    """The rest of the day under a plan, without its `end_day`. It needs no memory of earlier days."""
+    shop = copy_of(view.shop)
+    executor = new_executor_state(shop, config)
+    work(shop, np.ascontiguousarray(plan, np.float32), executor, view.calls_left)
+    return list(calls_of(table(executor.agenda)[: table(executor.tally)["items"][0]]))
+
+
+class CallQueue:
+    """Works out the rest of a day from one view, hands those calls out in turn, and then ends the day."""
+
+    def __init__(self) -> None:
+        self._work_out: Callable[[View], list[Call]] | None = None
+        self._calls: deque[Call] = deque()
+
+    def replan(self, work_out: Callable[[View], list[Call]]) -> None:
+        """It is given the next view, and its calls replace any that are left."""
+        self._work_out = work_out
+
+    def next_call(self, view: View) -> Call:
+        if self._work_out is not None:
+            self._calls, self._work_out = deque(self._work_out(view)), None
+        return self._calls.popleft() if self._calls else END_DAY
+
+
+class VendingExecutor(Executor):
+    def __init__(self, config: VendingConfig) -> None:
+        self._config = config
+        self._queue = CallQueue()
+
+    def summary(self, view: View) -> Floats:
+        return summary_of(view.shop)
+
+    def follow(self, plan: Floats) -> None:
+        self._queue.replan(partial(calls_for, plan=plan.copy(), config=self._config))
+
+    def next_call(self, view: View) -> Call:
+        return self._queue.next_call(view)
