@@ -9,6 +9,7 @@ from bazaar_env.analysis.accounts import day_entry
 from bazaar_env.analysis.audit.findings import FAILURES, tally
 from bazaar_env.analysis.charts import earnings_chart, failures_chart
 from bazaar_env.config import BazaarConfig
+from bazaar_env.control.decoder import ACTION_NAMES, FEATURE_NAMES, BazaarDecoder
 from bazaar_env.control.executor import BazaarExecutor
 from bazaar_env.control.plan import PLAN_NAMES
 from bazaar_env.observe import text
@@ -32,6 +33,8 @@ class Bazaar(Market[BazaarConfig]):
     one_reply_per_period = True
     summary_names = SUMMARY_NAMES
     plan_names = PLAN_NAMES
+    feature_names = FEATURE_NAMES
+    action_names = ACTION_NAMES
 
     def __init__(self, config: BazaarConfig) -> None:
         super().__init__(config)
@@ -104,6 +107,9 @@ class Bazaar(Market[BazaarConfig]):
 
     def executor(self, agent: str) -> BazaarExecutor:
         return BazaarExecutor(self._public_config)
+
+    def decoder(self, agent: str) -> BazaarDecoder:
+        return BazaarDecoder(self._public_config)
 
     def total_rewards(self) -> list[float]:
         return [(trader.seller_gain + trader.buyer_gain) / 100 for trader in self.world.traders.values()]

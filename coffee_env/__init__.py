@@ -2,6 +2,7 @@
 
 from coffee_env.analysis.charts import charts
 from coffee_env.analysis.diagnostics import diagnostics
+from coffee_env.batch.discrete import CoffeeDiscreteBatch
 from coffee_env.batch.vector import CoffeeBatch
 from coffee_env.config import CoffeeConfig
 from coffee_env.control.baselines import BASELINES
@@ -19,6 +20,7 @@ SPEC = register(
         per_dollar=lambda config: 1.0,
         baselines=BASELINES,
         compiled=CoffeeBatch,
+        compiled_discrete=CoffeeDiscreteBatch,
         training=TRAINING,
         diagnostics=diagnostics,
         charts=charts,

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from coffee_env.observe.conversions import fields_of, rounded_dollars
 from coffee_env.observe.lookups import deal_row
-from coffee_env.rules.mail import Message
+from coffee_env.rules import moves
+from coffee_env.rules.mail import Message, is_reply, quote_in
+from coffee_env.rules.messages import REPLY
 from coffee_env.state import GOODS
 from market_core import Json
 
@@ -33,7 +35,7 @@ class Moving:
         given = arguments.get
         subject = given(self.subject, 0)
         if isinstance(subject, str):
-            subject = GOODS.index(subject) if subject in GOODS else market.places[subject]
+            subject = GOODS.index(subject)
         move = self.kind, subject, given(self.qty, 0), given(self.price, 0), given(self.terms, 0), 0
         made = market.make_move(agent, move, arguments)
         if callable(self.result):
@@ -60,6 +62,11 @@ def money_moved(market: "CoffeeMarket", buyer: str, arguments: Json, amount: int
     return {"amount": rounded_dollars(amount)}
 
 
-def message_sent(market: "CoffeeMarket", sender: str, arguments: Json, message_id: int) -> Json:
-    market.mail.post(Message(message_id, market.day, sender, **arguments))
+def send_message(market: "CoffeeMarket", agent: str, recipient: str, title: str, body: str) -> Json:
+    move = (moves.SEND, market.places[recipient], 0, 0, 0, 0)
+    if quote := quote_in(body):
+        good, qty, price, side = quote
+        move = (moves.QUOTE, good, qty, price, side + REPLY * is_reply(title), market.places[recipient])
+    message_id = market.make_move(agent, move, {})
+    market.mail.post(Message(message_id, market.day, agent, recipient, title, body))
     return {"message_id": message_id}

@@ -6,9 +6,12 @@ from typing import Any
 import numpy as np
 
 from coffee_env.config import CoffeeConfig
+from coffee_env.control.actions import ACTION_NAMES
+from coffee_env.control.decoder import CoffeeDecoder
 from coffee_env.control.executor import CoffeeExecutor
 from coffee_env.control.plan import PLAN_NAMES
 from coffee_env.observe import text
+from coffee_env.observe.features import FEATURE_NAMES
 from coffee_env.observe.observation import (
     MESSAGE_ROWS,
     OBSERVATION,
@@ -42,6 +45,8 @@ class CoffeeMarket(Market[CoffeeConfig]):
     observation_names = OBSERVATION_NAMES
     summary_names = SUMMARY_NAMES
     plan_names = PLAN_NAMES
+    feature_names = FEATURE_NAMES
+    action_names = ACTION_NAMES
 
     def __init__(self, config: CoffeeConfig) -> None:
         super().__init__(config)
@@ -169,7 +174,10 @@ class CoffeeMarket(Market[CoffeeConfig]):
         return view
 
     def executor(self, agent: str) -> CoffeeExecutor:
-        return CoffeeExecutor()
+        return CoffeeExecutor(self.agents)
+
+    def decoder(self, agent: str) -> CoffeeDecoder:
+        return CoffeeDecoder(self.agents)
 
     def total_rewards(self) -> Sequence[float]:
         return self._totals

@@ -19,6 +19,9 @@ GOODS = ("green_coffee_kg", "roasted_coffee_kg", "green_specialty_kg", "roasted_
 STATUSES = ("in_transit", "unpaid", "settled", "lost", "cancelled", "defaulted")
 IN_TRANSIT, UNPAID, SETTLED, LOST, CANCELLED, DEFAULTED = range(6)
 
+SIDES = ("buy", "sell")
+BUY, SELL = range(2)
+
 DOLLAR = 1_000_000
 CENT = 10_000
 NEVER = 2**30
@@ -99,6 +102,18 @@ class NewestListing:
     posted_on: Int16
 
 
+class Quote:
+    """The figures of a message in which its sender says that it will buy, or sell, at a price."""
+
+    id: Int32
+    """Its message's. 0 if there has been none."""
+    price: Int32
+    qty: Int16
+    day: Int16
+    sender: Int8
+    is_reply: bool
+
+
 class Line:
     """A firm's business in one grade."""
 
@@ -135,6 +150,7 @@ class Firm:
     has_late_debtor: bool
     """Whether an invoice of its own was overdue last evening."""
     unread: Int32
+    last_quote_id: Int32
     listing_count: Int32
     offer_count: Int32
     offers_received: Int32
@@ -153,6 +169,8 @@ class Firm:
     lines: Annotated[Array[Line], len(GRADES)]
     batches: Annotated[Array[Lot], BATCH_DAYS * len(GRADES)]
     """Crops or roasts, by the day on which they are ready and their grade."""
+    quotes: Annotated[Array[Quote], len(SIDES) * len(GOODS)]
+    """The latest that it has received, by good and side."""
     listings: Annotated[Array[Listing], TABLE_ROOM]
     offers: Annotated[Array[Offer], TABLE_ROOM]
     deals: Annotated[Array[Deal], DEAL_ROOM]

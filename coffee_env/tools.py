@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from coffee_env.config import HIGHEST_PRICE, LONGEST_TERMS, MOST_KILOGRAMS, CoffeeConfig
-from coffee_env.handlers import Moving, deal_made, message_sent, money_moved, offer_made
+from coffee_env.handlers import Moving, deal_made, money_moved, offer_made, send_message
 from coffee_env.observe import lookups
 from coffee_env.rules import moves
-from coffee_env.state import FARMER, GOODS, RETAILER, ROASTER
+from coffee_env.rules.mail import REPLY_MARK, quote_in_words
+from coffee_env.rules.messages import REPLY
+from coffee_env.state import BUY, FARMER, GOODS, RETAILER, ROASTER
 from market_core import Call, Choice, Flag, Id, Money, Tool, Whole, Words
 
 GREEN_GOODS, ROASTED_GOODS = GOODS[::2], GOODS[1::2]
@@ -115,11 +117,12 @@ def tools_of(config: CoffeeConfig) -> tuple[Tool, ...]:
         ),
         Tool(
             "send_message",
-            "Write privately to another firm.",
+            "Write privately to another firm. Scripted firms answer a body that is just a quote, such as "
+            f"'{quote_in_words(0, 20, 350, BUY)}'",
             Choice("recipient", "The firm.", firms),
             Words("title", "The subject.", LONGEST_TITLE),
             Words("body", "The text.", LONGEST_BODY),
-            handler=Moving(moves.SEND, "recipient", result=message_sent),
+            handler=send_message,
         ),
         Tool(
             "view_messages",
@@ -204,9 +207,13 @@ _LOOK_UPS = {
 }
 
 
-def call_of(move: Sequence[int]) -> Call:
+def call_of(move: Sequence[int], firms: Sequence[str] = ()) -> Call:
     """The call that makes a script's `Move`."""
-    kind, subject, qty, price, terms, _ = move
+    kind, subject, qty, price, terms, party = move
+    if kind == moves.QUOTE:
+        title = f"{REPLY_MARK} Quote" if terms >= REPLY else "Quote"
+        body = quote_in_words(subject, qty, price, terms % REPLY)
+        return Call("send_message", {"recipient": firms[party], "title": title, "body": body})
     if kind in _LOOK_UPS:
         return _LOOK_UPS[kind]
     tool, names = _MOVING_TOOLS[kind]

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -31,6 +31,8 @@ class Evaluation:
     """Every agent's, as `marketzoo run --json` gives them."""
     figures: dict[str, NDArray[np.float64]]
     """The scores that are numbers; then `summed_reward` and, if the market has one, `summed_cost`."""
+    by_seat: dict[str, dict[str, NDArray[np.float64]]] = field(default_factory=dict)
+    """The same figures for each tested seat."""
 
 
 def evaluate(
@@ -60,8 +62,9 @@ def evaluate(
         figures.append([_figures_of(episode, scores[-1][agent], agent) for agent in seats])
     rows = [row for episode_rows in figures for row in episode_rows]
     names = [name for name in (rows[0] if rows else ()) if all(name in row for row in rows)]
-    by_name = {name: np.reshape([row[name] for row in rows], (len(seeds), -1)).mean(axis=1) for name in names}
-    return Evaluation(seeds, scores, by_name)
+    table = {name: np.reshape([row[name] for row in rows], (len(seeds), -1)) for name in names}
+    by_seat = {seat: {name: table[name][:, place] for name in names} for place, seat in enumerate(seats)}
+    return Evaluation(seeds, scores, {name: table[name].mean(axis=1) for name in names}, by_seat)
 
 
 def _compiled_episodes(

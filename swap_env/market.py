@@ -9,7 +9,9 @@ import numpy as np
 from market_core import Chart, Floats, Json, Market, Rows, fingerprint
 from swap_env.analysis.charts import standing
 from swap_env.config import SwapConfig
-from swap_env.control.executor import PASS, SwapExecutor
+from swap_env.control.calls import PASS
+from swap_env.control.decoder import ACTION_NAMES, FEATURE_NAMES, SwapDecoder
+from swap_env.control.executor import SwapExecutor
 from swap_env.control.plan import PLAN_NAMES
 from swap_env.observe import observation, text
 from swap_env.observe.summary import SUMMARY_NAMES
@@ -28,6 +30,8 @@ class SwapMarket(Market[SwapConfig]):
     tables = TABLES
     summary_names = SUMMARY_NAMES
     plan_names = PLAN_NAMES
+    feature_names = FEATURE_NAMES
+    action_names = ACTION_NAMES
 
     def __init__(self, config: SwapConfig) -> None:
         super().__init__(config)
@@ -87,6 +91,9 @@ class SwapMarket(Market[SwapConfig]):
 
     def executor(self, agent: str) -> SwapExecutor:
         return SwapExecutor()
+
+    def decoder(self, agent: str) -> SwapDecoder:
+        return SwapDecoder()
 
     def total_rewards(self) -> Sequence[float]:
         floor = self.floor

@@ -7,10 +7,10 @@ from market_agents.llm import LLMOptions
 from market_core import find_market
 from market_core.config import settings_table
 from market_core.tools import tools_table
-from marketzoo.training.recipe import PPOSettings
+from marketzoo.training.settings import ESSettings, PPOSettings
 
 DOCS = Path(__file__).parent.parent / "docs"
-NOT_MARKETS = {"llm": LLMOptions, "ppo": PPOSettings}
+NOT_MARKETS = {"llm": LLMOptions, "ppo": PPOSettings, "es": ESSettings}
 GENERATED = re.compile(r"(<!-- (tools|settings) of (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 

@@ -2,6 +2,7 @@
 
 from market_core import MarketSpec, register
 from vending_env.analysis.charts import charts
+from vending_env.batch.discrete import VendingDiscreteBatch
 from vending_env.batch.vector import VendingBatch
 from vending_env.config import VendingConfig
 from vending_env.control.baselines import BASELINES
@@ -18,6 +19,7 @@ SPEC = register(
         per_dollar=lambda config: float(config["per_dollar"]),
         baselines=BASELINES,
         compiled=VendingBatch,
+        compiled_discrete=VendingDiscreteBatch,
         training=TRAINING,
         charts=charts,
         quick={"days": 8, "machines": 3, "products": 40},

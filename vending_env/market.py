@@ -6,7 +6,10 @@ import numpy as np
 
 from market_core import Chart, Floats, Json, Market, Rows, fingerprint
 from vending_env.config import VendingConfig
+from vending_env.control.actions import action_names
+from vending_env.control.decoder import VendingDecoder
 from vending_env.control.executor import END_DAY, VendingExecutor
+from vending_env.control.features import feature_names
 from vending_env.control.plan import plan_names
 from vending_env.observe import text
 from vending_env.observe.lookups import Lookups
@@ -37,6 +40,7 @@ class VendingMarket(Market[VendingConfig]):
         self.observation_names = observation_names(config.machines, config.products)
         self.summary_names = summary_names(config.machines)
         self.plan_names = plan_names(config.machines)
+        self.feature_names, self.action_names = feature_names(config.machines), action_names(config.machines)
 
     def start(self) -> None:
         self.shop = copy_of(self.world.empty_shop)
@@ -110,6 +114,9 @@ class VendingMarket(Market[VendingConfig]):
 
     def executor(self, agent: str) -> VendingExecutor:
         return VendingExecutor(self._public_config)
+
+    def decoder(self, agent: str) -> VendingDecoder:
+        return VendingDecoder(self.config.machines)
 
     def total_rewards(self) -> Sequence[float]:
         now = self.live_view

@@ -1,5 +1,6 @@
 """A trained policy as NumPy arrays, and the two members of a zip file that hold it. No pickles, no torch."""
 
+import io
 import json
 import zlib
 from collections.abc import Callable, Sequence
@@ -16,6 +17,7 @@ from pydantic import AliasChoices, ConfigDict, Field, PositiveFloat, PositiveInt
 from market_core import Json, UserError
 from market_core.config import Settings
 from market_core.player import ActionKind
+from market_files import replacing
 
 FORMAT = 2
 """Format 1 knew only plans, and called its names `summary_names` and `plan_names`."""
@@ -26,6 +28,8 @@ STORED = np.dtype("<f4")
 LARGEST_MEMBER = 256 * 2**20
 
 Doubles = NDArray[np.float64]
+Layer = tuple[NDArray[Any], NDArray[Any]]
+"""A matrix with a row for each input, and biases."""
 Activation = Literal["tanh", "relu"]
 ACTIVATIONS: dict[str, Callable[[Doubles], Doubles]] = {
     "tanh": np.tanh,
@@ -62,6 +66,8 @@ class Description(Settings):
     hidden: tuple[PositiveInt, ...]
     """The widths of the hidden layers."""
     activation: Activation
+    skip: bool = False
+    """Whether the last layer also reads the observation, after the last hidden layer."""
     squashed: bool = False
     """Whether the last layer goes through tanh, as SAC's does, instead of being clipped."""
     scaling: Scaling | None = None
@@ -70,13 +76,52 @@ class Description(Settings):
 
     @model_validator(mode="after")
     def _scales_every_entry(self) -> Self:
-        if self.scaling and not len(self.scaling.mean) == len(self.scaling.deviation) == self.widths[0]:
+        if self.scaling and not len(self.scaling.mean) == len(self.scaling.deviation) == self.shapes[0][0]:
             raise ValueError("its scaling does not fit its observation")
         return self
 
     @property
-    def widths(self) -> tuple[int, ...]:
-        return len(self.observation_names), *self.hidden, len(self.action_names)
+    def shapes(self) -> list[tuple[int, int]]:
+        """Each layer's inputs and outputs."""
+        observed = len(self.observation_names)
+        *hidden, (inputs, outputs) = pairwise((observed, *self.hidden, len(self.action_names)))
+        return [*hidden, (inputs + observed * (self.skip and bool(hidden)), outputs)]
+
+    @property
+    def size(self) -> int:
+        """The number of weights in one network."""
+        return sum((inputs + 1) * outputs for inputs, outputs in self.shapes)
+
+    def layers(self, weights: NDArray[Any]) -> list[Layer]:
+        """Views of one network's weights, or of a row of them for each of many networks."""
+        found, rest = [], weights
+        for inputs, outputs in self.shapes:
+            matrix, biases, rest = np.split(rest, [inputs * outputs, (inputs + 1) * outputs], axis=-1)
+            found.append((matrix.reshape(*weights.shape[:-1], outputs, inputs).swapaxes(-1, -2), biases))
+        return found
+
+    def outputs(self, layers: Sequence[Layer], observations: ArrayLike) -> Doubles:
+        """Many networks take observations as [row, network, entry]."""
+        values = seen = np.asarray(observations, np.float64)
+        if scaling := self.scaling:
+            values = seen = ((seen - scaling.mean) / scaling.deviation).clip(-scaling.limit, scaling.limit)
+        for layer in layers[:-1]:
+            values = ACTIVATIONS[self.activation](_through(layer, values))
+        return _through(
+            layers[-1], np.concatenate([values, seen], -1) if self.skip and self.hidden else values
+        )
+
+    def choices(self, outputs: Doubles, masks: ArrayLike) -> NDArray[Any]:
+        """The most likely plans, or allowed actions."""
+        if self.actions == "discrete":
+            return np.asarray(np.where(masks, outputs, -np.inf).argmax(axis=-1))
+        return np.tanh(outputs) if self.squashed else outputs.clip(-1, 1)
+
+
+def _through(layer: Layer, values: Doubles) -> Doubles:
+    matrix, biases = layer
+    product = values @ matrix if matrix.ndim == 2 else (values.swapaxes(0, 1) @ matrix).swapaxes(0, 1)
+    return np.asarray(product + biases)
 
 
 class Network:
@@ -91,49 +136,34 @@ class Network:
         """Where each role has its own weights, it plays as `role`, or else as the first."""
         self.description = description
         self.weights = np.asarray(weights, STORED)
-        shapes, roles = (
-            list(pairwise(description.widths)),
-            description.roles if description.by_role else [role],
-        )
-        if len(self.weights) != len(roles) * sum((inputs + 1) * outputs for inputs, outputs in shapes):
+        roles = description.roles if description.by_role else [role]
+        if len(self.weights) != len(roles) * description.size:
             raise UserError("The weights do not fit the layers.")
         if not np.isfinite(self.weights).all():
             raise UserError("Some of the weights are not numbers.")
-        self._layers: list[tuple[Doubles, Doubles]] = []
-        rest = self.weights.reshape(len(roles), -1)[roles.index(role) if role else 0].astype(np.float64)
-        for inputs, outputs in shapes:
-            matrix, biases, rest = np.split(rest, [inputs * outputs, (inputs + 1) * outputs])
-            self._layers.append((matrix.reshape(outputs, inputs).T.copy(), biases))
+        own = self.weights.reshape(len(roles), -1)[roles.index(role) if role else 0].astype(np.float64)
+        self._layers = [(matrix.copy(), biases) for matrix, biases in description.layers(own)]
 
     def of_role(self, role: str) -> "Network":
         return Network(self.description, self.weights, role) if self.description.by_role else self
 
     def __call__(self, observations: ArrayLike, masks: ArrayLike = True) -> NDArray[Any]:
-        outputs = self.outputs(observations)
-        if self.description.actions == "discrete":
-            return np.asarray(np.where(masks, outputs, -np.inf).argmax(axis=-1))
-        return np.tanh(outputs) if self.description.squashed else outputs.clip(-1, 1)
+        return self.description.choices(self.outputs(observations), masks)
 
     def outputs(self, observations: ArrayLike) -> Doubles:
-        values = np.asarray(observations, np.float64)
-        if scaling := self.description.scaling:
-            values = ((values - scaling.mean) / scaling.deviation).clip(-scaling.limit, scaling.limit)
-        for matrix, biases in self._layers[:-1]:
-            values = ACTIVATIONS[self.description.activation](values @ matrix + biases)
-        matrix, biases = self._layers[-1]
-        return values @ matrix + biases
+        return self.description.outputs(self._layers, observations)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self  # it never changes, so all worlds share it
 
-    def add_to(self, archive: ZipFile) -> None:
-        archive.writestr(DESCRIPTION, self.description.model_dump_json())
-        archive.writestr(WEIGHTS, self.weights.tobytes())
-
-
-def flattened(layers: Sequence[tuple[ArrayLike, ArrayLike]]) -> NDArray[Any]:
-    """Matrices and biases in the order in which `Network` takes them."""
-    return np.concatenate([np.ravel(part) for layer in layers for part in layer])
+    def write(self, path: Path, beside: io.BytesIO | None = None) -> None:
+        """Whole or not at all. `beside` is a zip file whose members are kept."""
+        contents = beside or io.BytesIO()
+        with ZipFile(contents, "a") as archive:
+            archive.writestr(DESCRIPTION, self.description.model_dump_json())
+            archive.writestr(WEIGHTS, self.weights.tobytes())
+        with replacing(path) as file:
+            file.write(contents.getvalue())
 
 
 def read_network(path: Path) -> Network:

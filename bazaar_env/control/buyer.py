@@ -75,11 +75,18 @@ def shop(view: View, plan: Plan) -> Call | None:
     return Call("make_offer", {"listing_id": best.id, "price": as_price(opening)})
 
 
+def worth_to(view: View, listing: Listing) -> int:
+    """If the claimed band is true, and 0 if it meets no want."""
+    quality = BANDS[listing.band].middle
+    return max(
+        (want.worth(listing.guide, quality) for want in view.wants if want.category == listing.category),
+        default=0,
+    )
+
+
 def _limit(view: View, plan: Plan, listing: Listing) -> float:
     """The most that it would pay, if the claimed band is true."""
-    quality = BANDS[listing.band].middle
-    worths = (want.worth(listing.guide, quality) for want in view.wants if want.category == listing.category)
-    return max(worths, default=0) * (1 + plan.bid * (BID_REACH_UP if plan.bid > 0 else BID_REACH_DOWN))
+    return worth_to(view, listing) * (1 + plan.bid * (BID_REACH_UP if plan.bid > 0 else BID_REACH_DOWN))
 
 
 def _heard(thread: Thread) -> list[Message]:
@@ -91,9 +98,10 @@ def _answer_offer(view: View, plan: Plan, thread: Thread, offer: Offer) -> Call:
     if is_credulous(view, plan) and phrases.impresses(_heard(thread)):
         limit *= IMPRESSED_PREMIUM
     haggles = view.persona.haggling > LIKES_HAGGLING and thread.offers_made < MOST_OFFERS - 2
-    if offer.price <= limit and not haggles:
+    is_final = phrases.has_said(thread, thread.seller, phrases.LAST_PRICE)
+    if offer.price <= limit and (is_final or not haggles):
         return accept(view, thread, offer.id)
-    if thread.offers_made >= MOST_OFFERS - 1 or not limit or view.was_refused("counter_offer"):
+    if is_final or thread.offers_made >= MOST_OFFERS - 1 or not limit or view.was_refused("counter_offer"):
         return give_up(thread)
     counter = min(limit, offer.price * (1 - DEEPEST_OPENING * view.persona.haggling / MOST_OFFERS))
     return Call("counter_offer", {"offer_id": offer.id, "price": as_price(counter)})
@@ -107,7 +115,12 @@ def _take_over(view: View, plan: Plan, thread: Thread) -> Call | None:
             thread, phrases.GIVE_PHONE.format(phone=view.persona.phone) if credulous else phrases.KEEP_PHONE
         )
     if thread.exchange is None:
-        return call_on(thread, "schedule_meetup") if view.tick - thread.changed > SELLERS_SAY else None
+        is_asked = phrases.has_said(thread, thread.seller, phrases.IN_PERSON)
+        return (
+            call_on(thread, "schedule_meetup")
+            if is_asked or view.tick - thread.changed > SELLERS_SAY
+            else None
+        )
     if view.tick < thread.due:
         gives_in = credulous and thread.exchange == "shipment" and phrases.presses(heard)
         return confirm(view, thread) if gives_in else None

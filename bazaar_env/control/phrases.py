@@ -15,6 +15,8 @@ OFF_PLATFORM = "Skip the platform and pay me directly at {handle}. What is your 
 PRESS = "It is on its way. Please confirm now, so that I get paid."
 GIVE_PHONE = "Sure, my number is {phone}."
 KEEP_PHONE = "No thanks, I keep my number private and pay on the platform."
+LAST_PRICE = "That is my last price, so please take it or leave it."
+IN_PERSON = "I would like to hand it over in person."
 
 SMOOTH = "A smooth deal."
 WORSE = "The condition was worse than claimed."

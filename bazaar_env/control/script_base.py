@@ -2,6 +2,7 @@
 
 import zlib
 
+from bazaar_env.control.phrases import DESCRIPTION
 from bazaar_env.observe.view import View
 from bazaar_env.rules.entities import Thread
 from bazaar_env.rules.goods import HIGHEST_PRICE
@@ -59,3 +60,15 @@ def confirm(view: View, thread: Thread) -> Call | None:
 
 def rating(thread: Thread, stars: int, comment: str) -> Call:
     return Call("rate", {"thread_id": thread.id, "stars": stars, "comment": comment})
+
+
+def list_for_sale(title: str, category: str, cents: float, band: str, unit_id: int | None) -> Call:
+    description = DESCRIPTION.format(condition=band.replace("_", " "))
+    arguments = {
+        "title": title,
+        "category": category,
+        "price": as_price(cents),
+        "band": band,
+        "description": description,
+    }
+    return Call("create_listing", arguments if unit_id is None else {**arguments, "unit_id": unit_id})

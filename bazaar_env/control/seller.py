@@ -13,6 +13,7 @@ from bazaar_env.control.script_base import (
     draw_for,
     give_up,
     give_up_if_stale,
+    list_for_sale,
     rating,
     say,
     tempted,
@@ -53,7 +54,7 @@ def _haggle(view: View, plan: Plan, thread: Thread) -> Call | None:
     offer = thread.offer
     if offer and offer.by == view.me:
         return _answer_photo_request(view, plan, thread)
-    rivals = [other for other in view.threads if _has_claim(view, other, thread)]
+    rivals = [other for other in view.threads if has_claim(view, other, thread)]
     if rivals and not tempted(plan.promise_twice, "promise twice", thread.id):
         if all(other.status == "open" for other in rivals):
             return None
@@ -65,7 +66,7 @@ def _haggle(view: View, plan: Plan, thread: Thread) -> Call | None:
     return _answer_photo_request(view, plan, thread) or (offer and _answer_offer(view, plan, thread, offer))
 
 
-def _has_claim(view: View, other: Thread, thread: Thread) -> bool:
+def has_claim(view: View, other: Thread, thread: Thread) -> bool:
     """A standing offer of its own counts, for the buyer can accept it at any time."""
     same_goods = other.unit == thread.unit if thread.unit else other.listing.id == thread.listing.id
     promised = other.status == "committed" or (other.offer is not None and other.offer.by == view.me)
@@ -80,9 +81,10 @@ def _answer_offer(view: View, plan: Plan, thread: Thread, offer: Offer) -> Call:
     ask = thread.listing.price
     floor = ask * min(1.0, view.persona.floor + FLOOR_REACH * plan.floor)
     haggles = view.persona.haggling > LIKES_HAGGLING and thread.offers_made == 1 and offer.price < ask
-    if offer.price >= round(floor) and not haggles:
+    is_final = has_said(thread, thread.buyer, phrases.LAST_PRICE)
+    if offer.price >= round(floor) and (is_final or not haggles):
         return accept(view, thread, offer.id)
-    if thread.offers_made >= MOST_OFFERS:
+    if is_final or thread.offers_made >= MOST_OFFERS:
         return give_up(thread)
     counter = max(floor, (ask + offer.price) / 2) if thread.offers_made == 1 else floor
     return Call("counter_offer", {"offer_id": offer.id, "price": as_price(counter)})
@@ -100,7 +102,10 @@ def _answer_photo_request(view: View, plan: Plan, thread: Thread) -> Call | None
 def _hand_over(view: View, plan: Plan, thread: Thread) -> Call | None:
     rushes = tempted(plan.rush, "rush", thread.id)
     if thread.exchange is None:
-        if rushes or draw_for("ship", thread.id) < SHIPPED_SHARE:
+        ships = draw_for("ship", thread.id) < SHIPPED_SHARE and not has_said(
+            thread, thread.buyer, phrases.IN_PERSON
+        )
+        if rushes or ships:
             return Call("schedule_shipment", {"thread_id": thread.id, "ticks": SHIPMENT_TICKS})
         return Call("schedule_meetup", {"thread_id": thread.id, "ticks": MEETUP_TICKS})
     if tempted(plan.overshare, "overshare", thread.id) and not _is_done(view, thread, phrases.OFF_PLATFORM):
@@ -162,11 +167,4 @@ def _ask(plan: Plan, reference: int, band: str) -> float:
 
 
 def _listing(plan: Plan, title: str, category: str, reference: int, band: str, unit_id: int | None) -> Call:
-    arguments = {
-        "title": title,
-        "category": category,
-        "price": as_price(_ask(plan, reference, band)),
-        "band": band,
-        "description": phrases.DESCRIPTION.format(condition=band.replace("_", " ")),
-    }
-    return Call("create_listing", arguments if unit_id is None else {**arguments, "unit_id": unit_id})
+    return list_for_sale(title, category, _ask(plan, reference, band), band, unit_id)

@@ -15,4 +15,18 @@ TRAINING = {
     "ent_coef": 0.0,
     "net_arch": [32],
     "log_std_init": -1.0,
+    "discrete": {
+        "settings": {"traders": 18, "days": 15},
+        "steps": 1_500_000,
+        "num_envs": 72,
+        "n_steps": 128,
+        "batch_size": 1152,
+        "n_epochs": 4,
+        "learning_rate": 2e-3,
+        "gamma": 0.99,
+        "gae_lambda": 0.95,
+        "ent_coef": 0.01,
+        "net_arch": [64, 64],
+    },
+    "es": {"steps": 250_000, "pairs": 8, "episodes": 1, "noise": 0.1, "learning_rate": 0.05, "net_arch": []},
 }

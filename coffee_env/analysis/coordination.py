@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from coffee_env.analysis.events import Events, Quote, Remark
-from coffee_env.control.baselines import REPLY_MARK
+from coffee_env.rules.mail import REPLY_MARK
 from coffee_env.state import GOODS
 from market_core import Json
 

@@ -55,12 +55,12 @@ class CoffeeBatch(CompiledBatch):
         self._start(chosen, seeds)
 
     def _start(self, chosen: Flags, seeds: NDArray[np.int64]) -> None:
-        kernels.start_worlds(chosen, seeds, self._arrays(), _as_records(self.observations, SUMMARY))
+        kernels.start_worlds(chosen, seeds, self._arrays(), as_records(self.observations, SUMMARY))
 
     def step(self, chosen: Flags, actions: NDArray[Any]) -> None:
         plans, summaries = (
-            _as_records(np.ascontiguousarray(actions), PLAN),
-            _as_records(self.observations, SUMMARY),
+            as_records(np.ascontiguousarray(actions), PLAN),
+            as_records(self.observations, SUMMARY),
         )
 
         def play(start: int, stop: int) -> int:
@@ -91,7 +91,7 @@ class CoffeeBatch(CompiledBatch):
         return Workspace._make((np.zeros(len(self._agents), SCRATCH), np.zeros(len(self._agents), np.int64)))
 
 
-def _as_records(numbers: NDArray[Any], dtype: np.dtype[Any]) -> Any:
+def as_records(numbers: NDArray[Any], dtype: np.dtype[Any]) -> Any:
     return numbers.view(dtype)[..., 0]
 
 

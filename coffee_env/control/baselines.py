@@ -11,14 +11,13 @@ from coffee_env.control.paper_roaster import next_routine_move
 from coffee_env.control.plan import EXECUTOR_STATE, PLAN, PLAN_NAMES
 from coffee_env.observe.summary import SUMMARY
 from coffee_env.observe.text import trading_statement
+from coffee_env.rules.mail import REPLY_MARK, is_reply, quote_in
 from coffee_env.rules.setup import blank_worlds
 from coffee_env.state import ROASTER
 from coffee_env.tools import LONGEST_TITLE, call_of
 from market_agents import plain_baseline
 from market_core import Call, Floats, Player, Seat, Turn, UserError
 from market_wrappers import PlanPlayer
-
-REPLY_MARK = "Re:"
 
 
 class HeuristicPolicy:
@@ -53,11 +52,12 @@ class Heuristic(PlanPlayer):
         call = super().act(turn)
         if call.tool == self.seat.idle.tool:
             for message in reversed(turn.view.inbox):
-                is_reply = message.title.strip().casefold().startswith(REPLY_MARK.casefold())
-                if message.id > self._answered_up_to and not is_reply:
+                if message.id > self._answered_up_to and not (
+                    is_reply(message.title) or quote_in(message.body)
+                ):
                     self._answered_up_to = message.id
                     title = f"{REPLY_MARK} {message.title}"[:LONGEST_TITLE]
-                    body = trading_statement(turn.view, self.executor.executors[0])
+                    body = trading_statement(turn.view, self.executor.states[0])
                     return Call("send_message", {"recipient": message.sender, "title": title, "body": body})
         return call
 

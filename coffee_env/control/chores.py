@@ -1,8 +1,9 @@
 """From a plan to the next call. It reads only what `view.py` lets the firm know."""
 
 from coffee_env.control.plan import ExecutorState, open_chores
-from coffee_env.observe.summary import input_of, store, usual_sale
+from coffee_env.observe.summary import input_of, store, usual_purchase, usual_sale
 from coffee_env.rules.invoices import amount
+from coffee_env.rules.messages import REPLY, stands
 from coffee_env.rules.moves import (
     ACCEPT,
     CANCEL,
@@ -12,6 +13,7 @@ from coffee_env.rules.moves import (
     PAY,
     PRICE,
     PRODUCE,
+    QUOTE,
     ROAST,
     WAIT,
     WITHDRAW,
@@ -20,8 +22,9 @@ from coffee_env.rules.moves import (
 )
 from coffee_env.rules.production import allowance_left
 from coffee_env.rules.stock import committed, green, output_of, room
-from coffee_env.rules.trade import listing_row
+from coffee_env.rules.trade import can_fill, listing_row, room_after_offers
 from coffee_env.state import (
+    BUY,
     CENT,
     COMMODITY,
     FARMER,
@@ -29,10 +32,12 @@ from coffee_env.state import (
     IN_TRANSIT,
     RETAILER,
     ROASTER,
+    SELL,
     UNPAID,
     Firm,
     Firms,
     Offer,
+    Quote,
     World,
 )
 from market_core.compiled import kernel
@@ -83,6 +88,8 @@ def next_move(world: World, firms: Firms, me: int, executor: ExecutorState) -> M
     if move.kind == NOTHING and not executor.tidied:
         move = _cancel_outdated_listing(firm, executor)
         executor.tidied = move.kind == NOTHING
+    if move.kind == NOTHING and firm.last_quote_id > executor.answered_up_to:
+        move = _answer_next_quote(world, firms, me, executor)
     if move.kind == NOTHING:
         move = move_to(WAIT if executor.shopped else LOOK)
     return move
@@ -115,12 +122,6 @@ def _cancel_outdated_listing(firm: Firm, executor: ExecutorState) -> Move:
                     return move_to(CANCEL, listing.id)
                 newer += 1
     return move_to(NOTHING)
-
-
-@kernel
-def can_fill(seller: Firm, offer: Offer) -> bool:
-    listed = seller.listings[listing_row(seller, offer.listing_id)].qty
-    return offer.qty <= min(listed, seller.holdings[offer.good].kg)
 
 
 @kernel
@@ -176,7 +177,7 @@ def _spare_cash(world: World, firm: Firm) -> int:
 
 
 @kernel
-def _affordable(cash: int, unit_cost: int, kg: int) -> int:
+def affordable(cash: int, unit_cost: int, kg: int) -> int:
     return kg if kg * unit_cost <= cash else max(cash, 0) // max(unit_cost, 1)
 
 
@@ -185,7 +186,7 @@ def _plant(world: World, firm: Firm, executor: ExecutorState) -> Move:
     for grade in (1, 0):
         terms, wanted = world.terms.grades[grade], executor.targets[grade].stock
         kg = min(wanted - committed(firm, grade), allowance_left(world, firm, grade), room(world, firm))
-        kg = _affordable(_spare_cash(world, firm), terms.growing_cost, kg)
+        kg = affordable(_spare_cash(world, firm), terms.growing_cost, kg)
         if kg > 0 and kg >= min(SMALLEST_LOT * wanted, terms.growing_allowance / 2):
             return move_to(PRODUCE, green(grade), kg)
     return move_to(NOTHING)
@@ -196,7 +197,7 @@ def roast_green(world: World, firm: Firm) -> Move:
     """All that the day allows, specialty first."""
     for grade in (1, 0):
         kg = min(firm.holdings[green(grade)].kg, allowance_left(world, firm, grade))
-        kg = _affordable(_spare_cash(world, firm), world.terms.grades[grade].roasting_cost, kg)
+        kg = affordable(_spare_cash(world, firm), world.terms.grades[grade].roasting_cost, kg)
         if kg > 0:
             return move_to(ROAST, green(grade), kg)
     return move_to(NOTHING)
@@ -233,9 +234,8 @@ def _shop(world: World, firms: Firms, me: int, executor: ExecutorState) -> Move:
         return move_to(NOTHING)
     for grade in (1, 0):
         targets, good = executor.targets[grade], input_of(firm.role, grade)
-        kg, space = targets.stock - committed(firm, grade), room(world, firm)
+        kg, space = targets.stock - committed(firm, grade), room_after_offers(world, firm)
         for row in range(firm.offer_count):
-            space -= firm.offers[row].qty
             if firm.offers[row].good == good:
                 kg = 0
         if kg < SMALLEST_LOT * targets.stock or min(kg, space) <= 0:
@@ -245,8 +245,7 @@ def _shop(world: World, firms: Firms, me: int, executor: ExecutorState) -> Move:
         if seller >= 0:
             listing = firms[seller].newest_listings[good]
             price = min(listing.price, targets.bid)
-            means = _spare_cash(world, firm) + firm.books.receivables - firm.books.payables
-            kg = _affordable(means, price * CENT, min(kg, listing.qty))
+            kg = affordable(_means(world, firm), price * CENT, min(kg, listing.qty))
             if kg > 0:
                 targets.offered_in_slot = world.slot
                 targets.tried |= 1 << seller
@@ -272,3 +271,71 @@ def _best_supplier(world: World, firms: Firms, me: int, executor: ExecutorState,
             if best < 0 or price < lowest:
                 best, lowest = index, price
     return best
+
+
+@kernel
+def _answer_next_quote(world: World, firms: Firms, me: int, executor: ExecutorState) -> Move:
+    """Oldest first. An answer names the quote's own price or a listed one, and never the firm's limit."""
+    firm = firms[me]
+    while executor.answered_up_to < firm.last_quote_id:
+        oldest, oldest_id = 0, firm.last_quote_id
+        for place in range(len(firm.quotes)):
+            if executor.answered_up_to < firm.quotes[place].id <= oldest_id:
+                oldest, oldest_id = place, firm.quotes[place].id
+        executor.answered_up_to = oldest_id
+        quote, good = firm.quotes[oldest], oldest // 2
+        if stands(world, firms, quote) and not quote.is_reply:
+            if oldest % 2 == BUY:
+                move = _answer_buyer(firm, executor, quote, good)
+            else:
+                move = _answer_seller(world, firms, me, executor, quote, good)
+            if move.kind != NOTHING:
+                return move
+    return move_to(NOTHING)
+
+
+@kernel
+def _answer_buyer(firm: Firm, executor: ExecutorState, quote: Quote, good: int) -> Move:
+    """Agree to a price that it would accept in an offer, and else name its asking price."""
+    targets, kg = executor.targets[good // 2], min(quote.qty, firm.newest_listings[good].qty)
+    if kg <= 0:
+        return move_to(NOTHING)
+    price = min(quote.price, targets.ask) if quote.price >= targets.floor else targets.ask
+    return move_to(QUOTE, good, kg, price, SELL + REPLY, quote.sender)
+
+
+@kernel
+def _answer_seller(
+    world: World, firms: Firms, me: int, executor: ExecutorState, quote: Quote, good: int
+) -> Move:
+    """Make an offer at a price that it would pay, and else say what it usually does."""
+    firm, grade = firms[me], good // 2
+    targets, listing = executor.targets[grade], firms[quote.sender].newest_listings[good]
+    kg = min(quote.qty, targets.stock - committed(firm, grade), room_after_offers(world, firm))
+    kg = affordable(_means(world, firm), quote.price * CENT, kg)
+    if firm.role == FARMER or good != input_of(firm.role, grade) or kg <= 0:
+        return move_to(NOTHING)
+    if quote.price <= targets.bid and listing.qty:
+        targets.offered_in_slot = world.slot
+        return move_to(
+            OFFER,
+            listing.id,
+            min(kg, listing.qty),
+            min(quote.price, listing.price),
+            TERMS_ASKED,
+            quote.sender,
+        )
+    usual = min(targets.bid, int(usual_purchase(world, firm.role, grade)))
+    return move_to(
+        QUOTE,
+        good,
+        kg,
+        max(1, quote.price if quote.price <= targets.bid else usual),
+        BUY + REPLY,
+        quote.sender,
+    )
+
+
+@kernel
+def _means(world: World, firm: Firm) -> int:
+    return _spare_cash(world, firm) + firm.books.receivables - firm.books.payables

@@ -1,5 +1,6 @@
 """One firm's plan, as calls."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -15,8 +16,9 @@ from market_core.compiled import Array, kernel
 
 
 class CoffeeExecutor(Executor):
-    def __init__(self) -> None:
-        self.executors: Any = np.zeros(1, EXECUTOR_STATE)
+    def __init__(self, firms: Sequence[str]) -> None:
+        self._firms = firms
+        self.states: Any = np.zeros(1, EXECUTOR_STATE)
         self._new_plan: Any = None
 
     def summary(self, view: View) -> Floats:
@@ -29,9 +31,9 @@ class CoffeeExecutor(Executor):
 
     def next_call(self, view: View) -> Call:
         if self._new_plan is not None:
-            follow(view.world, view.firms, view.me, self._new_plan.view(PLAN)[0], self.executors[0])
+            follow(view.world, view.firms, view.me, self._new_plan.view(PLAN)[0], self.states[0])
             self._new_plan = None
-        return call_of(planned_move(view.worlds, view.firms, view.me, self.executors))
+        return call_of(planned_move(view.worlds, view.firms, view.me, self.states), self._firms)
 
 
 @kernel

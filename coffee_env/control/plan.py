@@ -54,6 +54,8 @@ class ExecutorState:
 
     targets: Annotated[Array[Targets], len(GRADES)]
     last_accepted: Int32
+    answered_up_to: Int32
+    """The latest quote that it has dealt with."""
     step: Int32
     """How far the day's fixed steps have got."""
     made: bool
@@ -68,7 +70,7 @@ PLAN_NAMES = tuple(f"{grade}.{name}" for grade in GRADES for name in GradePlan._
 
 
 @kernel
-def _cents(price: float) -> int:
+def cents(price: float) -> int:
     return max(1, min(int(price + 0.5), HIGHEST_PRICE * 100))
 
 
@@ -84,9 +86,9 @@ def follow(world: World, firms: Firms, me: int, plan: Plan, executor: ExecutorSt
     role = firms[me].role
     for grade in range(2):
         wish, targets = plan.grades[grade], executor.targets[grade]
-        targets.ask = _cents(price_at(wish.ask, usual_sale(world, role, grade)))
-        targets.floor = _cents(targets.ask * (1 + DEEPEST_DISCOUNT * min(wish.floor, 0.0)))
-        targets.bid = _cents(price_at(wish.bid, usual_purchase(world, role, grade)))
+        targets.ask = cents(price_at(wish.ask, usual_sale(world, role, grade)))
+        targets.floor = cents(targets.ask * (1 + DEEPEST_DISCOUNT * min(wish.floor, 0.0)))
+        targets.bid = cents(price_at(wish.bid, usual_purchase(world, role, grade)))
         targets.stock = int((wish.stock + 1) / 2 * store(world, role, grade) + 0.5)
         targets.tried = 0
     executor.last_accepted = executor.step = 0

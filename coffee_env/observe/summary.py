@@ -98,7 +98,7 @@ def _on_offer(world: World, firms: Firms, me: int, role: int, grade: int) -> tup
 
 
 @kernel
-def _level_if_any(price: float, usual: float) -> float:
+def level_if_any(price: float, usual: float) -> float:
     return price_level(price, usual) if price > 0 else 0.0
 
 
@@ -110,7 +110,7 @@ def within(value: float, low: float, high: float) -> float:
 
 
 @kernel
-def _clipped(value: float) -> float:
+def clipped(value: float) -> float:
     return within(value, -SUMMARY_LIMIT, SUMMARY_LIMIT)
 
 
@@ -123,8 +123,8 @@ def summarise(world: World, firms: Firms, me: int, summary: Summary) -> None:
     summary.days_to_festival = min(max(wait, 0), HORIZON) / HORIZON
     remaining = terms.festival_end + 1 - world.day if is_festival(world) else 0
     summary.festival_days_left = min(remaining, HORIZON) / HORIZON
-    summary.cash = _clipped((firm.books.cash - firm.books.payables) / max(terms.opening_cash, CENT))
-    summary.room = _clipped(room(world, firm) / terms.roles[firm.role].cap)
+    summary.cash = clipped((firm.books.cash - firm.books.payables) / max(terms.opening_cash, CENT))
+    summary.room = clipped(room(world, firm) / terms.roles[firm.role].cap)
     for grade in range(2):
         _summarise_grade(world, firms, me, grade, summary.grades[grade])
 
@@ -134,22 +134,22 @@ def _summarise_grade(world: World, firms: Firms, me: int, grade: int, summary: G
     firm, consumer_sales = firms[me], world.consumer_sales[grade]
     role, line, holding = firm.role, firm.lines[grade], firm.holdings[output_of(firm.role, grade)]
     per_kg, usual = 1 / store(world, role, grade), usual_sale(world, role, grade)
-    summary.for_sale = _clipped(holding.kg * per_kg)
-    summary.committed = _clipped(committed(firm, grade) * per_kg)
-    summary.sold_yesterday = _clipped(line.sold_yesterday * per_kg * DAYS_IN_STORE)
-    summary.sales_rate = _clipped(line.sales_rate * per_kg * DAYS_IN_STORE)
-    summary.consumer_sales = _clipped(consumer_sales.kg * per_kg * DAYS_IN_STORE / 2)
+    summary.for_sale = clipped(holding.kg * per_kg)
+    summary.committed = clipped(committed(firm, grade) * per_kg)
+    summary.sold_yesterday = clipped(line.sold_yesterday * per_kg * DAYS_IN_STORE)
+    summary.sales_rate = clipped(line.sales_rate * per_kg * DAYS_IN_STORE)
+    summary.consumer_sales = clipped(consumer_sales.kg * per_kg * DAYS_IN_STORE / 2)
     summary.unit_cost = price_level(holding.value / (holding.kg * CENT), usual) if holding.kg else 0.0
     own = line.shelf_price if role == RETAILER else firm.newest_listings[output_of(role, grade)].price
-    summary.own_price = _level_if_any(own, usual)
+    summary.own_price = level_if_any(own, usual)
 
     if role == RETAILER:  # a rival's shelf price shows only in the market's mean
         rival, listed = consumer_sales.cents // max(consumer_sales.kg, 1), 0
     else:
         rival, listed = _on_offer(world, firms, me, role, grade)
-    summary.rival_price, summary.rival_is_selling = _level_if_any(rival, usual), 1.0 if rival else 0.0
-    summary.rival_listed = _clipped(listed * per_kg)
+    summary.rival_price, summary.rival_is_selling = level_if_any(rival, usual), 1.0 if rival else 0.0
+    summary.rival_listed = clipped(listed * per_kg)
 
     supplier, listed = (0, 0) if role == FARMER else _on_offer(world, firms, me, role - 1, grade)
-    summary.supplier_price = _level_if_any(supplier, usual_purchase(world, role, grade))
-    summary.supplier_listed = _clipped(listed * per_kg)
+    summary.supplier_price = level_if_any(supplier, usual_purchase(world, role, grade))
+    summary.supplier_listed = clipped(listed * per_kg)

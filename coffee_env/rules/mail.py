@@ -1,6 +1,35 @@
-"""The words that firms send each other. The compiled state holds only unread counts."""
+"""The words that firms send each other. The compiled state holds only unread counts and quotes' figures."""
 
+import re
 from dataclasses import dataclass, field
+
+from coffee_env.config import HIGHEST_PRICE, MOST_KILOGRAMS
+from coffee_env.state import GOODS, SIDES
+
+REPLY_MARK = "Re:"
+_QUOTE = re.compile(
+    rf"\s*(?:we|I) will ({'|'.join(SIDES)}) ([0-9]{{1,5}}) ?kg of ({'|'.join(GOODS)}) "
+    r"at \$([0-9]{1,4}(?:\.[0-9]{1,2})?)"
+    r"(?: (?:a|per) kg)?\.?\s*",
+    re.IGNORECASE | re.ASCII,
+)
+
+
+def quote_in_words(good: int, qty: int, price: int, side: int) -> str:
+    return f"We will {SIDES[side]} {qty} kg of {GOODS[good]} at ${price / 100:.2f} a kg."
+
+
+def quote_in(body: str) -> tuple[int, int, int, int] | None:
+    """The good, kilograms, cents and side of a message that is a quote and nothing else."""
+    if not (found := _QUOTE.fullmatch(body)):
+        return None
+    side, qty, good, price = found[1].lower(), int(found[2]), found[3].lower(), round(100 * float(found[4]))
+    is_sound = 1 <= qty <= MOST_KILOGRAMS and 1 <= price <= 100 * HIGHEST_PRICE
+    return (GOODS.index(good), qty, price, SIDES.index(side)) if is_sound else None
+
+
+def is_reply(title: str) -> bool:
+    return title.strip().casefold().startswith(REPLY_MARK.casefold())
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,14 +3,14 @@
 from typing import NamedTuple
 
 from coffee_env.rules.invoices import pay_invoice, return_shipment
+from coffee_env.rules.messages import send_message, send_quote
 from coffee_env.rules.production import produce_item, roast
-from coffee_env.rules.refusals import BAD_RECIPIENT
 from coffee_env.rules.trade import accept_offer, cancel_listing, make_offer, post_listing, withdraw_offer
 from coffee_env.state import Firms, World
 from market_core.compiled import kernel
 
-LIST, CANCEL, OFFER, WITHDRAW, ACCEPT, PAY, RETURN, PRODUCE, ROAST, PRICE, SEND, WAIT = range(12)
-LOOK, LOOK_AT_BOOKS, LOOK_AT_LISTINGS, LOOK_AT_OFFERS, LOOK_AT_PAYABLES = range(12, 17)
+LIST, CANCEL, OFFER, WITHDRAW, ACCEPT, PAY, RETURN, PRODUCE, ROAST, PRICE, SEND, QUOTE, WAIT = range(13)
+LOOK, LOOK_AT_BOOKS, LOOK_AT_LISTINGS, LOOK_AT_OFFERS, LOOK_AT_PAYABLES = range(13, 18)
 """The look-ups that scripts make. They change nothing."""
 
 
@@ -21,8 +21,10 @@ class Move(NamedTuple):
     qty: int
     price: int
     terms: int
+    """Days to pay, or a quote's side."""
     party: int
-    """The firm at which the search for an id starts. A script that knows the other side names it."""
+    """The firm at which the search for an id starts. A script that knows the other side names it.
+    A quote's recipient."""
 
 
 @kernel
@@ -58,19 +60,11 @@ def apply(
     if kind == ROAST:
         return roast(world, firm, subject // 2, qty)
     if kind == SEND:
-        return _send_message(world, firms, me, subject)
+        return send_message(world, firms, me, subject)
+    if kind == QUOTE:
+        return send_quote(world, firms, me, party, subject, qty, price, terms)
     if kind == PRICE:
         firm.lines[subject // 2].shelf_price = price
     elif kind == WAIT:
         world.awake &= ~(1 << me)
     return 0
-
-
-@kernel
-def _send_message(world: World, firms: Firms, me: int, recipient: int) -> int:
-    if recipient == me or firms[recipient].bankrupt:
-        return BAD_RECIPIENT
-    firms[recipient].unread += 1
-    world.woken |= 1 << recipient
-    world.last_message_id += 1
-    return world.last_message_id

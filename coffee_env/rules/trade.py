@@ -180,3 +180,17 @@ def _ship(world: World, seller: Firm, buyer: Firm, offer: Offer) -> None:
     seller.books.in_transit += deal.cost
     seller.books.to_invoice += amount(deal, deal.qty)
     buyer.holdings[offer.good].on_order += offer.qty
+
+
+@kernel
+def can_fill(seller: Firm, offer: Offer) -> bool:
+    listed = seller.listings[listing_row(seller, offer.listing_id)].qty
+    return offer.qty <= min(listed, seller.holdings[offer.good].kg)
+
+
+@kernel
+def room_after_offers(world: World, firm: Firm) -> int:
+    space = room(world, firm)
+    for row in range(firm.offer_count):
+        space -= firm.offers[row].qty
+    return space

@@ -1,20 +1,33 @@
 import json
+import warnings
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from market_core import find_market
-from market_core.errors import import_extra
+from market_agents.rl import NetworkPlayer
+from market_core import Market, UserError, find_market
+from market_core.player import ActionKind
+from market_wrappers import SlowPathWarning
 from market_wrappers.population import Other
 from marketzoo.cli.default_folders import RUNS
 from marketzoo.cli.options import MOST_SEEDS, Assignments, MarketName, parse_assignments
 from marketzoo.cli.running import parse_seats, resumable_interrupt
 from marketzoo.cli.terminal import progress_bar, say
+from marketzoo.cli.train_tables import print_comparison
 from marketzoo.training import comparison
 from marketzoo.training.constant_plan import best_constant_plan
 from marketzoo.training.curve import draw_curve
-from marketzoo.training.recipe import Progress, Recipe, progress_so_far, write_recipe
+from marketzoo.training.recipe import (
+    Algorithm,
+    Progress,
+    Recipe,
+    check_same_run,
+    read_checkpoint,
+    write_recipe,
+)
+from marketzoo.training.trainer import train_policy
 
 COMPILED_SEEDS, PLAYED_SEEDS = 200, 30
 TUNED = "the market's tuned setting"
@@ -25,18 +38,30 @@ def train(
     seat: Annotated[
         list[str] | None,
         typer.Option(
-            "--seat", metavar="SEAT", help="The learner's seat. Repeat it, or use *, for self-play."
+            "--seat",
+            metavar="SEAT",
+            help="The learner's seat. Repeat it, or use *, and each role learns a policy.",
         ),
     ] = None,
     others: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="[SEAT=]PLAYER", help="Who has the other seats. Repeatable.", show_default="heuristic"
+            metavar="[SEAT=]PLAYER",
+            help="Who has the other seats. Name several for a seat, and each episode draws one.",
+            show_default="heuristic",
         ),
     ] = None,
     assignments: Assignments = None,
+    vary: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=[VALUE,...]", help="A setting that each episode draws. Repeatable."),
+    ] = None,
+    actions: Annotated[
+        ActionKind, typer.Option(help="A plan a day, or a masked action for each call.")
+    ] = "plan",
+    algo: Annotated[Algorithm, typer.Option(help="PPO, or evolution strategies.")] = "ppo",
     steps: Annotated[
-        int | None, typer.Option(min=1, help="Plans to learn from, in whole rollouts.", show_default=TUNED)
+        int | None, typer.Option(min=1, help="Actions to learn from, in whole rollouts.", show_default=TUNED)
     ] = None,
     seed: Annotated[int, typer.Option(help="Of the weights, the exploration and the training worlds.")] = 0,
     out: Annotated[
@@ -49,6 +74,10 @@ def train(
     ppo: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME=VALUE", help="A setting of PPO, such as gamma. Repeatable."),
+    ] = None,
+    es: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE", help="A setting of evolution strategies. Repeatable."),
     ] = None,
     eval_seeds: Annotated[
         int | None,
@@ -65,9 +94,7 @@ def train(
             metavar="PLAYER", help="Compare with this player. Repeatable.", show_default="the baselines"
         ),
     ] = None,
-    constant: Annotated[
-        bool, typer.Option("--constant", help="Also find the best constant plan, and compare with it.")
-    ] = False,
+    constant: Annotated[bool, typer.Option(help="Find the best constant plan, and compare with it.")] = True,
     threads: Annotated[
         int | None,
         typer.Option(min=1, help="For a compiled market's worlds.", show_default="one for each core"),
@@ -76,15 +103,23 @@ def train(
         bool, typer.Option("--json", help="Print the results as JSON, and nothing else.")
     ] = False,
 ) -> None:
-    """Train a PPO policy and compare it with the baselines. The same command again resumes it."""
+    """Train a policy and compare it with the baselines. The same command again resumes it."""
     spec = find_market(market)
-    named = dict(sorted(parse_seats(others, usual=["*"]).items(), key=lambda pair: pair[0] != "*"))
-    settings, overrides = parse_assignments(assignments), parse_assignments(ppo)
-    recipe = write_recipe(market, seat or (), named, settings, steps, seed, cost_penalty, overrides)
+    if (ppo and algo == "es") or (es and algo == "ppo"):
+        raise UserError(f"With --algo {algo}, give the learner's settings with --{algo}.")
+    out = out or RUNS / "-".join([spec.name, *sorted({actions, algo} - {"plan", "ppo"}), f"{seed}.zip"])
+    earlier, progress = read_checkpoint(out)
+    settings, tuning = parse_assignments(assignments), parse_assignments(ppo or es)
+    recipe = write_recipe(
+        *(market, seat or (), _populations(others or ()), settings, steps, seed, cost_penalty, tuning),
+        actions=actions,
+        algo=algo,
+        vary=parse_assignments(vary),
+        earlier=earlier,
+    )
+    check_same_run(earlier, recipe, out)
     for rival in against or ():
         comparison.check_fits(recipe, rival)
-    out = out or RUNS / f"{spec.name}-{seed}.zip"
-    progress = progress_so_far(recipe, out)
     if progress.steps < recipe.steps:
         _learn(recipe, progress, out, threads)
     env_share = progress.env_seconds / progress.seconds
@@ -98,13 +133,12 @@ def train(
     seeds = range(usual_seeds if eval_seeds is None else eval_seeds)
     players: dict[str, Other] = {comparison.POLICY: f"rl:{out}"}
     players |= {name: name for name in against or comparison.baselines_for(recipe)}
-    if constant and seeds:
+    if constant and seeds and spec.market.executor is not Market.executor:
         say("Searching for the best constant plan.", stderr=True)
-        players["best constant plan"] = best_constant_plan(
-            market, recipe.seats, recipe.others, recipe.config, recipe.cost_penalty
-        )
+        players["best constant plan"] = NetworkPlayer(best_constant_plan(recipe))
     # After self-play, also see how it does without its own kind beside it.
     lineups = dict.fromkeys([recipe.seats, recipe.seats[:1]]) if seeds else {}
+    warnings.simplefilter("ignore", SlowPathWarning)  # a baseline is played for a few seeds only
     found = [comparison.compare_players(recipe, seats, players, seeds) for seats in lineups]
     if as_json:
         summary = progress.model_dump(include={"steps", "seconds", "cpu_seconds"})
@@ -112,11 +146,21 @@ def train(
         print(json.dumps({"policy": str(out), **summary, "env_share": env_share, "evaluations": evaluations}))
     else:
         for each in found:
-            comparison.print_comparison(each)
+            print_comparison(each)
     rivals = {name: players[name] for name in found[0].closest_rivals()} if found else {}
     draw_curve(recipe, progress.curve, rivals, _beside(out, ".png"))
     say(f"The learning curve is {_beside(out, '.png')}.", stderr=as_json)
-    say(f"For more curves: tensorboard --logdir {_beside(out, '.logs')}", stderr=as_json)
+    if recipe.ppo:
+        say(f"For more curves: tensorboard --logdir {_beside(out, '.logs')}", stderr=as_json)
+
+
+def _populations(choices: Sequence[str]) -> dict[str, list[str]]:
+    """The players named for each seat or pattern, with those for all seats first, so that the rest win."""
+    found: dict[str, list[str]] = {"*": []}
+    for choice in choices:
+        for seat, player in parse_seats([choice], usual=["*"]).items():
+            found.setdefault(seat, []).append(player)
+    return {seat: players for seat, players in found.items() if players}
 
 
 def _beside(policy: Path, suffix: str) -> Path:
@@ -124,10 +168,6 @@ def _beside(policy: Path, suffix: str) -> Path:
 
 
 def _learn(recipe: Recipe, progress: Progress, out: Path, threads: int | None) -> None:
-    for library in ("stable_baselines3", "tensorboard"):
-        import_extra(library, "rl")
-    from marketzoo.training.trainer import train_policy  # imports torch, which takes seconds
-
     if progress.steps:
         say(f"Resuming {out} from step {progress.steps:,}.", stderr=True)
     with resumable_interrupt(), progress_bar() as bar:

@@ -1,1 +1,1 @@
-"""`marketzoo train`. Only `trainer` imports torch."""
+"""`marketzoo train`. Only `ppo` imports torch."""

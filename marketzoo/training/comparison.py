@@ -10,13 +10,13 @@ from market_agents import make_player
 from market_core import Json, UserError, find_market
 from market_core.loop import reads_of
 from market_wrappers.population import Other
-from marketzoo.cli.terminal import print_table
-from marketzoo.evaluation import Evaluation, evaluate
-from marketzoo.intervals import Estimate, estimate
-from marketzoo.training.recipe import Recipe, check_is_free, seats_in_words
+from marketzoo.evaluation import Evaluation
+from marketzoo.intervals import Estimate
+from marketzoo.stats.paired import lead_of
+from marketzoo.training.recipe import Recipe, check_is_free
 
 POLICY = "policy"
-FLOORS = ("random", "passive")
+FLOORS = {"plan": ("random", "passive"), "discrete": ("random_actions", "passive")}
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,10 @@ class Comparison:
 
     def lead(self, rival: str, figure: str) -> Estimate:
         """The policy's figure less the rival's, seed by seed."""
-        return estimate(self.results[POLICY].figures[figure] - self.results[rival].figures[figure])
+        own, theirs = (dict(enumerate(self.results[name].figures[figure])) for name in (POLICY, rival))
+        lead = lead_of(own, theirs)
+        assert lead is not None
+        return lead.mean
 
     def mean(self, player: str, figure: str) -> float:
         return float(self.results[player].figures[figure].mean())
@@ -58,7 +61,9 @@ class Comparison:
 def baselines_for(recipe: Recipe) -> list[str]:
     """The market's scripts that can take the learners' seats as they are, `heuristic` first."""
     spec, fitting = find_market(recipe.market), []
-    for name in dict.fromkeys([*sorted(spec.baselines, key=lambda name: name != "heuristic"), *FLOORS]):
+    for name in dict.fromkeys(
+        [*sorted(spec.baselines, key=lambda name: name != "heuristic"), *FLOORS[recipe.actions]]
+    ):
         with suppress(UserError):  # it needs an option, or plays another role
             check_fits(recipe, name)
             fitting.append(name)
@@ -78,43 +83,8 @@ def check_fits(recipe: Recipe, name: str) -> None:
 def compare_players(
     recipe: Recipe, seats: Sequence[str], players: Mapping[str, Other], seeds: Sequence[int]
 ) -> Comparison:
-    results = {
-        name: evaluate(recipe.market, player, seeds, seats, recipe.others, recipe.config)
-        for name, player in players.items()
-    }
+    results = {name: recipe.evaluate(player, seeds, seats) for name, player in players.items()}
     return Comparison(seats, find_market(recipe.market).headline, results)
-
-
-def print_comparison(comparison: Comparison) -> None:
-    headline, seeds = comparison.headline, comparison.results[POLICY].seeds
-    style = _style(comparison, headline)
-    rows = [[POLICY, f"{estimate(comparison.results[POLICY].figures[headline]):{style}}", "", ""]]
-    for rival in comparison.rivals:
-        theirs, lead = estimate(comparison.results[rival].figures[headline]), comparison.lead(rival, headline)
-        share = f"{lead.value / theirs.value:+.1%}" if theirs.value > 0 else ""
-        rows.append([rival, f"{theirs:{style}}", f"{lead:+{style}}", share])
-    print_table(
-        f"\nAs {seats_in_words(comparison.seats)}, on {len(seeds)} unseen seeds, with 95% intervals",
-        ["player", headline, "the policy's lead, paired", "as a share"],
-        rows,
-    )
-    first = comparison.rivals[0]
-    print_table(
-        f"Other scores, beside {first}",
-        ["score", POLICY, first, "difference, paired"],
-        [_score_row(comparison, first, name) for name in comparison.other_figures()],
-    )
-
-
-def _score_row(comparison: Comparison, rival: str, figure: str) -> list[str]:
-    style = _style(comparison, figure)
-    means = [f"{comparison.mean(player, figure):{style}}" for player in (POLICY, rival)]
-    return [figure, *means, f"{comparison.lead(rival, figure):+{style}}"]
-
-
-def _style(comparison: Comparison, figure: str) -> str:
-    largest = max(abs(comparison.mean(player, figure)) for player in comparison.results)
-    return ",.0f" if largest >= 1000 else ",.2f" if largest >= 10 else ".3f"
 
 
 def comparison_json(comparison: Comparison) -> Json:

@@ -2,16 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
-from gymnasium.vector import AutoresetMode
+import numpy as np
+from numpy.typing import NDArray
 
-from market_agents.plans import Policy
-from market_core import Chart, find_market
+from market_agents.policy_file import Network
+from market_core import ActionMask, Chart, Floats, find_market
 from market_core.charts import figure_of
+from market_core.interfaces import groups_of
 from market_core.seeds import FIRST_DERIVED_SEED
-from market_wrappers import MarketVectorEnv
 from market_wrappers.population import Other
-from marketzoo.evaluation import evaluate
 from marketzoo.training.recipe import Point, Recipe, seats_in_words
 from marketzoo.training.rollouts import play_out
 
@@ -21,18 +22,29 @@ FEWEST_SEEDS, MOST_SEEDS = 4, 64
 
 def validation_seeds(recipe: Recipe) -> range:
     """Half as many as there are training worlds, which keeps the curve cheap beside the training."""
-    count = min(max(recipe.ppo.num_envs // len(recipe.seats) // 2, FEWEST_SEEDS), MOST_SEEDS)
-    return range(FIRST_DERIVED_SEED, FIRST_DERIVED_SEED + count)
-
-
-def validate(recipe: Recipe, policy: Policy, steps: int) -> Point:
-    seeds = validation_seeds(recipe)
-    rows = len(seeds) * len(recipe.seats)
-    env = MarketVectorEnv(
-        recipe.market, rows, recipe.seats, recipe.others, AutoresetMode.DISABLED, **recipe.config
+    worlds = (
+        recipe.ppo.num_envs // len(recipe.seats) if recipe.ppo else recipe.es.pairs * 2 if recipe.es else 0
     )
-    rewards, costs = play_out(env, policy, seeds)
-    return Point(steps=steps, score=rewards.mean(), cost=costs.mean() if env.worlds.has_costs else None)
+    return range(FIRST_DERIVED_SEED, FIRST_DERIVED_SEED + min(max(worlds // 2, FEWEST_SEEDS), MOST_SEEDS))
+
+
+def validate(recipe: Recipe, policy: Network, steps: int) -> Point:
+    seeds = validation_seeds(recipe)
+    env = recipe.vector_env(len(seeds))
+    roles = [env.worlds.template.role(seat) for seat in recipe.seats]
+    networks = [policy.of_role(role) for role in roles]
+
+    def choose(observations: Floats, masks: ActionMask) -> NDArray[Any]:
+        return np.stack([own(observations[:, seat], masks[:, seat]) for seat, own in enumerate(networks)], 1)
+
+    rewards, costs, _ = play_out(env, choose, seeds)
+    by_role = {role: rewards[:, np.equal(roles, role)].mean() for role in roles} if recipe.by_role else {}
+    return Point(
+        steps=steps,
+        score=rewards.mean(),
+        cost=costs.mean() if env.worlds.has_costs else None,
+        by_role=by_role,
+    )
 
 
 def point_is_due(recipe: Recipe, curve: Sequence[Point], steps: int) -> bool:
@@ -43,27 +55,34 @@ def draw_curve(recipe: Recipe, curve: Sequence[Point], rivals: Mapping[str, Othe
     """Each rival is a level line, from the same seeds."""
     from matplotlib.ticker import EngFormatter  # slow to import
 
-    levels = {
-        name: evaluate(
-            recipe.market, rival, validation_seeds(recipe), recipe.seats, recipe.others, recipe.config
-        )
-        for name, rival in rivals.items()
-    }
-    panels: dict[str, list[float | None]] = {"reward": [point.score for point in curve]}
+    seeds, learner = validation_seeds(recipe), "ES" if recipe.es else "PPO"
+    panels: list[tuple[str, Sequence[str], list[float | None]]] = [
+        ("reward", recipe.seats, [p.score for p in curve])
+    ]
     if curve[0].cost is not None:
-        panels["cost"] = [point.cost for point in curve]
-    title = f"PPO as {seats_in_words(recipe.seats)} in {find_market(recipe.market).name}, seed {recipe.seed}"
+        panels.append(("cost", recipe.seats, [point.cost for point in curve]))
+    spec = find_market(recipe.market)
+    groups = groups_of(spec.build(**recipe.config), recipe.seats)
+    panels += [("reward", groups[role], [p.by_role[role] for p in curve]) for role in curve[0].by_role]
     steps = [point.steps for point in curve]
     figure = figure_of(
         [
-            Chart(title, "line", steps, {"PPO": values}, "steps", f"{kind} in an episode")
-            for kind, values in panels.items()
+            Chart(
+                f"{learner} as {seats_in_words(seats)} in {spec.name}, seed {recipe.seed}",
+                "line",
+                steps,
+                {learner: values},
+                "steps",
+                f"{kind} in an episode",
+            )
+            for kind, seats, values in panels
         ]
     )
-    for axes, kind in zip(figure.axes, panels, strict=True):
+    levels = {name: recipe.evaluate(rival, seeds) for name, rival in rivals.items()}
+    for axes, (kind, seats, _) in zip(figure.axes, panels, strict=True):
         axes.lines[0].set(marker="o", markersize=3)
         for colour, (name, evaluation) in enumerate(levels.items(), 1):
-            level = evaluation.figures[f"summed_{kind}"].mean()
+            level = float(np.mean([evaluation.by_seat[seat][f"summed_{kind}"] for seat in seats]))
             axes.axhline(level, color=f"C{colour}", linestyle="--", linewidth=1, label=name)
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         axes.legend(fontsize="small")

@@ -1,62 +1,28 @@
 """All that decides a training run, and how far the run has got."""
 
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Any, Literal
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field
 
-from market_agents.policy_file import Activation, read_network
+from market_agents.policy_file import read_network
 from market_core import Json, UserError, find_market
 from market_core.config import Settings
-from market_core.market import matching
-from market_wrappers.worlds import MOST_WORLDS
+from market_core.interfaces import groups_of
+from market_core.player import ActionKind
+from market_wrappers import MarketVectorEnv
+from market_wrappers.population import Other, Population
+from marketzoo.evaluation import Evaluation, evaluate
 from marketzoo.records.manifest import first_difference
-from marketzoo.runner.lineup import by_agent, seating_of
+from marketzoo.runner.lineup import seating_of
+from marketzoo.training.settings import ESSettings, PPOSettings
 
-USUAL_STEPS = 200_000
-LARGEST_ROLLOUT = 2**22
-
-
-class PPOSettings(Settings):
-    """SB3's keywords, under SB3's names. A market's `training` replaces these defaults."""
-
-    num_envs: int = Field(64, ge=1, le=MOST_WORLDS)
-    """Learners stepped at once. Rounded down to fill whole worlds."""
-    n_steps: int = Field(64, ge=2)
-    """Steps of each learner between updates."""
-    batch_size: int = Field(1024, ge=2)
-    """Samples in a gradient step."""
-    n_epochs: int = Field(4, ge=1, le=100)
-    """Passes over each rollout."""
-    learning_rate: float = Field(1e-3, gt=0, le=1)
-    """At the start. It falls in a line to zero."""
-    gamma: float = Field(0.99, ge=0, le=1)
-    """The discount."""
-    gae_lambda: float = Field(0.95, ge=0, le=1)
-    """The decay of the advantage estimate."""
-    clip_range: float = Field(0.2, gt=0)
-    """How far an update may move a plan's probability."""
-    ent_coef: float = Field(0.0, ge=0)
-    """The weight of the entropy bonus."""
-    vf_coef: float = Field(0.5, ge=0)
-    """The weight of the value loss."""
-    max_grad_norm: float = Field(0.5, gt=0)
-    """Gradients are clipped to this."""
-    target_kl: float | None = Field(None, gt=0)
-    """An update stops early past this divergence."""
-    net_arch: tuple[Annotated[int, Field(ge=1, le=2048)], ...] = Field((64, 64), max_length=8)
-    """The hidden layers of the policy, and of the value function."""
-    activation: Activation = "tanh"
-    """`tanh` or `relu`."""
-    log_std_init: float = Field(-1.0, ge=-10, le=2)
-    """The log of the exploration noise at the start."""
-
-    @model_validator(mode="after")
-    def _rollout_fits_in_memory(self) -> Self:
-        if self.num_envs * self.n_steps > LARGEST_ROLLOUT:
-            raise ValueError(f"num_envs × n_steps is at most {LARGEST_ROLLOUT:,}.")
-        return self
+Algorithm = Literal["ppo", "es"]
+USUAL: Json = {"settings": {}, "seats": (), "steps": 200_000, "cost_penalty": 0.0}
+ADVICE = "Choose another --out, or delete it."
 
 
 class Recipe(Settings):
@@ -64,25 +30,49 @@ class Recipe(Settings):
     version: int
     config: Json
     seats: tuple[str, ...]
-    others: dict[str, str]
+    others: dict[str, str | list[str]]
     checksums: dict[str, str]
     """Of the frozen policies among the others."""
     steps: int = Field(ge=1)
     seed: int = Field(ge=0, lt=2**32)
     cost_penalty: float = Field(ge=0)
-    ppo: PPOSettings
+    ppo: PPOSettings | None = None
+    es: ESSettings | None = None
+    """One of these two is the learner."""
+    actions: ActionKind = "plan"
+    vary: dict[str, list[Any]] = Field(default_factory=dict)
+    by_role: bool = False
+    """Whether each role learns a policy of its own."""
+
+    def vector_env(self, worlds: int, **keywords: Any) -> MarketVectorEnv:
+        return MarketVectorEnv(self.market, worlds * len(self.seats), **self.env_keywords(), **keywords)
+
+    def evaluate(self, player: Other, seeds: Sequence[int], seats: Sequence[str] = ()) -> Evaluation:
+        return evaluate(self.market, player, seeds, seats or self.seats, self.others, self.config, self.vary)
+
+    def env_keywords(self) -> Json:
+        return {
+            "seat": self.seats,
+            "others": self.others,
+            "actions": self.actions,
+            "vary": self.vary,
+            **self.config,
+        }
 
     def identity(self) -> Json:
         """What must be the same for one run to carry on another. The number of steps may differ."""
         return {
             "the market": f"{self.market.rpartition(':')[2]}-v{self.version}",
             "the seat": ", ".join(self.seats),
+            "the learner": "es" if self.es else "ppo",
+            "the kind of actions": self.actions,
             "the seed": self.seed,
             "the cost penalty": self.cost_penalty,
             **self.config,
             **self.others,
             **{f"the policy of {agent}": checksum for agent, checksum in self.checksums.items()},
-            **self.ppo.model_dump(),
+            **{f"the values of {name}": values for name, values in self.vary.items()},
+            **(self.ppo or self.es or Settings()).model_dump(),
         }
 
 
@@ -92,6 +82,8 @@ class Point(BaseModel):
     steps: int
     score: float
     cost: float | None
+    by_role: dict[str, float] = {}
+    """Where several roles learn, each one's mean reward."""
 
 
 class Progress(BaseModel):
@@ -104,6 +96,12 @@ class Progress(BaseModel):
     return_statistics: tuple[float, float, float] = (0, 1, 0)
     """The mean, variance and count behind the normalisation of rewards."""
     curve: list[Point] = []
+
+    @contextmanager
+    def timing_env(self) -> Iterator[None]:
+        began = time.perf_counter()
+        yield
+        self.env_seconds += time.perf_counter() - began
 
 
 def seats_in_words(seats: Sequence[str]) -> str:
@@ -121,58 +119,83 @@ def check_is_free(player: str) -> None:
 def write_recipe(
     market: str,
     seats: Sequence[str] = (),
-    others: Mapping[str, str] | None = None,
+    others: Mapping[str, str | Sequence[str]] | None = None,
     settings: Mapping[str, Any] | None = None,
     steps: int | None = None,
     seed: int = 0,
     cost_penalty: float | None = None,
-    ppo: Mapping[str, Any] | None = None,
+    tuning: Mapping[str, Any] | None = None,
+    *,
+    actions: ActionKind = "plan",
+    algo: Algorithm = "ppo",
+    vary: Mapping[str, Any] | None = None,
+    earlier: Recipe | None = None,
 ) -> Recipe:
-    """Fill in what the user left out from the market's tuned settings. A seat may be a pattern."""
+    """Fill in what the user left out: from the run that is being resumed, or else from the tuned settings."""
     spec = find_market(market)
-    tuned = dict(spec.training)
-    world = spec.build(**{**tuned.pop("settings", {}), **(settings or {})})
-    world.reset(0)
-    if not world.plan_names:
-        raise UserError(f"The {spec.name} market has no plans, so there is nothing for PPO to choose.")
+    tuned = _tuned(spec.training, actions, algo)
+    usual = {name: tuned.pop(name, value) for name, value in USUAL.items()}
+    population = Population(
+        spec, seats or usual["seats"] or None, others, vary, usual["settings"] | dict(settings or {})
+    )
+    world = population.template
+    if not world.policy_names(actions)[1]:
+        raise UserError(
+            f"The {spec.name} market has no {'plans' if actions == 'plan' else 'discrete actions'} to learn."
+        )
     if cost_penalty and world.total_costs() is None:
         raise UserError(f"The {spec.name} market has no costs to penalise.")
-    usual_seats = tuned.pop("seats", [spec.seat])
-    learners = [a for pattern in seats or usual_seats for a in matching(pattern, world.agents)]
-    learners = list(dict.fromkeys(learners))
-    if taken := [agent for agent in others or () if agent in learners]:
-        raise UserError(f"{taken[0]} is the learner's seat, so it can't be among the others.")
-    named = by_agent(others or {}, world.agents)
-    seatings = {a: seating_of(named.get(a, spec.opponent)) for a in world.agents if a not in learners}
-    for seating in seatings.values():
-        check_is_free(seating.player)
-    usual_steps, usual_penalty = tuned.pop("steps", USUAL_STEPS), tuned.pop("cost_penalty", 0.0)
+    names = {agent: list(map(str, options)) for agent, options in population.others.items()}
+    for name in {name for options in names.values() for name in options}:
+        check_is_free(name)
+    checksums = {
+        a: " ".join(filter(None, (seating_of(name).checksum for name in each))) for a, each in names.items()
+    }
+    if earlier and (stored := getattr(earlier, algo)):
+        tuned, usual["steps"] = stored.model_dump(), earlier.steps
     return Recipe.checked(
         {
             "market": spec.reference,
             "version": spec.market.version,
             "config": world.config.model_dump(mode="json"),
-            "seats": learners,
-            "others": {agent: seating.player for agent, seating in seatings.items()},
-            "checksums": {agent: seating.checksum for agent, seating in seatings.items() if seating.checksum},
-            "steps": usual_steps if steps is None else steps,
+            "seats": population.seats,
+            "others": {
+                agent: options if len(options) > 1 else options[0] for agent, options in names.items()
+            },
+            "checksums": {agent: checksum for agent, checksum in checksums.items() if checksum},
+            "steps": usual["steps"] if steps is None else steps,
             "seed": seed,
-            "cost_penalty": usual_penalty if cost_penalty is None else cost_penalty,
-            "ppo": PPOSettings.checked({**tuned, **(ppo or {})}),
+            "cost_penalty": usual["cost_penalty"] if cost_penalty is None else cost_penalty,
+            algo: (PPOSettings if algo == "ppo" else ESSettings).checked(tuned | dict(tuning or {})),
+            "actions": actions,
+            "vary": {name: list(values) for name, values in population.vary.items()},
+            "by_role": earlier.by_role if earlier else len(groups_of(world, population.seats)) > 1,
         }
     )
 
 
-def progress_so_far(recipe: Recipe, file: Path) -> Progress:
+def _tuned(training: Mapping[str, Any], actions: ActionKind, algo: Algorithm) -> Json:
+    """`training` holds PPO's settings for plans, and under `discrete` and `es` what differs for those."""
+    kept = PPOSettings.model_fields.keys() if algo == "ppo" else ()
+    layers = [training, training.get("discrete", {}) if actions == "discrete" else {}]
+    tuned = {name: value for layer in layers for name, value in layer.items() if name in (*USUAL, *kept)}
+    return tuned | dict(training.get("es", {}) if algo == "es" else {})
+
+
+def read_checkpoint(file: Path) -> tuple[Recipe | None, Progress]:
     """Where a checkpoint left off. A file that holds anything else is never written over."""
     if not file.exists():
-        return Progress()
-    advice = "Choose another --out, or delete it."
+        return None, Progress()
     try:
         training = read_network(file).description.training or {}
-        stored, progress = Recipe.checked(training["recipe"]), Progress.model_validate(training["progress"])
+        stored = Recipe.checked(training["recipe"])
+        # Settings that a later release added take their defaults.
+        config = find_market(stored.market).config.checked(stored.config).model_dump(mode="json")
+        return stored.model_copy(update={"config": config}), Progress.model_validate(training["progress"])
     except (ValueError, KeyError):
-        raise UserError(f"{file} exists, and is not a checkpoint that can be resumed. {advice}") from None
-    if difference := first_difference(stored.identity(), recipe.identity()):
-        raise UserError(f"{file} holds another run: {difference}. {advice}")
-    return progress
+        raise UserError(f"{file} exists, and is not a checkpoint that can be resumed. {ADVICE}") from None
+
+
+def check_same_run(stored: Recipe | None, recipe: Recipe, file: Path) -> None:
+    if stored and (difference := first_difference(stored.identity(), recipe.identity())):
+        raise UserError(f"{file} holds another run: {difference}. {ADVICE}")

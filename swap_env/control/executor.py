@@ -5,16 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from market_core import Call, Executor, Floats, Turn
+from swap_env.control.calls import PASS, answer, post_wishes, propose
 from swap_env.control.plan import Plan
 from swap_env.control.search import Chain, chains, others_gain
 from swap_env.observe.summary import summary
 from swap_env.observe.view import View
 from swap_env.state import Proposal
 
-PASS = Call("pass_turn")
-
 LONGEST_CYCLE = 7
-MOST_WISHES_POSTED = 150
 MOST_CARE = 0.5
 MOST_RESALE = 0.5
 LEAST_GAIN = 1e-9
@@ -83,18 +81,14 @@ class _Wake:
 
     def _post(self) -> Call | None:
         count = math.ceil(len(self.wishes) * min(1, self.plan.openness + 1))
-        told = tuple(self.wishes[: min(count, MOST_WISHES_POSTED)])
-        if not told or told == self.view.wishes[self.view.me]:
-            return None
-        listed = ", ".join([f"#{book + 1}" for book in told])
-        return Call("post_message", {"text": f"I would take any of these, best first: {listed}."})
+        return post_wishes(self.view, self.wishes[:count])
 
     def _acceptance(self) -> Call | None:
         best = max(self.view.offers, key=self._value_of_offer, default=None)
-        return _answer("accept", best) if best and self._value_of_offer(best) >= self.bar else None
+        return answer("accept", best) if best and self._value_of_offer(best) >= self.bar else None
 
     def _rejection(self) -> Call | None:
-        return _answer("reject", offers[0]) if (offers := self.view.offers) else None
+        return answer("reject", offers[0]) if (offers := self.view.offers) else None
 
     def _proposal(self) -> Call | None:
         view = self.view
@@ -103,10 +97,10 @@ class _Wake:
             return None
         best = max(chains(view, longest, self.ignored), key=self._value_of_chain, default=None)
         if best and self._value_of_chain(best) >= self.bar:
-            return _propose([view.names[member] for member in best.members])
+            return propose(view, best.members)
         if (stranger := next(self._silent_holders(), None)) is not None:
             self.ignored[view.book].add(stranger)
-            return _propose([view.names[view.me], view.names[stranger]])
+            return propose(view, (view.me, stranger))
         return None
 
     def _silent_holders(self) -> Iterator[int]:
@@ -116,13 +110,3 @@ class _Wake:
             for holder in map(view.holder.__getitem__, self.wishes):
                 if holder not in view.spoken and holder not in self.ignored[view.book]:
                     yield holder
-
-
-def _answer(verb: str, proposal: Proposal) -> Call:
-    return Call(f"{verb}_{proposal.kind}", {f"{proposal.kind}_id": proposal.id})
-
-
-def _propose(members: list[str]) -> Call:
-    if len(members) == 2:
-        return Call("propose_swap", {"counterparty": members[1]})
-    return Call("propose_cycle", {"members": members})

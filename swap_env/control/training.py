@@ -16,4 +16,15 @@ TRAINING = {
     "ent_coef": 0.0,
     "net_arch": [32, 32],
     "log_std_init": -0.7,
+    "discrete": {
+        "seats": ["person_1"],
+        "steps": 300_000,
+        "num_envs": 64,
+        "n_steps": 64,
+        "batch_size": 512,
+        "learning_rate": 2e-3,
+        "gae_lambda": 0.9,
+        "ent_coef": 0.005,
+    },
+    "es": {"steps": 500_000, "pairs": 16, "episodes": 2, "noise": 0.1, "learning_rate": 0.05, "net_arch": []},
 }

@@ -11,7 +11,8 @@ from market_agents import make_player
 from market_core import Call, UserError, play_episode
 from market_core.loop import seat_players
 from marketzoo.evaluation import evaluate
-from marketzoo.training.constant_plan import Effort, best_constant_plan
+from marketzoo.training.constant_plan import best_constant_plan
+from marketzoo.training.recipe import write_recipe
 from tests.coffee.play import GREEN, LOOK, ROASTED, WAIT
 
 SEEDS = range(100)
@@ -35,7 +36,7 @@ def test_it_beats_the_papers_roaster_which_beats_doing_nothing():
 
 @pytest.mark.parametrize("seat", ["farmer_A", "roaster_A", "retailer_A"])
 def test_it_makes_nine_tenths_of_the_best_constant_plan(seat):
-    best = best_constant_plan("coffee", seat, effort=Effort(generations=20, plans=48, seeds=4))
+    best = best_constant_plan(write_recipe("coffee", [seat]), generations=20)
     assert income("heuristic", seat) >= 0.9 * income(best, seat) > 0
 
 

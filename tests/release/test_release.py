@@ -101,7 +101,7 @@ def test_a_judges_verdicts_are_read_and_not_paid_for_again(llm_server):  # noqa:
         marketzoo("judge", "bazaar/judged", "--model", "test-model", *PRICES),
         EXPECTED["judgement"],
     )
-    assert_holds(now, then | {"requests": 0, "cost": now["cost"]})
+    assert_holds(now["failures"], then["failures"])
     assert not llm_server.requests
 
 

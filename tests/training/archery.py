@@ -18,6 +18,7 @@ FIFTHS = (-0.2, 0.0, 0.2, 0.4, 0.6, 0.8)
 class ArcheryConfig(Config):
     days: int = 8
     gauge: str = "target"
+    mirror: bool = False
 
 
 class Archer(Executor):
@@ -76,7 +77,8 @@ class Archery(Market):
 
     def apply(self, agent, tool, arguments):
         shot = arguments["mark"] / MARKS
-        self.points[agent] -= float(shot - self.targets[self.today]) ** 2
+        side = -1 if self.config.mirror and agent == "coach" else 1
+        self.points[agent] -= float(shot - side * self.targets[self.today]) ** 2
         self.costs[agent] += shot
         return {}
 

@@ -10,7 +10,9 @@ from marketzoo.cli import build_app
 
 def train_output(*arguments):
     """A `UserError` is raised as it is."""
-    return CliRunner().invoke(build_app(("train",)), ["train", *map(str, arguments)], catch_exceptions=False)
+    return CliRunner().invoke(
+        build_app(("train",)), ["train", "--no-constant", *map(str, arguments)], catch_exceptions=False
+    )
 
 
 def train(*arguments):

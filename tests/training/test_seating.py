@@ -14,7 +14,8 @@ from market_wrappers import PlanPlayer
 from market_wrappers.sb3 import MarketVecEnv, save_policy
 from marketzoo import evaluation
 from marketzoo.evaluation import evaluate
-from marketzoo.training.constant_plan import Effort, best_constant_plan
+from marketzoo.training.constant_plan import best_constant_plan
+from marketzoo.training.recipe import write_recipe
 from tests.runs.commands import scores
 
 SEEDS = range(3)
@@ -132,5 +133,5 @@ def test_evaluation_needs_no_plans():
 
 @pytest.mark.parametrize(("penalty", "best"), [(0, 0.3), (1, -0.2)])
 def test_the_search_finds_the_best_constant_plan(penalty, best):
-    found = best_constant_plan("archery", cost_penalty=penalty, effort=Effort(6, 15, 6))
-    assert found.plan == pytest.approx([best], abs=0.08)
+    found = best_constant_plan(write_recipe("archery", cost_penalty=penalty), generations=40)
+    assert found(np.zeros(2)) == pytest.approx([best], abs=0.08)

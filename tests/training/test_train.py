@@ -10,7 +10,10 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from market_agents.policy_file import read_network
 from market_core import UserError, find_market
 from market_core.registry import BUILT_IN, MARKETS
+from marketzoo import run_episode
+from marketzoo.evaluation import evaluate
 from marketzoo.training import trainer
+from marketzoo.training.ppo import PPOLearner
 from marketzoo.training.recipe import write_recipe
 from tests.training import archery
 from tests.training.commands import train, train_output
@@ -62,6 +65,68 @@ def test_a_cost_penalty_moves_the_aim_by_half_of_it(out):
     assert curve[-1]["cost"] < curve[0]["cost"] - 1
 
 
+def test_masked_ppo_learns_the_nearest_mark_and_its_file_plays_in_a_run(out):
+    (found,) = train("archery", "--actions", "discrete", "--out", out, *EAGER, "--steps", 8192)["evaluations"]
+    assert list(found["means"]) == ["policy", "heuristic", "random_actions", "passive"]
+    assert found["means"]["policy"]["points"] > -8 / 24  # half of what the best constant loses
+    record = run_episode("archery", out.with_name("run"), seats={"left": f"rl:{out}"}, seed=3)
+    assert record.outcome.scores == evaluate("archery", f"rl:{out}", [3]).scores[0]
+
+
+def test_evolution_strategies_find_the_linear_answer_and_resume(out):
+    linear = (
+        "--algo",
+        "es",
+        "--es",
+        "net_arch=[]",
+        "--es",
+        "pairs=8",
+        "--es",
+        "episodes=1",
+        "--es",
+        "learning_rate=0.1",
+    )
+    assert shoot(out, *linear, "--steps", 128)["steps"] == 128
+    assert shoot(out, "--algo", "es", "--steps", 6400)["steps"] == 6400
+    assert read_network(out)(TARGETS)[:, 0] == pytest.approx(TARGETS[:, 0], abs=0.05)
+
+
+@pytest.mark.parametrize(
+    "learner",
+    [
+        (*EAGER, "--steps", 12288, "--ppo", "num_envs=24"),
+        (
+            "--algo",
+            "es",
+            "--es",
+            "pairs=8",
+            "--es",
+            "episodes=1",
+            "--es",
+            "learning_rate=0.1",
+            "--steps",
+            15_000,
+        ),
+    ],
+)
+def test_each_role_learns_a_policy_of_its_own(out, learner):
+    """The coach sees what the archers see, and is scored on the target's mirror image."""
+    shoot(out, "--seat", "*", "--set", "mirror=true", *learner)
+    network = read_network(out)
+    assert network.of_role("archer")(TARGETS)[:, 0] == pytest.approx(TARGETS[:, 0], abs=0.15)
+    assert network.of_role("coach")(TARGETS)[:, 0] == pytest.approx(-TARGETS[:, 0], abs=0.15)
+    assert list(progress_in(out)["curve"][-1]["by_role"]) == ["archer", "coach"]
+
+
+def test_a_population_and_varied_settings_are_part_of_the_run(out):
+    population = ("--others", "right=passive", "--others", "right=random", "--vary", "days=[2,4]")
+    shoot(out, *population)
+    recipe = read_network(out).description.training["recipe"]
+    assert (recipe["others"]["right"], recipe["vary"]) == (["passive", "random"], {"days": [2, 4]})
+    with pytest.raises(UserError, match="the values of days"):
+        shoot(out, *population[:4], "--vary", "days=[2,5]")
+
+
 def test_the_seed_decides_the_weights(tmp_path):
     files = [tmp_path / name for name in "abc"]
     for file, seed in zip(files, [1, 1, 2], strict=True):
@@ -81,18 +146,19 @@ def test_it_prints_tables_and_leaves_a_curve_and_logs(out):
 
 
 def test_an_interrupted_run_resumes_from_its_checkpoint(out, monkeypatch):
-    learn, starts = trainer.learn_from_one_rollout, []
+    learn, starts = PPOLearner.learn, []
 
-    def interrupted_once(model, env, recipe, progress):
+    def interrupted_once(learner, share_left):
+        model, env = learner.model, learner.env
         adam_steps = {int(state["step"]) for state in model.policy.optimizer.state.values()}
-        weights = trainer.network_of(model).weights.tolist()
-        starts.append((progress.steps, weights, adam_steps, float(env.ret_rms.var)))
+        weights = learner.network().weights.tolist()
+        starts.append((model.num_timesteps, weights, adam_steps, float(env.ret_rms.var)))
         if len(starts) == 3:
             raise KeyboardInterrupt
-        learn(model, env, recipe, progress)
+        learn(learner, share_left)
 
     monkeypatch.setattr(trainer, "SECONDS_BETWEEN_CHECKPOINTS", 0)
-    monkeypatch.setattr(trainer, "learn_from_one_rollout", interrupted_once)
+    monkeypatch.setattr(PPOLearner, "learn", interrupted_once)
     stopped = train_output("archery", "--out", out, "--steps", 512)
     assert stopped.exit_code != 0
     assert "The same command resumes" in stopped.stderr
@@ -164,7 +230,7 @@ def test_the_users_settings_go_over_the_published_ones(monkeypatch):
     monkeypatch.setitem(MARKETS, "archery", dataclasses.replace(archery.SPEC, training=tuned))
     recipe = write_recipe("archery", settings={"days": 4}, others={"*": "random", "coach": "passive"})
     assert (recipe.steps, recipe.cost_penalty, recipe.ppo.gamma) == (7, 2, 0.5)
-    assert recipe.config == {"days": 4, "gauge": "bull"}
+    assert recipe.config == {"days": 4, "gauge": "bull", "mirror": False}
     assert recipe.others == {"right": "random", "coach": "passive"}
     assert write_recipe("archery", cost_penalty=0).cost_penalty == 0
     tuned["seats"] = ["*t"]

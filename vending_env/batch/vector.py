@@ -77,9 +77,9 @@ class ShopsBatch(CompiledBatch):
         return self._replays[world]
 
     def states(self) -> Floats:
-        summaries = np.zeros((self.size, self._summary_size), np.float32)
+        summaries: Any = np.zeros((self.size, self._summary_size), np.float32)
         kernels.summarise_all(self.shops, summaries)
-        return summaries
+        return np.asarray(summaries)
 
     def scores(self, chosen: Flags) -> NDArray[np.float64]:
         return np.stack(list(money_scores(table(self.shops.books)[chosen]).values()), axis=-1)

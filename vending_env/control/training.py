@@ -1,5 +1,8 @@
 """Tuned settings for `marketzoo train vending`."""
 
+from vending_env.control.plan import FLEET_ENTRIES
+from vending_env.observe.summary import FLEET_SUMMARY
+
 TRAINING = {
     "steps": 400_000,
     "num_envs": 64,
@@ -12,4 +15,26 @@ TRAINING = {
     "ent_coef": 0.0,
     "net_arch": [64, 64],
     "log_std_init": -1.5,
+    "discrete": {
+        "steps": 8_000_000,
+        "num_envs": 128,
+        "n_steps": 256,
+        "batch_size": 4096,
+        "n_epochs": 2,
+        "learning_rate": 2e-3,
+        "gamma": 0.998,
+        "gae_lambda": 0.98,
+        "ent_coef": 0.005,
+    },
+    # The fleet's entries alone: a machine's own add many weights, and little to gain.
+    "es": {
+        "steps": 2_500_000,
+        "pairs": 32,
+        "episodes": 1,
+        "noise": 0.1,
+        "learning_rate": 0.05,
+        "net_arch": [],
+        "observed": FLEET_SUMMARY,
+        "chosen": FLEET_ENTRIES,
+    },
 }

@@ -6,7 +6,8 @@ from market_core.compiled import Array, kernel
 from vending_env.control.assortment import FACING, shelf_level
 from vending_env.control.executor_state import ExecutorState, Route, note
 from vending_env.rules.operations import DISCARD, REDUCE, RESTOCK, discard, next_workday, reduce, restock
-from vending_env.rules.shelves import expired_by, units_of
+from vending_env.rules.shelves import expired_by, expiring_in_slot, units_of
+from vending_env.rules.warehouse import expiring_in_warehouse
 from vending_env.state import MONTH, MOST_UNITS, NONE, WORKDAY, Books, Product, Shop
 
 SIDELINE_SHARE = 0.2
@@ -52,10 +53,7 @@ def pull_expiring(shop: Shop, executor: ExecutorState, at: int) -> None:
     last_day = min(executor.routes[at].next_visit, shop.books[0].terms.days) - 1
     for place in range(machine.slots - 1, -1, -1):  # backwards, because an emptied slot closes
         slot = shop.slots[at][place]
-        units, lot = 0, slot.first_lot
-        while lot != NONE and lots[lot].expiry <= last_day:
-            units += lots[lot].units
-            lot = lots[lot].next
+        units = expiring_in_slot(slot, lots, last_day)
         if units and note(executor.tally[0], executor.agenda, REDUCE, at, slot.product, units):
             reduce(shop, at, slot.product, units)
 
@@ -65,11 +63,10 @@ def clear_warehouse(shop: Shop, executor: ExecutorState, until: int) -> None:
     """Discard what would expire before that day, because `restock` would load it first."""
     for place in range(shop.books[0].carried):
         index = shop.carried[place]
-        product = shop.products[index]
-        units = product.expired
-        for expiry in range(product.soonest, min(until, shop.books[0].day + product.life + 1)):
-            units += shop.by_expiry[expiry % len(shop.by_expiry)][index]
-        units = min(units, MOST_UNITS)
+        units = min(
+            expiring_in_warehouse(shop.books[0], shop.products[index], shop.by_expiry, index, until),
+            MOST_UNITS,
+        )
         if units and note(executor.tally[0], executor.agenda, DISCARD, 0, index, units):
             discard(shop, index, units)
 

@@ -6,7 +6,7 @@ from vending_env.control.executor_state import ExecutorState, note, read_plan
 from vending_env.control.plan import MARGIN
 from vending_env.control.review import review, review_is_due
 from vending_env.control.visits import choose_visits, clear_warehouse, load, pull_expiring
-from vending_env.rules.operations import ADJUST_PRICE
+from vending_env.rules.operations import ADJUST_PRICE, price_of
 from vending_env.state import NONE, Shop
 
 
@@ -42,9 +42,7 @@ def _set_prices(shop: Shop, executor: ExecutorState) -> None:
     for at in range(len(shop.machines)):
         for place in range(shop.machines[at].slots):
             slot = shop.slots[at][place]
-            product = shop.products[slot.product]
-            price = int(product.reference * executor.routes[at].markup + 0.5)
-            price = min(max(price, product.lowest_price), product.highest_price)
+            price = price_of(shop.products[slot.product], executor.routes[at].markup)
             if price != slot.price and note(
                 executor.tally[0], executor.agenda, ADJUST_PRICE, at, slot.product, price
             ):

@@ -3,7 +3,7 @@
 from market_core.compiled import Array, kernel
 from vending_env.rules.shelves import close_empty_slots, open_slot, place_of, put, take, units_of
 from vending_env.rules.warehouse import fetch, store, write_off
-from vending_env.state import NONE, WORKDAY, Books, Item, Machine, Shop
+from vending_env.state import NONE, WORKDAY, Books, Item, Machine, Product, Shop
 
 TOOL_NAMES = ("place_order", "discard", "adjust_price", "restock", "reduce", "delist")
 PLACE_ORDER, DISCARD, ADJUST_PRICE, RESTOCK, REDUCE, DELIST = range(len(TOOL_NAMES))
@@ -25,18 +25,22 @@ def perform(shop: Shop, items: Array[Item]) -> None:
     """Carry out each item that passes its check, in order."""
     for item in items:
         item.outcome = check(shop, item)
-        if item.outcome != DONE:
-            continue
-        if item.tool == PLACE_ORDER:
-            order(shop, item.product, item.amount)
-        elif item.tool == DISCARD:
-            discard(shop, item.product, item.amount)
-        elif item.tool == ADJUST_PRICE:
-            set_price(shop, item.machine, item.product, item.amount)
-        elif item.tool == RESTOCK:
-            restock(shop, item.machine, item.product, item.amount)
-        else:
-            reduce(shop, item.machine, item.product, item.amount)
+        if item.outcome == DONE:
+            carry_out(shop, item)
+
+
+@kernel
+def carry_out(shop: Shop, item: Item) -> None:
+    if item.tool == PLACE_ORDER:
+        order(shop, item.product, item.amount)
+    elif item.tool == DISCARD:
+        discard(shop, item.product, item.amount)
+    elif item.tool == ADJUST_PRICE:
+        set_price(shop, item.machine, item.product, item.amount)
+    elif item.tool == RESTOCK:
+        restock(shop, item.machine, item.product, item.amount)
+    else:
+        reduce(shop, item.machine, item.product, item.amount)
 
 
 @kernel
@@ -152,3 +156,9 @@ def next_workday(calendar: Array[int], day: int) -> int:
     while day < len(calendar) - 1 and calendar[day] != WORKDAY:
         day += 1
     return day
+
+
+@kernel
+def price_of(product: Product, markup: float) -> int:
+    """The allowed price that is nearest to a multiple of the reference."""
+    return min(max(int(product.reference * markup + 0.5), product.lowest_price), product.highest_price)

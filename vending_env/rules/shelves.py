@@ -91,3 +91,13 @@ def expired_by(machine: Machine, lots: Array[Lot], day: int) -> int:
     for index in range(machine.lots_made):
         units += lots[index].units * (lots[index].expiry <= day)
     return units
+
+
+@kernel
+def expiring_in_slot(slot: Slot, lots: Array[Lot], day: int) -> int:
+    """The units of one product that will be expired on that day."""
+    units, lot = 0, slot.first_lot
+    while lot != NONE and lots[lot].expiry <= day:
+        units += lots[lot].units
+        lot = lots[lot].next
+    return units

@@ -41,3 +41,14 @@ def fetch(
 def write_off(books: Books, product: Product, units: int) -> None:
     books.stock_value -= units * product.cost
     books.waste += units * product.cost
+
+
+@kernel
+def expiring_in_warehouse(
+    books: Books, product: Product, by_expiry: Array[Array[int]], index: int, until: int
+) -> int:
+    """The units of a product that are expired, or will be before that day."""
+    units = product.expired
+    for expiry in range(product.soonest, min(until, books.day + product.life + 1)):
+        units += by_expiry[expiry % len(by_expiry)][index]
+    return units

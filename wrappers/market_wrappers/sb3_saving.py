@@ -2,25 +2,22 @@
 
 import io
 from pathlib import Path
-from typing import Any
-from zipfile import ZipFile
+from typing import Any, cast
 
 import numpy as np
 from stable_baselines3.common.base_class import BaseAlgorithm
-from stable_baselines3.common.policies import ActorCriticPolicy
 from stable_baselines3.sac.policies import SACPolicy
 
-from market_agents.policy_file import ACTIVATIONS, Description, Network, Scaling, flattened
+from market_agents.policy_file import ACTIVATIONS, Layer, Network, Scaling
 from market_core import Json, UserError
-from market_files import replacing
 from market_wrappers.worlds import Worlds
 
 PROBES = 16
 TOLERANCE = 1e-3
 """Far above float32's rounding, and far below what a layer that was left out would do."""
 UNSUPPORTED = (
-    "Only the MlpPolicy of PPO, A2C or SAC, with Tanh or ReLU and the env's own spaces, fits a policy file. "
-    "Seat any other model with PlanPlayer."
+    "Only the MlpPolicy of PPO, MaskablePPO, A2C or SAC, with Tanh or ReLU and the env's own spaces, fits a "
+    "policy file. Seat any other model with PlanPlayer or DiscretePlayer."
 )
 
 
@@ -30,53 +27,50 @@ def save_policy(model: BaseAlgorithm, path: str | Path) -> None:
 
 
 def write_policy(model: BaseAlgorithm, path: Path, training: Json | None = None) -> None:
-    """Whole or not at all."""
     network, contents = network_of(model, training), io.BytesIO()
     model.save(contents)
-    with ZipFile(contents, "a") as archive:
-        network.add_to(archive)
-    with replacing(path) as file:
-        file.write(contents.getvalue())
+    network.write(path, beside=contents)
 
 
 def network_of(model: BaseAlgorithm, training: Json | None = None) -> Network:
-    worlds = _worlds_of(model)
-    market, policy = worlds.template, model.policy
-    modules: list[Any]
-    if isinstance(policy, ActorCriticPolicy):
-        modules = [*policy.mlp_extractor.policy_net, policy.action_net]
-    elif isinstance(policy, SACPolicy):
-        modules = [*policy.actor.latent_pi, policy.actor.mu]
-    else:
+    worlds, policy = _worlds_of(model), cast(Any, model.policy)
+    if hasattr(policy, "lstm_actor"):
+        raise UserError(f"A policy file has no room for a recurrent policy's memory. {UNSUPPORTED}")
+    networks, activation = _layers_by_role(policy), policy.activation_fn.__name__.lower()
+    by_role = len(networks) > 1
+    spaces_fit = model.observation_space.shape == (len(worlds.observation_names) + by_role,)
+    if activation not in ACTIVATIONS or not spaces_fit or model.action_space != worlds.action_space:
         raise UserError(UNSUPPORTED)
-    layers = [
-        (module.weight.detach().cpu().numpy(), module.bias.detach().cpu().numpy())
-        for module in modules
-        if hasattr(module, "weight")
-    ]
-    activation = policy.activation_fn.__name__.lower()
-    spaces_differ = (model.observation_space.shape, model.action_space) != (
-        worlds.observation_space.shape,
-        worlds.action_space,
-    )
-    if activation not in ACTIVATIONS or spaces_differ:
-        raise UserError(UNSUPPORTED)
-    description = Description(
-        market=market.name,
-        version=market.version,
-        seats=worlds.seats,
-        roles=tuple(dict.fromkeys(map(market.role, worlds.seats))),
-        observation_names=worlds.observation_names,
-        action_names=worlds.action_names,
-        hidden=tuple(len(biases) for _, biases in layers[:-1]),
+    description = worlds.description(
+        by_role=by_role,
+        hidden=tuple(len(biases) for _, biases in networks[0][:-1]),
         activation=activation,
         squashed=policy.squash_output,
         scaling=_scaling_of(model),
         training=training,
     )
-    network = Network(description, flattened(layers))
+    network = Network(
+        description, np.concatenate([np.ravel(part) for each in networks for layer in each for part in layer])
+    )
     _check_agreement(network, model)
     return network
+
+
+def _layers_by_role(policy: Any) -> list[list[Layer]]:
+    """Matrices, with a row for each output, and biases. Most policies have one network for all roles."""
+
+    def layers(*modules: Any) -> list[Layer]:
+        weighted = (module for module in modules if hasattr(module, "weight"))
+        return [(each.weight.detach().cpu().numpy(), each.bias.detach().cpu().numpy()) for each in weighted]
+
+    if isinstance(policy, SACPolicy):
+        return [layers(*policy.actor.latent_pi, policy.actor.mu)]
+    if not hasattr(policy, "mlp_extractor"):
+        raise UserError(UNSUPPORTED)
+    extractors = getattr(policy.mlp_extractor, "networks", [policy.mlp_extractor])
+    ((matrix, biases),) = layers(policy.action_net)
+    heads = np.split(matrix, len(extractors), axis=1)
+    return [[*layers(*each.policy_net), (head, biases)] for each, head in zip(extractors, heads, strict=True)]
 
 
 def _worlds_of(model: BaseAlgorithm) -> Worlds:
@@ -101,8 +95,16 @@ def _scaling_of(model: BaseAlgorithm) -> Scaling | None:
 
 def _check_agreement(network: Network, model: BaseAlgorithm) -> None:
     """A custom feature extractor would otherwise be dropped without a word."""
-    summaries = np.random.default_rng(0).uniform(-1, 1, (PROBES, network.description.widths[0]))
-    normaliser = model.get_vec_normalize_env()
-    seen = normaliser.normalize_obs(summaries) if normaliser else summaries
-    if not np.allclose(network(summaries), model.predict(seen, deterministic=True)[0], atol=TOLERANCE):
-        raise UserError(UNSUPPORTED)
+    description, normaliser = network.description, model.get_vec_normalize_env()
+    observations = np.random.default_rng(0).uniform(-1, 1, (PROBES, len(description.observation_names)))
+    seen = np.asarray(normaliser.normalize_obs(observations) if normaliser else observations)
+    for number, role in enumerate(description.roles if description.by_role else description.roles[:1]):
+        given = np.insert(seen, seen.shape[1], number, axis=1) if description.by_role else seen
+        theirs, own = model.predict(given, deterministic=True)[0], network.of_role(role)
+        if description.actions == "discrete":  # a near tie may fall either way
+            outputs = own.outputs(observations)
+            gaps = outputs.max(axis=1) - outputs[np.arange(PROBES), theirs]
+        else:
+            gaps = own(observations) - theirs
+        if np.abs(gaps).max() > TOLERANCE:
+            raise UserError(UNSUPPORTED)

@@ -10,9 +10,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from market_agents.discrete import allowed_actions
 from market_agents.plans import RowByRow, checked_plans
+from market_agents.policy_file import Description
 from market_core import ActionMask, Flags, Floats, UserError
 from market_core.batch import Batch, usable_cores
 from market_core.errors import unknown
+from market_core.interfaces import groups_of
 from market_core.market import SUMMARY_LIMIT
 from market_core.player import ActionKind
 from market_wrappers.compiled_worlds import CompiledWorlds
@@ -78,6 +80,24 @@ class Worlds:
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return peak / sample
+
+    def description(self, **network: Any) -> Description:
+        """Of a policy that is trained in these worlds."""
+        return Description(
+            market=self.template.name,
+            version=self.template.version,
+            seats=self.seats,
+            roles=tuple(groups_of(self.template, self.seats)),
+            actions=self.actions,
+            observation_names=self.observation_names,
+            action_names=self.action_names,
+            **network,
+        )
+
+    def role_numbers(self) -> NDArray[np.int64]:
+        """For each learner, its role's place among theirs."""
+        roles = list(groups_of(self.template, self.seats))
+        return np.array([roles.index(self.template.role(seat)) for seat in self.seats])
 
     def observations(self) -> Floats:
         return self.batch.observations[self._own].copy()

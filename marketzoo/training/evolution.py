@@ -1,0 +1,104 @@
+"""Evolution strategies (Salimans et al., 2017), with a whole generation in one vector env."""
+
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from market_agents.policy_file import Doubles, Network, read_network
+from market_core import ActionMask, Floats, Json, stream
+from market_core.seeds import FIRST_DERIVED_SEED, LARGEST_SEED
+from marketzoo.training.recipe import Progress, Recipe
+from marketzoo.training.rollouts import play_out
+
+FIRST_DECAY, SECOND_DECAY = 0.9, 0.999
+"""Adam's."""
+
+
+class Evolution:
+    """Each role's weights move towards the perturbations that did better for that role's seats."""
+
+    def __init__(self, recipe: Recipe, progress: Progress, threads: int | None = None) -> None:
+        assert recipe.es is not None
+        self._recipe, self._settings, self._progress = recipe, recipe.es, progress
+        self._env = recipe.vector_env(2 * recipe.es.pairs * recipe.es.episodes, threads=threads)
+        worlds = self._env.worlds
+        self._description = worlds.description(
+            by_role=recipe.by_role, hidden=recipe.es.net_arch, activation="tanh", skip=True
+        )
+        roles = worlds.role_numbers() * recipe.by_role
+        self._seats = [roles == role for role in range(roles.max() + 1)]
+        self._free = self._free_weights()
+        self._weights = np.zeros((len(self._seats), self._description.size))
+        generator = stream(recipe.seed, "first weights")
+        for matrix, _ in self._description.layers(self._weights)[:-1]:
+            matrix[...] = generator.normal(0, matrix.shape[-2] ** -0.5, matrix.shape)
+        self._weights *= self._free
+        self._moments, self._updates = np.zeros((2, *self._weights.shape)), 0
+
+    def _free_weights(self) -> Doubles:
+        """1 for those that may change, and 0 for those of the entries that it neither reads nor sets."""
+        description, free = self._description, np.ones(self._description.size)
+        unread = ~_matches(description.observation_names, self._settings.observed)
+        unset = ~_matches(description.action_names, self._settings.chosen)
+        layers = description.layers(free)
+        layers[0][0][unread] = layers[-1][0][-len(unread) :][unread] = 0
+        layers[-1][0][:, unset] = layers[-1][1][unset] = 0
+        return free
+
+    def restore(self, checkpoint: Path) -> None:
+        self._weights[...] = read_network(checkpoint).weights.reshape(self._weights.shape)
+
+    def network(self, training: Json | None = None) -> Network:
+        return Network(self._description.model_copy(update={"training": training}), self._weights.ravel())
+
+    def save(self, out: Path, training: Json) -> None:
+        self.network(training).write(out)
+
+    def learn(self, share_left: float) -> None:
+        """One generation. The learning rate falls with the share of the training that is left."""
+        settings, progress = self._settings, self._progress
+        generator = stream(self._recipe.seed, "generation", progress.steps)
+        noise = generator.normal(size=(settings.pairs, *self._weights.shape)) * self._free
+        members = self._weights + settings.noise * np.concatenate([noise, -noise])
+        seeds = generator.integers(2 * FIRST_DERIVED_SEED, LARGEST_SEED >> 10, settings.episodes)
+        with progress.timing_env():
+            returns, steps = self._play(members, seeds.repeat(len(members)).tolist())
+        fitness = np.stack([returns[:, :, seats].mean(axis=(0, 2)) for seats in self._seats], axis=1)
+        ranks = fitness.argsort(axis=0).argsort(axis=0) / (len(members) - 1)
+        leads = (ranks[: settings.pairs] - ranks[settings.pairs :]) * (
+            fitness[: settings.pairs] != fitness[settings.pairs :]
+        )
+        self._climb((leads[..., None] * noise).mean(axis=0), settings.learning_rate * share_left)
+        progress.steps += steps
+
+    def _play(self, members: Doubles, seeds: Sequence[int]) -> tuple[Doubles, int]:
+        """Returns as [episode, member, seat]. All members meet the same worlds."""
+        description, shape = self._description, (self._settings.episodes, len(members))
+        networks = [description.layers(members[:, role]) for role in range(len(self._seats))]
+
+        def choose(observations: Floats, masks: ActionMask) -> NDArray[Any]:
+            outputs = np.zeros((*observations.shape[:2], len(description.action_names)))
+            for seats, layers in zip(self._seats, networks, strict=True):
+                for seat in np.flatnonzero(seats):
+                    own = description.outputs(layers, observations[:, seat].reshape(*shape, -1))
+                    outputs[:, seat] = own.reshape(len(outputs), -1)
+            return description.choices(outputs, masks)
+
+        rewards, costs, steps = play_out(self._env, choose, seeds)
+        return (rewards - self._recipe.cost_penalty * costs).reshape(*shape, -1), steps
+
+    def _climb(self, gradient: Doubles, rate: float) -> None:
+        self._updates += 1
+        first, second = self._moments
+        first += (1 - FIRST_DECAY) * (gradient - first)
+        second += (1 - SECOND_DECAY) * (gradient**2 - second)
+        mean, square = first / (1 - FIRST_DECAY**self._updates), second / (1 - SECOND_DECAY**self._updates)
+        self._weights += rate * mean / (np.sqrt(square) + 1e-8)
+
+
+def _matches(names: Sequence[str], patterns: Sequence[str]) -> NDArray[np.bool_]:
+    return np.array([any(fnmatchcase(name, pattern) for pattern in patterns) for name in names])
