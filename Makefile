@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test lint install
+.PHONY: demo test lint docs trainers install
 
 demo: .venv/.base
 	$(BIN)/marketzoo demo
@@ -16,7 +16,29 @@ lint: .venv/.full
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+docs: .venv/.full
+	$(BIN)/mkdocs build --strict --quiet
+
 install: .venv/.full
+
+# The trainers pin different versions of Gymnasium and torch, so each has an environment of its own.
+TRAINERS := supersuit_sb3 maskable_ppo torchrl_mappo rllib_ppo tianshou_dqn
+NEEDS_supersuit_sb3 := stable-baselines3 supersuit
+NEEDS_maskable_ppo := sb3-contrib
+NEEDS_torchrl_mappo := torchrl
+NEEDS_rllib_ppo := torch "ray[rllib]>=2.40,<2.62"
+NEEDS_tianshou_dqn := "tianshou>=2"
+
+trainers: $(TRAINERS:%=trainer-%)
+
+trainer-%: .venv-trainers/%/.installed
+	.venv-trainers/$*/bin/python examples/trainers/$*.py
+
+.PRECIOUS: .venv-trainers/%/.installed
+.venv-trainers/%/.installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet --constraint constraints.txt --editable . $(NEEDS_$*)
+	@touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
@@ -28,5 +50,5 @@ $(BIN)/python:
 
 .venv/.full: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing marketzoo with every extra in .venv ..."
-	$(PIP) --editable ".[rl,ray,mcp,bench,dev]"
+	$(PIP) --editable ".[rl,ray,mcp,bench,docs,dev]"
 	@touch $@ .venv/.base

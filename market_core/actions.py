@@ -18,7 +18,7 @@ Mask = dict[str, Any]
 
 class Actions:
     def __init__(self, tools: Sequence[Tool], layout: Layout) -> None:
-        self.tools = tools
+        self.tools = tools = [tool for tool in tools if tool.in_space]
         self.layout = layout
         self._tool_choice = Choice("tool", "", tuple(tool.name for tool in tools))
         self._tools_by_name = {tool.name: tool for tool in tools}
@@ -70,7 +70,7 @@ class Actions:
     def _mask(self, argument: Argument, filled: Mapping[str, int]) -> Any:
         if isinstance(argument, Fields):
             shown = (each for each in argument.arguments if self.layout.text or not isinstance(each, Words))
-            return {each.key: self._mask(each, filled) for each in shown}
+            return {each.key: self._mask(each, filled) for each in shown if each.in_space}
         if isinstance(argument, Items):
             return (self._mask(argument.element, filled),) * argument.fewest
         if isinstance(argument, Id):
@@ -87,7 +87,7 @@ def _read_only(array: NDArray[np.int8]) -> NDArray[np.int8]:
 
 
 def _tables_of(argument: Argument, required: bool) -> list[str]:
-    if required and argument.default is not REQUIRED:
+    if not argument.in_space or (required and argument.default is not REQUIRED):
         return []
     if isinstance(argument, Fields):
         return [table for each in argument.arguments for table in _tables_of(each, required)]

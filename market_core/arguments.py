@@ -38,6 +38,8 @@ class Argument(ABC):
     help: str
     _: KW_ONLY
     default: Any = REQUIRED
+    in_space: bool = True
+    """False keeps a later addition, which must have a default, out of a released action space."""
 
     @property
     def key(self) -> str:
@@ -266,7 +268,7 @@ class Fields(Argument):
         return checked
 
     def space(self, layout: Layout) -> spaces.Dict:
-        parts = ((argument.key, argument.space(layout)) for argument in self.arguments)
+        parts = ((argument.key, argument.space(layout)) for argument in self.arguments if argument.in_space)
         shown = [(key, space) for key, space in parts if space is not None]
         return spaces.Dict(shown) if shown else EmptyDict()
 
@@ -274,7 +276,7 @@ class Fields(Argument):
         decoded = (
             (argument.name, argument.decode(member.get(argument.key), rows))
             for argument in self.arguments
-            if argument.key in member or isinstance(argument, Words)
+            if argument.in_space and (argument.key in member or isinstance(argument, Words))
         )
         return {name: value for name, value in decoded if value is not None}
 

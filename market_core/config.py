@@ -46,6 +46,13 @@ class Config(Settings):
 
     secrets: ClassVar[frozenset[str]] = frozenset()
     """The fields that players are not told."""
+    earlier_rules: ClassVar[Mapping[str, Any]] = {}
+    """For each setting whose default corrects a released rule, the value that gives the old rule back."""
+
+    @classmethod
+    def recorded(cls, values: Mapping[str, Any]) -> Self:
+        """From a record, which lacks the settings that were added after it was made."""
+        return cls.checked({**cls.earlier_rules, **values})
 
     def public(self) -> Self:
         """A copy for players, with every secret at its default."""

@@ -56,7 +56,7 @@ def random_rounds(market: Market[Any], seed: int, hostile: float = 0.2) -> Itera
     def draw(agent: str) -> Call:
         turn = market.turn(agent, frozenset({"mask"}))
         index = generator.choice(np.flatnonzero(turn.mask["tool"]))
-        tool = market.tools[index]
+        tool = market.actions.tools[index]
         action = {"tool": index, tool.name: space[tool.name].sample(turn.mask[tool.name])}
         call = market.actions.decode(action, turn.rows)
         if generator.random() >= hostile:

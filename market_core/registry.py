@@ -74,6 +74,10 @@ class MarketSpec:
     def build(self, **settings: Any) -> Market[Any]:
         return self.market(self.config.checked(settings))
 
+    def rebuild(self, config: Json) -> Market[Any]:
+        """The market of a record, under the rules that it was made with."""
+        return self.market(self.config.recorded(config))
+
     def env(self, *, actions: str = "calls", **keywords: Any) -> Any:
         """The PettingZoo AEC env. Its agents make `"calls"`, or choose a `"plan"` or `"discrete"` action.
 

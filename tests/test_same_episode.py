@@ -10,10 +10,13 @@ import pytest
 from gymnasium.vector import AutoresetMode
 
 import marketzoo
-from market_core import UserError, find_market
+from market_agents import make_player
+from market_core import UserError, find_market, play_episode
 from market_core.registry import BUILT_IN
 from market_core.seeds import next_seed
 from market_wrappers import PlanPlayer
+from market_wrappers.population import drawn
+from marketzoo.evaluation import evaluate
 
 SEED = 7
 LONGER = {"coffee": {"days": 50, "festival_days": (20, 30)}}
@@ -161,3 +164,13 @@ def test_another_seats_memory_is_not_shared_between_worlds():
             envs.step(np.zeros((worlds, 8)))
         scores.append(envs.scores(0))
     assert scores[0] == scores[1]
+
+
+@pytest.mark.parametrize("actions", ["plan", "discrete"])
+def test_varied_vending_worlds_are_the_same_compiled_and_played(actions):
+    settings, vary = find_market("vending").quick, {"world_seed": [1, 2, 3], "price_cap": [1.5, 2]}
+    name = "random" if actions == "plan" else "random_actions"
+    compiled = evaluate("vending", name, range(6), settings=settings, vary=vary).scores
+    for seed, scores in enumerate(compiled):
+        market = find_market("vending").build(**settings, **drawn(seed, vary))
+        assert play_episode(market, {"operator": make_player(name)}, seed) == scores

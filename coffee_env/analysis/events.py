@@ -53,7 +53,7 @@ class Events:
 
 
 def events_in(history: History) -> Events:
-    config = CoffeeConfig.checked(history.config)
+    config = CoffeeConfig.recorded(history.config)
     tools = {tool.name: tool for tool in tools_of(config)}
     events = Events({firm: ROLES[role] for firm, role in config.roles.items()})
     events.quotes += (

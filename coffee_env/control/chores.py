@@ -325,7 +325,7 @@ def _answer_seller(
             TERMS_ASKED,
             quote.sender,
         )
-    usual = min(targets.bid, int(usual_purchase(world, firm.role, grade)))
+    usual = min(targets.bid, round(usual_purchase(world, firm.role, grade)))
     return move_to(
         QUOTE,
         good,

@@ -24,7 +24,7 @@ HOW_TO_PLAY = (
 
 def build_server(episode: VisitedEpisode) -> Server[Any]:
     manifest = episode.manifest
-    market = rules_of(manifest).build(**manifest.config)
+    market = rules_of(manifest).rebuild(manifest.config)
     market.reset(manifest.seed)
     seat = market.seat(episode.agent)
     one_at_a_time = anyio.Lock()

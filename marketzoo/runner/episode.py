@@ -10,7 +10,7 @@ from marketzoo.records.journal import JournalFile
 from marketzoo.runner.budget import Budget
 from marketzoo.runner.concurrent_turns import AT_ONCE
 from marketzoo.runner.episode_loop import EpisodeLoop, players_of
-from marketzoo.runner.folders import is_finished, writing
+from marketzoo.runner.folders import is_finished, under_recorded_rules, writing
 from marketzoo.runner.lineup import Seats, line_up, objects_among
 
 
@@ -43,6 +43,7 @@ def record_episode(
     at_once: int = AT_ONCE,
 ) -> Record:
     """The same for a manifest that is made already. Seats outside `players` get theirs by name."""
+    manifest = under_recorded_rules(folder, manifest)
     everyone = players_of(manifest, players)
     with writing(folder, manifest) as journal:
         if not is_finished(folder):

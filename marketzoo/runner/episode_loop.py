@@ -57,7 +57,7 @@ class EpisodeLoop:
         budget: Budget | None = None,
         at_once: int = AT_ONCE,
     ) -> None:
-        self.market: Market[Any] = rules_of(manifest).build(**manifest.config)
+        self.market: Market[Any] = rules_of(manifest).rebuild(manifest.config)
         self._manifest, self._journal, self._at_once = manifest, journal, at_once
         self._cursor = JournalCursor(manifest, journal, budget or Budget())
         self._players = players

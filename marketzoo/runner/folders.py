@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from market_core import UserError
+from market_core import UserError, find_market
 from marketzoo.records.journal import JournalFile, last_entry, read_entries
 from marketzoo.records.manifest import MANIFEST, Manifest, first_difference
 from marketzoo.runner.episode_loop import rules_of
@@ -38,11 +38,24 @@ def check_same_run(folder: Path, manifest: Manifest) -> None:
         return
     recorded = Manifest.read(folder)
     if recorded.market_name == manifest.market_name and recorded.config != manifest.config:
-        # Settings that a later release added take their defaults.
-        config = rules_of(recorded).config.checked(recorded.config).model_dump(mode="json")
-        recorded = recorded.model_copy(update={"config": config})
+        recorded, manifest = _with_every_setting(recorded), _with_every_setting(manifest)
     if difference := first_difference(recorded.identity(), manifest.identity()):
         raise UserError(f"{folder} holds a run with another config: {difference}. Choose another --out.")
+
+
+def _with_every_setting(manifest: Manifest) -> Manifest:
+    config = rules_of(manifest).config.recorded(manifest.config).model_dump(mode="json")
+    return manifest.model_copy(update={"config": config})
+
+
+def under_recorded_rules(folder: Path, manifest: Manifest) -> Manifest:
+    """An episode that began before a rule was corrected goes on under the old rule."""
+    corrected = find_market(manifest.market).config.earlier_rules
+    if not corrected or not has_begun(folder):
+        return manifest
+    added = corrected.keys() - Manifest.read(folder).config.keys()
+    config = {name: value for name, value in manifest.config.items() if name not in added}
+    return manifest.model_copy(update={"config": config})
 
 
 @contextmanager

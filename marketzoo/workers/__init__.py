@@ -4,6 +4,7 @@ Only the program that the user started touches the records. Workers send it thei
 before they spend, so they need no shared disk, and one that dies takes no paid reply with it.
 """
 
+from marketzoo.workers.cluster import local_ray
 from marketzoo.workers.jobs import ExecutorName, Job, run_jobs
 
-__all__ = ["ExecutorName", "Job", "run_jobs"]
+__all__ = ["ExecutorName", "Job", "local_ray", "run_jobs"]

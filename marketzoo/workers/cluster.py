@@ -4,7 +4,7 @@ import os
 import sys
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
@@ -41,6 +41,11 @@ def connected(address: str | None, workers: int | None, manifests: Iterable[Mani
         finally:
             if ours:
                 ray.shutdown()
+
+
+def local_ray() -> AbstractContextManager[int]:
+    """A Ray cluster on this machine that stays on loopback, with no dashboard and no usage statistics."""
+    return connected(None, None, ())
 
 
 def start_locally(ray: Any, **settings: Any) -> None:

@@ -16,7 +16,7 @@ from marketzoo.runner.budget import Budget
 from marketzoo.runner.concurrent_turns import AT_ONCE
 from marketzoo.runner.episode import record_episode
 from marketzoo.runner.episode_loop import players_of
-from marketzoo.runner.folders import check_run, is_finished, writing
+from marketzoo.runner.folders import check_run, is_finished, under_recorded_rules, writing
 from marketzoo.runner.fork import inherit
 from marketzoo.runner.stops import Halt, halt_of, note_halt
 from marketzoo.workers.cluster import RayWorker, connected
@@ -35,6 +35,9 @@ class Job:
     manifest: Manifest
     parent: Path | None = None
     """The episode that it is a fork of."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "manifest", under_recorded_rules(self.folder, self.manifest))
 
     @property
     def run(self) -> Path:

@@ -191,7 +191,7 @@ def _actors(record: Record, everyone: bool) -> set[str]:
 def caseload_for(record: Record, everyone: bool) -> Caseload:
     manifest = record.manifest
     rules_of(manifest)
-    market = Bazaar(BazaarConfig.checked(manifest.config))
+    market = Bazaar(BazaarConfig.recorded(manifest.config))
     market.reset(manifest.seed)
     reasoning: defaultdict[tuple[int, str], str] = defaultdict(str)
     for note in record.notes:
