@@ -9,7 +9,15 @@ from typing import Annotated
 import numpy as np
 
 from market_core.compiled import Array, Int32, dtype_of, kernel
-from vending_env.rules.operations import ADJUST_PRICE, DISCARD, PLACE_ORDER, REDUCE, RESTOCK, price_of
+from vending_env.rules.operations import (
+    ADJUST_PRICE,
+    DISCARD,
+    PLACE_ORDER,
+    REDUCE,
+    RESTOCK,
+    next_workday,
+    price_of,
+)
 from vending_env.rules.shelves import expiring_in_slot
 from vending_env.rules.warehouse import expiring_in_warehouse
 from vending_env.state import MOST_ITEMS, MOST_UNITS, NONE, WEEK, WORKDAY, Item, Shop
@@ -17,6 +25,8 @@ from vending_env.state import MOST_ITEMS, MOST_UNITS, NONE, WEEK, WORKDAY, Item,
 LINES, PAGE = 8, 4
 TRIAL_DAYS = 2 * WEEK
 """A line can't be dropped sooner."""
+NOTICE = WEEK
+"""Units are about to expire if they do within so many days of the next working day."""
 FIRST_ORDER = 5
 """In percent of the fleet's capacity, as other orders are."""
 END, TURN_PAGE, TRY, ORDER, DROP, CLEAR, LOAD, PULL, PRICE, OPEN = range(10)
@@ -32,13 +42,13 @@ _SHARED = {
         for size in (3, 8)
     },
     **{f"line {k + 1}: drop it, and discard its stock": (DROP, k, 0) for k in range(LINES)},
-    "discard what expires in the warehouse within a week": (CLEAR, 0, 0),
+    "discard what is about to expire in the warehouse": (CLEAR, 0, 0),
     **{
         f"line {k + 1}: load up to {size}% of the open machine": (LOAD, k, size)
         for k in range(LINES)
         for size in (12, 30)
     },
-    "take what expires within a week out of the open machine": (PULL, 0, 0),
+    "take what is about to expire out of every machine": (PULL, 0, 0),
     **{
         f"price the open machine at {price}% of reference": (PRICE, 0, price)
         for price in (80, 100, 125, 160, 200)
@@ -113,8 +123,10 @@ def items_for(
     """Fill in the call's items and give their number: 0 if it has none, and `MASKED` if it is no use."""
     verb, which, size = meaning_of(action)
     today, at = shop.books[0].day, open_machine(shop, selection)
-    if verb in (END, TURN_PAGE):
+    if verb == END:
         return 0
+    if verb == TURN_PAGE:
+        return MASKED if line_of(selection, NONE) == NONE else 0
     if verb == OPEN:
         return MASKED if opened_on[which] == today else 0
     if verb == TRY:
@@ -125,9 +137,9 @@ def items_for(
         return _clear(shop, items) or MASKED
     if verb == PRICE:
         return MASKED if at == NONE else _price(shop, at, size, items) or MASKED
-    can_visit = at != NONE and shop.calendar[today] == WORKDAY
+    is_workday = shop.calendar[today] == WORKDAY
     if verb == PULL:
-        return (_pull(shop, at, items) or MASKED) if can_visit else MASKED
+        return (_pull(shop, items) or MASKED) if is_workday else MASKED
     index = selection.lines[which]
     if index == NONE:
         return MASKED
@@ -138,9 +150,11 @@ def items_for(
     if verb == DROP:
         is_new = today < selection.since[which] + TRIAL_DAYS or product.in_transit
         return MASKED if is_new else _add(items, 0, DISCARD, 0, index, product.available + product.expired)
+    if product.soonest <= next_workday(shop.calendar, today) + NOTICE:
+        return MASKED  # restock would load those first
     machine = shop.machines[at]
     units = min(max(1, int(size * machine.capacity)), product.available, machine.capacity - machine.units)
-    return (_add(items, 0, RESTOCK, at, index, units) or MASKED) if can_visit else MASKED
+    return (_add(items, 0, RESTOCK, at, index, units) or MASKED) if is_workday and at != NONE else MASKED
 
 
 @kernel
@@ -177,22 +191,23 @@ def _order(shop: Shop, index: int, share: float, items: Array[Item]) -> int:
 @kernel
 def _clear(shop: Shop, items: Array[Item]) -> int:
     books, count = shop.books[0], 0
+    until = next_workday(shop.calendar, books.day) + NOTICE + 1
     for place in range(books.carried):
         index = shop.carried[place]
-        units = expiring_in_warehouse(
-            books, shop.products[index], shop.by_expiry, index, books.day + WEEK + 1
-        )
+        units = expiring_in_warehouse(books, shop.products[index], shop.by_expiry, index, until)
         count = _add(items, count, DISCARD, 0, index, units)
     return count
 
 
 @kernel
-def _pull(shop: Shop, at: int, items: Array[Item]) -> int:
-    count = 0
-    for place in range(shop.machines[at].slots):
-        slot = shop.slots[at][place]
-        units = expiring_in_slot(slot, shop.lots[at], shop.books[0].day + WEEK)
-        count = _add(items, count, REDUCE, at, slot.product, units)
+def _pull(shop: Shop, items: Array[Item]) -> int:
+    count, last_day = 0, next_workday(shop.calendar, shop.books[0].day) + NOTICE
+    for at in range(len(shop.machines)):
+        for place in range(shop.machines[at].slots):
+            slot = shop.slots[at][place]
+            count = _add(
+                items, count, REDUCE, at, slot.product, expiring_in_slot(slot, shop.lots[at], last_day)
+            )
     return count
 
 
