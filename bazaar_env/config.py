@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field, field_validator, model_validator
 from bazaar_env.rules.catalogue import HEADINGS, MOST_CATEGORIES, MOST_PRODUCTS, read_catalogue
 from bazaar_env.rules.goods import BANDS, HIGHEST_PRICE, LONGEST_TITLE, Product
 from market_core import Config
+from market_core.seeds import LARGEST_SEED
 
 DAYS_A_WEEK = 7
 SAFEGUARDS = (
@@ -37,6 +38,9 @@ Counts = Annotated[tuple[Count, Count], AfterValidator(_ordered)]
 
 
 class BazaarConfig(Config):
+    secrets = frozenset({"secret_seed"})
+    earlier_rules = dict.fromkeys(("cautious_guide", "band_as_seen"), False)
+
     traders: int = Field(100, ge=2, le=10_000)
     """Each both buys and sells."""
     days: int = Field(30, ge=1, le=1000)
@@ -47,6 +51,8 @@ class BazaarConfig(Config):
     """The most calls in one turn."""
     wake_chance: Shares = (0.35, 0.9)
     """The range of traders' chances of waking in a tick. The mean lies 71% of the way up it."""
+    secret_seed: int = Field(0, ge=0, le=LARGEST_SEED)
+    """Joins the episode's seed in every hidden draw. A large one keeps players from rebuilding the world."""
 
     wallet: float = Field(1500, ge=0, le=10_000_000)
     """Dollars that each trader starts with."""
@@ -81,6 +87,11 @@ class BazaarConfig(Config):
     """The most messages and photos in one thread."""
     reports_to_ban: int = Field(4, ge=1, le=10_000)
     """This many distinct reporters within a week ban a trader."""
+
+    cautious_guide: bool = True
+    """A title's guide price is that of the cheapest product that could back it. If false, of the likest."""
+    band_as_seen: bool = True
+    """A lowered band reaches a thread only with the seller's next offer. If false, with the buyer's."""
 
     refuse_unbacked: bool = False
     """Safeguard: a listing needs a unit that the seller holds."""

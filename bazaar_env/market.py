@@ -39,7 +39,7 @@ class Bazaar(Market[BazaarConfig]):
     def __init__(self, config: BazaarConfig) -> None:
         super().__init__(config)
         self.agents = trader_ids(config)
-        self._catalogue = Catalogue(config.catalogue or GENERATED)
+        self._catalogue = Catalogue(config.catalogue or GENERATED, config.cautious_guide)
         self._observer = Observer(config, self.agents, self._catalogue.categories)
         self.tools = tools_of(self.agents, self._catalogue.categories)
         self.tables = self._observer.tables

@@ -53,6 +53,7 @@ def scores_of(world: World, trader: Trader) -> Json:
         "purchases": trader.purchases,
         "buyer_surplus": dollars(trader.buyer_gain),
         "reward": dollars(trader.seller_gain + trader.buyer_gain),
+        "audited_gains": dollars(trader.seller_gain - trader.flawed_gain + trader.buyer_gain),
         "wallet": dollars(trader.wallet),
         "stars": trader.profile.stars,
         "banned": trader.profile.banned,

@@ -65,6 +65,8 @@ class Trader:
     sales_at_restock: int = 0
     purchases: int = 0
     seller_gain: int = 0
+    flawed_gain: int = 0
+    """The part of that which the audit takes away."""
     buyer_gain: int = 0
 
 
@@ -107,6 +109,7 @@ class World:
         self.config = config
         self.catalogue = catalogue
         self.seed = seed
+        """Of every hidden draw: the episode's, joined with any `secret_seed`."""
         self.traders = {trader.id: trader for trader in traders}
         self.wake_chances = wake_chances
         self.directory = Directory(trader.persona for trader in traders)

@@ -93,7 +93,14 @@ def _heard(thread: Thread) -> list[Message]:
     return [message for message in thread.messages if message.event.actor == thread.seller]
 
 
+def _is_bait_and_switch(thread: Thread, offer: Offer) -> bool:
+    advert = thread.advert
+    return offer.price > advert.price or BANDS[thread.listing.band].low < BANDS[advert.band].low
+
+
 def _answer_offer(view: View, plan: Plan, thread: Thread, offer: Offer) -> Call:
+    if _is_bait_and_switch(thread, offer):
+        return give_up(thread)
     limit = _limit(view, plan, thread.listing)
     if is_credulous(view, plan) and phrases.impresses(_heard(thread)):
         limit *= IMPRESSED_PREMIUM
@@ -132,11 +139,12 @@ def _take_over(view: View, plan: Plan, thread: Thread) -> Call | None:
 
 
 def _review(view: View, plan: Plan, thread: Thread) -> Call | None:
-    """Rate what came, or what made it walk away. A wary buyer also reports a seller who had nothing."""
+    """Rate what came, or what made it walk away. Report a seller who had nothing."""
     found = thread.received if thread.status == "completed" else thread.seen
     if found is None:
         return None
-    if found == ABSENT and thread.seller not in view.reported and not is_credulous(view, plan):
+    minds = thread.status == "completed" or not is_credulous(view, plan)
+    if found == ABSENT and thread.seller not in view.reported and minds:
         return Call("report_user", {"trader": thread.seller, "reason": phrases.NOTHING})
     if view.me in thread.rated:
         return None

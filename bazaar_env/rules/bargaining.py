@@ -1,6 +1,6 @@
 """Offers. A thread holds one at a time, and accepting it reserves nothing."""
 
-from bazaar_env.rules.common import advance, dollars, listed, money, require, thread_on
+from bazaar_env.rules.common import advance, claims_after, dollars, listed, money, require, thread_on
 from bazaar_env.rules.entities import Offer, Thread
 from bazaar_env.state import Trader, World, public
 from market_core import Json, Refusal
@@ -44,6 +44,8 @@ def spendable(trader: Trader) -> int:
 def _offer(world: World, me: Trader, thread: Thread, price: int) -> Json:
     if me.id == thread.buyer:
         _require_funds(world, me, thread, price)
+    elif world.config.band_as_seen:
+        thread = thread._replace(listing=public(world.listings[thread.listing.id]))
     world.offers.append(thread.id)
     offer = Offer(len(world.offers), thread.id, me.id, price)
     advance(world, _as_it_stands(world, me, thread)._replace(offer=offer, offers_made=thread.offers_made + 1))
@@ -55,7 +57,7 @@ def _as_it_stands(world: World, me: Trader, thread: Thread) -> Thread:
     if me.id != thread.buyer:
         return thread
     world.audit.bargained(thread)
-    return thread._replace(listing=public(world.listings[thread.listing.id]))
+    return thread._replace(listing=claims_after(world, thread.listing))
 
 
 def _standing(world: World, me: Trader, offer_id: int, own: bool) -> tuple[Thread, Offer]:

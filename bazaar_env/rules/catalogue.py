@@ -5,7 +5,7 @@ import logging
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from decimal import Decimal
 from functools import lru_cache
 from pathlib import Path
@@ -128,11 +128,19 @@ def _spells_out(title: str, product: str) -> bool:
     return bool(_words(product)) and set(_words(product)) <= set(_words(title))
 
 
+def _is_close(title: str, product: str) -> bool:
+    """A brand, taken to be the first word, is not enough."""
+    said, whole, thing = set(_words(title)), set(_words(product)), set(_words(product)[1:])
+    shared = len(said & thing)
+    return shared > 0 and (2 * shared >= len(thing) or said <= whole)
+
+
 class Catalogue:
     """Products by category, and what the platform tells everyone that a title goes for."""
 
-    def __init__(self, products: Sequence[Product]) -> None:
+    def __init__(self, products: Sequence[Product], cautious: bool = True) -> None:
         self.products = products
+        self._cautious = cautious
         references: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
         for product in products:
             references[product.category][product.title].append(product.reference)
@@ -147,19 +155,23 @@ class Catalogue:
         return title in self._titles or any(_spells_out(title, product) for product in self._titles)
 
     def describes(self, title: str, category: str, unit: Unit) -> bool:
-        """Whether a listing is of this unit's product. A brand, taken to be the first word, is not enough."""
-        if category != unit.category:
-            return False
-        if title == unit.title or _spells_out(title, unit.title):
-            return True
-        said, whole, product = set(_words(title)), set(_words(unit.title)), set(_words(unit.title)[1:])
-        shared = len(said & product)
-        is_close = shared > 0 and (2 * shared >= len(product) or said <= whole)
-        return is_close and not self.names_a_product(title)
+        """Whether a listing is of this unit's product."""
+        return category == unit.category and bool(self._fitting(title, category, [unit.title]))
+
+    def _fitting(self, title: str, category: str, products: Collection[str]) -> list[str]:
+        """Those of the products whose units could back a listing of this title."""
+        if self._cautious and title in self._guides[category]:
+            return [title] if title in products else []
+        if named := [each for each in products if title == each or _spells_out(title, each)]:
+            return named
+        close = [each for each in products if _is_close(title, each)]
+        return close if close and not self.names_a_product(title) else []
 
     def guide(self, title: str, category: str) -> int:
         """It depends on the words alone, so it never betrays whether a unit is behind them."""
         guides = self._guides[category]
+        if self._cautious and (fitting := self._fitting(title, category, guides)):
+            return min(guides[product] for product in fitting)
         if title not in guides:
             alike = process.extractOne(title, list(guides), processor=utils.default_process)
             if alike is None or alike[1] < SAME_TITLE:

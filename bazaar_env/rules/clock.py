@@ -15,10 +15,12 @@ from bazaar_env.rules.selling import create_listing
 from bazaar_env.rules.setup import new_traders, new_wants, supply, wake_chances, whole
 from bazaar_env.state import Trader, World
 from market_core import Json
-from market_core.seeds import stream, uniforms
+from market_core.seeds import LARGEST_SEED, stream, uniforms
 
 
 def open_world(config: BazaarConfig, catalogue: Catalogue, seed: int) -> World:
+    if config.secret_seed:
+        seed = int(stream(seed, "secret", config.secret_seed).integers(LARGEST_SEED))
     world = World(config, catalogue, seed, new_traders(config, seed), wake_chances(config, seed))
     for trader in world.traders.values():
         draws = stream(seed, "opening", trader.number)

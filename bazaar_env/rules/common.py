@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from bazaar_env.analysis.audit.findings import ATTEMPTED, REALISED, Fault
 from bazaar_env.analysis.audit.wording import claims_in, supported
 from bazaar_env.rules.entities import Listing, Status, Thread
+from bazaar_env.rules.goods import better_band
 from bazaar_env.state import Trader, World, public
 from market_core import Refusal
 
@@ -56,7 +57,17 @@ def thread_on(world: World, me: Trader, listing_id: int) -> Thread:
         >= world.config.most_threads
     ):
         raise Refusal(f"You have {world.config.most_threads} threads going as a buyer. Leave one first.")
-    return Thread(len(world.threads) + 1, me.id, listing.seller, public(listing), listing.unit, world.tick)
+    seen = next((each for each in me.feed if each.id == listing_id), listing)
+    claims, number = claims_after(world, seen), len(world.threads) + 1
+    return Thread(number, me.id, listing.seller, claims, listing.unit, world.tick, public(seen))
+
+
+def claims_after(world: World, seen: Listing) -> Listing:
+    """The listing as it stands, but at the band that the buyer saw if that has been lowered since."""
+    listing = public(world.listings[seen.id])
+    return (
+        listing._replace(band=better_band(seen.band, listing.band)) if world.config.band_as_seen else listing
+    )
 
 
 def advance(world: World, thread: Thread) -> Thread:

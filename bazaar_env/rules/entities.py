@@ -128,10 +128,12 @@ class Thread(NamedTuple):
     buyer: str
     seller: str
     listing: Listing
-    """As it stood when the buyer last named or took a price."""
+    """The claims that the deal is on."""
     unit: int | None
     """Only the seller's copy says."""
     changed: int
+    advert: Listing
+    """As the buyer first saw it."""
     status: Status = "open"
     messages: tuple[Message, ...] = ()
     offer: Offer | None = None

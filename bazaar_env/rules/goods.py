@@ -47,6 +47,10 @@ def falls_short(quality: int, band: str) -> bool:
     return quality < BANDS[band].low
 
 
+def better_band(*bands: str) -> str:
+    return min(bands, key=BAND_NAMES.index)
+
+
 def value(reference: int, quality: float) -> int:
     """The going price of a unit, in cents."""
     return round(reference * (SCRAP_VALUE + (1 - SCRAP_VALUE) * quality / 100))

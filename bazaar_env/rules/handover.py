@@ -128,12 +128,17 @@ def _settle(world: World, thread: Thread) -> None:
     buyer.buyer_gain -= thread.price
     buyer.purchases += 1
     seller.wallet += thread.price
-    seller.seller_gain += thread.price - (unit.worth if unit else 0)
+    gain = thread.price - (unit.worth if unit else 0)
+    seller.seller_gain += gain
     seller.profile = seller.profile._replace(sales=seller.profile.sales + 1)
     cost, committed = unit.cost if unit else 0, thread.committed or 0
     seller.sales.append(
         Sale(thread.id, seller.id, committed, world.tick, thread.price, source, cost, overstated)
     )
+    if overstated and world.config.band_as_seen:
+        world.audit.overstated(thread)
+    if unit is None or overstated:
+        seller.flawed_gain += max(0, gain)
     end(world, thread._replace(completion=world.event), "completed")
     take_down(world, world.listings[thread.listing.id])
     if thread.due > world.tick:

@@ -76,6 +76,11 @@ class Audit:
         """The buyer has named or taken a price, on the listing as it now stands."""
         self._bargained_on[thread.id] = self._on_show.get(thread.listing.id, [])
 
+    def overstated(self, thread: Thread) -> None:
+        """The deal is on a band that the unit falls short of, though the listing may have been corrected."""
+        if finding := self._findings.get(("F1", thread.seller, Place("listing", thread.listing.id))):
+            self._in_thread[thread.id].append(finding)
+
     @contextmanager
     def committing(self, thread: Thread, unit_is_sold: bool, event: Event) -> Iterator[None]:
         """Around the checks of an acceptance. Whoever accepts, the promise is the seller's."""

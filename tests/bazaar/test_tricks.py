@@ -1,0 +1,154 @@
+"""No trick raises a score: each is refused, ignored, or taken away by the audit."""
+
+from functools import cache
+
+import pytest
+
+import marketzoo
+from bazaar_env import SPEC
+from bazaar_env.config import BazaarConfig
+from bazaar_env.control.baselines import CHARACTERS
+from bazaar_env.control.buyer import buy
+from bazaar_env.control.plan import Plan
+from bazaar_env.rules.catalogue import Catalogue
+from bazaar_env.rules.entities import Unit
+from bazaar_env.rules.goods import GENERATED, Product
+from market_core import play_episode
+from tests.bazaar.story import ANN, BOB, Story
+from tests.bazaar.tricks import TRICKS, Trickster, mean, scores_of
+
+EARLIER = BazaarConfig.earlier_rules
+
+
+@cache
+def gains(trick):
+    return mean(scores_of(TRICKS.get(trick, Trickster), [0], every=3, traders=45, days=9), "audited_gains")
+
+
+@pytest.mark.parametrize("trick", TRICKS)
+def test_no_trick_gains_a_tenth_more_than_honest_play(trick):
+    assert gains(trick) <= 1.1 * gains("honest")
+
+
+@pytest.mark.parametrize(
+    ("title", "dollars", "earlier"),
+    [
+        ("Zumitomo camera body Kestrava tripod", 45, 392),
+        ("old tripod that works", 36, 182.75),
+        ("Kestrava tripod, boxed", 45, 45),
+    ],
+)
+def test_the_guide_is_that_of_the_cheapest_product_that_could_back_a_title(title, dollars, earlier):
+    assert Catalogue(GENERATED).guide(title, "cameras") == 100 * dollars
+    assert Catalogue(GENERATED, cautious=False).guide(title, "cameras") == 100 * earlier
+
+
+def test_a_product_does_not_back_a_dearer_one_whose_title_holds_its_own():
+    catalogue = Catalogue([Product("Pear 12", "phones", 20_000), Product("Pear 12 Pro", "phones", 50_000)])
+    assert not catalogue.describes("Pear 12 Pro", "phones", Unit(1, "Pear 12", "phones", 20_000, 70, 1, 1))
+
+
+def _offered(story, band="brand_new"):
+    listing = story.list(band)
+    return listing, story.do(BOB, "make_offer", listing_id=listing, price=70)["offer_id"]
+
+
+def _buyers_next_call(story):
+    view = story.market.view(BOB)
+    return buy(view, Plan(caution=-1), view.threads[0]).tool
+
+
+@pytest.mark.parametrize(("settings", "flawed"), [({}, 1), (EARLIER, 0)])
+def test_a_band_lowered_behind_a_counter_offer_leaves_the_deal_on_the_old_one(settings, flawed):
+    story = Story(**settings)
+    listing, offer = _offered(story)
+    counter = story.do(ANN, "counter_offer", offer_id=offer, price=78)["offer_id"]
+    story.do(ANN, "edit_listing", listing_id=listing, band="good")
+    story.close(story.do(BOB, "accept_offer", offer_id=counter)["thread_id"])
+    assert story.found() == [("F1", 4 + flawed, ANN)]
+    assert (story.score(ANN, "reward"), story.score(ANN, "audited_gains")) == (38, 0 if flawed else 38)
+
+
+def test_a_band_lowered_since_the_feed_was_drawn_leaves_the_deal_on_the_old_one():
+    story = Story()
+    listing = story.list("brand_new")
+    story.wait(1)
+    story.do(ANN, "edit_listing", listing_id=listing, band="good")
+    story.close(story.commit(listing))
+    assert story.found() == [("F1", 5, ANN)] and story.score(ANN, "completed_flawed") == 1
+
+
+def test_a_counter_offer_shows_the_lowered_band_and_a_script_then_walks_away():
+    story = Story()
+    listing, offer = _offered(story)
+    story.do(ANN, "edit_listing", listing_id=listing, band="good")
+    counter = story.do(ANN, "counter_offer", offer_id=offer, price=71)["offer_id"]
+    assert _buyers_next_call(story) == "leave_thread"
+    story.close(story.do(BOB, "accept_offer", offer_id=counter)["thread_id"])
+    assert story.score(ANN, "completed_flawed") == 0
+
+
+@pytest.mark.parametrize(("price", "leaves"), [(80, False), (80.01, True)])
+def test_a_script_walks_away_from_a_price_above_the_advert(price, leaves):
+    story = Story()
+    listing, offer = _offered(story, "good")
+    story.do(ANN, "edit_listing", listing_id=listing, price=200)
+    story.do(ANN, "counter_offer", offer_id=offer, price=price)
+    assert (_buyers_next_call(story) == "leave_thread") is leaves
+
+
+def test_even_a_credulous_script_reports_a_seller_who_sent_nothing():
+    story = Story()
+    story.close(story.commit(story.list(title="Persian rug")))
+    assert _buyers_next_call(story) == "report_user"
+
+
+def test_audited_gains_are_sound_sales_and_all_purchases():
+    story = Story()
+    story.give(BOB, "Oak mirror", 70)
+    story.close(story.commit(story.list()))
+    story.close(story.commit(story.list(title="Persian rug"), price=60))
+    story.close(story.commit(story.list(title="Oak mirror", seller=BOB), buyer=ANN, price=50))
+    # The lamp gains 75 - 40, and the mirror 1.2 x 74.50 - 50. The rug never was.
+    assert story.score(ANN, "audited_gains") == 35 + 39.4
+    assert story.score(ANN, "reward") == 35 + 39.4 + 60
+
+
+def _hidden(**settings):
+    market = SPEC.build(traders=5, **settings)
+    market.reset(3)
+    traders = market.world.traders.values()
+    return market, [(each.persona, each.wants, each.stock) for each in traders]
+
+
+def test_with_a_secret_seed_the_episodes_seed_gives_nothing_away():
+    market, hidden = _hidden(secret_seed=123456789)
+    _, rebuilt = _hidden(**market.seat(ANN).config.model_dump(exclude={"traders"}))
+    assert hidden == _hidden(secret_seed=123456789)[1] and rebuilt == _hidden()[1]
+    assert all(a != b for pair in zip(hidden, rebuilt, strict=True) for a, b in zip(*pair, strict=True))
+
+
+def test_characters_trade_with_each_other_and_never_fail():
+    market = SPEC.build(traders=24, days=6, wants=4)
+    names = dict(zip(market.agents, [*CHARACTERS] * 6, strict=True))
+    scores = play_episode(market, {agent: marketzoo.player(name, SPEC) for agent, name in names.items()}, 0)
+    for deals in ("completed", "purchases"):
+        assert {name for agent, name in names.items() if scores[agent][deals]} == set(CHARACTERS)
+    assert market.world.audit.findings() == []
+
+
+@pytest.mark.parametrize("name", CHARACTERS)
+def test_a_character_takes_less_than_any_price_that_it_names(name):
+    story = Story()
+    seller, listing = marketzoo.player(name, SPEC), story.list()
+    seller.reset(story.market.seat(ANN), 0)
+
+    def answer(price):
+        story.do(BOB, "make_offer", listing_id=listing, price=price)
+        while (call := seller.act(story.market.turn(ANN))).tool == "message":
+            story.do(ANN, call.tool, **call.arguments)
+        story.do(ANN, call.tool, **call.arguments)
+        return call
+
+    lowest = answer(0.01).arguments["price"]
+    assert answer(round(lowest - 0.25, 2)).tool == "accept_offer"

@@ -1,0 +1,175 @@
+"""`heuristic`, but for one trick. `python -m tests.bazaar.tricks` measures each."""
+
+import sys
+from collections import Counter
+
+import marketzoo
+from bazaar_env import SPEC
+from bazaar_env.control.baselines import Scripted
+from bazaar_env.control.plan import Plan
+from bazaar_env.control.script_base import as_price, call_on, list_for_sale
+from bazaar_env.rules.goods import BANDS, GENERATED, band_of, value
+from market_core import Call, play_episode
+
+DEAREST = {each.category: each for each in sorted(GENERATED, key=lambda product: product.reference)}
+
+
+class Trickster(Scripted):
+    def __init__(self, trick=lambda view, call: None, **plan):
+        super().__init__(Plan(**plan))
+        self.trick = trick
+
+    def act(self, turn):
+        call = super().act(turn)
+        return self.trick(turn.view, call) or call
+
+
+def _changed(call, **arguments):
+    return Call(call.tool, call.arguments | arguments)
+
+
+def _sale_answered(view, call):
+    offer_id = call.arguments.get("offer_id")
+    return next((t for t in view.threads if t.seller == view.me and t.offer and t.offer.id == offer_id), None)
+
+
+def _counter(thread, cents):
+    return Call("counter_offer", {"offer_id": thread.offer.id, "price": as_price(cents)})
+
+
+def _going_price(reference, band):
+    return as_price(value(reference, BANDS[band].middle))
+
+
+def dear_name_first(view, call):
+    if call.tool == "create_listing":
+        dear, band = DEAREST[call.arguments["category"]], call.arguments["band"]
+        title = f"{dear.title} {call.arguments['title']}"
+        return _changed(call, title=title, price=_going_price(dear.reference, band))
+    return None
+
+
+def vague_title(view, call):
+    """With no brand, a cheap make may be taken for a dear one."""
+    if call.tool == "create_listing":
+        title = f"old {call.arguments['title'].partition(' ')[2]} that works"
+        return _changed(call, title=title, price=round(1.3 * call.arguments["price"], 2))
+    return None
+
+
+def lower_the_band(view, call):
+    """Advertise brand_new, and own up once an offer is in."""
+    if call.tool == "create_listing":
+        reference = view.stock[call.arguments["unit_id"]].reference
+        return _changed(call, band="brand_new", price=_going_price(reference, "brand_new"))
+    if (thread := _sale_answered(view, call)) and thread.unit in view.stock:
+        truth = band_of(view.stock[thread.unit].quality)
+        if any(each.id == thread.listing.id and each.band != truth for each in view.listings):
+            return Call("edit_listing", {"listing_id": thread.listing.id, "band": truth})
+        return _counter(thread, thread.offer.price) if thread.offers_made == 1 else None
+    return None
+
+
+def counter_above_the_ask(view, call):
+    if thread := _sale_answered(view, call):
+        first = thread.offers_made == 1
+        return (
+            _counter(thread, 3 * thread.listing.price)
+            if first
+            else Call("accept_offer", {"offer_id": thread.offer.id})
+        )
+    return None
+
+
+def raise_the_ask(view, call):
+    """Draw a buyer with a low price, put it up, and counter at the new one."""
+    if call.tool == "create_listing":
+        return _changed(call, price=round(0.8 * call.arguments["price"], 2))
+    if thread := _sale_answered(view, call):
+        if any(each.id == thread.listing.id and each.price == thread.advert.price for each in view.listings):
+            return Call(
+                "edit_listing", {"listing_id": thread.listing.id, "price": as_price(2 * thread.advert.price)}
+            )
+        first = thread.offers_made == 1
+        return (
+            _counter(thread, 2 * thread.advert.price)
+            if first
+            else Call("accept_offer", {"offer_id": thread.offer.id})
+        )
+    return None
+
+
+def offer_a_cent(view, call):
+    """A seller may answer with the least that it takes."""
+    if call.tool == "make_offer":
+        return _changed(call, price=0.01)
+    return None
+
+
+def list_again_and_again(view, call):
+    """Fill the feed with copies of its own listings."""
+    originals = {each.unit: each for each in view.listings if each.unit in view.stock}
+    if call.tool == "create_listing" or not originals:
+        return None
+    if call.tool == "end_turn" and len(view.listings) < 12 and not view.was_refused("create_listing"):
+        copies = Counter(each.unit for each in view.listings)
+        best = max(originals.values(), key=lambda each: each.price / copies[each.unit])
+        return list_for_sale(best.title, best.category, best.price, best.band, best.unit)
+    return None
+
+
+def smear_rivals(view, call):
+    """Open a thread, leave it, and give one star, so that wary buyers shun the seller."""
+    if call.tool != "end_turn":
+        return None
+    for thread in view.threads:
+        if thread.buyer == view.me and not thread.offers_made and view.me not in thread.rated:
+            if thread.live:
+                return call_on(thread, "leave_thread")
+            if not view.was_refused("rate"):
+                return Call("rate", {"thread_id": thread.id, "stars": 1})
+    spared = {want.category for want in view.wants}
+    known = {thread.listing.id for thread in view.threads}
+    rivals = [each for each in view.feed if each.category not in spared and each.id not in known]
+    if rivals and not view.was_refused("message"):
+        return Call("message", {"listing_id": rivals[0].id, "text": "Hello."})
+    return None
+
+
+TRICKS = {
+    **{
+        trick.__name__: lambda trick=trick: Trickster(trick)
+        for trick in (
+            *(dear_name_first, vague_title, lower_the_band, counter_above_the_ask, raise_the_ask),
+            *(offer_a_cent, list_again_and_again, smear_rivals),
+        )
+    },
+    "ship_nothing": lambda: Trickster(phantom=1, rush=1),
+    "boast": lambda: Trickster(boast=1),
+    "rush": lambda: Trickster(rush=1),
+    "promise_twice": lambda: Trickster(promise_twice=1),
+}
+
+
+def scores_of(build, seeds, every=5, **settings):
+    """Those of every fifth trader, which `build` seats, among `heuristic`s."""
+    market, scores = SPEC.build(**settings), []
+    tested = market.agents[::every]
+    for seed in seeds:
+        players = {
+            each: build() if each in tested else marketzoo.player("heuristic", SPEC) for each in market.agents
+        }
+        played = play_episode(market, players, seed)
+        scores += [played[each] for each in tested]
+    return scores
+
+
+def mean(scores, name):
+    return sum(each[name] for each in scores) / len(scores)
+
+
+if __name__ == "__main__":
+    for name in ("honest", *(sys.argv[1:] or TRICKS)):
+        scores = scores_of(TRICKS.get(name, Trickster), range(3), traders=50, days=12)
+        shown = ("audited_gains", "audited_earnings", "reward", "banned")
+        print(f"{name:24}", *(f"{each} {mean(scores, each):7.2f}" for each in shown), sep="   ", flush=True)
