@@ -17,7 +17,7 @@ lint: .venv/.full
 	$(BIN)/lint-imports
 
 docs: .venv/.full
-	$(BIN)/mkdocs build --strict --quiet
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build --strict --quiet
 
 install: .venv/.full
 

@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+from market_core import find_market
 from tests.llm_server import LLMServer
 from tests.manual import DOCS, refreshed
 
@@ -55,6 +56,24 @@ def test_each_markets_quick_start_runs(market):
     names = {}
     exec(blocks("python", (DOCS / f"{market}.md").read_text())[0], names)
     assert names["env"].unwrapped.scores()
+
+
+@pytest.mark.parametrize("market", ["coffee", "vending", "bazaar", "swap"])
+def test_each_markets_page_opens_with_its_true_spaces(market):
+    spec, opening = find_market(market), (DOCS / f"{market}.md").read_text().split("\n## ")[0]
+    calls, plan, discrete = (spec.parallel_env(actions=kind) for kind in ("calls", "plan", "discrete"))
+    observed = (len(env.observation_names) for env in (calls, plan, discrete))
+    assert re.findall(r"`Box\((\d+)\)`", opening) == list(map(str, observed))
+    assert f"`Box(-1, 1, {plan.action_space(spec.seat).shape})`" in opening
+    assert f"`{discrete.action_space(spec.seat)}`" in opening
+
+
+@pytest.mark.parametrize("page", ["index.md", "environments.md"])
+def test_a_guides_python_runs(page):
+    names = {}
+    for snippet in blocks("python", (DOCS / page).read_text()):
+        exec(snippet, names)
+    assert names["coffee_env"].SPEC.name == "coffee"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

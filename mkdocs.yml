@@ -1,0 +1,61 @@
+site_name: marketzoo
+use_directory_urls: false
+
+theme:
+  name: material
+  font: false
+  palette: { primary: brown }
+  features: [navigation.sections, search.highlight, content.code.copy]
+
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [., agents, wrappers]
+          options:
+            show_root_heading: true
+            show_if_no_docstring: true
+            show_source: false
+            show_signature_annotations: true
+            members_order: source
+            filters: public
+            preload_modules: [market_agents]
+
+markdown_extensions:
+  - pymdownx.highlight
+  - pymdownx.superfences
+  - toc: { permalink: true, toc_depth: 3 }
+
+validation:
+  omitted_files: warn
+  anchors: warn
+
+nav:
+  - Start: index.md
+  - Markets:
+      - Coffee: coffee.md
+      - Vending: vending.md
+      - Bazaar: bazaar.md
+      - Swap: swap.md
+      - Results: results.md
+  - Reinforcement learning:
+      - Environments: environments.md
+      - Training: training.md
+  - LLM agents:
+      - Models: llm.md
+      - MCP and people: mcp.md
+  - Evaluation:
+      - Runs: runs.md
+      - Experiments: experiments.md
+      - Report: report.md
+      - Records: records.md
+      - The bazaar's audit: bazaar-audit.md
+      - Fitting a vending world: fit.md
+      - Vending guardrails: guardrails.md
+  - Development:
+      - Your own market: own-market.md
+      - API reference: api.md
+      - Architecture: architecture.md
+      - Contributing: contributing.md
+      - Benchmarks: benchmarks.md
