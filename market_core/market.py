@@ -132,6 +132,11 @@ class Market(ABC, Generic[ConfigT]):
     def describe(self, agent: str) -> str:
         """The text observation."""
 
+    @staticmethod
+    def changes(earlier: Sequence[str], text: str) -> str:
+        """A text observation for a reader who remembers the earlier ones. It may leave out what is known."""
+        return text
+
     @abstractmethod
     def observe(self, agent: str) -> Floats:
         """A fresh array, named by `observation_names`."""
@@ -296,6 +301,7 @@ class Market(ABC, Generic[ConfigT]):
             feature_names=self.feature_names,
             action_names=self.action_names,
             decoder=self.decoder(agent),
+            changes=self.changes,
         )
 
     def turn(self, agent: str, reads: frozenset[str] = EVERYTHING) -> Turn:

@@ -1,7 +1,7 @@
 """What a player is given, and what it must do."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -112,6 +112,8 @@ class Seat:
     feature_names: tuple[str, ...] = ()
     action_names: tuple[str, ...] = ()
     decoder: Decoder | None = None
+    changes: Callable[[Sequence[str], str], str] | None = None
+    """The market's `changes`, for a player that remembers the text observations that it has read."""
 
     @property
     def action_space(self) -> spaces.Dict:

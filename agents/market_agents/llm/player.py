@@ -44,6 +44,8 @@ class LLMPlayer(Player):
         self._owes_result = False
         self._answered_period: int | None = None
         self._observation_is_due = False
+        self._observations: list[str] = []
+        """Those that the model has been shown since its last summary, each in full."""
         self._summary_is_due = False
         self._silences = 0
         """Replies in a row with no call, since the seat last acted."""
@@ -89,12 +91,14 @@ class LLMPlayer(Player):
         while True:
             if self._summary_is_due:
                 self._memory.compact()
+                self._observations.clear()
                 self._summary_is_due, self._observation_is_due = False, True
             prompt = self._prompt(turn)
             reply = self._client.recorded("reply", partial(self._send, prompt))
             self._summary_is_due = reply.memory_full or reply.overflow
             if not reply.overflow:
                 steps.append(Step(prompt, reply, repaired(reply.calls, steps)))
+                self._observations += [turn.text] * self._observation_is_due
                 self._observation_is_due = False
                 return reply
 
@@ -103,7 +107,10 @@ class LLMPlayer(Player):
         if self._memory.steps and not (previous := self._memory.steps[-1].reply).calls:
             parts.append(f"{CUT_OFF if previous.cut_off else NO_CALL} {self._mode.reminder}")
         if self._observation_is_due:
-            parts.append(turn.text or f"Day {turn.day}.")
+            changes = self.seat.changes if self._observations else None
+            parts.append(
+                (changes(self._observations, turn.text) if changes else turn.text) or f"Day {turn.day}."
+            )
         return "\n\n".join(parts)
 
     def _send(self, prompt: str) -> Reply:
