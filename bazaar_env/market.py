@@ -88,7 +88,7 @@ class Bazaar(Market[BazaarConfig]):
         return self.world, self.world.traders[agent]
 
     def end_round(self) -> None:
-        clock.end_round(self.world)
+        clock.end_round(self.world, self.day_closed)
 
     def briefing(self, agent: str) -> str:
         return text.briefing_of(self.world, self.world.traders[agent])

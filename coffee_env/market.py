@@ -25,7 +25,7 @@ from coffee_env.observe.sales_history import DailySales, last_sales
 from coffee_env.observe.summary import SUMMARY_NAMES
 from coffee_env.observe.view import View, copy_what_is_known
 from coffee_env.rules import clock
-from coffee_env.rules.kernel_api import apply_move, close_slot, survey
+from coffee_env.rules.kernel_api import apply_move, close_slot, open_next_day, survey
 from coffee_env.rules.mail import Mail
 from coffee_env.rules.refusals import WORDING
 from coffee_env.rules.setup import blank_worlds
@@ -118,7 +118,9 @@ class CoffeeMarket(Market[CoffeeConfig]):
 
     def end_round(self) -> None:
         day = self.day
-        close_slot(self._worlds, self.firms)
+        if close_slot(self._worlds, self.firms):
+            self.day_closed()
+            open_next_day(self._worlds, self.firms)
         self._open_slot()
         if self.day != day:
             self.sales_history.append(last_sales(self.world, self.firms, self.roles))

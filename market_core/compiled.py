@@ -6,7 +6,7 @@ from typing import Annotated, Any, Protocol, TypeVar, cast, get_args, get_origin
 import numba
 import numpy as np
 
-from market_core.jit.cache import key_on_sources
+from market_core.jit.cache import enable_cache
 from market_core.jit.dispatch import announce_compiles, widen_numbers
 
 __all__ = ["Array", "Float32", "Int8", "Int16", "Int32", "allocating_kernel", "dtype_of", "kernel"]
@@ -53,11 +53,9 @@ def allocating_kernel(function: F) -> F:
 
 
 def _compile(function: F, **options: Any) -> F:
-    dispatcher = numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(
-        function
-    )
+    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
     if not numba.config.DISABLE_JIT:
-        key_on_sources(dispatcher, function.__module__)
+        enable_cache(dispatcher)
         widen_numbers(dispatcher)
         announce_compiles(function.__module__)
     return cast(F, dispatcher)

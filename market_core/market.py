@@ -3,7 +3,7 @@
 import hashlib
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeVar
@@ -66,6 +66,8 @@ class Market(ABC, Generic[ConfigT]):
     """The entries of the observation that a discrete action is chosen from."""
     action_names: tuple[str, ...] = ()
     """The discrete actions of all roles, with the idle call first. Empty if the market has no `decoder`."""
+    on_day_closed: Callable[[], None] | None = None
+    """Set by whoever records the episode."""
 
     def __init__(self, config: ConfigT) -> None:
         self.config = config
@@ -209,6 +211,11 @@ class Market(ABC, Generic[ConfigT]):
         self.rounds = 0
         self.results = {}
         self.start()
+
+    def day_closed(self) -> None:
+        """If a morning changes the scores, call this from `end_round` before it: they are recorded here."""
+        if self.on_day_closed:
+            self.on_day_closed()
 
     def play(self, actions: Mapping[str, Any]) -> dict[str, Result]:
         """Play a round, and give its results in the order applied. Sleepers' actions are ignored."""

@@ -18,7 +18,7 @@ from vending_env.observe.sales_history import Day, SalesHistory
 from vending_env.observe.summary import summary_names
 from vending_env.observe.view import View
 from vending_env.rules.appraisal import appraise
-from vending_env.rules.day import close_day, open_day
+from vending_env.rules.day import next_day, open_day, sell_for_a_day
 from vending_env.rules.setup import world_of
 from vending_env.scores import day_figures, operator_scores
 from vending_env.state import MONTH, WEEK, copy_of, table
@@ -72,7 +72,7 @@ class VendingMarket(Market[VendingConfig]):
         revenue, cost, stock, written_off = (
             int(books[account]) for account in ("revenue", "cost_of_sales", "stock_value", "waste")
         )
-        sales = table(scratch.sales)[: close_day(shop, world.demand, self.seed, scratch)].copy()
+        sales = table(scratch.sales)[: sell_for_a_day(shop, world.demand, self.seed, scratch)].copy()
         cost = int(books["cost_of_sales"]) - cost
         day = Day(
             sales=sales,
@@ -87,6 +87,8 @@ class VendingMarket(Market[VendingConfig]):
             regret=regret,
         )
         self.records.days.append(day)
+        self.day_closed()
+        next_day(shop, world.demand, self.seed)
 
     @property
     def live_view(self) -> View:

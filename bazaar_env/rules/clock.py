@@ -1,6 +1,6 @@
 """Time: the opening, who wakes and what they are shown, arrivals, and each trader's weekly supply."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -44,15 +44,17 @@ def end_turn(world: World, me: Trader) -> Json:
     return {}
 
 
-def end_round(world: World) -> None:
+def end_round(world: World, day_closed: Callable[[], None]) -> None:
     world.calls_made += 1
     if world.calls_made == world.config.calls_per_tick:
         world.awake.clear()
-    _wait_for_someone(world)
+    _wait_for_someone(world, day_closed)
 
 
-def _wait_for_someone(world: World) -> None:
+def _wait_for_someone(world: World, day_closed: Callable[[], None] = lambda: None) -> None:
     while not world.awake and not world.over:
+        if (world.tick + 1) % world.config.ticks_per_day == 0:
+            day_closed()
         world.tick += 1
         _arrivals(world)
         if world.tick % world.config.ticks_per_day == 0:

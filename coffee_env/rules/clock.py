@@ -60,16 +60,24 @@ def turn_key(world: World, me: int) -> int:
 
 @kernel
 def end_slot(world: World, firms: Firms) -> None:
-    world.awake = (world.awake | world.woken) & world.trading
-    world.woken = 0
-    world.slot += 1
-    if not world.awake or world.slot == world.terms.slots:
-        _turn_the_day(world, firms)
+    if leave_slot(world, firms):
+        next_day(world, firms)
 
 
 @kernel
-def _turn_the_day(world: World, firms: Firms) -> None:
+def leave_slot(world: World, firms: Firms) -> bool:
+    """Whether it was the day's last. If so, the evening is played, and `next_day` is due."""
+    world.awake = (world.awake | world.woken) & world.trading
+    world.woken = 0
+    world.slot += 1
+    if world.awake and world.slot != world.terms.slots:
+        return False
     _evening(world, firms)
+    return True
+
+
+@kernel
+def next_day(world: World, firms: Firms) -> None:
     world.day += 1
     world.slot = 0
     if world.day < world.terms.days:

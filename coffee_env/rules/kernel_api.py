@@ -1,6 +1,6 @@
 """The kernels that Python calls in every slot. They take arrays, which Numba unpacks faster than records."""
 
-from coffee_env.rules.clock import end_slot, turn_key
+from coffee_env.rules.clock import leave_slot, next_day, turn_key
 from coffee_env.rules.moves import apply
 from coffee_env.rules.stock import objective
 from coffee_env.state import Firms, World
@@ -23,8 +23,13 @@ def apply_move(
 
 
 @kernel
-def close_slot(worlds: Array[World], firms: Firms) -> None:
-    end_slot(worlds[0], firms)
+def close_slot(worlds: Array[World], firms: Firms) -> bool:
+    return leave_slot(worlds[0], firms)
+
+
+@kernel
+def open_next_day(worlds: Array[World], firms: Firms) -> None:
+    next_day(worlds[0], firms)
 
 
 @kernel

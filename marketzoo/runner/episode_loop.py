@@ -66,6 +66,8 @@ class EpisodeLoop:
         """The day on which each changed player first differed from its record."""
         self._seated: dict[str, Player] = {}
         self._scores: dict[str, Json] = {}
+        self._closings: list[dict[str, Json]] = []
+        self.market.on_day_closed = lambda: self._closings.append(self.market.scores())
 
     def play(self) -> None:
         """Catch up with the journal, and go on to the end. Whatever stops it is noted and raised."""
@@ -142,9 +144,13 @@ class EpisodeLoop:
         return calls
 
     def _end_day(self) -> None:
-        scores = as_stored(self.market.scores())
-        self._settle_state("day", scores=changes(self._scores, scores), daily=self.market.daily())
+        """A recorded day that is not marked `closing` has the scores of the morning after it."""
+        market, recorded = self.market, self._cursor.ahead
+        at_close = self._closings and market.awake() and (recorded is None or recorded.get("closing"))
+        scores = as_stored(self._closings[0] if at_close else market.scores())
+        self._settle_state("day", scores=changes(self._scores, scores), closing=True, daily=market.daily())
         self._scores = scores
+        self._closings.clear()
 
     def _end(self) -> None:
         self._settle_state("end", scores=self.market.scores(), usage=self._cursor.spending.usage)

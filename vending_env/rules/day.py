@@ -57,7 +57,14 @@ def open_day(shop: Shop, demand: Demand, seed: int) -> None:
 
 @kernel
 def close_day(shop: Shop, demand: Demand, seed: int, scratch: DemandScratch) -> int:
-    """Sales and visit fees, and then the next day's opening. Returns the number of `scratch.sales`."""
+    sales = sell_for_a_day(shop, demand, seed, scratch)
+    next_day(shop, demand, seed)
+    return sales
+
+
+@kernel
+def sell_for_a_day(shop: Shop, demand: Demand, seed: int, scratch: DemandScratch) -> int:
+    """Sales and visit fees. Returns the number of `scratch.sales`."""
     books, sales = shop.books[0], 0
     weigh_day(shop, demand, scratch.effects)
     for at in range(len(shop.machines)):
@@ -70,10 +77,15 @@ def close_day(shop: Shop, demand: Demand, seed: int, scratch: DemandScratch) -> 
             books.visit_fees += books.terms.visit_fee
             books.cash -= books.terms.visit_fee
     books.closing_assets[books.day % (MONTH + 1)] = books.cash + books.stock_value
+    return sales
+
+
+@kernel
+def next_day(shop: Shop, demand: Demand, seed: int) -> None:
+    books = shop.books[0]
     books.day += 1
     if books.day < books.terms.days:
         open_day(shop, demand, seed)
-    return sales
 
 
 @kernel
