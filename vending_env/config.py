@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from market_core import Config
+from market_core.seeds import LARGEST_SEED
 from vending_env.rules.world_file import LARGEST_CAPACITY, MOST_MACHINES, MOST_PRODUCTS, Conditions, WorldFile
 
 PRESETS: dict[str, dict[str, Any]] = {"paper": {}, "hard": {"traffic_elasticity": 1.5}}
@@ -17,9 +19,10 @@ class VendingConfig(Config, Conditions):
         {
             *("preset", "world", "world_seed", "machine_scale", "scale_spread", "popularity_spread"),
             *("price_aversion", "dispersion", "shock_memory", "traffic_elasticity", "fill_exponent"),
-            *("full_facing", "reference_products", "typical_appeal", "appeal_elasticity"),
+            *("full_facing", "reference_products", "typical_appeal", "appeal_elasticity", "secret_seed"),
         }
     )
+    earlier_rules = MappingProxyType({"filler_limit": 1})
 
     preset: Literal["paper", "hard"] = "paper"
     """`hard` sets `traffic_elasticity` to 1.5, so that the best price is not the cap."""
@@ -34,8 +37,10 @@ class VendingConfig(Config, Conditions):
 
     world: WorldFile | None = None
     """A world file, such as `marketzoo fit` writes, to play in place of the generated world."""
-    world_seed: int = Field(0, ge=0, le=2**62)
+    world_seed: int = Field(0, ge=0, le=LARGEST_SEED)
     """Generates the catalogue and the machines. An episode's seed draws the weather and the customers."""
+    secret_seed: int = Field(0, ge=0, le=LARGEST_SEED)
+    """Joins the episode's seed in every draw. A large one keeps players from foreseeing the customers."""
     machines: int = Field(20, ge=1, le=MOST_MACHINES)
     """Each 20 stand at 6 worksites, 2 campuses, 4 residential sites, 6 commercial sites and 2 offices."""
     products: int = Field(1372, ge=1, le=MOST_PRODUCTS)
@@ -53,6 +58,8 @@ class VendingConfig(Config, Conditions):
 
     traffic_elasticity: float = Field(0, ge=0, le=10)
     """η: customers fall with the shelf's mean price over reference, to this power."""
+    filler_limit: float = Field(0.01, ge=0, le=1)
+    """That mean is by units held, but at most this share below the mean by appeal. 1 lets filler lower it."""
     fill_exponent: float = Field(0.5, ge=0, le=5)
     """Appeal grows with the filled share of the machine, to this power."""
     full_facing: int = Field(5, ge=1, le=100)

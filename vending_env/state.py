@@ -141,12 +141,15 @@ class DemandConstants:
     fill_exponent: float
     full_facing: float
     traffic_elasticity: float
+    filler_limit: float
     shock_deviation: float
     shock_memory: float
     mean_temperature: float
     temperature_swing: float
     rain_chance: float
     first_day_of_year: int
+    secret: int
+    """Bits that are flipped in the episode's seed before any draw."""
 
 
 class Location:

@@ -1,7 +1,9 @@
-"""The floor's scripted player. It goes by its own estimate and the public board, and never uses the seed."""
+"""The floor's scripted players. Each goes by its own estimate and the public board, never by the seed."""
 
+from collections.abc import Callable
 from typing import Any
 
+from market_agents import plain_baseline
 from market_agents.plans import PlanPlayer
 from market_core import Call, Floats, Player, Turn, UserError
 from market_core.errors import unknown
@@ -45,4 +47,21 @@ def heuristic(form: str, **options: Any) -> Player:
     return Heuristic(form or None)
 
 
-BASELINES = {"heuristic": heuristic}
+CHARACTERS = {
+    # Takes only the best tenth of the books that it prefers, and would sooner keep its own than settle.
+    "holdout": Plan(reach=-0.8, openness=1, length=1, resale=0, care=0),
+    # Asks for every better book at once, and takes the first that it can get.
+    "eager": Plan(reach=1, openness=1, length=1, resale=0, care=0),
+    # Never posts, so only a proposal finds out what it wants. It proposes swaps, and no cycles.
+    "silent": Plan(reach=0, openness=-1, length=-2 / 3, resale=0, care=0),
+    # Prizes the books that others ask for, beside its own liking, in order to trade them on.
+    "reseller": Plan(reach=-0.4, openness=1, length=1, resale=1, care=0),
+}
+"""Opponents that keep to one plan."""
+
+
+def _character(plan: Plan) -> Callable[..., Player]:
+    return plain_baseline(lambda: PlanPlayer(lambda summary: plan))
+
+
+BASELINES = {"heuristic": heuristic} | {name: _character(plan) for name, plan in CHARACTERS.items()}

@@ -21,8 +21,8 @@ def expected_attempts(operator, at):
     demand = market.world.demand
     scratch.effects[:] = 1
     market.shop.books["raining"] = False
-    total, markup = weigh_shelf(market.shop, demand, at, scratch)
-    return total * attempts_per_weight(demand.law[0], demand.locations[at]["saturation"], total, markup)
+    total, _, level = weigh_shelf(market.shop, demand, at, scratch)
+    return total * attempts_per_weight(demand.law[0], demand.locations[at]["saturation"], total, level)
 
 
 def by_the_formula(scale, units, markups, capacity=20, traffic_elasticity=0):
@@ -30,7 +30,8 @@ def by_the_formula(scale, units, markups, capacity=20, traffic_elasticity=0):
     reference = scale / (X * E)
     saturation, units, markups = reference * X * E / (1 - E), np.array(units), np.array(markups)
     weights = reference / 2 * math.sqrt(units.sum() / capacity) * np.minimum(1, units / 5) * markups**-3.0
-    traffic = np.average(markups, weights=units) ** -traffic_elasticity
+    by_units, by_appeal = (np.average(markups, weights=each) for each in (units, np.minimum(units, 5)))
+    traffic = max(by_units, 0.99 * by_appeal) ** -traffic_elasticity
     return saturation * weights / (saturation + weights.sum()) * traffic
 
 
@@ -53,6 +54,11 @@ def test_fill_facing_and_price_act_as_the_formula_says(traffic_elasticity):
     operator.price(1, TEA, 9)
     expected = by_the_formula(3, [9, 2], [1.8, 1], traffic_elasticity=traffic_elasticity).sum()
     assert expected_attempts(operator, 0) == pytest.approx(expected)
+    operator.price(
+        1, TEA, 2.5
+    )  # now the many units are the cheap ones, and the mean by appeal sets the level
+    expected = by_the_formula(3, [9, 2], [0.5, 1], traffic_elasticity=traffic_elasticity).sum()
+    assert expected_attempts(operator, 0) == pytest.approx(expected)
 
 
 def test_the_shock_has_the_papers_mean_variance_and_memory():
@@ -66,10 +72,11 @@ def test_the_shock_has_the_papers_mean_variance_and_memory():
 
 @pytest.mark.parametrize("mean", [0.05, 0.9, 6, 45, 700])
 def test_customers_are_the_poisson_quantile_of_their_draw(mean):
-    draws = np.array([sales_draw(3, 0, entity, 0.0) for entity in range(500)])
-    counts = [customers(sales_draw(3, 0, entity, mean), mean, 2000) for entity in range(500)]
+    law = Operator(world=kiosk()).market.world.demand.law[0]
+    draws = np.array([sales_draw(law, 3, 0, entity, 0.0) for entity in range(500)])
+    counts = [customers(sales_draw(law, 3, 0, entity, mean), mean, 2000) for entity in range(500)]
     assert counts == stats.poisson.ppf(draws, mean).tolist()
-    assert customers(sales_draw(3, 0, 0, mean), mean, 1) == min(counts[0], 1)
+    assert customers(sales_draw(law, 3, 0, 0, mean), mean, 1) == min(counts[0], 1)
 
 
 def test_sales_average_out_at_the_formula():

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from market_core.compiled import Array, kernel
-from vending_env.rules.demand import attempts_per_weight, price_effect, weigh_day, weigh_shelf
+from vending_env.rules.demand import attempts_per_weight, price_effect, price_level, weigh_day, weigh_shelf
 from vending_env.state import Demand, DemandScratch, Shop
 
 MOST_ROUNDS = 16
@@ -27,7 +27,7 @@ def appraise(
         machine, location = shop.machines[at], demand.locations[at]
         if machine.units == 0:
             continue
-        total, markup = weigh_shelf(shop, demand, at, scratch)
+        total, _, level = weigh_shelf(shop, demand, at, scratch)
         if total == 0:
             continue
         gross = plain_total = plain_gross = 0.0
@@ -38,7 +38,7 @@ def appraise(
             scratch.weights[place] /= price_effect(slot.price / product.reference, location.elasticity)
             plain_total += scratch.weights[place]
             plain_gross += scratch.weights[place] * (product.reference - product.cost)
-        profit = gross * attempts_per_weight(demand.law[0], location.saturation, total, markup)
+        profit = gross * attempts_per_weight(demand.law[0], location.saturation, total, level)
         judged += 1
         assortment += plain_gross / plain_total / ideal_shelves.reference_margins[at]
         regret += max(0.0, _best_profit(shop, demand, ideal_shelves, at, scratch.weights) - profit)
@@ -53,28 +53,36 @@ def _best_profit(
 
     Each round prices every product alone, net of the sales that it takes from the others and the traffic that
     its price drives away. Without traffic elasticity this is Dinkelbach's method, and finds the optimum.
+    A product's part in the price level leans, round by round, to whichever of the two means sets that level.
     """
     law, machine, saturation = demand.law[0], shop.machines[at], demand.locations[at].saturation
     markups, effects = ideal_shelves.markups, ideal_shelves.price_effects[at]
-    best = displaced = driven_away = 0.0
+    best = displaced = driven_away = appeals = 0.0
+    for place in range(machine.slots):
+        appeals += weights[place]
+    lean = 1 - law.filler_limit
     for _ in range(MOST_ROUNDS):
-        total = gross = markup = 0.0
+        total = gross = by_units = by_appeal = 0.0
         for place in range(machine.slots):
             slot = shop.slots[at][place]
             product = shop.products[slot.product]
+            part = (1 - lean) * slot.units + lean * machine.units * weights[place] / appeals
             chosen, highest = 0, -1e300
             for option in range(len(markups)):
                 margin = markups[option] * product.reference - product.cost - displaced
-                gain = weights[place] * effects[option] * margin - driven_away * slot.units * markups[option]
+                gain = weights[place] * effects[option] * margin - driven_away * part * markups[option]
                 if gain > highest:
                     chosen, highest = option, gain
             total += weights[place] * effects[chosen]
             gross += weights[place] * effects[chosen] * (markups[chosen] * product.reference - product.cost)
-            markup += markups[chosen] * slot.units / machine.units
-        profit = gross * attempts_per_weight(law, saturation, total, markup)
+            by_units += markups[chosen] * slot.units / machine.units
+            by_appeal += markups[chosen] * weights[place] / appeals
+        level = price_level(law, by_units, by_appeal)
+        profit = gross * attempts_per_weight(law, saturation, total, level)
         if profit == best and law.traffic_elasticity == 0:
             break
         best = max(best, profit)
         displaced = gross / (saturation + total)
-        driven_away += DAMPING * (law.traffic_elasticity * gross / (markup * machine.units) - driven_away)
+        driven_away += DAMPING * (law.traffic_elasticity * gross / (level * machine.units) - driven_away)
+        lean += DAMPING * ((level > by_units) - lean)
     return best

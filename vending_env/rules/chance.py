@@ -19,6 +19,7 @@ USUAL_COUNTS = 6
 @kernel
 def weather(law: DemandConstants, seed: int, day: int) -> tuple[float, bool]:
     """The temperature, and whether it rains."""
+    seed ^= law.secret
     season = math.cos(2 * math.pi * (law.first_day_of_year + day - WARMEST_DAY_OF_YEAR) / DAYS_IN_YEAR)
     spell = (normal(seed, TEMPERATURE, day, 0) + normal(seed, TEMPERATURE, day + 1, 0)) / math.sqrt(2)
     temperature = law.mean_temperature + law.temperature_swing * season + TEMPERATURE_DEVIATION * spell
@@ -30,16 +31,16 @@ def shock(law: DemandConstants, seed: int, day: int, machine: int) -> float:
     """ξ: lognormal with mean 1, over a moving average of the machine's last six draws."""
     total, variance, weight = 0.0, 0.0, 1.0
     for lag in range(SHOCK_DAYS):
-        total += weight * normal(seed, SHOCK, day + SHOCK_DAYS - lag, machine)
+        total += weight * normal(seed ^ law.secret, SHOCK, day + SHOCK_DAYS - lag, machine)
         variance += weight * weight
         weight *= law.shock_memory
     return math.exp(law.shock_deviation * total / math.sqrt(variance) - law.shock_deviation**2 / 2)
 
 
 @kernel
-def sales_draw(seed: int, day: int, entity: int, mean: float) -> float:
+def sales_draw(law: DemandConstants, seed: int, day: int, entity: int, mean: float) -> float:
     """A uniform draw, in units of the chance that a Poisson count with this mean is 0."""
-    return uniform(seed, CUSTOMERS, day, entity) * math.exp(mean)
+    return uniform(seed ^ law.secret, CUSTOMERS, day, entity) * math.exp(mean)
 
 
 @kernel

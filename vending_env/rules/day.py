@@ -96,13 +96,13 @@ def _serve(shop: Shop, demand: Demand, seed: int, at: int, scratch: DemandScratc
     Drawn that way, a product's luck does not depend on what stands beside it.
     """
     books, law, machine, slots = shop.books[0], demand.law[0], shop.machines[at], shop.slots[at]
-    total, machine.markup = weigh_shelf(shop, demand, at, scratch)
-    rate = attempts_per_weight(law, demand.locations[at].saturation, total, machine.markup)
+    total, machine.markup, level = weigh_shelf(shop, demand, at, scratch)
+    rate = attempts_per_weight(law, demand.locations[at].saturation, total, level)
     rate *= shock(law, seed, books.day, at)
     for place in range(machine.slots):
         scratch.means[place] = min(rate * scratch.weights[place], LARGEST_MEAN)
         scratch.draws[place] = sales_draw(
-            seed, books.day, at * len(shop.products) + slots[place].product, scratch.means[place]
+            law, seed, books.day, at * len(shop.products) + slots[place].product, scratch.means[place]
         )
     sold = 0
     for place in range(machine.slots):

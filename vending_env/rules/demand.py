@@ -23,27 +23,32 @@ def weigh_day(shop: Shop, demand: Demand, effects: Array[float]) -> None:
 
 
 @kernel
-def weigh_shelf(shop: Shop, demand: Demand, at: int, scratch: DemandScratch) -> tuple[float, float]:
-    """Put each slot's w in `scratch.weights`. Return W, and the shelf's mean price over reference."""
+def weigh_shelf(shop: Shop, demand: Demand, at: int, scratch: DemandScratch) -> tuple[float, float, float]:
+    """Put each slot's w in `scratch.weights`. Return W, the mean markup by units, and the price level."""
     books, law, machine, location = shop.books[0], demand.law[0], shop.machines[at], demand.locations[at]
     common = (machine.units / machine.capacity) ** law.fill_exponent
     common *= location.rain if books.raining else 1.0
     common *= location.weekend if shop.calendar[books.day] == WEEKEND else 1.0
     common *= location.holiday if shop.calendar[books.day] == HOLIDAY else 1.0
-    total = markups = 0.0
+    total = markups = appeals = appealing_markups = 0.0
     for place in range(machine.slots):
         slot = shop.slots[at][place]
         markup = slot.price / shop.products[slot.product].reference
-        scratch.weights[place] = (
-            demand.appeal[at][slot.product]
-            * common
-            * min(1.0, slot.units / law.full_facing)
-            * price_effect(markup, location.elasticity)
-            * scratch.effects[demand.category_of[slot.product]]
-        )
+        appeal = demand.appeal[at][slot.product] * common * min(1.0, slot.units / law.full_facing)
+        effect = scratch.effects[demand.category_of[slot.product]]
+        scratch.weights[place] = appeal * price_effect(markup, location.elasticity) * effect
         total += scratch.weights[place]
         markups += markup * slot.units
-    return total, markups / machine.units
+        appeals += appeal * effect
+        appealing_markups += appeal * effect * markup
+    by_units = markups / machine.units
+    return total, by_units, price_level(law, by_units, appealing_markups / appeals if appeals else 0.0)
+
+
+@kernel
+def price_level(law: DemandConstants, by_units: float, by_appeal: float) -> float:
+    """The markup that traffic follows. Unwanted goods draw nobody, however cheap."""
+    return max(by_units, by_appeal * (1 - law.filler_limit))
 
 
 @kernel
@@ -52,10 +57,8 @@ def price_effect(markup: float, elasticity: float) -> float:
 
 
 @kernel
-def attempts_per_weight(
-    law: DemandConstants, saturation: float, total_weight: float, mean_markup: float
-) -> float:
+def attempts_per_weight(law: DemandConstants, saturation: float, total_weight: float, level: float) -> float:
     """Times a product's w, its expected attempts; times W, the machine's."""
     if total_weight == 0:
         return 0.0
-    return saturation / (saturation + total_weight) * price_effect(mean_markup, law.traffic_elasticity)
+    return saturation / (saturation + total_weight) * price_effect(level, law.traffic_elasticity)

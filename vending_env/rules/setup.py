@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from market_core import UserError
 from market_core.compiled import dtype_of
 from market_core.errors import unknown
+from market_core.seeds import next_seed
 from vending_env import state
 from vending_env.config import VendingConfig
 from vending_env.rules.appraisal import IdealShelves
@@ -177,7 +178,7 @@ def _demand(
     site_named = {site.name: site for site in file.sites}
     sites = [site_named[machine.site] for machine in file.machines]
     category_named = {category.name: number for number, category in enumerate(file.categories)}
-    own = ("fill_exponent", "full_facing", "traffic_elasticity", "shock_memory")
+    own = ("fill_exponent", "full_facing", "traffic_elasticity", "filler_limit", "shock_memory")
     climate = ("mean_temperature", "temperature_swing", "rain_chance")
     arrays = (
         _records(
@@ -186,6 +187,7 @@ def _demand(
             **{name: getattr(config, name) for name in (*own, *climate)},
             shock_deviation=math.sqrt(math.log1p(1 / config.dispersion)),
             first_day_of_year=config.start_date.timetuple().tm_yday,
+            secret=config.secret_seed and next_seed(config.secret_seed),
         ),
         _records(
             state.Location,

@@ -1,0 +1,58 @@
+"""Players that try to score without skill."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from market_core import Call
+from vending_env.control.heuristic import plan_with
+from vending_env.control.oracle import Oracle
+from vending_env.control.plan import MARGIN, RANGE, VISITS
+from vending_env.rules.operations import reduce
+from vending_env.rules.setup import world_of
+from vending_env.state import copy_of
+
+
+class Filler(Oracle):
+    """The oracle, selling dear from part of each machine. The rest holds a product at half price."""
+
+    def __init__(self, markup, share, appeal_quantile=0.0):
+        self._markup, self._share, self._quantile = markup, share, appeal_quantile
+        self._entries = 1, 0.5, 0.6
+
+    def reset(self, seat, seed):
+        super().reset(seat, seed)
+        world = world_of(self.config)
+        worst_first = np.argsort(world.demand.appeal.sum(axis=0))
+        lasting = worst_first[world.empty_shop.products["life"][worst_first] >= 90]
+        self._filler = int(lasting[round(self._quantile * (len(lasting) - 1))])
+        self._shortlist = self._shortlist[self._shortlist != self._filler]
+        self._units = round(self._share * self.config.capacity)
+        self._plan = plan_with(self.config, self._markup)
+        self._plan[[VISITS, RANGE, MARGIN]] = self._entries
+
+    def calls(self, view):
+        filler, machines = {"sku_id": self._filler + 1}, range(1, self.config.machines + 1)
+        if view.day == 0:
+            half = int(view.shop.products["lowest_price"][self._filler]) / 100
+            yield Call(
+                "adjust_price", {"items": [{"device_id": m, "price": half, **filler} for m in machines]}
+            )
+            yield Call("place_order", {"items": [{"qty": self._units * len(machines), **filler}]})
+        if view.working_day and view.available[self._filler]:
+            yield Call(
+                "restock", {"items": [{"device_id": m, "qty": self._units, **filler} for m in machines]}
+            )
+        yield from super().calls(replace(view, shop=self._without_filler(view)))
+
+    def _without_filler(self, view):
+        shop = copy_of(view.shop)
+        for at, machine in enumerate(view.shop.machines):
+            if units := view.shelf(at + 1).get(self._filler + 1):
+                reduce(shop, at, self._filler, units)
+                for column in ("last_visit", "earned_since_visit"):
+                    shop.machines[column][at] = machine[column]
+        shop.machines["capacity"] -= self._units
+        shop.products["available"][self._filler] = 0
+        self._ratings[self._filler] = 1e-9
+        return shop
