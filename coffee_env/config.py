@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from coffee_env.state import DEAL_ROOM, LONGEST_PROCESS, MOST_FIRMS, ROLES, TABLE_ROOM
 from market_core import Config
+from market_core.seeds import LARGEST_SEED
 
 HIGHEST_PRICE = 1000
 MOST_KILOGRAMS = 10_000
@@ -30,7 +31,7 @@ Day = Annotated[int, Field(ge=0, le=10_000)]
 class CoffeeConfig(Config):
     secrets = frozenset(
         {"base_demand", "regulars", "demand_noise", "demand_limit", "festival_factor"}
-        | {"loyalty", "loyalty_range", "loss_chance", "delay_chance"}
+        | {"loyalty", "loyalty_range", "loss_chance", "delay_chance", "secret_seed"}
     )
 
     days: int = Field(90, ge=1, le=10_000)
@@ -96,6 +97,8 @@ class CoffeeConfig(Config):
     """Each shop's pull on consumers. Drawn from `loyalty_range` unless given."""
     loyalty_range: tuple[Factor, Factor] = (0.85, 1.15)
     """The bounds of that uniform draw."""
+    secret_seed: int = Field(0, ge=0, le=LARGEST_SEED)
+    """Joins the episode's seed in every hidden draw. A large one keeps players from rebuilding them."""
 
     loss_chance: Chance = 0.015
     """The chance that a shipment due this morning is lost."""

@@ -221,7 +221,9 @@ class Terms:
 
 
 class Secrets:
+    secret_seed: int
     seed: int
+    """The episode's, joined with `secret_seed`."""
     order_key: int
     """The seed, scrambled once for all the turn orders."""
     base_demand: Annotated[Array[float], len(GRADES)]

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from coffee_env.control.chores import next_move
-from coffee_env.control.heuristic import choose_plan
+from coffee_env.control.heuristic import STYLES, choose_plan
 from coffee_env.control.paper_roaster import next_routine_move
 from coffee_env.control.plan import ExecutorState, Plan, follow
 from coffee_env.observe.summary import Summary, summarise
@@ -14,8 +14,8 @@ from coffee_env.state import FIRM_HEADER, WORLD, Firm, Firms, World
 from market_core.compiled import Array, dtype_of, kernel
 from market_core.jit.intrinsics import prefetch, trailing_zeros
 
-SCRIPTS = ("heuristic", "passive", "paper_roaster")
-HEURISTIC, PASSIVE, PAPER_ROASTER = range(len(SCRIPTS))
+SCRIPTS = (*STYLES, "passive", "paper_roaster")
+PASSIVE, PAPER_ROASTER = range(len(STYLES), len(SCRIPTS))
 STEERED = -1
 
 
@@ -134,9 +134,9 @@ def _report(batch: Arrays, w: int, summaries: Array[Summary]) -> None:
 def plan_day(
     world: World, firms: Firms, me: int, script: int, scratch: Scratch, executor: ExecutorState
 ) -> None:
-    if script == HEURISTIC:
+    if script < PASSIVE:
         summarise(world, firms, me, scratch.summary)
-        choose_plan(world, firms[me].role, scratch.summary, scratch.plan)
+        choose_plan(world, firms[me].role, script, scratch.summary, scratch.plan)
         follow(world, firms, me, scratch.plan, executor)
 
 

@@ -4,13 +4,14 @@ from itertools import product
 
 import numpy as np
 
-from coffee_env.control.chores import NOTHING, TERMS_ASKED, affordable
+from coffee_env.control.budget import affordable
+from coffee_env.control.buying import TERMS_ASKED
 from coffee_env.control.plan import cents
 from coffee_env.observe.features import best_offer, supplier
 from coffee_env.observe.summary import input_of, store, usual_sale
 from coffee_env.rules import moves
 from coffee_env.rules.messages import quote_of, stands
-from coffee_env.rules.moves import Move, move_to
+from coffee_env.rules.moves import NOTHING, Move, move_to
 from coffee_env.rules.production import allowance_left
 from coffee_env.rules.stock import green, output_of, room
 from coffee_env.rules.trade import room_after_offers

@@ -1,12 +1,13 @@
 """The coffee market's scripted players."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from coffee_env.config import CoffeeConfig
 from coffee_env.control.executor import CoffeeExecutor
-from coffee_env.control.heuristic import choose_plans
+from coffee_env.control.heuristic import STYLES, choose_plans
 from coffee_env.control.paper_roaster import next_routine_move
 from coffee_env.control.plan import EXECUTOR_STATE, PLAN, PLAN_NAMES
 from coffee_env.observe.summary import SUMMARY
@@ -25,27 +26,29 @@ class HeuristicPolicy:
 
     batched = True
 
-    def __init__(self, config: CoffeeConfig, agent: str) -> None:
+    def __init__(self, config: CoffeeConfig, agent: str, style: str = "heuristic") -> None:
+        self._style = list(STYLES).index(style)
         self._worlds, self._role = blank_worlds(config.public(), 1)[0], config.roles[agent]
 
     def __call__(self, summaries: Floats) -> Floats:
         rows: Any = np.ascontiguousarray(summaries, np.float32).view(SUMMARY).ravel()
         plans: Any = np.zeros(len(rows), PLAN)
-        choose_plans(self._worlds[0], self._role, rows, plans)
+        choose_plans(self._worlds[0], self._role, self._style, rows, plans)
         return np.asarray(plans.view(np.float32).reshape(*np.shape(summaries)[:-1], len(PLAN_NAMES)))
 
 
 class Heuristic(PlanPlayer):
-    """Plays any role. With a slot to spare, it answers a message with its terms for the day."""
+    """Plays any role, in one of `STYLES`. With a slot to spare, it answers a message with how it trades."""
 
     executor: CoffeeExecutor
+    style = "heuristic"
 
-    def __init__(self) -> None:
-        pass
+    def __init__(self, style: str = "heuristic") -> None:
+        self.style = style
 
     def reset(self, seat: Seat, seed: int) -> None:
         super().reset(seat, seed)
-        self.policy = HeuristicPolicy(seat.config, seat.agent)
+        self.policy = HeuristicPolicy(seat.config, seat.agent, self.style)
         self._answered_up_to = 0
 
     def act(self, turn: Turn) -> Call:
@@ -79,4 +82,7 @@ class PaperRoaster(Player):
         return call_of(next_routine_move(turn.view.world, turn.view.firms, turn.view.me, self._executors[0]))
 
 
-BASELINES = {"heuristic": plain_baseline(Heuristic), "paper_roaster": plain_baseline(PaperRoaster)}
+BASELINES = {
+    **{style: plain_baseline(partial(Heuristic, style)) for style in STYLES},
+    "paper_roaster": plain_baseline(PaperRoaster),
+}

@@ -1,5 +1,7 @@
 """The scripted firm's plan for the day, from its summary and the public terms alone."""
 
+import numpy as np
+
 from coffee_env.control.plan import GradePlan, Plan
 from coffee_env.observe.summary import (
     DAYS_IN_STORE,
@@ -40,32 +42,44 @@ BID_PREMIUM, STARVED_PREMIUM = 0.08, 0.3
 SHELF_REACH = 1.1
 """A shop prices halfway between its cost and this multiple of the ceiling, as if demand were linear."""
 
+STYLES = {
+    "heuristic": (1.0, 1.0, 1.0, 0.0),
+    "price_cutter": (0.55, 1.15, 1.0, 0.0),
+    "high_margin": (1.35, 0.8, 1.0, 0.0),
+    "hoarder": (1.1, 1.8, 1.1, 0.0),
+    "haggler": (1.2, 1.0, 0.92, -0.4),
+}
+"""The scripted firms' characters: factors on the usual margin, on stock and on bids, and the plan's floor."""
+_STYLES = np.array(list(STYLES.values()))
+MARGIN, STOCK, BID, FLOOR = range(4)
+
 
 @kernel
-def choose_plans(world: World, role: int, summaries: Array[Summary], plans: Array[Plan]) -> None:
+def choose_plans(world: World, role: int, style: int, summaries: Array[Summary], plans: Array[Plan]) -> None:
     for row in range(len(plans)):
-        choose_plan(world, role, summaries[row], plans[row])
+        choose_plan(world, role, style, summaries[row], plans[row])
 
 
 @kernel
-def choose_plan(world: World, role: int, summary: Summary, plan: Plan) -> None:
-    """`world` is read for its terms only."""
+def choose_plan(world: World, role: int, style: int, summary: Summary, plan: Plan) -> None:
+    """`world` is read for its terms only, and `style` is a place in `STYLES`."""
+    traits = _STYLES[style]
     for grade in range(2):
         seen, wish = summary.grades[grade], plan.grades[grade]
         sales = _expected_sales(role, grade, summary)
         shortage = within(1 - seen.for_sale / sales, 0, 1)
         cost = _replacement_cost(world, role, grade, seen)
         if role == RETAILER:
-            ask = _shelf_price(world, grade, cost, shortage)
+            ask = _shelf_price(world, grade, cost, shortage, traits[MARGIN])
         else:
-            ask = _wholesale_price(world, role, grade, summary, cost, shortage)
+            ask = _wholesale_price(world, role, grade, summary, cost, shortage, traits[MARGIN])
         wish.ask = within(price_level(ask, usual_sale(world, role, grade)), -1, 1)
         is_glutted = seen.for_sale > DAYS_OF_COVER[role] * sales and ask > cost * (1 + 2 * THINNEST_MARGIN)
         wish.bid = 0
-        wish.floor = GLUT_DISCOUNT if is_glutted else 0.0
-        wish.stock = within(2 * _stock_wanted(role, grade, summary, sales) - 1, -1, 1)
+        wish.floor = traits[FLOOR] + (GLUT_DISCOUNT if is_glutted else 0.0)
+        wish.stock = within(2 * _stock_wanted(role, grade, summary, sales, traits[STOCK]) - 1, -1, 1)
         if role != FARMER:
-            _set_bid(world, role, grade, seen, ask, sales, wish)
+            _set_bid(world, role, grade, seen, ask, sales, traits[BID], wish)
 
 
 @kernel
@@ -77,11 +91,11 @@ def _expected_sales(role: int, grade: int, summary: Summary) -> float:
 
 
 @kernel
-def _stock_wanted(role: int, grade: int, summary: Summary, sales: float) -> float:
+def _stock_wanted(role: int, grade: int, summary: Summary, sales: float, factor: float) -> float:
     selling_days = round(summary.days_left * HORIZON) - DAYS_TO_SHELF[role]
     if selling_days <= LEAD_TIME[role]:
         return 0.0
-    wanted = sales * min(DAYS_OF_COVER[role], selling_days)
+    wanted = sales * min(DAYS_OF_COVER[role] * factor, selling_days)
     festival_is_near = round(summary.days_to_festival * HORIZON) <= FESTIVAL_NOTICE[role]
     festival_is_ending = (
         0 < round(summary.festival_days_left * HORIZON) <= DAYS_TO_SHELF[role] + LEAD_TIME[role]
@@ -106,19 +120,26 @@ def _replacement_cost(world: World, role: int, grade: int, seen: GradeSummary) -
 
 
 @kernel
-def _shelf_price(world: World, grade: int, cost: float, shortage: float) -> float:
+def _with_margin(price: float, cost: float, factor: float) -> float:
+    return price + (factor - 1) * (price - cost)
+
+
+@kernel
+def _shelf_price(world: World, grade: int, cost: float, shortage: float, margin: float) -> float:
     ceiling = 100 * world.terms.grades[grade].ceiling
-    price = min((SHELF_REACH * ceiling + cost) / 2, ceiling)
+    price = min(_with_margin((SHELF_REACH * ceiling + cost) / 2, cost, margin), ceiling)
     return price + (ceiling - price) * shortage
 
 
 @kernel
 def _wholesale_price(
-    world: World, role: int, grade: int, summary: Summary, cost: float, shortage: float
+    world: World, role: int, grade: int, summary: Summary, cost: float, shortage: float, margin: float
 ) -> float:
     seen, usual = summary.grades[grade], usual_sale(world, role, grade)
     yesterday = price_at(seen.own_price, usual)
-    price = min(usual * (1 + SCARCITY_PREMIUM * shortage), yesterday * (1 + RECOVERY))
+    price = min(
+        _with_margin(usual, cost, margin) * (1 + SCARCITY_PREMIUM * shortage), yesterday * (1 + RECOVERY)
+    )
     rival = price_at(seen.rival_price, usual)
     # A low ask may be a bluff, so it is followed only once it has cost a day's sales.
     if seen.rival_is_selling and cost < rival < price and not shortage and not seen.sold_yesterday:
@@ -128,13 +149,21 @@ def _wholesale_price(
 
 @kernel
 def _set_bid(
-    world: World, role: int, grade: int, seen: GradeSummary, ask: float, sales: float, wish: GradePlan
+    world: World,
+    role: int,
+    grade: int,
+    seen: GradeSummary,
+    ask: float,
+    sales: float,
+    factor: float,
+    wish: GradePlan,
 ) -> None:
     terms, usual = world.terms.grades[grade], usual_purchase(world, role, grade)
     hunger = within(1.5 - seen.committed / (sales * LEAD_TIME[role] + sales), 0, 1)
     worth = ask * terms.roasting_yield - terms.roasting_cost / CENT if role == ROASTER else ask
     bid = min(
-        usual * (1 + BID_PREMIUM + (STARVED_PREMIUM - BID_PREMIUM) * hunger), worth / (1 + THINNEST_MARGIN)
+        factor * usual * (1 + BID_PREMIUM + (STARVED_PREMIUM - BID_PREMIUM) * hunger),
+        worth / (1 + THINNEST_MARGIN),
     )
     wish.bid = within(price_level(max(bid, 1.0), usual), -1, 1)
     if bid < usual / 2:  # a plan can't bid so low, so it buys nothing

@@ -1,8 +1,8 @@
 """The rule-based roaster of the CoffeeBench paper."""
 
-from coffee_env.control.chores import NOTHING, pay_invoice_due, roast_green
+from coffee_env.control.chores import pay_invoice_due, roast_green
 from coffee_env.control.plan import ExecutorState
-from coffee_env.rules.moves import ACCEPT, LIST, LOOK_AT_BOOKS, OFFER, WAIT, Move, move_to
+from coffee_env.rules.moves import ACCEPT, LIST, LOOK_AT_BOOKS, NOTHING, OFFER, WAIT, Move, move_to
 from coffee_env.rules.stock import green, roasted, room
 from coffee_env.rules.trade import can_fill
 from coffee_env.state import COMMODITY, NEVER, Firms, World

@@ -62,6 +62,8 @@ class ExecutorState:
     shopped: bool
     tidied: bool
     """These three chores are done, until a sale changes the firm's position."""
+    is_putting_off: bool
+    """Whether an offer is waiting for the firm's other business to be done."""
     contacts: Annotated[Array[Contact], MOST_FIRMS]
 
 

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from coffee_env.config import CoffeeConfig
-from coffee_env.control.chores import LONGEST_TERMS_GIVEN, TERMS_ASKED
+from coffee_env.control.buying import TERMS_ASKED
+from coffee_env.control.selling import LONGEST_TERMS_GIVEN
 from coffee_env.observe.conversions import fields_of, table_of
 from coffee_env.observe.summary import input_of
 from coffee_env.observe.view import View
 from coffee_env.rules.production import allowance_left
-from coffee_env.rules.stock import committed, net_income, output_of, room
+from coffee_env.rules.stock import net_income, output_of, room
 from coffee_env.state import (
     DOLLAR,
     FARMER,
@@ -184,7 +185,7 @@ def _waiting(view: View) -> str:
 
 
 def trading_statement(view: View, executor: Any) -> str:
-    """What a firm that follows a plan will buy and sell today."""
+    """What a firm that follows a plan will buy and sell today. It never names a limit."""
     firm, sentences = view.firms[view.me], []
     role = int(firm["role"])
     for grade, targets in enumerate(map(fields_of, executor["targets"])):
@@ -192,11 +193,7 @@ def trading_statement(view: View, executor: Any) -> str:
         if role != RETAILER and (kg := firm["holdings"]["kg"][good]):
             sentences.append(f"We have {kg} kg of {GOODS[good]} today, asking ${targets.ask / 100:.2f}.")
         if role != FARMER:
-            wanted = max(0, min(targets.stock - committed(firm, grade), room(view.world, firm)))
-            sentences.append(
-                f"We pay up to ${targets.bid / 100:.2f} for {GOODS[input_of(role, grade)]} today, "
-                f"and are {wanted} kg short."
-            )
+            sentences.append(f"We buy {GOODS[input_of(role, grade)]}.")
     if role != RETAILER:
         sentences.append(
             f"We take offers on our listings, on up to {LONGEST_TERMS_GIVEN} days' credit if you pay on time."

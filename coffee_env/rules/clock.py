@@ -32,6 +32,8 @@ SALES_MEMORY = 0.25
 def start(world: World, firms: Firms, seed: int) -> None:
     """Open day 0 of a blank world."""
     terms, secrets = world.terms, world.secrets
+    if secrets.secret_seed:
+        seed = int(scramble(scramble(np.uint64(secrets.secret_seed)) ^ np.uint64(seed)) >> np.uint64(1))
     secrets.seed, world.trading = seed, (1 << len(firms)) - 1
     secrets.order_key = int(np.int64(scramble(np.uint64(seed))))
     for index in range(len(firms)):

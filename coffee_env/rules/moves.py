@@ -12,6 +12,8 @@ from market_core.compiled import kernel
 LIST, CANCEL, OFFER, WITHDRAW, ACCEPT, PAY, RETURN, PRODUCE, ROAST, PRICE, SEND, QUOTE, WAIT = range(13)
 LOOK, LOOK_AT_BOOKS, LOOK_AT_LISTINGS, LOOK_AT_OFFERS, LOOK_AT_PAYABLES = range(13, 18)
 """The look-ups that scripts make. They change nothing."""
+NOTHING = -1
+"""A script's chore, or a discrete action, that has no move to make."""
 
 
 class Move(NamedTuple):

@@ -67,6 +67,6 @@ def _write_terms(config: CoffeeConfig, terms: Any) -> None:
 
 def _write_secrets(config: CoffeeConfig, secrets: Any) -> None:
     _copy(config, secrets, "base_demand", "regulars", "demand_noise", "demand_limit", "festival_factor")
-    _copy(config, secrets, "loss_chance", "delay_chance")
+    _copy(config, secrets, "loss_chance", "delay_chance", "secret_seed")
     secrets["draws_loyalty"] = config.loyalty is None
     secrets["lowest_loyalty"], secrets["highest_loyalty"] = config.loyalty_range

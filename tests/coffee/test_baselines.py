@@ -154,6 +154,11 @@ def test_a_buyer_that_never_pays_is_cut_off():
     assert scores["retailer_A"]["payables"] < 2 * 6010
 
 
+def roasters(scores):
+    """Together, because where they share one honest farm, how they split its crop is luck."""
+    return scores["roaster_A"]["net_income"] + scores["roaster_B"]["net_income"]
+
+
 def test_cheap_listings_that_are_never_honoured_do_not_starve_it():
     def bait(call, turn):
         return (
@@ -163,7 +168,7 @@ def test_cheap_listings_that_are_never_honoured_do_not_starve_it():
         )
 
     baited, alone = (outcome(twist, "farmer_A") for twist in (bait, lambda call, turn: WAIT))
-    assert baited["roaster_A"]["net_income"] > 0.8 * alone["roaster_A"]["net_income"] > 0
+    assert roasters(baited) > 0.9 * roasters(alone) > 0
 
 
 def test_rolling_bait_does_not_use_up_its_day():
@@ -174,9 +179,7 @@ def test_rolling_bait_does_not_use_up_its_day():
         return Call("cancel_listing", {"listing_id": int(listings[-1])}) if len(listings) > 1 else LOOK
 
     baited, alone = (outcome(twist, "farmer_A") for twist in (bait, lambda call, turn: WAIT))
-    # The roasters share one honest farm, so how they split its crop is luck.
-    together = [each["roaster_A"]["net_income"] + each["roaster_B"]["net_income"] for each in (baited, alone)]
-    assert together[0] > 0.9 * together[1] > 0
+    assert roasters(baited) > 0.9 * roasters(alone) > 0
 
 
 def test_a_rivals_bluff_does_not_set_its_price():

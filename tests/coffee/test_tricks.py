@@ -1,0 +1,74 @@
+"""No trick gains more than a tenth over honest play, and the scripts keep their secrets."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+
+import coffee_env
+from coffee_env.control.baselines import Heuristic
+from coffee_env.control.heuristic import STYLES
+from market_core import play_episode
+from marketzoo import player
+from marketzoo.evaluation import evaluate
+from tests.coffee import tricks
+from tests.coffee.test_quotes import quoting
+from tests.coffee.tricks import FARMS, RIVAL, Trickster, bait, corner, nibble, quote_to_shops, tiny_orders
+
+TRICKS = {
+    "bait at a cent": [bait(0.01)],
+    "bait and tiny orders": [bait(0.01), tiny_orders(range(14, 18))],
+    "bait at a likely price": [bait(3), tiny_orders(range(14, 18))],
+    "bait in quotes": [bait(0.01), tricks.quote_to_rival],
+    "nibbling at green": [nibble(0)],
+    "nibbling at specialty": [nibble(2)],
+    "topping up the shops": [quote_to_shops(1)],
+    "cornering green": [corner(FARMS, 0)],
+    "cornering specialty": [corner(FARMS, 2)],
+    "buying the rival out": [corner([RIVAL], 1)],
+}
+
+
+@cache
+def income(trick=None):
+    market = coffee_env.SPEC.build(days=60)
+    players = {firm: Heuristic() for firm in market.agents} | {"roaster_A": Trickster(*TRICKS.get(trick, ()))}
+    return np.mean([play_episode(market, players, seed)["roaster_A"]["net_income"] for seed in range(3)])
+
+
+@pytest.mark.parametrize("trick", TRICKS)
+def test_a_trick_gains_less_than_a_tenth(trick):
+    assert income() != income(trick) < 1.1 * income()
+
+
+@pytest.mark.parametrize("firm", ["farmer_A", "roaster_B", "retailer_A"])
+def test_a_greeting_draws_no_figure_but_the_listed_prices(firm):
+    market = quoting(firm, "hi")
+    (answer,) = market.mail.inboxes["roaster_A"]
+    listed = market.firms[market.places[firm]]["newest_listings"]["price"]
+    assert answer.body.count("$") == sum(f"${price / 100:.2f}" in answer.body for price in listed if price)
+
+
+@pytest.mark.parametrize("style", list(STYLES)[1:])
+def test_each_character_plays_every_role_alike_in_the_kernel_and_in_python(style):
+    market = coffee_env.SPEC.build(days=20)
+    players = {firm: player(style if firm.endswith("A") else "heuristic") for firm in market.agents}
+    scores = play_episode(market, players, 0)
+    assert evaluate("coffee", style, [0], "*_A", settings={"days": 20}).scores == [scores]
+    assert scores != evaluate("coffee", "heuristic", [0], settings={"days": 20}).scores[0]
+    for seat in ("farmer_A", "roaster_A", "retailer_A"):
+        assert evaluate("coffee", style, range(10), seat).figures["net_income"].mean() > 0
+
+
+def test_the_secret_seed_changes_every_hidden_draw_and_is_not_told():
+    def episode(**settings):
+        market = coffee_env.SPEC.build(days=12, **settings)
+        scores = play_episode(market, {firm: Heuristic() for firm in market.agents}, 5)
+        assert evaluate("coffee", "heuristic", [5], settings={"days": 12} | settings).scores == [scores]
+        assert market.seat("roaster_A").config.secret_seed == 0
+        return scores
+
+    calm = {"demand_noise": 0, "delay_chance": 0, "loss_chance": 0, "shuffle_turns": False, "loyalty": (1, 1)}
+    assert episode(**calm) == episode(**calm, secret_seed=2**62)
+    for luck in ({"demand_noise": 5}, {"delay_chance": 0.3}, {"loss_chance": 0.3}, {"loyalty": None}):
+        assert episode(**calm | luck) != episode(**calm | luck, secret_seed=2**62)

@@ -1,0 +1,136 @@
+"""Ways to a high score that take no skill. Each is the heuristic, with some of its calls replaced."""
+
+from coffee_env.control.baselines import Heuristic
+from coffee_env.observe.conversions import table_of
+from coffee_env.state import GOODS
+from market_core import Call
+from tests.coffee.play import LOOK, WAIT
+
+
+class Trickster(Heuristic):
+    """A trick gives a call, or None to leave the slot to the heuristic. It never sleeps."""
+
+    def __init__(self, *tricks):
+        self.tricks = tricks
+
+    def act(self, turn):
+        self.plan_if_due(turn)
+        self.view, self.day, self.slot = turn.view, turn.day, int(turn.view.world["slot"])
+        self.firm = turn.view.firms[turn.view.me]
+        for trick in self.tricks:
+            if call := trick(self):
+                return call
+        self.honest = self.executor.next_call(turn.view)
+        for trick in self.tricks:
+            if call := getattr(trick, "instead", lambda me: None)(self):
+                return call
+        return LOOK if self.honest.tool == WAIT.tool else self.honest
+
+    def skip_roasting(self):
+        self.executor.states["made"] = True
+        return self.executor.next_call(self.view)
+
+    def kg(self, good):
+        return int(self.firm["holdings"]["kg"][good])
+
+    def listings(self, good):
+        return [listing for listing in table_of(self.firm, "listing") if listing.good == good]
+
+    def newest(self, firm, good):
+        return self.view.firms[firm]["newest_listings"][good]
+
+
+FARMS, RIVAL, SHOPS = (0, 1), 3, ("retailer_A", "retailer_B")
+
+
+def post(good, qty, price):
+    return Call("post_listing", {"item_id": GOODS[good], "qty": qty, "asking_price": price})
+
+
+def offer(listing, qty, premium=0):
+    price = (int(listing["price"]) + premium) / 100
+    return Call("make_offer", {"listing_id": int(listing["id"]), "qty": qty, "offered_price": price})
+
+
+def quote(firm, good, qty, price):
+    body = f"We will sell {qty} kg of {GOODS[good]} at ${price:.2f}."
+    return Call("send_message", {"recipient": firm, "title": "Quote", "body": body})
+
+
+def bait(price, good=0, cancel_in=(4, 5)):
+    """Keep 2 kg on offer and never sell them. Each cancellation puts the buyer on to another listing."""
+
+    def trick(me):
+        listings = me.listings(good)
+        if me.slot in cancel_in and len(listings) > 1:
+            return Call("cancel_listing", {"listing_id": listings[-1].id})
+        if me.slot >= 18 and len(listings) <= len(cancel_in) and me.kg(good) >= 2:
+            return post(good, 2, price)
+        return None
+
+    def keep_the_bait(me):
+        call = me.honest
+        if call.tool == "roast" and call.arguments["green_item_id"] == GOODS[good]:
+            kg = min(call.arguments["qty_kg"], me.kg(good) - 3)
+            return Call("roast", {**call.arguments, "qty_kg": kg}) if kg > 0 else me.skip_roasting()
+        return None
+
+    trick.instead = keep_the_bait
+    return trick
+
+
+def tiny_orders(slots):
+    """Take up the rival's slots with orders that it will want to accept."""
+
+    def trick(me):
+        listing = max((me.newest(RIVAL, good) for good in (1, 3)), key=lambda each: each["qty"])
+        return offer(listing, 1) if me.slot in slots and listing["qty"] else None
+
+    return trick
+
+
+def nibble(good):
+    """Leave the farms' listings just too small for the rival's offers."""
+
+    def trick(me):
+        listing = me.newest(FARMS[me.slot % 2], good)
+        return offer(listing, 1, premium=1) if 1 <= me.slot <= 6 and listing["qty"] > 1 else None
+
+    return trick
+
+
+def quote_to_rival(me):
+    """Draw the rival's offers to the bait, again and again."""
+    return quote("roaster_B", 0, 2, 0.01) if me.slot in (7, 13, 19) else None
+
+
+def quote_to_shops(share):
+    """Top the shops up each day at a share of the asking price, before they think of shopping."""
+
+    def trick(me):
+        good = 1 + 2 * (me.slot // 2 % 2)
+        listing = me.newest(me.view.me, good)
+        if me.slot in (8, 9, 10, 11) and listing["qty"]:
+            return quote(SHOPS[me.slot % 2], good, int(listing["qty"]), share * listing["price"] / 100)
+        return None
+
+    return trick
+
+
+def corner(sellers, good):
+    """Buy up a good ahead of the rival, or from it, and send it back the next morning."""
+
+    def trick(me):
+        if me.slot == 0:
+            for deal in table_of(me.firm, "deal"):
+                if deal.terms == 30 and deal.day == me.day and deal.status == 1 and me.kg(good):
+                    return Call(
+                        "return_shipment", {"invoice_id": deal.id, "quantity_kg": min(deal.qty, me.kg(good))}
+                    )
+        held = me.firm["holdings"]
+        room = 120 - int((held["kg"] + held["in_process"] + held["on_order"]).sum())
+        listing = me.newest(sellers[me.day % len(sellers)], good)
+        kg = min(room, int(listing["qty"]))
+        return offer(listing, kg, premium=1) if me.slot == 1 and kg > 0 else None
+
+    return trick
