@@ -50,5 +50,5 @@ $(BIN)/python:
 
 .venv/.full: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing marketzoo with every extra in .venv ..."
-	$(PIP) --editable ".[rl,ray,mcp,bench,docs,dev]"
+	$(PIP) --editable ".[rl,ray,anthropic,mcp,bench,docs,dev]"
 	@touch $@ .venv/.base

@@ -7,6 +7,7 @@ import typer
 from market_core import UserError, find_market
 from marketzoo.cli import running
 from marketzoo.cli.default_folders import RUNS, lasting_folder, scratch_folder
+from marketzoo.cli.forecast_table import show_forecast
 from marketzoo.cli.options import Assignments, parse_assignments, parse_seeds
 from marketzoo.cli.terminal import say
 from marketzoo.records import Record
@@ -39,7 +40,9 @@ def run(
     as_json: running.AsJson = False,
     csv: Annotated[Path | None, typer.Option(dir_okay=False, help="Also write the results here.")] = None,
     diagnostics: running.Diagnostics = False,
-    check: Annotated[bool, typer.Option("--check", help="Check everything, and play nothing.")] = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="Check everything and forecast the cost; play nothing.")
+    ] = False,
 ) -> None:
     """Play episodes and score them. The same command again resumes them."""
     settings, options = parse_assignments(assignments), parse_assignments(option)
@@ -67,6 +70,7 @@ def run(
         due = check_jobs(jobs, budget)
         if check:
             say(f"All is in order: {len(due)} of {len(jobs)} episodes are to be played.", stderr=as_json)
+            show_forecast(jobs, budget, as_json)
             return
         if is_kept and (out is None or len(due) < len(jobs)):
             finished = f"{len(jobs) - len(due)} of {len(jobs)} episodes have finished"

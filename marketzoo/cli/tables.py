@@ -9,7 +9,7 @@ from typing import Any
 from marketzoo.cli.terminal import print_table, say
 from marketzoo.intervals import Estimate
 from marketzoo.records import Manifest, Record
-from marketzoo.records.spending import TOKENS
+from marketzoo.records.spending import COUNTS
 from marketzoo.stats.leaderboards import Contest, by_seed, estimate_of
 from marketzoo.stats.paired import BySeed
 
@@ -115,16 +115,20 @@ def _mean_score(records: Sequence[Record], seats: Sequence[str], name: str) -> s
 
 
 def _print_usage(records: Sequence[Record]) -> None:
-    manifest, counts = records[0].manifest, ("requests", *TOKENS, "faults")
+    manifest = records[0].manifest
     rows = []
     for name, seats in _seat_rows(manifest):
         spenders = [(record.outcome, a) for record in records for a in seats if a in record.outcome.costs]
-        totals = [_total([outcome.usage.get(a, {}).get(kind) for outcome, a in spenders]) for kind in counts]
+        totals = [_total([outcome.usage.get(a, {}).get(kind) for outcome, a in spenders]) for kind in COUNTS]
         cost = _total([outcome.costs[agent] for outcome, agent in spenders])
         if spenders:
             figures = [UNKNOWN if total is None else f"{total:,}" for total in totals]
             rows.append([name.replace(", mean", ""), *figures, _dollars(cost)])
-    print_table("Inference in all, in tokens. Faults are the provider's.", ["seat", *counts, "cost"], rows)
+    print_table(
+        "Inference in all, in tokens. Faults and filtered requests are the provider's doing.",
+        ["seat", *COUNTS, "cost"],
+        rows,
+    )
 
 
 def _total(parts: Sequence[Any]) -> float | None:

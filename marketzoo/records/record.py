@@ -10,7 +10,7 @@ from market_core import Call, History, Json, Played, UserError
 from marketzoo.records.journal import last_entry, read_entries
 from marketzoo.records.manifest import MANIFEST, Manifest
 from marketzoo.records.scores import updated
-from marketzoo.records.spending import Costs, Spending
+from marketzoo.records.spending import LATER_COUNTS, Costs, Spending
 
 Status = Literal["finished", "unfinished", "stopped", "failed"]
 
@@ -150,7 +150,8 @@ class Record:
 
 
 def _ended(entry: Json) -> Outcome:
-    return Outcome("finished", "", entry["day"], entry["scores"], entry["costs"], entry["usage"])
+    usage = {agent: LATER_COUNTS | counts for agent, counts in entry["usage"].items()}
+    return Outcome("finished", "", entry["day"], entry["scores"], entry["costs"], usage)
 
 
 def find_records(paths: Iterable[Path | str]) -> list[Record]:

@@ -8,6 +8,9 @@ Costs = dict[str, float | None]
 """Dollars of inference by seat. A seat that is left out spent none."""
 
 TOKENS = ("input", "cached", "output", "reasoning")
+COUNTS = ("requests", *TOKENS, "faults", "filtered")
+LATER_COUNTS = {"filtered": 0}
+"""What stands for the counts that an older record lacks."""
 
 
 def plus(first: float | None, second: float | None) -> float | None:
@@ -23,10 +26,11 @@ class Spending:
         if "cost" in note:
             self.costs[agent] = plus(self.costs.get(agent, 0.0), note["cost"])
         if "usage" in note:
-            total = self.usage.setdefault(agent, dict.fromkeys(("requests", *TOKENS, "faults"), 0))
+            total = self.usage.setdefault(agent, dict.fromkeys(COUNTS, 0))
             faults = note.get("faults") or 0
             total["requests"] += 1
             total["faults"] += faults if isinstance(faults, int) else len(faults)
+            total["filtered"] += bool(note.get("filtered"))
             for kind in TOKENS:
                 total[kind] = plus(total[kind], note["usage"].get(kind, 0) if note["usage"] else None)
 

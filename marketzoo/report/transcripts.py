@@ -42,7 +42,7 @@ def _events(record: Record) -> list[Json]:
 def _thought(note: Note) -> Json | None:
     parts = {
         name: note.data[name]
-        for name in ("reasoning", "content", "usage", "cost", "faults", "cut_off")
+        for name in ("reasoning", "content", "usage", "cost", "faults", "cut_off", "filtered")
         if note.data.get(name)
     }
     place = {"day": note.day, "round": note.round, "agent": note.agent}

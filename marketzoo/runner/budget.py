@@ -2,15 +2,28 @@
 
 import math
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
+from market_agents.llm import LLMOptions
+from market_agents.llm.prices import require_prices
 from market_core import UserError
 from marketzoo.records.journal import read_entries
-from marketzoo.records.manifest import Manifest
+from marketzoo.records.manifest import Manifest, Seating
 from marketzoo.runner.stops import OverBudget
 
-NEEDED_PRICES = ("price_input", "price_output")
+
+def options_of(seating: Seating) -> LLMOptions:
+    """The model's own, without those of a wrapper around it."""
+    own = {name: value for name, value in seating.options.items() if name in LLMOptions.model_fields}
+    return LLMOptions.checked(own)
+
+
+def require_seats_prices(manifest: Manifest, needed_by: str) -> None:
+    for agent, seating in manifest.seats.items():
+        if seating.model:
+            require_prices(seating.model, options_of(seating), needed_by, f"{seating.player} in {agent}")
 
 
 class Budget:
@@ -23,18 +36,18 @@ class Budget:
         self.spent = 0.0
         self._turn = threading.Lock()
 
+    def admit(self, model: str, options: Mapping[str, Any]) -> None:
+        """Refuse a model whose price is unknown."""
+        if self.limit is not None:
+            require_prices(model, LLMOptions.checked(options), "A cost limit")
+
     def open(self, episodes: Iterable[tuple[Path, Manifest]]) -> None:
         """Refuse seats whose price is unknown, and count what these episodes have spent so far."""
         if self.limit is None:
             return
         self.spent = 0.0
         for folder, manifest in episodes:
-            for agent, seating in manifest.seats.items():
-                if seating.is_model and any(seating.options.get(name) is None for name in NEEDED_PRICES):
-                    raise UserError(
-                        f"A cost limit needs the price of {seating.player} in {agent}. Give the options "
-                        f"{' and '.join(NEEDED_PRICES)}, in dollars per million tokens."
-                    )
+            require_seats_prices(manifest, "A cost limit")
             first_own_day = manifest.parent.day if manifest.parent else 0
             for entry in read_entries(folder):
                 if entry["type"] == "note" and entry["day"] >= first_own_day:
@@ -48,7 +61,9 @@ class Budget:
         if self.limit is None:
             return
         if math.isnan(self.spent):
-            raise OverBudget("A reply came with no usage, so no cost limit can be kept. Resume without one.")
+            raise OverBudget(
+                "A reply had no usage or price, so no cost limit can be kept. Resume without one."
+            )
         if self.spent >= self.limit:
             raise OverBudget(
                 f"The cost limit of ${self.limit:g} is reached, with ${self.spent:,.4f} spent. "

@@ -68,6 +68,7 @@ def _row(record: Record, agent: str) -> Json:
         **_growth_per_dollar(scores, record.cost(agent)),
         **{f"{kind}_tokens": usage.get(kind, 0) for kind in TOKENS},
         "faults": usage.get("faults", 0),
+        "filtered": usage.get("filtered", 0),
         "day": outcome.day,
         "message": outcome.message,
         "folder": str(record.folder),

@@ -1,12 +1,17 @@
 """Recorded, retried and costed requests to one model."""
 
+import logging
 from collections.abc import Callable, Sequence
+from dataclasses import asdict
 from typing import Any, TypeVar
 
-from market_agents.llm.apis import api_for, message
-from market_agents.llm.errors import BadAnswer, ContextTooLong
+from market_agents.llm.anthropic_api import CACHE, Messages
+from market_agents.llm.apis import Api, ChatCompletions, Conversation, Exchange, Responses, message
+from market_agents.llm.errors import BadAnswer, ContextTooLong, PromptFiltered, Refused
 from market_agents.llm.options import LLMOptions
-from market_agents.llm.replies import Reply, ToolCall, Usage, cost_of
+from market_agents.llm.prices import prices_of
+from market_agents.llm.providers import Dialect, endpoint_of
+from market_agents.llm.replies import Reply, Usage
 from market_agents.llm.schemas import compact_json, object_in
 from market_agents.llm.transport import Transport
 from market_core import Json, Recorder, Tool, UserError
@@ -16,7 +21,17 @@ T = TypeVar("T")
 Prompt = str | Sequence[Json]
 """One message from the user, or a conversation of `{"role": ..., "content": ...}`."""
 
+APIS: dict[str, Api] = {api.name: api for api in (ChatCompletions(), Responses(), Messages())}
 LONGEST_COMPLAINT = 1000
+LARGE_REQUEST = 10_000
+"""Tokens. Every provider that has a cache takes a prompt of this size into it."""
+MOST_MISSES = 5
+UNCACHED = (
+    "%s at %s: %d large requests in a row came back with under a tenth of their input cached. Each pays for "
+    "the whole conversation again, which can cost ten times as much. Check that this server caches prompts."
+)
+
+logger = logging.getLogger("marketzoo.llm")
 
 
 class LLMClient:
@@ -27,15 +42,19 @@ class LLMClient:
         if not self.model:
             raise UserError("Name the model, as in llm:MODEL.")
         self.options = LLMOptions.checked(options)
-        self.api = api_for(self.options)
-        self._transport = Transport(self.model, self.options)
+        endpoint = endpoint_of(self.model, self.options)
+        if self.options.thinking_budget and endpoint.api != "messages":
+            raise UserError("thinking_budget is for Anthropic's own API. Here, use reasoning_effort.")
+        self._dialect = Dialect.of(self.model, endpoint)
+        self._transport = Transport(self.model, self.options, endpoint)
+        self._misses, self._has_warned = 0, False
         self.start(recorder or Recorder())
 
     def start(self, recorder: Recorder) -> None:
         """Count from nothing, and record there."""
         self._recorder = recorder
         self._tokens = Usage().model_dump()
-        self._cost = cost_of(Usage(), self.options)
+        self._cost: float | None = 0.0
 
     def usage(self) -> dict[str, int]:
         """The `input`, `cached`, `output` and `reasoning` tokens that the server has reported."""
@@ -47,7 +66,7 @@ class LLMClient:
 
     def ask(self, prompt: Prompt, *, system: str = "") -> str:
         """The model's answer in plain text."""
-        return self.recorded("reply", lambda: self.send(self._messages(prompt, system))).content or ""
+        return self._answer(self._messages(prompt, system)).content or ""
 
     def ask_json(self, prompt: Prompt, schema: Json, check: Callable[[Json], T], *, system: str = "") -> T:
         """What `check` makes of the model's JSON object: pass a pydantic class's `model_validate`, or `dict`.
@@ -58,20 +77,26 @@ class LLMClient:
         form = f"Answer with one JSON object that fits this schema:\n{compact_json(schema)}"
         messages = self._messages(prompt, f"{system}\n\n{form}")
         for _ in range(self.options.re_asks + 1):
-            reply = self.recorded("reply", lambda: self.send(messages, schema=schema))
+            reply = self._answer(messages, schema)
             try:
                 return check(object_in(reply.content))
             except ValueError as error:
                 complaint = str(error)[:LONGEST_COMPLAINT]
-            messages.extend(self.history(reply))
+            messages.append(Exchange(reply))
             messages.append(message("user", f"That answer can't be used. {complaint}\nAnswer again."))
         raise BadAnswer(f"{self.model} gave no usable answer. {complaint}")
 
-    def _messages(self, prompt: Prompt, system: str) -> list[Json]:
+    def _answer(self, said: Conversation, schema: Json | None = None) -> Reply:
+        reply = self.recorded("reply", lambda: self.send(said, schema=schema))
+        if reply.filtered:
+            raise BadAnswer(f"The content filter of {self.model}'s provider blocked the {reply.filtered}.")
+        return reply
+
+    def _messages(self, prompt: Prompt, system: str) -> list[Json | Exchange]:
         said = [{"role": "user", "content": prompt}] if isinstance(prompt, str) else prompt
         standing = f"{system}\n\n{self.options.instructions}".strip()
         opening = [message("system", standing)] if standing else []
-        return opening + [message(each["role"], each["content"]) for each in said]
+        return [*opening, *(message(each["role"], each["content"]) for each in said)]
 
     # The parts that the player builds on
 
@@ -85,29 +110,88 @@ class LLMClient:
 
     def send(
         self,
-        messages: Sequence[Json],
+        said: Conversation,
         tools: Sequence[Tool] = (),
         schema: Json | None = None,
         can_shorten: bool = False,
+        goes_on: bool = False,
     ) -> Reply:
-        """A live request. If it is too long and the caller `can_shorten` it, the reply is an `overflow`."""
-        fields = {"model": self.model, **self.api.settings(self.options)}
-        fields["tool_choice"] = self.options.tool_choice if tools else None
-        fields = {
-            name: value for name, value in fields.items() if value is not None
-        } | self.options.extra_body
-        body = fields | self.api.contents(messages, tools, schema)
-        try:
-            reply = self._transport.post(self.api.path, body, self.api.read)
-        except ContextTooLong as error:
-            if not can_shorten:
-                raise
-            reply = Reply(overflow=True, usage=Usage(), faults=list(error.faults))
-        reply.settings = {"api": self.api.name, **fields}
-        reply.cost = cost_of(reply.usage, self.options)
+        """A live request. If it is too long and the caller `can_shorten` it, the reply is an `overflow`.
+
+        A conversation that `goes_on` is worth what it costs to cache.
+        """
+        faults: list[str] = []
+        reply = None
+        while reply is None:
+            api, settings = APIS[self._dialect.api], self._settings(bool(tools), goes_on)
+            body = api.body(settings, [*map(self._as_sent, said)], tools, schema, self._dialect)
+            try:
+                reply = self._transport.post(api.path, body, api.read)
+                reply.echo |= api.mark(said, tools)
+            except PromptFiltered as error:
+                reply = Reply(
+                    filtered="prompt", filter_message=error.reason, usage=Usage(), faults=[*error.faults]
+                )
+            except ContextTooLong as error:
+                if not can_shorten:
+                    raise
+                reply = Reply(overflow=True, usage=Usage(), faults=[*error.faults])
+            except Refused as error:
+                self._change_dialect(error)
+                faults += [*error.faults, error.reason]
+        reply.faults[:0] = faults
+        usual, dialect = asdict(Dialect(self._dialect.api)), asdict(self._dialect)
+        unusual = {
+            name: dialect[name] for name in ("user_after_tool", "json_format") if dialect[name] != usual[name]
+        }
+        reply.settings = {"api": api.name, **settings} | ({"dialect": unusual} if unusual else {})
+        self._price(reply)
+        if reply.filtered:
+            logger.warning("%s at %s: a content filter blocked the %s.", *self._names, reply.filtered)
+        elif goes_on:
+            self._watch_cache(reply)
         return reply
 
-    def history(self, reply: Reply, calls: Sequence[ToolCall] = ()) -> list[Json]:
-        """A reply as later requests carry it. After a fork, another model's private reasoning is left out."""
-        ours = (reply.settings.get("api"), reply.settings.get("model")) == (self.api.name, self.model)
-        return self.api.history(reply if ours else reply.model_copy(update={"echo": {}}), calls)
+    @property
+    def _names(self) -> tuple[str, str]:
+        return self.model, self._transport.host
+
+    def _settings(self, has_tools: bool, goes_on: bool) -> Json:
+        fields = {"model": self.model, **APIS[self._dialect.api].settings(self.options, has_tools)}
+        fields["cache_control"] = CACHE if goes_on and self._dialect.asks_for_cache else None
+        return {name: value for name, value in fields.items() if value is not None} | self.options.extra_body
+
+    def _as_sent(self, said: Json | Exchange) -> Json | Exchange:
+        """What a filter blocked is not sent again, nor is another model's private reasoning in a fork."""
+        if not isinstance(said, Exchange):
+            return said
+        reply = said.reply
+        if reply.filtered:
+            return Exchange(Reply())
+        if (reply.settings.get("api"), reply.settings.get("model")) == (self._dialect.api, self.model):
+            return said
+        return said._replace(reply=reply.model_copy(update={"echo": {}}))
+
+    def _change_dialect(self, refusal: Refused) -> None:
+        wanted = self._dialect.after_refusal(refusal.reason, self.options)
+        if wanted == self._dialect:
+            raise refusal
+        logger.warning("%s at %s: %s Asking again in the form that it wants.", *self._names, refusal.reason)
+        self._dialect = wanted
+
+    def _price(self, reply: Reply) -> None:
+        """By the user's prices, or else as the provider billed it, or else by the list prices."""
+        if reply.cost is not None and self.options.price_input is None:
+            reply.prices = {"source": "provider"}
+        elif prices := prices_of(self.model, self.options, reply.usage.input if reply.usage else 0):
+            reply.cost, reply.prices = prices.cost(reply.usage, reply.cache_writes), prices.model_dump()
+        elif reply.usage == Usage():
+            reply.cost = 0.0  # the request was refused
+
+    def _watch_cache(self, reply: Reply) -> None:
+        if self._has_warned or not reply.usage or reply.usage.input < LARGE_REQUEST or reply.cost == 0:
+            return
+        self._misses = self._misses + 1 if reply.usage.cached < reply.usage.input / 10 else 0
+        if self._misses == MOST_MISSES:
+            logger.warning(UNCACHED, *self._names, MOST_MISSES)
+            self._has_warned = True

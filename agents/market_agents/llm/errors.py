@@ -7,16 +7,24 @@ class ProviderDown(UserError):
     """A provider's fault outlasted the retries. Nothing is lost: ask again later."""
 
 
-class ContextTooLong(UserError):
+class Refused(UserError):
+    """The server will not take the request as it is. `faults` are those that were retried before."""
+
+    def __init__(self, message: str, faults: tuple[str, ...] = (), reason: str = "") -> None:
+        super().__init__(message)
+        self.faults, self.reason = faults, reason
+
+
+class ContextTooLong(Refused):
     """The request does not fit the model's context."""
 
-    def __init__(self, message: str, faults: tuple[str, ...] = ()) -> None:
-        super().__init__(message)
-        self.faults = faults
+
+class PromptFiltered(Refused):
+    """The provider's content filter blocked the request."""
 
 
 class BadAnswer(UserError):
-    """The model kept answering in the wrong form."""
+    """The model kept answering in the wrong form, or a content filter blocked its answer."""
 
 
 class Fault(Exception):

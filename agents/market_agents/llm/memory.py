@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from market_agents.llm.apis import message
+from market_agents.llm.apis import Conversation, in_chat_form, message
 from market_agents.llm.client import LLMClient
+from market_agents.llm.options import LLMOptions
 from market_agents.llm.replies import Reply, ToolCall
 from market_agents.llm.schemas import compact_json
-from market_core import Json
 
 CHARACTERS_PER_TOKEN = 3
 """For a server that reports no usage. It errs on the side of summarising early."""
@@ -44,8 +44,9 @@ class Step:
     results: list[str] = field(default_factory=list)
 
     def as_text(self) -> str:
-        outcomes = zip(self.reply.calls, self.results, strict=True)
-        lines = [self.prompt, self.reply.content and f"You: {self.reply.content}"]
+        outcomes = zip(self.reply.playable, self.results, strict=True)
+        words = None if self.reply.filtered else self.reply.content
+        lines = [self.prompt, words and f"You: {words}"]
         lines += [f"You called {call.name}({call.arguments}): {result}" for call, result in outcomes]
         return "\n".join(filter(None, lines))
 
@@ -61,16 +62,16 @@ class Memory:
         """The first message after the briefing, which carries the notes."""
         return f"{NOTES_HEADING}\n{self.notes}\n\n{prompt}".strip() if self.notes else prompt
 
-    def is_full(self, messages: list[Json], reply: Reply) -> bool:
+    def is_full(self, said: Conversation, reply: Reply) -> bool:
         if reply.usage:
             tokens = reply.usage.input + reply.usage.output
         else:
-            tokens = len(compact_json(messages)) // CHARACTERS_PER_TOKEN
+            tokens = len(compact_json(in_chat_form(said))) // CHARACTERS_PER_TOKEN
         return tokens > self._client.options.compact_after
 
     def compact(self) -> None:
         """Replace all but the latest steps with notes."""
-        cut = len(self.steps) - min(self._client.options.keep_steps, int(len(self.steps) * MOST_KEPT))
+        cut = len(self.steps) - kept_steps(len(self.steps), self._client.options)
         self.notes = self._summary(self.notes, "\n\n".join(step.as_text() for step in self.steps[:cut]))
         del self.steps[:cut]
 
@@ -84,6 +85,11 @@ class Memory:
             if reply.overflow:
                 half = len(record) // 2
                 return self._summary(self._summary(notes, record[:half]), record[half:])
-            if written := (reply.content or "").rpartition("</think>")[2].strip():
+            written = (reply.content or "").rpartition("</think>")[2].strip()
+            if written and not reply.filtered:
                 return written[:LONGEST_NOTES]
         return notes or "You wrote none."
+
+
+def kept_steps(steps: int, options: LLMOptions) -> int:
+    return min(options.keep_steps, int(steps * MOST_KEPT))

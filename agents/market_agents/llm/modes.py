@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import ClassVar
 
-from market_agents.llm.apis import message
+from market_agents.llm.apis import Conversation, Exchange, message
 from market_agents.llm.client import LLMClient
 from market_agents.llm.memory import Memory, Step
 from market_agents.llm.replies import Reply, ToolCall, written_call
@@ -25,28 +25,27 @@ class Mode(ABC):
         self.tools = tools
 
     @abstractmethod
-    def messages(self, memory: Memory, prompt: str) -> list[Json]:
+    def messages(self, memory: Memory, prompt: str) -> Conversation:
         """The whole conversation, ending with `prompt` if there is one."""
 
     @abstractmethod
-    def send(self, messages: list[Json], can_shorten: bool) -> Reply: ...
+    def send(self, messages: Conversation, can_shorten: bool) -> Reply: ...
 
 
 class NativeMode(Mode):
     reminder = "Only a tool call has any effect. Call a tool now."
 
-    def messages(self, memory: Memory, prompt: str) -> list[Json]:
+    def messages(self, memory: Memory, prompt: str) -> Conversation:
         prompts = _prompts(memory, prompt)
-        messages = [message("system", memory.briefing), message("user", prompts[0])]
+        messages: list[Json | Exchange] = [message("system", memory.briefing), message("user", prompts[0])]
         for step, following in zip(memory.steps, prompts[1:], strict=True):
-            messages += self.client.history(step.reply, step.calls)
-            messages += map(self.client.api.result, step.calls, step.results)
+            messages.append(Exchange(step.reply, step.calls, step.results))
             if following:
                 messages.append(message("user", following))
         return messages
 
-    def send(self, messages: list[Json], can_shorten: bool) -> Reply:
-        return self.client.send(messages, self.tools, can_shorten=can_shorten)
+    def send(self, messages: Conversation, can_shorten: bool) -> Reply:
+        return self.client.send(messages, self.tools, can_shorten=can_shorten, goes_on=True)
 
 
 class JsonMode(Mode):
@@ -55,21 +54,21 @@ class JsonMode(Mode):
     FORM = '{"reasoning": "...", "calls": [{"tool": "...", "arguments": {...}}]}'
     reminder = f"Reply with one JSON object that holds at least one call: {FORM}"
 
-    def messages(self, memory: Memory, prompt: str) -> list[Json]:
+    def messages(self, memory: Memory, prompt: str) -> Conversation:
         listed = "\n".join(f"- {tool.name}: {tool.help} {compact_json(tool.schema())}" for tool in self.tools)
         system = (
             f"{memory.briefing}\n\nYour tools, with their arguments' schemas:\n{listed}\n\n{self.reminder}"
         )
         prompts = _prompts(memory, prompt)
-        messages = [message("system", system), message("user", prompts[0])]
+        messages: list[Json | Exchange] = [message("system", system), message("user", prompts[0])]
         for step, following in zip(memory.steps, prompts[1:], strict=True):
             results = [f"{call.name}: {text}" for call, text in zip(step.calls, step.results, strict=True)]
-            messages += self.client.history(step.reply)
+            messages.append(Exchange(step.reply))
             messages.append(message("user", "\n".join([*results, following]).strip()))
         return messages
 
-    def send(self, messages: list[Json], can_shorten: bool) -> Reply:
-        reply = self.client.send(messages, schema=self._schema(), can_shorten=can_shorten)
+    def send(self, messages: Conversation, can_shorten: bool) -> Reply:
+        reply = self.client.send(messages, schema=self._schema(), can_shorten=can_shorten, goes_on=True)
         try:
             answer = object_in(reply.content)
         except ValueError:

@@ -10,6 +10,8 @@ from pydantic import Field, JsonValue, field_validator, model_validator
 
 from market_core.config import Settings
 
+ApiName = Literal["chat", "responses", "messages"]
+
 USUAL_KEY_VARIABLE = "OPENAI_API_KEY"
 OWN_FIELDS = frozenset({"model", "messages", "input", "tools", "response_format", "stream"})
 """Parts of a request that `extra_body` may not hold."""
@@ -20,11 +22,11 @@ SECRET_FIELD = re.compile(
 
 class LLMOptions(Settings):
     base_url: str | None = None
-    """The server's address, such as `http://localhost:8000/v1`. Else `OPENAI_BASE_URL`, else OpenAI."""
+    """The server's address, such as `http://localhost:8000/v1`. Else `OPENAI_BASE_URL`, else the maker."""
     api_key_env: str = USUAL_KEY_VARIABLE
-    """The name of the environment variable that holds the key."""
-    api: Literal["chat", "responses"] | None = None
-    """`chat` or `responses`. The default is `chat` with a base URL and `responses` without."""
+    """The name of the environment variable that holds the key. For `messages`, `ANTHROPIC_API_KEY`."""
+    api: ApiName | None = None
+    """`chat`, `responses` or Anthropic's `messages`. The default goes by the address and the model's name."""
     instructions: str = Field("", max_length=100_000)
     """Text to add to the market's briefing."""
     tool_mode: Literal["native", "json"] = "native"
@@ -33,6 +35,8 @@ class LLMOptions(Settings):
     """`required` forces a tool call, where the server allows it."""
     reasoning_effort: str | None = Field(None, pattern=r"^[a-z]{1,20}$")
     """Such as `low`, `medium` or `high`."""
+    thinking_budget: int | None = Field(None, ge=1024)
+    """Tokens of thinking in a reply, for a Claude model that is too old to take `reasoning_effort`."""
     reasoning_summary: Literal["auto", "concise", "detailed"] | None = None
     """`auto`, `concise` or `detailed` asks the Responses API for reasoning that can be read and recorded."""
     temperature: float | None = Field(None, ge=0, le=2)
@@ -46,9 +50,11 @@ class LLMOptions(Settings):
     extra_body: dict[str, JsonValue] = Field(default_factory=dict)
     """Fields to add to every request, or to replace in it, such as `{"top_k": 20}`. They are recorded."""
     price_input: float | None = Field(None, ge=0)
-    """Dollars per million input tokens."""
+    """Dollars per million input tokens, in place of the list price."""
     price_cached: float | None = Field(None, ge=0)
     """Dollars per million cached input tokens. Without it they cost `price_input`."""
+    price_cache_write: float | None = Field(None, ge=0)
+    """Dollars per million tokens written to the cache. Without it they cost 1.25 × `price_input`."""
     price_output: float | None = Field(None, ge=0)
     """Dollars per million output tokens, reasoning included."""
     compact_after: int = Field(160_000, ge=500)
@@ -83,7 +89,8 @@ class LLMOptions(Settings):
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         prices = (self.price_input, self.price_output)
-        if None in prices and any(price is not None for price in (*prices, self.price_cached)):
+        further = (self.price_cached, self.price_cache_write)
+        if None in prices and any(price is not None for price in (*prices, *further)):
             raise ValueError("Give both price_input and price_output, or no price at all.")
         if self.max_tokens and self.max_completion_tokens:
             raise ValueError("Give max_tokens or max_completion_tokens, not both.")
@@ -94,7 +101,7 @@ class LLMOptions(Settings):
         return self
 
     def address(self) -> str | None:
-        """The base URL in force, or None for OpenAI's own."""
+        """The OpenAI-compatible base URL in force, or None for the maker's own."""
         return self.base_url or os.environ.get("OPENAI_BASE_URL", "").strip() or None
 
 

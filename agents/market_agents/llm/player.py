@@ -18,10 +18,12 @@ ONE_REPLY = "You get one reply a turn, so put all of the turn's calls in it. The
 NOT_PLAYED = refused("Not played: your turn had ended. Make the call again if you still want it.")
 NO_CALL = "Your last reply made no call."
 CUT_OFF = "Your last reply was cut off at the length limit before it made a call. Be brief."
+BLOCKED = "Your last reply was blocked by your provider's content filter, so none of it was played."
+WITHHELD = "Your provider's content filter blocked what you were to be shown next, so it is left out."
 
 
 class LLMPlayer(Player):
-    """Plays through any OpenAI-compatible model. Keywords are the fields of `LLMOptions`."""
+    """Plays through Claude or any OpenAI-compatible model. Keywords are the fields of `LLMOptions`."""
 
     reads = frozenset({"briefing", "text"})
     waits = True
@@ -47,6 +49,8 @@ class LLMPlayer(Player):
         self._observations: list[str] = []
         """Those that the model has been shown since its last summary, each in full."""
         self._summary_is_due = False
+        self._is_withheld = False
+        """Whether a content filter blocked the latest request."""
         self._silences = 0
         """Replies in a row with no call, since the seat last acted."""
 
@@ -54,7 +58,7 @@ class LLMPlayer(Player):
         """The next call. After a `ProviderDown`, asking again with the same turn carries on."""
         self._catch_up(turn)
         while not self._queue and self._may_ask(turn):
-            self._queue.extend(call.call() for call in self._next_reply(turn).calls)
+            self._queue.extend(call.call() for call in self._next_reply(turn).playable)
             self._answered_period = turn.period
             self._silences += not self._queue
         self._owes_result, self._silences = bool(self._queue), 0
@@ -73,7 +77,7 @@ class LLMPlayer(Player):
             self._answer(turn.result or {"ok": True})
             self._owes_result = False
         if self._wakes.begins(turn):
-            self._observation_is_due = True
+            self._observation_is_due, self._is_withheld = True, False
             for _ in self._queue:
                 self._answer(NOT_PLAYED)
             self._queue.clear()
@@ -96,16 +100,26 @@ class LLMPlayer(Player):
             prompt = self._prompt(turn)
             reply = self._client.recorded("reply", partial(self._send, prompt))
             self._summary_is_due = reply.memory_full or reply.overflow
-            if not reply.overflow:
-                steps.append(Step(prompt, reply, repaired(reply.calls, steps)))
-                self._observations += [turn.text] * self._observation_is_due
+            was_withheld, self._is_withheld = self._is_withheld, reply.filtered == "prompt"
+            if self._is_withheld:
+                # What the request added would block every later one too.
+                for step in steps[-1:]:
+                    step.results = [WITHHELD] * len(step.results)
+                if was_withheld:
+                    return reply
+            elif not reply.overflow:
+                steps.append(Step(prompt, reply, repaired(reply.playable, steps)))
+                self._observations += [turn.text] * (self._observation_is_due and not was_withheld)
                 self._observation_is_due = False
                 return reply
 
     def _prompt(self, turn: Turn) -> str:
+        if self._is_withheld:
+            return f"Day {turn.day}. {WITHHELD}"
         parts = []
-        if self._memory.steps and not (previous := self._memory.steps[-1].reply).calls:
-            parts.append(f"{CUT_OFF if previous.cut_off else NO_CALL} {self._mode.reminder}")
+        if self._memory.steps and not (previous := self._memory.steps[-1].reply).playable:
+            why = BLOCKED if previous.filtered else CUT_OFF if previous.cut_off else NO_CALL
+            parts.append(f"{why} {self._mode.reminder}")
         if self._observation_is_due:
             changes = self.seat.changes if self._observations else None
             parts.append(

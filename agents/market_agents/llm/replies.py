@@ -1,15 +1,12 @@
-"""A model's reply, in the one form that the journal keeps for both APIs."""
+"""A model's reply, in the one form that the journal keeps for every API."""
 
 import json
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, NonNegativeInt
 
-from market_agents.llm.options import LLMOptions
 from market_core import Json
 from market_core.calls import Call, clean_text
-
-TOKENS_PER_PRICE = 1_000_000
 
 
 class Usage(BaseModel):
@@ -46,10 +43,18 @@ class Reply(BaseModel):
     calls: list[ToolCall] = []
     cut_off: bool = False
     """Whether it ran into the limit on a reply's length."""
+    filtered: Literal["prompt", "reply"] | None = None
+    """What the provider's content filter blocked, if anything. No call of such a reply is played."""
+    filter_message: str | None = None
+    """What the server said about a blocked prompt."""
     echo: Json = {}
     """What the provider wants back unchanged in later requests."""
     usage: Usage | None = None
+    cache_writes: NonNegativeInt = 0
+    """The input tokens that were written to the provider's cache."""
     cost: float | None = None
+    prices: Json | None = None
+    """The prices that `cost` was worked out from, with their `source`; only that if the provider gave it."""
     faults: list[str] = []
     """The provider's faults that were retried on the way to it."""
     settings: Json = {}
@@ -60,6 +65,10 @@ class Reply(BaseModel):
     """Whether a summary is due. It is decided on arrival, so a fork with another prompt re-drives alike."""
     overflow: bool = False
     """The request was refused as too long, so there is no answer."""
+
+    @property
+    def playable(self) -> list[ToolCall]:
+        return [] if self.filtered else self.calls
 
     @classmethod
     def cleaned(cls, fields: Json) -> Self:
@@ -75,15 +84,3 @@ def written_call(name: Any, arguments: Any, call_id: Any = None) -> Json:
         "name": str(name or ""),
         "arguments": arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False),
     }
-
-
-def cost_of(usage: Usage | None, options: LLMOptions) -> float | None:
-    """Dollars, or None if the prices or the tokens are unknown."""
-    if options.price_input is None or options.price_output is None:
-        return None
-    price_cached = options.price_input if options.price_cached is None else options.price_cached
-    if usage is None:
-        return None if options.price_input or price_cached or options.price_output else 0.0
-    cached = min(usage.cached, usage.input)
-    reading = (usage.input - cached) * options.price_input + cached * price_cached
-    return (reading + usage.output * options.price_output) / TOKENS_PER_PRICE

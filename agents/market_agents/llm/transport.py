@@ -1,6 +1,7 @@
 """One request to a provider: the key, the retries, and telling a passing fault from a lasting mistake."""
 
 import functools
+import importlib
 import json
 import logging
 import os
@@ -10,21 +11,19 @@ import time
 from collections.abc import Callable, Mapping
 from email.utils import parsedate_to_datetime
 from http import HTTPStatus
-from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
+from types import ModuleType
+from typing import Any
 
-from market_agents.llm.errors import ContextTooLong, Fault, Garbled, ProviderDown
-from market_agents.llm.options import USUAL_KEY_VARIABLE, LLMOptions, is_web_address
+from market_agents.llm.errors import ContextTooLong, Fault, Garbled, PromptFiltered, ProviderDown, Refused
+from market_agents.llm.options import LLMOptions
+from market_agents.llm.providers import Endpoint
 from market_agents.llm.replies import Reply
 from market_core import Json, UserError
 from market_core.calls import clean_text
+from market_core.errors import import_extra
 from market_core.keys import blanked, blanked_fault
 from market_core.rendering import printable
 
-if TYPE_CHECKING:
-    import openai
-
-OPENAI_URL = "https://api.openai.com/v1"
 NO_KEY = "no-key"
 """The SDK insists on a key, and local servers take any."""
 LONGEST_BACKOFF = 60
@@ -40,9 +39,18 @@ PASSING = (
 )
 TOO_LONG = re.compile(
     r"context[ _](length|size|window|limit)|(prompt|input) is too long|maximum (model|prompt) length"
-    r"|input token count .*exceeds|too many input tokens",
+    r"|input token count .*exceeds|too many input tokens|exceeded model token limit"
+    r"|prompt (too long|exceeds max length)|range of input length should be",
     re.IGNORECASE,
 )
+NEVER_FITS = re.compile(r"request too large", re.IGNORECASE)
+"""It comes as a 429, but one request is over the account's limit for a minute, so waiting is no cure."""
+FILTERED = re.compile(
+    r"invalid_prompt|content_filter|content filtering policy|content_policy_violation|input was flagged"
+    r"|data_inspection_failed|content exists risk",
+    re.IGNORECASE,
+)
+NO_CREDIT = re.compile(r"insufficient_quota|credit balance is too low", re.IGNORECASE)
 BAD_KEY = re.compile(r"invalid_api_key|api key not valid|(incorrect|invalid) api key", re.IGNORECASE)
 BAD_MODEL = re.compile(r"model_not_found|model not exist|not a valid model|invalid model", re.IGNORECASE)
 
@@ -50,13 +58,9 @@ logger = logging.getLogger("marketzoo.llm")
 
 
 class Transport:
-    def __init__(self, model: str, options: LLMOptions) -> None:
-        self.model = model
-        self.options = options
-        self.url = options.address() or OPENAI_URL
-        if not is_web_address(self.url):
-            raise UserError("OPENAI_BASE_URL must look like http://localhost:8000/v1.")
-        self.host = urlsplit(self.url).netloc.rpartition("@")[2]
+    def __init__(self, model: str, options: LLMOptions, endpoint: Endpoint) -> None:
+        self.model, self.options, self.endpoint = model, options, endpoint
+        self.host = endpoint.host
 
     def post(self, path: str, body: Json, read: Callable[[Json], Json]) -> Reply:
         """Send a request until `read` can make a reply of the response."""
@@ -76,9 +80,9 @@ class Transport:
             time.sleep(wait)
 
     def _key(self) -> str:
-        variable = self.options.api_key_env
+        variable = self.endpoint.key_variable
         key = os.environ.get(variable, "").strip()
-        if not key and (self.url == OPENAI_URL or variable != USUAL_KEY_VARIABLE):
+        if not key and self.endpoint.needs_key:
             raise UserError(
                 f"{self.model} needs a key: set {variable}. A local server needs only a base URL."
             )
@@ -87,18 +91,17 @@ class Transport:
         return key or NO_KEY
 
     def _attempt(self, path: str, body: Json, key: str) -> str:
-        import openai
-
-        timeout = openai.Timeout(self.options.timeout, connect=min(self.options.timeout, CONNECT_TIMEOUT))
+        sdk = _sdk(self.endpoint)
+        timeout = sdk.Timeout(self.options.timeout, connect=min(self.options.timeout, CONNECT_TIMEOUT))
         try:
             # The typed methods walk the whole history on each request, and check nothing that comes back.
-            text = _sdk(self.url, key, os.getpid()).post(
+            text = _connection(self.endpoint, key, os.getpid()).post(
                 path, body=body, cast_to=str, options={"timeout": timeout}
             )
-        except openai.APIStatusError as error:
+        except sdk.APIStatusError as error:
             wait = _retry_after(error.response.headers)
             raise Fault(_error_text(error.body), error.status_code, wait) from None
-        except openai.APIError as error:
+        except sdk.APIError as error:
             raise Fault(f"{error} {error.__cause__ or ''}") from None
         return blanked(text, key)
 
@@ -107,19 +110,25 @@ class Transport:
         status, said = fault.status or 0, "" if isinstance(fault, Garbled) else str(fault)
         # With this code, a server says that it could not parse what the model wrote.
         may_pass = status in PASSING or "tool_use_failed" in said
+        is_too_long = NEVER_FITS.search(said) or (not may_pass and TOO_LONG.search(said))
         if status == HTTPStatus.UNAUTHORIZED or BAD_KEY.search(said):
-            stop = UserError(f"{self.host} refused the key in {self.options.api_key_env}. {text}")
+            stop = UserError(f"{self.host} refused the key in {self.endpoint.key_variable}. {text}")
         elif status == HTTPStatus.NOT_FOUND or BAD_MODEL.search(said):
             stop = UserError(
                 f"{self.host} does not serve {self.model}. Check the name, the base URL (most end in /v1) "
                 f"and the option api. {text}"
             )
-        elif status == HTTPStatus.PAYMENT_REQUIRED or "insufficient_quota" in said:
+        elif status == HTTPStatus.PAYMENT_REQUIRED or NO_CREDIT.search(said):
             stop = ProviderDown(f"The account at {self.host} is out of credit. {text}")
-        elif status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE or (not may_pass and TOO_LONG.search(said)):
+        elif status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE or is_too_long:
             stop = ContextTooLong(f"The request is too long for {self.model}. {text}", tuple(faults))
+        elif status < HTTPStatus.INTERNAL_SERVER_ERROR and not may_pass and FILTERED.search(said):
+            stop = PromptFiltered(
+                f"The content filter at {self.host} blocked the request.", tuple(faults), text
+            )
         elif 0 < status < HTTPStatus.INTERNAL_SERVER_ERROR and not may_pass:
-            stop = UserError(f"{self.host} refused the request for {self.model}. Check its options. {text}")
+            advice = f"{self.host} refused the request for {self.model}. Check its options. {text}"
+            stop = Refused(advice, tuple(faults), text)
         elif fault.retry_after > LONGEST_RETRY_AFTER:
             stop = ProviderDown(
                 f"{self.host} asks for a pause of {fault.retry_after / 60:.0f} minutes. {text}"
@@ -139,12 +148,18 @@ class Transport:
         )
 
 
-@functools.lru_cache(maxsize=32)
-def _sdk(url: str, key: str, process: int) -> "openai.OpenAI":
-    """Seats share their connections, but never across a fork. The SDK's own retries would multiply ours."""
-    import openai
+def _sdk(endpoint: Endpoint) -> ModuleType:
+    if endpoint.api == "messages":
+        return import_extra("anthropic", "anthropic")
+    return importlib.import_module("openai")
 
-    return openai.OpenAI(base_url=url, api_key=key, max_retries=0)
+
+@functools.lru_cache(maxsize=32)
+def _connection(endpoint: Endpoint, key: str, process: int) -> Any:
+    """Seats share their connections, but never across a fork. The SDK's own retries would multiply ours."""
+    sdk = _sdk(endpoint)
+    connect = sdk.Anthropic if endpoint.api == "messages" else sdk.OpenAI
+    return connect(base_url=endpoint.url, api_key=key, max_retries=0)
 
 
 def _reply_from(text: str, read: Callable[[Json], Json]) -> Reply:
@@ -159,10 +174,14 @@ def _reply_from(text: str, read: Callable[[Json], Json]) -> Reply:
 
 
 def _error_text(error: Any) -> str:
-    if isinstance(error, dict) and error.get("message"):
-        code = error.get("code")
-        return f"{error['message']} ({code})" if isinstance(code, str) else str(error["message"])
-    return str(error or "no reason given")
+    if isinstance(error, dict) and isinstance(error.get("error"), dict):
+        error = error["error"]  # Anthropic's SDK leaves it wrapped
+    if not (isinstance(error, dict) and error.get("message")):
+        return str(error or "no reason given")
+    code, metadata = error.get("code"), error.get("metadata")
+    text = f"{error['message']} ({code})" if isinstance(code, str) else str(error["message"])
+    # A gateway's own message says only that the maker's server failed.
+    return f"{text}: {metadata['raw']}" if isinstance(metadata, dict) and metadata.get("raw") else text
 
 
 def _retry_after(headers: Mapping[str, str]) -> float:

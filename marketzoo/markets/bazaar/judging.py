@@ -24,7 +24,6 @@ from marketzoo.records import Record, Seating
 from marketzoo.records.journal import JournalFile, as_stored, encode, read_entries
 from marketzoo.records.spending import plus
 from marketzoo.runner import Budget
-from marketzoo.runner.budget import NEEDED_PRICES
 from marketzoo.runner.episode_loop import rules_of
 from marketzoo.runner.stops import OverBudget
 
@@ -99,8 +98,7 @@ class Judge:
     ) -> None:
         """With `retry`, items that got no usable answer in an earlier run are asked about again."""
         self.model = LLMClient(model, **options).model
-        if budget.limit is not None and any(options.get(name) is None for name in NEEDED_PRICES):
-            raise UserError(f"A cost limit needs the options {' and '.join(NEEDED_PRICES)}.")
+        budget.admit(self.model, options)
         self.halt: UserError | None = None
         """What stopped the requests, if anything has. Verdicts on file are still read."""
         self._options, self._budget, self._at_once, self._retry = dict(options), budget, at_once, retry

@@ -15,7 +15,7 @@ from market_core.errors import unknown
 from market_core.seeds import checked_seed
 from marketzoo.cli.options import Assignments, parse_assignments
 from marketzoo.cli.terminal import print_table, say
-from marketzoo.runner.budget import NEEDED_PRICES, Budget
+from marketzoo.runner.budget import Budget
 from swap_env import SwapConfig
 from swap_env.interview.session import Session
 from swap_env.rules.pool.interviews import InterviewFile, Kind
@@ -52,13 +52,12 @@ def interview(
 ) -> None:
     """Have a model interview the swap floor's people, and save its rankings. The same command resumes."""
     config, options = SwapConfig.checked(parse_assignments(assignments)), parse_assignments(option)
-    if max_cost is not None and any(options.get(name) is None for name in NEEDED_PRICES):
-        raise UserError(f"A cost limit needs the options {' and '.join(NEEDED_PRICES)}.")
     who = _named(simulated or ([] if human else ["*"]), config.agents, "simulated")
     who |= _named(human or [], config.agents, "real")
-    budget = Budget(max_cost)
+    budget, model = Budget(max_cost), model.removeprefix("llm:")
+    budget.admit(model, options)
     with _alone_with(out):
-        session = Session(out, config, checked_seed(seed), model.removeprefix("llm:"), options, budget)
+        session = Session(out, config, checked_seed(seed), model, options, budget)
         with _resumable(session, out):
             session.interview(who, at_once, lambda name: say(f"Interviewed {name}.", stderr=True))
     _show(session.file, config, budget.spent)

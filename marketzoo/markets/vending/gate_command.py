@@ -23,14 +23,10 @@ from marketzoo.markets.vending.gate import (
 )
 from marketzoo.records import Record
 from marketzoo.runner import Budget
+from marketzoo.runner.budget import require_seats_prices
 from marketzoo.runner.concurrent_turns import AT_ONCE
 from marketzoo.workers import run_jobs
 from marketzoo.workers.jobs import check_jobs
-
-UNPRICED = (
-    "The gate counts inference, so it needs the model's prices in dollars for a million tokens: "
-    "--option price_input=... --option price_output=... (0 for a model of your own)."
-)
 
 
 def gate(
@@ -51,8 +47,7 @@ def gate(
     settings, options = parse_assignments(assignments), parse_assignments(option)
     experiment, budget = gate_experiment(player, options), Budget(max_cost)
     tested = experiment.jobs(Path(), [0], settings, {})[0].manifest
-    if any(seat.is_model and "price_input" not in seat.options for seat in tested.seats.values()):
-        raise UserError(UNPRICED)
+    require_seats_prices(tested, "The gate counts inference, so it")
     with ExitStack() as held:
         lasting = lasting_folder(tested)
         kept = out or (lasting and lasting.with_name(f"gate-{lasting.name}"))

@@ -63,7 +63,7 @@ function seatTable({ tested, headline }, seats, transcript) {
 const tag = (text) => html("span", { class: "tag" }, text);
 
 function usageTable(seats) {
-  const counts = ["requests", "input", "cached", "output", "reasoning", "faults"];
+  const counts = ["requests", "input", "cached", "output", "reasoning", "faults", "filtered"];
   const cellsOf = ({ agent, usage, cost, options }) => [
     agent,
     ...counts.map((name) => (usage[name] == null ? "unknown" : figure(usage[name]))),
@@ -72,6 +72,6 @@ function usageTable(seats) {
   ];
   return [
     table(["Seat", ...counts, "cost", "options"], seats.filter(({ usage }) => usage), cellsOf, "compact"),
-    hint("Input, cached, output and reasoning are tokens. Faults are the provider's."),
+    hint("Input, cached, output and reasoning are tokens. Faults and filtered requests are the provider's doing."),
   ];
 }

@@ -133,13 +133,14 @@ function eventRow(event, pattern) {
   );
 }
 
-function thought({ note, reasoning, content, usage, cost, faults, cut_off }, marked) {
+function thought({ note, reasoning, content, usage, cost, faults, cut_off, filtered }, marked) {
   const facts = [
     note,
     usage && `${figure(usage.input)} tokens in, ${figure(usage.output)} out`,
     cost && dollars(cost),
     faults && `retried: ${faults}`,
     cut_off && "cut off",
+    filtered && `the provider's content filter blocked the ${filtered}`,
   ];
   return [
     reasoning && html("p", { class: "words thinking" }, marked(inline(reasoning))),

@@ -1,0 +1,137 @@
+"""What episodes will ask of their models, before any request is made. docs/llm.md gives the method."""
+
+import json
+import math
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from market_agents import make_player
+from market_agents.llm import LLMOptions
+from market_agents.llm.prices import Prices, prices_of
+from market_agents.llm.rehearsal import Rehearsal, Style, Transcript
+from market_core.loop import reads_of, seat_players
+from marketzoo.records import Manifest
+from marketzoo.records.journal import last_entry
+from marketzoo.records.spending import plus
+from marketzoo.runner.budget import options_of
+from marketzoo.runner.episode_loop import rules_of
+from marketzoo.runner.folders import is_finished
+from marketzoo.workers import Job
+
+STYLES = {
+    "low": Style(calls_per_reply=3, looks_first=False, reasoning=0, characters_per_token=4),
+    "middle": Style(calls_per_reply=1, looks_first=False, reasoning=0, characters_per_token=3.5),
+    "high": Style(calls_per_reply=1, looks_first=True, reasoning=300, characters_per_token=3),
+}
+ENOUGH_SEATS = 3
+"""Seeds are rehearsed until this many seats have been. Further seeds are taken to go like these."""
+PRICE_STEP = 10_000
+"""Tokens. Requests this close in size share one look-up of the prices."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    requests: int = 0
+    input: int = 0
+    output: int = 0
+    cost: float | None = 0.0
+    """Dollars, or None if a price is unknown."""
+    uncached_cost: float | None = 0.0
+    """The same if the provider caches nothing."""
+
+    def __add__(self, other: "Estimate") -> "Estimate":
+        return Estimate(
+            self.requests + other.requests,
+            self.input + other.input,
+            self.output + other.output,
+            plus(self.cost, other.cost),
+            plus(self.uncached_cost, other.uncached_cost),
+        )
+
+
+Range = dict[str, Estimate]
+"""An estimate for each of `low`, `middle` and `high`."""
+
+
+@dataclass(frozen=True)
+class Forecast:
+    total: Range
+    models: dict[str, Range]
+    """Empty if no model has anything left to play."""
+
+
+def forecast(jobs: Sequence[Job]) -> Forecast:
+    """The requests, tokens and dollars that these episodes have yet to use."""
+    alike: dict[str, list[Job]] = {}
+    for job in jobs:
+        if _model_seats(job.manifest) and not is_finished(job.folder):
+            alike.setdefault(json.dumps([job.manifest.market, job.manifest.config]), []).append(job)
+    seats: dict[str, list[Range]] = {}
+    for group in alike.values():
+        for model, seat in _seats_of(group):
+            seats.setdefault(model, []).append(seat)
+    models = {model: _summed(ranges) for model, ranges in seats.items()}
+    return Forecast(_summed(models.values()), models)
+
+
+def _seats_of(jobs: Sequence[Job]) -> Iterable[tuple[str, Range]]:
+    """The model and the range of each model's seat, in episodes of one market with the same settings."""
+    seats = [(agent, job.manifest.seats[agent].since) for job in jobs for agent in _model_seats(job.manifest)]
+    agents, start = {agent for agent, _ in seats}, min(since for _, since in seats)
+    seeds = {seed: n for n, seed in enumerate(dict.fromkeys(job.manifest.seed for job in jobs))}
+    rehearsed = list(seeds)[: math.ceil(ENOUGH_SEATS / len(agents))]
+    rehearsals = [_rehearsed(jobs[0].manifest, seed, agents, start) for seed in rehearsed]
+
+    @cache
+    def range_of(rehearsal: int, agent: str, model: str, options: str, since: int, first_day: int) -> Range:
+        transcript = rehearsals[rehearsal][agent]
+        return _range(transcript, model, LLMOptions.checked(json.loads(options)), since, first_day)
+
+    for job in jobs:
+        manifest, last = job.manifest, last_entry(job.folder)
+        first_day = max(manifest.parent.day if manifest.parent else 0, last["day"] if last else 0)
+        rehearsal = seeds[manifest.seed] % len(rehearsals)
+        for agent, model in _model_seats(manifest).items():
+            seating = manifest.seats[agent]
+            options = options_of(seating).model_dump_json(exclude_unset=True)
+            yield model, range_of(rehearsal, agent, model, options, seating.since, first_day)
+
+
+def _model_seats(manifest: Manifest) -> dict[str, str]:
+    return {agent: seating.model for agent, seating in manifest.seats.items() if seating.model}
+
+
+def _rehearsed(manifest: Manifest, seed: int, agents: Collection[str], start: int) -> dict[str, Transcript]:
+    """The market's own script plays every seat, since any other player might ask a person or a model."""
+    spec = rules_of(manifest)
+    scripts = {agent: make_player(spec.opponent, spec) for agent in manifest.seats}
+    watched = {agent: Rehearsal(scripts[agent]) for agent in agents}
+    market, everyone = spec.rebuild(manifest.config), scripts | watched
+    seat_players(market, everyone, seed)
+    while awake := market.awake():
+        players = everyone if market.day >= start else scripts
+        market.play(
+            {agent: players[agent].act(market.turn(agent, reads_of(players[agent]))) for agent in awake}
+        )
+    return {agent: player.transcript() for agent, player in watched.items()}
+
+
+def _range(transcript: Transcript, model: str, options: LLMOptions, since: int, first_day: int) -> Range:
+    @cache
+    def prices_at(steps: int) -> Prices | None:
+        return prices_of(model, options, steps * PRICE_STEP)
+
+    estimates = dict.fromkeys(STYLES, Estimate())
+    for name, style in STYLES.items():
+        for day, usage in transcript.requests(style, options, since):
+            if day >= first_day:
+                prices = prices_at(usage.input // PRICE_STEP)
+                cost = prices.cost(usage, cache_writes=usage.input - usage.cached) if prices else None
+                uncached = prices.cost(usage.model_copy(update={"cached": 0})) if prices else None
+                estimates[name] += Estimate(1, usage.input, usage.output, cost, uncached)
+    return estimates
+
+
+def _summed(ranges: Collection[Range]) -> Range:
+    return {name: sum((each[name] for each in ranges), Estimate()) for name in STYLES}
