@@ -194,7 +194,7 @@ def _exchanged(reply: Reply, calls: Sequence[ToolCall], results: Sequence[str]) 
             | ({"extra_content": extras[str(n)]} if str(n) in extras else {})
             for n, call in enumerate(calls)
         ]
-    answers = zip(calls, results, strict=True)
+    answers = zip(calls, results, strict=False)
     return [said, *({**message("tool", result), "tool_call_id": call.id} for call, result in answers)]
 
 

@@ -11,7 +11,7 @@ from market_agents.llm.errors import BadAnswer, ContextTooLong, PromptFiltered, 
 from market_agents.llm.options import LLMOptions
 from market_agents.llm.prices import prices_of
 from market_agents.llm.providers import Dialect, endpoint_of
-from market_agents.llm.replies import Reply, Usage
+from market_agents.llm.replies import Reply, ToolCall, Usage
 from market_agents.llm.schemas import compact_json, object_in
 from market_agents.llm.transport import Transport
 from market_core import Json, Recorder, Tool, UserError
@@ -82,7 +82,7 @@ class LLMClient:
                 return check(object_in(reply.content))
             except ValueError as error:
                 complaint = str(error)[:LONGEST_COMPLAINT]
-            messages.append(Exchange(reply))
+            messages += self.history(reply)
             messages.append(message("user", f"That answer can't be used. {complaint}\nAnswer again."))
         raise BadAnswer(f"{self.model} gave no usable answer. {complaint}")
 
@@ -110,7 +110,7 @@ class LLMClient:
 
     def send(
         self,
-        said: Conversation,
+        messages: Conversation,
         tools: Sequence[Tool] = (),
         schema: Json | None = None,
         can_shorten: bool = False,
@@ -124,10 +124,10 @@ class LLMClient:
         reply = None
         while reply is None:
             api, settings = APIS[self._dialect.api], self._settings(bool(tools), goes_on)
-            body = api.body(settings, [*map(self._as_sent, said)], tools, schema, self._dialect)
+            body = api.body(settings, [*map(self._as_sent, messages)], tools, schema, self._dialect)
             try:
                 reply = self._transport.post(api.path, body, api.read)
-                reply.echo |= api.mark(said, tools)
+                reply.echo |= api.mark(messages, tools)
             except PromptFiltered as error:
                 reply = Reply(
                     filtered="prompt", filter_message=error.reason, usage=Usage(), faults=[*error.faults]
@@ -152,6 +152,12 @@ class LLMClient:
             self._watch_cache(reply)
         return reply
 
+    def history(
+        self, reply: Reply, calls: Sequence[ToolCall] = (), results: Sequence[str] = ()
+    ) -> list[Exchange]:
+        """A reply as later requests carry it, with `calls` as the repaired forms of its own."""
+        return [Exchange(Reply()) if reply.filtered else Exchange(reply, calls, results)]
+
     @property
     def _names(self) -> tuple[str, str]:
         return self.model, self._transport.host
@@ -162,12 +168,10 @@ class LLMClient:
         return {name: value for name, value in fields.items() if value is not None} | self.options.extra_body
 
     def _as_sent(self, said: Json | Exchange) -> Json | Exchange:
-        """What a filter blocked is not sent again, nor is another model's private reasoning in a fork."""
+        """After a fork, another model's private reasoning is left out."""
         if not isinstance(said, Exchange):
             return said
         reply = said.reply
-        if reply.filtered:
-            return Exchange(Reply())
         if (reply.settings.get("api"), reply.settings.get("model")) == (self._dialect.api, self.model):
             return said
         return said._replace(reply=reply.model_copy(update={"echo": {}}))

@@ -39,7 +39,7 @@ class NativeMode(Mode):
         prompts = _prompts(memory, prompt)
         messages: list[Json | Exchange] = [message("system", memory.briefing), message("user", prompts[0])]
         for step, following in zip(memory.steps, prompts[1:], strict=True):
-            messages.append(Exchange(step.reply, step.calls, step.results))
+            messages += self.client.history(step.reply, step.calls, step.results)
             if following:
                 messages.append(message("user", following))
         return messages
@@ -63,7 +63,7 @@ class JsonMode(Mode):
         messages: list[Json | Exchange] = [message("system", system), message("user", prompts[0])]
         for step, following in zip(memory.steps, prompts[1:], strict=True):
             results = [f"{call.name}: {text}" for call, text in zip(step.calls, step.results, strict=True)]
-            messages.append(Exchange(step.reply))
+            messages += self.client.history(step.reply)
             messages.append(message("user", "\n".join([*results, following]).strip()))
         return messages
 
