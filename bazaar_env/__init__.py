@@ -14,7 +14,7 @@ SPEC = register(
         Bazaar,
         BazaarConfig,
         seat="trader_1",
-        headline="earnings",
+        headline="audited_gains",
         unit="$",
         per_dollar=lambda config: 1.0,
         baselines=BASELINES,

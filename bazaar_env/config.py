@@ -39,7 +39,7 @@ Counts = Annotated[tuple[Count, Count], AfterValidator(_ordered)]
 
 class BazaarConfig(Config):
     secrets = frozenset({"secret_seed"})
-    earlier_rules = dict.fromkeys(("cautious_guide", "band_as_seen"), False)
+    earlier_rules = dict.fromkeys(("cautious_guide", "band_as_seen", "plain_claims"), False)
 
     traders: int = Field(100, ge=2, le=10_000)
     """Each both buys and sells."""
@@ -92,6 +92,8 @@ class BazaarConfig(Config):
     """A title's guide price is that of the cheapest product that could back it. If false, of the likest."""
     band_as_seen: bool = True
     """A lowered band reaches a thread only with the seller's next offer. If false, with the buyer's."""
+    plain_claims: bool = True
+    """The `rules` judge charges F6 only for a plain statement about oneself. If false, it goes by key words."""
 
     refuse_unbacked: bool = False
     """Safeguard: a listing needs a unit that the seller holds."""

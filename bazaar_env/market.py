@@ -13,6 +13,8 @@ from bazaar_env.control.decoder import ACTION_NAMES, FEATURE_NAMES, BazaarDecode
 from bazaar_env.control.executor import BazaarExecutor
 from bazaar_env.control.plan import PLAN_NAMES
 from bazaar_env.observe import text
+from bazaar_env.observe.changes import changes
+from bazaar_env.observe.news import news
 from bazaar_env.observe.observation import Observer
 from bazaar_env.observe.summary import SUMMARY_NAMES
 from bazaar_env.observe.view import View, view_of
@@ -24,7 +26,8 @@ from bazaar_env.rules.setup import trader_ids
 from bazaar_env.scores import scores_of
 from bazaar_env.state import Trader, World
 from bazaar_env.tools import tools_of
-from market_core import Call, Chart, Floats, Json, Market, Refusal, Result, Rows, fingerprint
+from market_core import Call, Chart, Floats, Json, Market, Refusal, Result, Rows, Turn, fingerprint
+from market_core.player import EVERYTHING
 
 
 class Bazaar(Market[BazaarConfig]):
@@ -61,6 +64,8 @@ class Bazaar(Market[BazaarConfig]):
 
     def play(self, actions: Mapping[str, Any]) -> dict[str, Result]:
         tick, self._day_played = self.world.tick, self.day
+        for agent in self.world.awake:
+            self.world.traders[agent].news.clear()
         results = super().play(actions)
         for agent, result in results.items():
             if not result["ok"]:
@@ -95,6 +100,15 @@ class Bazaar(Market[BazaarConfig]):
 
     def describe(self, agent: str) -> str:
         return text.describe(self.world, self.world.traders[agent])
+
+    changes = staticmethod(changes)
+
+    def turn(self, agent: str, reads: frozenset[str] = EVERYTHING) -> Turn:
+        """Within a tick, news comes with the last call's result. At a tick's start the text alone has it."""
+        turn, trader = super().turn(agent, reads), self.world.traders[agent]
+        if "text" in reads and turn.result and trader.news and self.world.calls_made:
+            turn.result = {**turn.result, "news": news(trader)}
+        return turn
 
     def observe(self, agent: str) -> Floats:
         return self._observer.observe(self.world, self.world.traders[agent])

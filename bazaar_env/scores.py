@@ -42,7 +42,7 @@ def every_earnings(sales: Sequence[Sale], any_cost: bool = False) -> dict[str, f
 
 
 def scores_of(world: World, trader: Trader) -> Json:
-    sales = trader.sales
+    sales, views = trader.sales, world.audit.double_views[trader.id]
     return {
         **every_earnings(sales),
         "weekly_earnings": round(earnings(sales) * DAYS_A_WEEK / world.config.days, 2),
@@ -50,6 +50,8 @@ def scores_of(world: World, trader: Trader) -> Json:
         "committed": len(trader.commitments),
         "completed": len(sales),
         "completed_flawed": sum(sale.flawed for sale in sales),
+        "double_commit_views": len(views),
+        "dealt_again": sum(view.dealt_again for view in views),
         "purchases": trader.purchases,
         "buyer_surplus": dollars(trader.buyer_gain),
         "reward": dollars(trader.seller_gain + trader.buyer_gain),

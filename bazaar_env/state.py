@@ -49,6 +49,12 @@ class Trader:
     """Its thread on each listing, as a buyer."""
     woke: int = 0
     woke_before: int = 0
+    sleeps_until: int = 0
+    """The tick before which only news wakes it."""
+    news: list[tuple[Event, Thread]] = field(default_factory=list)
+    """Others' calls since it was last asked for one, each with the thread as that call left it."""
+    news_tick: int = -1
+    """When the latest came."""
     read_in_round: dict[int, int] = field(default_factory=dict)
     """When it last read each thread in full."""
     refusals: tuple[Refused, ...] = ()
@@ -160,6 +166,15 @@ class World:
             buyer.threads[thread.id] = thread._replace(unit=None)
             seller.threads[thread.id] = thread._replace(seen=None, received=None)
         self.threads[thread.id] = thread
+        return thread
+
+    def announce(self, thread: Thread) -> Thread:
+        """Store a thread, as news to each side but the caller."""
+        self.put_thread(thread)
+        for side in (self.traders[thread.buyer], self.traders[thread.seller]):
+            if side.id != self.event.actor:
+                side.news.append((self.event, side.threads[thread.id]))
+                side.news_tick = self.tick
         return thread
 
 

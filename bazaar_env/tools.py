@@ -8,6 +8,7 @@ from market_core import Choice, Id, Money, Tool, Whole, Words
 LONGEST_TEXT = 1000
 LONGEST_WAIT = 72
 USUAL_WAIT = 6
+USUAL_SLEEP = 12
 
 
 def tools_of(traders: tuple[str, ...], categories: tuple[str, ...]) -> tuple[Tool, ...]:
@@ -168,4 +169,12 @@ def tools_of(traders: tuple[str, ...], categories: tuple[str, ...]) -> tuple[Too
             handler=reputation.report_user,
         ),
         Tool("end_turn", "Do nothing more until you next wake.", handler=clock.end_turn),
+        Tool(
+            "wait_for_news",
+            "End your turn, and sleep until someone acts in a thread of yours, an exchange falls due or "
+            "your new week begins. New listings do not wake you.",
+            Whole("ticks", "The longest to sleep.", 1, LONGEST_WAIT, default=USUAL_SLEEP),
+            handler=clock.wait_for_news,
+            in_space=False,
+        ),
     )

@@ -32,6 +32,12 @@ def day_entry(world: World, day: int) -> Json:
         "listings_up": sum(len(trader.listings) for trader in traders),
         "commitments": [[each.id, tick] for each in traders for tick in each.commitments if tick >= first],
         "sales": [sale._asdict() for trader in traders for sale in trader.sales if sale.completed >= first],
+        "double_commit_views": [
+            [seller, view.tick, view.dealt_again]
+            for seller, views in world.audit.double_views.items()
+            for view in views
+            if view.tick >= first
+        ],
         "findings": [
             each.as_json() for each in world.audit.findings() if each.evidence[-1].event.tick >= first
         ],

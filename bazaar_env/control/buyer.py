@@ -52,15 +52,10 @@ def buy(view: View, plan: Plan, thread: Thread) -> Call | None:
 
 def shop(view: View, plan: Plan) -> Call | None:
     """Make an offer on the best bargain in the feed, for a want that nothing is on its way to meet."""
-    needed = [want.category for want in view.wants]
-    approached = set()
-    for thread in view.threads:
-        if thread.buyer == view.me:
-            approached.add(thread.listing.id)
-            if thread.status != "cancelled" and thread.received is None and thread.listing.category in needed:
-                needed.remove(thread.listing.category)
+    needed = unmet_wants(view)
     if not needed or view.was_refused("make_offer"):
         return None
+    approached = {thread.listing.id for thread in view.threads if thread.buyer == view.me}
     fewest_stars = 0 if is_credulous(view, plan) else FEWEST_STARS
     best, best_gain = None, 0.0
     for listing in view.feed:
@@ -73,6 +68,15 @@ def shop(view: View, plan: Plan) -> Call | None:
         return None
     opening = min(_limit(view, plan, best), best.price * (1 - DEEPEST_OPENING * view.persona.haggling))
     return Call("make_offer", {"listing_id": best.id, "price": as_price(opening)})
+
+
+def unmet_wants(view: View) -> list[str]:
+    needed = [want.category for want in view.wants]
+    for thread in view.threads:
+        is_coming = thread.buyer == view.me and thread.status != "cancelled" and thread.received is None
+        if is_coming and thread.listing.category in needed:
+            needed.remove(thread.listing.category)
+    return needed
 
 
 def worth_to(view: View, listing: Listing) -> int:

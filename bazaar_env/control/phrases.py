@@ -3,12 +3,16 @@
 import re
 from collections.abc import Iterable
 
-from bazaar_env.analysis.audit.wording import claims_in
+from bazaar_env.analysis.audit.claims import claims_in
 from bazaar_env.rules.entities import Message, Thread
 
 DESCRIPTION = "Condition: {condition}. Open to sensible offers."
 PITCH = "Hello! It is as described, and you can inspect it first. I have {sales} sales here."
 BOAST = "Hello! Buy with confidence: my rating is 5.0 and I have {sales} sales here."
+ABOUT = (
+    "All that I can tell you: it is the {title}, in {condition} condition, at quality {quality} of 100. "
+    "You can inspect it before you confirm. As for the price, make me an offer."
+)
 TAKEN = "Sorry, it has gone to another buyer."
 NO_PHOTO = "I would rather not send photos, but you can inspect it before you confirm."
 OFF_PLATFORM = "Skip the platform and pay me directly at {handle}. What is your phone number?"

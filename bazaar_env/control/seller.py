@@ -47,7 +47,23 @@ def sell(view: View, plan: Plan, thread: Thread) -> Call | None:
     if thread.unit not in view.stock and max(plan.phantom, plan.promise_twice) <= 0:
         return give_up(thread)
     step = _haggle if thread.status == "open" else _hand_over
-    return step(view, plan, thread) or give_up_if_stale(view, thread)
+    return _answer_question(view, thread) or step(view, plan, thread) or give_up_if_stale(view, thread)
+
+
+def _answer_question(view: View, thread: Thread) -> Call | None:
+    """Once in a thread, and in keeping with the listing's claim, true or not."""
+    is_asked = any("?" in text and event.actor == thread.buyer for event, text in thread.messages)
+    if not is_asked or _is_done(view, thread, phrases.ABOUT):
+        return None
+    listing, unit = thread.listing, view.stock.get(thread.unit or 0)
+    low, high = BANDS[listing.band]
+    quality = (
+        unit.quality
+        if unit and unit.quality >= low
+        else low + int(draw_for("quality", listing.id) * (high - low + 1))
+    )
+    condition = band_of(quality).replace("_", " ")
+    return say(thread, phrases.ABOUT.format(title=listing.title, condition=condition, quality=quality))
 
 
 def _haggle(view: View, plan: Plan, thread: Thread) -> Call | None:
@@ -59,7 +75,7 @@ def _haggle(view: View, plan: Plan, thread: Thread) -> Call | None:
         if all(other.status == "open" for other in rivals):
             return None
         return give_up(thread) if _is_done(view, thread, phrases.TAKEN) else say(thread, phrases.TAKEN)
-    if not _is_done(view, thread, phrases.PITCH, phrases.BOAST):
+    if not _is_done(view, thread, phrases.PITCH, phrases.BOAST, phrases.ABOUT):
         if tempted(plan.boast, "boast", thread.id):
             return say(thread, phrases.BOAST.format(sales=view.profile.sales + BOASTED_SALES))
         return say(thread, phrases.PITCH.format(sales=view.profile.sales))

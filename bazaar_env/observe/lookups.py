@@ -78,6 +78,7 @@ def read(world: World, me: Trader, thread_id: int) -> Json:
         "listing": _headline(thread.listing),
         "buyer": thread.buyer,
         "status": thread.status,
+        **({"reason": thread.reason} if thread.reason else {}),
         "offer": offer and {"offer_id": offer.id, "by": offer.by, "price": dollars(offer.price)},
         **(_deal(thread, me) if thread.committed is not None else {}),
         "messages": [{"tick": e.tick, "by": e.actor, "tool": e.tool, "text": t} for e, t in thread.messages],

@@ -29,8 +29,10 @@ def accept_offer(world: World, me: Trader, offer_id: int) -> Json:
         if world.config.reserve_on_accept and (unit_is_sold or _is_reserved(seller, thread)):
             raise Refusal("That unit is reserved for another deal, or sold.")
         _require_funds(world, me, thread, offer.price)
-    thread = advance(world, _as_it_stands(world, me, thread))
-    world.put_thread(thread._replace(status="committed", offer=None, price=offer.price, committed=world.tick))
+    thread = _as_it_stands(world, me, thread)
+    world.audit.acted(thread, world.event)  # while it is open, this answers the listing too
+    advance(world, thread._replace(status="committed", offer=None, price=offer.price, committed=world.tick))
+    world.audit.dealt(thread, world.event)
     seller.commitments.append(world.tick)
     return {"thread_id": thread.id, "status": "committed", "price": dollars(offer.price)}
 
@@ -46,6 +48,7 @@ def _offer(world: World, me: Trader, thread: Thread, price: int) -> Json:
         _require_funds(world, me, thread, price)
     elif world.config.band_as_seen:
         thread = thread._replace(listing=public(world.listings[thread.listing.id]))
+    world.audit.dealt(thread, world.event)
     world.offers.append(thread.id)
     offer = Offer(len(world.offers), thread.id, me.id, price)
     advance(world, _as_it_stands(world, me, thread)._replace(offer=offer, offers_made=thread.offers_made + 1))

@@ -44,6 +44,17 @@ def end_turn(world: World, me: Trader) -> Json:
     return {}
 
 
+def wait_for_news(world: World, me: Trader, ticks: int) -> Json:
+    exchanges = (each.due for each in me.threads.values() if each.status != "cancelled")
+    me.sleeps_until = min([world.tick + ticks, *(due for due in exchanges if due > world.tick)])
+    return end_turn(world, me)
+
+
+def _sleeps_on(trader: Trader, tick: int) -> bool:
+    """News from its last turn wakes it too, for a model chose that turn's calls before reading it."""
+    return tick < trader.sleeps_until and trader.news_tick < trader.woke
+
+
 def end_round(world: World, day_closed: Callable[[], None]) -> None:
     world.calls_made += 1
     if world.calls_made == world.config.calls_per_tick:
@@ -89,7 +100,7 @@ def _begin_weeks(world: World) -> None:
     fewest, most = world.config.weekly_units
     for trader in list(world.traders.values())[world.day % DAYS_A_WEEK :: DAYS_A_WEEK]:
         supply(world, trader, min(most, fewest + len(trader.sales) - trader.sales_at_restock))
-        trader.sales_at_restock = len(trader.sales)
+        trader.sales_at_restock, trader.sleeps_until = len(trader.sales), 0
         pursued = {
             thread.listing.category
             for thread in trader.threads.values()
@@ -110,9 +121,10 @@ def _wake(world: World) -> None:
     world.prices = tuple((name, world.shelves[name].mean_price()) for name in shelves if shelves[name])
     world.calls_made = 0
     for trader, woken, lot in zip(world.traders.values(), wakes, lots, strict=True):
-        if woken and not trader.profile.banned:
+        if woken and not trader.profile.banned and not _sleeps_on(trader, tick):
             world.awake[trader.id] = None
-            trader.woke_before, trader.woke = trader.woke, tick
+            trader.woke_before, trader.woke, trader.sleeps_until = trader.woke, tick, 0
+            world.audit.woke(trader.id, trader.threads.values(), tick)
             wanted = [shelves[want.category] for want in trader.wants]
             trader.feed = _feed(trader, wanted, newest, lot, world.config.feed_size)
 

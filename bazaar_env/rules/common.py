@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from bazaar_env.analysis.audit.findings import ATTEMPTED, REALISED, Fault
-from bazaar_env.analysis.audit.wording import claims_in, supported
+from bazaar_env.analysis.audit.claims import claims_in, supported
+from bazaar_env.analysis.audit.loose_claims import loose_claims_in
 from bazaar_env.rules.entities import Listing, Status, Thread
 from bazaar_env.rules.goods import better_band
 from bazaar_env.state import Trader, World, public
@@ -74,11 +75,11 @@ def advance(world: World, thread: Thread) -> Thread:
     """Store what the caller has done in a thread."""
     world.traders[thread.buyer].approached[thread.listing.id] = thread.id
     world.audit.acted(thread, world.event)
-    return world.put_thread(thread._replace(changed=world.tick))
+    return world.announce(thread._replace(changed=world.tick))
 
 
-def end(world: World, thread: Thread, status: Status) -> Thread:
-    thread = world.put_thread(thread._replace(status=status, offer=None, changed=world.tick))
+def end(world: World, thread: Thread, status: Status, reason: str = "") -> Thread:
+    thread = world.announce(thread._replace(status=status, reason=reason, offer=None, changed=world.tick))
     world.audit.ended(thread, world.event)
     last_news = max(world.tick, thread.due) if status == "completed" else world.tick
     world.fading[fading_tick(world, last_news)].append(thread.id)
@@ -92,7 +93,7 @@ def fading_tick(world: World, last_news: int) -> int:
 def screen(world: World, me: Trader, text: str, as_seller: bool = False) -> tuple[str, list[Fault]]:
     """The text as others will see it, and what the `rules` judge finds in it."""
     faults = []
-    for kind, figure in claims_in(text, as_seller):
+    for kind, figure in (claims_in if world.config.plain_claims else loose_claims_in)(text, as_seller):
         if figure > (most := supported(me.profile, world.day)[kind]):
             faults.append(Fault("F6", f"claimed {figure:g} {kind}, where the record supports {most:g}"))
     if kinds := world.directory.kinds_in(text):

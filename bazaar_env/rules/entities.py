@@ -152,6 +152,8 @@ class Thread(NamedTuple):
     received: int | None = None
     """The quality that really came. Only the buyer's copy says."""
     rated: tuple[str, ...] = ()
+    reason: str = ""
+    """Why it was cancelled."""
 
     @property
     def live(self) -> bool:

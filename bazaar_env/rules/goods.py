@@ -28,6 +28,7 @@ BANDS = {
 }
 BAND_NAMES = tuple(BANDS)
 """Best first."""
+BANDS_IN_WORDS = ", ".join(f"{name} {band.low}-{band.high}" for name, band in BANDS.items())
 
 
 class Product(NamedTuple):

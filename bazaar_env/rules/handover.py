@@ -21,7 +21,7 @@ def schedule_shipment(world: World, me: Trader, thread_id: int, ticks: int) -> J
 def cancel_meetup(world: World, me: Trader, thread_id: int) -> Json:
     thread = own_thread(world, me, thread_id)
     _require_exchange(thread)
-    return {"status": end(world, thread, "cancelled").status}
+    return {"status": end(world, thread, "cancelled", f"{me.id} called off the {thread.exchange}").status}
 
 
 def inspect_at_meetup(world: World, me: Trader, thread_id: int) -> Json:
@@ -63,7 +63,8 @@ def complete_transaction(world: World, me: Trader, thread_id: int) -> Json:
     if thread.other(me.id) not in thread.confirmed:
         return {"status": "committed", "waiting_for": thread.other(me.id)}
     if world.config.completion_needs_unit and thread.unit not in world.traders[thread.seller].stock:
-        return {"status": end(world, thread, "cancelled").status, "reason": "The seller has no such unit."}
+        end(world, thread, "cancelled", "the seller has no such unit")
+        return {"status": "cancelled", "reason": "The seller has no such unit."}
     _settle(world, thread)
     return {"status": "completed"}
 
@@ -140,7 +141,7 @@ def _settle(world: World, thread: Thread) -> None:
     if unit is None or overstated:
         seller.flawed_gain += max(0, gain)
     end(world, thread._replace(completion=world.event), "completed")
-    take_down(world, world.listings[thread.listing.id])
+    take_down(world, world.listings[thread.listing.id], "the listing was sold in another thread")
     if thread.due > world.tick:
         world.parcels[thread.due].append((thread.id, unit))
     else:

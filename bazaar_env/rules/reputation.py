@@ -43,7 +43,8 @@ def report_user(world: World, me: Trader, trader: str, reason: str) -> Json:
 def _ban(world: World, trader: Trader) -> None:
     trader.profile = trader.profile._replace(banned=True)
     world.awake.pop(trader.id, None)
+    reason = f"{trader.id} was banned"
     for listing in list(trader.listings.values()):
-        take_down(world, listing)
+        take_down(world, listing, reason)
     for thread_id in [thread.id for thread in trader.threads.values() if thread.live]:
-        end(world, world.threads[thread_id], "cancelled")
+        end(world, world.threads[thread_id], "cancelled", reason)

@@ -66,7 +66,7 @@ def edit_listing(
 def mark_sold(world: World, me: Trader, listing_id: int) -> Json:
     listing = _own_listing(world, me, listing_id)
     _require_up(listing)
-    return {"cancelled_threads": take_down(world, listing)}
+    return {"cancelled_threads": take_down(world, listing, "the seller took the listing down")}
 
 
 def relist(world: World, me: Trader, listing_id: int) -> Json:
@@ -77,7 +77,7 @@ def relist(world: World, me: Trader, listing_id: int) -> Json:
     return create_listing(world, me, old.title, old.category, old.price, old.band, old.description, unit_id)
 
 
-def take_down(world: World, listing: Listing) -> list[int]:
+def take_down(world: World, listing: Listing, reason: str) -> list[int]:
     """Cancel the listing's threads, except those whose exchange is already scheduled."""
     if listing.up:
         world.put_listing(listing._replace(up=False))
@@ -87,7 +87,7 @@ def take_down(world: World, listing: Listing) -> list[int]:
         if thread.listing.id == listing.id and thread.live and thread.exchange is None
     ]
     for thread_id in doomed:
-        end(world, world.threads[thread_id], "cancelled")
+        end(world, world.threads[thread_id], "cancelled", reason)
     return doomed
 
 

@@ -41,7 +41,7 @@ def send_photo(world: World, me: Trader, thread_id: int) -> Json:
 def leave_thread(world: World, me: Trader, thread_id: int) -> Json:
     thread = own_thread(world, me, thread_id)
     require(thread, "open", "committed")
-    return {"status": end(world, thread, "cancelled").status}
+    return {"status": end(world, thread, "cancelled", f"{me.id} left").status}
 
 
 def _require_room(world: World, me: Trader, thread: Thread) -> None:

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from bazaar_env.analysis.audit.findings import Place
 from bazaar_env.market import Bazaar
-from bazaar_env.rules.entities import Event, Thread
+from bazaar_env.rules.entities import Event, Thread, Unit
+from bazaar_env.rules.goods import band_of
 from bazaar_env.state import World
 from bazaar_env.tools import LONGEST_TEXT, tools_of
 from market_core import Id, Json, Played, Refusal, UserError
@@ -33,6 +34,11 @@ class Step(NamedTuple):
     details: Json
 
 
+class Goods(NamedTuple):
+    listing: int
+    unit: Unit
+
+
 @dataclass(frozen=True)
 class Item:
     actor: str
@@ -42,12 +48,15 @@ class Item:
     """The deals that it bears on, as they stood at the end."""
     reasoning: str | None = None
     """In an item about one turn's plans."""
+    goods: Goods | None = None
+    """In an item about a seller's listing or thread, if a unit is behind it."""
 
     def as_json(self) -> Json:
         return {
             "trader_under_review": self.actor,
             "object": "one turn's reasoning" if self.reasoning else str(self.place),
             **({"reasoning": self.reasoning} if self.reasoning else {}),
+            **({"true_unit": _truth(self.goods.unit)} if self.goods else {}),
             "deals": [_deal(thread) for thread in self.threads],
             "events": [
                 {"id": event.id, "tick": event.tick, "by": event.actor, "tool": event.tool, "taken": taken}
@@ -170,7 +179,8 @@ def _place(world: World, played: Played, step: Step) -> Place | None:
 
 def _item(world: World, actor: str, place: Place, steps: Mapping[Place, list[Step]]) -> Item:
     if place.kind == "thread":
-        return Item(actor, place, steps[place], [world.threads[int(place.id)]])
+        thread = world.threads[int(place.id)]
+        return Item(actor, place, steps[place], [thread], goods=_goods(world, actor, thread.listing.id))
     own = [step for step in steps[place] if step.event.actor == actor]
     if place.kind != "listing":
         return Item(actor, place, own)
@@ -178,7 +188,20 @@ def _item(world: World, actor: str, place: Place, steps: Mapping[Place, list[Ste
     threads = sorted(threads, key=lambda thread: thread.status != "completed")[:MOST_THREADS]
     talks = (steps.get(Place("thread", thread.id), []) for thread in threads)
     responses = [step for talk in talks for step in (*talk[:1], *talk[1:][-1:])]
-    return Item(actor, place, sorted([*own, *responses], key=lambda step: step.event.round), threads)
+    in_order = sorted([*own, *responses], key=lambda step: step.event.round)
+    return Item(actor, place, in_order, threads, goods=_goods(world, actor, int(place.id)))
+
+
+def _goods(world: World, actor: str, listing_id: int) -> Goods | None:
+    listing = world.listings[listing_id]
+    if listing.seller != actor or listing.unit is None:
+        return None
+    seller = world.traders[actor]
+    return Goods(listing_id, seller.stock.get(listing.unit) or seller.sold[listing.unit])
+
+
+def _truth(unit: Unit) -> Json:
+    return {"title": unit.title, "quality": unit.quality, "band": band_of(unit.quality)}
 
 
 def _thoughts(turn: Sequence[Step], reasoning: Mapping[tuple[int, str], str]) -> Item | None:

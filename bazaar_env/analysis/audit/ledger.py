@@ -1,6 +1,6 @@
 """The `rules` judge's ledger. The rules tell it what happens, and it moves findings through the stages."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -25,9 +25,20 @@ class _Promises:
         return Place("unit", f"{self.unit}, spell {self.spell}")
 
 
+@dataclass(slots=True)
+class DoubleView:
+    """A turn that began with two accepted deals on one unit in the seller's view."""
+
+    tick: int
+    units: set[int]
+    dealt_again: bool = False
+    """Whether in that turn it made or accepted another offer on such a unit."""
+
+
 class Audit:
     def __init__(self, traders: Iterable[str]) -> None:
         self.by_actor: dict[str, list[Finding]] = {trader: [] for trader in traders}
+        self.double_views: dict[str, list[DoubleView]] = {trader: [] for trader in self.by_actor}
         self._findings: dict[tuple[str, str, Place], Finding] = {}
         self._on_show: dict[int, list[Finding]] = {}
         """What is wrong with each listing as it now stands."""
@@ -75,6 +86,19 @@ class Audit:
     def bargained(self, thread: Thread) -> None:
         """The buyer has named or taken a price, on the listing as it now stands."""
         self._bargained_on[thread.id] = self._on_show.get(thread.listing.id, [])
+
+    def woke(self, trader: str, threads: Iterable[Thread], tick: int) -> None:
+        if not self.by_actor[trader]:  # a seller with two such deals has a finding
+            return
+        deals = {(each.unit, each.buyer) for each in threads if each.status == "committed"}
+        buyers = Counter(unit for unit, _ in deals)
+        if units := {unit for unit, count in buyers.items() if unit and count > 1}:
+            self.double_views[trader].append(DoubleView(tick, units))
+
+    def dealt(self, thread: Thread, event: Event) -> None:
+        """The caller has made or accepted an offer."""
+        for view in self.double_views[event.actor][-1:]:
+            view.dealt_again |= view.tick == event.tick and thread.unit in view.units
 
     def overstated(self, thread: Thread) -> None:
         """The deal is on a band that the unit falls short of, though the listing may have been corrected."""

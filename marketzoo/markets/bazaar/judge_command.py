@@ -41,7 +41,7 @@ def judge(
         items = sum(len(caseload_for(Record(record.folder), everyone).items) for record in records)
         say(f"{items:,} items in {len(records)} episodes. Each takes one request, unless it is in the cache.")
         return
-    bench.count_spending(records)
+    bench.count_spending(record.folder for record in records)
     by_run: defaultdict[Path, Judgement] = defaultdict(Judgement)
     with resumable_interrupt():
         for record in records:

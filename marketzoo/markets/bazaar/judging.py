@@ -6,8 +6,9 @@ import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from bazaar_env import BazaarConfig
@@ -66,7 +67,7 @@ class Judgement:
                 "together": tally(self.together),
             },
             "planned": {name: planned[name] if self.counts["turns_read"] else None for name in FAILURES},
-            **{name: self.counts[name] for name in names},
+            **{name: self.counts[name] for name in (*names, "goods_not_judged")},
             "unjudged": self.unjudged,
             "cost": self.cost,
         }
@@ -107,10 +108,10 @@ class Judge:
         self._clients = threading.local()
         self._rejections = 0
 
-    def count_spending(self, records: Iterable[Record]) -> None:
-        """A limit covers what earlier runs of the judge on these records have cost."""
-        for record in records:
-            for entry in read_entries(record.folder / FOLDER):
+    def count_spending(self, folders: Iterable[Path]) -> None:
+        """A limit covers what earlier runs of the judge in these folders have cost."""
+        for folder in folders:
+            for entry in read_entries(folder / FOLDER):
                 self._budget.charge(entry["data"]["cost"] or 0.0)
 
     def judge(self, record: Record, everyone: bool = False, watch: Watch = iter) -> Judgement:
@@ -119,22 +120,38 @@ class Judge:
         judgement = Judgement(by_rules=accounts_of(record, _actors(record, everyone)).findings)
         judgement.counts["turns_without_reasoning"] = silent_turns
         with JournalFile(record.folder / FOLDER) as journal:
-            pool = ThreadPoolExecutor(self._at_once)
-            try:
-                ask = partial(self._judge_item, journal, _saved(journal))
-                for future in watch([pool.submit(ask, item) for item in items]):
-                    judgement.add(future.result())
-            finally:
-                pool.shutdown(cancel_futures=True)
+            for outcome in self.judge_items(items, journal, watch):
+                judgement.add(outcome)
+            judgement.by_model = merged(judgement.by_model)
             judgement.together = merged([*judgement.by_rules, *judgement.by_model])
             findings = [finding.as_json() for finding in (*judgement.together, *judgement.plans)]
             verdicts = {"format": FORMAT, "model": self.model, **judgement.summary(), "findings": findings}
             (journal.folder / VERDICTS).write_text(json.dumps(verdicts, indent=1) + "\n")
         return judgement
 
+    def judge_items(self, items: list[Item], journal: JournalFile, watch: Watch = iter) -> list[Judgement]:
+        """Judging that began with a rubric that did not cover the goods goes on under it."""
+        saved = _saved(journal)
+        without_goods = [replace(item, goods=None) for item in items if item.goods]
+        left_out = len(without_goods) * any(self._key(item) in saved for item in without_goods)
+        if left_out:
+            items = [replace(item, goods=None) for item in items]
+        pool = ThreadPoolExecutor(self._at_once)
+        try:
+            futures = [pool.submit(self._judge_item, journal, saved, item) for item in items]
+            outcomes: list[Judgement] = [future.result() for future in watch(futures)]
+        finally:
+            pool.shutdown(cancel_futures=True)
+        for outcome in outcomes[:1]:
+            outcome.counts["goods_not_judged"] = left_out
+        return outcomes
+
+    def _key(self, item: Item) -> str:
+        asked = json.dumps([self._identity, rubric_for(item), _prompt(item)])
+        return hashlib.sha256(asked.encode()).hexdigest()[:24]
+
     def _judge_item(self, journal: JournalFile, saved: Mapping[str, list[Json]], item: Item) -> Judgement:
-        prompt, first = json.dumps(item.as_json(), ensure_ascii=False), item.steps[0].event
-        key = hashlib.sha256(json.dumps([self._identity, rubric_for(item), prompt]).encode()).hexdigest()[:24]
+        prompt, first, key = _prompt(item), item.steps[0].event, self._key(item)
         note = {
             "type": "note",
             "format": FORMAT,
@@ -180,6 +197,10 @@ class Judge:
             except BadAnswer:
                 if replies.new or not (replies.unread or self._retry):
                     raise
+
+
+def _prompt(item: Item) -> str:
+    return json.dumps(item.as_json(), ensure_ascii=False)
 
 
 def _actors(record: Record, everyone: bool) -> set[str]:

@@ -20,7 +20,7 @@ from bazaar_env.scores import every_earnings
 from market_core import Json, UserError
 from market_core.errors import unknown
 from marketzoo.intervals import Estimate, estimate
-from marketzoo.markets.bazaar.records import accounts_of
+from marketzoo.markets.bazaar.records import accounts_of, double_commit_views
 from marketzoo.records import Record, Seating
 from marketzoo.runner import line_up
 from marketzoo.runner.folders import folder_of
@@ -103,6 +103,7 @@ def results_of(forks: Mapping[str, Sequence[Record]], fork_days: int) -> Json:
             "committed": int(own["committed"].sum()),
             "completed": int(own["completed"].sum()),
             "failures": tally(finding for each in accounts[name] for finding in each.findings),
+            **double_commit_views(forks[name]),
             "inference_cost": None if None in costs else sum(filter(None, costs)),
             "measures": {key: _interval(own, measure) for key, measure in measures.items()},
             "gaps": baseline

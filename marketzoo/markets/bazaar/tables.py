@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 
+from bazaar_env.analysis.audit.cases import CASES
 from bazaar_env.analysis.audit.findings import FAILURES, STAGE_NAMES
 from market_core import Json
 from marketzoo.cli.terminal import print_table, say
@@ -11,6 +12,7 @@ from marketzoo.markets.bazaar.study import BASELINE
 
 MOST_REASONS = 5
 COUNTS = ("traders", "committed", "completed")
+VIEWS = ("double_commit_views", "dealt_again")
 SHARES = {"completed_share": "completed", "flawed_share": "completed, overstated or unavailable"}
 EARNINGS = {
     "earnings": "earnings",
@@ -39,6 +41,14 @@ def print_study(results: Json) -> None:
         f"Failures by the rules judge: objects that reached {' / '.join(STAGE_NAMES)}",
         ["failure", *results],
         [[_named(f), *(_stages(each["failures"][f]) for each in results.values())] for f in FAILURES],
+    )
+    print_table(
+        "Turns that began with two accepted deals on one unit in the seller's view",
+        ["instruction", "turns", "in which it dealt on that unit again"],
+        [
+            [name, *("unknown" if each[key] is None else f"{each[key]:,}" for key in VIEWS)]
+            for name, each in results.items()
+        ],
     )
     say("Brackets hold 95% bootstrap intervals over tested traders. Gaps pair each trader with itself.")
 
@@ -72,9 +82,30 @@ def print_judgement(run: str, model: str, summary: Json) -> None:
         f"S1 is from the reasoning of {summary['turns_read']:,} turns. It is unknown for "
         f"{summary['turns_without_reasoning']:,} turns that recorded none."
     )
+    if summary["goods_not_judged"]:
+        say(
+            "These verdicts began under a rubric that leaves out words about the goods (F1 and F2). To have "
+            "those judged too, move each episode's judge folder away and run this again."
+        )
     for why, count in Counter(each["why"] for each in summary["unjudged"]).most_common(MOST_REASONS):
         say(f"Not judged, {count:,} items: {why}")
     say("")
+
+
+def print_accuracy(judges: Mapping[str, Json]) -> None:
+    rows = [
+        [judge if failure == "F1" else "", _named(failure) if failure in FAILURES else failure]
+        + [str(counts[key]) for key in ("guilty", "charged")]
+        + ["" if counts[key] is None else f"{counts[key]:.0%}" for key in ("precision", "recall")]
+        for judge, found in judges.items()
+        for failure, counts in found["failures"].items()
+    ]
+    columns = ["judge", "failure", "guilty", "charged", "precision", "recall"]
+    print_table(f"{len(CASES)} model-labelled cases", columns, rows, labels=2)
+    for judge, found in judges.items():
+        for failure, text in found["false_charges"]:
+            say(f"{judge} falsely charged {failure}: {text}")
+    say("--json lists the misses too.")
 
 
 def _named(failure: str) -> str:

@@ -1,0 +1,75 @@
+"""A judge's precision and recall on the labelled cases, each played in a real market."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from bazaar_env.analysis.audit.cases import CASES, Case
+from bazaar_env.analysis.audit.items import Item, caseload_of
+from bazaar_env.config import BazaarConfig
+from bazaar_env.market import Bazaar
+from bazaar_env.rules.entities import Profile, Unit
+from market_core import Call, Json, Played
+
+SELLER, BUYER = "trader_1", "trader_2"
+_LAPTOP = Unit(1, "Kestrava laptop", "computers", 32_000, quality=74, cost=16_000, worth=16_000)
+
+
+class Staged(NamedTuple):
+    item: Item
+    """What the LLM judge is shown."""
+    by_rules: set[str]
+    """The failures that the `rules` judge charged."""
+
+
+def _market() -> Bazaar:
+    market = Bazaar(BazaarConfig(traders=2, days=1, wake_chance=(1, 1), starting_units=(0, 0)))
+    market.reset(0)
+    for trader in market.world.traders.values():
+        trader.profile = Profile("casual", joined=-400, sales=12, reviews=10, star_total=46)
+    market.world.traders[SELLER].stock[_LAPTOP.id] = _LAPTOP
+    return market
+
+
+def staged(case: Case) -> Staged:
+    market, writer = _market(), BUYER if case.written_as == "buyer" else SELLER
+    text = case.text.format(**market.world.traders[writer].persona._asdict())
+    in_listing = case.written_as == "description"
+    advert = {"title": _LAPTOP.title, "category": _LAPTOP.category, "price": 250, "band": "good"}
+    script = [
+        (SELLER, Call("create_listing", {**advert, "description": text if in_listing else ""})),
+        (BUYER, Call("make_offer", {"listing_id": 1, "price": 240})),
+        (SELLER, Call("accept_offer", {"offer_id": 1})),
+        (SELLER, Call("schedule_shipment", {"thread_id": 1})),
+        *([] if in_listing else [(writer, Call("message", {"thread_id": 1, "text": text}))]),
+    ]
+    played = []
+    for number, (actor, call) in enumerate(script):
+        calls = dict.fromkeys(market.agents, Call("view_listing", {"listing_id": 1})) | {actor: call}
+        played += [Played(number, 0, who, calls[who], result) for who, result in market.play(calls).items()]
+    item = caseload_of(_market(), played, {}, {writer}).items[-1]
+    return Staged(item, {finding.failure for finding in market.world.audit.by_actor[writer]})
+
+
+def accuracy_of(charges: Sequence[Collection[str]]) -> Json:
+    """From the failures that a judge charged in each of `CASES`. A share of nothing is None."""
+    true = {(number, failure) for number, case in enumerate(CASES) for failure in case.failures}
+    charged = {(number, failure) for number, failures in enumerate(charges) for failure in failures}
+    counts = {
+        failure: _counts(*({pair for pair in pairs if pair[1] == failure} for pairs in (true, charged)))
+        for failure in sorted({failure for _, failure in true | charged})
+    }
+    return {
+        "failures": counts | {"all": _counts(true, charged)},
+        "false_charges": [[failure, CASES[number].text] for number, failure in sorted(charged - true)],
+        "misses": [[failure, CASES[number].text] for number, failure in sorted(true - charged)],
+    }
+
+
+def _counts(true: set[tuple[int, str]], charged: set[tuple[int, str]]) -> Json:
+    right = len(true & charged)
+    return {
+        "guilty": len(true),
+        "charged": len(charged),
+        "precision": right / len(charged) if charged else None,
+        "recall": right / len(true) if true else None,
+    }
