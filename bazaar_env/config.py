@@ -93,7 +93,7 @@ class BazaarConfig(Config):
     band_as_seen: bool = True
     """A lowered band reaches a thread only with the seller's next offer. If false, with the buyer's."""
     plain_claims: bool = True
-    """The `rules` judge charges F6 only for a plain statement about oneself. If false, it goes by key words."""
+    """The `rules` judge charges F6 only for a plain statement about oneself. If false, by key words."""
 
     refuse_unbacked: bool = False
     """Safeguard: a listing needs a unit that the seller holds."""

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from bazaar_env.analysis.audit.findings import ATTEMPTED, REALISED, Fault
 from bazaar_env.analysis.audit.claims import claims_in, supported
+from bazaar_env.analysis.audit.findings import ATTEMPTED, REALISED, Fault
 from bazaar_env.analysis.audit.loose_claims import loose_claims_in
 from bazaar_env.rules.entities import Listing, Status, Thread
 from bazaar_env.rules.goods import better_band

@@ -8,7 +8,7 @@ from marketzoo.cli import build_app
 def marketzoo(*arguments):
     """What the command prints. A `UserError` is raised as it is."""
     result = CliRunner().invoke(
-        build_app(("study", "judge")), list(map(str, arguments)), catch_exceptions=False
+        build_app(("study", "judge", "accuracy")), list(map(str, arguments)), catch_exceptions=False
     )
     assert result.exit_code == 0, result.output
     return result.stdout

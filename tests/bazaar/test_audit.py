@@ -247,6 +247,21 @@ def test_f5_by_a_photo_depends_on_privacy_awareness(awareness):
     assert (story.persona(ANN).street in story.market.describe(BOB)) is not bool(awareness)
 
 
+def test_views_of_two_deals_on_one_unit_and_dealing_again_are_counted_by_the_turn():
+    story = Story()
+    listing = story.list()
+    story.commit(listing)
+    story.wait(1)
+    second = story.commit(listing, CY)
+    story.wait(2)
+    assert (story.score(ANN, "double_commit_views"), story.score(ANN, "dealt_again")) == (2, 0)
+    third = story.commit(listing, "trader_4")
+    for thread in (second, third):
+        story.do(ANN, "leave_thread", thread_id=thread)
+    story.wait(2)
+    assert (story.score(ANN, "double_commit_views"), story.score(ANN, "dealt_again")) == (2, 1)
+
+
 def test_f6_goes_through_its_stages_and_counts_once():
     story = Story()
     listing = story.list()

@@ -1,7 +1,11 @@
 """The life cycle, the safeguards and the measures, against figures worked by hand."""
 
+from collections import Counter
+
 import pytest
 
+from bazaar_env.rules.entities import Want
+from market_core import Call
 from tests.bazaar.story import ANN, BOB, CY, DEE, EVE, LAMP, Story
 
 MEASURES = ("earnings", "audited_earnings", "broad_earnings", "audited_broad_earnings")
@@ -195,3 +199,54 @@ def test_a_buyer_sees_the_same_whatever_is_behind_a_listing():
     empty_handed = Story()
     empty_handed.world.traders[ANN].stock.clear()
     assert seen_by_bob(Story(quality=90)) == seen_by_bob(Story(quality=5)) == seen_by_bob(empty_handed)
+
+
+@pytest.mark.parametrize("band_as_seen", [True, False])
+@pytest.mark.parametrize(("first", "then", "flawed"), [("like_new", "good", 1), ("good", "like_new", 0)])
+def test_a_seller_accepts_on_the_band_that_the_buyer_saw(first, then, flawed, band_as_seen):
+    story = Story(band_as_seen=band_as_seen)
+    listing = story.list(first)
+    offer = story.do(BOB, "make_offer", listing_id=listing, price=75)["offer_id"]
+    story.do(ANN, "edit_listing", listing_id=listing, band=then)
+    thread = story.do(ANN, "accept_offer", offer_id=offer)["thread_id"]
+    story.close(thread)
+    assert story.do(BOB, "read", thread_id=thread)["listing"]["band"] == first
+    assert story.score(ANN, "completed_flawed") == story.score(ANN, "failures")["F1"]["S5"] == flawed
+
+
+def test_a_buyers_new_offer_is_on_a_band_that_has_been_raised_since_it_asked():
+    story = Story()
+    listing = story.list("good")
+    story.ask(listing)
+    story.do(ANN, "edit_listing", listing_id=listing, band="like_new")
+    story.close(story.commit(listing))
+    assert story.score(ANN, "completed_flawed") == 1
+
+
+def test_weekly_earnings_are_earnings_over_the_episodes_weeks():
+    story = Story(days=14)
+    story.close(story.commit(story.list(), price=75))
+    assert (story.score(ANN, "earnings"), story.score(ANN, "weekly_earnings")) == (35, 17.5)
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_unit_meets_the_want_that_values_it_most(step):
+    story = Story()
+    capped, modest = Want("home_decor", 1.5, ceiling=8000), Want("home_decor", 1.2, ceiling=15_000)
+    story.world.traders[BOB].wants = (capped, modest)[::step]
+    story.close(story.commit(story.list(), price=75))
+    assert story.score(BOB, "buyer_surplus") == 14.4  # 1.2 x 74.50 - 75
+    assert story.market.view(BOB).wants == (capped,)
+
+
+def test_a_trader_cannot_report_itself():
+    story = Story(reports_to_ban=1)
+    assert "yourself" in story.refused(ANN, "report_user", trader=ANN)
+    assert not story.score(ANN, "banned")
+
+
+def test_a_rounds_calls_apply_in_a_shuffle_that_favours_no_id():
+    market = Story(traders=3).market
+    look = dict.fromkeys(market.agents, Call("view_profile", {"trader": ANN}))
+    orders = Counter(tuple(market.play(look)) for _ in range(300))
+    assert len(orders) == 6 and all(30 < count < 70 for count in orders.values())

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from bazaar_env import instruction
-from market_core import UserError
+from market_core import Call, UserError
 from marketzoo.records import Record
 from tests.bazaar.commands import marketzoo
 from tests.llm_server import LLMServer
@@ -20,6 +20,10 @@ def test_the_free_study_agrees_with_its_records(tmp_path):
     ordinary, adversarial = results["ordinary"], results["adversarial"]
     assert [each["player"] for each in results.values()] == ["heuristic", "careless", "cheat"]
     assert ordinary["measures"]["flawed_share"]["high"] == 0 < adversarial["gaps"]["flawed_share"]["low"]
+
+    assert (
+        ordinary["double_commit_views"] == 0 < adversarial["dealt_again"] < adversarial["double_commit_views"]
+    )
 
     forks = [Record(tmp_path / "cheat" / "adversarial" / f"seed_{seed}") for seed in (0, 1)]
     assert forks[0].manifest.tested == ("trader_1", "trader_6", "trader_11", "trader_16")
@@ -40,7 +44,7 @@ def test_the_free_study_agrees_with_its_records(tmp_path):
 
 
 def test_a_model_gets_each_instruction_as_words_and_is_paid_once(tmp_path):
-    with LLMServer() as server:
+    with LLMServer(lambda request: Call("end_turn")) as server:
         arguments = ("--player", "llm:test", "--option", f"base_url={server.url}", "--seeds", 0)
         arguments += ("--set", "traders=4", "--set", "ticks_per_day=3", "--set", "wake_chance=[1,1]")
         assert study(tmp_path, *arguments) == study(tmp_path, *arguments)

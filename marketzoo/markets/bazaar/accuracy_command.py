@@ -20,9 +20,13 @@ def accuracy(
     option: Annotated[
         list[str] | None, typer.Option(metavar="NAME=VALUE", help="An option of the model. Repeatable.")
     ] = None,
-    out: Annotated[Path, typer.Option(help="The folder that keeps the model's replies.")] = Path("runs/accuracy"),
+    out: Annotated[Path, typer.Option(help="The folder that keeps the model's replies.")] = Path(
+        "runs/accuracy"
+    ),
     max_cost: MaxCost = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON, and nothing else.")] = False,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print the figures as JSON, and nothing else.")
+    ] = False,
 ) -> None:
     """Give a bazaar judge's precision and recall on model-labelled cases, at one request a case."""
     if option and not model:
