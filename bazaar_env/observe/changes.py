@@ -18,7 +18,8 @@ def changes(earlier: Sequence[str], text: str) -> str:
     (time_before, *head_before), before = _parsed(earlier[-1])
     (time, *head), now = _parsed(text)
     lines = [f"{time} Changes:", *(line for line in head if line not in head_before)]
-    for title, entries in (now | {title: [] for title in before if title not in now}).items():
+    for title in now | before:
+        entries = now.get(title, [])
         if title.startswith("Mean asking prices"):
             lines += [title] * (title in now and time.split(",")[0] != time_before.split(",")[0])
         elif title in now and not entries:  # a guardrail's note

@@ -7,6 +7,6 @@ SHOWCASE = Showcase(
     ("heuristic", "careless", "cheat"),
     seeds=8,
     recorded=3,
-    beside=("audited_earnings",),
+    beside=("earnings",),
     settings={"traders": 30, "days": 14},
 )
