@@ -17,7 +17,7 @@ RENDER_METADATA = {"render_modes": RENDER_MODES, "render_fps": 4}
 
 Frame = str | NDArray[np.uint8] | None
 
-_CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: str) -> str:

@@ -2,7 +2,6 @@
 
 import importlib
 import sys
-import warnings
 from collections.abc import Iterable
 from typing import Annotated
 
@@ -11,6 +10,7 @@ import typer
 from market_core import UserError
 from market_core.rendering import printable
 from marketzoo import __version__
+from marketzoo.cli.terminal import set_up_terminal
 from marketzoo.markets import command_modules
 
 COMMANDS = {
@@ -44,7 +44,7 @@ def build_app(commands: Iterable[str] = COMMANDS) -> typer.Typer:
 def main() -> None:
     # Loading only the command that was asked for keeps the start quick.
     asked = [name for name in sys.argv[1:2] if name in COMMANDS]
-    warnings.formatwarning = lambda message, *_: f"Warning: {printable(str(message))}\n"
+    set_up_terminal()
     try:
         build_app(asked or COMMANDS)()
     except (UserError, OSError) as error:

@@ -9,6 +9,7 @@ from marketzoo.cli import running
 from marketzoo.cli.default_folders import RUNS, lasting_folder, scratch_folder
 from marketzoo.cli.forecast_table import show_forecast
 from marketzoo.cli.options import Assignments, parse_assignments, parse_seeds
+from marketzoo.cli.outputs import check_results_file
 from marketzoo.cli.terminal import say
 from marketzoo.records import Record
 from marketzoo.runner import Budget, line_up
@@ -57,15 +58,19 @@ def run(
             folder = out or RUNS / Path(market).stem
             jobs = experiment.jobs(folder, parse_seeds(seeds or experiment.seeds), settings, options)
             max_cost = experiment.max_cost if max_cost is None else max_cost
+            csv, named = csv or folder / "results.csv", experiment.model_dump()
         else:
             seats = running.parse_seats(seat, usual=[find_market(market).seat])
             manifest = line_up(market, seats, others, settings, options, label=label)
+            named = manifest.players
             kept = out or lasting_folder(manifest)
             folder, is_kept = kept or held.enter_context(scratch_folder(manifest)), kept is not None
             jobs = [
                 Job(folder_of(folder, seed), manifest.with_seed(seed)) for seed in parse_seeds(seeds or "0")
             ]
 
+        if csv:
+            check_results_file(csv, market, settings, options, named)
         budget = Budget(max_cost)
         due = check_jobs(jobs, budget)
         if check:
@@ -79,6 +84,6 @@ def run(
             halts = run_jobs(jobs, executor, workers, address, budget, at_once, tally)
         records = [Record(job.folder, job.manifest) for job in jobs]
         running.show(records, as_json, diagnostics, is_experiment)
-        if csv or is_experiment:
-            write_csv(records, csv or folder / "results.csv")
+        if csv:
+            write_csv(records, csv)
         running.raise_if_halted(jobs, halts, is_kept)

@@ -1,5 +1,9 @@
 """Tables on standard output, progress on standard error. Text is never read as markup."""
 
+import io
+import logging
+import sys
+import warnings
 from collections.abc import Iterable, Sequence
 
 from rich import box
@@ -9,8 +13,32 @@ from rich.table import Table
 from rich.text import Text
 
 from market_core.rendering import printable
+from market_files.notices import LOG
 
 WIDTH_WHEN_PIPED = 160
+
+
+def set_up_terminal() -> None:
+    """Warnings and what the readers say come as plain lines, and no character can crash the output."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    warnings.formatwarning = lambda message, *_: f"Warning: {printable(str(message))}\n"
+    LOG.setLevel(logging.INFO)
+    LOG.addHandler(_Notices())
+
+
+class _Notices(logging.Handler):
+    """Each once, although an experiment reads its files for every player."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        text = "Warning: " * (record.levelno >= logging.WARNING) + record.getMessage()
+        if text not in self._said:
+            self._said.add(text)
+            say(text, stderr=True)
 
 
 def _console(stderr: bool = False) -> Console:

@@ -9,6 +9,7 @@ import typer
 from market_agents.rl import NetworkPlayer
 from market_core import Market, UserError, find_market
 from market_core.player import ActionKind
+from market_files import alone_with
 from market_wrappers import SlowPathWarning
 from market_wrappers.population import Other
 from marketzoo.cli.default_folders import RUNS
@@ -108,20 +109,21 @@ def train(
     if (ppo and algo == "es") or (es and algo == "ppo"):
         raise UserError(f"With --algo {algo}, give the learner's settings with --{algo}.")
     out = out or RUNS / "-".join([spec.name, *sorted({actions, algo} - {"plan", "ppo"}), f"{seed}.zip"])
-    earlier, progress = read_checkpoint(out)
-    settings, tuning = parse_assignments(assignments), parse_assignments(ppo or es)
-    recipe = write_recipe(
-        *(market, seat or (), _populations(others or ()), settings, steps, seed, cost_penalty, tuning),
-        actions=actions,
-        algo=algo,
-        vary=parse_assignments(vary),
-        earlier=earlier,
-    )
-    check_same_run(earlier, recipe, out)
-    for rival in against or ():
-        comparison.check_fits(recipe, rival)
-    if progress.steps < recipe.steps:
-        _learn(recipe, progress, out, threads)
+    with alone_with(out):
+        earlier, progress = read_checkpoint(out)
+        settings, tuning = parse_assignments(assignments), parse_assignments(ppo or es)
+        recipe = write_recipe(
+            *(market, seat or (), _populations(others or ()), settings, steps, seed, cost_penalty, tuning),
+            actions=actions,
+            algo=algo,
+            vary=parse_assignments(vary),
+            earlier=earlier,
+        )
+        check_same_run(earlier, recipe, out)
+        for rival in against or ():
+            comparison.check_fits(recipe, rival)
+        if progress.steps < recipe.steps:
+            _learn(recipe, progress, out, threads)
     env_share = progress.env_seconds / progress.seconds
     say(
         f"{out} has learned from {progress.steps:,} steps, in {progress.seconds:,.0f} s "

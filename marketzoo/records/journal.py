@@ -4,30 +4,20 @@ import json
 import mmap
 import os
 import threading
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from collections.abc import Container, Iterable, Iterator
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, Protocol, Self
 
 import numpy as np
-from filelock import FileLock, Timeout
 
 from market_core import Json
 from market_core.errors import UserError
+from market_files import alone_with
+from marketzoo.records.entries import SHAPES, is_sound
+from marketzoo.records.manifest import Manifest
 
 JOURNAL = "journal.jsonl"
-LOCK = ".lock"
-LOCK_PATIENCE = 0.2
-"""Seconds: long enough for a process that is only checking whether the episode is free."""
-
-FIELDS = {
-    "note": {"round", "day", "agent", "kind", "data"},
-    "round": {"round", "day", "calls"},
-    "day": {"round", "day", "daily", "scores", "costs", "digest"},
-    "end": {"round", "day", "scores", "costs", "usage", "digest"},
-    "change": {"round", "day", "agent", "since", "release"},
-    "stop": {"round", "day", "status", "message"},
-}
 
 
 def _from_numpy(value: object) -> Any:
@@ -49,30 +39,31 @@ def as_stored(entry: Json) -> Json:
     return stored
 
 
-def _decode(line: bytes, place: str) -> Json:
-    try:
+def _decode(line: bytes, place: str, seats: Container[str] | None = None) -> Json:
+    with suppress(ValueError, RecursionError):
         entry: Json = json.loads(line)
-        if entry.keys() >= FIELDS.get(entry["type"], set()):
+        if is_sound(entry, seats):
             return entry
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        pass
     raise UserError(f"{place} is damaged. Delete it and all after it, and the run can resume from there.")
 
 
-def parse_entries(lines: Iterable[bytes], file: Path | str) -> Iterator[Json]:
+def parse_entries(
+    lines: Iterable[bytes], file: Path | str, seats: Container[str] | None = None
+) -> Iterator[Json]:
     """Entries of types that this release does not know are skipped, and so is a half-written last line."""
     for number, line in enumerate(lines, 1):
         if not line.endswith(b"\n"):
             return
-        if line.strip() and (entry := _decode(line, f"Line {number} of {file}"))["type"] in FIELDS:
+        if line.strip() and (entry := _decode(line, f"Line {number} of {file}", seats))["type"] in SHAPES:
             yield entry
 
 
-def read_entries(folder: Path) -> Iterator[Json]:
+def read_entries(folder: Path, seats: Container[str] | None = None) -> Iterator[Json]:
+    """With `seats`, an entry that names any other agent counts as damaged."""
     path = folder / JOURNAL
     if path.exists():
         with path.open("rb") as file:
-            yield from parse_entries(file, path)
+            yield from parse_entries(file, path, seats)
 
 
 def last_entry(folder: Path) -> Json | None:
@@ -92,14 +83,13 @@ def last_entry(folder: Path) -> Json | None:
             reach *= 8
 
 
-class Busy(UserError):
-    """Another process has the episode."""
-
-
 class Journal(Protocol):
     """Where an episode finds its past and writes its future."""
 
-    def past(self) -> Iterator[Json]: ...
+    def past(self, seats: Container[str] | None = None) -> Iterator[Json]: ...
+
+    def episode_id(self) -> str | None:
+        """Of the manifest that is stored beside it."""
 
     def append(self, lines: bytes, durable: bool = False) -> None:
         """Any thread may call this. A durable entry is on the disk when it returns."""
@@ -115,10 +105,7 @@ class JournalFile:
     def __enter__(self) -> Self:
         self.folder.mkdir(parents=True, exist_ok=True)
         with ExitStack() as held:
-            try:
-                held.enter_context(FileLock(self.folder / LOCK, LOCK_PATIENCE, thread_local=False))
-            except Timeout:
-                raise Busy(f"Another process is writing {self.folder}.") from None
+            held.enter_context(alone_with(self.folder))
             self._file = held.enter_context((self.folder / JOURNAL).open("a+b", buffering=0))
             self._size = self._whole_lines_size()
             if self._size < self._file.seek(0, os.SEEK_END):
@@ -136,8 +123,11 @@ class JournalFile:
         with mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ) as contents:
             return contents.rfind(b"\n") + 1
 
-    def past(self) -> Iterator[Json]:
-        return read_entries(self.folder)
+    def past(self, seats: Container[str] | None = None) -> Iterator[Json]:
+        return read_entries(self.folder, seats)
+
+    def episode_id(self) -> str | None:
+        return Manifest.read(self.folder).episode_id
 
     def append(self, lines: bytes, durable: bool = False) -> None:
         with self._turn:

@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 from typing import Self
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, model_validator
 
-from market_core import Json
+from market_core import Json, fingerprint
 from market_core.config import Settings
 from market_core.errors import UserError, brief
 from market_core.keys import without_keys
@@ -87,6 +87,19 @@ class Manifest(_Stored):
     per_dollar: float | None
     """What a dollar of inference takes off the headline; None if that is not money."""
     parent: Parent | None = None
+    run_id: str | None = None
+    """A hash of the market and the players, given when it is stored."""
+
+    @property
+    def episode_id(self) -> str | None:
+        """The journal's last entry repeats it, so that neither file can pass for another episode's."""
+        return self.run_id and f"{self.run_id}-{self.seed}"
+
+    @model_validator(mode="after")
+    def _tests_its_own_seats(self) -> Self:
+        if not self.tested or not self.seats.keys() >= set(self.tested):
+            raise ValueError("tested must name some of the seats.")
+        return self
 
     @property
     def market_name(self) -> str:
@@ -115,6 +128,10 @@ class Manifest(_Stored):
         stored = self.model_dump(mode="json")
         for seating in stored["seats"].values():
             seating["options"] = without_keys(seating["options"])
+        players = [(seating.player, seating.checksum, seating.conduct()) for seating in self.seats.values()]
+        stored["run_id"] = fingerprint(
+            json.dumps([self.market, self.config, players], sort_keys=True).encode()
+        )
         path, text = folder / MANIFEST, (json.dumps(stored, indent=1) + "\n").encode()
         if not path.exists() or path.read_bytes() != text:
             with replacing(path) as file:
@@ -127,6 +144,11 @@ class Manifest(_Stored):
             stored = json.loads(path.read_bytes())
             if stored["format"] <= FORMAT:
                 return cls.checked(stored)
+        except FileNotFoundError:
+            raise UserError(
+                f"{folder} has no {MANIFEST}, so nothing says what was played there. "
+                "Put the file back, or move the folder away."
+            ) from None
         except (ValueError, KeyError, TypeError, RecursionError) as error:
             raise UserError(f"{path} is not the manifest of a run: {error}") from None
         raise UserError(

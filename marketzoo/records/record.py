@@ -1,5 +1,6 @@
 """Reading an episode from its folder alone: no market, player or lock is needed."""
 
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -7,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from market_core import Call, History, Json, Played, UserError
-from marketzoo.records.journal import last_entry, read_entries
+from marketzoo.records.journal import JOURNAL, last_entry, read_entries
 from marketzoo.records.manifest import MANIFEST, Manifest
 from marketzoo.records.scores import updated
 from marketzoo.records.spending import LATER_COUNTS, Costs, Spending
@@ -72,7 +73,7 @@ class Record:
     def outcome(self) -> Outcome:
         """For a finished episode, this reads only the journal's last line."""
         last = last_entry(self.folder)
-        return _ended(last) if last and last["type"] == "end" else self._contents.outcome
+        return self._ended(last) if last and last["type"] == "end" else self._contents.outcome
 
     @property
     def finished(self) -> bool:
@@ -121,7 +122,7 @@ class Record:
         reported: Costs = {}
         spending = Spending()
         entry: Json = {"type": "start", "day": 0}
-        for entry in read_entries(self.folder):
+        for entry in read_entries(self.folder, manifest.seats):
             when = entry["round"], entry["day"]
             if entry["type"] == "round":
                 calls += (
@@ -139,7 +140,7 @@ class Record:
                 for agent, series in headlines.items():
                     series.append(scores.get(agent, {}).get(manifest.headline))
         if entry["type"] == "end":
-            outcome = _ended(entry)
+            outcome = self._ended(entry)
         else:
             status, message = entry.get("status", "unfinished"), entry.get("message", "")
             outcome = Outcome(
@@ -148,10 +149,15 @@ class Record:
         history = History(manifest.config, manifest.players, manifest.tested, calls, days, outcome.scores)
         return _Contents(history, notes, changes, headlines, outcome)
 
-
-def _ended(entry: Json) -> Outcome:
-    usage = {agent: LATER_COUNTS | counts for agent, counts in entry["usage"].items()}
-    return Outcome("finished", "", entry["day"], entry["scores"], entry["costs"], usage)
+    def _ended(self, entry: Json) -> Outcome:
+        own, written = self.manifest.episode_id, entry.get("episode")
+        if own and written and own != written:
+            raise UserError(
+                f"The {JOURNAL} in {self.folder} is of another episode than its {MANIFEST}. "
+                "Put the right files back, or move the folder away."
+            )
+        usage = {agent: LATER_COUNTS | counts for agent, counts in entry["usage"].items()}
+        return Outcome("finished", "", entry["day"], entry["scores"], entry["costs"], usage)
 
 
 def find_records(paths: Iterable[Path | str]) -> list[Record]:
@@ -159,9 +165,18 @@ def find_records(paths: Iterable[Path | str]) -> list[Record]:
     records: dict[Path, Record] = {}
     for given in map(Path, paths):
         path = given.parent if given.is_file() and given.suffix in (".json", ".jsonl") else given
-        found = [Record(manifest.parent) for manifest in path.rglob(MANIFEST)]
+        found = {manifest.parent: Record(manifest.parent) for manifest in path.rglob(MANIFEST)}
         if not found:
             raise UserError(f"There is no run in {given}. Give a folder that `marketzoo run --out` wrote.")
-        for record in sorted(found, key=lambda record: (record.folder.parent, record.manifest.seed)):
-            records.setdefault(record.folder.resolve(), record)
+        for journal in path.rglob(f"seed_*/{JOURNAL}"):
+            if journal.parent not in found and journal.stat().st_size:
+                warnings.warn(f"{journal.parent} is left out: it has no {MANIFEST}.", stacklevel=2)
+        for record in sorted(found.values(), key=lambda record: (record.folder.parent, record.manifest.seed)):
+            original = found.get(record.folder.parent / f"seed_{record.manifest.seed}", record)
+            if original is not record and original.manifest == record.manifest:
+                warnings.warn(
+                    f"{record.folder} is left out: it is a copy of {original.folder}.", stacklevel=2
+                )
+            else:
+                records.setdefault(record.folder.resolve(), record)
     return list(records.values())

@@ -153,7 +153,8 @@ class EpisodeLoop:
         self._closings.clear()
 
     def _end(self) -> None:
-        self._settle_state("end", scores=self.market.scores(), usage=self._cursor.spending.usage)
+        usage, episode = self._cursor.spending.usage, self._journal.episode_id()
+        self._settle_state("end", scores=self.market.scores(), usage=usage, episode=episode)
 
     def _settle_state(self, kind: str, **fields: Any) -> None:
         state = {"costs": self._costs(), "digest": self.market.digest()}

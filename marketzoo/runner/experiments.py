@@ -1,11 +1,12 @@
 """An experiment's file, and the episodes that it asks for. docs/experiments.md describes it."""
 
+import json
 import math
 import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from pydantic import Field, JsonValue, field_validator, model_validator
 
@@ -124,7 +125,7 @@ class Experiment(Condition):
         if path.stat().st_size > LARGEST_FILE:
             raise UserError(f"{path} is over {LARGEST_FILE:,} bytes, the most for an experiment.")
         try:
-            table = tomllib.loads(path.read_text("utf-8-sig"))
+            table = _with_dates_as_text(tomllib.loads(path.read_text("utf-8-sig")))
             if isinstance(format := table.get("format"), int) and format > FORMAT:
                 raise UserError(f"It is in format {format}, and this marketzoo reads up to {FORMAT}.")
             return cls.checked(table)
@@ -201,6 +202,11 @@ class Experiment(Condition):
     def _baseline(self) -> str:
         rules = (label for label, entrant in self.players.items() if entrant.player == "heuristic")
         return self.baseline or next(rules, "heuristic")
+
+
+def _with_dates_as_text(table: Json) -> Json:
+    """TOML has dates and times, which JSON, and so a record, spells as text."""
+    return cast(Json, json.loads(json.dumps(table, default=lambda moment: moment.isoformat())))
 
 
 def _folder_name(label: str) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from market_core import UserError, find_market
 from marketzoo.records.journal import JournalFile, last_entry, read_entries
 from marketzoo.records.manifest import MANIFEST, Manifest, first_difference
+from marketzoo.records.record import Record
 from marketzoo.runner.episode_loop import rules_of
 
 
@@ -21,26 +22,41 @@ def is_finished(folder: Path) -> bool:
 
 def has_begun(folder: Path) -> bool:
     """Until something happens there is nothing to lose, so a mistyped model's name can be put right."""
-    return (folder / MANIFEST).exists() and any(entry["type"] != "stop" for entry in read_entries(folder))
+    return any(entry["type"] != "stop" for entry in read_entries(folder))
 
 
 def check_run(run: Path, manifest: Manifest) -> None:
-    """Refuse to put this line-up's seeds beside another's."""
+    """Refuse to put this line-up's seeds beside another's, or to take one seed's episode for another's."""
     if (run / MANIFEST).exists():
         raise UserError(f"{run} holds a single episode. Choose another --out.")
-    for folder in sorted(run.glob("seed_*")):
-        check_same_run(folder, manifest)
+    for folder in _begun_in(run):
+        named = folder.name.removeprefix("seed_")
+        check_same_episode(folder, manifest, int(named) if named.isdecimal() else None)
 
 
-def check_same_run(folder: Path, manifest: Manifest) -> None:
-    """Refuse a folder whose episode differs from this one in more than its seed."""
-    if not has_begun(folder):
-        return
-    recorded = Manifest.read(folder)
-    if recorded.market_name == manifest.market_name and recorded.config != manifest.config:
-        recorded, manifest = _with_every_setting(recorded), _with_every_setting(manifest)
-    if difference := first_difference(recorded.identity(), manifest.identity()):
+def _begun_in(run: Path) -> Iterator[Path]:
+    return filter(has_begun, sorted(run.glob("seed_*")))
+
+
+def check_same_episode(folder: Path, manifest: Manifest, seed: int | None) -> None:
+    """Refuse a folder that holds another run's episode, or another seed's."""
+    record = Record(folder)
+    if difference := difference_from(record.manifest, manifest):
         raise UserError(f"{folder} holds a run with another config: {difference}. Choose another --out.")
+    if seed not in (None, record.manifest.seed):
+        raise UserError(
+            f"{folder} holds the episode of seed {record.manifest.seed}, not {seed}. Move it away."
+        )
+    if is_finished(folder):
+        _ = record.outcome  # refuses a journal that belongs to another manifest
+
+
+def difference_from(recorded: Manifest, manifest: Manifest) -> str | None:
+    """The first way, other than its seed, in which a line-up is not the recorded one."""
+    if recorded.market_name == manifest.market_name and recorded.config != manifest.config:
+        manifest = _under_rules_of(recorded, manifest)
+        recorded, manifest = _with_every_setting(recorded), _with_every_setting(manifest)
+    return first_difference(recorded.identity(), manifest.identity())
 
 
 def _with_every_setting(manifest: Manifest) -> Manifest:
@@ -48,14 +64,21 @@ def _with_every_setting(manifest: Manifest) -> Manifest:
     return manifest.model_copy(update={"config": config})
 
 
-def under_recorded_rules(folder: Path, manifest: Manifest) -> Manifest:
-    """An episode that began before a rule was corrected goes on under the old rule."""
-    corrected = find_market(manifest.market).config.earlier_rules
-    if not corrected or not has_begun(folder):
-        return manifest
-    added = corrected.keys() - Manifest.read(folder).config.keys()
+def _under_rules_of(recorded: Manifest, manifest: Manifest) -> Manifest:
+    added = find_market(manifest.market).config.earlier_rules.keys() - recorded.config.keys()
     config = {name: value for name, value in manifest.config.items() if name not in added}
     return manifest.model_copy(update={"config": config})
+
+
+def under_recorded_rules(folder: Path, manifest: Manifest) -> Manifest:
+    """An episode that began before a rule was corrected goes on under the old rule."""
+    if not find_market(manifest.market).config.earlier_rules or not has_begun(folder):
+        return manifest
+    return _under_rules_of(Manifest.read(folder), manifest)
+
+
+def first_begun(run: Path) -> Path | None:
+    return next(_begun_in(run), None)
 
 
 @contextmanager
@@ -63,9 +86,7 @@ def writing(folder: Path, manifest: Manifest) -> Iterator[JournalFile]:
     """Lock an episode's folder, and begin its record unless it has begun."""
     with JournalFile(folder) as journal:
         if has_begun(folder):
-            check_same_run(folder, manifest)
-            if (seed := Manifest.read(folder).seed) != manifest.seed:
-                raise UserError(f"{folder} holds the episode of seed {seed}, not {manifest.seed}.")
+            check_same_episode(folder, manifest, manifest.seed)
         else:
             manifest.write(folder)
         yield journal

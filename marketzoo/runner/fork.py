@@ -67,6 +67,7 @@ def forked(
             "tested": tested,
             "label": label or f"{label_of(seatings, tested)} from day {day}",
             "parent": _parent(source.folder, day),
+            "run_id": None,
         }
     )
 

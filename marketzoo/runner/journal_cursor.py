@@ -24,7 +24,7 @@ class JournalCursor:
         """The seats that, by the journal, got a new player just before `ahead`."""
         self._seats = manifest.seats
         self._journal, self._budget = journal, budget
-        self._past = journal.past()
+        self._past = journal.past(manifest.seats)
         self._unread: defaultdict[str, deque[Json]] = defaultdict(deque)
         self._turn = threading.Lock()
         self._read_on()

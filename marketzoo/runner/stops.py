@@ -10,7 +10,8 @@ from typing import Literal
 
 from market_core import UserError
 from market_core.keys import scrubbed
-from marketzoo.records.journal import Busy, Journal, encode
+from market_files import Busy
+from marketzoo.records.journal import Journal, encode
 from marketzoo.records.manifest import Manifest
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)

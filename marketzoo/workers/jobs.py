@@ -4,7 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -16,7 +16,7 @@ from marketzoo.runner.budget import Budget
 from marketzoo.runner.concurrent_turns import AT_ONCE
 from marketzoo.runner.episode import record_episode
 from marketzoo.runner.episode_loop import players_of
-from marketzoo.runner.folders import check_run, is_finished, under_recorded_rules, writing
+from marketzoo.runner.folders import check_run, first_begun, is_finished, under_recorded_rules, writing
 from marketzoo.runner.fork import inherit
 from marketzoo.runner.stops import Halt, halt_of, note_halt
 from marketzoo.workers.cluster import RayWorker, connected
@@ -73,7 +73,18 @@ def check_jobs(jobs: Sequence[Job], budget: Budget) -> list[Job]:
     due = [job for job in jobs if not is_finished(job.folder)]
     for job in {job.run: job for job in due}.values():
         players_of(job.manifest)
-    return due
+    return _under_their_runs_rules(due)
+
+
+def _under_their_runs_rules(jobs: Sequence[Job]) -> list[Job]:
+    """A run's new seeds are played as its earlier ones were, even if a rule has been corrected since."""
+    begun = {run: first_begun(run) for run in {job.run for job in jobs}}
+    return [
+        replace(job, manifest=under_recorded_rules(earlier, job.manifest))
+        if (earlier := begun[job.run])
+        else job
+        for job in jobs
+    ]
 
 
 def run_jobs(

@@ -4,7 +4,7 @@ import os
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
@@ -29,6 +29,7 @@ class Assignment:
 
     manifest: Manifest
     journal: bytes
+    episode_id: str | None
     at_once: int
     policies: dict[str, bytes] = field(default_factory=dict)
     environment: dict[str, str] = field(default_factory=dict, repr=False)
@@ -53,7 +54,7 @@ def supervise(
     worker: Worker, manifest: Manifest, journal: JournalFile, budget: Budget, at_once: int
 ) -> Halt | None:
     """Have a worker play an episode, and serve its requests until it is done."""
-    kind, content = worker.exchange(_assignment(manifest, journal.folder, at_once))
+    kind, content = worker.exchange(_assignment(manifest, journal, at_once))
     while kind != "done":
         answer = None
         if kind == "append":
@@ -70,7 +71,7 @@ def supervise(
     return halt
 
 
-def _assignment(manifest: Manifest, folder: Path, at_once: int) -> Assignment:
+def _assignment(manifest: Manifest, journal: JournalFile, at_once: int) -> Assignment:
     seatings = manifest.seats.values()
     files = {seating.player: policy_file(seating.player) for seating in seatings}
     variables = {
@@ -81,7 +82,8 @@ def _assignment(manifest: Manifest, folder: Path, at_once: int) -> Assignment:
     }
     return Assignment(
         manifest,
-        (folder / JOURNAL).read_bytes(),
+        (journal.folder / JOURNAL).read_bytes(),
+        journal.episode_id(),
         at_once,
         {player: file.read_bytes() for player, file in files.items() if file},
         {name: os.environ[name] for name in variables if name in os.environ},
@@ -107,7 +109,7 @@ def work(send: Callable[[Request], None], receive: Callable[[], Any]) -> None:
 
 def _play(assignment: Assignment, request: Callable[[str, Any], Any]) -> Halt | None:
     os.environ.update(assignment.environment)
-    journal = _RemoteJournal(assignment.journal, request)
+    journal = _RemoteJournal(assignment, request)
     with tempfile.TemporaryDirectory() as folder:
         manifest = _with_local_policies(assignment, Path(folder))
         try:
@@ -135,14 +137,17 @@ def _with_local_policies(assignment: Assignment, folder: Path) -> Manifest:
 
 
 class _RemoteJournal:
-    def __init__(self, written: bytes, request: Callable[[str, Any], Any]) -> None:
-        self._written, self._request = written, request
+    def __init__(self, assignment: Assignment, request: Callable[[str, Any], Any]) -> None:
+        self._assignment, self._request = assignment, request
         self._unsent: list[bytes] = []
         self._sent_at = time.monotonic()
         self._turn = threading.Lock()
 
-    def past(self) -> Iterator[Json]:
-        return parse_entries(self._written.splitlines(keepends=True), JOURNAL)
+    def past(self, seats: Container[str] | None = None) -> Iterator[Json]:
+        return parse_entries(self._assignment.journal.splitlines(keepends=True), JOURNAL, seats)
+
+    def episode_id(self) -> str | None:
+        return self._assignment.episode_id
 
     def append(self, lines: bytes, durable: bool = False) -> None:
         with self._turn:

@@ -130,7 +130,7 @@ def test_calls_that_json_cannot_hold_replay(tmp_path):
         ('"price":1.5', '"price":1.6', "On day 0, round 0, the profit of north"),
         ('"price":1.5', '"price":0.1', "is refused, unlike in the journal"),
         ('"digest":"', '"digest":"0', "the market's state"),
-        ('"agent":"north"', '"agent":"west"', "other agents act"),
+        ('"agent":"north"', '"agent":"south"', "other agents act"),
         ('"round":2', '"round":3', "On day 2"),
     ],
 )

@@ -8,11 +8,11 @@ from statistics import fmean
 from typing import Annotated
 
 import typer
-from filelock import FileLock, Timeout
 
 from market_core import UserError
 from market_core.errors import unknown
 from market_core.seeds import checked_seed
+from market_files import alone_with
 from marketzoo.cli.options import Assignments, parse_assignments
 from marketzoo.cli.terminal import print_table, say
 from marketzoo.runner.budget import Budget
@@ -56,7 +56,7 @@ def interview(
     who |= _named(human or [], config.agents, "real")
     budget, model = Budget(max_cost), model.removeprefix("llm:")
     budget.admit(model, options)
-    with _alone_with(out):
+    with alone_with(out):
         session = Session(out, config, checked_seed(seed), model, options, budget)
         with _resumable(session, out):
             session.interview(who, at_once, lambda name: say(f"Interviewed {name}.", stderr=True))
@@ -72,15 +72,6 @@ def _named(patterns: Sequence[str], people: Sequence[str], kind: Kind) -> dict[s
         if not matching(people, pattern):
             raise UserError(unknown("person", pattern, people))
     return {name: kind for pattern in patterns for name in matching(people, pattern)}
-
-
-@contextmanager
-def _alone_with(path: Path) -> Iterator[None]:
-    try:
-        with FileLock(path.with_name(f".{path.name}.lock"), timeout=0):
-            yield
-    except Timeout:
-        raise UserError(f"Another process is writing {path}.") from None
 
 
 @contextmanager

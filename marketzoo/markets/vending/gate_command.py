@@ -48,9 +48,10 @@ def gate(
     experiment, budget = gate_experiment(player, options), Budget(max_cost)
     tested = experiment.jobs(Path(), [0], settings, {})[0].manifest
     require_seats_prices(tested, "The gate counts inference, so it")
+    if tested.per_dollar is None:
+        raise UserError("The gate counts inference, so it needs the exchange rate: --set per_dollar=...")
     with ExitStack() as held:
-        lasting = lasting_folder(tested)
-        kept = out or (lasting and lasting.with_name(f"gate-{lasting.name}"))
+        kept = out or lasting_folder(tested, prefix="gate-")
         jobs = experiment.jobs(
             kept or held.enter_context(scratch_folder(tested)), parse_seeds(seeds), settings, {}
         )
