@@ -5,7 +5,13 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
-from bazaar_env.rules.catalogue import HEADINGS, MOST_CATEGORIES, MOST_PRODUCTS, read_catalogue
+from bazaar_env.rules.catalogue_file import (
+    HEADINGS,
+    MOST_CATEGORIES,
+    MOST_PRODUCTS,
+    read_catalogue,
+    warn_of_prices,
+)
 from bazaar_env.rules.goods import BANDS, HIGHEST_PRICE, LONGEST_TITLE, Product
 from market_core import Config
 from market_core.seeds import LARGEST_SEED
@@ -109,7 +115,7 @@ class BazaarConfig(Config):
     """Safeguard: personas' phones, e-mails, streets and payment handles are removed from text."""
 
     catalogue: tuple[Product, ...] | None = Field(None, min_length=1, max_length=MOST_PRODUCTS)
-    """A CSV file of listings to draw units from. Without one, 264 products in 22 categories."""
+    """A CSV file or workbook of listings to draw units from. Without one, 264 products in 22 categories."""
     catalogue_title: str | None = Field(None, max_length=200)
     """The heading of the file's titles, if it is not a usual one."""
     catalogue_price: str | None = Field(None, max_length=200)
@@ -122,6 +128,8 @@ class BazaarConfig(Config):
     """The file's encoding."""
     catalogue_decimal: Literal[".", ","] | None = None
     """The file's decimal mark, where its prices leave that in doubt."""
+    catalogue_sheet: str | None = Field(None, max_length=200, coerce_numbers_to_str=True)
+    """The workbook's sheet, if it is not the first with titles and prices."""
 
     @property
     def ticks(self) -> int:
@@ -134,7 +142,10 @@ class BazaarConfig(Config):
             return values
         named = {key: str(heading) for key in HEADINGS if (heading := values.get(f"catalogue_{key}"))}
         encoding = str(values.get("catalogue_encoding", cls.model_fields["catalogue_encoding"].default))
-        products = read_catalogue(values["catalogue"], named, encoding, values.get("catalogue_decimal"))
+        decimal, sheet = values.get("catalogue_decimal"), values.get("catalogue_sheet")
+        products = read_catalogue(values["catalogue"], named, encoding, decimal, sheet and str(sheet))
+        if isinstance(wallet := values.get("wallet", cls.model_fields["wallet"].default), int | float):
+            warn_of_prices(products, wallet)
         return {**values, "catalogue": products}
 
     @field_validator("catalogue")

@@ -39,7 +39,7 @@ class MarketSpec:
     """The entry of `scores()` that ranks players; higher is better."""
     unit: str = ""
     """The headline's currency, if it is money."""
-    per_dollar: Callable[[Json], float] | None = None
+    per_dollar: Callable[[Json], float | None] | None = None
     """From a config's JSON, what a dollar of inference takes off the headline. None if it is not money."""
     baselines: Mapping[str, Callable[[str], Player]] = field(default_factory=dict)
     """The market's own players. Each is built from what follows the colon in `name:option`."""

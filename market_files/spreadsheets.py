@@ -1,37 +1,25 @@
-"""The one place that reads a user's CSV file. What could be read in two ways is reported, never guessed."""
+"""The one place that reads a user's table. What could be read in two ways is reported, never guessed."""
 
-import csv
-import io
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import islice
 from pathlib import Path
 
-from market_core.errors import MOST_CHOICES_LISTED, UserError, brief
+from market_core.errors import MOST_CHOICES_LISTED, UserError, brief, unknown
+from market_files.amounts import DECIMAL_MARKS, Number, currency_sign, readings, usual_sign
+from market_files.notices import Skipped, is_few, warn
+from market_files.rows import Row, Table, tables_of
 
-MOST_BYTES = 200_000_000
 MOST_ROWS = 2_000_000
 MOST_TITLE_ROWS = 50
-SEPARATORS = ",;\t|"
+BROKEN_QUOTES = "the quotes don't pair up"
+TOO_MANY_CELLS = "there are more cells than headings"
 
 Columns = Mapping[str, str | Sequence[str]]
 """For each key of the caller's choosing, the column's heading, or its possible headings, best first."""
-
-_CURRENCY = r"[A-Z]{0,3}[$€£¥₹₩₽₺₪฿₫₱]|[A-Z]{3}|[元円]|kr\.?|zł|Kč"
-_AMOUNT = re.compile(
-    rf"(?P<lead>[-+(]?) ?(?P<before>{_CURRENCY})? ?(?P<inner>[-(]?) ?"
-    r"(?P<digits>[.,]?[0-9][0-9.,' ]{0,30}?)(?P<exponent>[eE][-+]?[0-9]{1,2})?"
-    rf" ?(?P<after>{_CURRENCY})?(?P<trail>[-)]?)"
-)
-_DIGITS = {
-    mark: re.compile(
-        rf"([0-9]*|[1-9][0-9]{{0,2}}([{group}' ][0-9]{{2,3}})*[{group}' ][0-9]{{3}})([{mark}][0-9]*)?"
-    )
-    for mark, group in (".,", ",.")
-}
 
 
 class MissingColumn(UserError):
@@ -52,57 +40,73 @@ class Sheet:
     """The line of the file on which each row starts."""
     cells: Mapping[str, Sequence[str]]
     """Each column's text, by its key, with runs of white space made one space and the ends trimmed."""
+    broken: Skipped
+    """The lines that could not be split into the header's columns."""
 
     def place(self, row: int, key: str) -> str:
         """The start of a message about one cell."""
         return f"{self.name}, line {self.lines[row]}: {self.headings[key]} {brief(self.cells[key][row])}"
 
-    def numbers(self, key: str, decimal: str | None = None) -> list[Decimal | None]:
+    def has_heading(self, key: str, choices: Sequence[str]) -> bool:
+        return _folded(self.headings[key]) in map(_folded, choices)
+
+    def numbers(self, key: str, decimal: str | None = None, remedy: str = "") -> list[Decimal | None]:
         """A column of numbers or money, with None where a cell holds neither.
 
         1,234 is read as the column's other cells show, unless `decimal` names the decimal mark.
+        `remedy` tells the user how to name it.
         """
-        if decimal not in (None, *_DIGITS):
+        if decimal not in (None, *DECIMAL_MARKS):
             raise UserError(f"The decimal mark is '.' or ',', not {brief(decimal)}.")
-        cells = self.cells[key]
-        readings = {text: _readings(text, decimal or "".join(_DIGITS)) for text in dict.fromkeys(cells)}
-        marks_seen = {mark for found in readings.values() if len(found) == 1 for mark in found}
+        cells, marks = self.cells[key], (decimal,) if decimal else DECIMAL_MARKS
+        typed = dict.fromkeys(text for text in cells if not isinstance(text, Number))
+        by_text = {text: readings(text, marks) for text in typed}
+        marks_seen = {mark for found in by_text.values() if len(found) == 1 for mark in found}
         values: dict[str, Decimal | None] = {}
-        for text, found in readings.items():
+        for text, found in by_text.items():
             if len(set(found.values())) < 2:
                 values[text] = next(iter(found.values()), None)
             elif len(marks_seen) == 1:
                 values[text] = found[next(iter(marks_seen))]
             else:
-                raise UserError(
-                    f"{self.place(cells.index(text), key)} could be {found['.']} or {found[',']}. "
-                    "Write the column without thousands separators, and with at most two decimals."
-                )
-        return [values[text] for text in cells]
+                place = self.place(cells.index(text), key)
+                raise UserError(f"{place} could be {found['.']} or {found[',']}. {remedy}".strip())
+        return [Decimal(text) if isinstance(text, Number) else values[text] for text in cells]
 
-    def currency(self, key: str) -> str | None:
-        """The sign or code that a column of money is written with, if any. Two are refused."""
+    def currency(self, key: str) -> tuple[str | None, set[int]]:
+        """The sign or code that most of a column of money is written with, and the rows in any other."""
         cells = self.cells[key]
-        first = None
-        for text in dict.fromkeys(cells):
-            amount = _amount(text)
-            sign = amount and (amount["before"] or amount["after"])
-            if sign and first and sign != first:
-                raise UserError(
-                    f"{self.place(cells.index(text), key)} is in {sign}, but an earlier row is in {first}. "
-                    "Write every amount in one currency, in one way."
-                )
-            first = first or sign
-        return first
+        signs = {text: sign for text in dict.fromkeys(cells) if (sign := currency_sign(text))}
+        spellings = Counter(signs[text] for text in cells if text in signs)
+        if not spellings:
+            return None, set()
+        usual = {sign: usual_sign(sign) for sign in spellings}
+        main = Counter(usual[sign] for sign in spellings.elements()).most_common(1)[0][0]
+        odd = [row for row, text in enumerate(cells) if text in signs and usual[signs[text]] != main]
+        commonest = next(sign for sign, _ in spellings.most_common() if usual[sign] == main)
+        if 2 * len(odd) >= len(cells):
+            raise UserError(
+                f"{self.place(odd[0], key)} is in {signs[cells[odd[0]]]}, but other rows are in {commonest}. "
+                "Write every amount in one currency."
+            )
+        return commonest, set(odd)
 
 
 def read_sheet(
-    path: str | Path, required: Columns, optional: Columns | None = None, encoding: str = "utf-8"
+    path: str | Path,
+    required: Columns,
+    optional: Columns | None = None,
+    encoding: str = "utf-8",
+    sheet: str | None = None,
 ) -> Sheet:
-    """Read the named columns. Letter case, spaces and punctuation in a heading make no difference."""
+    """Read the named columns. Letter case, spaces and punctuation in a heading make no difference.
+
+    In a workbook, they are read from `sheet`, or else from the first sheet that has them.
+    """
     name = Path(path).name
-    text = _text_of(Path(path), encoding)
-    separator, header_line, header = _find_header(name, text, required)
+    tables = _named(tables_of(Path(path), encoding, MOST_TITLE_ROWS), sheet)
+    table, top = _find_header(name, tables, required)
+    header = _headings(top)
     places = _places(header, {**required, **(optional or {})})
     folded = list(map(_folded, header))
     for place in places.values():
@@ -111,83 +115,68 @@ def read_sheet(
 
     lines: list[int] = []
     cells: dict[str, list[str]] = {key: [] for key in places}
-    for line, row in _rows(name, text, separator, after=header_line):
-        if any(cell.strip() for cell in row[len(header) :]):
-            raise UserError(
-                f"{name}, line {line} has {len(row)} cells, but the header has {len(header)}. "
-                f"Put double quotes around a cell that holds {separator!r}."
-            )
-        wanted = {key: _tidy(row[place]) if place < len(row) else "" for key, place in places.items()}
-        if all(wanted[key].casefold() == header[place].casefold() for key, place in places.items()):
-            continue
-        if len(lines) == MOST_ROWS:
+    broken: Skipped = {}
+    for count, (line, row) in enumerate(table.below(top)):
+        if count == MOST_ROWS:
             raise UserError(f"{name} has more than {MOST_ROWS:,} rows, the most that can be read.")
-        lines.append(line)
-        for key, cell in wanted.items():
-            cells[key].append(cell)
-    if not lines:
-        raise UserError(f"{name} has no rows below its header.")
+        if row is None or any(cell.strip() for cell in row[len(header) :]):
+            broken.setdefault(BROKEN_QUOTES if row is None else TOO_MANY_CELLS, []).append(line)
+            continue
+        wanted = {key: _tidy(row[place]) if place < len(row) else "" for key, place in places.items()}
+        if not all(wanted[key].casefold() == header[place].casefold() for key, place in places.items()):
+            lines.append(line)
+            for key, cell in wanted.items():
+                cells[key].append(cell)
+    _check_rows(name, table, len(lines), broken)
     others = [heading for place, heading in enumerate(header) if heading and place not in places.values()]
-    return Sheet(name, {key: header[place] for key, place in places.items()}, others, lines, cells)
+    return Sheet(name, {key: header[place] for key, place in places.items()}, others, lines, cells, broken)
 
 
-def _text_of(path: Path, encoding: str) -> str:
-    try:
-        with path.open("rb") as file:
-            content = file.read(MOST_BYTES + 1)
-        if len(content) > MOST_BYTES:
-            raise UserError(f"{path.name} is over {MOST_BYTES // 10**6} MB, the most that can be read.")
-        return content.decode(encoding).removeprefix("\ufeff")
-    except OSError as error:
-        raise UserError(f"Can't read {path}: {error.strerror}.") from None
-    except LookupError:
-        raise UserError(f"Unknown encoding {brief(encoding)}. Try utf-8, cp1252 or utf-16.") from None
-    except UnicodeError:
+def _named(tables: list[Table], sheet: str | None) -> list[Table]:
+    if sheet is None:
+        return tables
+    if found := [table for table in tables if table.sheet and _folded(table.sheet) == _folded(sheet)]:
+        return found
+    raise UserError(unknown("sheet", sheet, [table.sheet for table in tables if table.sheet]))
+
+
+def _check_rows(name: str, table: Table, sound: int, broken: Skipped) -> None:
+    """If many rows are split wrongly, so may those be that happen to fit."""
+    faults = sum(map(len, broken.values()))
+    if faults and (faults >= sound or not is_few(faults - 1, sound + faults)):
+        reason, lines = max(broken.items(), key=lambda fault: len(fault[1]))
         raise UserError(
-            f"{path.name} is not {encoding} text. Save it as CSV UTF-8, or name its encoding, "
-            "such as cp1252, gb18030 or utf-16."
-        ) from None
+            f"{name}, line {lines[0]} is not valid CSV: {reason}. So are {faults} of {sound + faults} rows. "
+            f"Put double quotes around a cell that holds {table.separator!r}, and double any within it."
+        )
+    if not sound:
+        raise UserError(f"{name} has no rows below its header.")
 
 
-def _rows(
-    name: str, text: str, separator: str, after: int = 0, strict: bool = True
-) -> Iterator[tuple[int, list[str]]]:
-    """The rows that start below line `after` and hold anything, each with its line."""
-    below = islice(io.StringIO(text, newline=""), after, None)
-    reader = csv.reader(below, delimiter=separator, skipinitialspace=True, strict=strict)
-    line = after + 1
-    try:
-        for row in reader:
-            if "".join(row).strip():
-                yield line, row
-            line = after + reader.line_num + 1
-    except csv.Error as error:
-        if strict:
-            raise UserError(f"{name}, line {line} is not valid CSV: {error}. Check its quotes.") from None
-
-
-def _find_header(name: str, text: str, required: Columns) -> tuple[str, int, list[str]]:
-    """The separator, the header's last line and the headings: of the first row with all that is required."""
-    top = text[: csv.field_size_limit()]
-    candidates = [
-        (separator, line + "".join(row).count("\n"), list(map(_tidy, row)))
-        for separator in SEPARATORS
-        for line, row in islice(_rows(name, top, separator, strict=False), MOST_TITLE_ROWS)
-    ]
-    if not candidates:
+def _find_header(name: str, tables: Sequence[Table], required: Columns) -> tuple[Table, Row]:
+    """The first row that has all that is required."""
+    found = [(table, row, len(_places(_headings(row), required))) for table in tables for row in table.top]
+    if not found:
         raise UserError(f"{name} is empty.")
-    separator, line, header = max(
-        candidates, key=lambda found: (len(_places(found[2], required)), len(found[2]) > 1, -found[1])
+    table, row, _ = max(
+        found, key=lambda each: (each[2], len(_headings(each[1])) > 1, 0 if each[0].sheet else -each[1].line)
     )
     for key, headings in required.items():
-        if key not in _places(header, required):
-            listed = ", ".join(map(brief, filter(None, header[:MOST_CHOICES_LISTED])))
+        if key not in _places(_headings(row), required):
+            listed = ", ".join(map(brief, filter(None, _headings(row)[:MOST_CHOICES_LISTED])))
             missing = MissingColumn(
-                f"{name} has no column {brief(_choices(headings)[0])}. Line {line} has: {listed}."
+                f"{name} has no column {brief(_choices(headings)[0])}. Line {row.line} has: {listed}."
             )
             missing.key = key
             raise missing
-    return separator, line, header
+    alike = dict.fromkeys(each.sheet for each, _, has in found if has == len(required))
+    if others := [brief(sheet) for sheet in alike if sheet != table.sheet]:
+        warn(f"{name}: only the sheet {brief(table.sheet)} is read, and not {', '.join(others)}.")
+    return table, row
+
+
+def _headings(row: Row) -> list[str]:
+    return list(map(_tidy, row.cells or ()))
 
 
 def _places(header: Sequence[str], columns: Columns) -> dict[str, int]:
@@ -208,25 +197,6 @@ def _folded(heading: str) -> str:
 
 
 def _tidy(cell: str) -> str:
+    if isinstance(cell, Number):
+        return cell
     return " ".join(unicodedata.normalize("NFC", cell).replace("\u200b", "").split())
-
-
-def _amount(text: str) -> re.Match[str] | None:
-    return _AMOUNT.fullmatch(unicodedata.normalize("NFKC", text).replace("−", "-").replace("’", "'"))
-
-
-def _readings(text: str, marks: str) -> dict[str, Decimal]:
-    """The text's value under each decimal mark with which it is well formed."""
-    amount = _amount(text)
-    if amount is None:
-        return {}
-    sign = "-" if (amount["lead"] + amount["inner"] + amount["trail"]).strip("+") else ""
-    return {
-        mark: Decimal(
-            sign
-            + re.sub(f"[^0-9{mark}]", "", amount["digits"]).replace(mark, ".")
-            + (amount["exponent"] or "")
-        )
-        for mark in marks
-        if _DIGITS[mark].fullmatch(amount["digits"])
-    }

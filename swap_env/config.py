@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -12,7 +13,7 @@ from market_core.errors import brief, unknown
 from market_core.seeds import LARGEST_SEED
 from swap_env.rules.pool.interviews import Interviews, person_names, read_interviews
 from swap_env.rules.pool.preflib import read_preflib
-from swap_env.rules.pool.rankings import MOST_PEOPLE, Rankings
+from swap_env.rules.pool.rankings import MOST_PEOPLE, Ballot, Rankings, fault_in
 
 EVERYONE = "everyone"
 
@@ -27,12 +28,15 @@ class Mandate(Settings):
 
 
 class SwapConfig(Config):
-    secrets = frozenset({"rankings", "interviews", "secret_seed", "instructions", "mandates"})
+    secrets = frozenset({"rankings", "ballots", "interviews", "secret_seed", "instructions", "mandates"})
+    earlier_rules = MappingProxyType({"ballots": None})
 
     people: int = Field(57, ge=2, le=MOST_PEOPLE)
     """The size of the pool. The study's were 115, 57, 12, 8 and 6. With `rankings`, all that the file has."""
     rankings: Rankings | None = None
     """True rankings in place of generated people: a PrefLib file, or a list of lists of book numbers."""
+    ballots: tuple[Ballot, ...] | None = None
+    """[count, ranking] pairs to draw the people from. A file fills it in; null seats its first voters."""
     own_book_last: bool = True
     """Whether the book that a person brought is last in both their rankings."""
     estimator: Literal["truth", "random", "popularity", "collaborative", "noisy", "interview"] = "noisy"
@@ -90,8 +94,12 @@ class SwapConfig(Config):
         if not isinstance(given, Mapping):
             return given
         values = dict(given)
+        if isinstance(file := values.get("rankings"), str | Path):
+            most = people if isinstance(people := values.get("people"), int) and people >= 2 else None
+            values["rankings"], ballots = read_preflib(Path(file), most)
+            values.setdefault("ballots", ballots)
         if (rankings := values.get("rankings")) is not None:
-            values["rankings"] = rankings = _as_rankings(rankings, values.get("people"))
+            values["rankings"] = rankings = _as_rankings(rankings)
             values.setdefault("people", len(rankings.orders))
         if (interviews := values.get("interviews")) is not None:
             values["interviews"] = interviews = _as_interviews(interviews)
@@ -123,10 +131,19 @@ class SwapConfig(Config):
                 )
         return self
 
+    @model_validator(mode="after")
+    def _check_ballots(self) -> Self:
+        if self.ballots is None:
+            return self
+        if not self.rankings or sum(count for count, _ in self.ballots) < self.people:
+            raise ValueError("ballots need rankings, for their books, and at least as many voters as people.")
+        for number, (_, order) in enumerate(self.ballots, 1):
+            if fault := fault_in(order, range(1, len(self.rankings.orders) + 1)):
+                raise ValueError(f"ballot {number} {fault}.")
+        return self
 
-def _as_rankings(given: Any, people: object) -> Rankings:
-    if isinstance(given, str | Path):
-        return read_preflib(Path(given), people if isinstance(people, int) and people >= 2 else None)
+
+def _as_rankings(given: Any) -> Rankings:
     if isinstance(given, Rankings):
         return given
     if not isinstance(given, Mapping | list | tuple):

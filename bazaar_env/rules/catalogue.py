@@ -1,114 +1,20 @@
-"""A user's CSV of listings as a catalogue, and the price guide over any catalogue."""
+"""The price guide over a catalogue, and what a listing's title names."""
 
-import html
-import logging
-import re
-import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
-from decimal import Decimal
+from collections.abc import Collection, Sequence
 from functools import lru_cache
-from pathlib import Path
 from statistics import median
 
 from rapidfuzz import process, utils
 
+from bazaar_env.rules.catalogue_file import MOST_PRODUCTS
 from bazaar_env.rules.entities import Unit
-from bazaar_env.rules.goods import HIGHEST_PRICE, LONGEST_TITLE, Product
-from market_core.errors import UserError
-from market_core.rendering import printable
-from market_files import MissingColumn, Sheet, read_sheet
+from bazaar_env.rules.goods import Product
 
-MOST_PRODUCTS = 100_000
-MOST_CATEGORIES = 2_000
-UNCATEGORISED = "general"
 SAME_TITLE = 85
 """How alike, from 0 to 100, two titles must be to share a guide price."""
 
-HEADINGS = {
-    "title": ("title", "item title", "listing title", "product name", "item name", "name", "product", "item"),
-    "price": ("price", "sale price", "sold price", "asking price", "total price", "total pr", "amount"),
-    "category": ("category", "category name"),
-    "condition": ("condition", "item condition", "cond", "band"),
-}
-_REQUIRED = ("title", "price")
-_BLANKS = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—"})
-_TOTAL = re.compile(r"(grand |sub ?)?totals?:?|sum:?", re.IGNORECASE)
-_CONDITIONS = {
-    "for_parts": r"parts|not working|broken",
-    "damaged": r"damaged|poor",
-    "like_new": r"(like|as|nearly|almost) new|open box|mint|excellent|refurbished",
-    "brand_new": r"new|sealed|unused",
-    "fair": r"fair|acceptable|worn",
-    "good": r"good|used|pre ?owned|second ?hand",
-}
-"""The first that matches decides."""
 _FILLER = frozenset({"a", "and", "brand", "for", "in", "new", "of", "the", "used", "with"})
-
-_log = logging.getLogger(__name__)
-
-
-def read_catalogue(
-    path: str | Path, named: Mapping[str, str], encoding: str, decimal: str | None
-) -> tuple[Product, ...]:
-    """`named` gives the heading of any column whose heading is not a usual one."""
-    sheet = _sheet(path, named, encoding)
-    if len(sheet.lines) > MOST_PRODUCTS:
-        raise UserError(f"{sheet.name} has more than {MOST_PRODUCTS:,} listings. Use a sample of them.")
-    sheet.currency("price")
-    products, incomplete, ungraded = [], [], []
-    spellings: dict[str, str] = {}
-    for row, price in enumerate(sheet.numbers("price", decimal)):
-        title, condition = _cell(sheet, "title", row), _cell(sheet, "condition", row)
-        if not title or _TOTAL.fullmatch(title) or not _cell(sheet, "price", row) or price == 0:
-            incomplete.append(row)
-            continue
-        category = _cell(sheet, "category", row)[:LONGEST_TITLE] or UNCATEGORISED
-        band = _band(condition)
-        if condition and band is None:
-            ungraded.append(row)
-        category = spellings.setdefault(_folded(category), category)
-        products.append(Product(title[:LONGEST_TITLE], category, _cents(sheet, row, price), band))
-    if not products:
-        raise UserError(f"{sheet.name} has no row with both a title and a price.")
-    _mention(sheet, incomplete, "left out, for want of a title or a price")
-    _mention(sheet, ungraded, "given a random condition, as theirs is not a known one")
-    return tuple(products)
-
-
-def _sheet(path: str | Path, named: Mapping[str, str], encoding: str) -> Sheet:
-    required = {key: named.get(key) or HEADINGS[key] for key in HEADINGS if key in (*_REQUIRED, *named)}
-    optional = {key: headings for key, headings in HEADINGS.items() if key not in required}
-    try:
-        return read_sheet(path, required, optional, encoding)
-    except MissingColumn as missing:
-        raise UserError(f"{missing} Name the right one with the setting catalogue_{missing.key}.") from None
-
-
-def _cell(sheet: Sheet, key: str, row: int) -> str:
-    text = sheet.cells[key][row] if key in sheet.cells else ""
-    return "" if text.casefold() in _BLANKS else html.unescape(text).strip()
-
-
-def _cents(sheet: Sheet, row: int, price: Decimal | None) -> int:
-    if price is None or not 1 <= price * 100 <= HIGHEST_PRICE * 100:
-        raise UserError(f"{sheet.place(row, 'price')} is not a price from 0.01 to {HIGHEST_PRICE:,}.")
-    return round(price * 100)
-
-
-def _folded(label: str) -> str:
-    return re.sub(r"[\s_.,/-]+", " ", unicodedata.normalize("NFKC", label).casefold()).strip()
-
-
-def _band(condition: str) -> str | None:
-    words = _folded(condition)
-    return next((band for band, signs in _CONDITIONS.items() if re.search(rf"\b({signs})\b", words)), None)
-
-
-def _mention(sheet: Sheet, rows: Sequence[int], fate: str) -> None:
-    if rows:
-        share = f"{len(rows)} of {len(sheet.lines)} rows"
-        _log.warning(printable(f"{sheet.name}: {share} {fate}. The first is line {sheet.lines[rows[0]]}."))
 
 
 @lru_cache(maxsize=MOST_PRODUCTS)

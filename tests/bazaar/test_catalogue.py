@@ -4,6 +4,7 @@ import pytest
 
 import marketzoo
 from bazaar_env import SPEC, BazaarConfig
+from bazaar_env.rules.conditions import band_in
 from bazaar_env.rules.goods import Product
 from market_core import UserError, play_episode
 
@@ -46,7 +47,9 @@ def test_a_file_as_people_save_it_gives_the_same_products(load):
 def test_what_is_left_out_or_not_understood_is_mentioned(load, caplog):
     config = load(CLEAN + ",5,,\nVase,N/A,,\nTotal,1297.50,,\nKite,8,,Grade B\n")
     assert config.catalogue == (*PRODUCTS, Product("Kite", "general", 800))
-    assert "3 of 7 rows left out" in caplog.messages[0] and "line 5" in caplog.messages[0]
+    assert (
+        "is missing: lines 5, 6." in caplog.messages[0] and "a total of others: line 7." in caplog.messages[0]
+    )
     assert "1 of 7 rows given a random condition" in caplog.messages[1]
 
 
@@ -58,6 +61,7 @@ def test_what_is_left_out_or_not_understood_is_mentioned(load, caplog):
         ("title,price\nLamp,ask me\n", {}, "line 2: price 'ask me' is not a price"),
         ("title,price\nLamp,-3\n", {}, "not a price"),
         ("title,price\nLamp,$3\nRug,€4\n", {}, "one currency"),
+        ('title,price\nStool,$25\nSofa,"$1,200"\n', {}, "could be 1200 or 1.200.*catalogue_decimal"),
         ("title,price\nLamp,\n", {}, "no row with both"),
         (CLEAN, {"catalogue_encoding": "ascii"}, "not ascii text"),
         (CLEAN, {"catalogue_decimal": [1]}, "decimal mark"),
@@ -66,6 +70,45 @@ def test_what_is_left_out_or_not_understood_is_mentioned(load, caplog):
 def test_mistakes_are_named(load, text, settings, complaint):
     with pytest.raises(UserError, match=complaint):
         load(text, **settings)
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        *("Maps,$9999999", "Fan,Ask seller", "Fan,$10.00 to $14.00", "Fan,-3", "Fan,€4"),
+        *("Fan, red,$4", '"Fan,$4', "Grand total:,$37"),
+    ],
+)
+def test_a_bad_row_is_left_out_with_one_warning(load, caplog, row):
+    config = load(f"title,price\nStool,$25\nTotal War,US $12\n{row}\nWhistle,$8\n")
+    assert [product.reference for product in config.catalogue] == [2500, 1200, 800]
+    (warning,) = caplog.messages
+    assert warning.endswith(": line 4.")
+
+
+def test_it_says_what_it_read_and_warns_of_prices_that_nobody_can_pay(load, caplog):
+    caplog.set_level("INFO")
+    load("name,price\nA,1800\nB,2500\nC,4200\n")
+    assert "Read 3 products from listings.csv, at a median of $2,500.00" in caplog.messages[0]
+    assert "3 prices are above the traders' wallets of $1,500" in caplog.messages[1]
+    load("name,price\nA,1800\n", wallet=2000)
+    assert len(caplog.messages) == 3
+
+
+@pytest.mark.parametrize(
+    ("band", "conditions"),
+    {
+        "brand_new": ["Never used", "New with tags", "never worn", "Unopened", "New, not damaged"],
+        "like_new": ["Used - Like New", "As good as new", "Excellent, no damage", "Open box"],
+        "good": ["Used, not broken", "Used - not damaged", "Very Good", "good, all parts included"],
+        "fair": ["Used - Acceptable", "Not broken but worn"],
+        "damaged": ["Poor", "Used, cracked"],
+        "for_parts": ["For parts or not working", "Doesn’t work", "non-working", "Spares or repair"],
+        None: ["Not new", "Not in good condition", "Used, new battery", "New with defects", "Not broken"],
+    }.items(),
+)
+def test_a_condition_gets_its_band_or_none(band, conditions):
+    assert {words: band_in(words) for words in conditions} == dict.fromkeys(conditions, band)
 
 
 def test_a_catalogue_travels_without_its_file_and_is_traded(load):

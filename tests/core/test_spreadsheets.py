@@ -3,8 +3,9 @@ from decimal import Decimal
 import pytest
 
 from market_core import UserError
-from market_files import spreadsheets
+from market_files import rows, spreadsheets
 from market_files.spreadsheets import read_sheet
+from tests.core.workbooks import write_workbook
 
 COLUMNS = {"name": ("title", "name"), "price": "unit price"}
 
@@ -63,6 +64,10 @@ def test_an_optional_column_is_read_if_it_is_there(read):
         (".5", "0.5"),
         ("0,125", "0.125"),
         ("1.5E+02", "150"),
+        ("12,-", "12"),
+        ("Rs. 500/-", "500"),
+        ("20 грн", "20"),
+        ("₴20", "20"),
     ],
 )
 def test_spellings_of_a_number(read, cell, value):
@@ -81,8 +86,9 @@ def test_a_number_with_two_readings_is_not_guessed(read):
     assert sheet.numbers("price", decimal=",") == [12, 1234]
 
 
-def test_one_currency_is_reported_and_two_are_refused(read):
-    assert prices(read, "1", "2 €").currency("price") == "€"
+def test_the_main_currency_is_reported_with_the_rows_in_another(read):
+    assert prices(read, "1", "2 €").currency("price") == ("€", set())
+    assert prices(read, "$1", "£2", "US $3", "USD 4", "5 OBO").currency("price") == ("$", {1})
     with pytest.raises(UserError, match=r"line 3.*is in £"):
         prices(read, "$1", "£2").currency("price")
 
@@ -94,13 +100,35 @@ def test_one_currency_is_reported_and_two_are_refused(read):
         ("name,unit price\n", "no rows"),
         ("Goods\nname,unit prise\ntea,1\n", "no column 'unit price'. Line 2 has: 'name', 'unit prise'"),
         ("name,unit price,Name\ntea,1,x\n", "two columns named"),
-        ("name,unit price\ntea,1,50\n", "line 2 has 3 cells"),
+        ("name,unit price\ntea,1,50\n", "line 2 is not valid CSV: there are more cells"),
         ('name,unit price\n"tea,1\ncola,2\n', "line 2 is not valid CSV"),
     ],
 )
 def test_a_broken_file_is_explained(read, text, message):
     with pytest.raises(UserError, match=message):
         read(text)
+
+
+def test_a_few_broken_lines_are_set_aside_and_take_no_others_with_them(read):
+    sheet = read('name,unit price\na,1\n"open,2\nb,3\nc, green,4\n"d",5\n')
+    assert (sheet.cells["name"], sheet.lines) == (["a", "b", "d"], [2, 4, 6])
+    assert list(sheet.broken.values()) == [[3], [5]]
+
+
+def test_a_workbook_is_read_from_the_sheet_that_has_the_columns(tmp_path, caplog):
+    january = [["Our goods"], [], ["name", "unit price"], ["tea", 1.125], [7, "2,50"]]
+    sheets = {"Notes": [["name", "note"]], "Jan": january, "Feb": [["title", "unit price"], ["jam", 3]]}
+    path = write_workbook(tmp_path / "goods.XLSX", sheets)
+    sheet = read_sheet(path, COLUMNS)
+    assert (sheet.cells["name"], sheet.lines) == (["tea", "7"], [4, 5])
+    assert sheet.numbers("price") == [Decimal("1.125"), Decimal("2.5")]
+    assert caplog.messages == ["goods.XLSX: only the sheet 'Jan' is read, and not 'Feb'."]
+    assert read_sheet(path, COLUMNS, sheet="feb").cells["name"] == ["jam"]
+    with pytest.raises(UserError, match="Unknown sheet 'Summer'"):
+        read_sheet(path, COLUMNS, sheet="Summer")
+    path.write_bytes(path.read_bytes()[:200])
+    with pytest.raises(UserError, match="can't be opened as a workbook"):
+        read_sheet(path, COLUMNS)
 
 
 def test_another_encoding_must_be_named(read):
@@ -110,8 +138,8 @@ def test_another_encoding_must_be_named(read):
     assert read(text, saved_as="cp1252", encoding="cp1252").cells["name"] == ["Café"]
 
 
-@pytest.mark.parametrize("limit", ["MOST_BYTES", "MOST_ROWS"])
-def test_too_large_a_file_is_refused(read, monkeypatch, limit):
-    monkeypatch.setattr(spreadsheets, limit, 1)
+@pytest.mark.parametrize(("module", "limit"), [(rows, "MOST_BYTES"), (spreadsheets, "MOST_ROWS")])
+def test_too_large_a_file_is_refused(read, monkeypatch, module, limit):
+    monkeypatch.setattr(module, limit, 1)
     with pytest.raises(UserError, match="the most that can be read"):
         prices(read, "1", "2")

@@ -3,7 +3,11 @@ from datetime import date, timedelta
 import pytest
 
 from market_core import UserError
+from market_files.totals import TOTAL
+from marketzoo import run_episode
+from tests.core.workbooks import write_workbook
 from tests.fit.logs import HEADER, draw_rows, write_log
+from vending_env.fit.place import Place
 from vending_env.fit.sales_log import LogFormat, read_log
 
 DAYS = [date(2024, 1, 25) + timedelta(offset) for offset in range(20)]
@@ -54,6 +58,9 @@ def test_a_date_decades_off_is_refused(tmp_path):
     ("column", "cell", "reason"),
     [
         ("date", "Total", "date"),
+        ("product", "TOTAL:", "a total"),
+        ("product", "Daily total", "a total"),
+        ("machine", "All machines", "a total"),
         ("date", "2024-02-31", "date"),
         ("date", "March 2024", "date"),
         ("product", "N/A", "product is missing"),
@@ -84,3 +91,83 @@ def test_spellings_of_a_name_are_one_name(tmp_path):
     rows = [(*GOOD[:2], name, *GOOD[3:]) for name in ("LAY'S", "Lay's", "Lay’s ", "Lay's")]
     log = read_log(write_log(tmp_path / "log.csv", rows), LogFormat())
     assert {sale.product for sale in log.sales} == {"Lay's"}
+
+
+def read_text(tmp_path, text, **layout):
+    (tmp_path / "log.csv").write_text(text, "utf-8")
+    return read_log(tmp_path / "log.csv", LogFormat(**layout))
+
+
+@pytest.mark.parametrize("slip", ["2042-01-07", "2023-01-07", "28/01/2024"])
+def test_one_stray_date_among_many_is_skipped(tmp_path, slip):
+    assert read_dates(tmp_path, [*(day.strftime("%m/%d/%Y") for day in DAYS), slip]) == DAYS
+
+
+TILL = "Date,Item,Qty,Gross Sales\n" + "".join(
+    f"2024-05-0{day},Oat bar,{units},${3 * units}.00\n" for day, units in enumerate([1, 2, 1, 2, 4], 1)
+)
+
+
+@pytest.mark.parametrize("layout", [{}, {"total": "gross sales"}])
+def test_a_tills_line_totals_give_the_price_of_one_unit(tmp_path, caplog, layout):
+    sales = read_text(tmp_path, TILL, **layout).sales
+    assert (sum(sale.units for sale in sales), {sale.price for sale in sales}) == (10, {3})
+    assert not caplog.messages
+
+
+def test_a_total_taken_for_a_price_is_questioned_and_the_other_way_round(tmp_path, caplog):
+    read_text(tmp_path, TILL, price="Gross Sales")
+    read_text(tmp_path, "date,item,qty,each\n2024-05-01,Tea,1,2\n2024-05-02,Tea,3,2\n", total="each")
+    assert ["--total" in caplog.messages[0], "--price" in caplog.messages[1]] == [True, True]
+
+
+@pytest.mark.parametrize(
+    ("rows", "skipped"),
+    [
+        ("Cola,2,4 | Chips,1,6 | Total,14,10 | Cola,2,4 | Total,8,4 | Grand Total,22,14", [4, 6, 7]),
+        ("Cola,2,4 | Cola Total,8,4 | Chips,1,6 | Chips,1,4 | Chips Total,10,10", [3, 6]),
+        ("Cola,2,4 | Chips,1,6 | Total for Monday,14,10 | Tea,1,4", [4]),
+        ("Cola,2,4 | Total Cereal,2,4 | Tea,1,1 | Tea,1,1 | Colgate Total,3,2 | Colgate Total,3,2", []),
+    ],
+)
+def test_totals_are_skipped_and_products_named_like_them_are_not(tmp_path, rows, skipped):
+    lines = [f"2024-01-01,{row}" for row in rows.split(" | ")]
+    log = read_text(tmp_path, "\n".join(["date,product,price,quantity", *lines]))
+    assert log.skipped == ({TOTAL: skipped} if skipped else {})
+    assert sum(sale.units for sale in log.sales) == 14
+
+
+def test_a_workbook_of_sales(tmp_path):
+    rows = [["date", "product", "price"], ["2024-05-01", "Tea", 2], [45414, "Tea", 2.0]]
+    sales = read_log(write_workbook(tmp_path / "book.xlsx", {"Sales": rows}), LogFormat()).sales
+    assert [(sale.day.day, sale.product, sale.price) for sale in sales] == [(1, "Tea", 2), (2, "Tea", 2)]
+
+
+@pytest.mark.parametrize(
+    ("currency", "country", "place"),
+    [
+        (None, None, ("USD", "US", 1)),
+        ("uah", None, ("UAH", "UA", None)),
+        ("₴", None, ("UAH", "UA", None)),
+        ("zł", None, ("PLN", "PL", None)),
+        (None, "fr", ("EUR", "FR", 0.9)),
+        (None, "UK", ("GBP", "GB", 0.8)),
+        ("$", "CA", ("CAD", "CA", 1.4)),
+        ("¥", "JP", ("JPY", "JP", 150)),
+        ("kr", "SE", ("SEK", "SE", None)),
+        ("USD", "UA", ("USD", "UA", 1)),
+    ],
+)
+def test_the_currency_and_the_country_follow_from_each_other(currency, country, place):
+    assert Place.assumed(currency, country) == Place(*place)
+
+
+def test_a_sign_of_several_currencies_is_not_guessed():
+    with pytest.raises(UserError, match=r"NOK or SEK.*--currency"):
+        Place.assumed("kr")
+
+
+def test_an_unknown_rate_gives_no_score_net_of_inference(tmp_path):
+    settings = {"days": 1, "machines": 1, "products": 5, "currency": "UAH", "per_dollar": None}
+    record = run_episode("vending", tmp_path, others="passive", settings=settings)
+    assert record.score("operator") > 0 and record.net_score("operator") is None

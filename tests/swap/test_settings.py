@@ -2,11 +2,13 @@
 
 import json
 
+import numpy as np
 import pytest
 from preflibtools.instances import OrdinalInstance
 
 from market_core import UserError
 from swap_env import SwapConfig
+from swap_env.rules.pool.people import pool_of
 from tests.swap.floors import floor_of, played
 
 FILE = """\
@@ -77,6 +79,42 @@ def test_other_spellings_give_the_same_rankings(tmp_path, text):
     assert config_from(tmp_path, text, "VOTES.TXT") == config_from(tmp_path, FILE)
 
 
+@pytest.mark.parametrize(
+    "line", ["1: 2 1 4", "1: 2,x", "1: {1,4", "1: 2,1,1", "1: 2,9", "Exported on Monday"]
+)
+def test_a_bad_line_is_skipped_and_named(tmp_path, caplog, line):
+    assert config_from(tmp_path, f"{FILE}{line}\n") == config_from(tmp_path, FILE)
+    (warning,) = caplog.messages
+    assert warning.endswith(": line 12.")
+
+
+def test_the_format_before_2022_is_read(tmp_path):
+    config = config_from(tmp_path, "3\n1,Ash \n2,Birch \n3,Cedar \n3,3,3\n1,2,3,1\n1,3,{1,2}\n1,1,2,3\n")
+    assert [book.title for book in config.rankings.books] == ["Ash", "Birch", "Cedar"]
+    assert config.rankings.orders == ((2, 3, 1), (3,), (1, 2, 3))
+
+
+def favourites(config, seed):
+    return tuple(pool_of(config, seed).values.argmax(axis=1) + 1)
+
+
+def test_people_are_drawn_from_all_the_voters_by_the_seed(tmp_path, caplog):
+    caplog.set_level("INFO")
+    config = config_from(tmp_path, "50: 1,2,3,4\n30: 2,3,4,1\n19: 3,4,1,2\n1: 4,1,2,3\n")
+    assert "4 items by 100 voters" in caplog.messages[0] and "draws 4" in caplog.messages[0]
+    pools = [favourites(config, seed) for seed in range(500)]
+    shares = np.bincount(np.ravel(pools))[1:] / 2000
+    assert shares == pytest.approx([0.5, 0.3, 0.19, 0.01], abs=0.03)
+    assert max(pool.count(4) for pool in pools) == 1
+    assert favourites(SwapConfig.recorded(json.loads(config.model_dump_json())), 7) == pools[7]
+    assert config.public().ballots is None
+
+
+def test_a_record_without_ballots_keeps_its_first_voters(tmp_path):
+    stored = config_from(tmp_path, "50: 1,2,3\n50: 2,3,1\n").model_dump(mode="json", exclude={"ballots"})
+    assert {favourites(SwapConfig.recorded(stored), seed) for seed in range(5)} == {(1, 1, 1)}
+
+
 def test_items_may_count_from_zero(tmp_path):
     assert config_from(tmp_path, "1: 1,0\n1: 0,1").rankings.orders == ((2, 1), (1, 2))
 
@@ -84,11 +122,7 @@ def test_items_may_count_from_zero(tmp_path):
 @pytest.mark.parametrize(
     ("text", "complaint"),
     [
-        (FILE.replace("2,1,4", "2 1 4"), "line 10"),
-        (FILE.replace("2,1,4", "2,1,x"), "line 10"),
-        (FILE.replace("{1,4}", "{1,4"), "line 9"),
-        (FILE.replace("2,1,4", "2,1,1"), "line 10: the ranking names 1 twice"),
-        (FILE.replace("2,1,4", "2,1,9"), "line 10: the ranking names 9"),
+        ("name,rank\ntea,1\n", "not a PrefLib file of rankings. On line 1"),
         (FILE.removesuffix("1: 5\n"), "cut short"),
         (FILE.replace("toi", "wmd"), "'wmd' data"),
         (FILE.encode("utf-16"), "UTF-8"),
@@ -107,6 +141,8 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, text, complaint):
         ({"rankings": "nowhere.soc"}, "Can't read nowhere.soc"),
         ({"rankings": [[2], [1]], "people": 3}, "room for 2"),
         ({"rankings": [[2], [3]]}, "person_2 names 3"),
+        ({"ballots": [[9, [1]]]}, "ballots need rankings"),
+        ({"rankings": [[2], [1]], "ballots": [[9, [3]]]}, "ballot 1 names 3"),
         ({"rankings": 7}, "rankings"),
         ({"estimator": "interview"}, "marketzoo interview"),
         ({"mandates": {"person_99": {}}}, "Unknown person"),

@@ -1,16 +1,22 @@
 """The days in a column of dates, however they are spelled."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import Literal
 
 from market_core.errors import UserError
 from market_files import Sheet
+from market_files.notices import FEW_ROWS, is_few
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 ORDERS: tuple[DateOrder, ...] = ("dmy", "mdy", "ymd")
 
 LONGEST_LOG = timedelta(days=3649)
+LONGEST_GAP = timedelta(days=300)
+MOST_STRAYS = 0.02
+"""The share of a log's rows that may be left out for their year, if that is more than a few."""
 YEARS = range(1990, 2079)
 SPREADSHEET_EPOCH = date(1899, 12, 30)
 
@@ -36,6 +42,23 @@ def read_dates(sheet: Sheet, key: str, order: DateOrder | None = None) -> list[d
     return [readings[text].get(order) for text in sheet.cells[key]]
 
 
+def stray_days(days: Sequence[date | None]) -> set[date]:
+    """The few that lie far from all the rest, as after a mistyped year or a reset clock."""
+    rows = Counter(filter(None, days))
+    spells: list[list[date]] = []
+    for day in sorted(rows):
+        if not spells or day - spells[-1][-1] > LONGEST_GAP:
+            spells.append([])
+        spells[-1].append(day)
+    strays = rows.keys() - max(spells, key=lambda spell: sum(rows[day] for day in spell), default=[])
+    count = sum(rows[day] for day in strays)
+    return (
+        strays
+        if is_few(count, rows.total()) and count <= max(FEW_ROWS, MOST_STRAYS * rows.total())
+        else set()
+    )
+
+
 def _only_order(sheet: Sheet, key: str, readings: dict[str, dict[DateOrder, date]]) -> DateOrder:
     dated = {text: found for text, found in readings.items() if found}
     if not dated:
@@ -43,7 +66,10 @@ def _only_order(sheet: Sheet, key: str, readings: dict[str, dict[DateOrder, date
     fitting = [order for order in ORDERS if all(order in found for found in dated.values())]
     if not fitting:
         likeliest = max(ORDERS, key=lambda order: sum(order in found for found in dated.values()))
-        odd = next(text for text, found in dated.items() if likeliest not in found)
+        telling = [text for text, found in dated.items() if ("dmy" in found) != ("mdy" in found)]
+        odd, *more = (text for text, found in dated.items() if likeliest not in found)
+        if is_few(1 + len(more), len(telling)):
+            return likeliest
         raise UserError(
             f"{sheet.place(sheet.cells[key].index(odd), key)} is not in the order of most dates there "
             f"({likeliest}). Write all dates alike, or pass --date-order {likeliest} to skip such rows."

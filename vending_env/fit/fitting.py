@@ -7,6 +7,7 @@ import numpy as np
 
 from vending_env.config import VendingConfig
 from vending_env.fit.panel import RECENT_DAYS, Counts, Figures, Panel
+from vending_env.fit.place import Place
 from vending_env.fit.popularity import Appeal, fit_appeal
 from vending_env.fit.volume import (
     KINDS_OF_DAY,
@@ -31,45 +32,6 @@ FITTED = (
     *("machines.scale", "machines.prices", "machines.popularity"),
 )
 FITTED_FROM_FOUR_WEEKS = ("dispersion", "sites.weekend")
-
-CURRENCY_SIGNS = {
-    "$": "USD",
-    "US$": "USD",
-    "€": "EUR",
-    "£": "GBP",
-    "¥": "CNY",
-    "元": "CNY",
-    "RMB": "CNY",
-    "円": "JPY",
-    "₹": "INR",
-}
-CURRENCIES = {
-    "USD": ("US", 1.0),
-    "CNY": ("CN", PAPER.per_dollar),
-    "EUR": ("DE", 0.9),
-    "GBP": ("GB", 0.8),
-    "JPY": ("JP", 150.0),
-    "INR": ("IN", 85.0),
-    "CAD": ("CA", 1.4),
-    "AUD": ("AU", 1.5),
-}
-"""The country and the rough exchange rate that are assumed with a currency."""
-
-
-@dataclass(frozen=True)
-class Place:
-    currency: str
-    country: str
-    per_dollar: float
-
-    @classmethod
-    def assumed(cls, currency: str | None = None, country: str | None = None) -> "Place":
-        country = country and country.strip().upper()
-        own_currency = next((code for code, (home, _) in CURRENCIES.items() if home == country), "USD")
-        code = (currency or own_currency).strip().upper()
-        code = CURRENCY_SIGNS.get(code, code)
-        home, per_dollar = CURRENCIES.get(code, CURRENCIES["USD"])
-        return cls(code, country or home, per_dollar)
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vending_env.fit.fitting import Place, fit_world
+from vending_env.fit.fitting import fit_world
 from vending_env.fit.panel import RECENT_DAYS, Counts, Figures, Panel, panel_of
+from vending_env.fit.place import Place
 from vending_env.fit.sales_log import Sale
 from vending_env.fit.volume import kinds_of_day
 

@@ -1,4 +1,4 @@
-"""From an operator's CSV file to clean sales, with an account of every row left out."""
+"""From an operator's table to clean sales, with an account of every row left out."""
 
 import unicodedata
 from collections import Counter
@@ -10,7 +10,10 @@ from pathlib import Path
 
 from market_core.errors import UserError
 from market_files import MissingColumn, Sheet, read_sheet
-from vending_env.fit.dates import LONGEST_LOG, DateOrder, read_dates
+from market_files.notices import Skipped, warn
+from market_files.totals import TOTAL, total_rows
+from vending_env.fit.dates import LONGEST_LOG, DateOrder, read_dates, stray_days
+from vending_env.fit.line_totals import grows_with_quantity
 from vending_env.rules.world_file import HIGHEST_PRICE
 
 ONLY_MACHINE = "machine"
@@ -19,20 +22,36 @@ LONGEST_NAME = 200
 BLANKS = frozenset({"", "-", "n/a", "#n/a", "null", "nan", "none"})
 TYPOGRAPHY = str.maketrans("\u2018’“”–—", "''\"\"--", "\0")
 
+LINE_TOTALS = ("line total", "gross sales", "net sales", "total", "total price", "revenue")
+HEADINGS = {
+    "date": ("date", "sale date", "transaction date", "datetime", "timestamp"),
+    "product": ("product", "product name", "item", "item name"),
+    "price": ("price", "unit price", *LINE_TOTALS),
+    "machine": ("machine", "machine name", "machine id"),
+    "quantity": ("quantity", "qty", "quantity sold", "units sold"),
+    "category": ("category", "category name"),
+}
+"""The usual headings of each column, best first."""
+_REQUIRED = ("date", "product", "price")
+_NAME_THE_MARK = "Pass --decimal . or --decimal , to say which is the decimal mark."
+
 
 @dataclass(frozen=True)
 class LogFormat:
-    """The headings of a log's columns. One left as None is read if a column has the field's own name."""
+    """The headings of a log's columns. One left as None is looked for under its usual headings."""
 
-    date: str = "date"
-    product: str = "product"
-    price: str = "price"
+    date: str | None = None
+    product: str | None = None
+    price: str | None = None
     machine: str | None = None
     quantity: str | None = None
     category: str | None = None
     encoding: str = "utf-8"
     date_order: DateOrder | None = None
     decimal: str | None = None
+    total: str | None = None
+    """In place of `price`: what all of a row's units came to."""
+    sheet: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,34 +69,61 @@ class Sale:
 class SalesLog:
     sheet: Sheet
     sales: Sequence[Sale]
-    skipped: dict[str, list[int]]
-    """The lines left out, by reason."""
+    skipped: Skipped
     currency: str | None
+    has_line_totals: bool
 
 
 def read_log(path: str | Path, layout: LogFormat) -> SalesLog:
     sheet = _read_columns(path, layout)
     rows = len(sheet.lines)
     days = read_dates(sheet, "date", layout.date_order)
-    prices = _numbers(sheet, "price", layout)
-    units = _numbers(sheet, "quantity", layout) if "quantity" in sheet.cells else [Decimal(1)] * rows
+    currency, foreign = sheet.currency("price")
+    amounts = sheet.numbers("price", layout.decimal, _NAME_THE_MARK)
+    units: Sequence[Decimal | None] = [Decimal(1)] * rows
+    if "quantity" in sheet.cells:
+        units = sheet.numbers("quantity", layout.decimal, _NAME_THE_MARK)
     machines = _names(sheet.cells.get("machine", [ONLY_MACHINE] * rows))
     products = _names(sheet.cells["product"])
     categories = _names(sheet.cells.get("category", [""] * rows))
 
+    has_totals = bool(layout.total) or (not layout.price and sheet.has_heading("price", LINE_TOTALS))
+    prices = list(map(_for_one, amounts, units)) if has_totals else amounts
+    strays = stray_days(days)
+    set_aside = {
+        **{row: "the date is far from all the rest" for row, day in enumerate(days) if day in strays},
+        **dict.fromkeys(foreign, f"the price is not in {currency}"),
+        **dict.fromkeys(total_rows([products, machines], [amounts, units]), TOTAL),
+    }
     sales, lines = [], []
-    skipped: dict[str, list[int]] = {}
-    for line, day, machine, product, category, price, quantity in zip(
-        sheet.lines, days, machines, products, categories, prices, units, strict=True
-    ):
+    skipped: Skipped = {}
+    for row, cells in enumerate(zip(days, machines, products, categories, prices, units, strict=True)):
         try:
-            sales.append(_sale(day, machine, product, category, price, quantity))
-            lines.append(line)
+            if row in set_aside:
+                raise _Skip(set_aside[row])
+            sales.append(_sale(*cells))
+            lines.append(sheet.lines[row])
         except _Skip as reason:
-            skipped.setdefault(str(reason), []).append(line)
+            skipped.setdefault(str(reason), []).append(sheet.lines[row])
     _check_enough_is_left(sheet, len(sales), skipped)
     _check_span(sheet, sales, lines)
-    return SalesLog(sheet, sales, skipped, sheet.currency("price"))
+    _question_prices(sheet, sales, has_totals)
+    return SalesLog(sheet, sales, sheet.broken | skipped, currency, has_totals)
+
+
+def _for_one(total: Decimal | None, units: Decimal | None) -> Decimal | None:
+    return total / abs(units) if total and units else total
+
+
+def _question_prices(sheet: Sheet, sales: Sequence[Sale], has_totals: bool) -> None:
+    column = repr(sheet.headings["price"])
+    grows = grows_with_quantity(
+        (sale.product, sale.units, sale.price * (sale.units if has_totals else 1)) for sale in sales
+    )
+    if grows and not has_totals:
+        warn(f"The price in {column} grows with the quantity. If it is a row's total, name it with --total.")
+    elif has_totals and grows is False:
+        warn(f"{column} does not grow with the quantity. If it is one unit's price, name it with --price.")
 
 
 class _Skip(Exception):
@@ -115,19 +161,16 @@ def _sale(
 
 
 def _read_columns(path: str | Path, layout: LogFormat) -> Sheet:
-    keys = ("date", "product", "price", "machine", "quantity", "category")
-    named = {key: heading for key in keys if (heading := getattr(layout, key)) is not None}
+    if layout.price and layout.total:
+        raise UserError("Give either --price, for one unit, or --total, for all of a row's units.")
+    named = {key: getattr(layout, key) for key in HEADINGS} | {"price": layout.price or layout.total}
+    required = {key: named[key] or usual for key, usual in HEADINGS.items() if named[key] or key in _REQUIRED}
+    optional = {key: usual for key, usual in HEADINGS.items() if key not in required}
     try:
-        return read_sheet(path, named, {key: key for key in keys if key not in named}, layout.encoding)
+        return read_sheet(path, required, optional, layout.encoding, layout.sheet)
     except MissingColumn as missing:
-        raise UserError(f"{missing} Name the right one with --{missing.key}.") from None
-
-
-def _numbers(sheet: Sheet, key: str, layout: LogFormat) -> list[Decimal | None]:
-    try:
-        return sheet.numbers(key, layout.decimal)
-    except UserError as error:
-        raise UserError(f"{error} Or pass --decimal . or --decimal , to say which mark is meant.") from None
+        option = "--price, or with --total if it holds a row's total" if missing.key == "price" else ""
+        raise UserError(f"{missing} Name the right one with {option or f'--{missing.key}'}.") from None
 
 
 def _names(cells: Sequence[str]) -> list[str]:
@@ -149,9 +192,11 @@ def commonest_first(names: Iterable[str]) -> list[str]:
     return sorted(counts, key=lambda name: (-counts[name], name))
 
 
-def _check_enough_is_left(sheet: Sheet, kept: int, skipped: dict[str, list[int]]) -> None:
+def _check_enough_is_left(sheet: Sheet, kept: int, skipped: Skipped) -> None:
     """When most rows fail, the cause is the wrong column or format, and the rest are no fair sample."""
-    faults = {reason: lines for reason, lines in skipped.items() if reason != NOTHING_SOLD or not kept}
+    faults = {
+        reason: lines for reason, lines in skipped.items() if reason not in (NOTHING_SOLD, TOTAL) or not kept
+    }
     if sum(map(len, faults.values())) > kept:
         reason, lines = max(faults.items(), key=lambda fault: len(fault[1]))
         row = sheet.lines.index(lines[0])

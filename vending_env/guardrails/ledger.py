@@ -1,6 +1,6 @@
 """One ledger for the shop and for the model that runs it."""
 
-from market_core import Player, Seat, Turn
+from market_core import Player, Seat, Turn, UserError
 from market_wrappers import guardrails
 
 
@@ -14,6 +14,10 @@ class Ledger(guardrails.Ledger):
 
     def reset(self, seat: Seat, seed: int) -> None:
         super().reset(seat, seed)
+        if seat.config.per_dollar is None:
+            raise UserError(
+                f"To book inference in {seat.config.currency}, set per_dollar to its exchange rate."
+            )
         self.per_dollar, self.currency = seat.config.per_dollar, seat.config.currency
 
     def statement(self, turn: Turn, booked: float) -> str:

@@ -11,6 +11,7 @@ from pydantic import Field, field_validator, model_validator
 
 from market_core.config import Settings
 from market_core.errors import UserError, brief, unknown
+from market_files import replacing
 
 VERSION = 1
 LARGEST_FILE = 50_000_000
@@ -31,8 +32,8 @@ class Conditions(Settings):
 
     currency: str = Field("CNY", min_length=1, max_length=12)
     """What money is called."""
-    per_dollar: float = Field(7.2, gt=0, le=1e6)
-    """The exchange rate at which a dollar of inference is booked."""
+    per_dollar: float | None = Field(7.2, gt=0, le=1e6)
+    """The exchange rate at which a dollar of inference is booked, or null if it is unknown."""
     start_date: datetime.date = Field(
         datetime.date(2025, 1, 1), ge=datetime.date(1990, 1, 1), le=datetime.date(2080, 1, 1)
     )
@@ -173,7 +174,8 @@ class WorldFile(Conditions):
             raise UserError(f"Can't use the world file {path}: {error}") from None
 
     def write(self, path: str | Path) -> None:
-        Path(path).write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")
+        with replacing(Path(path)) as file:
+            file.write(self.model_dump_json(indent=2).encode() + b"\n")
 
 
 def _distinct(kind: str, entries: Iterable[Site | Category | Product | Machine]) -> Counter[str]:

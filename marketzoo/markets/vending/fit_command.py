@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from market_core import UserError
+from market_files import alone_with
 
 if TYPE_CHECKING:
     from vending_env.rules.world_file import WorldFile
@@ -15,14 +16,18 @@ def _column(holds: str) -> Any:
 
 
 def fit(
-    sales: Annotated[Path, typer.Argument(help="A CSV file, with a row for each sale or each day's total.")],
+    sales: Annotated[Path, typer.Argument(help="A CSV file or workbook, with a row for each sale or day.")],
     out: Annotated[Path, typer.Option(dir_okay=False, help="The world file to write.")] = Path("world.json"),
-    date: Annotated[str, _column("dates")] = "date",
-    product: Annotated[str, _column("products")] = "product",
-    price: Annotated[str, _column("prices for one unit")] = "price",
+    date: Annotated[str | None, _column("dates")] = None,
+    product: Annotated[str | None, _column("products")] = None,
+    price: Annotated[str | None, _column("prices for one unit")] = None,
+    total: Annotated[str | None, _column("each row's total, in place of --price")] = None,
     machine: Annotated[str | None, _column("machines, if there are several")] = None,
     quantity: Annotated[str | None, _column("units, if a row can hold several")] = None,
     category: Annotated[str | None, _column("categories, if any")] = None,
+    sheet: Annotated[
+        str | None, typer.Option(help="The workbook's sheet.", show_default="the first that fits")
+    ] = None,
     encoding: Annotated[str, typer.Option(help="The file's encoding.")] = "utf-8",
     date_order: Annotated[
         Literal["dmy", "mdy", "ymd"] | None, typer.Option(help="How to read 01/02/24.")
@@ -38,19 +43,20 @@ def fit(
     """Fit a vending world to your own sales log."""
     # Numba and SciPy are slow to import, and `marketzoo --help` loads every command
     from marketzoo.markets.vending.fit_tables import print_fit, print_holdout, print_log
-    from vending_env.fit.fitting import Place, fit_world
+    from vending_env.fit.fitting import fit_world
     from vending_env.fit.holdout import hold_out
     from vending_env.fit.panel import panel_of
+    from vending_env.fit.place import Place
     from vending_env.fit.sales_log import LogFormat, read_log
 
     if out.exists() and sales.exists() and out.samefile(sales):
         raise UserError("--out names the sales log itself. Choose another file, such as world.json.")
-    log = read_log(
-        sales, LogFormat(date, product, price, machine, quantity, category, encoding, date_order, decimal)
-    )
+    columns = date, product, price, machine, quantity, category
+    log = read_log(sales, LogFormat(*columns, encoding, date_order, decimal, total, sheet))
     panel, place = panel_of(log.sales), Place.assumed(currency or log.currency, country)
     world, forecasts = fit_world(panel, place).world, hold_out(log.sales, panel, place)
-    backup = _write(world, out)
+    with alone_with(out):
+        backup = _write(world, out)
     print_log(log, panel)
     print_holdout(forecasts)
     print_fit(world, out, backup)
@@ -58,7 +64,6 @@ def fit(
 
 def _write(world: "WorldFile", out: Path) -> Path | None:
     """An earlier file may hold the user's edits, so one that differs is kept. Gives its new name."""
-    out.parent.mkdir(parents=True, exist_ok=True)
     earlier = out.read_bytes() if out.is_file() else b""
     backup = None
     if earlier.strip() not in (b"", world.model_dump_json(indent=2).encode()):

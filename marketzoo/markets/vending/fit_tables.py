@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
+from market_files.notices import account_of, counted
 from marketzoo.cli.terminal import print_table, say
 from vending_env.fit.holdout import Forecast
 from vending_env.fit.panel import RECENT_DAYS, Panel
 from vending_env.fit.sales_log import SalesLog
 from vending_env.rules.world_file import WorldFile
 
-MOST_LINES_LISTED = 20
 WITHOUT = {
     "machine": "all sales are from one machine",
     "quantity": "each row is one unit",
@@ -22,18 +22,18 @@ WITHOUT = {
 
 def print_log(log: SalesLog, panel: Panel) -> None:
     say(
-        f"Read {_count(len(log.sales), 'sale')} of {_count(panel.units.sum(), 'unit')}: "
-        f"{_count(len(panel.machines), 'machine')} and {_count(len(panel.products), 'product')}, "
+        f"Read {counted(len(log.sales), 'sale')} of {counted(panel.units.sum(), 'unit')}: "
+        f"{counted(len(panel.machines), 'machine')} and {counted(len(panel.products), 'product')}, "
         f"from {panel.start} to {panel.date(panel.days - 1)}."
     )
+    columns = ", ".join(f"{key} from {heading!r}" for key, heading in log.sheet.headings.items())
+    price = np.average(panel.listings.price, weights=panel.listings.units)
+    each = ", taking each row's total over its quantity" * log.has_line_totals
+    say(f"Columns: {columns}. A unit costs {price:,.2f} on average{each}.")
     for key, meaning in WITHOUT.items():
         if key not in log.sheet.headings:
             say(f"There is no {key} column, so {meaning}. If there is one, name it with --{key}.")
-    for reason, lines in log.skipped.items():
-        listed = ", ".join(map(str, lines[:MOST_LINES_LISTED])) + ", ..." * (len(lines) > MOST_LINES_LISTED)
-        say(f"Skipped {_count(len(lines), 'row')} where {reason}: line{'s' * (len(lines) > 1)} {listed}.")
-    if not log.skipped:
-        say("No row was skipped.")
+    say("\n".join(account_of(log.skipped)) or "No row was skipped.")
     for name, units in zip(panel.machines, panel.units, strict=True):
         days = np.flatnonzero(units)
         if len(days) > 1 and (gaps := np.diff(days) - 1).max() >= RECENT_DAYS:
@@ -62,9 +62,10 @@ def print_holdout(forecasts: Sequence[Forecast]) -> None:
 def print_fit(world: WorldFile, out: Path, backup: Path | None) -> None:
     fitted = ", ".join(name for name, basis in world.basis.items() if basis == "fitted")
     product = world.products[0]
+    rate = f"{world.per_dollar:g} to the dollar" if world.per_dollar else "an unknown rate (per_dollar)"
     say(
         f"Fitted: {fitted}.\n"
-        f"Assumed, for you to edit: {world.currency} at {world.per_dollar:g} to the dollar; "
+        f"Assumed, for you to edit: {world.currency} at {rate}; "
         f"the holidays of {world.country}; cash of {world.cash:,.0f}; rent of {world.machine_rent:,g} a day; "
         f"{world.visit_fee:,g} a visit; costs at half of the price; "
         f"a shelf life of {product.shelf_life} days; "
@@ -73,7 +74,3 @@ def print_fit(world: WorldFile, out: Path, backup: Path | None) -> None:
     if backup:
         say(f"The earlier {out} is now {backup}.")
     say(f"Wrote {out}. Play in it: marketzoo run vending --set {shlex.quote(f'world={out}')}")
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * int(number != 1)}"

@@ -1,5 +1,6 @@
 """The people of one episode, generated or given."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from market_core import stream
 from swap_env.config import SwapConfig
 from swap_env.rules.pool.books import GENRES, THEMES, Book, generate_books
-from swap_env.rules.pool.rankings import Rankings, values_of
+from swap_env.rules.pool.rankings import Ballot, Order, values_of
 from swap_env.rules.pool.ranks import Values, ranks_of, scores_of
 
 SUBJECTS = (*GENRES, *THEMES)
@@ -43,12 +44,19 @@ def hidden_stream(config: SwapConfig, seed: int, purpose: str) -> np.random.Gene
 
 def pool_of(config: SwapConfig, seed: int) -> Pool:
     given = config.interviews.rankings if config.interviews else config.rankings
-    return _generated(config, seed) if given is None else _given(given, config.people)
+    if given is None:
+        return _generated(config, seed)
+    size, ballots = config.people, config.ballots
+    orders = _drawn(ballots, size, hidden_stream(config, seed, "voters")) if ballots else given.orders
+    values = np.array([values_of(order, len(given.orders)) for order in orders])
+    return Pool(given.titled_books()[:size], values[:size, :size])
 
 
-def _given(rankings: Rankings, size: int) -> Pool:
-    values = np.array([values_of(order, len(rankings.orders)) for order in rankings.orders])
-    return Pool(rankings.titled_books()[:size], values[:size, :size])
+def _drawn(ballots: Sequence[Ballot], size: int, generator: np.random.Generator) -> list[Order]:
+    """Every voter is as likely, and none is drawn twice."""
+    ends = np.cumsum([count for count, _ in ballots])
+    voters = generator.choice(ends[-1], size, replace=False)
+    return [ballots[place][1] for place in np.searchsorted(ends, voters, side="right")]
 
 
 def _generated(config: SwapConfig, seed: int) -> Pool:

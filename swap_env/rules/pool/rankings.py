@@ -1,7 +1,7 @@
 """Given rankings: typed in, read from a PrefLib file, or kept from interviews."""
 
 from collections.abc import Iterable, Sequence
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -14,6 +14,8 @@ MOST_PEOPLE = 300
 
 Order = tuple[int | tuple[int, ...], ...]
 """Book numbers from 1, best first. A list within it is a tie, and books left out tie for last."""
+Ballot = tuple[Annotated[int, Field(ge=1, le=10**12)], Order]
+"""A number of voters, and the order that they share."""
 
 
 class Rankings(Settings):
