@@ -1,4 +1,4 @@
-"""A strict OpenAI-compatible server on loopback, for both APIs.
+"""A strict server on loopback, for Chat Completions, Responses and Anthropic's Messages.
 
     with LLMServer(answer=lambda request: Call("wait_for_next_day")) as server:
         player = LLMPlayer("test-model", **server.options)      # for a subprocess: server.environment
@@ -10,7 +10,9 @@
 or an `Answer`. The default, `improvise`, makes up something that fits the tools or the schema. The same
 request always gets the same response, so a resumed run meets the same model.
 
-The `llm_server` fixture is a running server that the `OPENAI_*` variables point at. Set its attributes.
+`provider` is one of `tests.fake_llm.providers`, for what that provider alone refuses and adds.
+
+The `llm_server` fixture is a running server that the environment's variables point at. Set its attributes.
 `python -m tests.llm_server` prints a URL and serves there until it is stopped.
 """
 
@@ -24,6 +26,7 @@ import pytest
 
 from tests.fake_llm.answers import Answer, example_of, improvise, rendered
 from tests.fake_llm.faults import FAULTS, MODEL_QUIRKS, PROVIDER_FAULTS, Response, error
+from tests.fake_llm.providers import Provider
 from tests.fake_llm.requests import Rejected, Request
 
 __all__ = [
@@ -40,7 +43,7 @@ __all__ = [
 ]
 
 KEY = "sk-test-0123456789abcdef"
-APIS = {"/v1/chat/completions": "chat", "/v1/responses": "responses"}
+APIS = {"/v1/chat/completions": "chat", "/v1/responses": "responses", "/v1/messages": "messages"}
 
 
 class LLMServer:
@@ -48,6 +51,7 @@ class LLMServer:
         self,
         answer=improvise,
         *,
+        provider=None,
         delay=0.0,
         context=1_000_000,
         key=None,
@@ -58,6 +62,7 @@ class LLMServer:
         port=0,
     ):
         self.answer = answer
+        self.provider = provider or Provider()
         self.delay = delay
         """Seconds before each response. Requests are served side by side."""
         self.context = context
@@ -96,7 +101,12 @@ class LLMServer:
 
     @property
     def environment(self):
-        return {"OPENAI_BASE_URL": self.url, "OPENAI_API_KEY": self.key or KEY}
+        return {
+            "OPENAI_BASE_URL": self.url,
+            "OPENAI_API_KEY": self.key or KEY,
+            "ANTHROPIC_BASE_URL": self.url.removesuffix("/v1"),
+            "ANTHROPIC_API_KEY": self.key or KEY,
+        }
 
     def serve(self, path, key, data):
         with self._lock:
@@ -123,11 +133,13 @@ class LLMServer:
         self.requests.append(request)
         if self.models is not None and request.model not in self.models:
             return error(404, f"The model `{request.model}` does not exist.", "model_not_found")
-        request.check(self.refuses)
+        request.check(self.refuses, self.provider.fields)
+        self.provider.check(request)
         if request.tokens > self.context:
             self.overflows += 1
-            return FAULTS["context_length"](request, None)
+            return self.provider.too_long(request)
         body = rendered(request, self.answer(request))
+        self.provider.finish(request, body)
         return FAULTS[fault](request, body) if fault else Response(json.dumps(body))
 
 
@@ -148,7 +160,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         length = int(self.headers["Content-Length"])
         data = self.rfile.read(length)
-        key = self.headers.get("Authorization", "").removeprefix("Bearer ")
+        key = self.headers.get("X-Api-Key") or self.headers.get("Authorization", "").removeprefix("Bearer ")
         response = self.server.owner.serve(self.path, key, data) if len(data) == length else None
         if response is None:
             self.close_connection = True

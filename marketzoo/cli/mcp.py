@@ -46,4 +46,5 @@ def mcp(
     budget.open([(job.folder, manifest)])
     episode = VisitedEpisode(job.folder, manifest, budget)
     say(f"Offering {episode.agent} over MCP. The record is in {job.folder.resolve()}.", stderr=True)
-    serve(episode)
+    with running.resumable_interrupt():
+        serve(episode)

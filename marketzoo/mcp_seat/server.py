@@ -1,8 +1,11 @@
 """The seat's tools as an MCP server. This module needs the `mcp` extra."""
 
 import json
+import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
+from queue import SimpleQueue
 from typing import Any
 
 import anyio
@@ -27,6 +30,7 @@ def build_server(episode: VisitedEpisode) -> Server[Any]:
     market = rules_of(manifest).rebuild(manifest.config)
     market.reset(manifest.seed)
     seat = market.seat(episode.agent)
+    schemas = {tool.name: tool.schema()["properties"] for tool in seat.tools}
     one_at_a_time = anyio.Lock()
 
     def look() -> Json:
@@ -37,14 +41,15 @@ def build_server(episode: VisitedEpisode) -> Server[Any]:
 
     async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
         is_look = params.name == LOOK.name
-        work = look if is_look else partial(episode.play, Call(params.name, params.arguments or {}))
+        arguments = _unpacked(params.arguments or {}, schemas.get(params.name, {}))
+        work = look if is_look else partial(episode.play, Call(params.name, arguments))
         async with one_at_a_time:
             return await anyio.to_thread.run_sync(_answer, work, is_look)
 
     return Server(
         f"marketzoo-{seat.market}",
         version=manifest.release,
-        instructions=f"{seat.briefing}\n\n{HOW_TO_PLAY}",
+        instructions=f"{HOW_TO_PLAY}\n\n{seat.briefing}",  # some clients keep only the first 2,048 characters
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )
@@ -58,13 +63,35 @@ def serve(episode: VisitedEpisode) -> None:
         async with stdio_server() as (reading, writing):
             await server.run(reading, writing, server.create_initialization_options())
 
+    def work() -> None:
+        try:
+            anyio.run(run)
+        except BaseException as error:
+            ended.put(error)
+        else:
+            ended.put(None)
+
+    ended: SimpleQueue[BaseException | None] = SimpleQueue()
     episode.start()
     try:
-        anyio.run(run)
+        # The SDK's read of standard input can't be cancelled, so Ctrl-C must find this thread elsewhere.
+        threading.Thread(target=work, daemon=True).start()
+        if error := ended.get():
+            raise error
     finally:
         episode.close()
     if episode.error:
         raise episode.error
+
+
+def _unpacked(arguments: Json, schemas: Json) -> Json:
+    """Some clients send a list or an object as a string of JSON."""
+    unpacked = dict(arguments)
+    for name, value in arguments.items():
+        if isinstance(value, str) and schemas.get(name, {}).get("type") in ("array", "object"):
+            with suppress(ValueError, RecursionError):  # the market will say what it wanted
+                unpacked[name] = json.loads(value)
+    return unpacked
 
 
 def _declared(tool: Tool) -> types.Tool:

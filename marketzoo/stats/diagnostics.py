@@ -16,7 +16,8 @@ def diagnose(record: Record) -> Json:
     # A turn that a content filter took away is not the model's idleness.
     chosen = [played for played in history.calls if (played.round, played.agent) not in filtered]
     everyone = activity(replace(history, calls=chosen), spec.market.idle)
-    for agent, turns in Counter(agent for _, agent in filtered).items():
-        everyone[agent]["filtered_turns"] = turns
     own = spec.diagnostics(history) if spec.diagnostics else {}
-    return {"activity": {agent: everyone[agent] for agent in history.tested}, **own}
+    found = {"activity": {agent: everyone[agent] for agent in history.tested}, **own}
+    for agent, turns in Counter(agent for _, agent in sorted(filtered)).items():
+        found["activity"][agent] = everyone[agent] | {"filtered_turns": turns}
+    return found

@@ -65,7 +65,7 @@ def rendered(request, answer):
     answer = _as_answer(request, answer)
     calls = [
         (
-            f"{request.signature}_{request.digest}_{number}",
+            f"{request.signature}_{request.stamp}_{number}",
             call.tool,
             call.arguments if isinstance(call.arguments, str) else json.dumps(call.arguments),
         )
@@ -73,6 +73,8 @@ def rendered(request, answer):
     ]
     written = len(answer.content or "") + sum(len(name + arguments) for _, name, arguments in calls)
     output = written // CHARACTERS_PER_TOKEN + REASONING_TOKENS
+    if request.api == "messages":
+        return _message(request, answer, calls, output)
     reads, writes = ("prompt", "completion") if request.api == "chat" else ("input", "output")
     usage = {
         f"{reads}_tokens": request.tokens,
@@ -115,6 +117,34 @@ def _chat(request, answer, calls):
     }
     choice = {"index": 0, "message": message, "finish_reason": "tool_calls" if calls else "stop"}
     return {"object": "chat.completion", "choices": [choice]}
+
+
+def _message(request, answer, calls, output):
+    blocks = [{"type": "thinking", "thinking": answer.reasoning, "signature": request.stamp}]
+    blocks += [{"type": "text", "text": answer.content}] if answer.content else []
+    for call_id, name, arguments in calls:
+        blocks.append({"type": "tool_use", "id": call_id, "name": name, "input": as_input(arguments)})
+    return {
+        "id": request.digest,
+        "type": "message",
+        "role": "assistant",
+        "model": request.model,
+        "content": blocks,
+        "stop_reason": "tool_use" if calls else "end_turn",
+        "usage": {
+            "input_tokens": request.tokens,
+            "output_tokens": output,
+            "output_tokens_details": {"thinking_tokens": REASONING_TOKENS},
+        },
+    }
+
+
+def as_input(arguments):
+    """The Messages API gives arguments parsed, as far as they can be."""
+    try:
+        return json.loads(arguments)
+    except (ValueError, TypeError, RecursionError):
+        return arguments
 
 
 def _responses(request, answer, calls):

@@ -6,7 +6,7 @@ import time
 from dataclasses import dataclass, field
 from email.utils import formatdate
 
-from tests.fake_llm.answers import Answer, rendered
+from tests.fake_llm.answers import Answer, as_input, rendered
 
 HANG_SECONDS = 1.0
 
@@ -31,25 +31,38 @@ def _sent(body):
     return Response(json.dumps(body))
 
 
-def _broken_off(request, body):
+def _ended(request, body, chat, responses, messages):
+    """Why a reply ended, as each API says it."""
     if request.api == "chat":
-        body["choices"][0]["finish_reason"] = "error"
+        body["choices"][0]["finish_reason"] = chat
         return _sent(body)
-    return _sent({**body, "status": "failed", "output": []})
+    return _sent(body | (responses if request.api == "responses" else {"stop_reason": messages}))
+
+
+def _broken_off(request, body):
+    return _ended(request, body, "error", {"status": "failed", "output": []}, None)
 
 
 def _out_of_tokens(request, body):
-    body = rendered(request, Answer())
-    if request.api == "chat":
-        body["choices"][0]["finish_reason"] = "length"
-        return _sent(body)
-    return _sent({**body, "status": "incomplete"})
+    return _ended(request, rendered(request, Answer()), "length", {"status": "incomplete"}, "max_tokens")
+
+
+def _filtered(request, body):
+    incomplete = {"status": "incomplete", "incomplete_details": {"reason": "content_filter"}}
+    return _ended(request, body, "content_filter", incomplete, "refusal")
 
 
 def _calls_with(name, change):
     """Alter one field of every tool call. A change to `...` takes the field away."""
 
     def fault(request, body):
+        if request.api == "messages":
+            for use in (block for block in body["content"] if block["type"] == "tool_use"):
+                key = "input" if name == "arguments" else name
+                use[key] = as_input(change(json.dumps(use[key]))) if key == "input" else change(use[key])
+                if use[key] is ...:
+                    del use[key]
+            return _sent(body)
         if request.api == "chat":
             calls = body["choices"][0]["message"]["tool_calls"]
             holders, key = calls if name == "id" else [call["function"] for call in calls], name
@@ -112,10 +125,28 @@ MODEL_QUIRKS = {
     "no_call": lambda request, body: _sent(rendered(request, "I would rather talk.")),
     "empty_reply": lambda request, body: _sent(rendered(request, Answer())),
     "out_of_tokens": _out_of_tokens,
+    "filtered_reply": _filtered,
 }
 """These are replies. A client must take them, and keep its history sound."""
 
+OVERFLOWS = {
+    "context_length": _always(
+        error(400, "This model's maximum context length is exceeded.", "context_length_exceeded")
+    ),
+    "token_limit": _always(error(400, "Your request exceeded model token limit: 262144")),
+    "prompt_too_long": _always(error(400, "Prompt too long")),
+    "max_length": _always(error(400, "Prompt exceeds max length", "1261")),
+    "input_range": _always(
+        error(400, "Range of input length should be [1, 129024]", "invalid_parameter_error")
+    ),
+    "over_a_minutes_limit": _always(
+        error(429, "Request too large for this model on tokens per min (TPM).", "rate_limit_exceeded")
+    ),
+}
+"""A client should summarise, and ask again."""
+
 FAULTS = {
+    **OVERFLOWS,
     **PROVIDER_FAULTS,
     **MODEL_QUIRKS,
     "hang": lambda request, body: time.sleep(HANG_SECONDS),
@@ -126,7 +157,7 @@ FAULTS = {
     "retry_after_a_day": _always(error(429, "Daily limit reached.", retry_after=86_400)),
     "no_credit": _always(error(429, "You exceeded your current quota.", "insufficient_quota")),
     "bad_key_in_200": _always(error(200, "No auth credentials found.", 401)),
-    "context_length": _always(
-        error(400, "This model's maximum context length is exceeded.", "context_length_exceeded")
-    ),
+    "no_balance": _always(error(400, "Your credit balance is too low to access the API.")),
+    "invalid_prompt": _always(error(400, "Your prompt was flagged.", "invalid_prompt")),
+    "filtered_prompt": _always(error(400, "The prompt triggered a policy.", "content_filter")),
 }

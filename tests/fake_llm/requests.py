@@ -12,6 +12,7 @@ SHARED_FIELDS = {"model", "tools", "tool_choice", "temperature", "top_p", "top_k
 FIELDS = {
     "chat": {"messages", "response_format", "reasoning_effort", "max_tokens", "max_completion_tokens"},
     "responses": {"input", "text", "reasoning", "max_output_tokens", "store", "include"},
+    "messages": {"messages", "system", "max_tokens", "thinking", "output_config", "cache_control"},
 }
 
 
@@ -43,7 +44,7 @@ class Request:
         self.api, self.key = api, key
         self.body = strict_json(data.decode())
         self.model = self.body.get("model")
-        self.items = self.body.get("messages" if api == "chat" else "input")
+        self.items = self.body.get("input" if api == "responses" else "messages")
         """The history as it was sent."""
         self.tokens = len(data) // CHARACTERS_PER_TOKEN
         self.digest = hashlib.sha256(data).hexdigest()[:16]
@@ -58,7 +59,32 @@ class Request:
     @cached_property
     def messages(self):
         """The history in the form of Chat Completions, whichever API carried it."""
+        if self.api == "messages":
+            return _blocks_as_chat(self.body.get("system"), self.items)
         return self.items if self.api == "chat" else _as_chat(self.items)
+
+    @cached_property
+    def parts(self):
+        """What a cache reads, in order and as spelt: the tools with any system prompt, then each item."""
+        standing = [self.model, self.body.get("tools"), self.body.get("system")]
+        return [
+            json.dumps(part, ensure_ascii=False, separators=(",", ":")) for part in (standing, *self.items)
+        ]
+
+    @cached_property
+    def prefixes(self):
+        """The digest and the length of the request up to the end of each part."""
+        digest, size, found = hashlib.sha256(), 0, []
+        for part in self.parts:
+            digest.update(part.encode())
+            size += len(part)
+            found.append((digest.hexdigest()[:16], size))
+        return found
+
+    @property
+    def stamp(self):
+        """What the reasoning in its reply is signed with."""
+        return self.prefixes[-1][0] if self.api == "messages" else self.digest
 
     @property
     def system(self):
@@ -72,25 +98,32 @@ class Request:
     @property
     def text(self):
         """The text of all the messages."""
-        return "\n".join(message["content"] or "" for message in self.messages)
+        return "\n".join(str(message["content"] or "") for message in self.messages)
 
     @cached_property
     def tools(self):
         """Each tool's schema, by its name."""
         declared = [tool["function"] if self.api == "chat" else tool for tool in self.body.get("tools", ())]
-        return {tool["name"]: tool["parameters"] for tool in declared}
+        return {
+            tool["name"]: tool["input_schema" if self.api == "messages" else "parameters"]
+            for tool in declared
+        }
 
     @property
     def schema(self):
         """The schema that the answer must fit, if there is one."""
         if self.api == "chat":
             return self.body.get("response_format", {}).get("json_schema", {}).get("schema")
-        return self.body.get("text", {}).get("format", {}).get("schema")
+        return (
+            self.body.get("output_config" if self.api == "messages" else "text", {})
+            .get("format", {})
+            .get("schema")
+        )
 
-    def check(self, refuses=()):
-        unknown = self.body.keys() - SHARED_FIELDS - FIELDS[self.api]
+    def check(self, refuses=(), fields=frozenset()):
+        unknown = self.body.keys() - SHARED_FIELDS - FIELDS[self.api] - fields
         require(not unknown, f"Unknown parameters: {sorted(unknown)}")
-        require(self.api == "chat" or self.body.get("store") is False, "This server stores nothing")
+        require(self.api != "responses" or self.body.get("store") is False, "This server stores nothing")
         require("tool_choice" not in self.body or self.body.get("tools"), "tool_choice needs tools")
         if "max_tokens" in refuses:
             require("max_tokens" not in self.body, "Unsupported: 'max_tokens'. Use 'max_completion_tokens'")
@@ -102,9 +135,27 @@ class Request:
             require("tools" not in self.body, "This model does not support tools")
         try:
             _check_schema(self.schema)
+            if self.api == "messages":
+                self._check_blocks()
             self._check_history()
         except (LookupError, TypeError, AttributeError) as error:
             raise Rejected(f"Malformed request: {error!r}") from None
+
+    def _check_blocks(self):
+        thinking, longest = self.body.get("thinking", {}), self.body["max_tokens"]
+        require(thinking.get("budget_tokens", 0) < longest, "max_tokens must be greater than budget_tokens")
+        require(isinstance(self.body.get("tool_choice", {}), dict), "tool_choice: Input should be an object")
+        check_claudes_schema(self.schema)
+        for number, (turn, (before, _)) in enumerate(zip(self.items, self.prefixes, strict=False)):
+            blocks = turn["content"]
+            require(turn["role"] == ("user", "assistant")[number % 2], "Roles are out of order")
+            require(blocks and all(each.get("text", "...").strip() for each in blocks), "An empty block")
+            require(blocks[-1]["type"] != "thinking", "The final block of a message cannot be thinking")
+            signatures = {each["signature"] for each in blocks if each["type"] == "thinking"}
+            require(signatures <= {before}, "A thinking block is bound to a different conversation")
+            for call_id in (each["id"] for each in blocks if each["type"] == "tool_use"):
+                require(re.fullmatch("[A-Za-z0-9_-]+", call_id), "A tool_use id is malformed")
+                require(signatures or before not in call_id, "The thinking was not sent back")
 
     def _check_history(self):
         seen, unanswered, previous = set(), set(), None
@@ -116,7 +167,9 @@ class Request:
                 role != "assistant" or previous in ("user", "tool"), "An assistant message answers nothing"
             )
             require(calls != [], "tool_calls is empty")
-            require(calls or message["content"].strip(), f"An empty {role} message")
+            require(
+                calls or (message["content"] and str(message["content"]).strip()), f"An empty {role} message"
+            )
             if role == "tool":
                 require(message["tool_call_id"] in unanswered, "A tool message answers no call")
                 unanswered.remove(message["tool_call_id"])
@@ -135,7 +188,7 @@ class Request:
         function = call["function"]
         require(re.fullmatch("[A-Za-z0-9_-]{1,64}", function["name"]), "A call's name is malformed")
         require(isinstance(strict_json(function["arguments"]), dict), "A call's arguments are not an object")
-        if call["id"].startswith(self.signature):
+        if call["id"].startswith(self.signature) and self.api != "messages":
             digest = call["id"].split("_")[2]
             require(digest in message.get("reasoning_content", ""), "The reasoning was not sent back")
             if self.api == "chat":
@@ -165,6 +218,31 @@ def _as_chat(items):
             parts = item["content"]
             messages[-1]["content"] = parts if isinstance(parts, str) else parts[0]["text"]
     return messages
+
+
+def _blocks_as_chat(system, turns):
+    messages = [{"role": "system", "content": block["text"]} for block in system or ()]
+    for turn in turns:
+        said = {"role": "assistant", "content": None}
+        messages += [said] if turn["role"] == "assistant" else []
+        for block in turn["content"]:
+            if block["type"] == "tool_result":
+                messages.append(
+                    {"role": "tool", "tool_call_id": block["tool_use_id"], "content": block["content"]}
+                )
+            elif block["type"] == "tool_use":
+                function = {"name": block["name"], "arguments": json.dumps(block["input"])}
+                said.setdefault("tool_calls", []).append({"id": block["id"], "function": function})
+            elif turn["role"] == "user":
+                messages.append({"role": "user", "content": block["text"]})
+            elif block["type"] == "text":
+                said["content"] = block["text"]
+    return messages
+
+
+def check_claudes_schema(schema):
+    bound = re.search(r'"(minimum|maximum|maxItems)": [-\d]|"(minItems)": (?![01]\b)', json.dumps(schema))
+    require(not bound, f"In the schema, the property {bound and (bound[1] or bound[2])} is not supported")
 
 
 def _check_schema(schema):

@@ -9,7 +9,7 @@ def server(request):
     return request.getfixturevalue("llm_server")
 
 
-@pytest.fixture(params=["chat", "responses"])
+@pytest.fixture(params=["chat", "responses", "messages"])
 def api(request):
     return request.param
 

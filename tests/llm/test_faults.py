@@ -69,7 +69,8 @@ def test_retry_after_is_honoured_in_each_of_its_forms(server, model, waits):
 
 
 @pytest.mark.parametrize(
-    ("fault", "reason"), [("no_credit", "credit"), ("retry_after_a_day", "1440 minutes")]
+    ("fault", "reason"),
+    [("no_credit", "credit"), ("no_balance", "credit"), ("retry_after_a_day", "1440 minutes")],
 )
 def test_a_fault_that_no_retry_will_cure_stops_at_once(server, model, fault, reason):
     server.outage = fault
@@ -81,7 +82,7 @@ def test_a_fault_that_no_retry_will_cure_stops_at_once(server, model, fault, rea
 @pytest.mark.parametrize(
     ("setting", "value", "advice"),
     [
-        ("key", "another", "refused the key in OPENAI_API_KEY"),
+        ("key", "another", "refused the key in (OPENAI|ANTHROPIC)_API_KEY"),
         ("outage", "bad_key_in_200", "refused the key"),
         ("models", ["another"], "does not serve test-model"),
         ("context", 10, "too long for test-model"),
@@ -128,6 +129,7 @@ def test_a_key_in_a_reply_reaches_no_record(server, model):
 
 def test_a_local_server_needs_no_key_unless_one_is_named(server, model, monkeypatch):
     monkeypatch.delenv("OPENAI_API_KEY")
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
     monkeypatch.delenv("MY_KEY", raising=False)
     assert play(model(), days=1)
     with pytest.raises(UserError, match="set MY_KEY"):

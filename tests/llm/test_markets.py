@@ -1,28 +1,66 @@
 """A model in the real markets, through the runner and through the manual's own loop."""
 
+import itertools
+import multiprocessing
 import re
+import signal
+from functools import partial
 
 import pytest
 
-from market_core import find_market
+from market_core import Call, find_market
 from market_core.registry import BUILT_IN
+from marketzoo.records import Record
 from marketzoo.runner import replay_episode, run_episode
-from tests.llm_server import MODEL_QUIRKS, PROVIDER_FAULTS
+from tests.fake_llm import providers
+from tests.llm_server import MODEL_QUIRKS, PROVIDER_FAULTS, improvise
 from tests.manual import DOCS
 
 PRICES = {"price_input": 2, "price_output": 8}
+KILLED_AT = 80
+"""The request during which the run is killed."""
 
 
-def test_90_days_of_coffee_with_summaries_and_every_fault(server, api, tmp_path):
+@pytest.mark.parametrize(
+    ("provider", "model", "api"),
+    [
+        (providers.OpenRouter, "anthropic/claude-sonnet-4.6", "chat"),
+        (providers.OpenAI, "gpt-5.5", "responses"),
+        (providers.Provider, "claude-sonnet-4-6", "messages"),
+        (providers.Mistral, "mistral-large-latest", "chat"),
+    ],
+    ids=["chat", "responses", "messages", "mistral"],
+)
+def test_90_days_of_coffee_with_summaries_every_fault_and_a_kill(server, tmp_path, provider, model, api):
     faults = [*PROVIDER_FAULTS, *MODEL_QUIRKS, "context_length"]
-    server.faults.extend(each for fault in faults for each in (None, None, None, None, fault))
-    server.context = 22_000
-    options = {"api": api, "compact_after": 18_000, **PRICES, **server.options}
-    record = run_episode("coffee", tmp_path, seats={"roaster_A": "llm:test-model"}, options=options)
+    server.faults.extend(each for fault in faults for each in (None, fault))
+    server.provider = provider()
+    options = {"api": api, "compact_after": 13_000, "keep_steps": 4, **PRICES, **server.options}
+    run = partial(run_episode, "coffee", tmp_path, seats={"roaster_A": f"llm:{model}"}, options=options)
+    child = multiprocessing.get_context("fork").Process(target=run)
+
+    def answer(request):
+        if server.received == KILLED_AT:
+            child.kill()
+        made_up = improvise(request)
+        return [made_up[0], Call("wait_for_next_day")] if request.tools else made_up
+
+    server.answer = answer
+    child.start()
+    child.join(120)
+    assert child.exitcode == -signal.SIGKILL and not Record(tmp_path).finished
+    record, requests = run(), list(server.requests)
     assert record.finished and len(record.history.days) == 90 and not server.faults
-    assert sum(note.kind == "summary" for note in record.notes) >= 5
-    assert record.outcome.usage["roaster_A"]["faults"] == len(PROVIDER_FAULTS)
-    assert len(record.notes) + len(PROVIDER_FAULTS) == server.received
+    assert requests[KILLED_AT - 1].digest == requests[KILLED_AT].digest
+    summaries = sum(note.kind == "summary" for note in record.notes)
+    usage = record.outcome.usage["roaster_A"]
+    assert summaries >= 3 and usage["faults"] == len(PROVIDER_FAULTS)
+    assert len(record.notes) + len(PROVIDER_FAULTS) + 1 == server.received
+    counted = [note.data["usage"] for note in record.notes if note.data["usage"]]
+    assert sum(each["cached"] for each in counted) > 0.7 * sum(each["input"] for each in counted)
+    for one, following in itertools.pairwise(requests):
+        if one.tools and following.tools:
+            assert following.parts[: len(one.parts)] == one.parts
     assert replay_episode(tmp_path).outcome.scores == record.outcome.scores
 
 

@@ -3,6 +3,8 @@
 import json
 import os
 import re
+import signal
+import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,12 +13,12 @@ import anyio
 import pytest
 from mcp import Client, StdioServerParameters
 
-from market_core import UserError
+from market_core import UserError, find_market
 from marketzoo.cli.mcp import mcp
 from marketzoo.mcp_seat.episode import VisitedEpisode
 from marketzoo.mcp_seat.server import build_server
 from marketzoo.records import Record
-from marketzoo.runner import Budget, line_up, replay_episode
+from marketzoo.runner import Budget, line_up, replay_episode, run_episode
 from tests.manual import DOCS
 
 LISTING = {"item_id": "roasted_coffee_kg", "qty": 30, "asking_price": 12}
@@ -50,6 +52,7 @@ def test_a_client_leaves_comes_back_and_plays_to_the_end(tmp_path):
         names = [tool.name for tool in (await client.list_tools()).tools]
         assert "roast" in names and "set_retail_price" not in names
         assert "You manage roaster_A" in client.instructions
+        assert "marketzoo_look" in client.instructions[:100]
         posted = await client.call_tool("post_listing", LISTING)
         assert not posted.is_error and "observation" not in posted.structured_content
         refused = await client.call_tool("accept_offer", {"offer_id": "soon"})
@@ -92,6 +95,36 @@ def test_calls_sent_together_each_get_their_own_result(tmp_path):
     with served(tmp_path) as server:
         session(server, visit)
     assert len(errors) == 6 and all(name in error for name, error in errors.items())
+
+
+def test_a_list_may_come_as_a_string_of_json(tmp_path):
+    spec = find_market("vending")
+    episode = VisitedEpisode(tmp_path, line_up("vending", {spec.seat: "mcp"}, None, spec.quick), Budget())
+    script = run_episode("vending", tmp_path / "script", settings=spec.quick).history.calls
+    order = next(played.call for played in script if played.call.tool == "place_order")
+    packed = {name: json.dumps(value) for name, value in order.arguments.items() if isinstance(value, list)}
+
+    async def visit(client):
+        cut = {name: text[:-1] for name, text in packed.items()}
+        return [
+            (await client.call_tool(order.tool, order.arguments | each)).is_error for each in (cut, packed)
+        ]
+
+    episode.start()
+    assert session(build_server(episode), visit) == [True, False]
+    episode.close()
+    assert Record(tmp_path).history.calls[1].call == order
+
+
+def test_ctrl_c_ends_the_server_while_its_input_is_open(tmp_path):
+    command = [sys.executable, "-m", "marketzoo", "mcp", "swap", "--set", "people=4", "--out", tmp_path]
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(command, text=True, **pipes) as process:
+        print('{"jsonrpc": "2.0", "id": 1, "method": "ping"}', file=process.stdin, flush=True)
+        assert json.loads(process.stdout.readline())["id"] == 1
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 130 and "Traceback" not in process.stderr.read()
+    assert Record(tmp_path / "seed_0").outcome.status == "stopped"
 
 
 def test_a_finished_episode_is_reported_and_not_played_again(tmp_path):

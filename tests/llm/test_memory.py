@@ -116,6 +116,7 @@ def test_recorded_entries_re_drive_the_player_with_no_request_and_no_key(server,
     )
 
 
+@pytest.mark.parametrize("api", ["chat", "responses"])
 def test_a_resumed_player_sends_just_what_the_unbroken_one_did(server, model, eventful):
     played, cursor = eventful
     bodies = [request.body for request in server.requests]
@@ -127,7 +128,9 @@ def test_a_resumed_player_sends_just_what_the_unbroken_one_did(server, model, ev
         assert resumed.entries == cursor.entries
 
 
-@pytest.mark.parametrize("change", [{"api": "chat"}, {"api": "responses"}, {"tool_mode": "json"}])
+@pytest.mark.parametrize(
+    "change", [{"api": "chat"}, {"api": "responses"}, {"api": "messages"}, {"tool_mode": "json"}]
+)
 def test_a_fork_re_drives_alike_and_goes_on_with_other_options(server, model, eventful, change):
     played, cursor = eventful
     server.requests.clear()

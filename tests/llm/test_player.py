@@ -101,6 +101,7 @@ def test_a_mistake_uses_the_turn_and_goes_back_as_a_tool_result(server, model, m
     assert cursor.of("reply")[0]["faults"] == []
 
 
+@pytest.mark.parametrize("api", ["chat", "responses"])
 def test_malformed_arguments_stay_in_the_record_and_out_of_the_history(server, model):
     server.answer, cursor = script(Call("buy", '{"units": 1e999}')), JournalCursor()
     play(model(), cursor, days=1)
@@ -129,16 +130,21 @@ def test_an_entry_holds_the_reasoning_and_the_settings_sent_but_no_prompt(server
     play(model(**options, extra_body={"top_k": 5}), cursor, days=1)
     entry, body = cursor.of("reply")[0], server.requests[0].body
     assert entry["content"] == "Buying." and entry["reasoning"].startswith("Stock is low.")
-    sent = {name: value for name, value in body.items() if name not in ("messages", "input", "tools")}
+    sent = {
+        name: value for name, value in body.items() if name not in ("messages", "input", "tools", "system")
+    }
+    entry["settings"].pop("dialect", None)
     assert entry["settings"] == {"api": api, **sent}
     spelt = {
-        "chat": {"reasoning_effort": "high", "max_completion_tokens": 50},
-        "responses": {"reasoning": {"effort": "high"}, "max_output_tokens": 50},
+        "chat": {"reasoning_effort": "high", "max_completion_tokens": 50, "tool_choice": "auto"},
+        "responses": {"reasoning": {"effort": "high"}, "max_output_tokens": 50, "tool_choice": "auto"},
+        "messages": {"output_config": {"effort": "high"}, "max_tokens": 50, "tool_choice": {"type": "auto"}},
     }
-    assert sent.items() >= {**spelt[api], "temperature": 0, "top_k": 5, "tool_choice": "auto"}.items()
+    assert sent.items() >= {**spelt[api], "temperature": 0, "top_k": 5}.items()
     assert "top_p" not in sent and "Keep the shop" not in json.dumps(entry)
 
 
+@pytest.mark.parametrize("api", ["chat", "responses"])
 def test_cost_is_the_tokens_times_the_prices(server, model):
     server.answer = script()
     player = model(price_input=2, price_cached=0.5, price_output=10)
@@ -192,5 +198,6 @@ def test_a_base_url_from_the_environment_means_chat_completions(server):
 
 
 def test_nothing_imports_the_sdk_before_a_request():
-    code = "import sys, marketzoo; marketzoo.player('llm:any'); sys.exit('openai' in sys.modules)"
+    code = "import sys, marketzoo; marketzoo.player('llm:any'); marketzoo.player('llm:any', api='messages')"
+    code += "; sys.exit('openai' in sys.modules or 'anthropic' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

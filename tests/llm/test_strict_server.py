@@ -25,6 +25,7 @@ def responses_result(call_id="a"):
     return {"type": "function_call_output", "call_id": call_id, "output": "ok"}
 
 
+@pytest.mark.parametrize("api", ["chat", "responses"])
 def test_unsound_histories_are_refused(api):
     call, result = (chat_call, chat_result) if api == "chat" else (responses_call, responses_result)
     with LLMServer(context=500) as server, openai.OpenAI(base_url=server.url, api_key="any") as client:
