@@ -3,6 +3,7 @@
 from importlib.metadata import version
 
 from market_agents import make_player as player
+from marketzoo.conversation import text_env
 from marketzoo.records import find_records
 from marketzoo.runner import fork_episode, replay_episode, run_episode
 from marketzoo.stats.results import load_results
@@ -17,4 +18,5 @@ __all__ = [
     "player",
     "replay_episode",
     "run_episode",
+    "text_env",
 ]

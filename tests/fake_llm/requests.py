@@ -41,7 +41,7 @@ def strict_json(text):
 
 class Request:
     def __init__(self, api, data, key):
-        self.api, self.key = api, key
+        self.api, self.data, self.key = api, data, key
         self.body = strict_json(data.decode())
         self.model = self.body.get("model")
         self.items = self.body.get("input" if api == "responses" else "messages")

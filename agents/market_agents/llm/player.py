@@ -73,14 +73,20 @@ class LLMPlayer(Player):
 
     def _catch_up(self, turn: Turn) -> None:
         """Note what came of the last call, and drop the calls that its turn ended before."""
-        if self._owes_result:
-            self._answer(turn.result or {"ok": True})
-            self._owes_result = False
+        self._take_result(turn.result)
         if self._wakes.begins(turn):
             self._observation_is_due, self._is_withheld = True, False
-            for _ in self._queue:
-                self._answer(NOT_PLAYED)
-            self._queue.clear()
+            self._drop_queue()
+
+    def _take_result(self, result: Result | None) -> None:
+        if self._owes_result:
+            self._answer(result or {"ok": True})
+            self._owes_result = False
+
+    def _drop_queue(self) -> None:
+        for _ in self._queue:
+            self._answer(NOT_PLAYED)
+        self._queue.clear()
 
     def _may_ask(self, turn: Turn) -> bool:
         if self.seat.one_reply_per_period:

@@ -1,0 +1,71 @@
+"""A model's seat whose replies come from the caller's own loop, and not from a server."""
+
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from market_agents.llm.apis import ChatCompletions, Conversation
+from market_agents.llm.client import LLMClient
+from market_agents.llm.player import LLMPlayer
+from market_agents.llm.providers import Dialect
+from market_agents.llm.replies import Reply
+from market_core import Json, Result, Tool, UserError
+from market_core.errors import brief
+
+CALLERS_OPTIONS = ("instructions", "tool_mode", "re_asks")
+"""The rest say how to ask a model, which is the caller's business here."""
+THE_END = "The episode is over."
+
+
+class NeedsReply(Exception):
+    """Raised by `act`, which carries on with the same turn once it has been given the reply."""
+
+
+class _CallersClient(LLMClient):
+    request: Json
+    reply: Reply | None = None
+
+    def send(self, messages: Conversation, tools: Sequence[Tool] = (), *_: Any, **__: Any) -> Reply:
+        reply, self.reply = self.reply, None
+        if reply is None:
+            self.request = ChatCompletions().body({}, messages, tools, None, Dialect("chat"))
+            raise NeedsReply
+        return reply
+
+
+class CallersPlayer(LLMPlayer):
+    """It never summarises, so its conversation only grows at the end."""
+
+    waits = False
+
+    def __init__(self, **options: Any) -> None:
+        if stray := sorted(options.keys() - CALLERS_OPTIONS):
+            raise UserError(f"This seat takes the options {', '.join(CALLERS_OPTIONS)}, and not {stray[0]}.")
+        super().__init__("caller", compact_after=sys.maxsize, **options)
+        self._client = self._caller = _CallersClient(self.model, compact_after=sys.maxsize, **options)
+
+    @property
+    def request(self) -> Json:
+        """The `messages` and any `tools` of the latest request, as Chat Completions would get them."""
+        return self._caller.request
+
+    def give(self, message: Any) -> None:
+        """Take the assistant's message: a dict, an SDK's object, or its text alone."""
+        said = message.model_dump() if hasattr(message, "model_dump") else message
+        said = {"content": said} if isinstance(said, str) else said
+        try:
+            if said.get("role", "assistant") != "assistant" or not {"content", "tool_calls"} & said.keys():
+                raise ValueError
+            self._caller.reply = Reply.cleaned(ChatCompletions().read({"choices": [{"message": said}]}))
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            raise UserError(
+                f"Give one assistant's message, with content or tool_calls, and not {brief(message)}."
+            ) from None
+
+    def finish(self, result: Result | None) -> None:
+        """Answer the last reply's calls, and say that no more is wanted."""
+        self._take_result(result)
+        self._drop_queue()
+        with suppress(NeedsReply):
+            self._send(THE_END)
