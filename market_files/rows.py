@@ -2,12 +2,13 @@
 
 import csv
 import io
+import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from market_core.errors import UserError, brief
 from market_files.amounts import Number
@@ -77,8 +78,8 @@ def _sheets(name: str, content: bytes) -> dict[str, list[Row]]:
     }
 
 
-def _as_text(cell: object) -> str:
-    return Number(f"{cell:.15g}") if type(cell) in (int, float) else str(cell)
+def _as_text(cell: Any) -> str:
+    return Number(f"{cell:.15g}") if type(cell) in (int, float) and math.isfinite(cell) else str(cell)
 
 
 def _rows_below(rows: list[Row], header: Row) -> Iterator[Row]:

@@ -17,6 +17,8 @@ MOST_ROWS = 2_000_000
 MOST_TITLE_ROWS = 50
 BROKEN_QUOTES = "the quotes don't pair up"
 TOO_MANY_CELLS = "there are more cells than headings"
+_UNSEEN = re.compile(r"[\x00\u200b]|\x1b\[[0-9;]*m")
+"""Padding, spaces of no width, and a terminal's colour codes."""
 
 Columns = Mapping[str, str | Sequence[str]]
 """For each key of the caller's choosing, the column's heading, or its possible headings, best first."""
@@ -199,4 +201,4 @@ def _folded(heading: str) -> str:
 def _tidy(cell: str) -> str:
     if isinstance(cell, Number):
         return cell
-    return " ".join(unicodedata.normalize("NFC", cell).replace("\u200b", "").split())
+    return " ".join(_UNSEEN.sub("", unicodedata.normalize("NFC", cell)).split())

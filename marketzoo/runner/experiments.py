@@ -131,7 +131,9 @@ class Experiment(Condition):
             return cls.checked(table)
         except UnicodeDecodeError:
             raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-        except (UserError, tomllib.TOMLDecodeError, RecursionError) as error:
+        except tomllib.TOMLDecodeError as error:
+            raise UserError(f"{path} is not valid TOML: {error}.{_line_named(path, str(error))}") from None
+        except (UserError, RecursionError) as error:
             raise UserError(f"{path}: {error}") from None
 
     def jobs(
@@ -202,6 +204,13 @@ class Experiment(Condition):
     def _baseline(self) -> str:
         rules = (label for label, entrant in self.players.items() if entrant.player == "heuristic")
         return self.baseline or next(rules, "heuristic")
+
+
+def _line_named(path: Path, complaint: str) -> str:
+    """Quoted, since its fault may be a character that looks like another."""
+    number = re.search(r"at line ([0-9]+)", complaint)
+    lines = path.read_text("utf-8-sig").split("\n")
+    return f" That line is {lines[int(number[1]) - 1][:200]!r}." if number else ""
 
 
 def _with_dates_as_text(table: Json) -> Json:

@@ -89,3 +89,9 @@ def test_an_experiment_takes_a_toml_date():
     )
     (job,) = Experiment.read(Path("dated.toml")).jobs(Path("out"), [0], {}, {})
     assert job.manifest.config["start_date"] == "2025-03-01"
+
+
+def test_a_line_that_is_not_toml_is_quoted():
+    Path("pasted.toml").write_text('seeds = "0"\nmarket =\u00a0"swap"\n', "utf-8")
+    with pytest.raises(UserError, match=r"not valid TOML.*line 2.*market =\\xa0"):
+        Experiment.read(Path("pasted.toml"))

@@ -1,6 +1,6 @@
 """Worlds with learners in some seats and fixed players in the rest, compiled where they can be."""
 
-import tracemalloc
+from functools import partial
 from typing import Any, cast, get_args
 
 import numpy as np
@@ -19,6 +19,7 @@ from market_core.market import SUMMARY_LIMIT
 from market_core.player import ActionKind
 from market_wrappers.compiled_worlds import CompiledWorlds
 from market_wrappers.compiling import compiled_batch, compiled_players
+from market_wrappers.memory import MANY_WORLDS, bytes_for, most_bytes, no_room
 from market_wrappers.played_batch import PlayedActions, PlayedPlans
 from market_wrappers.population import Other, Population
 
@@ -59,13 +60,16 @@ class Worlds:
         self._given = np.zeros((2, size, len(self.seats)))
         population.others = {agent: list(map(_shared, each)) for agent, each in population.others.items()}
         self._others = compiled_players(population, self.actions) if compiled else None
+        sample = partial(self._sample, population)
+        # Plain Python worlds would fill the memory slowly, for minutes, where arrays fail at once.
+        is_large = self._others is None and size >= MANY_WORLDS
+        if is_large and (needed := bytes_for(size, sample)) > most_bytes():
+            raise no_room(size, needed)
         try:
             self._stepper, self.batch = self._build(population, size, threads or usable_cores())
-        except MemoryError:
-            needed = size * self._bytes_for_a_world(population) / 1e9
-            raise UserError(
-                f"{size:,} worlds need about {needed:.1f} GB, and there is not that much."
-            ) from None
+        except MemoryError as error:
+            error.__traceback__ = None  # it holds what was built so far
+            raise no_room(size, bytes_for(size, sample)) from None
 
     def _build(self, population: Population, size: int, threads: int) -> tuple[Batch | CompiledWorlds, Batch]:
         if (kind := compiled_batch(population.spec, self.actions)) and self._others is not None:
@@ -74,12 +78,11 @@ class Worlds:
         batch = (PlayedPlans if self.actions == "plan" else PlayedActions)(population, size)
         return batch, batch
 
-    def _bytes_for_a_world(self, population: Population, sample: int = 32) -> float:
-        tracemalloc.start()
-        self._build(population, sample, 1)
-        peak = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        return peak / sample
+    def _sample(self, population: Population, size: int) -> object:
+        stepper, _ = self._build(population, size, 1)
+        if self._others is None:  # plain Python worlds are made when they are reset
+            stepper.reset(np.ones(size, bool), np.arange(size))
+        return stepper
 
     def description(self, **network: Any) -> Description:
         """Of a policy that is trained in these worlds."""
