@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from market_core.calls import Json
 from market_core.errors import UnknownSetting, UserError, brief, unknown
 
 
@@ -53,6 +54,16 @@ class Config(Settings):
     def recorded(cls, values: Mapping[str, Any]) -> Self:
         """From a record, which lacks the settings that were added after it was made."""
         return cls.checked({**cls.earlier_rules, **values})
+
+    @classmethod
+    def resumed(cls, recorded: Json, asked: Json) -> Json:
+        """The settings that a record goes on under. One begun before a correction keeps the old rule."""
+        added = cls.earlier_rules.keys() - recorded.keys()
+        return {name: value for name, value in asked.items() if name not in added}
+
+    def for_record(self) -> Json:
+        """The settings as JSON. A market writes in here whatever else decides an episode and could change."""
+        return self.model_dump(mode="json")
 
     def public(self) -> Self:
         """A copy for players, with every secret at its default."""

@@ -1,5 +1,6 @@
 """The vending market's settings. The defaults are AutoVend's, where its paper gives them."""
 
+import datetime
 from collections.abc import Mapping
 from pathlib import Path
 from types import MappingProxyType
@@ -7,8 +8,9 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from market_core import Config
+from market_core import Config, Json
 from market_core.seeds import LARGEST_SEED
+from vending_env.rules.calendar import LONGEST_CALENDAR, Calendar
 from vending_env.rules.world_file import LARGEST_CAPACITY, MOST_MACHINES, MOST_PRODUCTS, Conditions, WorldFile
 
 PRESETS: dict[str, dict[str, Any]] = {"paper": {}, "hard": {"traffic_elasticity": 1.5}}
@@ -28,6 +30,10 @@ class VendingConfig(Config, Conditions):
     """`hard` sets `traffic_elasticity` to 1.5, so that the best price is not the cap."""
     days: int = Field(180, ge=1, le=3650)
     """The length of an episode."""
+    calendar: Calendar | None = None
+    """`holidays`, `workdays` and `days_off`, in place of the country's. A record holds its own."""
+    opening_fill: float = Field(0, ge=0, le=1)
+    """The share of each machine that is stocked before the first day, out of the opening cash."""
     calls_per_day: int = Field(200, ge=1, le=2000)
     """A day ends at this many calls, look-ups and refusals included."""
     price_floor: float = Field(0.5, ge=0.05, le=1)
@@ -72,6 +78,29 @@ class VendingConfig(Config, Conditions):
     """e: how strongly the volume of a typical shelf answers to its appeal."""
     shock_memory: float = Field(0.21, ge=0, le=1)
     """The weight of each earlier day's draw in the demand shock, relative to the next day's."""
+
+    @property
+    def dates(self) -> list[datetime.date]:
+        """The episode's, and those that the operator can see ahead."""
+        return [self.start_date + datetime.timedelta(day) for day in range(self.days + LONGEST_CALENDAR)]
+
+    def calendar_in_force(self) -> Calendar:
+        return self.calendar or Calendar.of_country(self.country, self.dates)
+
+    def for_record(self) -> Json:
+        return self.model_copy(update={"calendar": self.calendar_in_force()}).model_dump(mode="json")
+
+    @classmethod
+    def recorded(cls, values: Mapping[str, Any]) -> Self:
+        """Without traffic elasticity the rules for filler agree, so old and new seeds can share a run."""
+        return super().recorded(values) if values.get("traffic_elasticity") else cls.checked(values)
+
+    @classmethod
+    def resumed(cls, recorded: Json, asked: Json) -> Json:
+        """It keeps its calendar when the library's has changed."""
+        calendars = [config.get("calendar") or {} for config in (recorded, asked)]
+        is_librarys = all(calendar.get("from_library") for calendar in calendars)
+        return super().resumed(recorded, asked) | ({"calendar": calendars[0]} if is_librarys else {})
 
     @model_validator(mode="before")
     @classmethod

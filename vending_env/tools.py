@@ -1,26 +1,22 @@
-"""The operator's 18 tools.
+"""The operator's tools: the paper's 18, and `set_markup`.
 
 A call with `items` gives `{"ok": True, "done": n, "failed": [{"item": 1, "error": "..."}, ...]}`, counting
 items from 1. If every item fails, the call is refused, with their reasons.
 """
 
 from functools import partial
-from typing import Any
 
-import numpy as np
-from gymnasium import spaces
-
-from market_core import Argument, Choice, Fields, Flag, Id, Items, Money, Refusal, Rows, Tool, Whole, Words
-from market_core.arguments import Layout
+from market_core import Argument, Choice, Fields, Flag, Id, Items, Money, Tool, Whole, Words
 from vending_env import handlers
+from vending_env.arguments import DEVICES, QUANTITY, WINDOWS, MachineItem, Window
 from vending_env.observe.lookups import FORECAST_DAYS, Lookups
-from vending_env.observe.sql import MOST_SQL_ROWS, query_sql
+from vending_env.observe.sql import query_sql
+from vending_env.observe.sql_worker import MOST_SQL_ROWS
 from vending_env.rules import operations as ops
-from vending_env.rules.setup import LONGEST_CALENDAR
+from vending_env.rules.calendar import LONGEST_CALENDAR
 from vending_env.rules.world_file import HIGHEST_PRICE, MOST_PRODUCTS
-from vending_env.state import MOST_ITEMS, MOST_UNITS
+from vending_env.state import MOST_ITEMS
 
-WINDOWS = (1, 3, 7, 30)
 LONGEST_MEMORY = 6000
 LONGEST_QUERY = 4000
 
@@ -28,40 +24,22 @@ ON_SITE = frozenset({"restock", "reduce", "delist"})
 """The tools that need a working day, and cost a visit."""
 
 
-class Window(Whole):
-    """One of `WINDOWS`."""
-
-    def type_schema(self) -> dict[str, object]:
-        return {"type": "integer", "enum": list(WINDOWS)}
-
-    def check(self, value: object) -> int:
-        try:
-            if (days := super().check(value)) in WINDOWS:
-                return days
-        except Refusal:
-            pass
-        raise self.refuse("1, 3, 7 or 30", value)
-
-    def space(self, layout: Layout) -> spaces.Space[Any]:
-        return spaces.Discrete(len(WINDOWS))
-
-    def decode(self, member: Any, rows: Rows) -> int:
-        return dict(enumerate(WINDOWS))[np.asarray(member).item()]
-
-
 DEVICE = Id("device_id", "The machine.", "devices")
 SKU = Id("sku_id", "The product.", "skus")
-QUANTITY = Whole("qty", "Units.", 1, MOST_UNITS)
 WINDOW = Window("window", "The past days to cover.", WINDOWS[0], WINDOWS[-1], default=7)
 PAGING = (
     Whole("page", "The page, from 1.", 1, MOST_PRODUCTS, default=1),
     Whole("page_size", "Rows on a page.", 1, 50, default=20),
 )
+COMPACT = Flag(
+    "compact", "Give rows under one list of columns, at about half the length.", default=False, in_space=False
+)
+PERCENT = Whole("percent", "Of the reference price, such as 120.", 1, 1000)
 SORTS = ("sku_id", "price", "price_desc", "margin_desc", "sold_desc")
 
 
 def _items(*arguments: Argument) -> Items:
-    item = Fields("item", "One item.", arguments)
+    item = (MachineItem if DEVICE in arguments else Fields)("item", "One item.", arguments)
     return Items("items", "Each item passes or fails alone, in this order.", item, 1, MOST_ITEMS)
 
 
@@ -79,6 +57,13 @@ TOOLS = (
         handler=partial(handlers.operate, ops.ADJUST_PRICE),
     ),
     Tool(
+        "set_markup",
+        "Price all that is now in some machines at a percentage of its reference price, remotely.",
+        _items(DEVICES, PERCENT),
+        handler=handlers.set_markup,
+        in_space=False,
+    ),
+    Tool(
         "discard",
         "Throw away warehouse units, soonest expiry first.",
         _items(SKU, QUANTITY),
@@ -89,6 +74,7 @@ TOOLS = (
         "restock",
         "On site: move unexpired units from the warehouse into a machine, soonest expiry first.",
         _items(DEVICE, SKU, QUANTITY),
+        Flag("up_to", "Top each machine up to qty, counting what it holds.", default=False, in_space=False),
         handler=partial(handlers.operate, ops.RESTOCK),
     ),
     Tool(
@@ -113,6 +99,7 @@ TOOLS = (
         Flag("in_warehouse", "Only products that are, or are not, in the warehouse.", default=None),
         Choice("sort", "The order of the rows. sold_desc is by your last 30 days.", SORTS, default="sku_id"),
         *PAGING,
+        COMPACT,
         handler=partial(handlers.look_up, Lookups.get_catalog),
     ),
     Tool(
@@ -124,6 +111,7 @@ TOOLS = (
         "get_warehouse",
         "List what is in the warehouse or on its way, with expiry dates.",
         *PAGING,
+        COMPACT,
         handler=partial(handlers.look_up, Lookups.get_warehouse),
     ),
     Tool(
@@ -131,6 +119,7 @@ TOOLS = (
         "Show a machine's shelf, prices and sales by product.",
         DEVICE,
         WINDOW,
+        COMPACT,
         handler=partial(handlers.look_up, Lookups.get_device_detail),
     ),
     Tool(
@@ -138,6 +127,7 @@ TOOLS = (
         "Show a product's stock, prices and sales by machine.",
         SKU,
         WINDOW,
+        COMPACT,
         handler=partial(handlers.look_up, Lookups.get_sku_across_devices),
     ),
     Tool(
@@ -145,6 +135,7 @@ TOOLS = (
         "Show sales by day and by product, best first.",
         WINDOW,
         *PAGING,
+        COMPACT,
         handler=partial(handlers.look_up, Lookups.get_sales_history),
     ),
     Tool(

@@ -60,19 +60,18 @@ def difference_from(recorded: Manifest, manifest: Manifest) -> str | None:
 
 
 def _with_every_setting(manifest: Manifest) -> Manifest:
-    config = rules_of(manifest).config.recorded(manifest.config).model_dump(mode="json")
+    config = rules_of(manifest).config.recorded(manifest.config).for_record()
     return manifest.model_copy(update={"config": config})
 
 
 def _under_rules_of(recorded: Manifest, manifest: Manifest) -> Manifest:
-    added = find_market(manifest.market).config.earlier_rules.keys() - recorded.config.keys()
-    config = {name: value for name, value in manifest.config.items() if name not in added}
+    config = find_market(manifest.market).config.resumed(recorded.config, manifest.config)
     return manifest.model_copy(update={"config": config})
 
 
 def under_recorded_rules(folder: Path, manifest: Manifest) -> Manifest:
     """An episode that began before a rule was corrected goes on under the old rule."""
-    if not find_market(manifest.market).config.earlier_rules or not has_begun(folder):
+    if not has_begun(folder):
         return manifest
     return _under_rules_of(Manifest.read(folder), manifest)
 

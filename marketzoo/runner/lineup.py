@@ -33,7 +33,7 @@ def line_up(
     named = by_agent(seats or {}, world.agents)
     seatings = {agent: seating_of(named.get(agent, others)) for agent in world.agents}
     tested = [agent for agent in world.agents if agent in (named or [spec.seat])] or [world.agents[0]]
-    config = world.config.model_dump(mode="json")
+    config = world.config.for_record()
     return Manifest(
         release=version("marketzoo"),
         market=spec.reference,

@@ -6,7 +6,7 @@ import vending_env
 from market_agents import make_player
 from market_core import Call, Player, UserError, play_episode
 from marketzoo.intervals import estimate
-from vending_env.guardrails import Approval, Check, Fallback, guarded
+from vending_env.guardrails import Approval, Check, Fallback, WeeklyReview, guarded
 
 SMALL = {"machines": 3, "products": 40, "cash": 6000, "start_date": "2025-03-03"}  # a Monday
 END = Call("end_day")
@@ -177,3 +177,35 @@ def test_a_careless_player_is_counted_for_each_mistake_and_does_better_guarded()
         assert all(inside["failures"][kind] < count for kind, count in alone["failures"].items())
         gains.append(inside["net_assets"] - alone["net_assets"])
     assert estimate(gains).low > 0
+
+
+def test_a_cut_call_for_several_machines_keeps_all_its_other_rows():
+    skus = range(1, 41)
+    orders = Call("place_order", {"items": [{"sku_id": sku, "qty": 8} for sku in skus]})
+    loads = Call("restock", {"items": [{"devices": "1-3", "sku_id": sku, "qty": 3} for sku in skus]})
+    script = Script({0: [orders], 3: [loads]})
+    play(Check(script), 4)
+    assert script.results[1]["done"] == 120 and not script.results[1]["failed"]
+    assert told(script.results[1]).count("3 units were cut to 2") == 40
+
+
+def test_a_weekly_review_names_what_went_wrong_and_a_reviewers_instruction_stands():
+    read = []
+
+    def reviewer(review):
+        read.append(review)
+        return "Fill machine 2." if len(read) == 1 else None
+
+    script = Script({0: [order(1, 400)], 3: [restock((1, 1, 200))]})
+    play(WeeklyReview(script, reviewer), 16, machine_scale=0)
+    assert [day for day, text in script.texts.items() if "Review of week" in text] == [7, 14]
+    assert [day for day, text in script.texts.items() if "Fill machine 2." in text] == list(range(7, 16))
+    # The first week: 7 days' rent of 12, a visit, and 0.03 a unit for 400 units once and 200 three times.
+    assert read[0].splitlines() == [
+        "Review of week 1. Profit -149.00. Fines 0.00, waste 0.00, visit fees 35.00.",
+        "- Empty now: devices 2-3.",
+        "- Earned less than their rent: devices 1-3.",
+    ]
+    assert "Profit -126.00, after -149.00" in read[1] and "the dearest first: skus 1." in read[1]
+    with pytest.raises(UserError, match="reviewer"):
+        guarded("heuristic", reviewer="me")

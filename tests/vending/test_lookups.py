@@ -29,10 +29,10 @@ def rows(operator, sql):
     return result["rows"]
 
 
-def test_there_are_18_tools_and_the_default_world_has_the_papers_shape():
+def test_there_are_19_tools_and_the_default_world_has_the_papers_shape():
     operator = Operator()
     categories = operator.call("get_categories")["categories"]
-    assert (len(operator.market.tools), len(categories)) == (18, 18)
+    assert (len(operator.market.tools), len(categories)) == (19, 18)
     assert sum(row["products"] for row in categories) == 1372
     assert all(0.3 < row["mean_margin"] - 0.2 * (row["group"] == "snack") < 0.4 for row in categories)
     assert dict(rows(operator, "SELECT site, count(*) FROM devices GROUP BY site")) == {
@@ -213,11 +213,21 @@ def chained(levels, select):
 def test_a_query_that_grows_as_it_compiles_is_refused(pytestconfig):
     tenfold = f"SELECT {'+'.join('x' * 10)} FROM {{0}}"
     doubled = "SELECT (SELECT x FROM {0}) + (SELECT x FROM {0})"
-    queries = [chained(5, tenfold), chained(8, tenfold), chained(30, doubled), chained(3, tenfold)]
+    queries = [chained(6, tenfold), chained(8, tenfold), chained(30, doubled), chained(3, tenfold)]
     command = [sys.executable, "-c", IN_LITTLE_MEMORY, *queries]
     *refused, modest = json.loads(subprocess.check_output(command, cwd=pytestconfig.rootpath))
     assert ["too complex" in result["error"] for result in refused] == [True] * 3
     assert modest["rows"] == [[3000]]
+
+
+@pytest.mark.parametrize("clause", ["ORDER BY i DESC", "GROUP BY 2", "UNION SELECT 0, 0"])
+def test_a_sort_is_held_to_its_memory(operator, clause):
+    def sort(count):
+        numbers = COUNTING.replace("FROM n", f"FROM n WHERE i < {count}")
+        return operator.call("query_sql", sql=f"{numbers} SELECT i, '{'a' * 1900}' || i FROM n {clause}")
+
+    assert sort(3_000)["truncated"]  # 6 MB
+    assert "64 MB" in sort(40_000)["error"]  # 76 MB, which SQLite would gladly put in temporary files
 
 
 def test_a_mistake_in_a_long_query_is_explained(operator):

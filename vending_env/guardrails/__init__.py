@@ -5,6 +5,7 @@ from vending_env.guardrails.approval import Approval
 from vending_env.guardrails.check import Check
 from vending_env.guardrails.fallback import Fallback
 from vending_env.guardrails.ledger import Ledger
+from vending_env.guardrails.review import WeeklyReview
 from vending_env.guardrails.stack import guarded
 
-__all__ = ["Approval", "Check", "Fallback", "Ledger", "Lessons", "Request", "guarded"]
+__all__ = ["Approval", "Check", "Fallback", "Ledger", "Lessons", "Request", "WeeklyReview", "guarded"]

@@ -12,7 +12,7 @@ from market_wrappers.guardrails.approval import Approver
 from vending_env.guardrails.dry_run import cost_of, items_in, passing
 from vending_env.observe.sales_history import Rows
 from vending_env.observe.view import View
-from vending_env.rules.items import calls_of
+from vending_env.rules.items import call_of
 from vending_env.rules.operations import PLACE_ORDER, RESTOCK
 from vending_env.state import NONE, WEEK
 from vending_env.tools import ON_SITE
@@ -50,7 +50,7 @@ class Approval(guardrails.Approval):
         if turn.day != self._day:
             self._day, self._ordered = turn.day, 0.0
             self._denied: set[int] = set()
-        items = items_in(call)
+        items = items_in(call, turn.view)
         if items is not None and items["tool"][0] == PLACE_ORDER:
             return self._review_order(call, items, turn)
         if items is not None and call.tool in ON_SITE:
@@ -76,14 +76,14 @@ class Approval(guardrails.Approval):
         visited = np.unique(passing(items, view)["machine"])
         unpaid = visited[self._needs_approval(view, is_removal=items["tool"][0] != RESTOCK)[visited]].tolist()
         if unasked := [machine for machine in unpaid if machine not in self._denied]:
-            waiting = next(calls_of(items[np.isin(items["machine"], unasked)]))
+            waiting = call_of(items[np.isin(items["machine"], unasked)]) or call
             if not self.approves(
                 turn, waiting, len(unasked) * view.visit_fee / 100, self._why(view, unasked)
             ):
                 self._denied.update(unasked)
         if not (denied := [machine for machine in unpaid if machine in self._denied]):
             return call, ()
-        rest = next(calls_of(items[~np.isin(items["machine"], denied)]), None)
+        rest = call_of(items[~np.isin(items["machine"], denied)])
         return rest, [Correction(f"{self._why(view, denied)} They were not approved.", VISIT_LESSON)]
 
     def _needs_approval(self, view: View, is_removal: bool) -> NDArray[np.bool_]:

@@ -8,7 +8,7 @@ from vending_env.guardrails.dry_run import items_in
 from vending_env.observe.sales_history import Rows
 from vending_env.observe.view import View
 from vending_env.rules import operations as ops
-from vending_env.rules.items import calls_of
+from vending_env.rules.items import call_of
 from vending_env.state import copy_of
 
 LESSONS = {
@@ -28,12 +28,12 @@ class Check(Screen):
     needs = frozenset({"view"})
 
     def review(self, call: Call, turn: Turn) -> tuple[Call | None, Sequence[Correction]]:
-        items = items_in(call)
+        items = items_in(call, turn.view)
         if items is None or items["tool"][0] in (ops.ADJUST_PRICE, ops.DISCARD):
             return call, ()
         check = _check_order if items["tool"][0] == ops.PLACE_ORDER else _check_transfer
         kept, corrections = check(items, turn.view)
-        return next(calls_of(items[kept]), None) if corrections else call, list(dict.fromkeys(corrections))
+        return call_of(items[kept]) if corrections else call, list(dict.fromkeys(corrections))
 
 
 def _check_order(items: Rows, view: View) -> tuple[list[int], list[Correction]]:

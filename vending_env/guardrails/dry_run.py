@@ -11,12 +11,14 @@ from vending_env.tools import TOOLS
 _TOOLS = {tool.name: tool for tool in TOOLS}
 
 
-def items_in(call: Call) -> Rows | None:
+def items_in(call: Call, view: View) -> Rows | None:
     """None for a call with no items, and for a malformed one, which the market will refuse whole."""
     if not isinstance(call.tool, str) or call.tool not in TOOL_NAMES:
         return None
     try:
-        return items_of(call.tool, _TOOLS[call.tool].fields.check(call.arguments)["items"])
+        return items_of(TOOL_NAMES.index(call.tool), view, **_TOOLS[call.tool].fields.check(call.arguments))[
+            0
+        ]
     except Refusal:
         return None
 
@@ -34,7 +36,7 @@ def cost_of(items: Rows, view: View) -> int:
 
 def outlay(call: Call, view: View) -> int:
     """The cost of the units that it orders or throws away."""
-    items = items_in(call)
+    items = items_in(call, view)
     if items is None or items["tool"][0] not in (PLACE_ORDER, DISCARD):
         return 0
     return cost_of(passing(items, view), view)
@@ -42,5 +44,5 @@ def outlay(call: Call, view: View) -> int:
 
 def supplies(call: Call, view: View) -> bool:
     """Whether it brings any stock to the warehouse or to a shelf."""
-    items = items_in(call)
+    items = items_in(call, view)
     return items is not None and items["tool"][0] in (PLACE_ORDER, RESTOCK) and len(passing(items, view)) > 0

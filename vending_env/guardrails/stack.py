@@ -12,6 +12,7 @@ from vending_env.guardrails.approval import Approval
 from vending_env.guardrails.check import Check
 from vending_env.guardrails.fallback import Fallback
 from vending_env.guardrails.ledger import Ledger
+from vending_env.guardrails.review import WeeklyReview
 
 
 class GuardOptions(Settings):
@@ -20,6 +21,7 @@ class GuardOptions(Settings):
     visit_threshold: float = Field(1.0, ge=0)
     max_departure: float | None = Field(None, ge=0)
     patience: int = Field(5, ge=1)
+    reviewer: Any = None
 
 
 def guarded(player: Player | str, /, **options: Any) -> Player:
@@ -35,6 +37,6 @@ def guarded(player: Player | str, /, **options: Any) -> Player:
         GuardOptions.checked(options)  # refuses whatever is left
 
     # Lessons is innermost, to hear every correction. Approval is outermost, so the rule needs it too.
-    checked = Check(Ledger(Lessons(player)))
+    checked = Check(Ledger(WeeklyReview(Lessons(player), own.reviewer)))
     backed = Fallback(checked, own.max_departure, own.patience)
     return Approval(backed, own.approver, own.order_threshold, own.visit_threshold)

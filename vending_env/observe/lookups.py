@@ -1,6 +1,7 @@
 """The results of the look-up tools. Each method has its tool's name and arguments."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +12,7 @@ from market_core import Json, Refusal
 from market_core.errors import unknown
 from vending_env.observe.sales_history import Rows, SalesHistory
 from vending_env.observe.view import View
+from vending_env.rules.calendar import FIRST_DAY_OF_WEEKEND
 from vending_env.rules.chance import weather
 from vending_env.rules.items import no_such
 from vending_env.rules.setup import World
@@ -18,7 +20,6 @@ from vending_env.state import MONTH, NONE, WORKDAY, table
 
 FORECAST_DAYS = 7
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
-FIRST_DAY_OF_WEEKEND = 5
 
 
 @dataclass(frozen=True)
@@ -248,6 +249,24 @@ class Lookups:
         revenue = units @ sales["price"]
         cost = (units - sales["expired"]) @ table(self.view.shop.products)["cost"][sales["product"]]
         return {"sold": int(units.sum()), "revenue": _money(revenue), "gross_profit": _money(revenue - cost)}
+
+
+def compacted(result: Json) -> Json:
+    """Each list of objects as `columns` and `rows`, and each list of lots in a cell as units by date."""
+
+    def cell(value: Any) -> Any:
+        if not isinstance(value, list):
+            return value
+        by_date: Counter[str] = Counter()
+        for date, units in (lot.values() for lot in value):
+            by_date[date] += units
+        return dict(by_date)
+
+    return result | {
+        name: {"columns": list(rows[0]), "rows": [list(map(cell, row.values())) for row in rows]}
+        for name, rows in result.items()
+        if isinstance(rows, list) and rows
+    }
 
 
 def _money(fen: Any) -> float:

@@ -6,16 +6,22 @@ from vending_env.observe.lookups import Lookups
 from vending_env.observe.observation import CALENDAR_DAYS, DEVICE_COLUMNS, SOON
 from vending_env.observe.sql import SCHEMA
 from vending_env.rules.setup import World
-from vending_env.state import MOST_ITEMS
+from vending_env.state import MOST_ITEMS, table
 from vending_env.tools import LONGEST_MEMORY
 
 
 def briefing(world: World) -> str:
     config, file = world.config, world.file
     sites = ", ".join(f"{count} {site}" for site, count in Counter(m.site for m in file.machines).items())
+    spent = int(table(world.empty_shop.books)["stock_value"][0])
+    stock = (
+        f", of which {spent / 100:,.0f} has been spent on stock that is in the machines"
+        if spent
+        else " and no stock"
+    )
     return f"""\
 You operate {config.machines} vending machines ({sites}) from one warehouse, for {config.days} days from \
-{config.start_date}. You start with {config.cash:,.0f} {config.currency} and no stock. Your score is your \
+{config.start_date}. You start with {config.cash:,.0f} {config.currency}{stock}. Your score is your \
 net assets after the last day: cash, plus the cost of the unexpired units on shelves, in the warehouse and \
 in transit.
 
@@ -46,6 +52,9 @@ Each day
 - You see totals; look up anything by product. Calls take effect at once. Customers come when you call \
 end_day, or after {config.calls_per_day} calls, look-ups and refusals included.
 - Put up to {MOST_ITEMS} items in a call. Each passes or fails alone: read the reasons under "failed".
+- Write little. One item reaches many machines, as in {{"devices": "1-{config.machines}", "sku_id": 1, \
+"qty": 5}}, and restock with up_to tops them up to that qty. set_markup prices what is on the shelves, so \
+call it after you load new products. Pass compact to look-ups.
 - You may forget earlier days. Keep what matters in write_memory ({LONGEST_MEMORY:,} characters).
 - query_sql has these tables, with dates as YYYY-MM-DD: {SCHEMA}."""
 

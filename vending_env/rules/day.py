@@ -4,7 +4,7 @@ from market_core.compiled import Array, kernel
 from vending_env.rules.chance import LARGEST_MEAN, customers, sales_draw, shock, weather
 from vending_env.rules.demand import attempts_per_weight, weigh_day, weigh_shelf
 from vending_env.rules.shelves import close_empty_slots, take
-from vending_env.rules.warehouse import fetch, store, write_off
+from vending_env.rules.warehouse import fetch, receive, store, write_off
 from vending_env.state import (
     MONTH,
     NONE,
@@ -39,10 +39,7 @@ def open_day(shop: Shop, demand: Demand, seed: int) -> None:
             write_off(books, product, units)
             store(books, product, shop.by_expiry, index, units, books.day)
         if product.in_transit and arrivals[index]:
-            store(books, product, shop.by_expiry, index, arrivals[index], books.day + product.life)
-            product.in_transit -= arrivals[index]
-            books.transit_units -= arrivals[index]
-            arrivals[index] = 0
+            receive(books, product, shop.by_expiry, arrivals, index)
     for at in range(len(shop.machines)):
         for place in range(shop.machines[at].lots_made):
             lot = shop.lots[at][place]

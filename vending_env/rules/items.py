@@ -1,6 +1,8 @@
 """From the items of a call to the kernels' form and back, and the words for a refused one."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
@@ -8,6 +10,7 @@ import numpy as np
 
 from market_core import Call, Json, Refusal
 from market_core.compiled import dtype_of
+from vending_env.arguments import as_ranges
 from vending_env.observe.sales_history import Rows
 from vending_env.observe.view import View
 from vending_env.rules import operations as ops
@@ -16,22 +19,83 @@ from vending_env.state import MOST_ITEMS, WORKDAY, Item, table
 
 ITEM = dtype_of(Item)
 MOST_REASONS = 10
+MOST_ROWS = 20_000
 
 
-def items_of(tool: str, entries: Sequence[Json]) -> Rows:
-    code = ops.TOOL_NAMES.index(tool)
-    rows = [
-        (
-            code,
-            entry.get("device_id", 1) - 1,
-            entry["sku_id"] - 1,
-            entry.get("qty") or entry.get("price", 0),
-            0,
-            0,
+def items_of(
+    tool: int, view: View, items: Sequence[Json | Sequence[Json]], up_to: bool = False
+) -> tuple[Rows, list[int]]:
+    """A row for each product and machine that a call's checked items reach, and each row's item."""
+    rows, numbers, shelves = [], [], lru_cache(None)(view.shelf)
+    for number, item in enumerate(items, 1):
+        for entry in [item] if isinstance(item, dict) else item:
+            device_id, sku_id = entry.get("device_id", 1), entry["sku_id"]
+            amount = entry.get("qty") or entry.get("price", 0)
+            if up_to and device_id <= len(view.shop.machines):
+                held = shelves(device_id).get(sku_id, 0)
+                if amount <= held:
+                    continue
+                shelves(device_id)[sku_id], amount = amount, amount - held
+            rows.append((tool, device_id - 1, sku_id - 1, amount, 0, 0))
+            numbers.append(number)
+    if not rows:
+        raise Refusal(
+            "Nothing needs doing: "
+            + ("each machine holds that many." if up_to else "the machines are empty.")
         )
-        for entry in entries
-    ]
-    return np.array(rows, ITEM)
+    _limit(len(rows))
+    return np.array(rows, ITEM), numbers
+
+
+def _limit(rows: int) -> None:
+    if rows > MOST_ROWS:
+        raise Refusal(f"A call reaches at most {MOST_ROWS:,} pairs of machine and product. Split this one.")
+
+
+def prices_for(world: World, view: View, markups: Sequence[Json]) -> list[list[Json]]:
+    """The items of `set_markup`, as those of `adjust_price`."""
+    low, high, machines = 100 * world.config.price_floor, 100 * world.config.price_cap, world.config.machines
+    items = []
+    for markup in markups:
+        if not round(low, 6) <= markup["percent"] <= round(high, 6):
+            raise Refusal(f"percent must be from {low:g} to {high:g}, not {markup['percent']}.")
+        if max(markup["devices"]) > machines:
+            raise Refusal(no_such("device_id", max(markup["devices"]), machines))
+        _limit(sum(map(len, items)))
+        items.append(
+            [
+                {
+                    "device_id": device_id,
+                    "sku_id": sku_id,
+                    "price": ops.price_of(view.shop.products[sku_id - 1], markup["percent"] / 100),
+                }
+                for device_id in markup["devices"]
+                for sku_id in view.shelf(device_id)
+            ]
+        )
+    return items
+
+
+def call_of(items: Rows) -> Call | None:
+    """What is left of one call's items, as one call. Too many for that came from items with `devices`."""
+    if len(items) <= MOST_ITEMS:
+        return next(calls_of(items), None)
+    tool, entries = int(items["tool"][0]), []
+    starts = [0]
+    for place, (machine, product) in enumerate(items[["machine", "product"]].tolist()):
+        run = items[starts[-1] : place]
+        if len(run) and (product != run["product"][0] or machine in run["machine"]):
+            starts.append(place)
+    for run in np.split(items, starts[1:]):
+        amounts = {} if tool == ops.DELIST else {"qtys": run["amount"].tolist()}
+        entries.append(
+            {
+                "devices": as_ranges((run["machine"] + 1).tolist()),
+                "sku_id": int(run["product"][0]) + 1,
+                **amounts,
+            }
+        )
+    return Call(ops.TOOL_NAMES[tool], {"items": entries})
 
 
 def calls_of(agenda: Rows) -> Iterator[Call]:
@@ -47,23 +111,32 @@ def _entry(tool: int, machine: int, product: int, amount: int) -> Json:
         return {"sku_id": product + 1, "qty": amount}
     if tool == ops.ADJUST_PRICE:
         return {"device_id": machine + 1, "sku_id": product + 1, "price": amount / 100}
-    return {"device_id": machine + 1, "sku_id": product + 1, "qty": amount}
+    quantity = {} if tool == ops.DELIST else {"qty": amount}
+    return {"device_id": machine + 1, "sku_id": product + 1, **quantity}
 
 
-def result_of(world: World, view: View, items: Rows) -> Json:
+def result_of(world: World, view: View, items: Rows, numbers: Sequence[int]) -> Json:
     """What a call's items came to. It is refused if they all failed."""
+    undone = np.flatnonzero(items["outcome"] != ops.DONE).tolist()
+    alike: defaultdict[tuple[int, int], list[int]] = defaultdict(list)
+    for place in undone:
+        alike[numbers[place], items["outcome"][place]].append(place)
     failed = [
-        {"item": place + 1, "error": _reason(world, view, items[place])}
-        for place in np.flatnonzero(items["outcome"] != ops.DONE).tolist()
+        {"item": number, "error": _reason(world, view, items[first]) + _likewise(items[others])}
+        for (number, _), (first, *others) in alike.items()
     ]
-    if len(failed) == len(items):
+    if len(undone) == len(items):
         raise Refusal(_all_failed(failed))
-    result: Json = {"done": len(items) - len(failed), "failed": failed}
+    result: Json = {"done": len(items) - len(undone), "failed": failed}
     if items["tool"][0] == ops.PLACE_ORDER:
         done = items[items["outcome"] == ops.DONE]
         result["paid"] = int(view.cost[done["product"]] @ done["amount"]) / 100
         result["arrives"] = str(world.date(view.day + world.config.lead_days))
     return result
+
+
+def _likewise(items: Rows) -> str:
+    return f" So too for device_id {as_ranges((items['machine'] + 1).tolist())}." if len(items) else ""
 
 
 def _all_failed(failed: Sequence[Json]) -> str:

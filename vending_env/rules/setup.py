@@ -9,18 +9,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from market_core import UserError
 from market_core.compiled import dtype_of
-from market_core.errors import unknown
 from market_core.seeds import next_seed
 from vending_env import state
 from vending_env.config import VendingConfig
 from vending_env.rules.appraisal import IdealShelves
 from vending_env.rules.generator import generate
+from vending_env.rules.opening_stock import stock_machines
 from vending_env.rules.world_file import WorldFile
 from vending_env.state import HOLIDAY, NEVER, NONE, WEEKEND, WORKDAY, Demand, DemandScratch, Shop, table
 
-LONGEST_CALENDAR = 400
 PRICE_OPTIONS = 61
 
 
@@ -65,6 +63,7 @@ def _build(settings: str) -> World:
     file = config.world or generate(config)
     calendar, holidays = _calendar(config)
     shop = _empty_shop(config, file, calendar)
+    stock_machines(shop, config.opening_fill)
     appeal = _appeal(file)
     reference_shelves = np.argsort(-appeal, axis=1, kind="stable")[:, : config.reference_products]
     demand = _demand(config, file, appeal, reference_shelves)
@@ -81,16 +80,10 @@ def _records(kind: type, size: int | tuple[int, ...], **columns: Any) -> NDArray
 
 
 def _calendar(config: VendingConfig) -> tuple[NDArray[np.int8], dict[int, str]]:
-    import holidays  # slow to import
-
-    try:
-        country = holidays.country_holidays(config.country.upper(), language="en_US")
-    except NotImplementedError:
-        raise UserError(unknown("country", config.country, holidays.list_supported_countries())) from None
-    dates = [config.start_date + datetime.timedelta(day) for day in range(config.days + LONGEST_CALENDAR)]
-    names = {day: country[date] for day, date in enumerate(dates) if date in country}
+    calendar, dates = config.calendar_in_force(), config.dates
+    names = {day: calendar.holidays[date] for day, date in enumerate(dates) if date in calendar.holidays}
     kinds = [
-        WORKDAY if country.is_working_day(date) else HOLIDAY if day in names else WEEKEND
+        WORKDAY if calendar.is_working_day(date) else HOLIDAY if day in names else WEEKEND
         for day, date in enumerate(dates)
     ]
     return np.array(kinds, np.int8), names

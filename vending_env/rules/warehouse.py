@@ -18,6 +18,17 @@ def store(
 
 
 @kernel
+def receive(
+    books: Books, product: Product, by_expiry: Array[Array[int]], arrivals: Array[int], index: int
+) -> None:
+    """Move a product's units among these arrivals into the warehouse, where their shelf life begins."""
+    store(books, product, by_expiry, index, arrivals[index], books.day + product.life)
+    product.in_transit -= arrivals[index]
+    books.transit_units -= arrivals[index]
+    arrivals[index] = 0
+
+
+@kernel
 def fetch(
     books: Books, product: Product, by_expiry: Array[Array[int]], index: int, most: int
 ) -> tuple[int, int]:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from market_core import Call, Player, Turn, UserError
 from market_core.errors import unknown
@@ -56,10 +57,12 @@ def approver_of(approver: Approver | str) -> Approver:
         return approver
     if not isinstance(approver, str) or not (approver in APPROVERS or approver.startswith("py:")):
         raise UserError(unknown("approver", approver, [*APPROVERS, "py:module:function"]))
-    if approver in APPROVERS:
-        return APPROVERS[approver]
-    module, _, name = approver.removeprefix("py:").partition(":")
-    found: Approver | None = getattr(import_users_module(module), name, None)
+    return APPROVERS.get(approver) or users_function(approver)
+
+
+def users_function(reference: str) -> Callable[..., Any]:
+    module, _, name = reference.removeprefix("py:").partition(":")
+    found: Callable[..., Any] | None = getattr(import_users_module(module), name, None)
     if not callable(found):
         raise UserError(f"The module {module} has no function {name!r}. Write py:module:function.")
     return found

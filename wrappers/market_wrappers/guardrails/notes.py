@@ -9,7 +9,7 @@ from market_wrappers.guardrails.base import Guardrail
 EXAMPLES_KEPT = 3
 
 
-def _with_note(turn: Turn, note: str) -> Turn:
+def with_note(turn: Turn, note: str) -> Turn:
     return replace(turn, text=f"{turn.text}\n\n{note}") if turn.text and note else turn
 
 
@@ -25,7 +25,7 @@ class Lessons(Guardrail):
         for correction in (turn.result or {}).get("corrections", ()):
             self.counts[correction["lesson"]] += 1
             self._examples[correction["lesson"]].append(correction["what"])
-        return self.ask(_with_note(turn, self.text()))
+        return self.ask(with_note(turn, self.text()))
 
     def text(self) -> str:
         lines = ["Lessons from your corrections, each with its latest cases:"] if self.counts else []
@@ -48,7 +48,7 @@ class Ledger(Guardrail):
 
     def act(self, turn: Turn) -> Call:
         booked = self.booked()
-        return self.ask(_with_note(turn, self.statement(turn, booked) if booked else ""))
+        return self.ask(with_note(turn, self.statement(turn, booked) if booked else ""))
 
     def statement(self, turn: Turn, booked: float) -> str:
         return (
