@@ -55,7 +55,7 @@ def _limit(rows: int) -> None:
 def prices_for(world: World, view: View, markups: Sequence[Json]) -> list[list[Json]]:
     """The items of `set_markup`, as those of `adjust_price`."""
     low, high, machines = 100 * world.config.price_floor, 100 * world.config.price_cap, world.config.machines
-    items = []
+    items: list[list[Json]] = []
     for markup in markups:
         if not round(low, 6) <= markup["percent"] <= round(high, 6):
             raise Refusal(f"percent must be from {low:g} to {high:g}, not {markup['percent']}.")
