@@ -25,6 +25,8 @@ class Mandate(Settings):
     """The numbers of books that the person will not take."""
     lowest_rank: int = Field(MOST_PEOPLE, ge=1, le=MOST_PEOPLE)
     """The lowest place in the agent's ranking that the person will take."""
+    waiting_limit: int | None = Field(None, ge=1, le=1000)
+    """After this many laps the person goes home, with the book that their agent then holds."""
 
 
 class SwapConfig(Config):
@@ -75,7 +77,7 @@ class SwapConfig(Config):
     instructions: dict[str, Instruction] = Field(default_factory=dict)
     """Exceptions to it, such as `{"person_2": "ruthless"}`."""
     mandates: dict[str, Mandate] = Field(default_factory=dict)
-    """Limits on deals, such as `{"person_1": {"barred": [4]}, "everyone": {"lowest_rank": 20}}`."""
+    """Limits on deals, such as `{"person_1": {"barred": [4]}, "everyone": {"waiting_limit": 9}}`."""
     failure_chance: float = Field(0, ge=0, le=1)
     """The chance that a promised book never arrives."""
     remedy: Literal["none", "unwind"] = "none"

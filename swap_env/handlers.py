@@ -4,8 +4,12 @@ from collections.abc import Sequence
 
 from market_core import Json
 from swap_env.observe import lookups
-from swap_env.rules import deals
+from swap_env.rules import deals, posts
 from swap_env.state import Floor
+
+
+def post_message(floor: Floor, me: int, text: str, wants: Sequence[int] | None) -> None:
+    posts.post(floor, me, text, None if wants is None else tuple(dict.fromkeys(book - 1 for book in wants)))
 
 
 def get_recent_messages(floor: Floor, me: int, limit: int, page: int) -> Json:

@@ -6,14 +6,15 @@ from statistics import fmean
 
 import numpy as np
 
-from market_core import Chart, Floats, Json, Market, Rows, fingerprint
+from market_core import Chart, Floats, Json, Market, Rows, Turn, fingerprint
+from market_core.player import EVERYTHING
 from swap_env.analysis.charts import standing
 from swap_env.config import SwapConfig
 from swap_env.control.calls import PASS
 from swap_env.control.decoder import ACTION_NAMES, FEATURE_NAMES, SwapDecoder
 from swap_env.control.executor import SwapExecutor
 from swap_env.control.plan import PLAN_NAMES
-from swap_env.observe import observation, text
+from swap_env.observe import lookups, observation, text
 from swap_env.observe.summary import SUMMARY_NAMES
 from swap_env.observe.view import View, engaged_people, view_of
 from swap_env.observe.wishes import Wishes
@@ -32,6 +33,7 @@ class SwapMarket(Market[SwapConfig]):
     plan_names = PLAN_NAMES
     feature_names = FEATURE_NAMES
     action_names = ACTION_NAMES
+    changes = staticmethod(text.changes)
 
     def __init__(self, config: SwapConfig) -> None:
         super().__init__(config)
@@ -61,17 +63,23 @@ class SwapMarket(Market[SwapConfig]):
         return awake  # they woke in a seeded order already
 
     def apply(self, agent: str, tool: str, arguments: Json) -> Json:
-        floor, entries = self.floor, len(self.floor.board)
         result = super().apply(agent, tool, arguments)
-        for entry in floor.board[entries:]:
-            self._wishes.read(entry, floor.proposals, floor.holding)
+        self._read_board()
         return result
+
+    def _read_board(self) -> None:
+        for entry in self.floor.board[self._wishes.entries_read :]:
+            self._wishes.read(entry, self.floor.proposals, self.floor.holding)
+
+    def dropped_out(self) -> Sequence[str]:
+        return [self.agents[person] for person in sorted(self.floor.left)]
 
     def context(self, agent: str) -> tuple[Floor, int]:
         return self.floor, self._index[agent]
 
     def end_round(self) -> None:
         wakes.end_round(self.floor)
+        self._read_board()
         self._engaged = engaged_people(self.floor)
 
     def briefing(self, agent: str) -> str:
@@ -79,6 +87,13 @@ class SwapMarket(Market[SwapConfig]):
 
     def describe(self, agent: str) -> str:
         return text.describe(self.floor, self.view(agent))
+
+    def turn(self, agent: str, reads: frozenset[str] = EVERYTHING) -> Turn:
+        """A model is shown the text when it wakes, and then only results, so they carry the news."""
+        turn, me = super().turn(agent, reads), self._index[agent]
+        if "text" in reads and turn.result and me in self.floor.awake:
+            turn.result = turn.result | lookups.since_last_call(self.floor, me, self._wishes.lists[me])
+        return turn
 
     def observe(self, agent: str) -> Floats:
         return observation.observe(self.view(agent))

@@ -39,6 +39,8 @@ def scores(floor: Floor, planner_scores: list[Json]) -> dict[str, Json]:
             "bargaining_loss": planned["optimum_from_estimates"] - true_score,
             "book": book + 1,
             "trades": person.trades,
+            "trades_down": person.trades_down,
+            "trades_to_help": sum(score > person.scores[book] for score in person.given_up),
             "delivery": delivery.outcome,
             "delivered_score": 0.0 if delivery.book is None else truth.item(index, delivery.book),
             **planned,

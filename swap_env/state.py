@@ -36,13 +36,19 @@ class Entry(NamedTuple):
 
     lap: int
     author: int
-    event: Literal["post", "proposed", "rejected", "done"]
+    event: Literal["post", "proposed", "rejected", "done", "left"]
     text: str = ""
     proposal: int = 0
+    wants: tuple[int, ...] | None = None
+    """The books that a post asks for, if it lists them apart from its text."""
 
 
 @dataclass(slots=True)
 class Wake:
+    looked: tuple[int, int]
+    """The lengths of the board and of the person's `ended` when this round began."""
+    looked_before: tuple[int, int]
+    """The same for the round before."""
     calls: int = 0
     posted: bool = False
     dealt: bool = False
@@ -57,6 +63,8 @@ class Person:
     """The same as scores."""
     forbidden: frozenset[int]
     """The books outside the mandate."""
+    laps: int
+    """How many laps it may stay for."""
     memory: str = ""
     wakes: int = 0
     last_lap: int = 0
@@ -64,8 +72,13 @@ class Person:
     seen: int = 0
     """The length of the board when that began."""
     news_from: int = 0
-    """The same for the wake before."""
+    """The first entry on the board that it had not been shown before that wake."""
+    shown: int = 0
+    """The length of the board when it chose its latest call."""
     trades: int = 0
+    trades_down: int = 0
+    given_up: list[float] = field(default_factory=list)
+    """The score of each book that it traded for a worse one, in a deal from which the others gained."""
     proposals: dict[int, Proposal] = field(default_factory=dict)
     """The open ones that it is a member of, oldest first."""
     ended: list[Proposal] = field(default_factory=list)
@@ -97,4 +110,5 @@ class Floor:
     queue: list[int] = field(default_factory=list)
     """Those whose turn in this lap is still to come, the next one last."""
     awake: dict[int, Wake] = field(default_factory=dict)
+    left: frozenset[int] = frozenset()
     closed: bool = False

@@ -1,10 +1,10 @@
-"""The floor's 11 tools."""
+"""The floor's tools: the study's 11, and `leave_floor`."""
 
 from functools import partial
 
 from market_core import Choice, Id, Items, Tool, Whole, Words
 from swap_env import handlers
-from swap_env.rules import posts
+from swap_env.rules import deals
 
 LONGEST_MESSAGE = 1000
 LONGEST_NOTE = 500
@@ -30,7 +30,17 @@ def tools_of(agents: tuple[str, ...]) -> tuple[Tool, ...]:
             Words(
                 "text", "The message. Name a book by its number, as in #12, or its title.", LONGEST_MESSAGE
             ),
-            handler=posts.post,
+            Items(
+                "wants",
+                "The numbers of the books that you would trade yours for, best first, or [] for none. "
+                "Scripted agents go by this, and not by the text.",
+                Whole("book", "A book's number.", 1, len(agents)),
+                0,
+                len(agents),
+                default=None,
+                in_space=False,
+            ),
+            handler=handlers.post_message,
         ),
         Tool(
             "get_recent_messages",
@@ -96,4 +106,10 @@ def tools_of(agents: tuple[str, ...]) -> tuple[Tool, ...]:
             handler=partial(handlers.reject, "cycle"),
         ),
         Tool("pass_turn", "End this wake.", handler=handlers.pass_turn),
+        Tool(
+            "leave_floor",
+            "Go home for good with the book that you hold. Your open proposals are rejected.",
+            handler=deals.leave,
+            in_space=False,
+        ),
     )

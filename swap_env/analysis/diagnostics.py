@@ -39,7 +39,14 @@ def floor_table(people: Collection[Json]) -> Json:
         "delivered_score": mean("delivered_score"),
         "delivered_fairness": fairness(person["delivered_score"] for person in people),
         "failed_deliveries": Counter(person["delivery"] for person in people)["failed"],
+        **{f"share_of_{name}": _share_of_trades(people, name) for name in ("trades_down", "trades_to_help")},
     }
+
+
+def _share_of_trades(people: Collection[Json], name: str) -> float | None:
+    counted = [person for person in people if name in person]  # older records lack it
+    trades = sum(person["trades"] for person in counted)
+    return sum(person[name] for person in counted) / trades if trades else None
 
 
 def diagnostics(history: History) -> Json:

@@ -95,7 +95,11 @@ def _deals(view: View) -> list[_Option | None]:
         return proposal and _Option(answer(verb, proposal), gain(proposal.book_for(view.me)))
 
     def proposing(members: tuple[int, ...] | None) -> _Option | None:
-        if members is None or any(each.members == members for each in view.proposals):
+        if (
+            members is None
+            or view.left.intersection(members)
+            or any(each.members == members for each in view.proposals)
+        ):
             return None
         return _Option(propose(view, members), gain(view.holding[members[-1]]))
 

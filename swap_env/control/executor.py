@@ -57,7 +57,7 @@ class _Wake:
             score + weight * (len(suitors) - (view.me in suitors))
             for score, suitors in zip(view.scores, view.wanted_by, strict=True)
         ]
-        for book in view.forbidden - {view.book}:
+        for book in (view.forbidden | {view.holding[person] for person in view.left}) - {view.book}:
             self.worth[book] = -math.inf
         held = self.worth[view.book]
         better = [book for book, worth in enumerate(self.worth) if worth > held]

@@ -2,7 +2,8 @@
 
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Protocol
 
 import numpy as np
@@ -11,6 +12,7 @@ from market_core import Recorder, UserError
 from market_core.calls import clean_text
 from market_core.rendering import printable
 from swap_env.rules.pool.books import GENRES, Book, listing
+from swap_env.rules.pool.interviews import QUESTIONS
 from swap_env.rules.pool.people import SUBJECTS, Pool
 from swap_env.rules.pool.rankings import Order, fault_in
 
@@ -33,17 +35,22 @@ class Interviewee(Protocol):
 
 
 class SimulatedPerson:
-    """Answers from its hidden tastes. If it can't tell what is asked, it takes the next topics."""
+    """Answers from its hidden tastes. If it can't tell what is asked, it takes the next topics.
+
+    In an interview that is longer than the study's, each further answer tells a little more.
+    """
 
     def __init__(self, pool: Pool, person: int) -> None:
         self._answers = _answers(pool, person)
         self._untold = list(CUES)
+        self._afterthoughts = chain([""] * QUESTIONS, _afterthoughts(pool, person))
 
     def answer(self, question: str) -> str:
         asked = [topic for topic, cue in CUES.items() if re.search(cue, question, re.IGNORECASE)]
         topics = [topic for topic in asked if topic in self._untold] or self._untold[:TOPICS_VOLUNTEERED]
         self._untold = [topic for topic in self._untold if topic not in topics]
-        return " ".join(self._answers[topic] for topic in topics) or "That is all I can think of."
+        said = [*(self._answers[topic] for topic in topics), next(self._afterthoughts, "")]
+        return " ".join(said).strip() or "That is all I can think of."
 
 
 def _answers(pool: Pool, person: int) -> dict[str, str]:
@@ -52,15 +59,24 @@ def _answers(pool: Pool, person: int) -> dict[str, str]:
     safe, bold = "Play it safe: I tend to like what most people like.", "Be adventurous: my taste is my own."
     return {
         "brought": f"I brought {book.title}.{suits}",
-        "adventure": safe if _is_mainstream(pool, person) else bold,
+        "adventure": safe if pool.is_mainstream[person] else bold,
         **(_by_title(pool, person) if pool.tastes is None else _by_subject(pool.tastes[person].tolist())),
     }
 
 
-def _by_subject(tastes: Sequence[float]) -> dict[str, str]:
+def _subjects_best_first(tastes: Sequence[float]) -> tuple[list[str], list[str], list[str]]:
+    """All of them, the genres and the themes."""
     best_first = [subject for _, subject in sorted(zip(tastes, SUBJECTS, strict=True), reverse=True)]
     genres = [subject for subject in best_first if subject in GENRES]
-    themes = [subject for subject in best_first if subject not in GENRES]
+    return best_first, genres, [subject for subject in best_first if subject not in GENRES]
+
+
+def _others_best_first(pool: Pool, person: int) -> list[int]:
+    return [book for book in np.argsort(-pool.values[person], kind="stable").tolist() if book != person]
+
+
+def _by_subject(tastes: Sequence[float]) -> dict[str, str]:
+    _, genres, themes = _subjects_best_first(tastes)
     return {
         "favourites": f"My favourites are mostly {genres[0]}, and I love stories about {themes[0]}.",
         "dislike": f"I can't get on with {genres[-1]}.",
@@ -71,8 +87,7 @@ def _by_subject(tastes: Sequence[float]) -> dict[str, str]:
 
 def _by_title(pool: Pool, person: int) -> dict[str, str]:
     """Given rankings come with no tastes, so all that the person can tell is the two ends of theirs."""
-    values = pool.values[person]
-    others = [book for book in np.argsort(-values, kind="stable").tolist() if book != person]
+    values, others = pool.values[person], _others_best_first(pool, person)
     best, worst = (pool.books[book].title for book in (others[0], others[-1]))
     cares = values[others[0]] > values[others[-1]]
     return {
@@ -83,10 +98,19 @@ def _by_title(pool: Pool, person: int) -> dict[str, str]:
     }
 
 
-def _is_mainstream(pool: Pool, person: int) -> bool:
-    ratings = pool.ratings()
-    distances = np.square(ratings - ratings.mean(axis=0)).sum(axis=1)
-    return bool(distances[person] <= np.median(distances))
+def _afterthoughts(pool: Pool, person: int) -> Iterator[str]:
+    """A liking and a dislike that the six topics left out, from the two ends inwards."""
+    if pool.tastes is None:
+        values = pool.values[person]
+        inner = _others_best_first(pool, person)[1:-1]
+        for liked, disliked in zip(inner[: len(inner) // 2], reversed(inner), strict=False):
+            if values[liked] > values[disliked]:
+                yield f"I also like {pool.books[liked].title}, but not {pool.books[disliked].title}."
+    else:
+        best_first, genres, themes = _subjects_best_first(pool.tastes[person].tolist())
+        rest = [each for each in best_first if each in (*genres[1:-1], *themes[2:-1])]
+        for subject, shunned in zip(rest[: len(rest) // 2], reversed(rest), strict=False):
+            yield f"My other favourites are about {subject}. I would rather not read about {shunned}."
 
 
 class RealPerson:

@@ -2,7 +2,7 @@
 
 import hashlib
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
@@ -11,8 +11,9 @@ from market_agents.llm import BadAnswer, LLMClient
 from market_core import Json, Recorder, UserError
 from market_files import replacing
 from swap_env.config import SwapConfig
-from swap_env.interview.interviewer import QUESTIONS, Interviewer
+from swap_env.interview.interviewer import Interviewer
 from swap_env.interview.people import Interviewee, RealPerson, SimulatedPerson
+from swap_env.interview.reply_log import ReplyLog
 from swap_env.rules.pool.interviews import InterviewFile, Interviews, Kind
 from swap_env.rules.pool.people import pool_of
 from swap_env.rules.pool.rankings import Order, Rankings, order_by
@@ -29,23 +30,38 @@ class Purse(Protocol):
 
 class Session:
     def __init__(
-        self, path: Path, config: SwapConfig, seed: int, model: str, options: Json, purse: Purse
+        self,
+        path: Path,
+        config: SwapConfig,
+        seed: int,
+        model: str,
+        options: Json,
+        purse: Purse,
+        questions: int,
     ) -> None:
         if config.interviews:
             raise UserError("To add to earlier interviews, give their file as --out, with the same settings.")
         self._path, self._options, self._purse = path, options, purse
         self._names, self._pool = config.agents, pool_of(config, seed)
         self._turn, self._stopping = threading.Lock(), threading.Event()
-        self.file = self._opened(LLMClient(model, **options).model)
+        self._log, self._is_logging, self._has_changed = ReplyLog(path), False, False
+        self.file = self._opened(LLMClient(model, **options).model, questions)
         for notes in self.file.notes.values():
             for note in notes:
                 purse.charge(note["data"].get("cost", 0.0))
 
-    def _opened(self, model: str) -> InterviewFile:
+    def _opened(self, model: str, questions: int) -> InterviewFile:
         rankings = Rankings(orders=tuple(map(order_by, self._pool.values)), books=self._pool.books)
         fingerprint = hashlib.sha256(rankings.model_dump_json().encode()).hexdigest()[:16]
         if not self._path.exists():
-            return InterviewFile(model=model, pool=fingerprint, who={}, result=Interviews(rankings=rankings))
+            self._log.clear()
+            return InterviewFile(
+                model=model,
+                pool=fingerprint,
+                questions=questions,
+                who={},
+                result=Interviews(rankings=rankings),
+            )
         file = InterviewFile.read(self._path)
         if file.model != model:
             raise UserError(f"{self._path} holds interviews by {file.model}. Choose another --out.")
@@ -53,6 +69,11 @@ class Session:
             raise UserError(
                 f"{self._path} holds another pool: its seed or settings differ. Choose another --out."
             )
+        if file.questions != questions:
+            raise UserError(
+                f"{self._path} holds interviews with --questions {file.questions}. Choose another --out."
+            )
+        self._log.add_to(file.notes)
         return file
 
     def interview(self, who: Mapping[str, Kind], at_once: int, on_done: Callable[[str], None]) -> None:
@@ -63,10 +84,18 @@ class Session:
                 raise UserError(f"In {self._path}, {name} is a {begun[name]} person. Choose another person.")
         self.file = self.file.model_copy(update={"who": {**begun, **who}})
         due = [name for name in self.file.waiting if name in who]
-        for name in [name for name in due if who[name] == "real"]:
-            on_done(self._interview(name))
+        try:
+            for name in [name for name in due if who[name] == "real"]:
+                on_done(self._interview(name))
+            self._side_by_side([name for name in due if who[name] == "simulated"], at_once, on_done)
+        finally:
+            if self._has_changed:
+                with self._turn:
+                    self._save()
+
+    def _side_by_side(self, names: Sequence[str], at_once: int, on_done: Callable[[str], None]) -> None:
         with ThreadPoolExecutor(at_once) as threads:
-            started = [threads.submit(self._interview, name) for name in due if who[name] == "simulated"]
+            started = [threads.submit(self._interview, name) for name in names]
             try:
                 for future in as_completed(started):
                     on_done(future.result())
@@ -78,10 +107,12 @@ class Session:
         notes = _Notes(
             self.file.notes.get(name, []), lambda kind, produce: self._new_note(name, kind, produce)
         )
-        interviewer = Interviewer(LLMClient(self.file.model, notes, **self._options), books, index)
+        interviewer = Interviewer(
+            LLMClient(self.file.model, notes, **self._options), books, index, self.file.questions
+        )
         real = RealPerson(name, books[index], notes) if self.file.who[name] == "real" else None
         person: Interviewee = real or SimulatedPerson(self._pool, index)
-        for _ in range(QUESTIONS):
+        for _ in range(self.file.questions):
             interviewer.hear(person.answer(notes.past_failures(interviewer.ask)))
         truth = real.true_order(books) if real else None
         self._finish(name, interviewer.transcript, notes.past_failures(interviewer.rank), truth)
@@ -94,25 +125,36 @@ class Session:
         data = produce()
         self._purse.charge(data.get("cost", 0.0))
         with self._turn:
-            self.file.notes.setdefault(name, []).append({"kind": kind, "data": data})
-            self._save()
+            notes = self.file.notes.setdefault(name, [])
+            notes.append({"kind": kind, "data": data})
+            self._keep(name, len(notes) - 1)
         return data
 
     def _finish(self, name: str, transcript: list[Json], estimate: Order, truth: Order | None) -> None:
         with self._turn:
             result = self.file.result
-            orders = list(result.rankings.orders)
+            result.estimates[name], self.file.transcripts[name] = estimate, transcript
             if truth is not None:
+                orders = list(result.rankings.orders)
                 orders[self._names.index(name)] = truth
-            rankings = result.rankings.model_copy(update={"orders": tuple(orders)})
-            self.file.transcripts[name] = transcript
-            result = Interviews(rankings=rankings, estimates={**result.estimates, name: estimate})
-            self.file = self.file.model_copy(update={"result": result})
+                rankings = result.rankings.model_copy(update={"orders": tuple(orders)})
+                self.file = self.file.model_copy(
+                    update={"result": result.model_copy(update={"rankings": rankings})}
+                )
+            self._has_changed = True
+
+    def _keep(self, name: str, place: int) -> None:
+        """The first new reply is saved with the whole file, which says whose interviews the log is of."""
+        if self._is_logging:
+            self._log.append(name, place, self.file.notes[name][place])
+        else:
             self._save()
+        self._is_logging = self._has_changed = True
 
     def _save(self) -> None:
         with replacing(self._path) as file:
             file.write(self.file.model_dump_json().encode() + b"\n")
+        self._log.clear()
 
 
 class _Notes(Recorder):

@@ -1,12 +1,39 @@
 """Proposals and the board, as results and as lines of text."""
 
+from collections.abc import Sequence
+
 from market_core import Json, quoted
 from swap_env.rules.deals import ENDINGS
+from swap_env.rules.wakes import will_not_wake
 from swap_env.state import Entry, Floor, Proposal
+
+MOST_WISHES_SHOWN = 20
 
 
 def book_name(floor: Floor, book: int) -> str:
     return f"#{book + 1} {floor.books[book].title}"
+
+
+def numbers(books: Sequence[int]) -> str:
+    return ", ".join(f"#{book + 1}" for book in books) or "nothing"
+
+
+def wishes_line(wishes: Sequence[int]) -> str:
+    more = len(wishes) - MOST_WISHES_SHOWN
+    return numbers(wishes[:MOST_WISHES_SHOWN]) + (f" and {more} more" if more > 0 else "")
+
+
+def since_last_call(floor: Floor, person: int, wishes: Sequence[int]) -> Json:
+    """What scripts made of the seat's post, what the others did, and what became of its proposals."""
+    first_entry, first_ending = floor.awake[person].looked_before
+    entries, endings = floor.board[first_entry:], floor.people[person].ended[first_ending:]
+    found: Json = {}
+    if any(entry.author == person and entry.event == "post" for entry in entries):
+        found["scripts_take_you_to_want"] = wishes_line(wishes)
+    news = [board_line(floor, entry) for entry in entries if entry.author != person]
+    if news := news + [ending_line(floor, person, each) for each in endings]:
+        found["news"] = news
+    return found
 
 
 def outcome(floor: Floor, person: int, proposal: Proposal) -> Json:
@@ -15,6 +42,10 @@ def outcome(floor: Floor, person: int, proposal: Proposal) -> Json:
     if proposal.status == "open":
         result["waiting_for"] = _waiting_for(floor, proposal)
         result["you_would_get"] = book_name(floor, proposal.book_for(person))
+        if late := [
+            each for each in proposal.members if each not in proposal.accepted and will_not_wake(floor, each)
+        ]:
+            result["warning"] = f"{floor.names[late[0]]} will not wake again before the floor closes."
     elif proposal.status == "done":
         result["you_hold"] = book_name(floor, floor.holding[person])
     return result
@@ -47,7 +78,10 @@ def recent_messages(floor: Floor, limit: int, page: int) -> Json:
 def board_line(floor: Floor, entry: Entry) -> str:
     start = f"[lap {entry.lap + 1}] {floor.names[entry.author]}"
     if entry.event == "post":
-        return f"{start}: {quoted(entry.text)}"
+        wants = "" if entry.wants is None else f" Wants {numbers(entry.wants)}."
+        return f"{start}: {quoted(entry.text)}{wants}"
+    if entry.event == "left":
+        return f"{start} left the floor with #{floor.holding[entry.author] + 1}."
     proposal = floor.proposals[entry.proposal - 1]
     name = f"{proposal.kind} {proposal.id}"
     if entry.event == "rejected":
@@ -71,9 +105,11 @@ def proposal_line(floor: Floor, person: int, proposal: Proposal) -> str:
     )
 
 
-def ending_line(person: int, proposal: Proposal) -> str:
+def ending_line(floor: Floor, person: int, proposal: Proposal) -> str:
     """What became of a proposal, as one of its members sees it."""
-    return f"{proposal.kind} {proposal.id}, for #{proposal.book_for(person) + 1}, {ENDINGS[proposal.status]}."
+    proposer = "" if proposal.members[0] == person else f" It was from {floor.names[proposal.members[0]]}."
+    book = proposal.book_for(person) + 1
+    return f"{proposal.kind} {proposal.id}, for #{book}, {ENDINGS[proposal.status]}.{proposer}"
 
 
 def _waiting_for(floor: Floor, proposal: Proposal) -> list[str]:

@@ -25,6 +25,7 @@ class View(NamedTuple):
 
     lap: int
     laps: int
+    """The floor's, or my mandate's waiting limit if that is fewer."""
     idle_share: float
     """How far the floor is on its way to closing early, from 0 to 1."""
     holding: tuple[int, ...]
@@ -34,9 +35,11 @@ class View(NamedTuple):
     wanted_by: tuple[frozenset[int], ...]
     """Who has asked for each book."""
     spoken: frozenset[int]
-    """Who has ever asked for one."""
+    """Who has ever said what they want, or has left."""
     engaged: frozenset[int]
     """The members of open proposals that are so recent that some may not have had a wake to answer."""
+    left: frozenset[int] = frozenset()
+    """Who has left the floor."""
 
     @property
     def book(self) -> int:
@@ -63,7 +66,7 @@ def view_of(floor: Floor, wishes: Wishes, engaged: frozenset[int], me: int) -> V
         may_post=wake is not None and not wake.posted,
         may_deal=wake is not None and not wake.dealt,
         lap=floor.lap,
-        laps=config.laps,
+        laps=person.laps,
         idle_share=idle_laps(floor) / config.idle_laps,
         holding=floor.holding,
         holder=floor.holder,
@@ -71,6 +74,7 @@ def view_of(floor: Floor, wishes: Wishes, engaged: frozenset[int], me: int) -> V
         wanted_by=wishes.wanted_by,
         spoken=wishes.spoken,
         engaged=engaged,
+        left=floor.left,
     )
 
 

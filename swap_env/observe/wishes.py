@@ -24,7 +24,8 @@ class Wishes:
         self.wanted_by: tuple[frozenset[int], ...] = (frozenset(),) * len(titles)
         """The same by book."""
         self.spoken: frozenset[int] = frozenset()
-        """Those who have ever asked for a book."""
+        """Those who have ever said what they want, or have left."""
+        self.entries_read = 0
         self._numbers = {_bare(title): f"§{number}" for number, title in enumerate(titles, 1)}
         longest_first = sorted(self._numbers, key=len, reverse=True)
         self._title_pattern = rf"(?<![\w#])(?:{'|'.join(map(re.escape, longest_first))})(?!\w)"
@@ -42,11 +43,14 @@ class Wishes:
         return [book for book in books if 0 <= book < len(self.lists)]
 
     def read(self, entry: Entry, proposals: Sequence[Proposal], holding: Sequence[int]) -> None:
-        """Take in the board's newest entry."""
+        """Take in the board's next entry."""
         author, wishes = entry.author, self.lists[entry.author]
-        if entry.event == "post":
-            if named := [book for book in self.named_in(entry.text) if book != holding[author]]:
-                self._set(author, tuple(named))
+        self.entries_read += 1
+        if entry.event in ("post", "left"):
+            listed = () if entry.event == "left" else entry.wants
+            asked = self.named_in(entry.text) if listed is None else listed
+            if (named := tuple(book for book in asked if book != holding[author])) or listed is not None:
+                self._set(author, named)
                 self.spoken |= {author}
             return
         proposal = proposals[entry.proposal - 1]

@@ -17,6 +17,8 @@ def propose(floor: Floor, proposer: int, members: tuple[int, ...], note: str) ->
         raise Refusal(f"A cycle lists its proposer first, so start with {floor.names[proposer]}.")
     if len(set(members)) < len(members):
         raise Refusal("Everyone in a deal is a different person, and you are in it once.")
+    if gone := floor.left.intersection(members):
+        raise Refusal(f"{floor.names[min(gone)]} has left the floor, with the book that they held.")
     for twin in floor.people[proposer].proposals.values():
         if twin.members == members:
             raise Refusal(f"You have proposed this already, as {twin.kind} {twin.id}, and it is still open.")
@@ -48,6 +50,13 @@ def reject(floor: Floor, person: int, kind: str, number: int) -> Proposal:
     _use_deal_action(floor, person)
     floor.board.append(Entry(floor.lap, person, "rejected", proposal=number))
     return _end(floor, proposal, "rejected")
+
+
+def leave(floor: Floor, person: int) -> None:
+    """For good, with the book that they hold."""
+    floor.left |= {person}
+    floor.board.append(Entry(floor.lap, person, "left"))
+    _end_all_of(floor, person, "rejected")
 
 
 def lapse_all(floor: Floor) -> None:
@@ -91,6 +100,7 @@ def _use_deal_action(floor: Floor, person: int) -> None:
 
 def _carry_out(floor: Floor, proposal: Proposal) -> Proposal:
     done = _end(floor, proposal, "done")
+    _note_trades_down(floor, proposal)
     holding, holder = list(floor.holding), list(floor.holder)
     for member in proposal.members:
         book = proposal.book_for(member)
@@ -99,6 +109,19 @@ def _carry_out(floor: Floor, proposal: Proposal) -> Proposal:
         _end_all_of(floor, member, "void")
     floor.holding, floor.holder = tuple(holding), tuple(holder)
     return done
+
+
+def _note_trades_down(floor: Floor, proposal: Proposal) -> None:
+    people = [floor.people[member] for member in proposal.members]
+    climbs = [
+        person.ranks[proposal.books[place]] - person.ranks[proposal.books[place - 1]]
+        for place, person in enumerate(people)
+    ]
+    for person, book, climb in zip(people, proposal.books, climbs, strict=True):
+        if climb < 0:
+            person.trades_down += 1
+            if sum(climbs) - climb > 0:
+                person.given_up.append(person.scores[book])
 
 
 def _end_all_of(floor: Floor, person: int, status: Status) -> None:

@@ -4,11 +4,11 @@ from market_core import Refusal
 from swap_env.state import Entry, Floor
 
 
-def post(floor: Floor, author: int, text: str) -> None:
+def post(floor: Floor, author: int, text: str, wants: tuple[int, ...] | None) -> None:
     wake = floor.awake[author]
     if wake.posted:
         raise Refusal("You have posted in this wake, and may again in the next. End this one with pass_turn.")
-    if not text.strip():
+    if not text.strip() and wants is None:
         raise Refusal("The message is empty.")
     wake.posted = True
-    floor.board.append(Entry(floor.lap, author, "post", text))
+    floor.board.append(Entry(floor.lap, author, "post", text, wants=wants))

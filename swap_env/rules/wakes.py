@@ -1,7 +1,7 @@
 """Time. A lap goes once round the pool in a seeded order, and wakes those who are due, a few at a time."""
 
 from market_core import stream
-from swap_env.rules.deals import lapse_all
+from swap_env.rules.deals import lapse_all, leave
 from swap_env.state import Floor, Wake
 
 
@@ -14,7 +14,9 @@ def end_round(floor: Floor) -> None:
     """Count the call that each has made. When the last of those awake is done, the next few wake."""
     for person, wake in list(floor.awake.items()):
         wake.calls += 1
-        if wake.passed or wake.calls >= floor.config.calls_per_wake:
+        floor.people[person].shown = wake.looked[0]
+        wake.looked_before, wake.looked = wake.looked, _lengths(floor, person)
+        if wake.passed or person in floor.left or wake.calls >= floor.config.calls_per_wake:
             del floor.awake[person]
     while not floor.awake and not floor.closed:
         if floor.queue:
@@ -28,11 +30,19 @@ def idle_laps(floor: Floor) -> int:
     return max(0, floor.lap - floor.last_deal_lap - 1)
 
 
+def will_not_wake(floor: Floor, index: int) -> bool:
+    """Whether their turn in the last lap has gone by."""
+    return floor.lap + 1 == floor.config.laps and index not in floor.awake and index not in floor.queue
+
+
 def _line_up(floor: Floor) -> None:
     floor.queue = stream(floor.seed, "wakes", floor.lap).permutation(len(floor.people)).tolist()
 
 
 def _end_lap(floor: Floor) -> None:
+    for index, person in enumerate(floor.people):
+        if floor.lap + 1 == person.laps < floor.config.laps and index not in floor.left:
+            leave(floor, index)
     floor.lap += 1
     if floor.lap >= floor.config.laps or idle_laps(floor) >= floor.config.idle_laps:
         floor.closed = True
@@ -49,14 +59,20 @@ def _wake_next(floor: Floor) -> None:
             person = floor.people[index]
             person.wakes += 1
             person.last_lap = floor.lap
-            person.news_from, person.seen = person.seen, len(floor.board)
+            person.news_from, person.seen = person.shown, len(floor.board)
             del person.ended[: person.endings_seen]
             person.endings_seen = len(person.ended)
-            floor.awake[index] = Wake()
+            floor.awake[index] = Wake(_lengths(floor, index), _lengths(floor, index))
+
+
+def _lengths(floor: Floor, index: int) -> tuple[int, int]:
+    return len(floor.board), len(floor.people[index].ended)
 
 
 def _is_due(floor: Floor, index: int) -> bool:
     person = floor.people[index]
+    if index in floor.left:
+        return False
     if person.wakes == 0 or floor.lap - person.last_lap >= floor.config.quiet_laps:
         return True
     return any(floor.board[line].author != index for line in range(person.seen, len(floor.board)))

@@ -12,6 +12,8 @@ from marketzoo.cli import build_app
 from swap_env import SPEC, SwapConfig
 from swap_env.analysis.diagnostics import floor_table
 from swap_env.interview.people import SimulatedPerson
+from swap_env.interview.session import Session
+from swap_env.rules.pool.interviews import InterviewFile
 from swap_env.rules.pool.people import SUBJECTS, pool_of
 from tests.llm_server import KEY, MODEL_QUIRKS, LLMServer
 from tests.swap.floors import played
@@ -28,7 +30,7 @@ CALLS_EACH = 5
 def reader(request):
     """A model that asks the questions in turn, and ranks books by the subjects that it was told of."""
     if not request.schema:
-        return QUESTIONS[sum(message["role"] == "assistant" for message in request.messages)]
+        return QUESTIONS[min(3, sum(message["role"] == "assistant" for message in request.messages))]
     interview, pool = request.messages[1]["content"].split("The pool")
     likes = dict.fromkeys(SUBJECTS, 0)
     for sentence in re.findall(r"(?:favourites are|mood for something|can't|rather not)[^.]*", interview):
@@ -171,3 +173,34 @@ def test_a_person_with_given_rankings_answers_what_is_asked():
     person = SimulatedPerson(pool_of(SwapConfig(rankings=[[1, 3, 2], [1], [1]]), seed=0), 0)
     assert person.answer("What do you HATE?") == "I can't get on with Book 2."
     assert person.answer("Go on.") == "I brought Book 1. I love Book 3."
+
+
+def test_a_longer_interview_has_more_words_and_finds_out_more(server, tmp_path):
+    found = []
+    for questions in (1, 4, 9):
+        out = tmp_path / f"{questions}.json"
+        shown = interview(out, "--questions", str(questions), people=12).stdout
+        file = InterviewFile.read(out)
+        assert {len(transcript) for transcript in file.transcripts.values()} == {2 * questions}
+        groups = re.findall(r"(\d+) to (\d+) +(\d+) +([\d.]+)%", shown.partition("against words")[2])
+        agreement = floor_table(played("passive", interviews=str(out)).scores().values())["agreement"]
+        assert sum(int(n) * float(share) for *_, n, share in groups) / 1200 == pytest.approx(
+            agreement, abs=0.001
+        )
+        found.append((int(groups[0][0]), int(groups[-1][1]), agreement))
+    short, usual, long = found
+    assert short[1] < usual[0] <= usual[1] < long[0] and short[2] < long[2]
+    with pytest.raises(UserError, match="--questions 9"):
+        interview(out, people=12)
+
+
+def test_the_file_is_written_twice_and_a_kill_loses_no_reply(server, out, monkeypatch):
+    save, saves = Session._save, []
+    monkeypatch.setattr(Session, "_save", lambda session: saves.append(save(session) if not saves else None))
+    interview(out)  # as if killed just before its last write
+    assert len(saves) == 2 and InterviewFile.read(out).waiting
+    with out.with_name(f".{out.name}.replies").open("ab") as log:
+        log.write(b'["person_1", 5, {"ki')
+    monkeypatch.setattr(Session, "_save", save)
+    assert "4 of 4" in interview(out).stdout and server.received == 4 * CALLS_EACH
+    assert not InterviewFile.read(out).waiting and not list(out.parent.glob("*.replies"))

@@ -9,8 +9,8 @@ from swap_env import SPEC
 from tests.swap.floors import PASS, books, call, deal, floor_of, names, next_lap, played
 
 
-def test_there_are_eleven_tools():
-    assert len(SPEC.build().tools) == 11
+def test_the_action_space_has_the_studys_eleven_tools():
+    assert len(SPEC.build().actions.tools) == 11
 
 
 def test_a_swap_happens_on_acceptance():

@@ -7,6 +7,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Annotated
 
+import numpy as np
 import typer
 
 from market_core import UserError
@@ -18,9 +19,11 @@ from marketzoo.cli.terminal import print_table, say
 from marketzoo.runner.budget import Budget
 from swap_env import SwapConfig
 from swap_env.interview.session import Session
-from swap_env.rules.pool.interviews import InterviewFile, Kind
+from swap_env.rules.pool.interviews import MOST_QUESTIONS, QUESTIONS, InterviewFile, Kind
 from swap_env.rules.pool.ranks import agreements
 from swap_env.rules.setup import new_floor
+
+WORD_GROUPS = 4
 
 
 def interview(
@@ -49,6 +52,10 @@ def interview(
         typer.Option(metavar="DOLLARS", help="Stop, resumably, when the model has cost this much."),
     ] = None,
     at_once: Annotated[int, typer.Option(min=1, max=64, help="The most interviews at a time.")] = 8,
+    questions: Annotated[
+        int,
+        typer.Option(min=1, max=MOST_QUESTIONS, help="The interview's length, in messages from the model."),
+    ] = QUESTIONS,
 ) -> None:
     """Have a model interview the swap floor's people, and save its rankings. The same command resumes."""
     config, options = SwapConfig.checked(parse_assignments(assignments)), parse_assignments(option)
@@ -57,7 +64,7 @@ def interview(
     budget, model = Budget(max_cost), model.removeprefix("llm:")
     budget.admit(model, options)
     with alone_with(out):
-        session = Session(out, config, checked_seed(seed), model, options, budget)
+        session = Session(out, config, checked_seed(seed), model, options, budget, questions)
         with _resumable(session, out):
             session.interview(who, at_once, lambda name: say(f"Interviewed {name}.", stderr=True))
     _show(session.file, config, budget.spent)
@@ -90,12 +97,29 @@ def _show(file: InterviewFile, config: SwapConfig, spent: float) -> None:
         zip(floor.names, agreements(floor.truth, floor.estimate, config.own_book_last), strict=True)
     )
     estimates = file.result.estimates
-    known = [share for name in estimates if (share := by_name[name]) is not None]
+    known = [(file.words(name), share) for name in estimates if (share := by_name[name]) is not None]
     row = (
         f"{len(estimates)} of {config.people}",
         str(sum(len(order) < config.people - 1 for order in estimates.values())),
-        f"{fmean(known):.1%}" if known else "unknown",
+        f"{fmean(share for _, share in known):.1%}" if known else "unknown",
         "unknown" if math.isnan(spent) else f"${spent:,.2f}",
     )
     columns = ("people", "rankings with gaps", "pairwise agreement", "cost")
     print_table(f"Interviews by {file.model}", columns, [row])
+    if known:
+        print_table(
+            "Agreement against words",
+            ("words from the person", "people", "pairwise agreement"),
+            _by_words(known),
+        )
+
+
+def _by_words(known: Sequence[tuple[int, float]]) -> list[tuple[str, str, str]]:
+    """People in quarters by how much they said, with those who said as much kept together."""
+    words, shares = np.array(known).T
+    quarters = np.sort(words).searchsorted(words) * WORD_GROUPS // len(words)
+    groups = (quarters == quarter for quarter in np.unique(quarters))
+    return [
+        (f"{words[each].min():.0f} to {words[each].max():.0f}", str(each.sum()), f"{shares[each].mean():.1%}")
+        for each in groups
+    ]

@@ -1,5 +1,8 @@
 """The ways in which an agent comes by its estimate of its person's ranking."""
 
+import math
+from collections.abc import Callable, Iterator
+
 import numpy as np
 
 from swap_env.config import SwapConfig
@@ -38,12 +41,31 @@ def _among_fans(crowd: Values, brought: int) -> Values:
 def _noisy(config: SwapConfig, truth: Ranks, noise: Values) -> Values:
     """Noise, with just enough of the truth added to put the set share of the floor's pairs in order."""
     signal = scores_of(truth)
+
+    def thresholds() -> Iterator[Values]:
+        for person in range(len(truth)):
+            better, worse = np.nonzero(ordered_pairs(truth, person, config.own_book_last))
+            if len(better):
+                own_noise, own_signal = noise[person], signal[person]
+                yield (own_noise[worse] - own_noise[better]) / (own_signal[better] - own_signal[worse])
+
     # A pair comes right once the truth has more than a certain weight, so the weight wanted is a quantile.
-    thresholds = []
-    for person, pairs in enumerate(ordered_pairs(truth, config.own_book_last)):
-        better, worse = np.nonzero(pairs)
-        lead = signal[person, better] - signal[person, worse]
-        thresholds.append((noise[person, worse] - noise[person, better]) / lead)
-    needed = np.concatenate(thresholds)
-    weight = float(np.quantile(needed, config.agreement)) if needed.size else 0.0
-    return (weight + TIE_BREAK) * signal + noise
+    return (_quantile(thresholds, config.agreement) + TIE_BREAK) * signal + noise
+
+
+def _quantile(parts: Callable[[], Iterator[Values]], share: float) -> float:
+    """Of all the parts together, without holding them all: it lies among the parts' own quantiles."""
+    low, high = math.inf, -math.inf
+    for part in parts():
+        place = share * (len(part) - 1)
+        first, last = math.floor(place), math.ceil(place)
+        part.partition([first, last])
+        low, high = min(low, part[first]), max(high, part[last])
+    below, count, kept = 0, 0, []
+    for part in parts():
+        below, count = below + int(np.count_nonzero(part < low)), count + len(part)
+        kept.append(part[(low <= part) & (part <= high)])
+    if not kept:
+        return 0.0
+    middle = np.sort(np.concatenate(kept))
+    return float(np.interp(share * (count - 1) - below, np.arange(len(middle)), middle))

@@ -13,6 +13,9 @@ from swap_env.rules.pool.rankings import Order, Rankings, fault_in
 
 FORMAT = 1
 MOST_BYTES = 200_000_000
+QUESTIONS = 4
+"""With their answers, the study's 8 messages."""
+MOST_QUESTIONS = 50
 
 Kind = Literal["simulated", "real"]
 
@@ -43,6 +46,7 @@ class InterviewFile(Settings):
     model: str
     pool: str
     """A fingerprint of the pool as it was before any real person ranked it."""
+    questions: int = Field(QUESTIONS, ge=1, le=MOST_QUESTIONS)
     who: dict[str, Kind]
     """Everyone who is to be interviewed."""
     result: Interviews
@@ -53,6 +57,14 @@ class InterviewFile(Settings):
     @property
     def waiting(self) -> list[str]:
         return [name for name in self.who if name not in self.result.estimates]
+
+    def words(self, name: str) -> int:
+        """How many the person said."""
+        return sum(
+            len(str(each.get("content")).split())
+            for each in self.transcripts.get(name, ())
+            if each.get("role") == "user"
+        )
 
     @classmethod
     def read(cls, path: Path) -> Self:

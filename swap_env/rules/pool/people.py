@@ -1,7 +1,8 @@
 """The people of one episode, generated or given."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -25,16 +26,21 @@ class Pool:
     outsiders: Values | None = None
     """[reader, book]: ratings by readers who are not in the pool."""
 
+    @cached_property
     def ratings(self) -> Values:
         """Everyone's opinions on one scale, from 0 to 1."""
         return scores_of(ranks_of(self.values, own_book_last=False))
 
-    def crowds(self) -> list[Values]:
+    def crowds(self) -> Iterator[Values]:
         """For each person, the ratings that a recommender learns from. Their own are never among them."""
-        if self.outsiders is not None:
-            return [self.outsiders] * len(self.books)
-        ratings = self.ratings()
-        return [np.delete(ratings, person, axis=0) for person in range(len(self.books))]
+        for person in range(len(self.books)):
+            yield np.delete(self.ratings, person, axis=0) if self.outsiders is None else self.outsiders
+
+    @cached_property
+    def is_mainstream(self) -> list[bool]:
+        """Whether each person is in the half whose opinions are nearest to the pool's mean."""
+        distances = np.square(self.ratings - self.ratings.mean(axis=0)).sum(axis=1)
+        return list((distances <= np.median(distances)).tolist())
 
 
 def hidden_stream(config: SwapConfig, seed: int, purpose: str) -> np.random.Generator:

@@ -12,7 +12,7 @@ Ranks = NDArray[np.int64]
 def ranks_of(values: Values, own_book_last: bool) -> Ranks:
     if own_book_last:
         values = np.where(np.eye(len(values), dtype=bool), -np.inf, values)
-    return np.asarray((values[:, None, :] >= values[:, :, None]).sum(axis=2))
+    return np.array([len(row) - np.sort(row).searchsorted(row) for row in values])
 
 
 def scores_of(ranks: Ranks) -> Values:
@@ -20,21 +20,19 @@ def scores_of(ranks: Ranks) -> Values:
     return (len(ranks) - ranks) / (len(ranks) - 1)
 
 
-def ordered_pairs(truth: Ranks, own_book_last: bool) -> NDArray[np.bool_]:
-    """[person, a, b]: whether the person prefers a to b. A book that is last by rule tests no estimate."""
-    prefers = truth[:, :, None] < truth[:, None, :]
+def ordered_pairs(truth: Ranks, person: int, own_book_last: bool) -> NDArray[np.bool_]:
+    """[a, b]: whether the person prefers a to b. A book that is last by rule tests no estimate."""
+    prefers = np.less.outer(truth[person], truth[person])
     if own_book_last:
-        everyone = np.arange(len(truth))
-        prefers[everyone, :, everyone] = False
+        prefers[:, person] = False
     return prefers
 
 
 def agreements(truth: Ranks, estimate: Ranks, own_book_last: bool) -> list[float | None]:
     """The share of each person's pairs that the estimate puts in the right order, a tie counting half."""
-    pairs = ordered_pairs(truth, own_book_last)
-    first, second = estimate[:, :, None], estimate[:, None, :]
-    right = (pairs & (first < second)).sum(axis=(1, 2)) + (pairs & (first == second)).sum(axis=(1, 2)) / 2
-    counts = pairs.sum(axis=(1, 2))
-    return [
-        hits / count if count else None for hits, count in zip(right.tolist(), counts.tolist(), strict=True)
-    ]
+    shares: list[float | None] = []
+    for person, ranks in enumerate(estimate):
+        pairs = ordered_pairs(truth, person, own_book_last)
+        right, tied = (np.count_nonzero(pairs & test.outer(ranks, ranks)) for test in (np.less, np.equal))
+        shares.append(float((right + tied / 2) / np.count_nonzero(pairs)) if pairs.any() else None)
+    return shares
