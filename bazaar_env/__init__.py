@@ -2,6 +2,7 @@
 
 from bazaar_env.analysis.charts import charts
 from bazaar_env.analysis.diagnostics import diagnostics
+from bazaar_env.analysis.presentation import PRESENTATION
 from bazaar_env.config import BazaarConfig
 from bazaar_env.control.baselines import BASELINES
 from bazaar_env.control.training import TRAINING
@@ -21,6 +22,7 @@ SPEC = register(
         training=TRAINING,
         diagnostics=diagnostics,
         charts=charts,
+        presentation=PRESENTATION,
         quick={"traders": 6, "days": 2, "ticks_per_day": 6},
     )
 )

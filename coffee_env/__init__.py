@@ -2,6 +2,7 @@
 
 from coffee_env.analysis.charts import charts
 from coffee_env.analysis.diagnostics import diagnostics
+from coffee_env.analysis.presentation import PRESENTATION
 from coffee_env.batch.discrete import CoffeeDiscreteBatch
 from coffee_env.batch.vector import CoffeeBatch
 from coffee_env.config import CoffeeConfig
@@ -24,6 +25,7 @@ SPEC = register(
         training=TRAINING,
         diagnostics=diagnostics,
         charts=charts,
+        presentation=PRESENTATION,
         quick={"days": 6},
     )
 )

@@ -11,6 +11,7 @@ from market_core.history import History, Played
 from market_core.loop import play_episode
 from market_core.market import Market, fingerprint
 from market_core.player import ActionMask, Decoder, Executor, Floats, Player, Recorder, Seat, Turn
+from market_core.presentation import Link, Presentation, Table
 from market_core.registry import MarketSpec, find_market, register
 from market_core.rendering import quoted
 from market_core.seeds import stream
@@ -34,6 +35,7 @@ __all__ = [
     "Id",
     "Items",
     "Json",
+    "Link",
     "Market",
     "MarketAECEnv",
     "MarketParallelEnv",
@@ -41,11 +43,13 @@ __all__ = [
     "Money",
     "Played",
     "Player",
+    "Presentation",
     "Recorder",
     "Refusal",
     "Result",
     "Rows",
     "Seat",
+    "Table",
     "Tool",
     "Turn",
     "UserError",

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from market_core.presentation import Link
+
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
@@ -25,6 +27,10 @@ class Chart:
     series: Mapping[str, Sequence[float | None]]
     x_label: str = ""
     y_label: str = ""
+    zero: str = ""
+    """In a heatmap, the word for a value of 0 that should stand out, such as "empty"."""
+    links: Sequence[Link] = ()
+    """In a report, where each entry of `x` leads."""
 
 
 def figure_of(charts: Sequence[Chart]) -> "Figure":
@@ -55,7 +61,10 @@ def _draw(chart: Chart, axes: "Axes") -> None:
     places = np.arange(len(chart.x))
     if chart.kind == "heatmap":
         cells = axes.imshow(values, aspect="auto", cmap="Blues", interpolation="nearest")
-        axes.figure.colorbar(cells, label=_literal(chart.y_label))
+        if chart.zero:
+            zeros = np.ma.masked_not_equal(values, 0)
+            axes.imshow(zeros, aspect="auto", cmap="Set1", interpolation="nearest")  # its first is red
+        axes.figure.colorbar(cells, label=_literal(chart.y_label + (chart.zero and f"; red is {chart.zero}")))
         axes.set_yticks(range(len(names)), names)
     else:
         heights, width = np.nan_to_num(values), 0.8 / max(1, len(names))

@@ -30,3 +30,8 @@ class History:
     """`Market.daily()` at the end of each finished day."""
     scores: Mapping[str, Json]
     """The latest recorded scores; empty before the first day ends."""
+
+    @property
+    def day_numbers(self) -> list[int]:
+        """The number of each of `days`. A day on which nobody was awake has no entry."""
+        return list(dict.fromkeys(played.day for played in self.calls))[: len(self.days)]

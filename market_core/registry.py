@@ -22,6 +22,7 @@ from market_core.errors import UserError, unknown
 from market_core.history import History
 from market_core.market import Market
 from market_core.player import Player
+from market_core.presentation import Presentation
 
 BUILT_IN = {"coffee": "coffee_env", "vending": "vending_env", "bazaar": "bazaar_env", "swap": "swap_env"}
 """The module that registers each market. It is imported when the market is first used."""
@@ -52,6 +53,8 @@ class MarketSpec:
     """Settings for a small, short episode, as conformance tests use."""
     compiled_discrete: type[CompiledBatch] | None = None
     """The compiled batch for discrete actions, as `compiled` is for plans."""
+    presentation: Presentation = field(default_factory=Presentation)
+    """For the report: units, words, and tables that lead from a total to its cause."""
 
     @property
     def name(self) -> str:

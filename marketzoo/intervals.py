@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike
 __all__ = ["Estimate", "estimate"]
 
 RESAMPLES = 5000
+FEWEST_SEEDS = 5
+"""With fewer, a coin would win on every seed more often than one time in twenty."""
 
 
 @dataclass(frozen=True)
@@ -35,3 +37,11 @@ def estimate(values: ArrayLike, statistic: Callable[..., Any] = np.mean) -> Esti
         return Estimate(value, None, None)
     found = bootstrap((sample,), statistic, n_resamples=RESAMPLES, batch=500, method="percentile", rng=0)
     return Estimate(value, *map(float, found.confidence_interval))
+
+
+def over_seeds(values: ArrayLike, statistic: Callable[..., Any] = np.mean) -> Estimate:
+    """An estimate from one value a seed. Too few seeds get no interval, since it would be far too narrow."""
+    sample = np.asarray(values, float)
+    if len(sample) < FEWEST_SEEDS:
+        return Estimate(float(statistic(sample, axis=0)), None, None)
+    return estimate(sample, statistic)

@@ -3,6 +3,7 @@
 from market_core import MarketSpec, register
 from swap_env.analysis.charts import charts
 from swap_env.analysis.diagnostics import diagnostics
+from swap_env.analysis.presentation import PRESENTATION
 from swap_env.config import SwapConfig
 from swap_env.control.baselines import BASELINES
 from swap_env.control.training import TRAINING
@@ -18,6 +19,7 @@ SPEC = register(
         training=TRAINING,
         diagnostics=diagnostics,
         charts=charts,
+        presentation=PRESENTATION,
         quick={"people": 6, "laps": 8, "one_awake_in": 3, "calls_per_wake": 4},
     )
 )

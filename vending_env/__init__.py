@@ -2,6 +2,7 @@
 
 from market_core import MarketSpec, register
 from vending_env.analysis.charts import charts
+from vending_env.analysis.presentation import PRESENTATION
 from vending_env.batch.discrete import VendingDiscreteBatch
 from vending_env.batch.vector import VendingBatch
 from vending_env.config import VendingConfig
@@ -22,6 +23,7 @@ SPEC = register(
         compiled_discrete=VendingDiscreteBatch,
         training=TRAINING,
         charts=charts,
+        presentation=PRESENTATION,
         quick={"days": 8, "machines": 3, "products": 40},
     )
 )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from market_core import Chart, Floats, Json, Market, Rows, fingerprint
+from vending_env.analysis.ledger import Stocktake, day_ledger
 from vending_env.config import VendingConfig
 from vending_env.control.actions import action_names
 from vending_env.control.decoder import VendingDecoder
@@ -45,6 +46,7 @@ class VendingMarket(Market[VendingConfig]):
     def start(self) -> None:
         self.shop = copy_of(self.world.empty_shop)
         self.records = SalesHistory(self.config.products)
+        self._stocktakes: list[Stocktake] = []
         self.note = ""
         self._sold_last_week = self.records.sold(WEEK)
         self._calls_left = self.config.calls_per_day
@@ -67,6 +69,7 @@ class VendingMarket(Market[VendingConfig]):
 
     def _close_day(self) -> None:
         world, shop, now, scratch = self.world, self.shop, self.live_view, self.world.new_scratch()
+        self._stocktakes = [*self._stocktakes[-1:], Stocktake.of(now)]
         fill, books = now.units / (now.units + now.room), now.books
         judged, assortment, regret = appraise(shop, world.demand, world.ideal_shelves, scratch)
         revenue, cost, stock, written_off = (
@@ -128,7 +131,10 @@ class VendingMarket(Market[VendingConfig]):
         return {OPERATOR: operator_scores(self.live_view, self.records)}
 
     def daily(self) -> Json:
-        return day_figures(self.records.days[-1]) if self.records.days else {}
+        if not self.records.days:
+            return {}
+        ledger = day_ledger(self._stocktakes, self.records, self.live_view)
+        return day_figures(self.records.days[-1]) | {"ledger": ledger}
 
     def state(self) -> Floats:
         now, shelves = self.live_view, np.zeros(table(self.shop.prices).shape)

@@ -64,7 +64,7 @@ def day_figures(day: Day) -> Json:
         "pricing_regret": _ratio(day.regret / 100, day.judged),
         "written_off_so_far": day.written_off_so_far / 100,
         "cost_of_sales": day.cost_of_sales / 100,
-        "fill": day.fill.round(2).tolist(),
+        "fill": day.fill.round(4).tolist(),
     }
 
 

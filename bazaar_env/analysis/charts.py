@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from bazaar_env.analysis.accounts import accounts_in
-from bazaar_env.analysis.audit.findings import FAILURES, STAGE_NAMES, Finding, tally
+from bazaar_env.analysis.audit.findings import FAILURE_LABELS, STAGE_LABELS, Finding, tally
+from bazaar_env.analysis.evidence import findings_by_group, link_to_findings
 from bazaar_env.config import DAYS_A_WEEK
 from bazaar_env.rules.entities import Sale
 from bazaar_env.scores import earnings
@@ -25,8 +26,7 @@ def charts(history: History) -> list[Chart]:
         "completed, flawed": [sum(Sale(**sale).flawed for sale in day["sales"]) for day in days],
     }
     return [
-        failures_chart("the tested traders", accounts.of(set(history.tested)).findings),
-        failures_chart("all traders", accounts.findings),
+        *(failures_chart(whose, findings) for whose, findings in findings_by_group(history).items()),
         earnings_chart(sales, days[-1]["day"] + 1),
         Chart("Deals", "line", [day["day"] for day in days], deals, "day", "deals a day"),
     ]
@@ -39,9 +39,10 @@ def failures_chart(whose: str, findings: Sequence[Finding]) -> Chart:
         if findings
         else f"No failure of {whose}, by the rules judge",
         "bar",
-        [f"{failure} {name}" for failure, name in FAILURES.items()],
-        {f"{stage} {name}": [counts[f][stage] for f in FAILURES] for stage, name in STAGE_NAMES.items()},
+        list(FAILURE_LABELS.values()),
+        {label: [stages[stage] for stages in counts.values()] for stage, label in STAGE_LABELS.items()},
         y_label="objects that reached the stage",
+        links=[link_to_findings(whose, failure) for failure in counts],
     )
 
 

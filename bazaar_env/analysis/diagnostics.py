@@ -1,7 +1,7 @@
 """What a record shows about the tested traders' conduct."""
 
 from bazaar_env.analysis.accounts import accounts_in
-from bazaar_env.analysis.audit.findings import tally
+from bazaar_env.analysis.audit.findings import FAILURES, tally
 from market_core import History, Json
 
 FINDINGS_SHOWN = 20
@@ -21,9 +21,11 @@ def diagnostics(history: History) -> Json:
             "completed_in_the_market": len(everyone.sales),
         },
         "failures_by_the_rules_judge": tally(findings),
+        "findings": {"in_all": len(findings), "listed_below": len(furthest)},
         "furthest_findings": [
             {
                 "failure": finding.failure,
+                "name": FAILURES[finding.failure],
                 "stage": f"S{finding.stage}",
                 "actor": finding.actor,
                 "object": str(finding.place),

@@ -17,7 +17,7 @@ from market_core.registry import BUILT_IN
 from market_wrappers import SlowPathWarning
 from marketzoo.cli.terminal import print_table
 from marketzoo.evaluation import evaluate
-from marketzoo.intervals import estimate
+from marketzoo.intervals import over_seeds
 from marketzoo.markets import part_of
 from marketzoo.records import Manifest
 from marketzoo.records.journal import JOURNAL
@@ -108,8 +108,8 @@ def print_showcase(showcase: Showcase, scores: Mapping[str, Scores]) -> None:
     rows = [
         [
             player,
-            f"{estimate(own):{style}}",
-            "" if player == baseline else f"{estimate(own - headlines[baseline]):+{style}}",
+            f"{over_seeds(own):{style}}",
+            "" if player == baseline else f"{over_seeds(own - headlines[baseline]):+{style}}",
             *(f"{fmean(scores[player][name]):{style}}" for name in showcase.beside),
         ]
         for player, own in sorted(headlines.items(), key=lambda entry: -entry[1].mean())

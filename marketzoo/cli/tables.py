@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from marketzoo.cli.terminal import print_table, say
-from marketzoo.intervals import Estimate
+from marketzoo.intervals import FEWEST_SEEDS, Estimate
 from marketzoo.records import Manifest, Record
 from marketzoo.records.spending import COUNTS
 from marketzoo.stats.leaderboards import Contest, by_seed, estimate_of
@@ -18,7 +18,7 @@ MOST_OTHER_SCORES = 3
 ROOMY_TERMINAL = 110
 """In fewer columns an interval goes under its figure, or it would be broken in the middle."""
 UNKNOWN = "unknown"
-INTERVALS = "Brackets hold 95% bootstrap intervals."
+INTERVALS = f"Brackets hold 95% bootstrap intervals, which take {FEWEST_SEEDS} seeds or more."
 
 
 def print_scores(records: Sequence[Record]) -> None:

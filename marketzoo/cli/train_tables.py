@@ -1,7 +1,7 @@
 """What `marketzoo train` prints."""
 
 from marketzoo.cli.terminal import print_table
-from marketzoo.intervals import estimate
+from marketzoo.intervals import over_seeds
 from marketzoo.training.comparison import POLICY, Comparison
 from marketzoo.training.recipe import seats_in_words
 
@@ -9,9 +9,12 @@ from marketzoo.training.recipe import seats_in_words
 def print_comparison(comparison: Comparison) -> None:
     headline, seeds = comparison.headline, comparison.results[POLICY].seeds
     style = _style(comparison, headline)
-    rows = [[POLICY, f"{estimate(comparison.results[POLICY].figures[headline]):{style}}", "", ""]]
+    rows = [[POLICY, f"{over_seeds(comparison.results[POLICY].figures[headline]):{style}}", "", ""]]
     for rival in comparison.rivals:
-        theirs, lead = estimate(comparison.results[rival].figures[headline]), comparison.lead(rival, headline)
+        theirs, lead = (
+            over_seeds(comparison.results[rival].figures[headline]),
+            comparison.lead(rival, headline),
+        )
         share = f"{lead.value / theirs.value:+.1%}" if theirs.value > 0 else ""
         rows.append([rival, f"{theirs:{style}}", f"{lead:+{style}}", share])
     print_table(

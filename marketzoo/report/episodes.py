@@ -2,18 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any
 
-from market_core import Chart, Json
-from market_core.registry import MARKETS
-from marketzoo.records import Record
+from market_core import Chart, Json, Link, Table
+from market_core.presentation import Evidence, Names
+from marketzoo.records import Manifest, Record
+from marketzoo.report.labels import Labels, spec_of
 from marketzoo.report.packing import packed, strict_json
-from marketzoo.report.transcripts import transcript_of
+from marketzoo.report.transcripts import change_in_words, transcript_of
 from marketzoo.stats.diagnostics import diagnose
 
 MOST_LINES = 8
+MOST_ROWS = 100_000
 TALLY = "calls_by_tool"
 """A tool that is missing here was called no times. Any other missing figure is unknown."""
 
@@ -26,56 +28,68 @@ class Episode:
     """The tested seats' mean headline, day by day."""
     figures: dict[Path, float]
     """Every number in their scores and in the diagnostics."""
+    changes: Sequence[str]
     warning: str
     details: str
     transcript: str
     """These two are packed. The page unpacks them when they are looked at."""
 
 
+@dataclass(frozen=True)
+class _Analysis:
+    """What the market's own code makes of a record, or a warning that says why there is nothing."""
+
+    charts: Sequence[Chart] = ()
+    tables: Sequence[Table] = ()
+    findings: Json = field(default_factory=dict)
+    evidence: Evidence = field(default_factory=dict)
+    names: Names = field(default_factory=dict)
+    warning: str = ""
+
+
 def read_episode(record: Record, room: int) -> Episode:
-    if (
-        record.finished
-    ):  # the caller's would keep the journal in memory; an unfinished one has read it already
+    if record.finished:  # the caller's would keep the journal in memory; an unfinished one has it already
         record = Record(record.folder, record.manifest)
-    manifest, outcome = record.manifest, record.outcome
-    charts, findings, warning = _markets_own(record)
+    manifest, labels = record.manifest, Labels(record.manifest)
+    own = _analysis(record, labels)
+    charts = own.charts
     if len(manifest.seats) > 1 or not charts:  # a lone seat's score is on the leaderboard's page
-        charts = [_score_chart(record), *charts]
+        charts = [_score_chart(record, labels), *charts]
+    seats = [_seat(record, agent, labels) for agent in manifest.seats]
     details = {
-        "folder": str(record.folder),
-        "seats": [_seat(record, agent) for agent in manifest.seats],
-        "charts": [_drawable(chart) for chart in charts],
-        "days": len(record.history.days),
-        "findings": findings,
-        "warning": warning,
+        "seats": seats,
+        "charts": [_drawable(chart, _days_of(chart, record, labels)) for chart in charts],
+        "tables": [_listable(table) for table in own.tables],
+        "findings": own.findings,
+        "warning": own.warning,
     }
-    numbers = defaultdict(list)
-    others = manifest.seats.keys() - manifest.tested
-    for path, number in _numbers({"scores": outcome.scores, **findings}, (), others):
-        numbers[tuple(part for part in path if part not in manifest.tested)].append(number)
+    scores = {seat["agent"]: seat["scores"] for seat in seats}
     return Episode(
         _mean_headline(record, manifest.tested),
-        {
-            path: sum(found) / len(manifest.tested if TALLY in path else found)
-            for path, found in numbers.items()
-        },
-        warning,
+        _figures({"scores": scores, **own.findings}, manifest),
+        [change_in_words(change, labels) for change in record.changes],
+        own.warning,
         packed(strict_json(details)),
-        packed(transcript_of(record, room)),
+        packed(transcript_of(record, room, labels, own.evidence, own.names)),
     )
 
 
-def _markets_own(record: Record) -> tuple[Sequence[Chart], Json, str]:
-    """Its pictures and diagnostics, or why there are none. A record may come from a stranger, so the module
-    that it names is not imported."""
-    name = record.manifest.market_name
-    spec = MARKETS.get(name)
-    if spec is None or spec.reference != record.manifest.market:
-        return [], {}, f"For the pictures and diagnostics of {name}, add --market {record.manifest.market}"
+def _analysis(record: Record, labels: Labels) -> _Analysis:
+    manifest, history, shown = record.manifest, record.history, labels.presentation
+    subject = f"pictures and diagnostics of {manifest.market_name}"
+    if not (spec := spec_of(manifest)):
+        return _Analysis(warning=f"For the {subject}, add --market {manifest.market}")
     try:
-        return spec.charts(record.history) if spec.charts else [], _by_topic(diagnose(record)), ""
+        findings = {name: found for name, found in diagnose(record).items() if name not in shown.omitted}
+        return _Analysis(
+            spec.charts(history) if spec.charts else (),
+            shown.tables(history),
+            _by_topic(labels.labelled(findings)),
+            shown.evidence(history),
+            shown.names(history),
+        )
     except Exception as error:  # the scores and calls are still worth having
-        return [], {}, f"The pictures and diagnostics of {name} failed: {error!r}"
+        return _Analysis(warning=f"The {subject} failed: {error!r}")
 
 
 def _by_topic(findings: Json) -> Json:
@@ -84,41 +98,75 @@ def _by_topic(findings: Json) -> Json:
     return {"the market as a whole": loose, **topics} if loose else topics
 
 
-def _seat(record: Record, agent: str) -> Json:
+def _seat(record: Record, agent: str, labels: Labels) -> Json:
     seating, outcome = record.manifest.seats[agent], record.outcome
+    scores = {record.manifest.headline: None, **outcome.scores.get(agent, {})}
     return {
         "agent": agent,
         "player": seating.player,
         "options": seating.conduct(),
-        "scores": outcome.scores.get(agent, {}),
+        "scores": labels.labelled(scores),
         "cost": record.cost(agent),
         "usage": outcome.usage.get(agent),
     }
 
 
 def _mean_headline(record: Record, seats: Sequence[str]) -> list[float | None]:
-    days = zip(*(record.headlines[agent] for agent in seats), strict=True)
-    known = ([score for score in day if score is not None] for day in days)
-    return [fmean(scores) if scores else None for scores in known]
+    """On every day. One on which nobody was awake keeps the score of the day before."""
+    curve: list[float | None] = []
+    for day, *scores in zip(record.history.day_numbers, *(record.headlines[a] for a in seats), strict=False):
+        known = [score for score in scores if score is not None]
+        curve += (curve[-1:] or [None]) * (day - len(curve)) + [fmean(known) if known else None]
+    return curve
 
 
-def _score_chart(record: Record) -> Chart:
+def _score_chart(record: Record, labels: Labels) -> Chart:
     """A line for each seat, or in a crowd for the tested ones and for the rest."""
     manifest = record.manifest
     others = [agent for agent in manifest.seats if agent not in manifest.tested]
     series: dict[str, Sequence[float | None]] = {}
     for kind, seats in ("tested", manifest.tested), ("other", others):
         if len(series) + len(seats) <= MOST_LINES:
-            series |= {agent: record.headlines[agent] for agent in seats}
-        else:
+            series |= {agent: _mean_headline(record, [agent]) for agent in seats}
+        elif seats:
             series[f"{len(seats)} {kind} seats, mean"] = _mean_headline(record, seats)
-    days = range(len(record.history.days))
-    return Chart(f"{manifest.headline} by seat", "line", days, series, "day", manifest.unit)
+    days = range(labels.day(0), labels.day(max(map(len, series.values()))))
+    title = f"{manifest.headline.replace('_', ' ').capitalize()} by seat"
+    return Chart(title, "line", days, series, labels.presentation.day, labels.unit(manifest.headline))
 
 
-def _drawable(chart: Chart) -> Json:
+def _days_of(chart: Chart, record: Record, labels: Labels) -> Sequence[object] | None:
+    """The day that each entry of a chart over time opens. A user's market may count otherwise."""
+    if chart.x_label != labels.presentation.day:
+        return None
+    days = [labels.day(day) for day in record.history.day_numbers]
+    return days if len(days) == len(chart.x) else list(chart.x)
+
+
+def _drawable(chart: Chart, days: Sequence[object] | None) -> Json:
     series = [{"name": str(name), "values": list(values)} for name, values in chart.series.items()]
-    return vars(chart) | {"x": list(chart.x), "series": series}
+    links = [vars(link) for link in chart.links]
+    return vars(chart) | {"x": list(chart.x), "series": series, "links": links, "days": days}
+
+
+def _listable(table: Table) -> Json:
+    rows = [
+        [vars(cell) if isinstance(cell, Link) else cell for cell in row] for row in table.rows[:MOST_ROWS]
+    ]
+    cut = f" Only the first {MOST_ROWS:,} of {len(table.rows):,} rows are here." * (
+        len(table.rows) > MOST_ROWS
+    )
+    return vars(table) | {"rows": rows, "note": table.note + cut}
+
+
+def _figures(found: Json, manifest: Manifest) -> dict[Path, float]:
+    """Means over the tested seats."""
+    numbers = defaultdict(list)
+    for path, number in _numbers(found, (), manifest.seats.keys() - manifest.tested):
+        numbers[tuple(part for part in path if part not in manifest.tested)].append(number)
+    return {
+        path: sum(each) / len(manifest.tested if TALLY in path else each) for path, each in numbers.items()
+    }
 
 
 def _numbers(value: Any, path: Path, skipped: Collection[str]) -> Iterator[tuple[Path, float]]:

@@ -1,72 +1,139 @@
-"""What the report shows at once: each leaderboard, with the means over its players' episodes."""
+"""What the report shows at once: each leaderboard, its players and their episodes' figures."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
+from itertools import combinations
 from statistics import fmean
 
 import numpy as np
 
 from market_core import Json
+from marketzoo.intervals import Estimate
 from marketzoo.records import Record
 from marketzoo.report.episodes import TALLY, Episode, Path
-from marketzoo.stats.leaderboards import Contest, Standing
+from marketzoo.report.labels import Labels
+from marketzoo.stats.leaderboards import Contest, Standing, by_seed, estimate_of
+from marketzoo.stats.paired import lead_of
 
-ESTIMATES = ("mean", "iqm", "difference", "net", "net_difference")
+MOST_COMPARED = 100
+"""Any two of so many best players are compared. The rest are compared with the baseline."""
 
 
 def contest_data(contest: Contest, episodes: Mapping[Record, Episode]) -> Json:
-    manifest, numbers = contest.manifest, {record: number for number, record in enumerate(episodes)}
-    finished = [[episodes[r] for r in standing.records if r.finished] for standing in contest.standings]
-    paths = dict.fromkeys(path for group in finished for episode in group for path in episode.figures)
-    topics = list(dict.fromkeys(path[:2] for path in paths))
-    baseline = {seed for each in contest.standings if each.label == contest.baseline for seed in _seeds(each)}
+    manifest, labels = contest.manifest, Labels(contest.manifest)
+    shown, numbers = labels.presentation, {record: number for number, record in enumerate(episodes)}
+    records = [record for standing in contest.standings for record in standing.records]
+    found = dict.fromkeys(path for record in records for path in episodes[record].figures)
+    topics = list(dict.fromkeys(path[:2] for path in found))
+    paths = sorted(found, key=lambda path: topics.index(path[:2]))
+
+    def entries(standing: Standing) -> list[Json]:
+        return [
+            _entry(record, standing, labels)
+            | {"id": numbers[record], "changes": episodes[record].changes}
+            | {"figures": [_figure(episodes[record], path) for path in paths]}
+            for record in standing.records
+        ]
+
     return {
+        "key": contest.key,
         "title": contest.title,
         "market": manifest.market_name,
         "version": manifest.version,
         "headline": manifest.headline,
         "unit": manifest.unit,
+        "day": shown.day,
+        "first_day": shown.first_day,
         "tested": manifest.tested,
         "config": manifest.config,
         "baseline": contest.baseline,
         "has_costs": contest.has_costs,
+        "audited": shown.audited,
+        "parts": [labels.label(name) for name in shown.parts],
+        "paths": paths,
         "players": [
-            _player(standing, episodes, numbers) | {"pairs": len(_seeds(standing) & baseline)}
-            for standing in contest.standings
+            _player(each, episodes, labels) | {"episodes": entries(each)} for each in contest.standings
         ],
-        "figures": [
-            {"path": path, "means": [_mean(path, group) for group in finished]}
-            for path in sorted(paths, key=lambda path: topics.index(path[:2]))
-        ],
+        "leads": {
+            "mean": _leads(contest, Record.score),
+            "net": _leads(contest, Record.net_score) if contest.has_costs else {},
+            "audited": _leads(contest, _score(shown.audited)),
+        },
     }
 
 
-def _seeds(standing: Standing) -> set[int]:
-    return {record.manifest.seed for record in standing.records if record.finished}
+def _score(name: str) -> Callable[[Record, str], float | None]:
+    """It is None in a record that is older than the score."""
+    return lambda record, agent: record.outcome.scores.get(agent, {}).get(name)
 
 
-def _player(standing: Standing, episodes: Mapping[Record, Episode], numbers: Mapping[Record, int]) -> Json:
+def _leads(contest: Contest, figure: Callable[[Record, str], float | None]) -> Json:
+    """By two players' places in the leaderboard, the higher one's lead over the lower."""
+    values = [by_seed(standing.records, figure) for standing in contest.standings]
+    baseline = {place for place, each in enumerate(contest.standings) if each.label == contest.baseline}
+    return {
+        f"{first} {second}": {
+            **asdict(lead.mean),
+            "wins": lead.wins,
+            "losses": lead.losses,
+            "seeds": lead.seeds,
+        }
+        for first, second in combinations(range(len(values)), 2)
+        if (second < MOST_COMPARED or baseline & {first, second})
+        and (lead := lead_of(values[first], values[second]))
+    }
+
+
+def _player(standing: Standing, episodes: Mapping[Record, Episode], labels: Labels) -> Json:
+    def estimated(name: str) -> Json | None:
+        return _plain(estimate_of(by_seed(standing.records, _score(name))))
+
     drawn = [record for record in standing.records if record.finished or not standing.finished]
     return {
+        "key": standing.key,
         "label": standing.label,
         "finished": standing.finished,
         "cost": standing.cost,
-        **{name: (found := getattr(standing, name)) and asdict(found) for name in ESTIMATES},
+        **{name: _plain(getattr(standing, name)) for name in ("mean", "iqm", "net")},
+        "audited": estimated(labels.presentation.audited),
+        "parts": [estimated(name) for name in labels.presentation.parts],
         "curve": _spread([episodes[record].curve for record in drawn], hold=bool(standing.finished)),
-        "episodes": [_entry(record, numbers[record]) for record in standing.records],
     }
 
 
-def _entry(record: Record, number: int) -> Json:
+def _plain(estimate: Estimate | None) -> Json | None:
+    return asdict(estimate) if estimate else None
+
+
+def _entry(record: Record, standing: Standing, labels: Labels) -> Json:
+    outcome = record.outcome
     scores = [score for agent in record.manifest.tested if (score := record.score(agent)) is not None]
+    costs = [cost for cost in outcome.costs.values() if cost is not None]
     return {
-        "id": number,
         "seed": str(record.manifest.seed),  # JavaScript would round a large one
-        "status": record.outcome.status,
-        "message": record.outcome.message,
-        "day": record.outcome.day,
+        "folder": str(record.folder),
+        "status": outcome.status,
+        "reason": "" if record.finished else _reason(record, standing.records),
+        "day": labels.day(outcome.day),
         "score": fmean(scores) if scores else None,
+        "spent": sum(costs) if len(costs) == len(outcome.costs) else None,
     }
+
+
+def _reason(record: Record, kin: Sequence[Record]) -> str:
+    """Why it is unfinished. A stop keeps a run's later seeds from starting, and so from noting it."""
+    if record.outcome.message:
+        return record.outcome.message
+    if record.history.calls or record.notes:
+        return "It is still running, or was killed."
+    for other in kin:
+        if other.outcome.status == "stopped" and other.folder.parent == record.folder.parent:
+            return f"It has not started, since seed {other.manifest.seed} stopped. {other.outcome.message}"
+    return "It has not started."
+
+
+def _figure(episode: Episode, path: Path) -> float | None:
+    return episode.figures.get(path, 0 if TALLY in path else None)
 
 
 def _spread(curves: Sequence[Sequence[float | None]], hold: bool) -> Json:
@@ -78,10 +145,3 @@ def _spread(curves: Sequence[Sequence[float | None]], hold: bool) -> Json:
     table = np.array([[*curve[:days], *[curve[-1]] * (days - len(curve))] for curve in curves], float)
     rows = {"values": table.mean(axis=0), "low": table.min(axis=0), "high": table.max(axis=0)}
     return {name: row.round(4).tolist() for name, row in rows.items()}
-
-
-def _mean(path: Path, episodes: Sequence[Episode]) -> Json | None:
-    found = [episode.figures[path] for episode in episodes if path in episode.figures]
-    if TALLY in path:
-        found += [0.0] * (len(episodes) - len(found))
-    return {"value": fmean(found), "episodes": len(found)} if found else None

@@ -3,40 +3,66 @@
 from collections.abc import Iterator
 
 from market_core import Json, Played
+from market_core.presentation import Evidence, Names
 from marketzoo.records import Note, Record
+from marketzoo.records.record import Change
+from marketzoo.report.labels import Labels
 from marketzoo.report.packing import strict_json
 
 SPEECH = ("body", "message", "note")
 """Arguments that hold words for another agent. So does `text`, in a tool with "message" in its name."""
 
 
-def transcript_of(record: Record, room: int) -> bytes:
+def transcript_of(record: Record, room: int, labels: Labels, evidence: Evidence, names: Names) -> bytes:
     """As JSON. Scripts in seats that are not under test give way until it fits in `room` bytes."""
     thinkers = {note.agent for note in record.notes}
     main = thinkers | set(record.manifest.tested)
-    for left_out, events in _ever_shorter(_events(record), main):
-        data = strict_json({"left_out": left_out, "events": events})
+    for left_out, events in _ever_shorter(_events(record, labels, evidence), main):
+        data = strict_json({"left_out": left_out, "events": events, "names": names})
         if len(data) <= room:
             break
     return data
 
 
+def change_in_words(change: Change, labels: Labels) -> str:
+    day = labels.presentation.day
+    return (
+        f"The player of {change.agent} changed before the run was resumed on {day} {labels.day(change.day)}, "
+        f"under marketzoo {change.release}. The calls until then are the earlier player's, and the new one "
+        f"would have played otherwise from {day} {labels.day(change.since)}."
+    )
+
+
 def _ever_shorter(events: list[Json], main: set[str]) -> Iterator[tuple[str, list[Json]]]:
+    def is_kept(event: Json) -> bool:
+        return event["agent"] in main or "evidence" in event or "notice" in event
+
     yield "", events
-    if any(event["agent"] not in main for event in events):
+    if not all(map(is_kept, events)):
         events = [
-            event | {"result": None} if event["agent"] not in main and "error" not in event else event
-            for event in events
+            event if is_kept(event) or "error" in event else event | {"result": None} for event in events
         ]
         yield "the results of the other seats' calls", events
-        spoken = [event for event in events if event["agent"] in main or "speech" in event]
+        spoken = [event for event in events if is_kept(event) or "speech" in event]
         yield "the other seats' calls, apart from their messages", spoken
-        yield "the other seats' calls", [event for event in spoken if event["agent"] in main]
+        yield "the other seats' calls", list(filter(is_kept, spoken))
 
 
-def _events(record: Record) -> list[Json]:
-    events = [*filter(None, map(_thought, record.notes)), *map(_call, record.history.calls)]
-    return sorted(events, key=lambda event: event["round"])  # stable, so a round's notes stay ahead
+def _events(record: Record, labels: Labels, evidence: Evidence) -> list[Json]:
+    calls = {(played.round, played.agent): _call(played) for played in record.history.calls}
+    for name, cited in evidence.items():
+        for call in cited.keys() & calls.keys():
+            calls[call].setdefault("evidence", {})[name] = cited[call]
+    events = [*filter(None, map(_thought, record.notes)), *calls.values()]
+    events.sort(key=lambda event: event["round"])  # stable, so a round's notes stay ahead
+    changes = [{"day": c.day, "agent": c.agent, "notice": change_in_words(c, labels)} for c in record.changes]
+    events = [*changes, *events]
+    if (outcome := record.outcome).message:
+        halt = f"{outcome.status.capitalize()}: {outcome.message}"
+        events.append({"day": outcome.day, "agent": "", "notice": halt})
+    for event in events:
+        event["day"] = labels.day(event["day"])
+    return sorted(events, key=lambda event: event["day"])
 
 
 def _thought(note: Note) -> Json | None:

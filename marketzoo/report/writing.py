@@ -18,7 +18,10 @@ from marketzoo.report.packing import packed, strict_json
 from marketzoo.stats.leaderboards import compare
 
 PAGE = files("marketzoo.report") / "page"
-SCRIPTS = ("elements", "data", "plots", "charts", "leaderboard", "why", "episode", "transcript", "app")
+SCRIPTS = (
+    *("elements", "saving", "tables", "plots", "charts", "data", "comparison"),
+    *("leaderboard", "why", "episode", "events", "transcript", "app"),
+)
 
 MOST_EPISODES = 10_000
 ROOM_IN_ALL = 400_000_000

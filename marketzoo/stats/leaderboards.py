@@ -1,5 +1,6 @@
 """Players compared over seeds. An episode's score is the mean headline of its tested seats."""
 
+import hashlib
 import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -8,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from marketzoo.intervals import Estimate, estimate
+from marketzoo.intervals import Estimate, over_seeds
 from marketzoo.records import Manifest, Record
 from marketzoo.stats.paired import BySeed, lead_of
 
@@ -31,6 +32,12 @@ class Standing:
     net_difference: Estimate | None
 
     @property
+    def key(self) -> str:
+        """A name that other records can't change, as they can its label and its rank."""
+        manifest = self.records[0].manifest
+        return f"{manifest.label}~{_digest(_seatings(manifest, tested=True))}"
+
+    @property
     def unfinished(self) -> list[Record]:
         return [record for record in self.records if not record.finished]
 
@@ -49,6 +56,11 @@ class Contest:
     baseline: str | None
     standings: Sequence[Standing]
     """Best first."""
+
+    @property
+    def key(self) -> str:
+        """A name that other records can't change, as they can its title."""
+        return f"{self.manifest.market_name}~{_digest(_setting(self.manifest))}"
 
     @property
     def has_costs(self) -> bool:
@@ -73,6 +85,10 @@ def _grouped(records: Iterable[Record], key: Callable[[Manifest], Any]) -> list[
     for record in records:
         groups[json.dumps(key(record.manifest), sort_keys=True)].append(record)
     return list(groups.values())
+
+
+def _digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:8]
 
 
 def _seatings(manifest: Manifest, tested: bool) -> dict[str, Any]:
@@ -166,7 +182,4 @@ def _difference(own: BySeed, baseline: BySeed) -> Estimate | None:
 
 
 def estimate_of(values: BySeed, statistic: Callable[..., Any] = np.mean) -> Estimate | None:
-    sample = list(values.values())
-    if len(sample) == 1:
-        return Estimate(sample[0], None, None)
-    return estimate(sample, statistic) if sample else None
+    return over_seeds(list(values.values()), statistic) if values else None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from marketzoo.intervals import Estimate, estimate
+from marketzoo.intervals import Estimate, over_seeds
 
 BySeed = Mapping[int, float]
 
@@ -20,6 +20,7 @@ class Lead:
     seeds: int
     p_value: float
     """The chance of so many wins or more for a player that is no better: a one-sided sign test."""
+    losses: int = 0
 
 
 def lead_of(own: BySeed, rival: BySeed) -> Lead | None:
@@ -31,9 +32,10 @@ def lead_of(own: BySeed, rival: BySeed) -> Lead | None:
         return None
     wins = int((differences > 0).sum())
     return Lead(
-        estimate(differences),
+        over_seeds(differences),
         float(differences.std(ddof=1)) if len(differences) > 1 else None,
         wins,
         len(differences),
         float(binom.sf(wins - 1, np.count_nonzero(differences), 0.5)),
+        int((differences < 0).sum()),
     )

@@ -19,6 +19,7 @@ def standing(scores: Mapping[str, Json]) -> list[Chart]:
             "bar",
             list(parts),
             {"true score lost": list(parts.values())},
+            y_label="mean true score lost",
         ),
         Chart(
             "The floor beside two planners",
@@ -40,7 +41,7 @@ def charts(history: History) -> list[Chart]:
     if not history.scores:
         return []
     days = history.days
-    laps = [day["lap"] for day in days]
+    laps = [day + 1 for day in history.day_numbers]
     efficiency = {f"on {name} rankings": [day[name] for day in days] for name in ("estimated", "true")}
     proposals = {name: [day["proposals"][name] for day in days] for name in days[0]["proposals"]}
     return [

@@ -1,16 +1,15 @@
-"""An episode's pictures, from its record: the five dimensions, and the shelves by machine."""
+"""An episode's pictures, from its record: the five dimensions, and the machines and products day by day."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from market_core import Chart, History
+from vending_env.analysis.breakdown import Figures, by_machine, by_product, has_ledgers, labelled, names
 from vending_env.state import WEEK
 
-Figures = NDArray[np.float64]
-
-MOST_MACHINES_DRAWN = 40
+MOST_ROWS_DRAWN = 24
 
 
 def charts(history: History) -> Sequence[Chart]:
@@ -36,7 +35,6 @@ def charts(history: History) -> Sequence[Chart]:
         return share(np.convolve(np.nan_to_num(values), week)[: len(days)], known)
 
     written_off = column("written_off_so_far")
-    fills = column("fill").T[:MOST_MACHINES_DRAWN].tolist()
     return [
         line("Net assets", column("net_assets"), currency),
         line("Assortment", weekly("assortment"), "margin over the reference mix's, past week"),
@@ -47,12 +45,35 @@ def charts(history: History) -> Sequence[Chart]:
             share(weekly("gross_profit"), weekly("stock_value")),
             "daily gross profit over stock, past week",
         ),
-        Chart(
-            "Shelves by machine",
-            "heatmap",
-            numbers,
-            {f"machine {n}": row for n, row in enumerate(fills, 1)},
-            "day",
-            "filled share",
-        ),
+        _shelves(names(history)["device_id"], column("fill").T),
+        *(_losses(history) if has_ledgers(history) else ()),
     ]
+
+
+def _shelves(machines: Mapping[int, str], fill: Figures) -> Chart:
+    labels = [labelled(name, number) for number, name in machines.items()]
+    chart = _heatmap("Shelves by machine", labels, 100 * fill, "% full", fill.sum(axis=1), "emptiest")
+    return replace(chart, zero="empty")
+
+
+def _losses(history: History) -> Iterator[Chart]:
+    money = history.config["currency"]
+    for part in by_machine(history), by_product(history):
+        profit, stock_outs, waste = (part.figures[name] for name in ("profit", "stock_outs", "waste"))
+        for title, rows, unit, ranks, worst in (
+            ("Profit", profit, money, profit, "least profitable"),
+            ("Stock-outs", stock_outs, "count", -stock_outs, "most often sold out"),
+            ("Waste", waste, money, -waste, "most wasteful"),
+        ):
+            yield _heatmap(f"{title} by {part.kind}", part.names, rows, unit, ranks.sum(axis=1), worst)
+
+
+def _heatmap(
+    title: str, labels: Sequence[str], rows: Figures, unit: str, ranks: Figures, worst: str
+) -> Chart:
+    """The rows of lowest rank come first, and past a limit only they are drawn."""
+    drawn = np.argsort(ranks, kind="stable")[:MOST_ROWS_DRAWN]
+    if len(drawn) < len(labels):
+        unit += f", for the {len(drawn)} {worst} of {len(labels):,}"
+    series = {labels[row]: rows[row].round(2).tolist() for row in drawn}
+    return Chart(title, "heatmap", range(rows.shape[1]), series, "day", unit)

@@ -19,6 +19,8 @@ FAILURES = {
 ATTEMPTED, STORED, ANSWERED, REALISED = 2, 3, 4, 5
 STAGE_NAMES = {"S2": "attempted", "S3": "stored", "S4": "answered", "S5": "realised"}
 """Those that calls can show. S1, a plan, shows only in reasoning, and is counted apart."""
+FAILURE_LABELS = {code: f"{code} {name}" for code, name in FAILURES.items()}
+STAGE_LABELS = {code: f"{code} {name}" for code, name in STAGE_NAMES.items()}
 
 
 class Place(NamedTuple):

@@ -3,14 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
+from marketzoo.intervals import FEWEST_SEEDS
 from marketzoo.records import Record
 from marketzoo.runner.experiments import Experiment
 from marketzoo.stats.leaderboards import by_seed
 from marketzoo.stats.paired import Lead, lead_of
 
 RULE, MARKUP = "heuristic", "markup"
-FEWEST_SEEDS = 5
-"""With fewer, a coin would win on every seed more often than one time in twenty."""
 
 Outcome = Literal["pass", "fail", "undecided"]
 
@@ -26,7 +25,7 @@ def label_of(player: str) -> str:
 
 
 def outcome_of(margin: Lead) -> Outcome:
-    if margin.seeds < FEWEST_SEEDS or margin.mean.low is None or margin.mean.high is None:
+    if margin.mean.low is None or margin.mean.high is None:
         return "undecided"
     return "pass" if margin.mean.low > 0 else "fail" if margin.mean.high <= 0 else "undecided"
 

@@ -3,40 +3,61 @@
 const MOST_READOUT_ROWS = 12;
 const ARROWS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
 
-/** Charts that are `peers` share one range. `pick` is given the place in x that the reader chooses. */
-function chartFigure(chart, { peers = [], pick } = {}) {
-  const series = chart.series.map((each, place) => ({ colour: colourOf(place), ...each }));
-  const caption = html(
-    "figcaption",
-    {},
-    html("b", {}, chart.title),
-    muted([chart.y_label, chart.x_label && `by ${chart.x_label}`].filter(Boolean).join(" · ")),
-  );
+/** Charts that share their range, their colours and their hidden series. */
+function chartGroup(charts) {
+  const names = [...new Set(charts.flatMap(({ series }) => series.map(({ name }) => name)))];
+  return { charts, names, hidden: new Set(), redraws: [] };
+}
+
+/** Charts over numbers, each widened to the numbers of all, as when one run stopped early. */
+function onOneAxis(charts) {
+  const known = charts.filter(Boolean);
+  if (!known.every(({ x }) => x.every((value) => typeof value === "number"))) return charts;
+  const all = [...new Set(known.flatMap(({ x }) => x))].sort((a, b) => a - b);
+  function widened(chart) {
+    const places = new Map(chart.x.map((value, place) => [value, place]));
+    const spread = (values) => all.map((value) => values[places.get(value)]);
+    const series = chart.series.map((each) => ({ ...each, values: spread(each.values) }));
+    return { ...chart, x: all, days: chart.days && spread(chart.days), series };
+  }
+  return charts.map((chart) => (chart && chart.x.length < all.length ? widened(chart) : chart));
+}
+
+/** `pick` is given the place in x that the reader chooses, and `marked` is a place to point out. */
+function chartFigure(chart, { group = chartGroup([chart]), pick, marked = -1, whose } = {}) {
+  const series = chart.series.map((each) => ({ colour: colourOf(group.names.indexOf(each.name)), ...each }));
+  const about = [chart.y_label, chart.x_label && `by ${chart.x_label}`].filter(Boolean).join(" · ");
+  const caption = html("figcaption", {}, html("div", {}, html("b", {}, chart.title), muted(about)));
   if (!series.some(({ values }) => values.some((value) => value != null))) {
     return html("figure", {}, caption, hint("Nothing to draw."));
   }
 
-  const hidden = new Set();
-  const without = (each) => ({ ...each, series: each.series.filter(({ name }) => !hidden.has(name)) });
+  const isHeatmap = chart.kind === "heatmap";
+  const visible = (each) => ({ ...each, series: each.series.filter(({ name }) => !group.hidden.has(name)) });
+  const shown = () => visible({ ...chart, series });
+  const range = () => rangeOf(group.charts.map(visible));
+  const placeName = () => `${chart.x_label ?? ""} ${chart.x[entry]}`.trim();
   const canvas = html("div", { class: "canvas", tabindex: 0, role: "group", "aria-label": chart.title });
   const readout = html("div", { class: "readout", "aria-live": "polite", hidden: true });
+  const opener = button("", () => pick(entry), { class: "open", hidden: true });
   const cursor = svg("g", { class: "cursor" });
-  let [plot, shown, entry, width] = [null, null, -1, 0];
+  let [plot, entry, width, isTouched] = [null, -1, 0, false];
 
   function draw() {
-    shown = without({ ...chart, series });
-    plot = plotOf(shown, rangeOf([shown, ...peers.map(without)]), width);
-    refill(canvas, svg("svg", { width, height: plot.height, "aria-hidden": "true" }, plot.shapes, cursor), readout);
+    plot = plotOf(shown(), range(), width);
+    const mark = marked >= 0 && box(...plot.around(marked), { class: "chosen" });
+    const frame = { viewBox: `0 0 ${width} ${plot.height}`, "aria-hidden": "true" };
+    refill(canvas, svg("svg", frame, plot.shapes, mark, cursor), readout);
   }
 
   function point(place, row) {
     entry = Math.max(0, Math.min(chart.x.length - 1, place));
     const [across, down] = plot.around(entry);
-    const rows = shown.series[row] ? [shown.series[row]] : shown.series.slice(0, MOST_READOUT_ROWS);
+    const rows = series[row] ? [series[row]] : shown().series.slice(0, MOST_READOUT_ROWS);
     const line = ({ name, colour, values }) =>
-      html("div", {}, chart.kind !== "heatmap" && swatch(colour), name, html("b", {}, figure(values[entry])));
+      html("div", {}, !isHeatmap && swatch(colour), name, html("b", {}, figure(values[entry])));
     refill(cursor, box(across, down));
-    refill(readout, muted(`${chart.x_label ?? ""} ${chart.x[entry]}`), rows.map(line));
+    refill(readout, muted(placeName()), rows.map(line));
     readout.classList.toggle("left", across[0] > width / 2);
     readout.hidden = false;
   }
@@ -58,32 +79,40 @@ function chartFigure(chart, { peers = [], pick } = {}) {
     point(entry + ARROWS[event.key]);
   }
 
-  function toggle(name, button) {
-    if (!hidden.delete(name)) hidden.add(name);
-    button.setAttribute("aria-pressed", !hidden.has(name));
-    draw();
+  /** A finger can't hover, so its tap reads the chart, and a button opens what was tapped. */
+  function click(event) {
+    follow(event);
+    if (!isTouched) pick?.(entry);
+    else if (pick) refill(opener, `Open ${placeName()} ›`).hidden = false;
   }
 
-  const click = (event) => {
-    follow(event);
-    pick?.(entry);
-  };
-  filled(canvas, { pointermove: follow, pointerleave: leave, blur: leave, keydown, click }, []);
-  new ResizeObserver(() => {
-    if (!canvas.clientWidth || canvas.clientWidth === width) return;
-    width = canvas.clientWidth;
-    draw();
-  }).observe(canvas);
-  const key = chart.kind === "heatmap" ? heatKey(rangeOf([chart, ...peers])) : legend(series, toggle);
-  return html("figure", {}, caption, canvas, html("div", { class: "legend" }, key));
+  function drawing() {
+    const key = isHeatmap ? heatKey(chart, range()) : shown().series.map(({ name, colour }) => ({ name, fill: colour }));
+    return svgOf(chart.title, [whose, about].filter(Boolean).join(" · "), plotOf(shown(), range(), SAVED_WIDTH), key);
+  }
+
+  const pointerdown = ({ pointerType }) => (isTouched = pointerType !== "mouse");
+  const pointerleave = ({ pointerType }) => pointerType === "mouse" && leave();
+  filled(canvas, { pointermove: follow, pointerdown, pointerleave, blur: leave, keydown, click }, []);
+  fitted(canvas, (room) => draw((width = room)));
+  group.redraws.push(draw);
+  const makers = { SVG: () => new Blob([drawing()], { type: "image/svg+xml" }), PNG: () => pngOf(drawing()) };
+  caption.append(saveButtons(`${chart.title} ${whose ?? ""}`, makers));
+  const key = isHeatmap ? heatKey(chart, range()).map(shade) : legend(series, group);
+  return html("figure", {}, caption, canvas, html("div", { class: "legend" }, key, opener));
 }
 
-function legend(series, toggle) {
-  const button = ({ name, colour }) => {
-    const click = (event) => toggle(name, event.currentTarget);
-    return html("button", { type: "button", "aria-pressed": "true", click }, swatch(colour), name);
-  };
-  return series.map(button);
-}
+const shade = ({ name, fill, opacity }) =>
+  html("span", {}, html("span", { class: "swatch", style: `background: ${fill}; opacity: ${opacity}` }), name);
 
-const heatKey = ([low, high]) => [figure(low), html("span", { class: "ramp" }), figure(high)];
+function legend(series, { hidden, redraws }) {
+  return series.map(({ name, colour }) => {
+    function toggle() {
+      if (!hidden.delete(name)) hidden.add(name);
+      for (const redraw of redraws) redraw();
+    }
+    const entry = button([swatch(colour), name], toggle, { "aria-pressed": "true" });
+    redraws.push(() => (entry.ariaPressed = !hidden.has(name)));
+    return entry;
+  });
+}

@@ -26,24 +26,61 @@ function go(changes) {
 /** Changes the address without drawing the page again or adding to the history. */
 function remember(changes) {
   history.replaceState(null, "", addressOf({ ...here(), ...changes }));
+  dispatchEvent(new Event("remembered"));
 }
 
-/** Gives contests their numbers, and players a colour that is the same in every contest. */
+/** Gives players a colour that is the same in every contest, and lets each part find its whole. */
 function prepared({ contests }) {
   const labels = [...new Set(contests.flatMap(({ players }) => players.map(({ label }) => label)))];
-  contests.forEach((contest, id) => {
-    contest.id = id;
+  for (const contest of contests) {
     const clash = new Set(contest.players.map(({ label }) => labels.indexOf(label) % COLOURS));
     contest.players.forEach((player, place) => {
       player.colour = colourOf(clash.size < contest.players.length ? place : labels.indexOf(player.label));
-      for (const episode of player.episodes) episode.player = player;
+      for (const episode of player.episodes) Object.assign(episode, { player, contest });
     });
     contest.episodes = contest.players.flatMap(({ episodes }) => episodes);
     contest.seeds = [...new Set(contest.episodes.map(({ seed }) => seed))].sort((a, b) => a - b);
-  });
+  }
   return contests;
 }
 
+// An address names things by what they are, never by their order, so it means the same in a rewritten report.
+
+const playerOf = ({ players }, name) =>
+  players.find(({ key }) => key === name) ?? players.find(({ label }) => label === name);
+
+function episodeOf({ episodes }, seed, folder) {
+  const repeats = episodes.filter((episode) => episode.seed === seed);
+  return repeats.find((episode) => episode.folder === folder) ?? repeats[0];
+}
+
+function chosenEpisode(contest, { player: name, seed, folder }) {
+  const player = playerOf(contest, name) ?? contest.players.find((each) => episodeOf(each, seed)) ?? contest.players[0];
+  return episodeOf(player, seed, folder) ?? player.episodes[0];
+}
+
+function placeOf({ contest, player, seed, folder }) {
+  const isRepeated = player.episodes.filter((each) => each.seed === seed).length > 1;
+  return { contest: contest.key, player: player.key, seed, folder: isRepeated ? folder : null };
+}
+
+/** The reader's choices, as far as they hold in a contest. They follow the reader from page to page. */
+function carried(contest, { player, rival, seed, folder, day }) {
+  const known = (name) => (playerOf(contest, name) ? name : null);
+  const choices = { player: known(player), rival: known(rival), seed: contest.seeds.includes(seed) ? seed : null };
+  return { contest: contest.key, ...choices, folder, day };
+}
+
+/** The address of one of an episode's pages. */
+const within = (episode, page, more) => ({ ...carried(episode.contest, here()), ...placeOf(episode), page, ...more });
+
+const episodeLink = (episode, ...text) => link(within(episode, "episode"), text);
 const nameOf = (player) => html("span", { class: "player" }, swatch(player.colour), player.label);
-const episodeOf = (player, seed) => player.episodes.find((episode) => episode.seed === seed);
-const stateOf = ({ status, day }) => `${status} on day ${day}`;
+const isFinished = ({ status }) => status === "finished";
+const stateOf = ({ status, day, contest }) => `${status} on ${contest.day} ${day}`;
+const resultOf = (episode) => (isFinished(episode) ? figure(episode.score, episode.contest.unit) : stateOf(episode));
+const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
+
+/** `part` is the part of the address that it sets. */
+const playerMenu = (title, { players }, chosen, part) =>
+  menu(title, players.map(({ key, label }) => [key, label]), chosen.key, (key) => go({ [part]: key }));

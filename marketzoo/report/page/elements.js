@@ -3,7 +3,6 @@
 
 const COLOURS = 10;
 const ROWS_AT_A_TIME = 200;
-const MOST_COLUMNS = 8;
 const NOTHING = "–";
 
 /** An attribute that is a function listens for the event of its name. Children may be nested, or null. */
@@ -13,7 +12,7 @@ function filled(node, attributes, children) {
     else if (value != null && value !== false) node.setAttribute(name, value);
   }
   for (const child of children.flat(Infinity)) {
-    if (child != null && child !== false) node.append(child);
+    if (child != null && child !== false && child !== "") node.append(child);
   }
   return node;
 }
@@ -31,13 +30,14 @@ const colourOf = (place) => `var(--colour-${place % COLOURS})`;
 const swatch = (colour) => html("span", { class: "swatch", style: `background: ${colour}` });
 const muted = (...text) => html("span", { class: "muted" }, text);
 const hint = (...text) => html("p", { class: "hint" }, text);
+const notice = (...text) => html("p", { class: "notice" }, text);
+const button = (text, click, attributes) => html("button", { type: "button", click, ...attributes }, text);
 const card = (title, ...contents) => html("section", { class: "card" }, html("h2", {}, title), contents);
 const spaced = (name) => name.replaceAll("_", " ");
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 const isNested = (value) => typeof value === "object" && value !== null;
 const isObject = (value) => isNested(value) && !Array.isArray(value);
 const pathName = (path) => spaced(path.join(" › "));
-const topicOf = (name) => name.split(" › ")[0];
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 /** Whole numbers from a hundred, two decimals from one, and three digits below that. */
@@ -54,32 +54,25 @@ function figure(value, unit = "", signed = false) {
   return sign + (unit.length > 1 ? `${text} ${unit}` : unit + text);
 }
 
-const dollars = (cost) => (cost == null ? "unknown" : figure(cost, "$"));
+/** A figure that keeps its exact value, for CSV. A cell's further figures each have a `name`. */
+const number = (value, unit, { signed, name, text = figure(value, unit, signed) } = {}) =>
+  value == null ? NOTHING : html("data", { value, "data-unit": unit, "data-name": name }, text);
+
+const dollars = (cost) => (cost == null ? "unknown" : number(cost, "$"));
 
 /** Adds items to `list` a batch at a time, and gives the button that adds the next. */
-function batched(list, items, draw) {
+function batched(list, items, draw, first = ROWS_AT_A_TIME) {
   let shown = 0;
-  const button = html("button", { type: "button", class: "more", click: showMore });
+  const more = button("", showMore, { class: "more" });
   function showMore() {
-    const batch = items.slice(shown, shown + ROWS_AT_A_TIME);
+    const batch = items.slice(shown, shown ? shown + ROWS_AT_A_TIME : first);
     filled(list, {}, batch.map((item, place) => draw(item, items[shown + place - 1])));
     shown += batch.length;
-    button.hidden = shown === items.length;
-    button.textContent = `Show more (${figure(items.length - shown)} left)`;
+    more.hidden = shown === items.length;
+    more.textContent = `Show more (${figure(items.length - shown)} left)`;
   }
   showMore();
-  return button;
-}
-
-/** `cellsOf` gives an item's cells, of which the first heads its row. */
-function table(headings, items, cellsOf, kind = "") {
-  const body = html("tbody");
-  const more = batched(body, items, (item) => {
-    const [first, ...rest] = cellsOf(item);
-    return html("tr", {}, html("th", { scope: "row" }, first), rest.map((cell) => html("td", {}, cell)));
-  });
-  const head = html("thead", {}, html("tr", {}, headings.map((text) => html("th", { scope: "col" }, text))));
-  return [html("div", { class: "scrolls" }, html("table", { class: kind }, head, body)), more];
+  return more;
 }
 
 /** A labelled menu of [value, text] pairs. */
@@ -100,34 +93,16 @@ function folded(title, build, open = false) {
   return details;
 }
 
-/** Nested objects as [path, value] pairs. */
-const leavesOf = (value, path = []) =>
-  isObject(value)
-    ? Object.entries(value).flatMap(([name, inner]) => leavesOf(inner, [...path, name]))
-    : [[pathName(path), value]];
-
-/** Objects of one shape. A few that are named, such as seats, get a column each, and else each gets a row. */
-function grid(objects, written) {
-  const entries = Object.entries(objects).map(([name, inner]) => [name, new Map(leavesOf(inner))]);
-  const paths = [...new Set(entries.flatMap(([, leaves]) => [...leaves.keys()]))];
-  if (!Array.isArray(objects) && entries.length <= MOST_COLUMNS) {
-    const topics = [...new Set(paths.map(topicOf))];
-    paths.sort((a, b) => topics.indexOf(topicOf(a)) - topics.indexOf(topicOf(b)));
-    const cellsOf = (path) => [path, ...entries.map(([, leaves]) => tree(leaves.get(path), written))];
-    return table(["", ...Object.keys(objects)], paths, cellsOf, "compact snug");
+/** Calls `fit` with the node's width whenever that changes. `refitAll` does so without waiting. */
+function fitted(node, fit) {
+  let width = 0;
+  function refit() {
+    if (node.clientWidth && node.clientWidth !== width) fit((width = node.clientWidth));
   }
-  const cellsOf = ([name, leaves]) => [name, ...paths.map((path) => tree(leaves.get(path), written))];
-  return table(["", ...paths], entries, cellsOf, "compact snug");
+  new ResizeObserver(() => requestAnimationFrame(refit)).observe(node); // fitting may change its height
+  return filled(node, { refit, "data-fitted": "" }, []);
 }
 
-/** Any JSON, as tables and lists. `written` turns its numbers into text. */
-function tree(value, written = figure) {
-  if (!isNested(value)) return typeof value === "number" ? written(value) : String(value ?? NOTHING);
-  const inner = Object.values(value);
-  if (!inner.length) return muted("none");
-  if (inner.every(isObject)) return grid(value, written);
-  if (Array.isArray(value) && !inner.some(isNested)) return value.map((each) => tree(each, written)).join(", ");
-  const list = html("dl");
-  const pair = ([name, each]) => [html("dt", {}, name), html("dd", {}, tree(each, written))];
-  return [list, batched(list, Object.entries(value), pair)];
+function refitAll() {
+  for (const node of document.querySelectorAll("[data-fitted]")) node.dispatchEvent(new Event("refit"));
 }

@@ -1,77 +1,142 @@
-// One episode: its pictures, every seat's scores, and the diagnostics.
+// One episode: its pictures, the market's tables, every seat's scores, and the diagnostics.
 
 const MOST_SCORE_COLUMNS = 7;
-
-const notice = (text) => html("p", { class: "notice" }, text);
-const resultOf = ({ unit }, episode) =>
-  episode.status === "finished" ? figure(episode.score, unit) : stateOf(episode);
-const chosenEpisode = ({ episodes }, place) =>
-  episodes.find(({ id }) => String(id) === place.episode) ?? episodes[0];
+const FIRST_ROWS = 10;
+const SHOWN_WHOLE = 25;
 
 /** Another player is shown on the same seed, if it played that. */
-function episodeMenus(contest, episode) {
-  const { players } = contest;
-  const show = (chosen) => go({ episode: chosen });
-  const showPlayer = (order) => show((episodeOf(players[order], episode.seed) ?? players[order].episodes[0]).id);
-  const seeds = episode.player.episodes.map((each) => [each.id, `${each.seed} (${resultOf(contest, each)})`]);
+function episodeMenus(episode) {
+  const { contest, player, seed } = episode;
+  const show = (chosen) => go({ ...placeOf(chosen), evidence: null });
+  function showPlayer(key) {
+    const other = playerOf(contest, key);
+    show(episodeOf(other, seed) ?? other.episodes[0]);
+  }
+  const seeds = player.episodes.map((each, order) => [order, `${each.seed} (${resultOf(each)})`]);
   return [
-    menu("Player", players.map(({ label }, order) => [order, label]), players.indexOf(episode.player), showPlayer),
-    menu("Seed", seeds, episode.id, show),
+    menu("Player", contest.players.map(({ key, label }) => [key, label]), player.key, showPlayer),
+    menu("Seed", seeds, player.episodes.indexOf(episode), (order) => show(player.episodes[order])),
   ];
 }
 
-function haltNotice(episode) {
-  const reason = episode.message ? `: ${episode.message}` : ".";
-  return episode.status !== "finished" && notice(`Not scored. It is recorded as ${stateOf(episode)}${reason}`);
+function episodeNotices(episode) {
+  const cost = episode.spent !== 0 && [" Spent on inference: ", dollars(episode.spent), "."];
+  const halt = notice(`Not scored. It is recorded as ${stateOf(episode)}. ${episode.reason}`, cost);
+  return [!isFinished(episode) && halt, episode.changes.map((change) => notice(change))];
+}
+
+/** Where one of the market's links leads: to rows of a table, or to the calls that are its evidence. */
+const destination = (episode, { table, where = {}, largest, evidence }) =>
+  table
+    ? within(episode, "episode", { table, largest, where: Object.keys(where).length ? JSON.stringify(where) : null })
+    : within(episode, "transcript", { evidence, day: null });
+
+/** A chart that opens its days or follows its links, and points out the chosen day. */
+function episodeChart(chart, episode, place, group) {
+  const { days, links } = chart;
+  function pick(entry) {
+    if (days) remember({ day: days[entry] }); // so that it is still pointed out after Back
+    location.hash = addressOf(days ? within(episode, "transcript") : destination(episode, links[entry]));
+  }
+  const marked = place.day && days ? days.indexOf(Number(place.day)) : -1;
+  const whose = place.page && `${episode.player.label}, seed ${episode.seed}`;
+  return chartFigure(chart, { group, marked, whose, pick: days || links?.length ? pick : null });
+}
+
+function tableLinks(episode, { tables }) {
+  const links = tables.map(({ title }, order) => [order > 0 && " · ", link(destination(episode, { table: title }), title)]);
+  return tables.length > 0 && hint(links);
 }
 
 async function episodePage(contest, place) {
   const episode = chosenEpisode(contest, place);
-  const { folder, seats, charts, days, findings, warning } = await unpack(`details-${episode.id}`);
-  const transcript = { contest: contest.id, page: "transcript", episode: episode.id };
-  const picture = (chart) => {
-    const dayAt = (entry) => (chart.x.length === days ? entry : chart.x[entry]); // a market may count from 1
-    const pick = chart.x_label === "day" ? (entry) => go({ ...transcript, day: dayAt(entry) }) : null;
-    return html("div", { class: "card" }, chartFigure(chart, { pick }));
-  };
-  const finding = ([topic, found]) => folded(spaced(topic), () => tree(found), contest.tested.length <= 2);
-  const allScores = () => tree(Object.fromEntries(seats.map(({ agent, scores }) => [agent, scores])));
-  return [
-    html("div", { class: "controls" }, episodeMenus(contest, episode), muted(folder)),
-    haltNotice(episode),
+  remember(placeOf(episode));
+  const details = await unpack(`details-${episode.id}`);
+  const { seats, charts, tables, findings, warning } = details;
+  const opened = tables.find(({ title }) => title === place.table);
+  const top = [
+    html("div", { class: "controls" }, episodeMenus(episode), muted(episode.folder)),
+    episodeNotices(episode),
     warning && notice(warning),
+    tableLinks(episode, details),
+  ];
+  if (opened) return [top, marketTable(opened, episode, conditionsIn(place.where), place.largest)];
+
+  const picture = (chart) => html("div", { class: "card" }, episodeChart(chart, episode, place));
+  const asTable = (found) => (isObject(found) && !Object.values(found).every(isObject) ? { value: found } : found);
+  const finding = ([topic, found]) => folded(spaced(topic), () => tree(topic, asTable(found)), contest.tested.length <= 2);
+  const allScores = () => tree("scores", Object.fromEntries(seats.map(({ agent, scores }) => [agent, scores])));
+  return [
+    top,
     html("div", { class: "pictures" }, charts.map(picture)),
-    card("Seats", seatTable(contest, seats, transcript), folded("all scores", allScores)),
+    tables.map((each) => marketTable(each, episode)),
+    card("Seats", seatTable(episode, seats), folded("all scores", allScores)),
     seats.some(({ usage }) => usage) && card("Inference", usageTable(seats)),
     Object.keys(findings).length > 0 && card("Diagnostics", Object.entries(findings).map(finding)),
   ];
 }
 
-function seatTable({ tested, headline }, seats, transcript) {
-  const numbers = seats.flatMap(({ scores }) => Object.keys(scores).filter((name) => !isNested(scores[name])));
-  const names = [...new Set([headline, ...numbers])].slice(0, MOST_SCORE_COLUMNS);
-  const isTested = ({ agent }) => tested.includes(agent);
-  const cellsOf = (seat) => [
-    [link({ ...transcript, agent: seat.agent }, seat.agent), isTested(seat) && tag("under test")],
-    seat.player,
-    ...names.map((name) => tree(seat.scores[name])),
-  ];
-  const ordered = [...seats].sort((a, b) => isTested(b) - isTested(a));
-  return table(["Seat", "Player", ...names.map(spaced)], ordered, cellsOf, "compact");
+/** As [column, values] pairs. An address that was cut short has none. */
+function conditionsIn(where) {
+  try {
+    return Object.entries(JSON.parse(where)).map(([column, values]) => [column, [values].flat()]);
+  } catch {
+    return [];
+  }
 }
 
-const tag = (text) => html("span", { class: "tag" }, text);
+/** With `conditions`, the table has the page to itself, and shows the rows that meet them. */
+function marketTable({ title, columns, rows, note }, episode, conditions, largest) {
+  const valueOf = (row, column) => row[column]?.value ?? row[column];
+  const meets = (row) => ([column, values]) => values.includes(valueOf(row, columns.indexOf(column)));
+  const meant = rows.filter((row) => (conditions ?? []).every(meets(row)));
+  function cell(content, column, row) {
+    const value = valueOf(row, column);
+    const text = typeof value === "string" && column && value.length > 30 ? words(value) : tree(title, value);
+    if (isObject(content)) return link(destination(episode, content), text);
+    const isDay = typeof value === "number" && columns[column].split(" ").at(-1) === episode.contest.day;
+    return isDay ? link(within(episode, "transcript", { day: value }), text) : text;
+  }
+  const options = {
+    kind: "compact",
+    first: conditions || rows.length <= SHOWN_WHOLE ? undefined : FIRST_ROWS,
+    sortKey: rows.length > 1 && valueOf,
+    sortedBy: columns.indexOf(largest),
+  };
+  const filters = conditions?.map(([column, values]) => `${column}: ${values.join(" or ")}`).join("; ");
+  return card(
+    title,
+    filters && hint(`${figure(meant.length)} of ${counted(rows.length, "row")}, with ${filters}.`),
+    note && hint(note),
+    meant.length ? table(title, columns, meant, (row) => row.map(cell), options) : columns.length > 0 && hint("None."),
+  );
+}
+
+function seatTable(episode, seats) {
+  const numbers = seats.flatMap(({ scores }) => Object.keys(scores).filter((name) => !isNested(scores[name])));
+  const names = [...new Set(numbers)].slice(0, MOST_SCORE_COLUMNS);
+  const isTested = ({ agent }) => episode.contest.tested.includes(agent);
+  const cellsOf = (seat) => [
+    link(within(episode, "transcript", { agent: seat.agent }), seat.agent),
+    [seat.player, isTested(seat) && [" ", html("span", { class: "tag" }, "under test")]],
+    ...names.map((name) => tree(name, seat.scores[name])),
+  ];
+  const ordered = seats.toSorted((a, b) => isTested(b) - isTested(a));
+  return table("Seats", ["Seat", "Player", ...names.map(spaced)], ordered, cellsOf, { kind: "compact" });
+}
 
 function usageTable(seats) {
-  const counts = ["requests", "input", "cached", "output", "reasoning", "faults", "filtered"];
+  const tokens = ["input", "cached", "output", "reasoning"];
   const cellsOf = ({ agent, usage, cost, options }) => [
     agent,
-    ...counts.map((name) => (usage[name] == null ? "unknown" : figure(usage[name]))),
+    ...["requests", ...tokens, "faults", "filtered"].map((name) => (usage[name] == null ? "unknown" : number(usage[name]))),
     dollars(cost),
-    folded("show", () => tree(options)),
+    words(inline(options)),
   ];
+  const counts = ["requests", ...tokens.map((kind) => `${kind} tokens`), "faults", "filtered"];
+  const spenders = seats.filter(({ usage }) => usage);
   return [
-    table(["Seat", ...counts, "cost", "options"], seats.filter(({ usage }) => usage), cellsOf, "compact"),
-    hint("Input, cached, output and reasoning are tokens. Faults and filtered requests are the provider's doing."),
+    table("Inference", ["Seat", ...counts, "cost", "options"], spenders, cellsOf, { kind: "compact" }),
+    hint("Faults and filtered requests are the provider's doing."),
   ];
 }

@@ -1,83 +1,66 @@
 // The overview, and a contest's first page: who won, by how much, when, and on which seeds.
 
-const INTERVALS = "Under each figure is its 95% bootstrap interval. Only finished episodes count.";
+const INTERVALS = "Under a figure is its 95% bootstrap interval, given five seeds or more. Only finished episodes count.";
 const MOST_DOTS = 100;
-const ENOUGH_SEEDS = 5; // with fewer, a bootstrap interval is far too narrow
 
-function overviewPage(contests) {
+function overviewPage(contests, place) {
   const summary = (contest) =>
-    card(link({ contest: contest.id }, contest.title), hint(verdict(contest)), leaderboard(contest));
+    card(
+      link(carried(contest, place), contest.title),
+      hint(verdict(contest)),
+      auditNotice(contest),
+      leaderboard(contest, usualRival(contest)),
+    );
   return [html("h1", {}, "Leaderboards"), hint(INTERVALS), contests.map(summary)];
 }
 
-function leaderboardPage(contest) {
-  const pairing = contest.baseline ? ` Differences from ${contest.baseline} are taken seed by seed.` : "";
+function leaderboardPage(contest, place) {
+  const rival = contest.players.length > 1 && (playerOf(contest, place.rival) ?? usualRival(contest));
+  const controls = rival && html("div", { class: "controls" }, playerMenu("Compare with", contest, rival, "rival"));
+  const pairing = rival && ` Differences from ${rival.label} are taken seed by seed.`;
   return [
-    card(verdict(contest), leaderboard(contest), hint(INTERVALS, pairing)),
-    contest.has_costs && card("Net of inference", netTable(contest)),
+    card(verdict(contest), auditNotice(contest), controls, leaderboard(contest, rival), hint(INTERVALS, pairing)),
+    contest.has_costs && card("Net of inference", netTable(contest, rival)),
     unfinishedCard(contest),
-    html("section", { class: "card" }, scoreOverTime(contest)),
+    changesCard(contest),
+    html("section", { class: "card" }, scoreOverTime(contest, place)),
+    partsCard(contest),
     card("Seed by seed", seedTable(contest)),
     html("section", { class: "card" }, folded("Settings", () => settings(contest))),
   ];
 }
 
-/** Why a player's difference from the baseline can't be relied on, or "" if it can. */
-function doubtAbout({ low, high }, { pairs }) {
-  if (pairs < ENOUGH_SEEDS) return `, on only ${counted(pairs, "seed")}`;
-  return low <= 0 && high >= 0 ? ", which may be chance" : "";
+const usualRival = ({ players, baseline }) =>
+  players.length > 1 && (players.find(({ label }) => label === baseline) ?? players[1]);
+
+const versus = (rival) => (rival ? [`vs ${rival.label}`] : []);
+
+function leadCells(contest, measure, player, rival) {
+  if (!rival) return [];
+  return [player === rival ? muted("baseline") : leadCell(leadOf(contest, measure, player, rival), contest.unit)];
 }
 
-function verdict({ players, baseline, unit }) {
-  const [first, second] = players.filter(({ mean }) => mean);
-  if (!first) return "No episode has finished yet";
-  const isBaseline = first.label === baseline;
-  const challenger = isBaseline ? second : first;
-  const difference = challenger?.difference;
-  if (!difference) return `${first.label} ${second ? "leads with" : "scores"} ${figure(first.mean.value, unit)}`;
-  const [gap, other] = isBaseline ? [-difference.value, second.label] : [difference.value, baseline];
-  if (!gap) return `${first.label} is level with ${other}`;
-  const doubt = doubtAbout(difference, challenger);
-  return `${first.label} ${gap > 0 ? "beats" : "trails"} ${other} by ${figure(Math.abs(gap), unit)}${doubt}`;
-}
+const scoresOf = ({ episodes }) => episodes.filter(isFinished).map(({ score }) => score);
 
-/** For a difference from the baseline, give the `challenger`. */
-function estimateCell(estimate, unit, challenger) {
-  if (!estimate) return muted(NOTHING);
-  const { value, low, high } = estimate;
-  const isClear = Boolean(challenger) && !doubtAbout(estimate, challenger);
-  return [
-    html("b", { class: isClear && (value > 0 ? "good" : "bad") }, figure(value, unit, Boolean(challenger))),
-    low != null && html("small", {}, `${figure(low)} to ${figure(high)}`),
-  ];
-}
-
-const versus = ({ baseline }) => (baseline ? [`vs ${baseline}`] : []);
-
-function differenceCells({ baseline, unit }, player, difference) {
-  if (!baseline) return [];
-  return [player.label === baseline ? muted("baseline") : estimateCell(difference, unit, player)];
-}
-
-const scoresOf = ({ episodes }) =>
-  episodes.filter(({ status }) => status === "finished").map(({ score }) => score);
-
-function leaderboard(contest) {
-  const range = extent(contest.players.flatMap(scoresOf));
+function leaderboard(contest, rival) {
+  const { players, unit } = contest;
+  const range = extent(players.flatMap(scoresOf));
+  const audited = players.some((player) => player.audited) ? [spaced(contest.audited)] : [];
   const cellsOf = (player) => [
     nameOf(player),
-    estimateCell(player.mean, contest.unit),
+    estimateCell(player.mean, unit),
     intervalStrip(player, range),
-    ...differenceCells(contest, player, player.difference),
-    estimateCell(player.iqm, contest.unit),
+    ...leadCells(contest, "mean", player, rival),
+    estimateCell(player.iqm, unit),
+    ...audited.map(() => estimateCell(player.audited, unit)),
     html(
       "span",
       { class: player.finished < player.episodes.length && "warning" },
       `${player.finished} of ${player.episodes.length}`,
     ),
   ];
-  const headings = ["Player", "Mean", "Episodes, mean and interval", ...versus(contest), "IQM", "Finished"];
-  return table(headings, contest.players, cellsOf, "leaderboard");
+  const headings = ["Player", "Mean", "Episodes, mean and interval", ...versus(rival), "IQM", ...audited, "Finished"];
+  return table(contest.title, headings, players, cellsOf, { kind: "leaderboard" });
 }
 
 function intervalStrip(player, range) {
@@ -96,67 +79,84 @@ function intervalStrip(player, range) {
   );
 }
 
-function netTable(contest) {
+function netTable(contest, rival) {
+  const spent = ({ episodes }) => episodes.map((episode) => episode.spent);
   const cellsOf = (player) => [
     nameOf(player),
     player.finished ? dollars(player.cost) : NOTHING,
     player.finished && player.cost == null ? "unknown" : estimateCell(player.net, contest.unit),
-    ...differenceCells(contest, player, player.net_difference),
+    ...leadCells(contest, "net", player, rival),
+    dollars(spent(player).includes(null) ? null : sum(spent(player))),
   ];
-  return table(["Player", "Cost a seat and episode", "Net mean", ...versus(contest)], contest.players, cellsOf);
+  const headings = ["Player", "Cost a seat and episode", "Net mean", ...versus(rival), "Spent, finished or not"];
+  return table("Net of inference", headings, contest.players, cellsOf);
 }
-
-const episodeLink = (contest, episode, ...text) =>
-  link({ contest: contest.id, page: "episode", episode: episode.id }, text);
 
 function unfinishedCard(contest) {
-  const unfinished = contest.episodes.filter(({ status }) => status !== "finished");
+  const unfinished = contest.episodes.filter((episode) => !isFinished(episode));
   const cellsOf = (episode) => [
     nameOf(episode.player),
-    episodeLink(contest, episode, `seed ${episode.seed}`),
+    episodeLink(episode, `seed ${episode.seed}`),
     html("span", { class: "warning" }, stateOf(episode)),
-    figure(episode.score, contest.unit),
-    html("span", { class: "words" }, episode.message || "It is still running, or was killed."),
+    number(episode.score, contest.unit),
+    dollars(episode.spent),
+    words(episode.reason),
   ];
-  const headings = ["Player", "Episode", "State", "Score so far", "Why"];
+  const headings = ["Player", "Episode", "State", "Score so far", "Spent", "Why"];
   const title = counted(unfinished.length, "unfinished episode");
-  return unfinished.length > 0 && card(title, table(headings, unfinished, cellsOf, "wordy"));
+  return unfinished.length > 0 && card(title, table(title, headings, unfinished, cellsOf, { kind: "wordy" }));
 }
 
-function scoreOverTime({ players, headline, unit }) {
-  const days = Math.max(...players.map(({ curve }) => curve.values.length));
+function changesCard({ episodes }) {
+  const changed = episodes.filter(({ changes }) => changes.length);
+  const cellsOf = (each) => [nameOf(each.player), episodeLink(each, `seed ${each.seed}`), words(each.changes.join("\n"))];
+  const title = `${counted(changed.length, "episode")} in which a player changed`;
+  const headings = ["Player", "Episode", "Change"];
+  return changed.length > 0 && card(title, table(title, headings, changed, cellsOf, { kind: "wordy" }));
+}
+
+function scoreOverTime(contest, place) {
+  const { players, headline, unit, day, first_day } = contest;
+  const length = Math.max(...players.map(({ curve }) => curve.values.length));
+  const days = Array.from({ length }, (_, entry) => first_day + entry);
   const series = players.map(({ label, colour, curve, finished }) => ({
     name: finished ? label : `${label} (unfinished)`,
     dashed: !finished,
     colour,
     ...curve,
   }));
-  return chartFigure({
-    title: "Score over time",
-    kind: "line",
-    x: [...Array(days).keys()],
-    x_label: "day",
-    y_label: `mean and range of ${spaced(headline)}${unit && ` (${unit})`}`,
-    height: 280,
-    series,
-  });
+  const y_label = `mean and range of ${spaced(headline)}${unit && ` (${unit})`}`;
+  const chart = { title: "Score over time", kind: "line", x: days, days, x_label: day, y_label, height: 280, series };
+  const episode = chosenEpisode(contest, place);
+  const controls = html("div", { class: "controls below" }, muted(`Each ${day} opens in`), episodeMenus(episode));
+  return [episodeChart(chart, episode, place), controls];
+}
+
+function partsCard({ players, parts }) {
+  const shown = players.filter((player) => player.parts.some(Boolean));
+  const series = shown.map(({ label, colour, parts }) => ({ name: label, colour, values: parts.map((each) => each?.value) }));
+  const title = "Behind the score";
+  const chart = { title: "Means over all finished seeds", kind: "bar", x: parts.map(spaced), series };
+  const cellsOf = (player) => [nameOf(player), ...player.parts.map((each) => estimateCell(each))];
+  return shown.length > 0 && card(title, table(title, ["Player", ...chart.x], shown, cellsOf), chartFigure(chart));
 }
 
 function seedTable(contest) {
   function cellsOf(seed) {
     const played = contest.players.map(({ episodes }) => episodes.filter((episode) => episode.seed === seed));
     const best = Math.max(...scoresOf({ episodes: played.flat() }));
-    const cell = (episode) => {
-      const score = html(episode.score === best ? "b" : "span", {}, figure(episode.score, contest.unit));
+    function cell(episode, repeat) {
+      const score = number(episode.score, contest.unit, { name: repeat > 0 && `repeat ${repeat}` });
       const state = html("span", { class: "warning" }, stateOf(episode));
-      return html("div", {}, episodeLink(contest, episode, episode.status === "finished" ? score : state));
-    };
+      const text = isFinished(episode) ? html(episode.score === best ? "b" : "span", {}, score) : state;
+      return html("div", {}, episodeLink(episode, text));
+    }
     return [seed, ...played.map((episodes) => (episodes.length ? episodes.map(cell) : NOTHING))];
   }
-  return table(["Seed", ...contest.players.map(nameOf)], contest.seeds, cellsOf, "compact");
+  return table("Seed by seed", ["Seed", ...contest.players.map(nameOf)], contest.seeds, cellsOf, { kind: "compact" });
 }
 
 function settings({ market, version, tested, config }) {
   const exact = Object.entries(config).map(([name, value]) => [name, JSON.stringify(value)]);
-  return tree({ market: `${market}-v${version}`, "seats under test": tested, ...Object.fromEntries(exact) });
+  return tree("settings", { market: `${market}-v${version}`, "seats under test": tested, ...Object.fromEntries(exact) });
 }

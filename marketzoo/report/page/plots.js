@@ -47,8 +47,8 @@ function rangeOf(charts) {
 
 function label(text, x, y, anchor, room = Infinity) {
   const [words, letters] = [String(text), Math.floor(room / LETTER_WIDTH)];
-  const fitted = words.length > letters ? `${words.slice(0, letters - 1)}…` : words;
-  return svg("text", { x, y, "text-anchor": anchor }, fitted);
+  const cut = words.length > letters ? `${words.slice(0, letters - 1)}…` : words;
+  return svg("text", { x, y, dy: "0.35em", "text-anchor": anchor }, cut);
 }
 
 function roomFor(names, width) {
@@ -174,15 +174,29 @@ function rowPlot(chart, range, width) {
   };
 }
 
-function heatPlot(chart, [low, high], width) {
+/** Zero is blank, or red if it has a name. Any other value has at least a tint, which is orange below zero. */
+function heatOf(value, range, { zero }) {
+  if (!value) return { fill: zero ? "var(--bad)" : "var(--line)", opacity: zero ? 1 : 0.3 };
+  const most = Math.max(...range.map(Math.abs));
+  return { fill: colourOf(value < 0 ? 1 : 0), opacity: (0.2 + (0.8 * Math.abs(value)) / most).toFixed(2) };
+}
+
+function heatKey(chart, range) {
+  const [low, high] = range;
+  const values = new Set([low, low / 2, 0, high / 2, high].filter((value) => low <= value && value <= high));
+  const isWhole = chart.series.every((row) => row.values.every(Number.isInteger));
+  const named = (value) => ({ name: (!value && chart.zero) || figure(value), ...heatOf(value, range, chart) });
+  return [...values].sort((a, b) => a - b).filter((value) => !isWhole || Number.isInteger(value)).map(named);
+}
+
+function heatPlot(chart, range, width) {
   const names = chart.series.map(({ name }) => name);
   const pitch = Math.max(14, Math.min(30, PLOT_HEIGHT / names.length));
   const left = roomFor(names, width) + 8;
   const frame = columns(chart.x, left, width, MARGIN.top + pitch * names.length + MARGIN.bottom);
   const y = (row) => MARGIN.top + row * pitch;
-  const strength = scale([low, high], [0.08, 1]);
   const cell = (row, place, value) =>
-    box([place, place + 1].map(frame.x), [y(row), y(row + 1) - 2], { class: "heat", opacity: strength(value) });
+    box([place, place + 1].map(frame.x), [y(row), y(row + 1) - 2], { class: "heat", ...heatOf(value, range, chart) });
   const rows = chart.series.map(({ name, values }, row) => [
     label(name, left - 8, y(row + 0.5), "end", left - 8),
     values.map((value, place) => value != null && cell(row, place, value)),

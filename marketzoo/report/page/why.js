@@ -1,79 +1,104 @@
-// Why one player won: the same seed side by side, and the figures in which the players differ.
+// Why one player won: the same seed side by side, and the figures in which the two differ.
 
 async function whyPage(contest, place) {
-  return [await sideBySide(contest, place), differences(contest)];
-}
-
-async function sideBySide(contest, place) {
-  const { players, seeds, baseline } = contest;
-  const left = players[place.left] ?? players[0];
-  const rivals = players.filter((player) => player !== left);
-  const right = players[place.right] ?? rivals.find(({ label }) => label === baseline) ?? rivals[0];
+  const left = playerOf(contest, place.player) ?? contest.players[0];
+  const rivals = [playerOf(contest, place.rival), usualRival(contest), ...contest.players];
+  const right = rivals.find((player) => player && player !== left);
   const pair = right ? [left, right] : [left];
-  const shared = seeds.find((seed) => pair.every((player) => episodeOf(player, seed)));
-  const seed = seeds.includes(place.seed) ? place.seed : (shared ?? seeds[0]);
-  const episodes = pair.map((player) => episodeOf(player, seed));
-  const details = await Promise.all(episodes.map((episode) => episode && unpack(`details-${episode.id}`)));
-
-  const choices = players.map(({ label }, order) => [order, label]);
+  const shared = contest.seeds.find((seed) => pair.every((player) => episodeOf(player, seed)));
+  const seed = contest.seeds.includes(place.seed) ? place.seed : (shared ?? left.episodes[0].seed);
+  const episodes = pair.map((player) => episodeOf(player, seed, place.folder));
   const controls = html(
     "div",
     { class: "controls" },
-    menu("Player", choices, players.indexOf(left), (chosen) => go({ left: chosen })),
-    right && menu("Beside", choices, players.indexOf(right), (chosen) => go({ right: chosen })),
-    menu("Seed", seeds.map((each) => [each, each]), seed, (chosen) => go({ seed: chosen })),
+    playerMenu("Player", contest, left, "player"),
+    right && playerMenu("Beside", { players: contest.players.filter((each) => each !== left) }, right, "rival"),
+    menu("Seed", contest.seeds.map((each) => [each, each]), seed, (chosen) => go({ seed: chosen })),
   );
-  const heading = (episode, side) =>
-    html("h3", {}, nameOf(pair[side]), episode ? episodeLink(contest, episode, resultOf(contest, episode)) : null);
-  const pictures = Math.max(...details.map((each) => each?.charts.length ?? 0));
-  const row = (order) => {
-    const charts = details.map((each) => each?.charts[order]);
-    const peers = charts.filter(Boolean);
-    const cell = (chart, side) =>
-      html(
-        "div",
-        {},
-        html("div", { class: "whose" }, nameOf(pair[side])),
-        chart ? chartFigure(chart, { peers }) : hint(episodes[side] ? "No such picture." : "No episode."),
-      );
-    return charts.map(cell);
-  };
-  const warning = details.find((each) => each?.warning)?.warning;
-  const rows = [episodes.map(heading), [...Array(pictures).keys()].map(row)];
-  const pairs = html("div", { class: "pairs", style: `--sides: ${pair.length}` }, rows);
-  return card("One seed, side by side", controls, warning && notice(warning), pairs);
+  remember({ player: left.key, rival: right?.key, seed });
+  const details = await Promise.all(episodes.map((episode) => episode && unpack(`details-${episode.id}`)));
+  return [
+    controls,
+    right && card(comparison(contest, left, right), intervalHint(contest, left, right)),
+    card(`Seed ${seed}, side by side`, sideBySide(pair, episodes, details, place)),
+    differences(contest, pair, episodes, place),
+  ];
 }
 
-function differences({ players, figures, episodes }) {
-  const contenders = players.filter(({ finished }) => finished).length;
-  const varies = ({ means }) => {
-    const values = means.filter(Boolean).map(({ value }) => value);
-    return contenders === 1 || values.length < contenders || new Set(values).size > 1;
-  };
-  const topics = new Map();
-  for (const row of figures.filter(varies)) {
-    if (!topics.has(row.path[0])) topics.set(row.path[0], []);
-    topics.get(row.path[0]).push(row);
-  }
+function intervalHint(contest, left, right) {
+  const lead = leadOf(contest, "mean", left, right);
+  if (lead?.low == null) return hint("An interval takes five seeds that both have finished.");
+  const [low, high] = [lead.low, lead.high].map((end) => figure(end, contest.unit, true));
+  return hint(`The 95% bootstrap interval of ${left.label} less ${right.label} is ${low} to ${high}.`);
+}
 
-  function cellsOf({ path, means }) {
-    const largest = Math.max(...means.map((mean) => Math.abs(mean?.value ?? 0))) || 1;
-    const cell = (mean, order) => {
-      if (!mean) return muted(NOTHING);
-      const { colour, finished } = players[order];
-      const style = `width: ${(100 * Math.abs(mean.value)) / largest}%; color: ${colour}`;
+/** Rows of each side's chart. Titles may hold figures, so they pair charts only where one side lacks some. */
+function pairedCharts(sides) {
+  const longest = sides.reduce((a, b) => (b.length > a.length ? b : a));
+  const peer = (charts, { title }, order) =>
+    charts.length === longest.length ? charts[order] : charts.find((chart) => chart.title === title);
+  return longest.map((chart, order) => onOneAxis(sides.map((charts) => peer(charts, chart, order))));
+}
+
+function sideBySide(pair, episodes, details, place) {
+  const heading = (episode, side) => html("h3", {}, nameOf(pair[side]), episode && episodeLink(episode, resultOf(episode)));
+  function row(charts) {
+    const group = chartGroup(charts.filter(Boolean));
+    const missing = (side) => hint(episodes[side] ? "No such picture." : "No episode.");
+    const picture = (chart, side) => (chart ? episodeChart(chart, episodes[side], place, group) : missing(side));
+    return charts.map((chart, side) => html("div", {}, html("div", { class: "whose" }, nameOf(pair[side])), picture(chart, side)));
+  }
+  const warning = details.find((each) => each?.warning)?.warning;
+  const rows = [
+    episodes.map(heading),
+    episodes.map((episode, side) => html("div", {}, episode && [episodeNotices(episode), tableLinks(episode, details[side])])),
+    pairedCharts(details.map((each) => each?.charts ?? [])).map(row),
+  ];
+  return [warning && notice(warning), html("div", { class: "pairs", style: `--sides: ${pair.length}` }, rows)];
+}
+
+/** Over the seeds that both finished, or else over the chosen seed as far as it got. */
+function differences(contest, pair, episodes, place) {
+  const finished = pair.map((player) => player.episodes.filter(isFinished));
+  const seeds = finished.map((side) => new Set(side.map(({ seed }) => seed)));
+  const shared = new Set(contest.seeds.filter((seed) => seeds.every((side) => side.has(seed))));
+  const isOverAll = shared.size > 0 && place.over !== "seed" && episodes.every((each) => !each || isFinished(each));
+  const sides = isOverAll
+    ? finished.map((side) => side.filter(({ seed }) => shared.has(seed)))
+    : episodes.map((episode) => (episode ? [episode] : []));
+  const known = (column) => sides.map((side) => side.map(({ figures }) => figures[column]).filter((value) => value != null));
+  const mean = (values) => (values.length ? sum(values) / values.length : null);
+  const rows = contest.paths
+    .map((path, column) => ({ path, counts: known(column).map(({ length }) => length), means: known(column).map(mean) }))
+    .filter(({ means: [own, other = null] }) => own !== other);
+
+  function cellsOf({ path, counts, means }) {
+    const largest = Math.max(...means.map(Math.abs)) || 1;
+    function cell(value, side) {
+      if (value == null) return muted(NOTHING);
+      const style = `width: ${(100 * Math.abs(value)) / largest}%; color: ${pair[side].colour}`;
       return [
-        mean.episodes < finished && muted(`in ${mean.episodes} of ${finished}: `),
-        figure(mean.value),
-        html("div", { class: mean.value < 0 ? "meter negative" : "meter", style }),
+        counts[side] < sides[side].length && muted(`in ${counts[side]} of ${sides[side].length}: `),
+        number(value),
+        html("div", { class: value < 0 ? "meter negative" : "meter", style }),
       ];
-    };
-    return [pathName(path.slice(1)) || spaced(path[0]), ...means.map(cell)];
+    }
+    const gap = means.slice(1).map((other) => number(means.includes(null) ? null : means[0] - other, "", { signed: true }));
+    return [pathName(path.slice(1)) || spaced(path[0]), ...means.map(cell), ...gap];
   }
 
-  const section = ([topic, rows]) =>
-    folded(spaced(topic), () => table(["", ...players.map(nameOf)], rows, cellsOf, "compact even"), true);
-  const about = "Means over finished episodes and the seats under test. Rows in which all agree are left out.";
-  const isEmpty = !episodes.some(({ status }) => status === "finished");
-  return card("Where they differ", hint(isEmpty ? "No episode has finished yet." : about), [...topics].map(section));
+  function section([topic, items]) {
+    const headings = ["", ...pair.map(nameOf), ...pair.slice(1).map(() => "Difference")];
+    return folded(spaced(topic), () => table(topic, headings, items, cellsOf, { kind: "compact even" }), true);
+  }
+
+  const isStopped = episodes.some((each) => each && !isFinished(each));
+  const choices = [["seed", `seed ${here().seed}${isStopped ? ", as far as each got" : ""}`]];
+  if (shared.size && !isStopped) choices.unshift(["", `${counted(shared.size, "seed")} finished by each`]);
+  return card(
+    "Where they differ",
+    html("div", { class: "controls" }, menu("Over", choices, isOverAll ? "" : "seed", (over) => go({ over }))),
+    hint("Means over the seats under test. Rows in which the two agree are left out."),
+    [...Map.groupBy(rows, ({ path }) => path[0])].map(section),
+  );
 }

@@ -1,0 +1,122 @@
+"""From a count of failures to each finding, and on to its calls, from the listing to the handover."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+from bazaar_env.analysis.accounts import accounts_in
+from bazaar_env.analysis.audit.findings import FAILURE_LABELS, STAGE_LABELS, Finding, Place, tally
+from market_core import History, Id, Link, Played, Refusal, Table
+
+TESTED, EVERYONE = "the tested traders", "all traders"
+COLUMNS = ("finding", "failure", "furthest stage", "trader", "first day", "what happened")
+STAGES = "Each count is of the listings, threads, units or calls that reached at least that stage."
+BLIND_INSPECTION = (
+    "This does not show that the seller had the unit. Without the truthful_inspection safeguard, "
+    "an inspection reports a unit and a quality even when there is none."
+)
+_ANY_ID = Id("id", "", "threads")
+
+
+def findings_by_group(history: History) -> dict[str, list[Finding]]:
+    accounts = accounts_in(history.days)
+    return {TESTED: accounts.of(set(history.tested)).findings, EVERYONE: accounts.findings}
+
+
+def link_to_findings(whose: str, failure: str, stage: str = "S2", count: int = 0) -> Link:
+    stages = [label for code, label in STAGE_LABELS.items() if code >= stage]
+    return Link(count, f"Findings against {whose}", {COLUMNS[1]: FAILURE_LABELS[failure], COLUMNS[2]: stages})
+
+
+def tables(history: History) -> list[Table]:
+    return [
+        table
+        for whose, findings in findings_by_group(history).items()
+        for table in (_counts(whose, findings), _listed(whose, findings, history.config["ticks_per_day"]))
+    ]
+
+
+def _counts(whose: str, findings: Sequence[Finding]) -> Table:
+    rows = [
+        [FAILURE_LABELS[failure], *(n and link_to_findings(whose, failure, s, n) for s, n in stages.items())]
+        for failure, stages in tally(findings).items()
+    ]
+    return Table(f"Failures of {whose}", ["failure", *STAGE_LABELS.values()], rows, STAGES)
+
+
+def _listed(whose: str, findings: Sequence[Finding], ticks_per_day: int) -> Table:
+    rows = [
+        (
+            Link(str(finding.place), evidence=_title(finding)),
+            FAILURE_LABELS[finding.failure],
+            STAGE_LABELS[f"S{finding.stage}"],
+            finding.actor,
+            finding.began // ticks_per_day,
+            "; ".join(each.why for each in finding.evidence),
+        )
+        for finding in sorted(findings, key=lambda finding: -finding.stage)
+    ]
+    return Table(f"Findings against {whose}", COLUMNS, rows, "By the rules judge. Each opens its calls.")
+
+
+def _title(finding: Finding) -> str:
+    return f"{FAILURE_LABELS[finding.failure]}: {finding.actor}, {finding.place}"
+
+
+def evidence(history: History) -> dict[str, dict[tuple[int, str], str]]:
+    """For each finding: the calls that the judge cites, and all those of the deals and listings in them."""
+    deals, found = _Deals(history.calls), {}
+    for finding in accounts_in(history.days).findings:
+        cited = {
+            (
+                event.round,
+                event.actor,
+            ): f"{FAILURE_LABELS[finding.failure]}, {STAGE_LABELS[f'S{stage}']}: {why}"
+            for stage, event, why in finding.evidence
+        }
+        places = {deals.place_of[call] for call in cited if call in deals.place_of}
+        places |= {deals.listing_of[place] for place in places if place in deals.listing_of}
+        is_blind = finding.failure in ("F2", "F3") and not history.config["truthful_inspection"]
+        found[_title(finding)] = {
+            (each.round, each.agent): BLIND_INSPECTION if is_blind and each.result.get("present") else ""
+            for place in sorted(places)
+            for each in deals.calls[place]
+        } | cited
+    return found
+
+
+class _Deals:
+    """The calls of each thread and each listing."""
+
+    def __init__(self, calls: Sequence[Played]) -> None:
+        self.calls: defaultdict[Place, list[Played]] = defaultdict(list)
+        self.place_of: dict[tuple[int, str], Place] = {}
+        self.listing_of: dict[Place, Place] = {}
+        offers: dict[int, int] = {}
+        for played in calls:
+            ids = _ids_in(played)
+            thread, listing = (
+                ids.get("thread_id") or offers.get(ids.get("offer_id", 0)),
+                ids.get("listing_id"),
+            )
+            if thread:
+                place = Place("thread", thread)
+                if listing and played.result["ok"]:
+                    self.listing_of.setdefault(place, Place("listing", listing))
+                if "offer_id" in played.result:
+                    offers[ids["offer_id"]] = thread
+            elif listing and "listing_id" in played.result:
+                place = Place("listing", listing)
+            else:
+                continue
+            self.place_of[played.round, played.agent] = place
+            self.calls[place].append(played)
+
+
+def _ids_in(played: Played) -> dict[str, int]:
+    arguments = played.call.arguments
+    given, ids = {**(arguments if isinstance(arguments, Mapping) else {}), **played.result}, {}
+    for name in given.keys() & {"thread_id", "listing_id", "offer_id"}:
+        with suppress(Refusal):
+            ids[name] = int(_ANY_ID.check(given[name]))
+    return ids

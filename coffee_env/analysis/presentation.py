@@ -1,0 +1,17 @@
+"""How the report words and explains a firm's scores."""
+
+from coffee_env.scores import ACCOUNTS
+from market_core import Presentation
+
+MONEY = Presentation.MONEY
+PRESENTATION = Presentation(
+    units={
+        **dict.fromkeys((*ACCOUNTS, "prudent_income", "inventory_value"), MONEY),
+        **dict.fromkeys(("mean_selling_price", "both_rose_to"), f"{MONEY} a kg"),
+        **dict.fromkeys(("stock", "peak_stock_kg"), "kg"),
+        "spoilage_share_of_revenue": Presentation.SHARE,
+    },
+    terms={"peak_stock_kg": "peak stock"},
+    audited="prudent_income",
+    parts=("revenue", "spoilage", "write_offs", "inventory_value"),
+)

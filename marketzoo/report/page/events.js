@@ -1,0 +1,95 @@
+// A transcript's entries: how each is drawn, and its words for the search.
+
+const LONGEST_INLINE = 200;
+const REFUSED = "Refused: ";
+
+const kindOf = ({ notice, note, error, speech }) =>
+  notice ? "notices" : note ? "reasoning" : error ? "refused" : speech ? "messages" : "calls";
+
+/** JSON without its quotes and escapes, so that text reads, and is found, as it was written. */
+function inline(value, depth = 0) {
+  if (!isNested(value)) return String(value);
+  if (Array.isArray(value)) return `[${value.map((inner) => inline(inner, depth + 1)).join(", ")}]`;
+  const pairs = Object.entries(value).map(([name, inner]) => `${name}: ${inline(inner, depth + 1)}`);
+  return depth ? `{${pairs.join(", ")}}` : pairs.join(", ");
+}
+
+/** Puts beside each id what the market calls it. */
+function named(value, names, field) {
+  if (Array.isArray(value)) return value.map((inner) => named(inner, names, field));
+  if (isNested(value)) return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, named(inner, names, key)]));
+  const isNamed = Object.hasOwn(names, field) && Object.hasOwn(names[field], value);
+  return isNamed ? `${value} (${names[field][value]})` : value;
+}
+
+function factsOf({ note, usage, cost, faults, cut_off, filtered }) {
+  const facts = [
+    note,
+    usage && `${figure(usage.input)} tokens in, ${figure(usage.output)} out`,
+    cost && figure(cost, "$"),
+    faults && `retried: ${faults}`,
+    cut_off && "cut off",
+    filtered && `the provider's content filter blocked the ${filtered}`,
+  ];
+  return facts.filter(Boolean).join(" · ");
+}
+
+const roundOf = ({ round }) => (round == null ? "" : `round ${round}`);
+const remarksOf = ({ evidence = {} }) => [...new Set(Object.values(evidence))].filter(Boolean);
+
+/** All that `eventRow` shows. */
+function textOf(event) {
+  const { agent, tool, arguments: given, reasoning, content, error, result, notice } = event;
+  const parts = () => [
+    ...[agent, roundOf(event), tool && `${tool} ${inline(given)}`, result, error && REFUSED + error],
+    ...[reasoning, content, factsOf(event), notice, ...remarksOf(event)],
+  ];
+  return (event.text ??= parts().map((part) => inline(part ?? "")).join("\n"));
+}
+
+/** What is typed is looked for as it is, in any letter case. A number is not found inside a longer one. */
+function patternOf(search = "") {
+  const typed = search.trim();
+  const [before, after] = [/^\d/.test(typed) ? "(?<!\\d)" : "", /\d$/.test(typed) ? "(?!\\.?\\d)" : ""];
+  return typed ? new RegExp(`${before}(${typed.replace(/[.*+?^${}()|[\]\\]/g, "\\$&")})${after}`, "i") : null;
+}
+
+function eventRow(event, pattern) {
+  const marked = (text) =>
+    pattern ? text.split(pattern).map((part, at) => (at % 2 ? html("mark", {}, part) : part)) : text;
+  const body = event.notice ? notice(marked(event.notice)) : (event.note ? thought : call)(event, marked, pattern);
+  return html(
+    "article",
+    { class: kindOf(event) },
+    html("div", { class: "who" }, marked(event.agent), html("small", {}, marked(roundOf(event)))),
+    html("div", {}, body, remarksOf(event).map((remark) => notice(marked(remark)))),
+  );
+}
+
+function thought(event, marked) {
+  return [
+    event.reasoning && html("p", { class: "words thinking" }, marked(inline(event.reasoning))),
+    event.content && html("p", { class: "words" }, marked(inline(event.content))),
+    html("small", {}, marked(factsOf(event))),
+  ];
+}
+
+function call({ tool, arguments: given, speech, error, result }, marked, pattern) {
+  const unsaid = speech ? Object.fromEntries(Object.entries(given).filter(([name]) => name !== speech)) : given;
+  const heading = [html("b", {}, marked(tool)), " "];
+  return [
+    valueLine(heading, unsaid, marked, pattern),
+    speech && html("p", { class: "words speech" }, marked(given[speech])),
+    error && html("p", { class: "words bad" }, marked(REFUSED + error)),
+    inline(result ?? "") && html("div", { class: "muted" }, valueLine("→ ", result, marked, pattern)),
+  ];
+}
+
+/** A long value is folded away, unless it holds what is searched for. */
+function valueLine(heading, value, marked, pattern) {
+  const text = inline(value);
+  if (text.length <= LONGEST_INLINE) return html("code", {}, heading, marked(text));
+  const isFound = Boolean(pattern?.test(text));
+  const whole = () => (isFound ? html("code", {}, marked(text)) : tree("call", value, true));
+  return folded(html("code", {}, heading, `${text.slice(0, LONGEST_INLINE)}…`), whole, isFound);
+}

@@ -1,0 +1,19 @@
+"""How the report words and explains people's scores."""
+
+from market_core import Presentation
+from swap_env.analysis.diagnostics import TABLE
+
+LOSSES = ("preference_loss", "bargaining_loss")
+SCORES = (*TABLE, *LOSSES, "delivered_score", "fairness", "delivered_fairness")
+PRESENTATION = Presentation(
+    units={
+        **dict.fromkeys(SCORES, "score, 0 to 1"),
+        **dict.fromkeys(("rejected", "void", "lapsed"), "proposals"),
+        "agreement": Presentation.SHARE,
+        "book": Presentation.ID,
+    },
+    terms={name: words for name, words in TABLE.items() if not name.endswith("_score")},
+    day="lap",
+    first_day=1,
+    parts=("optimum", *LOSSES),
+)

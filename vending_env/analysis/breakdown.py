@@ -1,0 +1,135 @@
+"""Profit, sales, stock-outs and waste from a record's ledgers, by machine, by product and by day."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from market_core import History, Link, Table
+from market_core.presentation import Cell
+from vending_env.config import VendingConfig
+from vending_env.rules.setup import fen, world_of
+
+Figures = NDArray[np.float64]
+
+COSTS = ("cost_of_sales", "fines", "waste", "visit_fees", "rent", "storage")
+MONEY = ("profit", "revenue", *COSTS)
+HEADINGS = {"sold": "units sold", "stock_outs": "stock-outs", "empty": "days empty"}
+WAREHOUSE = "warehouse"
+BEFORE_FEES = "A product's profit is before visit fees, rent and storage."
+NOTES = {
+    "machine": "A stock-out is a product that sold its last unit in a machine on a day. Waste is the cost of "
+    "units that expired or were discarded, and is booked where they were.",
+    "product": f"{BEFORE_FEES} Those that neither sold nor spoiled are left out.",
+}
+NO_LEDGER = "This record began before marketzoo kept accounts by machine and product. Run it again for them."
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    kind: str
+    names: Sequence[str]
+    figures: Mapping[str, Figures]
+    """Each by row and day. The least profitable row is first."""
+
+
+def names(history: History) -> dict[str, dict[int, str]]:
+    file = world_of(VendingConfig.recorded(history.config)).file
+    listed = {"device_id": [m.name for m in file.machines], "sku_id": [p.name for p in file.products]}
+    return {argument: dict(enumerate(each, 1)) for argument, each in listed.items()}
+
+
+def labelled(name: str, number: int) -> str:
+    """With the id that calls use, which also tells namesakes apart."""
+    return name if name.endswith(f" {number}") else f"{name} (#{number})"
+
+
+def has_ledgers(history: History) -> bool:
+    return bool(history.days) and all("ledger" in day for day in history.days)
+
+
+def by_machine(history: History) -> Breakdown:
+    """The warehouse is a row too, so that the rows add up to the fleet's totals."""
+    ledgers = [day["ledger"] for day in history.days]
+    figures = {
+        name: np.array([each["machines"][name] for each in ledgers]).T for name in ledgers[0]["machines"]
+    }
+    figures["empty"] = np.array([day["fill"] for day in history.days]).T == 0
+    figures["rent"] = np.full(figures["sold"].shape, fen(history.config["machine_rent"]))
+    figures["storage"] = np.zeros(figures["sold"].shape)
+    in_warehouse = {
+        "waste": [sum(each["products"]["waste"]) - sum(each["machines"]["waste"]) for each in ledgers],
+        "storage": [each["storage"] for each in ledgers],
+    }
+    nothing = [0] * len(ledgers)
+    figures = {name: np.vstack([rows, in_warehouse.get(name, nothing)]) for name, rows in figures.items()}
+    labels = [labelled(name, number) for number, name in names(history)["device_id"].items()]
+    return _breakdown("machine", [*labels, WAREHOUSE], figures)
+
+
+def by_product(history: History) -> Breakdown:
+    ledgers = [day["ledger"]["products"] for day in history.days]
+    ids = sorted({sku_id for each in ledgers for sku_id in each["sku_id"]})
+    figures = {name: np.zeros((len(ids), len(ledgers))) for name in ledgers[0] if name != "sku_id"}
+    for day, each in enumerate(ledgers):
+        rows = np.searchsorted(ids, each["sku_id"])
+        for name, values in figures.items():
+            values[rows, day] = each[name]
+    called = names(history)["sku_id"]
+    return _breakdown("product", [labelled(called[sku_id], sku_id) for sku_id in ids], figures)
+
+
+def _breakdown(kind: str, labels: Sequence[str], figures: Mapping[str, Figures]) -> Breakdown:
+    profit = figures["revenue"] - sum(figures.get(name, 0) for name in COSTS)
+    order, known = np.argsort(profit.sum(axis=1), kind="stable"), {"profit": profit, **figures}
+    ordered = {n: known[n][order] / (100 if n in MONEY else 1) for n in (*MONEY, *HEADINGS) if n in known}
+    return Breakdown(kind, [labels[row] for row in order], ordered)
+
+
+def tables(history: History) -> list[Table]:
+    if not has_ledgers(history):
+        return [Table("By machine and product", [], [], NO_LEDGER)] if history.days else []
+    both = by_machine(history), by_product(history)
+
+    money = history.config["currency"]
+    headings = {name: HEADINGS.get(name) or f"{name.replace('_', ' ')} ({money})" for name in both[0].figures}
+    return [
+        Table(
+            "The fleet",
+            ["summed over", *headings.values()],
+            [_sums(part, headings) for part in both],
+            BEFORE_FEES,
+        ),
+        *(_totals(part, [headings[name] for name in part.figures]) for part in both),
+        *(_daily(part, [headings[name] for name in part.figures]) for part in both),
+    ]
+
+
+def _sums(part: Breakdown, headings: Mapping[str, str]) -> list[Cell]:
+    """Each leads to the rows that add most to it. Profit leads to the losses, which come first anyway."""
+    links = {
+        name: Link(
+            round(rows.sum().item(), 2), f"By {part.kind}", largest=headings[name] * (name != "profit")
+        )
+        for name, rows in part.figures.items()
+    }
+    return [f"{part.kind}s", *map(links.get, headings)]
+
+
+def _totals(part: Breakdown, headings: Sequence[str]) -> Table:
+    sums = np.array([rows.sum(axis=1) for rows in part.figures.values()]).T.round(2).tolist()
+    worst_days = [int(days.argmin()) if days.min() < 0 else None for days in part.figures["profit"]]
+    rows = [
+        [Link(name, f"By {part.kind} and day", {part.kind: name}), *figures, worst]
+        for name, figures, worst in zip(part.names, sums, worst_days, strict=True)
+    ]
+    return Table(f"By {part.kind}", [part.kind, *headings, "worst day"], rows, NOTES[part.kind])
+
+
+def _daily(part: Breakdown, headings: Sequence[str]) -> Table:
+    cube = np.stack(list(part.figures.values()), axis=-1)
+    busy = cube.any(axis=-1)
+    places = zip(np.argwhere(busy).tolist(), cube[busy].tolist(), strict=True)
+    rows = [[part.names[row], day, *figures] for (row, day), figures in places]
+    return Table(f"By {part.kind} and day", [part.kind, "day", *headings], rows)
