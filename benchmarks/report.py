@@ -15,7 +15,7 @@ from marketzoo.report import write_report
 from marketzoo.runner import line_up
 from marketzoo.runner.folders import folder_of
 from marketzoo.workers import Job, run_jobs
-from tests.report.browser import chromium
+from tests.report.browser import launched
 
 PLAYERS = ("heuristic", "random")
 REPEATS = 3
@@ -42,8 +42,9 @@ def main(
         print(f"{len(records)} episodes of {market}: {size:.1f} MB, written in {took:.1f} CPU-seconds")
         write_report(records[:1], folder / "one.html")
 
-        places = {"leaderboard": "", "last transcript": f"page=transcript&agent=*&episode={len(records) - 1}"}
-        with chromium() as browser:
+        last = f"player={records[-1].manifest.label}&seed={records[-1].manifest.seed}"
+        places = {"leaderboard": "", "last transcript": f"page=transcript&agent=*&{last}"}
+        with launched("chromium") as browser:
             for name, place in places.items():
                 seconds, cpu_seconds = time_to_open(browser, report, place)
                 ratio = seconds / time_to_open(browser, folder / "one.html", place)[0]

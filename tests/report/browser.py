@@ -3,6 +3,7 @@
 import os
 import shutil
 from contextlib import contextmanager
+from importlib.metadata import version
 
 from playwright.sync_api import sync_playwright
 
@@ -33,6 +34,15 @@ QUIET_FIREFOX = {
     "fission.autostart": False,  # these two save starting a process for each page
 }
 DRAWN = "main[aria-busy=false]"
+
+
+def obstacle_to(name):
+    """Why the browser can't be used here, if it can't."""
+    if not PROGRAMS[name]:
+        return f"The report is tested in a browser, and {name} is not installed."
+    if name == "firefox" and tuple(map(int, version("playwright").split(".")[:2])) >= (1, 65):
+        return "This Playwright can't drive Firefox ESR. Install the one in constraints.txt."
+    return None
 
 
 @contextmanager

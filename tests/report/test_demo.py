@@ -12,6 +12,7 @@ from marketzoo import find_records, run_episode
 from marketzoo.cli import build_app
 from marketzoo.cli import demo as command
 from marketzoo.cli.showcases import all_showcases, play
+from tests.report.pages import in_chromium_only
 
 SHOWCASES = list(all_showcases().values())
 SHORT = [replace(each, seeds=3, recorded=1, settings=find_market(each.market).quick) for each in SHOWCASES]
@@ -27,6 +28,7 @@ def short_demo(tmp_path, monkeypatch):
     monkeypatch.setattr(command, "all_showcases", lambda: {each.market: each for each in SHORT})
 
 
+@in_chromium_only
 def test_it_ends_with_four_tables_and_a_report_and_can_be_run_again(tmp_path, visit):
     printed, report = demo(), tmp_path / "runs/demo/report.html"
     assert re.findall(r"^(\w+): .* over 3 seeds", printed, re.MULTILINE) == list(BUILT_IN)

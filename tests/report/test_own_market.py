@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 
 from tests.llm_server import LLMServer
 from tests.manual import DOCS
+from tests.report.pages import in_chromium_only
 
 PAGE = (DOCS / "own-market.md").read_text()
 MARKET, ENVS, CONFORMANCE, PLANNED, GYMNASIUM = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
@@ -50,6 +51,7 @@ def test_it_passes_the_checks_with_and_without_a_plan(python, tmp_path):
     assert re.search(r"\b[1-9]\d+ passed", python("-m", "pytest", "-q", "-p", "no:hypothesispytest"))
 
 
+@in_chromium_only
 def test_it_gets_models_records_replay_and_a_report(python, tmp_path, visit):
     with LLMServer() as server:
         for command in COMMANDS:
@@ -57,10 +59,11 @@ def test_it_gets_models_records_replay_and_a_report(python, tmp_path, visit):
     assert server.requests and not server.rejections
     page = visit(tmp_path / "report.html")
     assert sorted(page.locator(".leaderboard tbody th").all_inner_texts()) == ["llm:MODEL", "random"]
-    page = visit(tmp_path / "report.html", "page=transcript&episode=0")
+    page = visit(tmp_path / "report.html", "page=transcript&player=llm:MODEL")
     expect(page.locator(".thinking").first).to_contain_text("Let me think.")
 
 
+@in_chromium_only
 def test_its_baseline_and_picture_reach_the_report(python, tmp_path, visit):
     python("-m", "marketzoo", "run", "py:planned:planned", "--out", "run")
     python("-m", "marketzoo", "report", "run", "--market", "py:planned:planned")

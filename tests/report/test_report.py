@@ -3,6 +3,7 @@
 import json
 import shutil
 from dataclasses import replace
+from xml.etree import ElementTree
 
 import pytest
 from playwright.sync_api import expect
@@ -16,23 +17,20 @@ from marketzoo.cli import build_app
 from marketzoo.report import write_report, writing
 from marketzoo.runner import line_up, record_episode
 from tests.llm_server import Answer, LLMServer
+from tests.report.pages import (
+    PAGES,
+    card,
+    go_back,
+    in_chromium_only,
+    report_of,
+    rows,
+    saved,
+    saved_rows,
+    sell,
+)
 from tests.runs.players import LEMONADE, Consulter, Seller
 
 HOSTILE = "=1+1 </script><script>alert(1)</script><img src=x onerror=alert(2)> [red]\x1b[2J {{ 7*7 }} <!-- é"
-PAGES = ("", "why", "episode", "transcript")
-
-
-def report_of(folder):
-    assert write_report(find_records([folder]), folder / "report.html") == []
-    return folder / "report.html"
-
-
-def card(page, title):
-    return page.locator(".card", has=page.get_by_role("heading", name=title))
-
-
-def rows(scope):
-    return [row.locator("th, td").all_inner_texts() for row in scope.locator("tbody tr").all()]
 
 
 class Paying(Seller):
@@ -47,8 +45,7 @@ def lemonade(tmp_path_factory):
     folder = tmp_path_factory.mktemp("lemonade")
     for label, player in {"paying": Paying(1.5), "heuristic": Seller(3.0)}.items():
         for seed in range(3):
-            manifest = line_up(LEMONADE, {"north": player}, settings={"days": 3}, seed=seed, label=label)
-            record_episode(folder / label / f"seed_{seed}", manifest, {"north": player})
+            sell(folder, label, seed, player)
     return folder
 
 
@@ -60,35 +57,19 @@ def profits(folder):
 def test_the_leaderboard_ranks_pairs_and_nets(lemonade, visit):
     page, earned = visit(report_of(lemonade)), profits(lemonade)
     mean = sum(earned) / 3
-    interval = (
-        f"{min(earned):.0f} to {max(earned):.0f}"  # of three values, one resample in 27 is each extreme
-    )
-    assert rows(card(page, f"paying beats heuristic by ${mean:.0f}, on only 3 seeds")) == [
-        [
-            "paying",
-            f"${mean:.0f}\n{interval}",
-            "",
-            f"+${mean:.0f}\n{interval}",
-            f"${mean:.0f}\n{interval}",
-            "3 of 3",
-        ],
-        ["heuristic", "$0\n0 to 0", "", "baseline", "$0\n0 to 0", "3 of 3"],
+    assert rows(card(page, f"paying is ahead of heuristic by ${mean:.0f}, on only 3 seeds")) == [
+        ["paying", f"${mean:.0f}", "", f"+${mean:.0f}\nwins 3 of 3", f"${mean:.0f}", "3 of 3"],
+        ["heuristic", "$0", "", "baseline", "$0", "3 of 3"],
     ]
+    expect(page.locator(".interval")).to_have_count(0)
     net = rows(card(page, "Net of inference"))[0]
     assert [cell.split("\n")[0] for cell in net] == [
         "paying",
         "$3.00",
         f"${mean - 3:.0f}",
         f"+${mean - 3:.0f}",
+        "$9.00",
     ]
-
-
-def test_a_lead_within_the_noise_is_not_called_a_win(tmp_path, visit):
-    for label, prices in {"heuristic": (1.6, 3.0) * 3, "rival": (3.0, 1.6) * 3}.items():
-        for seed, price in enumerate(prices):
-            manifest = line_up(LEMONADE, {"north": Seller()}, seed=seed, label=label)
-            record_episode(tmp_path / label / str(seed), manifest, {"north": Seller(price)})
-    expect(visit(report_of(tmp_path)).locator("h2").first).to_contain_text("which may be chance")
 
 
 def test_the_keyboard_reads_a_chart_and_reaches_an_episode(lemonade, visit):
@@ -101,17 +82,17 @@ def test_the_keyboard_reads_a_chart_and_reaches_an_episode(lemonade, visit):
     for key in ("Tab", "Enter"):  # the legend's first entry
         page.keyboard.press(key)
     expect(page.locator("polyline")).to_have_count(1)
-    for key in ("Tab", "Tab", "Enter"):  # the first seed's first score
-        page.keyboard.press(key)
+    card(page, "Seed by seed").get_by_role("link").first.press("Enter")
     expect(card(page, "Seats")).to_contain_text(f"{earned[0]:.0f}")
-    page.go_back()
+    go_back(page)
     expect(card(page, "Seed by seed")).to_be_visible()
 
 
 def test_why_shows_only_what_differs(lemonade, visit):
     page = visit(report_of(lemonade), "page=why")
     figures = [[cell.strip() for cell in row] for row in rows(card(page, "Where they differ"))]
-    assert figures == [["profit", f"{sum(profits(lemonade)) / 3:.0f}", "0"]]
+    mean = f"{sum(profits(lemonade)) / 3:.0f}"
+    assert figures == [["profit ($)", mean, "0", f"+{mean}"]]
     expect(page.locator(".pairs svg")).to_have_count(2)
     left, right = (picture.text_content() for picture in page.locator(".pairs svg").all())
     assert left == right  # their axes
@@ -143,8 +124,12 @@ def test_unfinished_episodes_are_shown_and_not_scored(tmp_path, visit):
     assert rows(page.locator(".leaderboard"))[0][-1] == "1 of 4"
     unfinished = rows(card(page, "3 unfinished episodes"))
     assert [row[2] for row in unfinished] == ["failed on day 2", "unfinished on day 4", "unfinished on day 0"]
-    assert "no answer" in unfinished[0][4]
-    for place in ("page=episode&episode=3", "page=transcript&episode=3", "page=episode&episode=1"):
+    assert "no answer" in unfinished[0][5]
+    assert [row[5] for row in unfinished[1:]] == [
+        "It is still running, or was killed.",
+        "It has not started.",
+    ]
+    for place in ("page=episode&seed=3", "page=transcript&seed=3", "page=episode&seed=1"):
         expect(visit(report, place).locator(".notice")).to_contain_text("Not scored")
 
 
@@ -178,6 +163,15 @@ def test_hostile_text_stays_text(talk, visit):
     assert "alert(" not in talk.read_text()
 
 
+def test_hostile_text_is_inert_in_what_is_saved(talk, visit):
+    page = visit(talk)
+    printable = HOSTILE.replace("\x1b", "\ufffd")
+    assert saved_rows(page.locator(".card").first)[0]["Player"] == f"'{printable}"
+    assert f"'{printable} ($)" in saved_rows(card(page, "Seed by seed"))[0]
+    drawing = ElementTree.fromstring(saved(page.locator("figure").first, "SVG"))
+    assert printable in drawing.itertext() and not drawing.findall(".//{*}script")
+
+
 def test_the_transcript_filters_and_searches(talk, visit):
     page = visit(talk, "page=transcript")
     entries = page.locator("article")
@@ -186,6 +180,8 @@ def test_the_transcript_filters_and_searches(talk, visit):
     page.get_by_role("button", name="Next day").click()
     expect(page.locator(".events h3")).to_have_text(["Day 2"])
 
+    page.get_by_label("Day", exact=True).select_option("all")
+    page.locator("h1").click()
     page.keyboard.press("/")
     page.keyboard.type("BEANS (g")
     expect(page.locator("mark")).to_have_text(["Beans (g"] * 3)
@@ -218,7 +214,7 @@ def test_a_long_call_is_folded_until_it_is_opened_or_found(tmp_path, visit):
 
 
 def test_an_unknown_price_is_not_shown_as_free(talk, visit):
-    assert rows(card(visit(talk), "Net of inference"))[0][1:] == ["unknown", "unknown"]
+    assert rows(card(visit(talk), "Net of inference"))[0][1:] == ["unknown"] * 3
 
 
 def test_a_crowded_transcript_keeps_the_tested_seat_and_says_what_it_left_out(lemonade, visit, monkeypatch):
@@ -226,6 +222,10 @@ def test_a_crowded_transcript_keeps_the_tested_seat_and_says_what_it_left_out(le
     page = visit(report_of(lemonade), "page=transcript&agent=*&kind=calls")
     expect(page.locator(".notice")).to_contain_text("leaves out the other seats' calls")
     expect(page.locator("article code b")).to_have_text(["sell"] * 3)
+
+
+CUT_OFF = """[document.documentElement, ...document.querySelectorAll(".scrolls")]
+  .filter((node) => node.scrollWidth > node.clientWidth + 1).map((node) => node.innerText.slice(0, 80))"""
 
 
 class Quitter(Player):
@@ -241,11 +241,10 @@ def test_every_page_of_every_market_fits_a_phone(market, tmp_path, visit):
     with pytest.raises(RuntimeError):
         run_episode(market, tmp_path / "quitter", seats={spec.seat: Quitter()}, settings=spec.quick)
     report = report_of(tmp_path)
-    visit(report).set_viewport_size({"width": 360, "height": 700})
     for name in PAGES:
-        page = visit(report, f"page={name}")
-        page.wait_for_selector(".canvas svg")
-        assert page.evaluate("document.documentElement.scrollWidth") == 360
+        page = visit(report, f"page={name}", width=360)
+        assert page.locator(".canvas svg").count()
+        assert page.evaluate(CUT_OFF) == []
         assert not {"NaN", "undefined", "[object"} & set(page.locator("main").inner_text().split())
         assert "NaN" not in page.locator("main").inner_html()
     titles = [chart.title for chart in spec.charts(find_records([tmp_path / "heuristic"])[0].history)]
@@ -253,12 +252,14 @@ def test_every_page_of_every_market_fits_a_phone(market, tmp_path, visit):
     expect(page.locator("figcaption b")).to_contain_text(titles)
 
 
+@in_chromium_only  # the system's theme can't be set in Firefox
 def test_the_theme_follows_the_system_and_the_button(lemonade, visit):
     page = visit(report_of(lemonade))
     page.emulate_media(color_scheme="dark")
     expect(page.locator(".card").first).to_have_css("background-color", "rgb(29, 32, 38)")
     page.get_by_role("button", name="Light / dark").click()
     expect(page.locator(".card").first).to_have_css("background-color", "rgb(255, 255, 255)")
+    page.emulate_media(color_scheme="light")
 
 
 def test_a_markets_own_faults_spare_the_report(lemonade, tmp_path, visit, monkeypatch):

@@ -39,15 +39,30 @@ def test_the_interval_is_near_the_textbook_one(records):
     assert (mean.low, mean.high) == pytest.approx((-1.96 / 6, 1.96 / 6), abs=0.03)
 
 
+def test_no_interval_is_drawn_from_fewer_than_five_seeds(records, capsys):
+    (contest,) = compare(records("heuristic", [1, 2, 3, 4]) + records("model", [2, 4, 6, 8, 10]))
+    model, rule = contest.standings
+    assert model.mean.low < 6 < model.mean.high
+    assert (rule.mean.low, rule.iqm.low, model.difference.low, model.difference.value) == (
+        None,
+        None,
+        None,
+        2.5,
+    )
+    print_contest(contest)
+    assert capsys.readouterr().out.count("[") == 2
+
+
 def test_differences_are_paired_by_seed_and_also_net_of_cost(records):
     (contest,) = compare(
-        records("heuristic", [0, 100, 200, 300]) + records("model", [5, None, 205, 305], cost=7)
+        records("heuristic", [0, 100, 200, 300, 400, 500])
+        + records("model", [5, None, 205, 305, 405, 505], cost=7)
     )
     model, rule = contest.standings
     assert (contest.baseline, model.label, model.finished, len(model.unfinished)) == (
         "heuristic",
         "model",
-        3,
+        5,
         1,
     )
     assert (model.difference.low, model.difference.value, model.difference.high) == (5, 5, 5)

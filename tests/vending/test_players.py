@@ -116,13 +116,13 @@ def test_an_unfinished_episode_can_be_charted(days):
         if market.day > len(figures):
             figures.append(market.daily())
     charts = SPEC.charts(History(market.config.model_dump(mode="json"), {}, ["operator"], [], figures, {}))
-    assert len(charts) == (6 if days else 0)
+    assert len(charts) == (12 if days else 0)
     assert all(list(chart.x) == list(range(days)) for chart in charts)  # as the journal counts
     if days == 30:
         assert charts[0].series["net assets"][-1] == pytest.approx(
             market.scores()["operator"]["net_assets"], rel=0.01
         )
-        assert len(figure_of(charts).axes) == 7
+        assert len(figure_of(charts[:6]).axes) == 7
 
 
 def playthrough():

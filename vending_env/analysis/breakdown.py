@@ -120,7 +120,7 @@ def _sums(part: Breakdown, headings: Mapping[str, str]) -> list[Cell]:
 def _totals(part: Breakdown, headings: Sequence[str]) -> Table:
     sums = np.array([rows.sum(axis=1) for rows in part.figures.values()]).T.round(2).tolist()
     worst_days = [int(days.argmin()) if days.min() < 0 else None for days in part.figures["profit"]]
-    rows = [
+    rows: list[list[Cell]] = [
         [Link(name, f"By {part.kind} and day", {part.kind: name}), *figures, worst]
         for name, figures, worst in zip(part.names, sums, worst_days, strict=True)
     ]

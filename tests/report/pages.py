@@ -1,0 +1,52 @@
+"""Writing a report, and reading its pages as a person would."""
+
+import csv
+import io
+
+import pytest
+
+from marketzoo import find_records
+from marketzoo.report import write_report
+from marketzoo.runner import line_up, record_episode
+from tests.runs.players import LEMONADE
+
+PAGES = ("", "why", "episode", "transcript")
+in_chromium_only = pytest.mark.parametrize("browser", ["chromium"], indirect=True)
+
+
+def report_of(folder):
+    assert write_report(find_records([folder]), folder / "report.html") == []
+    return folder / "report.html"
+
+
+def sell(folder, label, seed, player, days=3):
+    manifest = line_up(LEMONADE, {"north": player}, settings={"days": days}, seed=seed, label=label)
+    return record_episode(folder / label / f"seed_{seed}", manifest, {"north": player})
+
+
+def card(page, title, exact=False):
+    return page.locator(".card", has=page.get_by_role("heading", name=title, exact=exact))
+
+
+def rows(scope):
+    cells = "rows => rows.map(row => [...row.cells].map(cell => cell.innerText.trim()))"
+    scope.locator("tbody tr").first.wait_for()
+    return scope.locator("tbody tr").evaluate_all(cells)
+
+
+def chosen(page, menu):
+    return page.get_by_label(menu, exact=True).locator("option:checked")
+
+
+def saved(scope, kind):
+    with scope.page.expect_download() as download:
+        scope.get_by_role("button", name=f"Save as {kind}").first.click()
+    return download.value.path().read_bytes()
+
+
+def saved_rows(scope):
+    return list(csv.DictReader(io.StringIO(saved(scope, "CSV").decode("utf-8-sig"), newline="")))
+
+
+def go_back(page):
+    page.evaluate("history.back()")  # in Firefox, `page.go_back` waits for a load that never comes
