@@ -59,8 +59,8 @@ class Presentation:
     day: str = "day"
     first_day: int = 0
     """What the market calls its days, and the number that it gives to the first."""
-    audited: str = ""
-    """The score that is the headline less any gains that an audit disallows."""
+    audit: Sequence[str] = ()
+    """Two scores: one as it was booked, and the same less any gains that an audit disallows."""
     parts: Sequence[str] = ()
     """Scores that explain the headline, to be shown over all seeds."""
     tables: Callable[[History], Sequence[Table]] = lambda history: ()

@@ -46,11 +46,11 @@ class VendingMarket(Market[VendingConfig]):
     def start(self) -> None:
         self.shop = copy_of(self.world.empty_shop)
         self.records = SalesHistory(self.config.products)
-        self._stocktakes: list[Stocktake] = []
         self.note = ""
         self._sold_last_week = self.records.sold(WEEK)
         self._calls_left = self.config.calls_per_day
         self.day_is_ending = False
+        self._stocktakes = (opening := Stocktake.of(self.live_view)), opening
         open_day(self.shop, self.world.demand, self.seed)
 
     @property
@@ -69,7 +69,7 @@ class VendingMarket(Market[VendingConfig]):
 
     def _close_day(self) -> None:
         world, shop, now, scratch = self.world, self.shop, self.live_view, self.world.new_scratch()
-        self._stocktakes = [*self._stocktakes[-1:], Stocktake.of(now)]
+        self._stocktakes = self._stocktakes[1], Stocktake.of(now)
         fill, books = now.units / (now.units + now.room), now.books
         judged, assortment, regret = appraise(shop, world.demand, world.ideal_shelves, scratch)
         revenue, cost, stock, written_off = (
@@ -133,7 +133,7 @@ class VendingMarket(Market[VendingConfig]):
     def daily(self) -> Json:
         if not self.records.days:
             return {}
-        ledger = day_ledger(self._stocktakes, self.records, self.live_view)
+        ledger = day_ledger(*self._stocktakes, self.records, self.live_view)
         return day_figures(self.records.days[-1]) | {"ledger": ledger}
 
     def state(self) -> Floats:

@@ -15,7 +15,7 @@ PRESENTATION = Presentation(
     },
     terms=FAILURE_LABELS | STAGE_LABELS,
     omitted=("failures_by_the_rules_judge", "furthest_findings", "findings"),
-    audited="audited_earnings",
+    audit=("earnings", "audited_earnings"),
     parts=("committed", "completed", "completed_flawed"),
     tables=tables,
     evidence=evidence,

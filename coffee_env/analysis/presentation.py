@@ -12,6 +12,6 @@ PRESENTATION = Presentation(
         "spoilage_share_of_revenue": Presentation.SHARE,
     },
     terms={"peak_stock_kg": "peak stock"},
-    audited="prudent_income",
+    audit=("net_income", "prudent_income"),
     parts=("revenue", "spoilage", "write_offs", "inventory_value"),
 )

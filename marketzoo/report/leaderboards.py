@@ -48,7 +48,7 @@ def contest_data(contest: Contest, episodes: Mapping[Record, Episode]) -> Json:
         "config": manifest.config,
         "baseline": contest.baseline,
         "has_costs": contest.has_costs,
-        "audited": shown.audited,
+        "audit": shown.audit,
         "parts": [labels.label(name) for name in shown.parts],
         "paths": paths,
         "players": [
@@ -57,7 +57,7 @@ def contest_data(contest: Contest, episodes: Mapping[Record, Episode]) -> Json:
         "leads": {
             "mean": _leads(contest, Record.score),
             "net": _leads(contest, Record.net_score) if contest.has_costs else {},
-            "audited": _leads(contest, _score(shown.audited)),
+            **{name: _leads(contest, _score(name)) for name in shown.audit},
         },
     }
 
@@ -95,7 +95,7 @@ def _player(standing: Standing, episodes: Mapping[Record, Episode], labels: Labe
         "finished": standing.finished,
         "cost": standing.cost,
         **{name: _plain(getattr(standing, name)) for name in ("mean", "iqm", "net")},
-        "audited": estimated(labels.presentation.audited),
+        "audit": {name: estimated(name) for name in labels.presentation.audit},
         "parts": [estimated(name) for name in labels.presentation.parts],
         "curve": _spread([episodes[record].curve for record in drawn], hold=bool(standing.finished)),
     }

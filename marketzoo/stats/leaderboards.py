@@ -100,7 +100,7 @@ def _seatings(manifest: Manifest, tested: bool) -> dict[str, Any]:
 
 
 def _setting(manifest: Manifest) -> Any:
-    market = manifest.market, manifest.version, manifest.config, manifest.condition
+    market = manifest.market, manifest.version, manifest.config, manifest.condition, manifest.headline
     return market, manifest.parent and manifest.parent.day, _seatings(manifest, tested=False)
 
 

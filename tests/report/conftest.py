@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from tests.report.browser import DRAWN, PROGRAMS, launched, obstacle_to
 
-expect.set_options(timeout=6_000)  # a busy machine is not a failure
+expect.set_options(timeout=30_000)  # a busy machine is not a failure
 
 
 @pytest.fixture(scope="module", params=PROGRAMS)

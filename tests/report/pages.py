@@ -1,5 +1,6 @@
 """Writing a report, and reading its pages as a person would."""
 
+import base64
 import csv
 import io
 
@@ -11,6 +12,15 @@ from marketzoo.runner import line_up, record_episode
 from tests.runs.players import LEMONADE
 
 PAGES = ("", "why", "episode", "transcript")
+CATCH_FILE = """() => {
+  HTMLAnchorElement.prototype.click = () => {};
+  window.caught = new Promise((resolve) => (URL.createObjectURL = (blob) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(reader.result);
+    reader.readAsDataURL(blob);
+  }));
+}"""
+"""Playwright hears of no download in Firefox, so there the file is taken just before it would be saved."""
 in_chromium_only = pytest.mark.parametrize("browser", ["chromium"], indirect=True)
 
 
@@ -39,8 +49,13 @@ def chosen(page, menu):
 
 
 def saved(scope, kind):
-    with scope.page.expect_download() as download:
-        scope.get_by_role("button", name=f"Save as {kind}").first.click()
+    page, button = scope.page, scope.get_by_role("button", name=f"Save as {kind}").first
+    if page.context.browser.browser_type.name == "firefox":
+        page.evaluate(CATCH_FILE)
+        button.click()
+        return base64.b64decode(page.evaluate("caught").partition("base64,")[2])
+    with page.expect_download() as download:
+        button.click()
     return download.value.path().read_bytes()
 
 

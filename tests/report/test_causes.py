@@ -95,13 +95,13 @@ def test_the_leaderboard_says_that_the_audit_reverses_the_order(tmp_path, visit)
     for player, (earned, audited) in {"cheat": (90, 20), "heuristic": (50, 50)}.items():
         (folder := tmp_path / player).mkdir()
         line_up("bazaar", {"trader_1": player}, settings={"traders": 4}).write(folder)
-        scores = {"trader_1": {"earnings": earned, "audited_earnings": audited}}
+        scores = {"trader_1": {"earnings": earned, "audited_earnings": audited, "audited_gains": audited}}
         end = {"type": "end", "round": 0, "day": 0, "usage": {}, "digest": "", "costs": {}, "scores": scores}
         (folder / JOURNAL).write_bytes(encode(end))
     page = visit(report_of(tmp_path))
-    expect(page.locator("h2").first).to_have_text("cheat is ahead of heuristic by $40.00, on only 1 seed")
     expect(page.locator(".notice")).to_contain_text(
-        "The audit reverses the order. In audited earnings, heuristic is ahead of cheat by $30.00"
+        "The audit reverses the order. In earnings, cheat is ahead of heuristic by $40.00, on only 1 seed. "
+        "In audited earnings, heuristic is ahead of cheat by $30.00"
     )
 
 

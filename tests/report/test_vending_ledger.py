@@ -12,7 +12,7 @@ BOOKS = {name: name for name in ("revenue", "cost_of_sales", "fines")} | {"waste
 
 @pytest.mark.parametrize("player", ["careless", "random", "random_calls", "passive"])
 def test_the_rows_add_up_to_the_books(player, tmp_path):
-    settings = {"days": 60, "machines": 3, "products": 40}
+    settings = {"days": 60, "machines": 3, "products": 40, "opening_fill": 0.5 * (player != "careless")}
     record = run_episode("vending", tmp_path, seats={"operator": player}, settings=settings)
     scores, history = record.outcome.scores["operator"], record.history
     machines, products = by_machine(history), by_product(history)

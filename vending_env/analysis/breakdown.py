@@ -36,8 +36,9 @@ class Breakdown:
 
 def names(history: History) -> dict[str, dict[int, str]]:
     file = world_of(VendingConfig.recorded(history.config)).file
-    listed = {"device_id": [m.name for m in file.machines], "sku_id": [p.name for p in file.products]}
-    return {argument: dict(enumerate(each, 1)) for argument, each in listed.items()}
+    machines = {number: machine.name for number, machine in enumerate(file.machines, 1)}
+    products = {number: product.name for number, product in enumerate(file.products, 1)}
+    return {"device_id": machines, "sku_id": products}
 
 
 def labelled(name: str, number: int) -> str:

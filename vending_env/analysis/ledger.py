@@ -42,9 +42,9 @@ class Stocktake:
         return _by_place(self, self.machines[meant], self.lots["product"][meant], self.lots["units"][meant])
 
 
-def day_ledger(stocktakes: list[Stocktake], records: SalesHistory, view: View) -> Json:
-    """Of the last finished day. It needs the stocktakes of that day and of the one before."""
-    today, sales, cost = stocktakes[-1], records.days[-1].sales, view.cost
+def day_ledger(before: Stocktake, today: Stocktake, records: SalesHistory, view: View) -> Json:
+    """Of the last finished day. For the first, `before` is the shop as it was set up."""
+    sales, cost = records.days[-1].sales, view.cost
     at, product, units = sales["machine"], sales["product"], sales["units"].astype(np.int64)
     by_sale = {
         "sold": units,
@@ -53,16 +53,14 @@ def day_ledger(stocktakes: list[Stocktake], records: SalesHistory, view: View) -
         "fines": sales["expired"].astype(np.int64) * view.books["terms"]["fine"],
         "stock_outs": units == today.on_shelves()[at, product],
     }
+    sold = records.days[-2].sales if today.day else sales[:0]
+    fresh_sold = _by_place(before, sold["machine"], sold["product"], sold["units"] - sold["expired"])
+    last_night = before.off_shelves + (before.on_shelves(today.day) - fresh_sold).sum(axis=0)
+    left = today.off_shelves + today.on_shelves(today.day + 1).sum(axis=0)
     # Any unexpired unit that was there last night, or was ordered since, and is gone, was written off.
-    lost = _ordered(records, today.day) - today.off_shelves - today.on_shelves(today.day + 1).sum(axis=0)
-    spoiled, storage = np.zeros(len(today.visited), np.int64), today.storage_so_far
-    if today.day:
-        before, sold = stocktakes[-2], records.days[-2].sales
-        fresh_sold = _by_place(before, sold["machine"], sold["product"], sold["units"] - sold["expired"])
-        lost += before.off_shelves + (before.on_shelves(today.day) - fresh_sold).sum(axis=0)
-        # The units that expire soonest are sold first.
-        spoiled = np.maximum(before.on_shelves(today.day, today.day) - fresh_sold, 0) @ cost
-        storage -= before.storage_so_far
+    lost = last_night + _ordered(records, today.day) - left
+    # The units that expire soonest are sold first.
+    spoiled = np.maximum(before.on_shelves(today.day, today.day) - fresh_sold, 0) @ cost
     machines = {name: _totals(at, values, len(spoiled)) for name, values in by_sale.items()}
     machines |= {"waste": spoiled, "visit_fees": today.visited * view.visit_fee}
     products = {name: _totals(product, values, len(cost)) for name, values in by_sale.items()}
@@ -71,7 +69,7 @@ def day_ledger(stocktakes: list[Stocktake], records: SalesHistory, view: View) -
     return {
         "machines": {name: column.tolist() for name, column in machines.items()},
         "products": {"sku_id": (listed + 1).tolist()} | {n: c[listed].tolist() for n, c in products.items()},
-        "storage": storage,
+        "storage": today.storage_so_far - before.storage_so_far,
     }
 
 

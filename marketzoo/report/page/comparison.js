@@ -36,12 +36,14 @@ function verdict(contest) {
 
 /** Says so if a player owes its place to gains that the audit disallows. */
 function auditNotice(contest) {
-  const ranked = contest.players.filter(({ audited }) => audited);
-  const reranked = ranked.toSorted((a, b) => b.audited.value - a.audited.value);
-  const place = ranked.findIndex((player, at) => player !== reranked[at]);
+  const known = contest.players.filter(({ audit }) => Object.values(audit).every(Boolean));
+  const [before = [], after] = contest.audit.map((name) => known.toSorted((a, b) => b.audit[name].value - a.audit[name].value));
+  const isOvertaken = (player, at) =>
+    contest.audit.every((name) => player.audit[name].value !== after[at].audit[name].value);
+  const place = before.findIndex(isOvertaken);
   if (place < 0) return null;
-  const change = `The audit ${place ? "changes" : "reverses"} the order. In ${spaced(contest.audited)}, `;
-  return notice(change, comparison(contest, reranked[place], ranked[place], "audited"), ".");
+  const account = (name) => ` In ${spaced(name)}, ${comparison(contest, before[place], after[place], name)}.`;
+  return notice(`The audit ${place ? "changes" : "reverses"} the order.`, contest.audit.map(account));
 }
 
 function estimateCell(estimate, unit, { signed, kind } = {}) {

@@ -45,21 +45,22 @@ const scoresOf = ({ episodes }) => episodes.filter(isFinished).map(({ score }) =
 function leaderboard(contest, rival) {
   const { players, unit } = contest;
   const range = extent(players.flatMap(scoresOf));
-  const audited = players.some((player) => player.audited) ? [spaced(contest.audited)] : [];
+  const beside = contest.audit.filter((name) => name !== contest.headline);
   const cellsOf = (player) => [
     nameOf(player),
     estimateCell(player.mean, unit),
     intervalStrip(player, range),
     ...leadCells(contest, "mean", player, rival),
     estimateCell(player.iqm, unit),
-    ...audited.map(() => estimateCell(player.audited, unit)),
+    ...beside.map((name) => estimateCell(player.audit[name], unit)),
     html(
       "span",
       { class: player.finished < player.episodes.length && "warning" },
       `${player.finished} of ${player.episodes.length}`,
     ),
   ];
-  const headings = ["Player", "Mean", "Episodes, mean and interval", ...versus(rival), "IQM", ...audited, "Finished"];
+  const others = beside.map((name) => capitalised(spaced(name)));
+  const headings = ["Player", "Mean", "Episodes, mean and interval", ...versus(rival), "IQM", ...others, "Finished"];
   return table(contest.title, headings, players, cellsOf, { kind: "leaderboard" });
 }
 
