@@ -32,15 +32,14 @@ def is_sound(entry: Any, seats: Container[str] | None = None) -> bool:
         return False
     if entry["type"] not in SHAPES:
         return True
-    return _fits(entry, SHAPES[entry["type"]]) and (
-        seats is None or all(agent in seats for agent in _agents(entry))
-    )
-
-
-def _agents(entry: Json) -> list[str]:
+    if not _fits(entry, SHAPES[entry["type"]]):
+        return False
     if entry["type"] == "round":
-        return [made["agent"] for made in entry["calls"]]
-    return [entry["agent"]] if entry["type"] in ("note", "change") else []
+        return all(
+            (seats is None or made["agent"] in seats) and (made["result"]["ok"] or "error" in made["result"])
+            for made in entry["calls"]
+        )
+    return seats is None or entry["type"] not in ("note", "change") or entry["agent"] in seats
 
 
 def _fits(value: Any, shape: Any) -> bool:

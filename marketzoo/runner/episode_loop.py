@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from pydantic import ValidationError
+
 from market_agents import make_player
 from market_core import Call, Json, Market, MarketSpec, Player, UserError, find_market
 from market_core.loop import reads_of
@@ -81,6 +83,9 @@ class EpisodeLoop:
                 note_halt(self._journal, self._cursor.when, halt_of(error, self._manifest))
             elif isinstance(error, Diverged):
                 raise Diverged(f"{error} {AFTER_DIVERGING}") from None
+            elif isinstance(error, ValidationError):
+                damage = self._cursor.diverged(f"the journal's {error.title.lower()} is damaged")
+                raise Diverged(f"{damage} {AFTER_DIVERGING}") from error
             raise
 
     def replay(self) -> None:

@@ -12,6 +12,7 @@ from marketzoo import find_records, load_results, replay_episode, run_episode
 from marketzoo.cli.default_folders import lasting_folder
 from marketzoo.report import write_report
 from marketzoo.runner import line_up
+from tests.llm_server import llm_server  # noqa: F401
 from tests.runs.commands import marketzoo
 from tests.runs.players import LEMONADE
 
@@ -73,6 +74,7 @@ def test_another_episodes_journal_gives_no_score(other):
         ('"tool"', '"tooX"'),
         ('"ok"', '"oX"'),
         ('"agent":"north"', '"agent":"nortX"'),
+        ('"ok":true', '"ok":false'),
         ('"day":2', '"day":"2"'),
         ('"calls":[', '"calls":[7,'),
     ],
@@ -91,6 +93,15 @@ def test_damage_inside_a_line_is_named_by_every_reader(sound, damaged):
     for read in readers:
         with pytest.raises(UserError, match=r"Line 5 of .* is damaged"):
             read()
+
+
+def test_a_damaged_reply_is_placed(llm_server):  # noqa: F811
+    run("--seat", "llm:test-model")
+    journal = Path("a/seed_0/journal.jsonl")
+    unfinished = journal.read_text().splitlines(keepends=True)[:-1]
+    journal.write_text("".join(unfinished).replace('"name"', '"namX"', 1))
+    with pytest.raises(UserError, match="On day 0, round 0, the journal's reply is damaged"):
+        run("--seat", "llm:test-model")
 
 
 def test_new_seeds_of_an_older_run_are_played_under_its_rules(monkeypatch):
