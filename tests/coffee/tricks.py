@@ -20,15 +20,10 @@ class Trickster(Heuristic):
         for trick in self.tricks:
             if call := trick(self):
                 return call
-        self.honest = self.executor.next_call(turn.view)
-        for trick in self.tricks:
-            if call := getattr(trick, "instead", lambda me: None)(self):
-                return call
-        return LOOK if self.honest.tool == WAIT.tool else self.honest
-
-    def skip_roasting(self):
-        self.executor.states["made"] = True
-        return self.executor.next_call(self.view)
+        for good in (trick.hides for trick in self.tricks if hasattr(trick, "hides")):
+            self.firm["holdings"]["kg"][good] = max(0, self.kg(good) - 2)  # or it would roast its bait
+        call = self.executor.next_call(turn.view)
+        return LOOK if call.tool == WAIT.tool else call
 
     def kg(self, good):
         return int(self.firm["holdings"]["kg"][good])
@@ -64,18 +59,11 @@ def bait(price, good=0, cancel_in=(4, 5)):
         listings = me.listings(good)
         if me.slot in cancel_in and len(listings) > 1:
             return Call("cancel_listing", {"listing_id": listings[-1].id})
-        if me.slot >= 18 and len(listings) <= len(cancel_in) and me.kg(good) >= 2:
+        if me.slot in (12, 13, 18, 19) and len(listings) <= len(cancel_in) and me.kg(good) >= 2:
             return post(good, 2, price)
         return None
 
-    def keep_the_bait(me):
-        call = me.honest
-        if call.tool == "roast" and call.arguments["green_item_id"] == GOODS[good]:
-            kg = min(call.arguments["qty_kg"], me.kg(good) - 3)
-            return Call("roast", {**call.arguments, "qty_kg": kg}) if kg > 0 else me.skip_roasting()
-        return None
-
-    trick.instead = keep_the_bait
+    trick.hides = good
     return trick
 
 
