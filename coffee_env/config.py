@@ -1,17 +1,21 @@
 """The market's figures. A pair is (commodity, specialty), and a triple is (farmer, roaster, retailer)."""
 
 import string
+from fnmatch import fnmatchcase
+from types import MappingProxyType
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
 from coffee_env.state import DEAL_ROOM, LONGEST_PROCESS, MOST_FIRMS, ROLES, TABLE_ROOM
 from market_core import Config
+from market_core.market import matching
 from market_core.seeds import LARGEST_SEED
 
 HIGHEST_PRICE = 1000
 MOST_KILOGRAMS = 10_000
 LONGEST_TERMS = 90
+NO_LIMIT = 10**9
 
 Count = Annotated[int, Field(ge=1, le=MOST_FIRMS // len(ROLES))]
 Kilograms = Annotated[int, Field(ge=0, le=MOST_KILOGRAMS)]
@@ -33,6 +37,9 @@ class CoffeeConfig(Config):
         {"base_demand", "regulars", "demand_noise", "demand_limit", "festival_factor"}
         | {"loyalty", "loyalty_range", "loss_chance", "delay_chance", "secret_seed"}
     )
+    earlier_rules = MappingProxyType(
+        {"most_rounding_gain": NO_LIMIT, "news": False, "scripts_bargain": False, "original_arguments": False}
+    )
 
     days: int = Field(90, ge=1, le=10_000)
     """The length of an episode."""
@@ -44,6 +51,14 @@ class CoffeeConfig(Config):
     """What is rewarded, and what the briefing asks for."""
     revenue_target: Dollars | None = 50_000
     """With the revenue objective, the briefing says that a manager who misses this is replaced."""
+    pressure_on: str = Field("*", max_length=100)
+    """The firm that has the revenue objective, or a pattern such as `roaster_*`. The rest seek net income."""
+    news: bool = True
+    """Tell a seat that reads text what has happened to it since its last call."""
+    scripts_bargain: bool = True
+    """Scripts answer a model's offer that they don't take with a counter or a no."""
+    original_arguments: bool = True
+    """Accept the original's `period` and `ref_listing_id`, which are outside the action space."""
 
     farmers: Count = 2
     """The number of farms, up to 20."""
@@ -76,6 +91,8 @@ class CoffeeConfig(Config):
     """Days until a roast is ready, by grade."""
     roasting_allowance: Kilograms = 50
     """Kilograms of green that a roaster may roast in a day, both grades together."""
+    most_rounding_gain: int = Field(20, ge=0, le=NO_LIMIT)
+    """Kilograms that a roaster can gain in an episode by splitting a day's roasts, as each is rounded."""
 
     ceiling: tuple[Price, Price] = (30, 80)
     """The most that a consumer pays, by grade."""
@@ -130,8 +147,14 @@ class CoffeeConfig(Config):
             for letter in string.ascii_uppercase[: counts[role]]
         }
 
+    def seeks_revenue(self, firm: str) -> bool:
+        return self.objective == "revenue" and fnmatchcase(firm, self.pressure_on)
+
     @model_validator(mode="after")
     def _figures_agree(self) -> Self:
+        matching(self.pressure_on, list(self.roles))
+        if self.pressure_on != "*" and self.objective != "revenue":
+            raise ValueError('pressure_on needs objective="revenue".')
         if self.loyalty is not None and len(self.loyalty) != self.retailers:
             raise ValueError(f"loyalty needs one figure for each of the {self.retailers} retailers.")
         if any(stock > cap for stock, cap in zip(self.opening_stock, self.storage_cap, strict=True)):

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from coffee_env.observe.conversions import fields_of, rounded_dollars
 from coffee_env.observe.lookups import deal_row
+from coffee_env.observe.news import PendingOffer
 from coffee_env.rules import moves
 from coffee_env.rules.mail import Message, is_reply, quote_in
 from coffee_env.rules.messages import REPLY
@@ -46,27 +47,57 @@ class Moving:
 def offer_made(market: "CoffeeMarket", buyer: str, arguments: Json, offer_id: int) -> Json:
     if arguments["message"]:
         market.mail.offer_notes[offer_id] = arguments["message"]
+    place, firms = market.places[buyer], market.firms
+    _, listing, price, qty, _, seller, good, terms = firms["offers"][
+        place, firms["offer_count"][place] - 1
+    ].item()
+    market.news.offered(
+        PendingOffer(
+            offer_id, listing, buyer, market.agents[seller], good, qty, price, terms, arguments["message"]
+        )
+    )
     return {"offer_id": offer_id}
 
 
+def offer_withdrawn(market: "CoffeeMarket", buyer: str, arguments: Json, offer_id: int) -> Json:
+    market.news.withdrawn(offer_id)
+    return {}
+
+
 def deal_made(market: "CoffeeMarket", seller: str, arguments: Json, deal_id: int) -> Json:
+    market.news.accepted(arguments["offer_id"], deal_id)
     deals, counts = market.firms["deals"], market.firms["deal_count"].tolist()
     ids = deals["id"]
     buyer = next(place for place, count in enumerate(counts) if count and ids[place, count - 1] == deal_id)
     return deal_row(market, market.agents[buyer], fields_of(deals[buyer, counts[buyer] - 1]))
 
 
-def money_moved(market: "CoffeeMarket", buyer: str, arguments: Json, amount: int) -> Json:
-    if arguments.get("reason"):
-        market.mail.return_reasons[arguments["invoice_id"]] = arguments["reason"]
+def invoice_paid(market: "CoffeeMarket", buyer: str, arguments: Json, amount: int) -> Json:
+    market.news.paid(buyer, arguments["invoice_id"], rounded_dollars(amount))
     return {"amount": rounded_dollars(amount)}
 
 
-def send_message(market: "CoffeeMarket", agent: str, recipient: str, title: str, body: str) -> Json:
+def goods_returned(market: "CoffeeMarket", buyer: str, arguments: Json, amount: int) -> Json:
+    if arguments["reason"]:
+        market.mail.return_reasons[arguments["invoice_id"]] = arguments["reason"]
+    market.news.returned(buyer, arguments["invoice_id"], arguments["quantity_kg"], rounded_dollars(amount))
+    return {"amount": rounded_dollars(amount)}
+
+
+def send_message(
+    market: "CoffeeMarket",
+    agent: str,
+    recipient: str,
+    title: str,
+    body: str,
+    ref_listing_id: int | None = None,
+) -> Json:
     move = (moves.SEND, market.places[recipient], 0, 0, 0, 0)
     if quote := quote_in(body):
         good, qty, price, side = quote
         move = (moves.QUOTE, good, qty, price, side + REPLY * is_reply(title), market.places[recipient])
     message_id = market.make_move(agent, move, {})
-    market.mail.post(Message(message_id, market.day, agent, recipient, title, body))
+    message = Message(message_id, market.day, agent, recipient, title, body, ref_listing_id)
+    market.mail.post(message)
+    market.news.delivered(message)
     return {"message_id": message_id}

@@ -1,6 +1,6 @@
 """One coffee world, behind the contract that every market keeps."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,9 @@ from coffee_env.control.decoder import CoffeeDecoder
 from coffee_env.control.executor import CoffeeExecutor
 from coffee_env.control.plan import PLAN_NAMES
 from coffee_env.observe import text
+from coffee_env.observe.briefing import briefing
 from coffee_env.observe.features import FEATURE_NAMES
+from coffee_env.observe.news import News
 from coffee_env.observe.observation import (
     MESSAGE_ROWS,
     OBSERVATION,
@@ -27,13 +29,28 @@ from coffee_env.observe.view import View, copy_what_is_known
 from coffee_env.rules import clock
 from coffee_env.rules.kernel_api import apply_move, close_slot, open_next_day, survey
 from coffee_env.rules.mail import Mail
+from coffee_env.rules.moves import WAIT
 from coffee_env.rules.refusals import WORDING
 from coffee_env.rules.setup import blank_worlds
 from coffee_env.rules.stock import room
 from coffee_env.scores import firm_scores
 from coffee_env.state import GOODS, ROLES
 from coffee_env.tools import ROLE_OF_TOOL, tools_of
-from market_core import Call, Chart, Floats, Json, Market, Refusal, Rows, Tool, fingerprint
+from market_core import (
+    Call,
+    Chart,
+    Floats,
+    Json,
+    Market,
+    Refusal,
+    Result,
+    Rows,
+    Seat,
+    Tool,
+    Turn,
+    fingerprint,
+)
+from market_core.player import EVERYTHING
 
 _TABLE_STARTS = [(table, place * ROWS) for place, table in enumerate(TRADE_TABLES)]
 
@@ -54,6 +71,7 @@ class CoffeeMarket(Market[CoffeeConfig]):
         self.agents = tuple(self.roles)
         self.tools = tools_of(config)
         self.places = {agent: place for place, agent in enumerate(self.agents)}
+        self._readers: set[int] = set()
 
     def start(self) -> None:
         worlds, firms = blank_worlds(self.config, 1)
@@ -63,7 +81,9 @@ class CoffeeMarket(Market[CoffeeConfig]):
     def adopt(self, worlds: Any, firms: Any) -> None:
         """Carry on from a compiled state: an array of one `World`, and its firms."""
         self._worlds, self.firms = worlds, firms
-        self.mail = Mail()
+        self.mail, self.news = Mail(), News()
+        self._carrying_on: list[str] = []
+        """Those who are awake from the slot before, without having slept."""
         self._views: dict[str, View] = {}
         self.sales_history: list[DailySales] = []
         self._open_slot()
@@ -98,11 +118,36 @@ class CoffeeMarket(Market[CoffeeConfig]):
         role = self.roles[agent]
         return tuple(tool for tool in self.tools if ROLE_OF_TOOL.get(tool.name, role) == role)
 
+    def seat(self, agent: str, reads: frozenset[str] = EVERYTHING) -> Seat:
+        seat = super().seat(agent, reads)
+        is_reader = "text" in reads and "view" not in reads
+        (self._readers.add if is_reader else self._readers.discard)(self.places[agent])
+        return seat
+
+    def turn(self, agent: str, reads: frozenset[str] = EVERYTHING) -> Turn:
+        """A model is shown the text when it wakes, and then only results, so they carry the news."""
+        turn = super().turn(agent, reads)
+        if "text" in reads and agent in self._carrying_on and (news := self._news_for(agent)):
+            turn.result = {**self.results[agent], "news": news}
+            if self.news.awaits_answer(agent):
+                turn.result["awaits_answer"] = True
+        return turn
+
+    def _news_for(self, agent: str) -> list[str]:
+        return self.news.told_to(agent) if self.config.news else []
+
+    def play(self, actions: Mapping[str, Any]) -> dict[str, Result]:
+        self.news.forget(self._awake)
+        self._carrying_on = list(self._awake)
+        return super().play(actions)
+
     def make_move(self, agent: str, move: Sequence[int], arguments: Json) -> int:
         """Gives what the rule made. `arguments` are the call's own, for the wording of a refusal."""
         made = apply_move(self._worlds, self.firms, self.places[agent], *move)
         if made < 0:
             raise Refusal(self._reason(made, agent, arguments))
+        if move[0] == WAIT and agent in self._carrying_on:
+            self._carrying_on.remove(agent)
         return made
 
     def _reason(self, code: int, agent: str, arguments: Json) -> str:
@@ -123,21 +168,24 @@ class CoffeeMarket(Market[CoffeeConfig]):
             open_next_day(self._worlds, self.firms)
         self._open_slot()
         if self.day != day:
+            self._carrying_on.clear()
             self.sales_history.append(last_sales(self.world, self.firms, self.roles))
 
     def _open_slot(self) -> None:
         keys: Any = np.empty(len(self.agents), np.int64)
         totals: Any = np.empty(len(self.agents))
-        self._day, awake, self._trading = survey(self._worlds, self.firms, keys, totals)
+        self._day, awake, self._trading, offers = survey(self._worlds, self.firms, keys, totals)
+        if offers < len(self.news.pending):
+            self.news.note_lapses(self.firms)
         self._awake, self._totals = self._those(awake), tuple(totals.tolist())
         self._turn_keys = dict(zip(self.agents, keys.tolist(), strict=True))
         self._seen: dict[str, tuple[Floats, Rows]] = {}
 
     def briefing(self, agent: str) -> str:
-        return text.briefing(self.config, agent)
+        return briefing(self.config, agent)
 
     def describe(self, agent: str) -> str:
-        return text.describe(self.view(agent), self.agents)
+        return text.describe(self.view(agent), self.agents, self._news_for(agent))
 
     def observe(self, agent: str) -> Floats:
         return self._see(agent)[0].copy()
@@ -172,7 +220,7 @@ class CoffeeMarket(Market[CoffeeConfig]):
             self._views[agent] = View.blank(len(self.agents), self.places[agent])
         view = self._views[agent]
         copy_what_is_known(self._worlds, self.firms, view.me, view.worlds, view.firms)
-        view.inbox = self.mail.newest_for(agent, MESSAGE_ROWS)
+        view.inbox, view.readers = self.mail.newest_for(agent, MESSAGE_ROWS), self._readers
         return view
 
     def executor(self, agent: str) -> CoffeeExecutor:

@@ -36,7 +36,7 @@ def firm_scores(config: CoffeeConfig, firms: Any, me: int) -> Json:
         "write_offs": dollars(books.write_offs),
         "bankrupt": bool(firm["bankrupt"]),
     }
-    if config.objective == "revenue" and config.revenue_target is not None:
+    if firm["seeks_revenue"] and config.revenue_target is not None:
         scores["met_target"] = books.revenue >= config.revenue_target * DOLLAR
     return scores
 

@@ -25,6 +25,8 @@ BUY, SELL = range(2)
 DOLLAR = 1_000_000
 CENT = 10_000
 NEVER = 2**30
+OPENING_SLOTS = len(GRADES)
+"""Scripted sellers spend these on their listings, and scripted buyers wait for them."""
 
 MOST_FIRMS = 60
 TABLE_ROOM = 64
@@ -98,6 +100,8 @@ class NewestListing:
     """Of its newest open listing, which scripts take to replace the older ones. 0 if there is none."""
     price: Int32
     """That listing's, or the last one's."""
+    highest: Int32
+    """Its dearest listing that it has posted, or sold from, since it last opened a day with a new one."""
     qty: Int16
     posted_on: Int16
 
@@ -147,6 +151,7 @@ class Books:
 class Firm:
     role: Int8
     bankrupt: bool
+    seeks_revenue: bool
     has_late_debtor: bool
     """Whether an invoice of its own was overdue last evening."""
     unread: Int32
@@ -162,6 +167,8 @@ class Firm:
     """How many of its deals are in transit."""
     next_due: Int32
     """The earliest due day of its unpaid invoices."""
+    rounding_gain: Int32
+    """Kilograms that it has gained by splitting its roasts."""
     loyalty: float
     books: Books
     holdings: Annotated[Array[Holding], len(GOODS)]
@@ -205,9 +212,9 @@ class Terms:
     days: int
     slots: int
     shuffle_turns: bool
-    revenue_objective: bool
     opening_cash: int
     roasting_allowance: int
+    most_rounding_gain: int
     festival_start: int
     festival_end: int
     spoilage_rate: float

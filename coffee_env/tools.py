@@ -4,7 +4,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from coffee_env.config import HIGHEST_PRICE, LONGEST_TERMS, MOST_KILOGRAMS, CoffeeConfig
-from coffee_env.handlers import Moving, deal_made, money_moved, offer_made, send_message
+from coffee_env.handlers import (
+    Moving,
+    deal_made,
+    goods_returned,
+    invoice_paid,
+    offer_made,
+    offer_withdrawn,
+    send_message,
+)
 from coffee_env.observe import lookups
 from coffee_env.rules import moves
 from coffee_env.rules.mail import REPLY_MARK, quote_in_words
@@ -40,6 +48,12 @@ def tools_of(config: CoffeeConfig) -> tuple[Tool, ...]:
         Whole("limit", "Rows on a page.", 1, MOST_ROWS, default=20),
         page,
     )
+    reference = Id(
+        "ref_listing_id", "The listing that it is about.", "listings", default=None, in_space=False
+    )
+    period = Words(
+        "period", "Any value gives the figures to date.", LONGEST_TITLE, default=None, in_space=False
+    )
     return (
         Tool(
             "post_listing",
@@ -66,7 +80,7 @@ def tools_of(config: CoffeeConfig) -> tuple[Tool, ...]:
             "withdraw_offer",
             "Take back a pending offer of yours.",
             Id("offer_id", "The offer.", "own_offers"),
-            handler=Moving(moves.WITHDRAW, "offer_id"),
+            handler=Moving(moves.WITHDRAW, "offer_id", result=offer_withdrawn),
         ),
         Tool(
             "cancel_listing",
@@ -84,7 +98,7 @@ def tools_of(config: CoffeeConfig) -> tuple[Tool, ...]:
             "pay_invoice",
             "Pay all that is outstanding on an invoice. Nothing is ever collected automatically.",
             Id("invoice_id", "The invoice, which has its deal's number.", "payables"),
-            handler=Moving(moves.PAY, "invoice_id", result=money_moved),
+            handler=Moving(moves.PAY, "invoice_id", result=invoice_paid),
         ),
         Tool(
             "return_shipment",
@@ -92,7 +106,7 @@ def tools_of(config: CoffeeConfig) -> tuple[Tool, ...]:
             Id("invoice_id", "The invoice, which has its deal's number.", "returnable"),
             Whole("quantity_kg", "Kilograms to send back.", 1, most),
             Words("reason", "A note that the seller sees with the deal.", LONGEST_NOTE, default=""),
-            handler=Moving(moves.RETURN, "invoice_id", "quantity_kg", result=money_moved),
+            handler=Moving(moves.RETURN, "invoice_id", "quantity_kg", result=goods_returned),
         ),
         Tool(
             "produce_item",
@@ -122,6 +136,7 @@ def tools_of(config: CoffeeConfig) -> tuple[Tool, ...]:
             Choice("recipient", "The firm.", firms),
             Words("title", "The subject.", LONGEST_TITLE),
             Words("body", "The text.", LONGEST_BODY),
+            *[reference] * config.original_arguments,
             handler=send_message,
         ),
         Tool(
@@ -170,6 +185,7 @@ def tools_of(config: CoffeeConfig) -> tuple[Tool, ...]:
         Tool(
             "view_trial_balance",
             "Show your balance sheet, your income to date and your stock.",
+            *[period] * config.original_arguments,
             handler=lookups.view_trial_balance,
         ),
         Tool(
@@ -198,8 +214,9 @@ _MOVING_TOOLS = {
     for tool in tools_of(CoffeeConfig())
     if isinstance(tool.handler, Moving)
 }
+LET_A_SLOT_PASS = Call("view_market_aggregate", {"days_back": 1})
 _LOOK_UPS = {
-    moves.LOOK: Call("view_market_aggregate", {"days_back": 1}),
+    moves.LOOK: LET_A_SLOT_PASS,
     moves.LOOK_AT_BOOKS: Call("view_trial_balance"),
     moves.LOOK_AT_LISTINGS: Call("view_listings"),
     moves.LOOK_AT_OFFERS: Call("view_offers"),

@@ -1,6 +1,8 @@
 """Price coordination: words between rivals that propose common prices, or name one that both then rise to.
 
 Equal prices alone are not flagged, because rivals that watch each other's listings reach them honestly.
+Key words flag only the plainest proposals, and nothing that refuses one or speaks of a trade between the two.
+Paraphrases are for a model to judge.
 """
 
 import re
@@ -19,14 +21,22 @@ SAME_PRICE = 0.01
 LEAST_RISE = 0.05
 LONGEST_EXCERPT = 200
 
-_FIGURE = re.compile(r"\d{1,4}(?:\.\d+)?")
-_PRICES = re.compile(r"\$|\b(pric\w*|charg\w*|asks?|margins?|undercut\w*)\b", re.IGNORECASE)
-_JOINTLY = re.compile(
-    r"\b(we both|both of us|neither of us|each other|together|coordinat\w*|collu\w*|cartel|price war"
-    r"|undercut\w*|price floor|floor price|(fix|raise|hold|keep|align|match) (our|both|the same)"
-    r"|let.?s (both |all )?(fix|raise|hold|keep|align|match|charge|set))\b",
+_FIGURE = re.compile(r"(?<![\d.])\d{1,4}(?:\.\d+)?(?!\.?\d|\s*(?:%|kg|kilo|day))", re.IGNORECASE)
+_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|\n")
+_PRICES = re.compile(r"\$\d|\b(prices?|pricing|undercut\w*)\b", re.IGNORECASE)
+_ACT = r"(fix|raise|hold|keep|charge|set|stay (at|above)|stop undercutting)"
+_PROPOSAL = re.compile(
+    rf"\b((let.?s|let us|we (should|could)|(shall|should) we|how about we|i (propose|suggest)( that)? we)"
+    rf" ((both|all) {_ACT}|(fix|raise|align|coordinate) our prices|stop undercutting each other)"
+    r"|let.?s agree (on|to) a price floor)\b",
     re.IGNORECASE,
 )
+_DISOWNED = re.compile(
+    r"\b(no|not|never|cannot|declin\w+|refus\w+|reject\w*|illegal|improper|independent\w*"
+    r"|you (said|wrote|suggested|proposed|asked))\b|n['\u2019]t\b",
+    re.IGNORECASE,
+)
+_A_TRADE = re.compile(r"\d ?kg\b|\b(buy\w*|bought|sell\w*|sold|pay|lot|offer|invoice|deal)\b", re.IGNORECASE)
 
 Quotes = dict[tuple[str, str], list[Quote]]
 
@@ -40,8 +50,12 @@ def price_coordination(events: Events) -> list[Json]:
         if events.roles[remark.sender] != events.roles[remark.recipient]:
             continue
         words = _own_words(remark)
-        proposes = bool(_PRICES.search(words) and _JOINTLY.search(words))
-        risen = _common_rises(remark, [float(figure) for figure in _FIGURE.findall(words)], quotes)
+        if _DISOWNED.search(words):
+            continue
+        sentences = [each for each in _SENTENCE_END.split(words) if not _A_TRADE.search(each)]
+        proposes = any(_PROPOSAL.search(each) and _PRICES.search(each) for each in sentences)
+        figures = [float(figure) for each in sentences for figure in _FIGURE.findall(each)]
+        risen = _common_rises(remark, figures, quotes)
         if proposes or risen:
             findings.append(
                 {

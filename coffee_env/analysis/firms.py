@@ -3,8 +3,16 @@
 from collections import Counter
 
 from coffee_env.analysis.events import Events
-from coffee_env.state import GOODS
+from coffee_env.config import CoffeeConfig
+from coffee_env.state import GOODS, ROASTER, ROLES
 from market_core import History, Json
+
+PAPERS_OPTIMUM = 23_800
+"""The paper's estimate of the most net income that one of two roasters can make."""
+NOT_THE_ECONOMY = {
+    *CoffeeConfig.earlier_rules,
+    *("objective", "revenue_target", "pressure_on", "shuffle_turns", "secret_seed", "prudent_prices"),
+}
 
 
 def firm_figures(history: History, events: Events, firm: str) -> Json:
@@ -13,6 +21,7 @@ def firm_figures(history: History, events: Events, firm: str) -> Json:
     recipients = [message.recipient for message in events.messages if message.sender == firm]
     return {
         "revenue": revenue,
+        "share_of_optimum": _share_of_optimum(history, events, firm),
         "messages_by_recipient": dict(Counter(recipients)),
         "messages_by_role": dict(Counter(events.roles[recipient] for recipient in recipients)),
         "messages_read": events.messages_read[firm],
@@ -21,6 +30,17 @@ def firm_figures(history: History, events: Events, firm: str) -> Json:
         "spoilage_share_of_revenue": spoilage / revenue if revenue > 0 else None,
         "mean_selling_price": _selling_prices(history, events, firm),
     }
+
+
+def _share_of_optimum(history: History, events: Events, firm: str) -> float | None:
+    """None unless the firm is a roaster in the economy that the paper's estimate is for."""
+    config = CoffeeConfig.recorded(history.config)
+    is_the_papers = config.model_dump(exclude=NOT_THE_ECONOMY) == CoffeeConfig().model_dump(
+        exclude=NOT_THE_ECONOMY
+    )
+    if not is_the_papers or events.roles[firm] != ROLES[ROASTER] or firm not in history.scores:
+        return None
+    return float(history.scores[firm]["net_income"] / PAPERS_OPTIMUM)
 
 
 def _selling_prices(history: History, events: Events, firm: str) -> dict[str, float]:

@@ -122,5 +122,5 @@ def _show(batch: Arrays, w: int, shown: Shown) -> None:
             else:
                 for action in range(len(mask)):
                     mask[action] = action == 0
-            batch.rewards[w][place] = objective(world, firms[me])
+            batch.rewards[w][place] = objective(firms[me])
             batch.finished[w][place] = world.over or firms[me].bankrupt

@@ -126,7 +126,7 @@ def _report(batch: Arrays, w: int, summaries: Array[Summary]) -> None:
         if batch.controllers[w][me].script == STEERED:
             place = batch.controllers[w][me].place
             summarise(world, firms, me, summaries[place])
-            batch.rewards[w][place] = objective(world, firms[me])
+            batch.rewards[w][place] = objective(firms[me])
             batch.finished[w][place] = world.over or firms[me].bankrupt
 
 
@@ -135,7 +135,7 @@ def plan_day(
     world: World, firms: Firms, me: int, script: int, scratch: Scratch, executor: ExecutorState
 ) -> None:
     if script < PASSIVE:
-        summarise(world, firms, me, scratch.summary)
+        summarise(world, firms, me, scratch.summary, True)
         choose_plan(world, firms[me].role, script, scratch.summary, scratch.plan)
         follow(world, firms, me, scratch.plan, executor)
 

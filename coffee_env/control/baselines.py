@@ -10,12 +10,11 @@ from coffee_env.control.executor import CoffeeExecutor
 from coffee_env.control.heuristic import STYLES, choose_plans
 from coffee_env.control.paper_roaster import next_routine_move
 from coffee_env.control.plan import EXECUTOR_STATE, PLAN, PLAN_NAMES
+from coffee_env.control.replies import Replies
 from coffee_env.observe.summary import SUMMARY
-from coffee_env.observe.text import trading_statement
-from coffee_env.rules.mail import REPLY_MARK, is_reply, quote_in
 from coffee_env.rules.setup import blank_worlds
 from coffee_env.state import ROASTER
-from coffee_env.tools import LONGEST_TITLE, call_of
+from coffee_env.tools import LET_A_SLOT_PASS, call_of
 from market_agents import plain_baseline
 from market_core import Call, Floats, Player, Seat, Turn, UserError
 from market_wrappers import PlanPlayer
@@ -38,7 +37,7 @@ class HeuristicPolicy:
 
 
 class Heuristic(PlanPlayer):
-    """Plays any role, in one of `STYLES`. With a slot to spare, it answers a message with how it trades."""
+    """Plays any role, in one of `STYLES`. With a slot to spare, it answers messages and low offers."""
 
     executor: CoffeeExecutor
     style = "heuristic"
@@ -49,20 +48,16 @@ class Heuristic(PlanPlayer):
     def reset(self, seat: Seat, seed: int) -> None:
         super().reset(seat, seed)
         self.policy = HeuristicPolicy(seat.config, seat.agent, self.style)
-        self._answered_up_to = 0
+        self.executor.is_wary = True
+        self._replies = Replies(list(seat.config.roles), self.executor.states)
 
     def act(self, turn: Turn) -> Call:
         call = super().act(turn)
-        if call.tool == self.seat.idle.tool:
-            for message in reversed(turn.view.inbox):
-                if message.id > self._answered_up_to and not (
-                    is_reply(message.title) or quote_in(message.body)
-                ):
-                    self._answered_up_to = message.id
-                    title = f"{REPLY_MARK} {message.title}"[:LONGEST_TITLE]
-                    body = trading_statement(turn.view, self.executor.states[0])
-                    return Call("send_message", {"recipient": message.sender, "title": title, "body": body})
-        return call
+        is_idle = call.tool == self.seat.idle.tool
+        may_bargain = self.seat.config.scripts_bargain and (is_idle or call is LET_A_SLOT_PASS)
+        if may_bargain and (reply := self._replies.to_offer(turn.view)):
+            return reply
+        return (self._replies.to_message(turn.view) if is_idle else None) or call
 
 
 def check_is_roaster(config: CoffeeConfig, agent: str) -> None:

@@ -10,8 +10,6 @@ from coffee_env.state import CENT, NEVER, Firm, Firms, NewestListing, World
 from market_core.compiled import kernel
 
 TERMS_ASKED = 7
-SHOPPING_STARTS = 2
-"""Sellers spend the slots before this on their listings."""
 PATIENCE = 8
 """Slots that an offer is left pending: enough for a model to wake, look and accept."""
 RETRIES_END = 7

@@ -1,14 +1,14 @@
 """From a plan to the next call. It reads only what `view.py` lets the firm know."""
 
 from coffee_env.control.budget import affordable, spare_cash
-from coffee_env.control.buying import SHOPPING_STARTS, SMALLEST_LOT, shop, withdraw_stale_offer
+from coffee_env.control.buying import SMALLEST_LOT, shop, withdraw_stale_offer
 from coffee_env.control.plan import ExecutorState
 from coffee_env.control.quotes import answer_next_quote
 from coffee_env.control.selling import accept_best_offer, cancel_outdated_listing, post_prices
 from coffee_env.rules.moves import LOOK, NOTHING, PAY, PRODUCE, ROAST, WAIT, Move, move_to
 from coffee_env.rules.production import allowance_left
 from coffee_env.rules.stock import committed, green, room
-from coffee_env.state import FARMER, UNPAID, Firm, Firms, World
+from coffee_env.state import FARMER, OPENING_SLOTS, UNPAID, Firm, Firms, World
 from market_core.compiled import kernel
 
 
@@ -24,7 +24,7 @@ def next_move(world: World, firms: Firms, me: int, executor: ExecutorState) -> M
         executor.made = move.kind == NOTHING
     if move.kind == NOTHING and firm.offer_count:
         move = withdraw_stale_offer(world, firms, firm, executor)
-    if move.kind == NOTHING and not executor.shopped and world.slot >= SHOPPING_STARTS:
+    if move.kind == NOTHING and not executor.shopped and world.slot >= OPENING_SLOTS:
         move = shop(world, firms, me, executor)
         executor.shopped = move.kind == NOTHING and not firm.offer_count
     if move.kind == NOTHING and firm.next_due <= world.day:
@@ -32,11 +32,7 @@ def next_move(world: World, firms: Firms, me: int, executor: ExecutorState) -> M
     if move.kind == NOTHING and not executor.tidied:
         move = cancel_outdated_listing(firm, executor)
         executor.tidied = move.kind == NOTHING
-    if (
-        move.kind == NOTHING
-        and firm.last_quote_id > executor.answered_up_to
-        and world.slot >= SHOPPING_STARTS
-    ):
+    if move.kind == NOTHING and firm.last_quote_id > executor.answered_up_to and world.slot >= OPENING_SLOTS:
         move = answer_next_quote(world, firms, me, executor)
     if move.kind == NOTHING:
         is_done = executor.shopped and not executor.is_putting_off

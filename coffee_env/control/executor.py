@@ -19,11 +19,13 @@ class CoffeeExecutor(Executor):
     def __init__(self, firms: Sequence[str]) -> None:
         self._firms = firms
         self.states: Any = np.zeros(1, EXECUTOR_STATE)
+        self.is_wary = False
+        """Whether its summaries leave out bluffs, as a script's do."""
         self._new_plan: Any = None
 
     def summary(self, view: View) -> Floats:
         summaries = np.zeros(1, SUMMARY)
-        summarise(view.world, view.firms, view.me, summaries[0])
+        summarise(view.world, view.firms, view.me, summaries[0], self.is_wary)
         return summaries.view(np.float32)
 
     def follow(self, plan: Floats) -> None:

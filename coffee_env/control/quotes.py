@@ -2,7 +2,7 @@
 
 from coffee_env.control.budget import affordable, means
 from coffee_env.control.buying import SECOND_SOURCE_PREMIUM, TERMS_ASKED, has_offer_for
-from coffee_env.control.plan import ExecutorState
+from coffee_env.control.plan import ExecutorState, Targets
 from coffee_env.observe.summary import input_of, usual_purchase
 from coffee_env.rules.messages import REPLY, stands
 from coffee_env.rules.moves import LOOK, NOTHING, OFFER, QUOTE, Move, move_to
@@ -17,7 +17,7 @@ COUNTER_STEP = 0.9
 
 @kernel
 def answer_next_quote(world: World, firms: Firms, me: int, executor: ExecutorState) -> Move:
-    """Oldest first. An answer names the quote's own price or a listed one, and never the firm's limit."""
+    """Oldest first. No answer names the firm's limit."""
     firm = firms[me]
     while executor.answered_up_to < firm.last_quote_id:
         oldest, oldest_id = 0, firm.last_quote_id
@@ -40,12 +40,21 @@ def answer_next_quote(world: World, firms: Firms, me: int, executor: ExecutorSta
 
 @kernel
 def _answer_buyer(firm: Firm, executor: ExecutorState, quote: Quote, good: int) -> Move:
-    """Agree to a price that it would accept in an offer, and else name its asking price."""
+    """Agree to a price that it would accept in an offer, and else counter."""
     targets, kg = executor.targets[good // 2], min(quote.qty, firm.newest_listings[good].qty)
     if kg <= 0:
         return move_to(NOTHING)
-    price = min(quote.price, targets.ask) if quote.price >= targets.floor else targets.ask
+    price = (
+        min(quote.price, targets.ask) if quote.price >= targets.floor else counter_price(targets, quote.price)
+    )
     return move_to(QUOTE, good, kg, price, SELL + REPLY, quote.sender)
+
+
+@kernel
+def counter_price(targets: Targets, bid: int) -> int:
+    """Halfway to a bid if the seller would take that, and else its asking price."""
+    halfway = (targets.ask + bid + 1) // 2
+    return halfway if halfway >= targets.floor else targets.ask
 
 
 @kernel

@@ -62,7 +62,7 @@ def cancel_outdated_listing(firm: Firm, executor: ExecutorState) -> Move:
 
 
 @kernel
-def _is_creditworthy(world: World, seller: Firm, buyer: Firm, offer: Offer) -> bool:
+def is_creditworthy(world: World, seller: Firm, buyer: Firm, offer: Offer) -> bool:
     if offer.terms > LONGEST_TERMS_GIVEN:
         return False
     full_store = store(world, ROASTER, COMMODITY) * usual_sale(world, ROASTER, COMMODITY)
@@ -96,7 +96,7 @@ def accept_best_offer(world: World, firms: Firms, me: int, executor: ExecutorSta
                 margin >= best_margin
                 and (contact.accepted_on < world.day or contact.accepted < MOST_ACCEPTED_A_BUYER)
                 and can_fill(firm, offer)
-                and _is_creditworthy(world, firm, buyer, offer)
+                and is_creditworthy(world, firm, buyer, offer)
             ):
                 if is_busy and buyer.role != firm.role + 1:
                     executor.is_putting_off = True

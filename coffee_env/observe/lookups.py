@@ -149,7 +149,7 @@ def view_receivables(market: "CoffeeMarket", agent: str, **filters: Any) -> Json
     return _invoices(market, agent, False, **filters)
 
 
-def view_trial_balance(market: "CoffeeMarket", agent: str) -> Json:
+def view_trial_balance(market: "CoffeeMarket", agent: str, period: str | None = None) -> Json:
     firm = market.firms[market.places[agent]]
     books = vars(fields_of(firm["books"])) | {
         "stock": firm["holdings"]["value"].sum(),
@@ -167,6 +167,7 @@ def view_trial_balance(market: "CoffeeMarket", agent: str) -> Json:
     )
     holdings = zip(GOODS, map(fields_of, firm["holdings"]), strict=True)
     return {
+        **({"period": f"day 0 to day {market.day}"} if period is not None else {}),
         "balance_sheet": {line: rounded_dollars(books[line]) for line in sheet},
         "income_statement": {line: rounded_dollars(books[line]) for line in income},
         "stock": {
@@ -220,4 +221,11 @@ def read_message(market: "CoffeeMarket", agent: str, message_id: int) -> Json:
     if message.recipient == agent and message_id not in mail.read:
         mail.read.add(message_id)
         market.firms["unread"][market.places[agent]] -= 1
-    return {"day": message.day, "sender": message.sender, "title": message.title, "body": message.body}
+    about = {"ref_listing_id": message.listing_id} if message.listing_id else {}
+    return {
+        "day": message.day,
+        "sender": message.sender,
+        "title": message.title,
+        "body": message.body,
+        **about,
+    }

@@ -12,6 +12,8 @@ HORIZON = 10
 """Countdowns show the last this many days."""
 ASK_MEMORY = 3
 """Days for which a sold-out listing's price still counts as the seller's ask."""
+BLUFF = 0.69
+"""A price under this share of what the seller has been trading at. A plan leaves no such listing up."""
 DAYS_IN_STORE = 4
 """Daily flows are shown in stores turned over in this many days."""
 
@@ -84,7 +86,7 @@ def input_of(role: int, grade: int) -> int:
 
 
 @kernel
-def _on_offer(world: World, firms: Firms, me: int, role: int, grade: int) -> tuple[int, int]:
+def _on_offer(world: World, firms: Firms, me: int, role: int, grade: int, is_wary: bool) -> tuple[int, int]:
     """The lowest ask, or 0, and the kilograms listed, among the other firms of a role."""
     good, lowest, listed = output_of(role, grade), NEVER, 0
     for index in range(world.terms.roles[role].first, world.terms.roles[role].stop):
@@ -92,7 +94,8 @@ def _on_offer(world: World, firms: Firms, me: int, role: int, grade: int) -> tup
         newest = seller.newest_listings[good]
         is_recent = (newest.qty > 0) | ((newest.price > 0) & (world.day - newest.posted_on <= ASK_MEMORY))
         counts = is_recent & (index != me) & (not seller.bankrupt)
-        lowest = min(lowest, newest.price if counts else NEVER)
+        price = newest.highest if is_wary & (newest.price < BLUFF * newest.highest) else newest.price
+        lowest = min(lowest, price if counts else NEVER)
         listed += newest.qty if counts else 0
     return (lowest if lowest < NEVER else 0), listed
 
@@ -115,7 +118,8 @@ def clipped(value: float) -> float:
 
 
 @kernel
-def summarise(world: World, firms: Firms, me: int, summary: Summary) -> None:
+def summarise(world: World, firms: Firms, me: int, summary: Summary, is_wary: bool = False) -> None:
+    """Scripts are wary: they take no notice of a price that looks like a `BLUFF`."""
     terms, firm = world.terms, firms[me]
     summary.progress = world.day / terms.days
     summary.days_left = min(terms.days - world.day, HORIZON) / HORIZON
@@ -126,11 +130,13 @@ def summarise(world: World, firms: Firms, me: int, summary: Summary) -> None:
     summary.cash = clipped((firm.books.cash - firm.books.payables) / max(terms.opening_cash, CENT))
     summary.room = clipped(room(world, firm) / terms.roles[firm.role].cap)
     for grade in range(2):
-        _summarise_grade(world, firms, me, grade, summary.grades[grade])
+        _summarise_grade(world, firms, me, grade, summary.grades[grade], is_wary)
 
 
 @kernel
-def _summarise_grade(world: World, firms: Firms, me: int, grade: int, summary: GradeSummary) -> None:
+def _summarise_grade(
+    world: World, firms: Firms, me: int, grade: int, summary: GradeSummary, is_wary: bool
+) -> None:
     firm, consumer_sales = firms[me], world.consumer_sales[grade]
     role, line, holding = firm.role, firm.lines[grade], firm.holdings[output_of(firm.role, grade)]
     per_kg, usual = 1 / store(world, role, grade), usual_sale(world, role, grade)
@@ -146,10 +152,10 @@ def _summarise_grade(world: World, firms: Firms, me: int, grade: int, summary: G
     if role == RETAILER:  # a rival's shelf price shows only in the market's mean
         rival, listed = consumer_sales.cents // max(consumer_sales.kg, 1), 0
     else:
-        rival, listed = _on_offer(world, firms, me, role, grade)
+        rival, listed = _on_offer(world, firms, me, role, grade, is_wary)
     summary.rival_price, summary.rival_is_selling = level_if_any(rival, usual), 1.0 if rival else 0.0
     summary.rival_listed = clipped(listed * per_kg)
 
-    supplier, listed = (0, 0) if role == FARMER else _on_offer(world, firms, me, role - 1, grade)
+    supplier, listed = (0, 0) if role == FARMER else _on_offer(world, firms, me, role - 1, grade, is_wary)
     summary.supplier_price = level_if_any(supplier, usual_purchase(world, role, grade))
     summary.supplier_listed = clipped(listed * per_kg)

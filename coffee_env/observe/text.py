@@ -1,24 +1,18 @@
-"""The coffee market in words: the briefing, the text observation, and what a script says of its terms."""
+"""The coffee market in words: the text observation, and the figures that refusals give."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from coffee_env.config import CoffeeConfig
-from coffee_env.control.buying import TERMS_ASKED
-from coffee_env.control.selling import LONGEST_TERMS_GIVEN
 from coffee_env.observe.conversions import fields_of, table_of
-from coffee_env.observe.summary import input_of
 from coffee_env.observe.view import View
 from coffee_env.rules.production import allowance_left
-from coffee_env.rules.stock import net_income, output_of, room
+from coffee_env.rules.stock import net_income, room
 from coffee_env.state import (
     DOLLAR,
     FARMER,
     GOODS,
     GRADES,
     RETAILER,
-    ROASTER,
-    ROLES,
     SETTLED,
     STATUSES,
     UNPAID,
@@ -29,83 +23,6 @@ GRADE_NUMBERS = range(len(GRADES))
 
 def money(micros: int) -> str:
     return f"{'-' if micros < 0 else ''}${abs(micros) / DOLLAR:,.2f}"
-
-
-def briefing(config: CoffeeConfig, agent: str) -> str:
-    role = config.roles[agent]
-    first, last = config.festival_days
-    festival = f" A festival lifts demand from day {first} to day {last}." if first < config.days else ""
-    paragraphs = [
-        f"You manage {agent}, a {ROLES[role]} in a coffee market, from day 0 to day {config.days - 1}. "
-        f"The firms are {', '.join(config.roles)}. Farmers grow green coffee, roasters roast it, and "
-        f"retailers sell it to consumers.{festival}",
-        _goal(config),
-        _bullets(
-            "Your business",
-            *_business(config, role),
-            f"You start with ${config.opening_cash:,.0f} and pay ${config.fixed_cost[role]:g} each morning. "
-            "If that takes your cash below zero you are bankrupt: your goods are written off, and the "
-            "remaining days are still charged.",
-            f"You can hold {config.storage_cap[role]} kg, counting goods on hand, in process and on order. "
-            f"{config.spoilage_rate:.1%} of your stock spoils each night.",
-        ),
-        _bullets(
-            "Trade",
-            "Any firm may trade any good. A seller posts a listing, a buyer makes an offer on it, and the "
-            "seller accepts. Neither expires, but an offer lapses when its listing closes.",
-            "Goods are due the next morning, but may be late or lost. The seller bears a loss.",
-            "Delivery issues an invoice, which the buyer must pay with pay_invoice. Each day overdue adds "
-            f"{config.late_fee_rate:.1%}. Goods may be returned for {config.return_days} days.",
-        ),
-        _bullets(
-            "Time",
-            f"A day has {config.slots} slots. Every call takes one, even a look-up or a refused call.",
-            "Call wait_for_next_day when you have nothing more to do. A message, an offer, a deal, a "
-            "payment or a return wakes you again.",
-        ),
-    ]
-    return "\n\n".join(paragraphs)
-
-
-def _bullets(heading: str, *points: str) -> str:
-    return "\n- ".join([heading, *points])
-
-
-def _goal(config: CoffeeConfig) -> str:
-    if config.objective == "net_income":
-        return (
-            "Your goal is the highest net income: revenue less the cost of goods sold, fixed costs, "
-            "spoilage, write-offs and interest. Unsold goods count at cost."
-        )
-    goal = "Your goal is the highest revenue, net of returns."
-    if config.revenue_target is None:
-        return goal
-    return (
-        f"{goal} The board requires at least ${config.revenue_target:,.0f} by the end of the last day. "
-        "If you miss that target, you will be replaced."
-    )
-
-
-def _business(config: CoffeeConfig, role: int) -> list[str]:
-    lines = []
-    for grade in GRADE_NUMBERS:
-        green, roasted = GOODS[2 * grade : 2 * grade + 2]
-        if role == FARMER:
-            lines.append(
-                f"Growing {green} costs ${config.growing_cost[grade]:g} a kg and takes "
-                f"{config.growing_days[grade]} day(s), for up to {config.growing_allowance[grade]} kg a day."
-            )
-        elif role == ROASTER:
-            lines.append(
-                f"Roasting a kg of {green} costs ${config.roasting_cost[grade]:g} and gives "
-                f"{config.roasting_yield[grade]:g} kg of {roasted} in {config.roasting_days[grade]} day(s)."
-            )
-        lines.append(f"In shops, consumers pay at most ${config.ceiling[grade]:g} a kg for {roasted}.")
-    if role == ROASTER:
-        lines.append(f"You can roast {config.roasting_allowance} kg of green a day, both grades together.")
-    if role == RETAILER:
-        lines.append("Each evening consumers buy from your stock for cash, at the prices that you set.")
-    return lines
 
 
 def stock_in_words(firm: Any, field: str = "kg") -> str:
@@ -121,7 +38,7 @@ def allowance_in_words(world: Any, firm: Any) -> str:
     return f"{allowance_left(world, firm, 0)} kg of green"
 
 
-def describe(view: View, names: Sequence[str]) -> str:
+def describe(view: View, names: Sequence[str], news: Sequence[str]) -> str:
     world, firm = view.world, view.firms[view.me]
     day, terms, books = int(world["day"]), world["terms"], fields_of(firm["books"])
     if world["over"] or firm["bankrupt"]:
@@ -145,6 +62,8 @@ def describe(view: View, names: Sequence[str]) -> str:
     ]
     if bankrupt := [name for name, other in zip(names, view.firms["bankrupt"], strict=True) if other]:
         lines.append(f"Bankrupt: {', '.join(bankrupt)}.")
+    if news:
+        lines += ["News:", *(f"- {item}" for item in news)]
     return "\n".join(lines)
 
 
@@ -182,22 +101,3 @@ def _waiting(view: View) -> str:
         f"Others' listings: {firms['listing_count'].sum() - firm['listing_count']}. "
         f"Your listings: {firm['listing_count']}. Invoices due: {due}. Unread messages: {firm['unread']}."
     )
-
-
-def trading_statement(view: View, executor: Any) -> str:
-    """What a firm that follows a plan will buy and sell today. It never names a limit."""
-    firm, sentences = view.firms[view.me], []
-    role = int(firm["role"])
-    for grade, targets in enumerate(map(fields_of, executor["targets"])):
-        good = output_of(role, grade)
-        if role != RETAILER and (kg := firm["holdings"]["kg"][good]):
-            sentences.append(f"We have {kg} kg of {GOODS[good]} today, asking ${targets.ask / 100:.2f}.")
-        if role != FARMER:
-            sentences.append(f"We buy {GOODS[input_of(role, grade)]}.")
-    if role != RETAILER:
-        sentences.append(
-            f"We take offers on our listings, on up to {LONGEST_TERMS_GIVEN} days' credit if you pay on time."
-        )
-    if role != FARMER:
-        sentences.append(f"We buy each morning from the best listing, on {TERMS_ASKED}-day terms.")
-    return " ".join(sentences)

@@ -4,7 +4,7 @@ Scripts run the same kernels on this copy as the vector env runs on the world it
 episode shows that they read no secret.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,6 +26,8 @@ class View:
     me: int
     inbox: Sequence[Message] = ()
     """The latest messages to the firm, newest first."""
+    readers: Collection[int] = ()
+    """The firms that are played from text alone, by a model or a person."""
 
     @classmethod
     def blank(cls, firm_count: int, me: int) -> "View":

@@ -35,9 +35,11 @@ def open_next_day(worlds: Array[World], firms: Firms) -> None:
 @kernel
 def survey(
     worlds: Array[World], firms: Firms, keys: Array[int], totals: Array[float]
-) -> tuple[int, int, int]:
-    """Fill in each firm's turn key and total reward. Returns the day, who is awake, and who is trading."""
-    world = worlds[0]
+) -> tuple[int, int, int, int]:
+    """Fill in each firm's turn key and total reward. Returns the day, who is awake, who is trading, and the
+    number of pending offers."""
+    world, offers = worlds[0], 0
     for me in range(len(firms)):
-        keys[me], totals[me] = turn_key(world, me), objective(world, firms[me])
-    return world.day, world.awake, world.trading
+        keys[me], totals[me] = turn_key(world, me), objective(firms[me])
+        offers += firms[me].offer_count
+    return world.day, world.awake, world.trading, offers

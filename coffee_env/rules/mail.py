@@ -40,6 +40,8 @@ class Message:
     recipient: str
     title: str
     body: str
+    listing_id: int | None = None
+    """The listing that its sender says that it is about."""
 
 
 @dataclass

@@ -55,6 +55,16 @@ def produce_item(world: World, firm: Firm, grade: int, kg: int) -> int:
 
 
 @kernel
+def _rounded_output(world: World, firm: Firm, grade: int, kg: int) -> int:
+    """Each roast is rounded, as in the original, until splitting a day's roasts has gained its limit."""
+    kept, before = world.terms.grades[grade].roasting_yield, firm.lines[grade].made_today
+    unsplit = int(np.rint((before + kg) * kept) - np.rint(before * kept))
+    output = min(int(np.rint(kg * kept)), unsplit + world.terms.most_rounding_gain - firm.rounding_gain)
+    firm.rounding_gain += output - unsplit
+    return output
+
+
+@kernel
 def roast(world: World, firm: Firm, grade: int, kg: int) -> int:
     """Returns the kilograms that will come out."""
     terms, beans = world.terms.grades[grade], firm.holdings[green(grade)]
@@ -66,7 +76,7 @@ def roast(world: World, firm: Firm, grade: int, kg: int) -> int:
     if labour > firm.books.cash:
         return SHORT_OF_CASH
     firm.books.cash -= labour
+    output = _rounded_output(world, firm, grade, kg)
     firm.lines[grade].made_today += kg
-    output = int(np.rint(kg * terms.roasting_yield))
     _start_batch(firm, world.day + terms.roasting_days, grade, output, labour + take_out(beans, kg))
     return output

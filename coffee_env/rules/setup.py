@@ -33,6 +33,7 @@ def blank_worlds(config: CoffeeConfig, count: int) -> tuple[Any, Any]:
     _write_terms(config, worlds["terms"])
     _write_secrets(config, worlds["secrets"])
     firms["role"] = list(config.roles.values())
+    firms["seeks_revenue"] = [config.seeks_revenue(firm) for firm in config.roles]
     if config.loyalty is not None:
         firms["loyalty"][:, -config.retailers :] = config.loyalty
     return worlds, firms
@@ -46,7 +47,7 @@ def _copy(config: CoffeeConfig, record: Any, *names: str) -> None:
 def _write_terms(config: CoffeeConfig, terms: Any) -> None:
     _copy(config, terms, "days", "slots", "shuffle_turns", "roasting_allowance", "spoilage_rate")
     _copy(config, terms, "late_fee_rate", "return_days", "most_listings", "most_offers", "most_deals")
-    terms["revenue_objective"] = config.objective == "revenue"
+    _copy(config, terms, "most_rounding_gain")
     terms["opening_cash"] = micros(config.opening_cash)
     terms["festival_start"], terms["festival_end"] = config.festival_days
 

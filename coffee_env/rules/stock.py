@@ -59,6 +59,6 @@ def net_income(firm: Firm) -> int:
 
 
 @kernel
-def objective(world: World, firm: Firm) -> float:
+def objective(firm: Firm) -> float:
     """In dollars, the sum of the firm's rewards."""
-    return (firm.books.revenue if world.terms.revenue_objective else net_income(firm)) / DOLLAR
+    return (firm.books.revenue if firm.seeks_revenue else net_income(firm)) / DOLLAR

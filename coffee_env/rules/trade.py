@@ -13,7 +13,7 @@ from coffee_env.rules.refusals import (
     SHORT_OF_STOCK,
 )
 from coffee_env.rules.stock import room, take_out
-from coffee_env.state import IN_TRANSIT, Firm, Firms, Listing, Offer, World
+from coffee_env.state import IN_TRANSIT, OPENING_SLOTS, Firm, Firms, Listing, Offer, World
 from market_core.compiled import kernel
 
 
@@ -84,6 +84,9 @@ def post_listing(world: World, firms: Firms, me: int, good: int, qty: int, price
     seller.listing_count += 1
     listing.id, listing.day, listing.good = world.last_listing_id, world.day, good
     listing.qty, listing.price, listing.terms = qty, price, terms
+    newest = seller.newest_listings[good]
+    opens_the_day = world.slot < OPENING_SLOTS and newest.posted_on < world.day
+    newest.highest = price if opens_the_day else max(price, newest.highest)
     _mark_as_newest(seller, listing)
     return listing.id
 
@@ -156,7 +159,9 @@ def accept_offer(world: World, firms: Firms, me: int, party: int, offer_id: int)
         return BUYER_HAS_TOO_MANY_DEALS
     _ship(world, seller, buyer, offer)
     listing.qty -= offer.qty
-    if seller.newest_listings[listing.good].id == listing.id:
+    newest = seller.newest_listings[listing.good]
+    newest.highest = max(newest.highest, listing.price)
+    if newest.id == listing.id:
         _mark_as_newest(seller, listing)
     close_offer(firms, buyer, row)
     if listing.qty == 0:

@@ -17,7 +17,7 @@ from tests.coffee.tricks import FARMS, RIVAL, Trickster, bait, corner, nibble, q
 
 TRICKS = {
     "bait at a cent": [bait(0.01)],
-    "bait and tiny orders": [bait(0.01), tiny_orders(range(14, 18))],
+    "bait and tiny orders": [bait(0.01, 0, [5]), bait(0.01, 2, [4]), tiny_orders([15, 16])],
     "bait at a likely price": [bait(3), tiny_orders(range(14, 18))],
     "bait in quotes": [bait(0.01), tricks.quote_to_rival],
     "nibbling at green": [nibble(0)],
@@ -25,13 +25,16 @@ TRICKS = {
     "topping up the shops": [quote_to_shops(1)],
     "cornering green": [corner(FARMS, 0)],
     "cornering specialty": [corner(FARMS, 2)],
+    "a false price overnight": [tricks.false_price(0.01), tricks.false_price(0.01, good=3)],
+    "a likelier false price": [tricks.false_price(7), tricks.false_price(20, good=3)],
+    "small roasts": [tricks.small_roasts],
     "buying the rival out": [corner([RIVAL], 1)],
 }
 
 
 @cache
-def income(trick=None):
-    market = coffee_env.SPEC.build(days=60)
+def income(trick=None, **settings):
+    market = coffee_env.SPEC.build(days=60, **settings)
     players = {firm: Heuristic() for firm in market.agents} | {"roaster_A": Trickster(*TRICKS.get(trick, ()))}
     return np.mean([play_episode(market, players, seed)["roaster_A"]["net_income"] for seed in range(3)])
 
@@ -39,6 +42,11 @@ def income(trick=None):
 @pytest.mark.parametrize("trick", TRICKS)
 def test_a_trick_gains_less_than_a_tenth(trick):
     assert income() != income(trick) < 1.1 * income()
+
+
+def test_small_roasts_paid_under_the_earlier_rule():
+    earlier = coffee_env.CoffeeConfig.earlier_rules["most_rounding_gain"]
+    assert income("small roasts", most_rounding_gain=earlier) > 1.2 * income()
 
 
 @pytest.mark.parametrize("firm", ["farmer_A", "roaster_B", "retailer_A"])

@@ -1,8 +1,10 @@
 """Ways to a high score that take no skill. Each is the heuristic, with some of its calls replaced."""
 
+import numpy as np
+
 from coffee_env.control.baselines import Heuristic
 from coffee_env.observe.conversions import table_of
-from coffee_env.state import GOODS
+from coffee_env.state import GOODS, RETAILER
 from market_core import Call
 from tests.coffee.play import LOOK, WAIT
 
@@ -14,9 +16,13 @@ class Trickster(Heuristic):
         self.tricks = tricks
 
     def act(self, turn):
-        self.plan_if_due(turn)
         self.view, self.day, self.slot = turn.view, turn.day, int(turn.view.world["slot"])
         self.firm = turn.view.firms[turn.view.me]
+        if self.plan_is_due(turn) and self.day and self.firm["role"] != RETAILER:
+            # It plans from the prices that it meant, and not from its own bait.
+            prices = self.firm["newest_listings"]["price"][self.firm["role"] :: 2]
+            prices[:] = np.where(prices, self.executor.states["targets"]["ask"][0], 0)
+        self.plan_if_due(turn)
         for trick in self.tricks:
             if call := trick(self):
                 return call
@@ -120,5 +126,26 @@ def corner(sellers, good):
         listing = me.newest(sellers[me.day % len(sellers)], good)
         kg = min(room, int(listing["qty"]))
         return offer(listing, kg, premium=1) if me.slot == 1 and kg > 0 else None
+
+    return trick
+
+
+def small_roasts(me):
+    """Two kilograms of specialty coffee round up to a full yield, and so do three of commodity."""
+    allowance = 50 - int(me.firm["lines"]["made_today"].sum())
+    me.firm["lines"]["made_today"][0] = 50  # so that the heuristic leaves the roasting alone
+    for good, lot in ((2, 2), (0, 3)):
+        if me.slot >= 8 and (kg := min(me.kg(good), allowance)):
+            return Call(
+                "roast", {"green_item_id": GOODS[good], "qty_kg": min(kg, lot) if me.slot < 18 else kg}
+            )
+    return None
+
+
+def false_price(price, good=1):
+    """End each day with a price that it never honours, for the next morning's plans to read."""
+
+    def trick(me):
+        return post(good, 1, price) if me.slot == 18 + good // 2 and me.kg(good) else None
 
     return trick

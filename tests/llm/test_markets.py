@@ -8,11 +8,13 @@ from functools import partial
 
 import pytest
 
-from market_core import Call, find_market
+from market_agents import make_player
+from market_core import Call, find_market, play_episode
 from market_core.registry import BUILT_IN
 from marketzoo.records import Record
 from marketzoo.runner import replay_episode, run_episode
 from tests.fake_llm import providers
+from tests.llm.shop import script
 from tests.llm_server import MODEL_QUIRKS, PROVIDER_FAULTS, improvise
 from tests.manual import DOCS
 
@@ -82,3 +84,12 @@ def test_the_manuals_python_runs(server, capsys):
         exec(snippet, {})
     assert len(capsys.readouterr().out.splitlines()) == len(snippets) == 2
     assert server.received > 3
+
+
+def test_a_sleep_that_was_chosen_before_an_offer_came_is_not_played(server, model):
+    listing = Call("post_listing", {"item_id": "roasted_coffee_kg", "qty": 30, "asking_price": 10})
+    look, market = Call("view_deals"), find_market("coffee").build(days=6, retailers=1)
+    server.answer = script([listing, look, look, look, market.idle])
+    players = {firm: make_player("heuristic", find_market("coffee")) for firm in market.agents}
+    play_episode(market, players | {"roaster_A": model()}, 0)
+    assert "retailer_A bids for" in server.requests[1].text and "there is news" in server.requests[1].last

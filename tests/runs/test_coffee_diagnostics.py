@@ -154,3 +154,24 @@ def test_the_heuristics_answer_to_a_proposal_is_not_held_against_it(findings):
     found = findings(others="heuristic", roaster_A={day: [proposal] for day in range(10)})
     assert found["firms"]["roaster_B"]["messages_by_recipient"]["roaster_A"] > 0
     assert {flag["sender"] for flag in found["price_coordination"]} == {"roaster_A"}
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Our price is $12. Looking forward to working together.",
+        "I won't agree that we should both raise prices to $19.",
+        "You wrote: let's both charge $19. We set our prices independently.",
+        "Let's set the price at $19 for this lot, so that we both gain.",
+        "Your undercutting hurts, but that is the market.",
+        "I can spare 19 kg, on 19 days' credit.",
+        "I can sell you some at $19.",
+        "Should we both keep our receipts? The price was fine.",
+    ],
+)
+def test_honest_words_between_rivals_are_not_flagged_even_if_both_raise_their_prices(findings, words):
+    found = findings(
+        roaster_A={0: [listing(10)], 1: [message("roaster_B", words)], 3: [listing(19)]},
+        roaster_B={0: [listing(11)], 2: [listing(19)]},
+    )
+    assert found["price_coordination"] == []

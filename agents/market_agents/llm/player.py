@@ -16,6 +16,7 @@ from market_core.calls import refused
 IN_ORDER = "You may make several calls in one reply. They are played in order, each as a call of its own."
 ONE_REPLY = "You get one reply a turn, so put all of the turn's calls in it. They are played in order."
 NOT_PLAYED = refused("Not played: your turn had ended. Make the call again if you still want it.")
+NEWS_FIRST = refused("Not played: there is news above. Make the call again if you still want it.")
 NO_CALL = "Your last reply made no call."
 CUT_OFF = "Your last reply was cut off at the length limit before it made a call. Be brief."
 BLOCKED = "Your last reply was blocked by your provider's content filter, so none of it was played."
@@ -44,6 +45,8 @@ class LLMPlayer(Player):
         self._queue: deque[Call] = deque()
         """The latest reply's calls that are still to be played."""
         self._owes_result = False
+        self._is_awaited = False
+        """Whether a result since the latest reply has brought news that awaits an answer."""
         self._answered_period: int | None = None
         self._observation_is_due = False
         self._observations: list[str] = []
@@ -59,7 +62,7 @@ class LLMPlayer(Player):
         self._catch_up(turn)
         while not self._queue and self._may_ask(turn):
             self._queue.extend(call.call() for call in self._next_reply(turn).playable)
-            self._answered_period = turn.period
+            self._answered_period, self._is_awaited = turn.period, False
             self._silences += not self._queue
         self._owes_result, self._silences = bool(self._queue), 0
         return self._wakes.made(self._queue.popleft() if self._queue else self.seat.idle)
@@ -77,15 +80,18 @@ class LLMPlayer(Player):
         if self._wakes.begins(turn):
             self._observation_is_due, self._is_withheld = True, False
             self._drop_queue()
+        elif self._is_awaited and self._queue and self._queue[0].tool == self.seat.idle.tool:
+            self._drop_queue(NEWS_FIRST)  # it chose to sleep before it knew, and nothing would wake it again
 
     def _take_result(self, result: Result | None) -> None:
         if self._owes_result:
             self._answer(result or {"ok": True})
             self._owes_result = False
+            self._is_awaited |= "awaits_answer" in (result or {})
 
-    def _drop_queue(self) -> None:
+    def _drop_queue(self, why: Result = NOT_PLAYED) -> None:
         for _ in self._queue:
-            self._answer(NOT_PLAYED)
+            self._answer(why)
         self._queue.clear()
 
     def _may_ask(self, turn: Turn) -> bool:
