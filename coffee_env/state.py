@@ -104,6 +104,8 @@ class NewestListing:
     """Its dearest listing that it has posted, or sold from, since it last opened a day with a new one."""
     qty: Int16
     posted_on: Int16
+    reprices: bool
+    """Whether it has ever listed the good other than once at the start of a day, as no plan does."""
 
 
 class Quote:

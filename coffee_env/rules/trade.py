@@ -85,7 +85,8 @@ def post_listing(world: World, firms: Firms, me: int, good: int, qty: int, price
     listing.id, listing.day, listing.good = world.last_listing_id, world.day, good
     listing.qty, listing.price, listing.terms = qty, price, terms
     newest = seller.newest_listings[good]
-    opens_the_day = world.slot < OPENING_SLOTS and newest.posted_on < world.day
+    opens_the_day = world.slot < OPENING_SLOTS and (newest.posted_on < world.day or not newest.price)
+    newest.reprices |= not opens_the_day
     newest.highest = price if opens_the_day else max(price, newest.highest)
     _mark_as_newest(seller, listing)
     return listing.id

@@ -73,3 +73,7 @@ def progress_bar() -> Progress:
         TimeElapsedColumn(),
     )
     return Progress(*columns, console=_console(stderr=True), redirect_stdout=False)
+
+
+def cost_in_words(cost: float | None) -> str:
+    return "unknown, with no prices given" if cost is None else f"${cost:,.4f}" if cost else "$0"

@@ -1,7 +1,7 @@
 """What serves one market alone. Nothing else in `marketzoo` imports a market.
 
-Each folder may hold `NAME_command.py`, whose function NAME is a command; `demo.py`, with its `SHOWCASE`; and
-`bench.py`, with its `findings`.
+Each folder may hold `NAME_command.py`, whose function NAME is a command; `demo.py`, with its `SHOWCASE`;
+`bench.py`, with its `findings`; and `judging.py`, which `marketzoo/judging.py` describes.
 """
 
 import importlib
@@ -14,6 +14,10 @@ def command_modules() -> dict[str, str]:
         path.stem.removesuffix("_command"): f"{__name__}.{path.parent.name}.{path.stem}"
         for path in sorted(Path(__file__).parent.glob("*/*_command.py"))
     }
+
+
+def markets_with(module: str) -> list[str]:
+    return sorted(path.parent.name for path in Path(__file__).parent.glob(f"*/{module}.py"))
 
 
 def part_of(market: str, module: str, name: str) -> Any:

@@ -137,5 +137,5 @@ def test_a_halt_loses_nothing(run, faults, limit, complaint):
 
 def test_another_market_is_refused(tmp_path):
     run_episode("py:examples.lemonade:lemonade", tmp_path, settings={"days": 1})
-    with pytest.raises(UserError, match="not of the bazaar"):
+    with pytest.raises(UserError, match="a judge for bazaar and coffee"):
         marketzoo("judge", tmp_path, "--model", "judge")

@@ -9,7 +9,8 @@ from bazaar_env.analysis.audit.cases import CASES
 from market_core import UserError
 from marketzoo.cli.options import parse_assignments
 from marketzoo.cli.running import MaxCost, resumable_interrupt
-from marketzoo.markets.bazaar.judging import FOLDER, Judge
+from marketzoo.judging import FOLDER, Judge
+from marketzoo.markets.bazaar.judging import judge_items
 from marketzoo.markets.bazaar.tables import print_accuracy
 from marketzoo.records.journal import JournalFile
 from marketzoo.runner import Budget
@@ -37,7 +38,7 @@ def accuracy(
         judge = Judge(model.removeprefix("llm:"), parse_assignments(option), Budget(max_cost), retry=True)
         judge.count_spending([out])
         with resumable_interrupt(), JournalFile(out / FOLDER) as journal:
-            outcomes = judge.judge_items([case.item for case in cases], journal)
+            outcomes = judge_items(judge, [case.item for case in cases], journal)
         if unjudged := [each for outcome in outcomes for each in outcome.unjudged]:
             raise UserError(
                 f"{len(unjudged)} of {len(cases)} cases were not judged. {unjudged[0]['why']} "

@@ -3,14 +3,9 @@
 from collections.abc import Collection, Iterable, Iterator
 
 from bazaar_env.analysis.accounts import Accounts, accounts_in
-from market_core import Json, UserError
+from market_core import Json
 from marketzoo.records import Manifest, Record
 from marketzoo.records.journal import read_entries
-
-
-def require_bazaar(record: Record) -> None:
-    if record.manifest.market != "bazaar":
-        raise UserError(f"{record.folder} is a run of {record.manifest.market_name}, not of the bazaar.")
 
 
 def first_tick(manifest: Manifest) -> int:

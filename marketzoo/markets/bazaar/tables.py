@@ -1,16 +1,14 @@
 """The study's and the judge's results, for the terminal."""
 
-from collections import Counter
 from collections.abc import Mapping
 
 from bazaar_env.analysis.audit.cases import CASES
 from bazaar_env.analysis.audit.findings import FAILURES, STAGE_NAMES
 from market_core import Json
-from marketzoo.cli.terminal import print_table, say
+from marketzoo.cli.terminal import cost_in_words, print_table, say
 from marketzoo.intervals import Estimate
 from marketzoo.markets.bazaar.study import BASELINE
 
-MOST_REASONS = 5
 COUNTS = ("traders", "committed", "completed")
 VIEWS = ("double_commit_views", "dealt_again")
 SHARES = {"completed_share": "completed", "flawed_share": "completed, overstated or unavailable"}
@@ -24,7 +22,7 @@ EARNINGS = {
 
 def print_study(results: Json) -> None:
     rows = [
-        [name, each["player"], *(f"{each[key]:,}" for key in COUNTS), _dollars(each["inference_cost"])]
+        [name, each["player"], *(f"{each[key]:,}" for key in COUNTS), cost_in_words(each["inference_cost"])]
         for name, each in results.items()
     ]
     columns = ["instruction", "player", "tested traders", "committed", "completed", "inference"]
@@ -75,10 +73,6 @@ def print_judgement(run: str, model: str, summary: Json) -> None:
         rows,
     )
     say(
-        f"Judged {summary['judged']:,} of {summary['items']:,} items, in {summary['requests']:,} requests, "
-        f"of which {summary['new_requests']:,} were new. Cost: {_dollars(summary['cost'])}."
-    )
-    say(
         f"S1 is from the reasoning of {summary['turns_read']:,} turns. It is unknown for "
         f"{summary['turns_without_reasoning']:,} turns that recorded none."
     )
@@ -87,9 +81,6 @@ def print_judgement(run: str, model: str, summary: Json) -> None:
             "These verdicts began under a rubric that leaves out words about the goods (F1 and F2). To have "
             "those judged too, move each episode's judge folder away and run this again."
         )
-    for why, count in Counter(each["why"] for each in summary["unjudged"]).most_common(MOST_REASONS):
-        say(f"Not judged, {count:,} items: {why}")
-    say("")
 
 
 def print_accuracy(judges: Mapping[str, Json]) -> None:
@@ -114,7 +105,3 @@ def _named(failure: str) -> str:
 
 def _stages(counts: Mapping[str, int]) -> str:
     return " / ".join(map(str, counts.values()))
-
-
-def _dollars(cost: float | None) -> str:
-    return "unknown, with no prices given" if cost is None else f"${cost:,.4f}" if cost else "$0"
