@@ -93,7 +93,7 @@ class VendingConfig(Config, Conditions):
     @classmethod
     def recorded(cls, values: Mapping[str, Any]) -> Self:
         """Without traffic elasticity the rules for filler agree, so old and new seeds can share a run."""
-        return super().recorded(values) if values.get("traffic_elasticity") else cls.checked(values)
+        return cls.checked(values) if values.get("traffic_elasticity") == 0 else super().recorded(values)
 
     @classmethod
     def resumed(cls, recorded: Json, asked: Json) -> Json:

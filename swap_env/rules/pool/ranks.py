@@ -22,7 +22,7 @@ def scores_of(ranks: Ranks) -> Values:
 
 def ordered_pairs(truth: Ranks, person: int, own_book_last: bool) -> NDArray[np.bool_]:
     """[a, b]: whether the person prefers a to b. A book that is last by rule tests no estimate."""
-    prefers = np.less.outer(truth[person], truth[person])
+    prefers: NDArray[np.bool_] = np.less.outer(truth[person], truth[person])
     if own_book_last:
         prefers[:, person] = False
     return prefers
