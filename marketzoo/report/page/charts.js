@@ -9,16 +9,17 @@ function chartGroup(charts) {
   return { charts, names, hidden: new Set(), redraws: [] };
 }
 
-/** Charts over numbers, each widened to the numbers of all, as when one run stopped early. */
+/** Charts over numbers, each widened to the span of all, as when one run stopped early. */
 function onOneAxis(charts) {
   const known = charts.filter(Boolean);
   if (!known.every(({ x }) => x.every((value) => typeof value === "number"))) return charts;
   const all = [...new Set(known.flatMap(({ x }) => x))].sort((a, b) => a - b);
   function widened(chart) {
     const places = new Map(chart.x.map((value, place) => [value, place]));
-    const spread = (values) => all.map((value) => values[places.get(value)]);
+    const x = all.filter((value) => places.has(value) || value < chart.x[0] || value > chart.x.at(-1));
+    const spread = (values) => x.map((value) => values[places.get(value)]);
     const series = chart.series.map((each) => ({ ...each, values: spread(each.values) }));
-    return { ...chart, x: all, days: chart.days && spread(chart.days), series };
+    return { ...chart, x, days: chart.days && spread(chart.days), series };
   }
   return charts.map((chart) => (chart && chart.x.length < all.length ? widened(chart) : chart));
 }
@@ -87,7 +88,8 @@ function chartFigure(chart, { group = chartGroup([chart]), pick, marked = -1, wh
   }
 
   function drawing() {
-    const key = isHeatmap ? heatKey(chart, range()) : shown().series.map(({ name, colour }) => ({ name, fill: colour }));
+    const keyOf = ({ name, colour }) => ({ name, fill: colour });
+    const key = isHeatmap ? heatKey(chart, range()) : shown().series.map(keyOf);
     return svgOf(chart.title, [whose, about].filter(Boolean).join(" · "), plotOf(shown(), range(), SAVED_WIDTH), key);
   }
 

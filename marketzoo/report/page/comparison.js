@@ -31,13 +31,15 @@ function comparison(contest, player, rival, measure = "mean") {
 function verdict(contest) {
   const [first, second] = contest.players.filter(({ mean }) => mean);
   if (!first) return "No episode has finished yet";
-  return second ? comparison(contest, first, second) : `${first.label} scores ${figure(first.mean.value, contest.unit)}`;
+  if (!second) return `${first.label} scores ${figure(first.mean.value, contest.unit)}`;
+  return comparison(contest, first, second);
 }
 
 /** Says so if a player owes its place to gains that the audit disallows. */
 function auditNotice(contest) {
   const known = contest.players.filter(({ audit }) => Object.values(audit).every(Boolean));
-  const [before = [], after] = contest.audit.map((name) => known.toSorted((a, b) => b.audit[name].value - a.audit[name].value));
+  const rankedBy = (name) => known.toSorted((a, b) => b.audit[name].value - a.audit[name].value);
+  const [before = [], after] = contest.audit.map(rankedBy);
   const isOvertaken = (player, at) =>
     contest.audit.every((name) => player.audit[name].value !== after[at].audit[name].value);
   const place = before.findIndex(isOvertaken);

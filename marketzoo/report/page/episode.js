@@ -3,6 +3,7 @@
 const MOST_SCORE_COLUMNS = 7;
 const FIRST_ROWS = 10;
 const SHOWN_WHOLE = 25;
+const LONGEST_UNBROKEN = 30;
 
 /** Another player is shown on the same seed, if it played that. */
 function episodeMenus(episode) {
@@ -44,8 +45,8 @@ function episodeChart(chart, episode, place, group) {
 }
 
 function tableLinks(episode, { tables }) {
-  const links = tables.map(({ title }, order) => [order > 0 && " · ", link(destination(episode, { table: title }), title)]);
-  return tables.length > 0 && hint(links);
+  const entry = ({ title }, order) => [order > 0 && " · ", link(destination(episode, { table: title }), title)];
+  return tables.length > 0 && hint(tables.map(entry));
 }
 
 async function episodePage(contest, place) {
@@ -64,7 +65,8 @@ async function episodePage(contest, place) {
 
   const picture = (chart) => html("div", { class: "card" }, episodeChart(chart, episode, place));
   const asTable = (found) => (isObject(found) && !Object.values(found).every(isObject) ? { value: found } : found);
-  const finding = ([topic, found]) => folded(spaced(topic), () => tree(topic, asTable(found)), contest.tested.length <= 2);
+  const finding = ([topic, found]) =>
+    folded(spaced(topic), () => tree(topic, asTable(found)), contest.tested.length <= 2);
   const allScores = () => tree("scores", Object.fromEntries(seats.map(({ agent, scores }) => [agent, scores])));
   return [
     top,
@@ -90,15 +92,16 @@ function marketTable({ title, columns, rows, note }, episode, conditions, larges
   const valueOf = (row, column) => row[column]?.value ?? row[column];
   const meets = (row) => ([column, values]) => values.includes(valueOf(row, columns.indexOf(column)));
   const meant = rows.filter((row) => (conditions ?? []).every(meets(row)));
+  const isWordy = columns.map((_, column) => column > 0 && meant.some((row) => row[column]?.length > LONGEST_UNBROKEN));
   function cell(content, column, row) {
     const value = valueOf(row, column);
-    const text = typeof value === "string" && column && value.length > 30 ? words(value) : tree(title, value);
+    const text = isWordy[column] ? words(value) : tree(title, value);
     if (isObject(content)) return link(destination(episode, content), text);
     const isDay = typeof value === "number" && columns[column].split(" ").at(-1) === episode.contest.day;
     return isDay ? link(within(episode, "transcript", { day: value }), text) : text;
   }
   const options = {
-    kind: "compact",
+    kind: isWordy.includes(true) ? "compact wordy" : "compact",
     first: conditions || rows.length <= SHOWN_WHOLE ? undefined : FIRST_ROWS,
     sortKey: rows.length > 1 && valueOf,
     sortedBy: columns.indexOf(largest),

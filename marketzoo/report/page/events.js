@@ -17,7 +17,8 @@ function inline(value, depth = 0) {
 /** Puts beside each id what the market calls it. */
 function named(value, names, field) {
   if (Array.isArray(value)) return value.map((inner) => named(inner, names, field));
-  if (isNested(value)) return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, named(inner, names, key)]));
+  const entry = ([key, inner]) => [key, named(inner, names, key)];
+  if (isNested(value)) return Object.fromEntries(Object.entries(value).map(entry));
   const isNamed = Object.hasOwn(names, field) && Object.hasOwn(names[field], value);
   return isNamed ? `${value} (${names[field][value]})` : value;
 }

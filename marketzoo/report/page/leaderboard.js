@@ -1,6 +1,7 @@
 // The overview, and a contest's first page: who won, by how much, when, and on which seeds.
 
-const INTERVALS = "Under a figure is its 95% bootstrap interval, given five seeds or more. Only finished episodes count.";
+const INTERVALS =
+  "Under a figure is its 95% bootstrap interval, given five seeds or more. Only finished episodes count.";
 const MOST_DOTS = 100;
 
 function overviewPage(contests, place) {
@@ -110,7 +111,11 @@ function unfinishedCard(contest) {
 
 function changesCard({ episodes }) {
   const changed = episodes.filter(({ changes }) => changes.length);
-  const cellsOf = (each) => [nameOf(each.player), episodeLink(each, `seed ${each.seed}`), words(each.changes.join("\n"))];
+  const cellsOf = (episode) => [
+    nameOf(episode.player),
+    episodeLink(episode, `seed ${episode.seed}`),
+    words(episode.changes.join("\n")),
+  ];
   const title = `${counted(changed.length, "episode")} in which a player changed`;
   const headings = ["Player", "Episode", "Change"];
   return changed.length > 0 && card(title, table(title, headings, changed, cellsOf, { kind: "wordy" }));
@@ -135,7 +140,8 @@ function scoreOverTime(contest, place) {
 
 function partsCard({ players, parts }) {
   const shown = players.filter((player) => player.parts.some(Boolean));
-  const series = shown.map(({ label, colour, parts }) => ({ name: label, colour, values: parts.map((each) => each?.value) }));
+  const valuesOf = (player) => player.parts.map((each) => each?.value);
+  const series = shown.map((player) => ({ name: player.label, colour: player.colour, values: valuesOf(player) }));
   const title = "Behind the score";
   const chart = { title: "Means over all finished seeds", kind: "bar", x: parts.map(spaced), series };
   const cellsOf = (player) => [nameOf(player), ...player.parts.map((each) => estimateCell(each))];

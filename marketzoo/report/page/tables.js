@@ -25,13 +25,14 @@ function table(title, headings, items, cellsOf, { kind = "", first, sortKey, sor
   function sort(column) {
     const sign = heads[column].ariaSort === "descending" ? 1 : -1;
     const compare = (a, b) => (typeof a === "string" ? a.localeCompare(b, "en", { numeric: true }) : a - b);
-    for (const head of heads) head.ariaSort = head !== heads[column] ? null : sign > 0 ? "ascending" : "descending";
+    for (const each of heads) each.ariaSort = each !== heads[column] ? null : sign > 0 ? "ascending" : "descending";
     ordered = items.toSorted((a, b) => sign * compare(sortKey(a, column), sortKey(b, column)));
     draw();
   }
 
   const draw = () => refill(more, batched(refill(body), ordered, row, first));
-  const frame = html("div", { class: "scrolls" }, html("table", { class: kind }, html("thead", {}, html("tr", {}, heads)), body));
+  const head = html("thead", {}, html("tr", {}, heads));
+  const frame = html("div", { class: "scrolls" }, html("table", { class: kind }, head, body));
   fitted(frame, (width) => {
     frame.classList.remove("stacked");
     frame.classList.toggle("stacked", frame.scrollWidth > width + 1);

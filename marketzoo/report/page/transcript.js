@@ -102,7 +102,9 @@ async function transcriptPage(contest, place) {
 
 /** An agent's entries include the messages that are addressed to it, and the episode's notices. */
 const concerning = (agents) => (event) =>
-  agents.has(event.agent) || event.notice || (event.speech && Object.values(event.arguments).some((to) => agents.has(to)));
+  agents.has(event.agent) ||
+  event.notice ||
+  (event.speech && Object.values(event.arguments).some((to) => agents.has(to)));
 
 function timelineChart(events, days, word) {
   const names = ["calls", "refused", "messages", "reasoning", "notices"];

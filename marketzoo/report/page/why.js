@@ -21,7 +21,7 @@ async function whyPage(contest, place) {
     controls,
     right && card(comparison(contest, left, right), intervalHint(contest, left, right)),
     card(`Seed ${seed}, side by side`, sideBySide(pair, episodes, details, place)),
-    differences(contest, pair, episodes, place),
+    differences(contest, pair, episodes, { ...place, seed }),
   ];
 }
 
@@ -41,19 +41,19 @@ function pairedCharts(sides) {
 }
 
 function sideBySide(pair, episodes, details, place) {
-  const heading = (episode, side) => html("h3", {}, nameOf(pair[side]), episode && episodeLink(episode, resultOf(episode)));
+  function heading(episode, side) {
+    const name = html("h3", {}, nameOf(pair[side]), episode && episodeLink(episode, resultOf(episode)));
+    return html("div", {}, name, episode && [tableLinks(episode, details[side]), episodeNotices(episode)]);
+  }
   function row(charts) {
     const group = chartGroup(charts.filter(Boolean));
     const missing = (side) => hint(episodes[side] ? "No such picture." : "No episode.");
     const picture = (chart, side) => (chart ? episodeChart(chart, episodes[side], place, group) : missing(side));
-    return charts.map((chart, side) => html("div", {}, html("div", { class: "whose" }, nameOf(pair[side])), picture(chart, side)));
+    const whose = (side) => html("div", { class: "whose" }, nameOf(pair[side]));
+    return charts.map((chart, side) => html("div", {}, whose(side), picture(chart, side)));
   }
   const warning = details.find((each) => each?.warning)?.warning;
-  const rows = [
-    episodes.map(heading),
-    episodes.map((episode, side) => html("div", {}, episode && [episodeNotices(episode), tableLinks(episode, details[side])])),
-    pairedCharts(details.map((each) => each?.charts ?? [])).map(row),
-  ];
+  const rows = [episodes.map(heading), pairedCharts(details.map((each) => each?.charts ?? [])).map(row)];
   return [warning && notice(warning), html("div", { class: "pairs", style: `--sides: ${pair.length}` }, rows)];
 }
 
@@ -62,15 +62,17 @@ function differences(contest, pair, episodes, place) {
   const finished = pair.map((player) => player.episodes.filter(isFinished));
   const seeds = finished.map((side) => new Set(side.map(({ seed }) => seed)));
   const shared = new Set(contest.seeds.filter((seed) => seeds.every((side) => side.has(seed))));
-  const isOverAll = shared.size > 0 && place.over !== "seed" && episodes.every((each) => !each || isFinished(each));
+  const isStopped = episodes.some((each) => each && !isFinished(each));
+  const isOverAll = shared.size > 0 && !isStopped && place.over !== "seed";
   const sides = isOverAll
     ? finished.map((side) => side.filter(({ seed }) => shared.has(seed)))
     : episodes.map((episode) => (episode ? [episode] : []));
-  const known = (column) => sides.map((side) => side.map(({ figures }) => figures[column]).filter((value) => value != null));
-  const mean = (values) => (values.length ? sum(values) / values.length : null);
-  const rows = contest.paths
-    .map((path, column) => ({ path, counts: known(column).map(({ length }) => length), means: known(column).map(mean) }))
-    .filter(({ means: [own, other = null] }) => own !== other);
+  function rowOf(path, column) {
+    const known = sides.map((side) => side.map(({ figures }) => figures[column]).filter((value) => value != null));
+    const mean = (values) => (values.length ? sum(values) / values.length : null);
+    return { path, counts: known.map(({ length }) => length), means: known.map(mean) };
+  }
+  const rows = contest.paths.map(rowOf).filter(({ means: [own, other = null] }) => own !== other);
 
   function cellsOf({ path, counts, means }) {
     const largest = Math.max(...means.map(Math.abs)) || 1;
@@ -83,8 +85,8 @@ function differences(contest, pair, episodes, place) {
         html("div", { class: value < 0 ? "meter negative" : "meter", style }),
       ];
     }
-    const gap = means.slice(1).map((other) => number(means.includes(null) ? null : means[0] - other, "", { signed: true }));
-    return [pathName(path.slice(1)) || spaced(path[0]), ...means.map(cell), ...gap];
+    const gap = (other) => number(means.includes(null) ? null : means[0] - other, "", { signed: true });
+    return [pathName(path.slice(1)) || spaced(path[0]), ...means.map(cell), ...means.slice(1).map(gap)];
   }
 
   function section([topic, items]) {
@@ -92,8 +94,7 @@ function differences(contest, pair, episodes, place) {
     return folded(spaced(topic), () => table(topic, headings, items, cellsOf, { kind: "compact even" }), true);
   }
 
-  const isStopped = episodes.some((each) => each && !isFinished(each));
-  const choices = [["seed", `seed ${here().seed}${isStopped ? ", as far as each got" : ""}`]];
+  const choices = [["seed", `seed ${place.seed}${isStopped ? ", as far as each got" : ""}`]];
   if (shared.size && !isStopped) choices.unshift(["", `${counted(shared.size, "seed")} finished by each`]);
   return card(
     "Where they differ",
