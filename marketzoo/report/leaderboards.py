@@ -28,8 +28,9 @@ def contest_data(contest: Contest, episodes: Mapping[Record, Episode]) -> Json:
     paths = sorted(found, key=lambda path: topics.index(path[:2]))
 
     def entries(standing: Standing) -> list[Json]:
+        stopped = [record for record in standing.records if record.outcome.status == "stopped"]
         return [
-            _entry(record, standing, labels)
+            _entry(record, stopped, labels)
             | {"id": numbers[record], "changes": episodes[record].changes}
             | {"figures": [_figure(episodes[record], path) for path in paths]}
             for record in standing.records
@@ -105,7 +106,7 @@ def _plain(estimate: Estimate | None) -> Json | None:
     return asdict(estimate) if estimate else None
 
 
-def _entry(record: Record, standing: Standing, labels: Labels) -> Json:
+def _entry(record: Record, stopped: Sequence[Record], labels: Labels) -> Json:
     outcome = record.outcome
     scores = [score for agent in record.manifest.tested if (score := record.score(agent)) is not None]
     costs = [cost for cost in outcome.costs.values() if cost is not None]
@@ -113,21 +114,21 @@ def _entry(record: Record, standing: Standing, labels: Labels) -> Json:
         "seed": str(record.manifest.seed),  # JavaScript would round a large one
         "folder": str(record.folder),
         "status": outcome.status,
-        "reason": "" if record.finished else _reason(record, standing.records),
+        "reason": "" if record.finished else _reason(record, stopped),
         "day": labels.day(outcome.day),
         "score": fmean(scores) if scores else None,
         "spent": sum(costs) if len(costs) == len(outcome.costs) else None,
     }
 
 
-def _reason(record: Record, kin: Sequence[Record]) -> str:
+def _reason(record: Record, stopped: Sequence[Record]) -> str:
     """Why it is unfinished. A stop keeps a run's later seeds from starting, and so from noting it."""
     if record.outcome.message:
         return record.outcome.message
     if record.history.calls or record.notes:
         return "It is still running, or was killed."
-    for other in kin:
-        if other.outcome.status == "stopped" and other.folder.parent == record.folder.parent:
+    for other in stopped:
+        if other.folder.parent == record.folder.parent:
             return f"It has not started, since seed {other.manifest.seed} stopped. {other.outcome.message}"
     return "It has not started."
 

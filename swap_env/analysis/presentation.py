@@ -9,7 +9,7 @@ PRESENTATION = Presentation(
     units={
         **dict.fromkeys(SCORES, "score, 0 to 1"),
         **dict.fromkeys(("rejected", "void", "lapsed"), "proposals"),
-        "agreement": Presentation.SHARE,
+        **dict.fromkeys(("agreement", "share_of_trades_down", "share_of_trades_to_help"), Presentation.SHARE),
         "book": Presentation.ID,
     },
     terms={name: words for name, words in TABLE.items() if not name.endswith("_score")},

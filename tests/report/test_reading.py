@@ -211,6 +211,7 @@ def test_a_page_is_fitted_to_paper_in_light_colours(rivals, visit):
     page.emulate_media(media="screen")
 
 
+@in_chromium_only  # Playwright's tap does nothing in Firefox
 def test_on_a_phone_a_tap_reads_a_chart_and_a_button_opens_the_day(rivals, visit):
     page = visit(rivals[0], "page=episode", width=390)
     page.locator(".canvas").first.tap(position={"x": 185, "y": 100})
