@@ -9,7 +9,9 @@ from functools import cache
 from market_agents import make_player
 from market_agents.llm import LLMOptions
 from market_agents.llm.prices import Prices, prices_of
+from market_agents.llm.providers import is_cached
 from market_agents.llm.rehearsal import Rehearsal, Style, Transcript
+from market_agents.llm.replies import Usage
 from market_core.loop import reads_of, seat_players
 from marketzoo.records import Manifest
 from marketzoo.records.journal import last_entry
@@ -122,15 +124,21 @@ def _range(transcript: Transcript, model: str, options: LLMOptions, since: int, 
     def prices_at(steps: int) -> Prices | None:
         return prices_of(model, options, steps * PRICE_STEP)
 
-    estimates = dict.fromkeys(STYLES, Estimate())
+    estimates, caches = dict.fromkeys(STYLES, Estimate()), is_cached(model, options)
     for name, style in STYLES.items():
         for day, usage in transcript.requests(style, options, since):
             if day >= first_day:
                 prices = prices_at(usage.input // PRICE_STEP)
-                cost = prices.cost(usage, cache_writes=usage.input - usage.cached) if prices else None
-                uncached = prices.cost(usage.model_copy(update={"cached": 0})) if prices else None
-                estimates[name] += Estimate(1, usage.input, usage.output, cost, uncached)
+                costs = _costs(usage, prices, caches) if prices else (None, None)
+                estimates[name] += Estimate(1, usage.input, usage.output, *costs)
     return estimates
+
+
+def _costs(usage: Usage, prices: Prices, caches: bool) -> tuple[float | None, float | None]:
+    """As expected, and with no cache. Where a write is listed below plain input, it is a fee for storage."""
+    uncached = prices.cost(usage.model_copy(update={"cached": 0}))
+    writes = usage.input - usage.cached if prices.cache_write > prices.input else 0
+    return prices.cost(usage, writes) if caches else uncached, uncached
 
 
 def _summed(ranges: Collection[Range]) -> Range:

@@ -61,6 +61,14 @@ def test_seeds_add_up_and_a_fork_pays_only_for_its_own_days(tmp_path):
     assert 0.1 < requests([0], fork_day=9) / requests([0]) < 0.4
 
 
+@pytest.mark.parametrize("api", ["chat", "messages"])
+def test_claude_is_forecast_uncached_where_it_would_be(server, tmp_path, api):
+    manifest = line_up("coffee", {"roaster_A": "llm:claude-sonnet-4-6"}, None, {"days": 3}, {"api": api})
+    middle = forecast([Job(tmp_path, manifest)]).total["middle"]
+    assert middle.uncached_cost == pytest.approx((3 * middle.input + 15 * middle.output) / 1e6)
+    assert (middle.cost < middle.uncached_cost / 3) == (api == "messages")
+
+
 def test_check_shows_a_range_and_keeps_an_unknown_price_unknown(server):
     def check(*more):
         arguments = ["run", "coffee", "--set", "days=3", "--seat", MODEL, "--check", *more]

@@ -82,7 +82,7 @@ def test_the_manuals_python_runs(server, capsys):
     snippets = re.findall(r"```python\n(.*?)```", (DOCS / "llm.md").read_text(), re.DOTALL)
     for snippet in snippets:
         exec(snippet, {})
-    assert len(capsys.readouterr().out.splitlines()) == len(snippets) == 2
+    assert len(capsys.readouterr().out.splitlines()) == len(snippets) == 3
     assert server.received > 3
 
 

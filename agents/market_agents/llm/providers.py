@@ -49,6 +49,11 @@ def endpoint_of(model: str, options: LLMOptions) -> Endpoint:
     return Endpoint(_checked(url, "ANTHROPIC_BASE_URL").rstrip("/").removesuffix("/v1"), api, variable)
 
 
+def is_cached(model: str, options: LLMOptions) -> bool:
+    """Whether a conversation should be, as far as the names tell."""
+    return "claude" not in model.lower() or Dialect.of(model, endpoint_of(model, options)).asks_for_cache
+
+
 def _usual_api(model: str, url: str | None) -> ApiName:
     if url is None:
         return "messages" if model.startswith("claude-") else "responses"
@@ -80,7 +85,7 @@ class Dialect:
     def of(cls, model: str, endpoint: Endpoint) -> Self:
         """As far as the names tell."""
         is_claude = endpoint.api == "messages" or "claude" in model.lower()
-        through_gateway = is_claude and endpoint.api == "chat" and "anthropic/" in model
+        through_gateway = is_claude and "anthropic/" in model
         takes_no_schema = endpoint.api == "chat" and model.startswith("deepseek-") and ":" not in model
         return cls(
             endpoint.api,
@@ -96,7 +101,7 @@ class Dialect:
             return bool(re.search(pattern, reason, re.IGNORECASE))
 
         if says("/responses|responses api") and self.api == "chat" and options.api is None:
-            return replace(self, api="responses", asks_for_cache=False)
+            return replace(self, api="responses")
         if says("role 'user' after role 'tool'|roles must alternate"):
             return replace(self, user_after_tool=False)
         if says("cache_control"):
