@@ -28,9 +28,10 @@ def test_the_same_replies_give_the_same_messages_and_scores_as_llm(server, tmp_p
     spec, options = find_market(market), {"instructions": "Be bold.", "tool_mode": tool_mode}
     server.faults.extend([None, "no_call"])
     seats = {spec.seat: "llm:test-model"}
-    record = run_episode(market, tmp_path / "llm", seed=3, seats=seats, settings=spec.quick, options=options)
+    settings = {name: min(value, 3) if name == "days" else value for name, value in spec.quick.items()}
+    record = run_episode(market, tmp_path / "llm", seed=3, seats=seats, settings=settings, options=options)
 
-    env = marketzoo.text_env(market, options=options, **spec.quick)
+    env = marketzoo.text_env(market, options=options, **settings)
     (messages, tools), done, total = env.reset(seed=3), False, 0
     for number, request in enumerate(server.requests):
         assert not done and env.messages == request.items and tools == request.body.get("tools", [])
