@@ -22,7 +22,7 @@ from marketzoo.runner.folders import is_finished
 from marketzoo.workers import Job
 
 STYLES = {
-    "low": Style(calls_per_reply=3, looks_first=False, reasoning=0, characters_per_token=4),
+    "low": Style(calls_per_reply=3, looks_first=False, reasoning=0, characters_per_token=4, is_thrifty=True),
     "middle": Style(calls_per_reply=1, looks_first=False, reasoning=0, characters_per_token=3.5),
     "high": Style(calls_per_reply=1, looks_first=True, reasoning=300, characters_per_token=3),
 }

@@ -18,6 +18,8 @@ LOOK_UP = 250
 """Tokens of a look-up's result."""
 NOTES = 1000
 """Tokens of a summary."""
+SHORT_FORM = 3
+"""How many times shorter a call can be than the script's."""
 THINKING = {"none": 0.0, "minimal": 0.25, "low": 0.5, "high": 3.0, "xhigh": 6.0, "max": 6.0}
 """By `reasoning_effort`, how much a model thinks, beside one that is left to itself."""
 
@@ -32,6 +34,8 @@ class Style:
     reasoning: int
     """Tokens in each reply."""
     characters_per_token: float
+    is_thrifty: bool = False
+    """Whether it sleeps through wakes in which the script does nothing, and uses short forms."""
 
 
 class Move(NamedTuple):
@@ -42,6 +46,7 @@ class Move(NamedTuple):
     """The observation, if one came before it."""
     written: int
     result: int
+    idles: bool
 
 
 class Rehearsal(LLMPlayer):
@@ -73,8 +78,15 @@ class Rehearsal(LLMPlayer):
 
     def transcript(self) -> "Transcript":
         tools = [[tool.name, tool.help, tool.schema()] for tool in self.seat.tools]
+        idle = self.seat.idle.tool
         moves = [
-            Move(day, len(step.prompt), len(call.name + call.arguments), sum(map(len, step.results)))
+            Move(
+                day,
+                len(step.prompt),
+                len(call.name + call.arguments),
+                sum(map(len, step.results)),
+                call.name == idle,
+            )
             for day, step in zip(self._days, self._memory.steps, strict=True)
             for call in step.reply.calls
         ]
@@ -117,12 +129,15 @@ class Transcript:
         """Each reply's day, and the tokens of what it is shown, what it writes, and its results."""
         replies: list[list[Move]] = []
         for move in (move for move in self.moves if move.day >= since):
+            if style.is_thrifty and replies and move.shown and move.idles:
+                continue
             if move.shown or not replies or len(replies[-1]) == style.calls_per_reply:
                 replies.append([])
             replies[-1].append(move)
         for moves in replies:
-            _, *sizes = zip(*moves, strict=True)
+            _, *sizes, _ = zip(*moves, strict=True)
             shown, written, results = (round(sum(size) / style.characters_per_token) for size in sizes)
+            written //= SHORT_FORM if style.is_thrifty else 1
             if style.looks_first:
                 yield moves[0].day, shown, WRAPPING, LOOK_UP
                 shown = 0
