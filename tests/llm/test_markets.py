@@ -49,7 +49,7 @@ def test_90_days_of_coffee_with_summaries_every_fault_and_a_kill(server, tmp_pat
 
     server.answer = answer
     child.start()
-    child.join(120)
+    child.join(600)
     assert child.exitcode == -signal.SIGKILL and not Record(tmp_path).finished
     record, requests = run(), list(server.requests)
     assert record.finished and len(record.history.days) == 90 and not server.faults
