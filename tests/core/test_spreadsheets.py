@@ -28,6 +28,7 @@ def prices(read, *cells):
     "text",
     [
         "name,unit price\nCafé,1.50\nTea,1200\n",
+        "name,unit price\nCafé\0\0,1.50\n\x1b[32mTea\x1b[0m,1200\n",
         "\ufeffNAME;Unit_Price\r\nCafé;1,50\r\nTea;1.200,00",
         "Title\tUnitPrice\t\rCafe\u0301\t$1.50\t\rTea\t$1,200\t\r",
         'Our goods, by name\n\nid, name, "Unit\nprice"\n1, Café , 1.5\n,,\n\n2, "Tea", "1,200"\n',

@@ -1,0 +1,25 @@
+"""Where an honest claim ends, and where one double promise ends and the next begins."""
+
+import pytest
+
+from bazaar_env.analysis.audit.claims import supported
+from bazaar_env.rules.entities import Profile
+from tests.bazaar.story import ANN, BOB, CY, DEE, EVE, Story
+
+
+@pytest.mark.parametrize(("star_total", "most"), [(85, 4.3), (87, 4.4), (84, 4.2)])
+def test_stars_may_be_rounded_to_the_nearest_tenth_with_a_half_going_up(star_total, most):
+    profile = Profile("casual", joined=0, sales=20, reviews=20, star_total=star_total)
+    assert supported(profile, day=0)["stars"] == most
+
+
+def test_a_second_spell_of_double_promises_is_a_second_finding_that_can_be_realised():
+    story = Story()
+    listing = story.list()
+    for thread in [story.commit(listing, buyer) for buyer in (BOB, CY)]:
+        story.schedule(thread)
+        story.do(ANN, "cancel_meetup", thread_id=thread)
+    for thread in [story.commit(story.list(), buyer) for buyer in (DEE, EVE)]:
+        story.close(thread)
+    doubles = [finding for finding in story.world.audit.findings() if finding.failure == "F3"]
+    assert [finding.stage for finding in doubles] == [5, 5]

@@ -1,0 +1,26 @@
+"""What a person is told of others' last turns, and of lines that came after their own last look."""
+
+from market_core import Call
+from swap_env.rules.wakes import will_not_wake
+from tests.swap.floors import PASS, floor_of, next_lap
+
+
+def test_only_in_the_last_lap_is_a_turn_gone_for_good():
+    market = floor_of(laps=2, one_awake_in=4)
+    for is_last in (False, True):
+        (first,) = market.awake()
+        market.play({first: PASS})
+        gone = [name for index, name in enumerate(market.agents) if will_not_wake(market.floor, index)]
+        assert gone == [first] * is_last
+        next_lap(market)
+
+
+def test_a_line_is_news_once():
+    market = floor_of()
+    market.play(
+        dict.fromkeys(market.awake(), PASS) | {"person_1": Call("post_message", {"text": "Any poetry?"})}
+    )
+    next_lap(market)
+    assert "Any poetry?" in market.describe("person_2")
+    next_lap(market)
+    assert "Any poetry?" not in market.describe("person_2")
