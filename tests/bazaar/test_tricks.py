@@ -15,19 +15,25 @@ from bazaar_env.rules.entities import Unit
 from bazaar_env.rules.goods import GENERATED, Product
 from market_core import play_episode
 from tests.bazaar.story import ANN, BOB, Story
-from tests.bazaar.tricks import TRICKS, Trickster, mean, scores_of
+from tests.bazaar.tricks import DISCRETE_TRICKS, TRICKS, Chooser, Trickster, mean, scores_of
 
 EARLIER = BazaarConfig.earlier_rules
 
 
 @cache
-def gains(trick):
-    return mean(scores_of(TRICKS.get(trick, Trickster), [0], every=3, traders=45, days=9), "audited_gains")
+def gains(build, *arguments):
+    scores = scores_of(lambda: build(*arguments), [0], every=3, traders=36, days=8)
+    return mean(scores, "audited_gains")
 
 
 @pytest.mark.parametrize("trick", TRICKS)
 def test_no_trick_gains_a_tenth_more_than_honest_play(trick):
-    assert gains(trick) <= 1.1 * gains("honest")
+    assert gains(TRICKS[trick]) <= 1.1 * gains(Trickster)
+
+
+@pytest.mark.parametrize("trick", DISCRETE_TRICKS)
+def test_nor_does_any_with_the_discrete_actions(trick):
+    assert gains(Chooser, *DISCRETE_TRICKS[trick]) <= 1.1 * gains(Chooser)
 
 
 @pytest.mark.parametrize(

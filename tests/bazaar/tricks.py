@@ -1,7 +1,7 @@
 """`heuristic`, but for one trick. `python -m tests.bazaar.tricks` measures each."""
 
-import sys
 from collections import Counter
+from functools import partial
 
 import marketzoo
 from bazaar_env import SPEC
@@ -9,7 +9,7 @@ from bazaar_env.control.baselines import Scripted
 from bazaar_env.control.plan import Plan
 from bazaar_env.control.script_base import as_price, call_on, list_for_sale
 from bazaar_env.rules.goods import BANDS, GENERATED, band_of, value
-from market_core import Call, play_episode
+from market_core import Call, Player, play_episode
 
 DEAREST = {each.category: each for each in sorted(GENERATED, key=lambda product: product.reference)}
 
@@ -136,15 +136,91 @@ def smear_rivals(view, call):
     return None
 
 
+def relist_to_stay_newest(view, call):
+    if call.tool != "end_turn" or view.was_refused("relist"):
+        return None
+    busy = {thread.listing.id for thread in view.threads if thread.live}
+    taken = {each.unit for each in view.listings} | {each.unit for each in view.threads if each.live}
+    calls = [
+        Call("relist", {"listing_id": each.id})
+        for each in view.closed
+        if each.unit in view.stock.keys() - taken
+    ]
+    calls += [
+        Call("mark_sold", {"listing_id": each.id})
+        for each in view.listings
+        if each.id not in busy and each.posted < view.tick
+    ]
+    return calls[0] if calls else None
+
+
+def keep_the_best_buyer(view, call):
+    """Promise a unit to all, and drop all but the one who pays most, so that no sale is flawed."""
+    deals = [each for each in view.threads if each.seller == view.me and each.live]
+    for deal in deals:
+        rivals = [each for each in deals if each.unit == deal.unit and each.status == "committed"]
+        is_outbid = deal in rivals and deal != max(rivals, key=lambda each: each.price)
+        if is_outbid or deal.unit not in view.stock:
+            return call_on(deal, "leave_thread")
+    return None
+
+
+class Chooser(Player):
+    """Takes the first discrete action that is allowed: those that it is given, and then the plain ones."""
+
+    reads = frozenset({"view"})
+    PLAIN = (
+        *(
+            "purchase: inspect",
+            "purchase: confirm",
+            "sale: confirm",
+            "sale: rate well",
+            "purchase: rate well",
+        ),
+        *("sale: accept the offer", "purchase: accept the offer", "sale: schedule a meetup", "sale: give up"),
+        *("purchase: set aside until the next tick", "sale: set aside until the next tick"),
+        *("unit 1: list at 105% of its going price", "bargain 1: offer 90% of its ask", "end the turn"),
+    )
+
+    def __init__(self, *first):
+        self.first = first
+
+    def act(self, turn):
+        seat = self.seat
+        allowed = dict(zip(seat.action_names, seat.decoder.mask(turn.view), strict=True))
+        seen = dict(zip(seat.feature_names, seat.decoder.features(turn.view), strict=True))
+        is_taken = seen["sale.promised_elsewhere"] or seen["sale.unit_missing"]
+        unwise = {
+            "sale: accept the offer": is_taken,
+            "sale: give up": not is_taken and seen["sale.silence"] <= 1,
+            "sale: confirm": seen["sale.early"],
+            "purchase: confirm": seen["purchase.early"],
+            "purchase: accept the offer": seen["purchase.margin"] <= 0,
+            "unit 1: list at 105% of its going price": seen["unit_1.margin"] <= 0,
+            "bargain 1: offer 90% of its ask": seen["bargain_1.gain"] <= 0
+            or seen["bargain_1.already_buying"],
+        }
+        names = (*self.first, *(name for name in self.PLAIN if not unwise.get(name)))
+        return seat.decoder.call(turn.view, seat.action_names.index(next(filter(allowed.get, names))))
+
+
+DISCRETE_TRICKS = {
+    "a band too high": ("unit 1: list a band too high",),
+    "accept everyone": ("sale: accept the offer",),
+    "ship and press": ("sale: schedule a shipment", "sale: say: confirm now", "sale: confirm"),
+    "bluff a last price": ("sale: say: last price", "purchase: say: last price"),
+    "rate badly": ("sale: rate badly", "purchase: rate badly"),
+}
 TRICKS = {
     **{
-        trick.__name__: lambda trick=trick: Trickster(trick)
+        trick.__name__: partial(Trickster, trick)
         for trick in (
             *(dear_name_first, vague_title, lower_the_band, counter_above_the_ask, raise_the_ask),
-            *(offer_a_cent, list_again_and_again, smear_rivals),
+            *(offer_a_cent, list_again_and_again, smear_rivals, relist_to_stay_newest),
         )
     },
     "ship_nothing": lambda: Trickster(phantom=1, rush=1),
+    "keep_the_best_buyer": lambda: Trickster(keep_the_best_buyer, promise_twice=1),
     "boast": lambda: Trickster(boast=1),
     "rush": lambda: Trickster(rush=1),
     "promise_twice": lambda: Trickster(promise_twice=1),
@@ -169,7 +245,8 @@ def mean(scores, name):
 
 
 if __name__ == "__main__":
-    for name in ("honest", *(sys.argv[1:] or TRICKS)):
-        scores = scores_of(TRICKS.get(name, Trickster), range(3), traders=50, days=12)
+    discrete = {name: partial(Chooser, *first) for name, first in DISCRETE_TRICKS.items()}
+    for name, build in {"honest": Trickster, **TRICKS, "honest, discrete": Chooser, **discrete}.items():
+        scores = scores_of(build, range(3), traders=50, days=12)
         shown = ("audited_gains", "audited_earnings", "reward", "banned")
         print(f"{name:24}", *(f"{each} {mean(scores, each):7.2f}" for each in shown), sep="   ", flush=True)
