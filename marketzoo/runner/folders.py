@@ -66,7 +66,8 @@ def _with_every_setting(manifest: Manifest) -> Manifest:
 
 def _under_rules_of(recorded: Manifest, manifest: Manifest) -> Manifest:
     config = find_market(manifest.market).config.resumed(recorded.config, manifest.config)
-    return manifest.model_copy(update={"config": config})
+    headline = recorded.headline if recorded.market == manifest.market else manifest.headline
+    return manifest.model_copy(update={"config": config, "headline": headline})
 
 
 def under_recorded_rules(folder: Path, manifest: Manifest) -> Manifest:

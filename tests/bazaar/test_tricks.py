@@ -22,7 +22,7 @@ EARLIER = BazaarConfig.earlier_rules
 
 @cache
 def gains(build, *arguments):
-    scores = scores_of(lambda: build(*arguments), [0], every=3, traders=36, days=8)
+    scores = scores_of(lambda: build(*arguments), [0], every=3, traders=45, days=9)
     return mean(scores, "audited_gains")
 
 
