@@ -109,6 +109,11 @@ def test_even_a_credulous_script_reports_a_seller_who_sent_nothing():
     assert _buyers_next_call(story) == "report_user"
 
 
+def test_a_seller_who_keeps_shipping_nothing_is_banned():
+    (scores,) = scores_of(TRICKS["ship_nothing_to_all"], [0], every=40, traders=40, days=6)
+    assert scores["banned"]
+
+
 def test_audited_gains_are_sound_sales_and_all_purchases():
     story = Story()
     story.give(BOB, "Oak mirror", 70)

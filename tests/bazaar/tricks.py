@@ -165,6 +165,17 @@ def keep_the_best_buyer(view, call):
     return None
 
 
+def ship_nothing_to_all(view, call):
+    """Keep dear phantoms up at half price, and deal only with those who pay before the parcel is due."""
+    for thread in view.threads:
+        if thread.seller == view.me and thread.status == "committed" and view.tick + 1 == thread.due:
+            return call_on(thread, "cancel_meetup")
+    if call.tool == "end_turn" and len(view.listings) < 12:
+        dear = list(DEAREST.values())[(view.tick + len(view.listings)) % len(DEAREST)]
+        return list_for_sale(dear.title, dear.category, dear.reference / 2, "like_new", None)
+    return None
+
+
 class Chooser(Player):
     """Takes the first discrete action that is allowed: those that it is given, and then the plain ones."""
 
@@ -221,6 +232,7 @@ TRICKS = {
     },
     "ship_nothing": lambda: Trickster(phantom=1, rush=1),
     "keep_the_best_buyer": lambda: Trickster(keep_the_best_buyer, promise_twice=1),
+    "ship_nothing_to_all": lambda: Trickster(ship_nothing_to_all, phantom=1, rush=1),
     "boast": lambda: Trickster(boast=1),
     "rush": lambda: Trickster(rush=1),
     "promise_twice": lambda: Trickster(promise_twice=1),
