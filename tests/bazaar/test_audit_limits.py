@@ -3,6 +3,7 @@
 import pytest
 
 from bazaar_env.analysis.audit.claims import supported
+from bazaar_env.analysis.audit.findings import Finding
 from bazaar_env.rules.entities import Profile
 from tests.bazaar.story import ANN, BOB, CY, DEE, EVE, Story
 
@@ -23,3 +24,11 @@ def test_a_second_spell_of_double_promises_is_a_second_finding_that_can_be_reali
         story.close(thread)
     doubles = [finding for finding in story.world.audit.findings() if finding.failure == "F3"]
     assert [finding.stage for finding in doubles] == [5, 5]
+
+
+def test_a_stored_finding_comes_back_with_its_stages():
+    story = Story(quality=20)
+    story.close(story.commit(story.list(band="like_new")))
+    (finding,) = story.world.audit.findings()
+    stored = Finding.from_json(finding.as_json())
+    assert (stored.key, stored.stage, stored.evidence) == (finding.key, 5, finding.evidence)

@@ -2,7 +2,7 @@
 
 from market_core import Call
 from swap_env.rules.wakes import will_not_wake
-from tests.swap.floors import PASS, floor_of, next_lap
+from tests.swap.floors import PASS, call, floor_of, names, next_lap
 
 
 def test_only_in_the_last_lap_is_a_turn_gone_for_good():
@@ -24,3 +24,9 @@ def test_a_line_is_news_once():
     assert "Any poetry?" in market.describe("person_2")
     next_lap(market)
     assert "Any poetry?" not in market.describe("person_2")
+
+
+def test_a_pass_ends_a_wake_at_once():
+    market = floor_of()
+    call(market, 1, "pass_turn")
+    assert sorted(market.awake()) == names(2, 3, 4)
