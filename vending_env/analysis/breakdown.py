@@ -132,5 +132,5 @@ def _daily(part: Breakdown, headings: Sequence[str]) -> Table:
     cube = np.stack(list(part.figures.values()), axis=-1)
     busy = cube.any(axis=-1)
     places = zip(np.argwhere(busy).tolist(), cube[busy].tolist(), strict=True)
-    rows = [[part.names[row], day, *figures] for (row, day), figures in places]
+    rows: list[list[Cell]] = [[part.names[row], day, *figures] for (row, day), figures in places]
     return Table(f"By {part.kind} and day", [part.kind, "day", *headings], rows)

@@ -30,10 +30,10 @@ class Stocktake:
     @classmethod
     def of(cls, view: View) -> "Stocktake":
         lots = table(view.shop.lots)
-        machines, places = lots["units"].nonzero()
+        held = np.flatnonzero(lots["units"] > 0)
         off_shelves, visited = view.available + view.in_transit, view.last_visit == view.day
         return cls(
-            view.day, lots[machines, places], machines, off_shelves, visited, int(view.books["storage"])
+            view.day, lots.take(held), held // lots.shape[1], off_shelves, visited, int(view.books["storage"])
         )
 
     def on_shelves(self, first_expiry: int = 0, last_expiry: float = np.inf) -> Counts:

@@ -130,16 +130,17 @@ function seatTable(episode, seats) {
 
 function usageTable(seats) {
   const tokens = ["input", "cached", "output", "reasoning"];
+  const counts = ["requests", ...tokens, "faults", "filtered"];
   const cellsOf = ({ agent, usage, cost, options }) => [
     agent,
-    ...["requests", ...tokens, "faults", "filtered"].map((name) => (usage[name] == null ? "unknown" : number(usage[name]))),
+    ...counts.map((name) => (usage[name] == null ? "unknown" : number(usage[name]))),
     dollars(cost),
     words(inline(options)),
   ];
-  const counts = ["requests", ...tokens.map((kind) => `${kind} tokens`), "faults", "filtered"];
+  const headings = counts.map((name) => (tokens.includes(name) ? `${name} tokens` : name));
   const spenders = seats.filter(({ usage }) => usage);
   return [
-    table("Inference", ["Seat", ...counts, "cost", "options"], spenders, cellsOf, { kind: "compact" }),
+    table("Inference", ["Seat", ...headings, "cost", "options"], spenders, cellsOf, { kind: "compact" }),
     hint("Faults and filtered requests are the provider's doing."),
   ];
 }

@@ -165,5 +165,6 @@ function seedTable(contest) {
 
 function settings({ market, version, tested, config }) {
   const exact = Object.entries(config).map(([name, value]) => [name, JSON.stringify(value)]);
-  return tree("settings", { market: `${market}-v${version}`, "seats under test": tested, ...Object.fromEntries(exact) });
+  const first = { market: `${market}-v${version}`, "seats under test": tested };
+  return tree("settings", { ...first, ...Object.fromEntries(exact) });
 }

@@ -4,7 +4,7 @@ const SAVED_WIDTH = 720;
 const PNG_SCALE = 3;
 const SAVED_MARGIN = 12;
 const KEY_LINE = 18;
-const PAINTS = ["fill", "stroke", "stroke-width", "stroke-dasharray", "opacity", "shape-rendering", "font-size", "font-weight"];
+const PAINTS = "fill stroke stroke-width stroke-dasharray opacity shape-rendering font-size font-weight".split(" ");
 
 /** A button for each format. `makers` gives, by its name, a function that makes the file's contents. */
 function saveButtons(title, makers) {

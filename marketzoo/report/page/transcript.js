@@ -82,7 +82,7 @@ async function transcriptPage(contest, place) {
       { class: "card" },
       place.evidence && [
         html("h2", {}, place.evidence),
-        hint("Only the calls that bear on this are shown. ", link(within(episode, "transcript"), "Show the others too")),
+        hint("Only the calls that bear on this are shown. ", link(within(episode, "transcript"), "Show all calls")),
       ],
       html(
         "div",
