@@ -9,7 +9,7 @@ PRESENTATION = Presentation(
         **dict.fromkeys((*ACCOUNTS, "prudent_income", "inventory_value"), MONEY),
         **dict.fromkeys(("mean_selling_price", "both_rose_to"), f"{MONEY} a kg"),
         **dict.fromkeys(("stock", "peak_stock_kg"), "kg"),
-        "spoilage_share_of_revenue": Presentation.SHARE,
+        **dict.fromkeys(("spoilage_share_of_revenue", "share_of_optimum"), Presentation.SHARE),
     },
     terms={"peak_stock_kg": "peak stock"},
     audit=("net_income", "prudent_income"),
