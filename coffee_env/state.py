@@ -104,8 +104,6 @@ class NewestListing:
     """Its dearest listing that it has posted, or sold from, since it last opened a day with a new one."""
     qty: Int16
     posted_on: Int16
-    reprices: bool
-    """Whether it has ever listed the good other than once at the start of a day, as no plan does."""
 
 
 class Quote:
@@ -156,6 +154,8 @@ class Firm:
     seeks_revenue: bool
     has_late_debtor: bool
     """Whether an invoice of its own was overdue last evening."""
+    reprices: bool
+    """Whether it has ever listed a good other than once at the start of a day, as no plan does."""
     unread: Int32
     last_quote_id: Int32
     listing_count: Int32
@@ -277,3 +277,5 @@ Firms = Array[Firm]
 WORLD, FIRM = dtype_of(World), dtype_of(Firm)
 FIRM_HEADER = int(cast(Any, FIRM.fields)["listings"][1])
 """The bytes before a firm's tables."""
+FIRM_BEFORE_QUOTES = int(cast(Any, FIRM.fields)["quotes"][1])
+"""Those of them that every day reads."""

@@ -10,7 +10,7 @@ from coffee_env.observe.summary import Summary, summarise
 from coffee_env.rules.clock import FIRM_BITS, end_slot, start, turn_key
 from coffee_env.rules.moves import WAIT, Move, apply, move_to
 from coffee_env.rules.stock import objective
-from coffee_env.state import FIRM_HEADER, WORLD, Firm, Firms, World
+from coffee_env.state import FIRM_BEFORE_QUOTES, WORLD, Firm, Firms, World
 from market_core.compiled import Array, dtype_of, kernel
 from market_core.jit.intrinsics import prefetch, trailing_zeros
 
@@ -113,10 +113,10 @@ def play_days(
 
 @kernel
 def _fetch_firm(firm: Firm, executor: ExecutorState) -> None:
-    prefetch(firm, FIRM_HEADER)
+    prefetch(firm, FIRM_BEFORE_QUOTES)
     prefetch(firm.listings[0], 128)
     prefetch(firm.offers[0], 64)
-    prefetch(executor, 256)
+    prefetch(executor, 192)
 
 
 @kernel

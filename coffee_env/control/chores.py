@@ -32,11 +32,11 @@ def next_move(world: World, firms: Firms, me: int, executor: ExecutorState) -> M
     if move.kind == NOTHING and not executor.tidied:
         move = cancel_outdated_listing(firm, executor)
         executor.tidied = move.kind == NOTHING
-    if move.kind == NOTHING and firm.last_quote_id > executor.answered_up_to and world.slot >= OPENING_SLOTS:
-        move = answer_next_quote(world, firms, me, executor)
+    if move.kind == NOTHING and firm.last_quote_id > executor.answered_up_to:
+        is_too_early = world.slot < OPENING_SLOTS  # to compare it with the day's listings
+        move = move_to(LOOK) if is_too_early else answer_next_quote(world, firms, me, executor)
     if move.kind == NOTHING:
-        is_done = executor.shopped and not executor.is_putting_off
-        move = move_to(WAIT if is_done and firm.last_quote_id <= executor.answered_up_to else LOOK)
+        move = move_to(WAIT if executor.shopped and not executor.is_putting_off else LOOK)
     return move
 
 

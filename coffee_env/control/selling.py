@@ -79,11 +79,15 @@ def is_creditworthy(world: World, seller: Firm, buyer: Firm, offer: Offer) -> bo
 
 
 @kernel
+def _is_busy(world: World, executor: ExecutorState) -> bool:
+    return world.slot < min(RETRIES_END, world.terms.slots // 2) or not executor.shopped
+
+
+@kernel
 def accept_best_offer(world: World, firms: Firms, me: int, executor: ExecutorState) -> Move:
     """Customers and its own shopping come before other firms' offers. Else a rival could buy it out ahead
     of its customers, or take up its slots with tiny orders."""
     firm, best_id, best_buyer, best_margin = firms[me], 0, 0, 0
-    is_busy = world.slot < min(RETRIES_END, world.terms.slots // 2) or not executor.shopped
     for index in range(len(firms)):
         buyer, contact = firms[index], executor.contacts[index]
         for row in range(buyer.offer_count):
@@ -98,7 +102,7 @@ def accept_best_offer(world: World, firms: Firms, me: int, executor: ExecutorSta
                 and can_fill(firm, offer)
                 and is_creditworthy(world, firm, buyer, offer)
             ):
-                if is_busy and buyer.role != firm.role + 1:
+                if buyer.role != firm.role + 1 and _is_busy(world, executor):
                     executor.is_putting_off = True
                 else:
                     best_id, best_buyer, best_margin = offer.id, index, margin

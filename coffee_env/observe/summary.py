@@ -94,7 +94,7 @@ def _on_offer(world: World, firms: Firms, me: int, role: int, grade: int, is_war
         newest = seller.newest_listings[good]
         is_recent = (newest.qty > 0) | ((newest.price > 0) & (world.day - newest.posted_on <= ASK_MEMORY))
         counts = is_recent & (index != me) & (not seller.bankrupt)
-        is_bluff = (newest.price < BLUFF * newest.highest) & (newest.reprices | (newest.qty > 0))
+        is_bluff = (newest.price < BLUFF * newest.highest) & (seller.reprices | (newest.qty > 0))
         price = newest.highest if is_wary & is_bluff else newest.price
         lowest = min(lowest, price if counts else NEVER)
         listed += newest.qty if counts else 0

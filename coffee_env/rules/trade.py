@@ -86,7 +86,7 @@ def post_listing(world: World, firms: Firms, me: int, good: int, qty: int, price
     listing.qty, listing.price, listing.terms = qty, price, terms
     newest = seller.newest_listings[good]
     opens_the_day = world.slot < OPENING_SLOTS and (newest.posted_on < world.day or not newest.price)
-    newest.reprices |= not opens_the_day
+    seller.reprices |= not opens_the_day
     newest.highest = price if opens_the_day else max(price, newest.highest)
     _mark_as_newest(seller, listing)
     return listing.id
