@@ -4,7 +4,7 @@ from typing import Annotated
 
 from coffee_env.rules.consumers import is_festival
 from coffee_env.rules.stock import committed, green, output_of, room
-from coffee_env.state import CENT, COMMODITY, FARMER, GRADES, NEVER, RETAILER, ROASTER, Firms, World
+from coffee_env.state import CENT, COMMODITY, FARMER, GRADES, NEVER, RETAILER, ROASTER, Firm, Firms, World
 from market_core.compiled import Array, Float32, dtype_of, kernel
 from market_core.market import SUMMARY_LIMIT
 
@@ -86,6 +86,14 @@ def input_of(role: int, grade: int) -> int:
 
 
 @kernel
+def _may_be_bluff(world: World, seller: Firm, grade: int) -> bool:
+    """A deep cut is believed if it only leaves the price near the usual, or if a plan could have left it."""
+    newest = seller.newest_listings[output_of(seller.role, grade)]
+    is_low = newest.price < BLUFF * usual_sale(world, seller.role, grade)
+    return is_low and (seller.reprices or newest.qty > 0)
+
+
+@kernel
 def _on_offer(world: World, firms: Firms, me: int, role: int, grade: int, is_wary: bool) -> tuple[int, int]:
     """The lowest ask, or 0, and the kilograms listed, among the other firms of a role."""
     good, lowest, listed = output_of(role, grade), NEVER, 0
@@ -94,8 +102,9 @@ def _on_offer(world: World, firms: Firms, me: int, role: int, grade: int, is_war
         newest = seller.newest_listings[good]
         is_recent = (newest.qty > 0) | ((newest.price > 0) & (world.day - newest.posted_on <= ASK_MEMORY))
         counts = is_recent & (index != me) & (not seller.bankrupt)
-        is_bluff = (newest.price < BLUFF * newest.highest) & (seller.reprices | (newest.qty > 0))
-        price = newest.highest if is_wary & is_bluff else newest.price
+        price = newest.price
+        if is_wary and price < BLUFF * newest.highest and _may_be_bluff(world, seller, grade):
+            price = newest.highest
         lowest = min(lowest, price if counts else NEVER)
         listed += newest.qty if counts else 0
     return (lowest if lowest < NEVER else 0), listed
