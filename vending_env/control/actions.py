@@ -18,7 +18,7 @@ from vending_env.rules.operations import (
     next_workday,
     price_of,
 )
-from vending_env.rules.shelves import expiring_in_slot
+from vending_env.rules.shelves import expiring_in_slot, units_of
 from vending_env.rules.warehouse import expiring_in_warehouse
 from vending_env.state import MOST_ITEMS, MOST_UNITS, NONE, WEEK, WORKDAY, Item, Shop
 
@@ -27,27 +27,29 @@ TRIAL_DAYS = 2 * WEEK
 """A line can't be dropped sooner."""
 NOTICE = WEEK
 """Units are about to expire if they do within so many days of the next working day."""
-FIRST_ORDER = 5
-"""In percent of the fleet's capacity, as other orders are."""
-END, TURN_PAGE, TRY, ORDER, DROP, CLEAR, LOAD, PULL, PRICE, OPEN = range(10)
+LEAST_STOCK = 0.05
+"""As a share of the fleet's capacity: a first order, and the lowest level that later ones aim for."""
+LINE_SHARE = 25
+"""In percent of a machine."""
+END, TURN_PAGE, TRY, ORDER, DROP, CLEAR, LOAD, LOAD_ALL, PULL, PRICE, OPEN = range(11)
 MASKED = -1
 
 _SHARED = {
     "end the day": (END, 0, 0),
     "turn the catalogue's page": (TURN_PAGE, 0, 0),
-    **{f"order product {k + 1} of the page as a new line": (TRY, k, FIRST_ORDER) for k in range(PAGE)},
+    **{f"order product {k + 1} of the page as a new line": (TRY, k, 0) for k in range(PAGE)},
     **{
-        f"line {k + 1}: order {size}% of the fleet's capacity": (ORDER, k, size)
+        f"line {k + 1}: order up to {days} days of its sales": (ORDER, k, days)
         for k in range(LINES)
-        for size in (3, 8)
+        for days in (10, 25)
     },
     **{f"line {k + 1}: drop it, and discard its stock": (DROP, k, 0) for k in range(LINES)},
     "discard what is about to expire in the warehouse": (CLEAR, 0, 0),
     **{
-        f"line {k + 1}: load up to {size}% of the open machine": (LOAD, k, size)
+        f"line {k + 1}: load up to {LINE_SHARE}% of the open machine": (LOAD, k, LINE_SHARE)
         for k in range(LINES)
-        for size in (12, 30)
     },
+    "load every line up to an equal share of the open machine": (LOAD_ALL, 0, 0),
     "take what is about to expire out of every machine": (PULL, 0, 0),
     **{
         f"price the open machine at {price}% of reference": (PRICE, 0, price)
@@ -65,6 +67,8 @@ class Selection:
     """The open one, or `NONE`. It closes overnight."""
     day: Int32
     """On which it was opened."""
+    is_priced: Int32
+    """Whether it has been since then."""
     page: Int32
     lines: Annotated[Array[Int32], LINES]
     """Products, or `NONE`."""
@@ -80,11 +84,11 @@ def action_names(machines: int) -> tuple[str, ...]:
 
 
 @kernel
-def meaning_of(action: int) -> tuple[int, int, float]:
-    """Its verb, the line, place on the page or machine that it is for, and its share or multiple."""
+def meaning_of(action: int) -> tuple[int, int, int]:
+    """Its verb, the line, place on the page or machine that it is for, and its days or percentage."""
     if action >= FIRST_OPENING:
-        return OPEN, action - FIRST_OPENING, 0.0
-    return _ACTIONS[action][0], _ACTIONS[action][1], _ACTIONS[action][2] / 100
+        return OPEN, action - FIRST_OPENING, 0
+    return _ACTIONS[action][0], _ACTIONS[action][1], _ACTIONS[action][2]
 
 
 @kernel
@@ -132,29 +136,31 @@ def items_for(
     if verb == TRY:
         index = selection.page * PAGE + which
         is_free = index < len(shop.products) and line_of(selection, index) == NONE != line_of(selection, NONE)
-        return _order(shop, index, size, items) if is_free else MASKED
+        return (_order(shop, index, 0, items) or MASKED) if is_free else MASKED
     if verb == CLEAR:
         return _clear(shop, items) or MASKED
     if verb == PRICE:
-        return MASKED if at == NONE else _price(shop, at, size, items) or MASKED
+        return MASKED if at == NONE or selection.is_priced else _price(shop, at, size / 100, items) or MASKED
     is_workday = shop.calendar[today] == WORKDAY
     if verb == PULL:
         return (_pull(shop, items) or MASKED) if is_workday else MASKED
+    if verb == LOAD_ALL:
+        return (_load_all(shop, selection, at, items) or MASKED) if is_workday and at != NONE else MASKED
     index = selection.lines[which]
     if index == NONE:
         return MASKED
     product = shop.products[index]
     if verb == ORDER:
-        is_stocked = product.available + product.in_transit >= fleet_capacity(shop) / 2
-        return MASKED if is_stocked else _order(shop, index, size, items)
+        return _order(shop, index, size, items) or MASKED
     if verb == DROP:
         is_new = today < selection.since[which] + TRIAL_DAYS or product.in_transit
         return MASKED if is_new else _add(items, 0, DISCARD, 0, index, product.available + product.expired)
-    if product.soonest <= next_workday(shop.calendar, today) + NOTICE:
-        return MASKED  # restock would load those first
+    if not is_workday or at == NONE:
+        return MASKED
     machine = shop.machines[at]
-    units = min(max(1, int(size * machine.capacity)), product.available, machine.capacity - machine.units)
-    return (_add(items, 0, RESTOCK, at, index, units) or MASKED) if is_workday and at != NONE else MASKED
+    short = max(1, size * machine.capacity // 100) - units_of(machine, shop.slots[at], index)
+    units = min(short, _loadable(shop, index), machine.capacity - machine.units)
+    return _add(items, 0, RESTOCK, at, index, units) or MASKED
 
 
 @kernel
@@ -164,6 +170,9 @@ def select(shop: Shop, selection: Selection, opened_on: Array[int], action: int)
     today = shop.books[0].day
     if verb == OPEN:
         selection.machine, selection.day, opened_on[which] = which, today, today
+        selection.is_priced = False
+    elif verb == PRICE:
+        selection.is_priced = True
     elif verb == TURN_PAGE:
         selection.page = selection.page + 1 if (selection.page + 1) * PAGE < len(shop.products) else 0
     elif verb == TRY:
@@ -184,8 +193,33 @@ def _add(items: Array[Item], count: int, tool: int, machine: int, product: int, 
 
 
 @kernel
-def _order(shop: Shop, index: int, share: float, items: Array[Item]) -> int:
-    return _add(items, 0, PLACE_ORDER, 0, index, max(1, int(share * fleet_capacity(shop))))
+def _order(shop: Shop, index: int, days: int, items: Array[Item]) -> int:
+    """Up to so many days of its mean sales, in the warehouse and in transit, once a third of that is gone."""
+    product = shop.products[index]
+    pace = product.sold / max(1, shop.books[0].day - product.first_ordered)
+    level = max(1, int(max(LEAST_STOCK * fleet_capacity(shop), days * pace)))
+    short = level - product.available - product.in_transit
+    return _add(items, 0, PLACE_ORDER, 0, index, short * (3 * short >= level))
+
+
+@kernel
+def _loadable(shop: Shop, index: int) -> int:
+    """None while some are about to expire, because `restock` would load those first."""
+    product = shop.products[index]
+    return product.available * (product.soonest > next_workday(shop.calendar, shop.books[0].day) + NOTICE)
+
+
+@kernel
+def _load_all(shop: Shop, selection: Selection, at: int, items: Array[Item]) -> int:
+    """Fill each line up to an equal share of the machine, if there is room."""
+    machine, count = shop.machines[at], 0
+    room = machine.capacity - machine.units
+    for index in selection.lines:
+        if index != NONE:
+            short = max(1, machine.capacity // LINES) - units_of(machine, shop.slots[at], index)
+            units = max(0, min(short, _loadable(shop, index), room))
+            count, room = _add(items, count, RESTOCK, at, index, units), room - units
+    return count
 
 
 @kernel
