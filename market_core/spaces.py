@@ -24,7 +24,7 @@ class EmptyDict(spaces.Dict):
     """The arguments of a tool that has none."""
 
 
-class EmptyTuple(spaces.Tuple):  # type: ignore[type-arg]  # older Gymnasiums take no parameter
+class EmptyTuple(spaces.Tuple):  # type: ignore[type-arg]  # Gymnasium 1.2, which RLlib needs, takes none
     """A list with nothing in the action space."""
 
 
