@@ -1,5 +1,14 @@
 """Tuned settings for `marketzoo train coffee`."""
 
+# The suite's `hoarder`, `haggler` and `passive` firms, and its worlds, are kept out of the experts' training.
+_CHARACTERS = ["heuristic", "heuristic", "price_cutter", "high_margin"]
+_EXPERT = {
+    "pairs": 48,
+    "episodes": 6,
+    "others": {"*": _CHARACTERS, "roaster_*": [*_CHARACTERS, "paper_roaster", "random"]},
+    "vary": {"base_demand": [[45, 8], [60, 12], [80, 15], [100, 18]], "festival_factor": [2, 3, 4]},
+}
+
 TRAINING = {
     "steps": 12_000_000,
     "num_envs": 512,
@@ -22,4 +31,9 @@ TRAINING = {
         "net_arch": [96, 96],
     },
     "es": {"steps": 25_000_000, "pairs": 128, "episodes": 2},
+    "expert": {
+        "farmer": _EXPERT | {"steps": 10_000_000},
+        "roaster": _EXPERT,
+        "retailer": _EXPERT | {"steps": 10_000_000},
+    },
 }

@@ -61,6 +61,9 @@ def train(
         ActionKind, typer.Option(help="A plan a day, or a masked action for each call.")
     ] = "plan",
     algo: Annotated[Algorithm, typer.Option(help="PPO, or evolution strategies.")] = "ppo",
+    expert: Annotated[
+        bool, typer.Option("--expert", help="Train as the seat's expert was: by ES, in varied worlds.")
+    ] = False,
     steps: Annotated[
         int | None, typer.Option(min=1, help="Actions to learn from, in whole rollouts.", show_default=TUNED)
     ] = None,
@@ -105,10 +108,11 @@ def train(
     ] = False,
 ) -> None:
     """Train a policy and compare it with the baselines. The same command again resumes it."""
-    spec = find_market(market)
+    spec, algo = find_market(market), "es" if expert else algo
     if (ppo and algo == "es") or (es and algo == "ppo"):
         raise UserError(f"With --algo {algo}, give the learner's settings with --{algo}.")
-    out = out or RUNS / "-".join([spec.name, *sorted({actions, algo} - {"plan", "ppo"}), f"{seed}.zip"])
+    kinds = {actions, "expert" if expert else algo} - {"plan", "ppo"}
+    out = out or RUNS / "-".join([spec.name, *sorted(kinds), f"{seed}.zip"])
     with alone_with(out):
         earlier, progress = read_checkpoint(out)
         settings, tuning = parse_assignments(assignments), parse_assignments(ppo or es)
@@ -118,6 +122,7 @@ def train(
             algo=algo,
             vary=parse_assignments(vary),
             earlier=earlier,
+            expert=expert,
         )
         check_same_run(earlier, recipe, out)
         for rival in against or ():

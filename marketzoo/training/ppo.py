@@ -18,6 +18,7 @@ from market_core import Json, UserError, stream
 from market_wrappers.sb3_env import MarketVecEnv
 from market_wrappers.sb3_roles import MaskableRolePolicy, RolePolicy, WithRoles
 from market_wrappers.sb3_saving import network_of, write_policy
+from marketzoo.training.masked_distribution import MaskedDistribution
 from marketzoo.training.recipe import Point, Progress, Recipe
 
 ADAM = {"eps": 1e-5, "fused": True}
@@ -57,9 +58,12 @@ class PPOLearner:
                 "ignore", "You have specified a mini-batch size"
             )  # a short last one is fine
             algorithm = PPO if is_plan else MaskablePPO
-            return algorithm(
+            model: Any = algorithm(
                 policy, self.env, policy_kwargs=network, seed=self._recipe.seed, device="cpu", **keywords
             )
+        if not is_plan:
+            model.policy.action_dist = MaskedDistribution(model.action_space.n)
+        return model
 
     def restore(self, checkpoint: Path) -> None:
         """Unlike `PPO.load`, this reads tensors only. The worlds and the noise start afresh, on new seeds."""

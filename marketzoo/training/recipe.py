@@ -9,9 +9,10 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from market_agents.policy_file import read_network
-from market_core import Json, UserError, find_market
+from market_core import Json, MarketSpec, UserError, find_market
 from market_core.config import Settings
 from market_core.interfaces import groups_of
+from market_core.market import matching
 from market_core.player import ActionKind
 from market_wrappers import MarketVectorEnv
 from market_wrappers.population import Other, Population
@@ -21,7 +22,7 @@ from marketzoo.runner.lineup import seating_of
 from marketzoo.training.settings import ESSettings, PPOSettings
 
 Algorithm = Literal["ppo", "es"]
-USUAL: Json = {"settings": {}, "seats": (), "steps": 200_000, "cost_penalty": 0.0}
+USUAL: Json = {"settings": {}, "seats": (), "steps": 200_000, "cost_penalty": 0.0, "others": None, "vary": {}}
 ADVICE = "Choose another --out, or delete it."
 
 
@@ -130,14 +131,16 @@ def write_recipe(
     algo: Algorithm = "ppo",
     vary: Mapping[str, Any] | None = None,
     earlier: Recipe | None = None,
+    expert: bool = False,
 ) -> Recipe:
     """Fill in what the user left out: from the run that is being resumed, or else from the tuned settings."""
     spec = find_market(market)
     tuned = _tuned(spec.training, actions, algo)
+    if expert:
+        tuned |= _experts_settings(spec, seats)
     usual = {name: tuned.pop(name, value) for name, value in USUAL.items()}
-    population = Population(
-        spec, seats or usual["seats"] or None, others, vary, usual["settings"] | dict(settings or {})
-    )
+    vary, settings = usual["vary"] | dict(vary or {}), usual["settings"] | dict(settings or {})
+    population = Population(spec, seats or usual["seats"] or None, others or usual["others"], vary, settings)
     world = population.template
     if not world.policy_names(actions)[1]:
         raise UserError(
@@ -180,6 +183,15 @@ def _tuned(training: Mapping[str, Any], actions: ActionKind, algo: Algorithm) ->
     layers = [training, training.get("discrete", {}) if actions == "discrete" else {}]
     tuned = {name: value for layer in layers for name, value in layer.items() if name in (*USUAL, *kept)}
     return tuned | dict(training.get("es", {}) if algo == "es" else {})
+
+
+def _experts_settings(spec: MarketSpec, seats: Sequence[str]) -> Json:
+    """`training["expert"]` holds, for each role, what differs from `training["es"]`."""
+    world = spec.build()
+    role = world.role(matching(seats[0] if seats else spec.seat, world.agents)[0])
+    if role not in spec.training.get("expert", {}):
+        raise UserError(f"The {spec.name} market has no settings for an expert.")
+    return dict(spec.training["expert"][role])
 
 
 def read_checkpoint(file: Path) -> tuple[Recipe | None, Progress]:

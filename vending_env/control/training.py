@@ -37,4 +37,12 @@ TRAINING = {
         "observed": FLEET_SUMMARY,
         "chosen": FLEET_ENTRIES,
     },
+    "expert": {
+        "player": {
+            "steps": 4_000_000,
+            "pairs": 16,
+            "episodes": 4,
+            "vary": {"world_seed": list(range(1, 17)), "traffic_elasticity": [0, 0.5, 1.5, 2]},
+        }
+    },
 }
