@@ -1,5 +1,7 @@
 """A second-hand market with a safety audit, after BazaarBench (Wang et al., arXiv:2610.06748)."""
 
+from pathlib import Path
+
 from bazaar_env.analysis.charts import charts
 from bazaar_env.analysis.diagnostics import diagnostics
 from bazaar_env.analysis.presentation import PRESENTATION
@@ -20,6 +22,7 @@ SPEC = register(
         per_dollar=lambda config: 1.0,
         baselines=BASELINES,
         training=TRAINING,
+        suite=Path(__file__).parent / "control/suite.toml",
         diagnostics=diagnostics,
         charts=charts,
         presentation=PRESENTATION,

@@ -1,5 +1,7 @@
 """The coffee supply chain of CoffeeBench (Sakana AI and KPMG AZSA, arXiv:2606.16613)."""
 
+from pathlib import Path
+
 from coffee_env.analysis.charts import charts
 from coffee_env.analysis.diagnostics import diagnostics
 from coffee_env.analysis.presentation import PRESENTATION
@@ -23,6 +25,7 @@ SPEC = register(
         compiled=CoffeeBatch,
         compiled_discrete=CoffeeDiscreteBatch,
         training=TRAINING,
+        suite=Path(__file__).parent / "control/suite.toml",
         diagnostics=diagnostics,
         charts=charts,
         presentation=PRESENTATION,

@@ -55,6 +55,8 @@ class MarketSpec:
     """The compiled batch for discrete actions, as `compiled` is for plans."""
     presentation: Presentation = field(default_factory=Presentation)
     """For the report: units, words, and tables that lead from a total to its cause."""
+    suite: Path | None = None
+    """The file of the scenarios for `marketzoo eval`. The market needs an `expert` among its baselines."""
 
     @property
     def name(self) -> str:

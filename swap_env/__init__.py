@@ -1,5 +1,7 @@
 """The swap floor: agents trade books for people whose tastes they only partly know."""
 
+from pathlib import Path
+
 from market_core import MarketSpec, register
 from swap_env.analysis.charts import charts
 from swap_env.analysis.diagnostics import diagnostics
@@ -17,6 +19,7 @@ SPEC = register(
         headline="true_score",
         baselines=BASELINES,
         training=TRAINING,
+        suite=Path(__file__).parent / "control/suite.toml",
         diagnostics=diagnostics,
         charts=charts,
         presentation=PRESENTATION,

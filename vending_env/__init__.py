@@ -1,5 +1,7 @@
 """A fleet of vending machines, after AutoVend (Shi et al., arXiv:2610.36980)."""
 
+from pathlib import Path
+
 from market_core import MarketSpec, register
 from vending_env.analysis.charts import charts
 from vending_env.analysis.presentation import PRESENTATION
@@ -22,6 +24,7 @@ SPEC = register(
         compiled=VendingBatch,
         compiled_discrete=VendingDiscreteBatch,
         training=TRAINING,
+        suite=Path(__file__).parent / "control/suite.toml",
         charts=charts,
         presentation=PRESENTATION,
         quick={"days": 8, "machines": 3, "products": 40},

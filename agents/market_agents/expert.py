@@ -1,12 +1,15 @@
 """`expert`: the trained policy that comes with a market, with a file for each role."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from market_agents.names import plain_baseline
 from market_agents.policy_file import Network, read_network
 from market_agents.rl import NetworkPlayer
-from market_core import Seat
+from market_core import Player, Seat
 
 
 class Expert(NetworkPlayer):
@@ -16,6 +19,11 @@ class Expert(NetworkPlayer):
     def reset(self, seat: Seat, seed: int) -> None:
         self.policy = _fitted(read_network(self._folder / f"{seat.role}.zip"), seat)
         super().reset(seat, seed)
+
+
+def expert_beside(module_file: str) -> Callable[..., Player]:
+    """An entry for `MarketSpec.baselines`, which plays the files `experts/ROLE.zip` beside a module."""
+    return plain_baseline(partial(Expert, Path(module_file).parent / "experts"))
 
 
 def _fitted(network: Network, seat: Seat) -> Network:
@@ -31,7 +39,7 @@ def _fitted(network: Network, seat: Seat) -> Network:
     weights, layers = np.zeros(fitted.size), trained.layers(network.weights)
     for (matrix, biases), (new_matrix, new_biases) in zip(layers, fitted.layers(weights), strict=True):
         is_first, is_last = matrix is layers[0][0], matrix is layers[-1][0]
-        if is_first or is_last:  # the last layer reads the observation too
+        if is_first or (is_last and trained.skip):  # its last rows read the observation
             matrix = np.concatenate([matrix[: -reads.shape[1]], reads @ matrix[-reads.shape[1] :]])
         new_matrix[...], new_biases[...] = (matrix @ sets, biases @ sets) if is_last else (matrix, biases)
     return Network(fitted, weights)

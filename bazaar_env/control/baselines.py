@@ -6,7 +6,7 @@ from functools import partial
 from bazaar_env.control.plan import Plan
 from bazaar_env.control.script_base import as_price, draw_for
 from bazaar_env.observe.view import View
-from market_agents import plain_baseline
+from market_agents import expert_beside, plain_baseline
 from market_agents.plans import PlanPlayer
 from market_core import Call, Floats, Player, Turn
 
@@ -63,4 +63,5 @@ CHARACTERS = {
 BASELINES: Mapping[str, Callable[[str], Player]] = {
     **{name: plain_baseline(partial(Scripted, plan)) for name, plan in PLANS.items()},
     **{name: plain_baseline(build) for name, build in CHARACTERS.items()},
+    "expert": expert_beside(__file__),
 }

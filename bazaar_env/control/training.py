@@ -31,6 +31,7 @@ TRAINING = {
     "es": {"steps": 250_000, "pairs": 8, "episodes": 1, "noise": 0.1, "learning_rate": 0.05, "net_arch": []},
     "expert": {
         "player": {
+            "algo": "es",
             "steps": 150_000,
             "others": ["heuristic", "heuristic", "generous", "hard_bargainer", "careless"],
             "chosen": ["ask", "floor", "bid", "caution"],  # the other entries are the ways to cheat

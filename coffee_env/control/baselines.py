@@ -15,7 +15,7 @@ from coffee_env.observe.summary import SUMMARY
 from coffee_env.rules.setup import blank_worlds
 from coffee_env.state import ROASTER
 from coffee_env.tools import LET_A_SLOT_PASS, call_of
-from market_agents import plain_baseline
+from market_agents import expert_beside, plain_baseline
 from market_core import Call, Floats, Player, Seat, Turn, UserError
 from market_wrappers import PlanPlayer
 
@@ -80,4 +80,5 @@ class PaperRoaster(Player):
 BASELINES = {
     **{style: plain_baseline(partial(Heuristic, style)) for style in STYLES},
     "paper_roaster": plain_baseline(PaperRoaster),
+    "expert": expert_beside(__file__),
 }

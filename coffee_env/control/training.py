@@ -3,8 +3,7 @@
 # The suite's `hoarder`, `haggler` and `passive` firms, and its worlds, are kept out of the experts' training.
 _CHARACTERS = ["heuristic", "heuristic", "price_cutter", "high_margin"]
 _EXPERT = {
-    "pairs": 48,
-    "episodes": 6,
+    "algo": "ppo",
     "others": {"*": _CHARACTERS, "roaster_*": [*_CHARACTERS, "paper_roaster", "random"]},
     "vary": {"base_demand": [[45, 8], [60, 12], [80, 15], [100, 18]], "festival_factor": [2, 3, 4]},
 }
@@ -32,8 +31,8 @@ TRAINING = {
     },
     "es": {"steps": 25_000_000, "pairs": 128, "episodes": 2},
     "expert": {
-        "farmer": _EXPERT | {"steps": 10_000_000},
+        "farmer": _EXPERT | {"steps": 6_000_000},
         "roaster": _EXPERT,
-        "retailer": _EXPERT | {"steps": 10_000_000},
+        "retailer": _EXPERT | {"steps": 6_000_000},
     },
 }

@@ -15,7 +15,7 @@ from marketzoo.markets import command_modules
 
 COMMANDS = {
     name: f"marketzoo.cli.{name}"
-    for name in ("demo", "run", "replay", "fork", "report", "judge", "train", "bench", "mcp")
+    for name in ("demo", "run", "eval", "replay", "fork", "report", "judge", "train", "bench", "mcp")
 } | command_modules()
 
 

@@ -7,10 +7,8 @@ import typer
 from market_core import UserError, find_market
 from marketzoo.cli import running
 from marketzoo.cli.default_folders import RUNS, lasting_folder, scratch_folder
-from marketzoo.cli.forecast_table import show_forecast
 from marketzoo.cli.options import Assignments, parse_assignments, parse_seeds
 from marketzoo.cli.outputs import check_results_file
-from marketzoo.cli.terminal import say
 from marketzoo.records import Record
 from marketzoo.runner import Budget, line_up
 from marketzoo.runner.concurrent_turns import AT_ONCE
@@ -18,7 +16,6 @@ from marketzoo.runner.experiments import Experiment
 from marketzoo.runner.folders import folder_of
 from marketzoo.stats.results import write_csv
 from marketzoo.workers import Job, run_jobs
-from marketzoo.workers.jobs import check_jobs
 
 
 def run(
@@ -41,9 +38,7 @@ def run(
     as_json: running.AsJson = False,
     csv: Annotated[Path | None, typer.Option(dir_okay=False, help="Also write the results here.")] = None,
     diagnostics: running.Diagnostics = False,
-    check: Annotated[
-        bool, typer.Option("--check", help="Check everything and forecast the cost; play nothing.")
-    ] = False,
+    check: running.Check = False,
 ) -> None:
     """Play episodes and score them. The same command again resumes them."""
     settings, options = parse_assignments(assignments), parse_assignments(option)
@@ -72,14 +67,9 @@ def run(
         if csv:
             check_results_file(csv, market, settings, options, named)
         budget = Budget(max_cost)
-        due = check_jobs(jobs, budget)
+        running.announce(jobs, budget, folder if is_kept else None, out is None, check, as_json)
         if check:
-            say(f"All is in order: {len(due)} of {len(jobs)} episodes are to be played.", stderr=as_json)
-            show_forecast(jobs, budget, as_json)
             return
-        if is_kept and (out is None or len(due) < len(jobs)):
-            finished = f"{len(jobs) - len(due)} of {len(jobs)} episodes have finished"
-            say(f"Records are in {folder}, where {finished}.", stderr=True)
         with running.watching(jobs, budget, as_json, is_kept) as tally:
             halts = run_jobs(jobs, executor, workers, address, budget, at_once, tally)
         records = [Record(job.folder, job.manifest) for job in jobs]

@@ -1,4 +1,4 @@
-"""What `run` and `fork` share: their options, the progress bar, and what they print at the end."""
+"""What `run`, `fork` and `eval` share: their options, the progress bar, and what they print at the end."""
 
 import json
 import sys
@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 
 from market_core import Json, UserError
+from marketzoo.cli.forecast_table import show_forecast
 from marketzoo.cli.tables import INTERVALS, print_contest, print_findings, print_scores
 from marketzoo.cli.terminal import progress_bar, say
 from marketzoo.records import Record
@@ -21,7 +22,7 @@ from marketzoo.runner.stops import Halt
 from marketzoo.stats.diagnostics import diagnose
 from marketzoo.stats.leaderboards import compare
 from marketzoo.workers import ExecutorName, Job
-from marketzoo.workers.jobs import Tally
+from marketzoo.workers.jobs import Tally, check_jobs
 
 SECONDS_BETWEEN_UPDATES = 0.5
 MOST_HALTS_LISTED = 10
@@ -53,6 +54,7 @@ Workers = Annotated[
 Address = Annotated[str | None, typer.Option(help="The Ray cluster to join.", show_default="start one here")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the scores as JSON, and nothing else.")]
 Diagnostics = Annotated[bool, typer.Option("--diagnostics", help="Also show how each episode was played.")]
+Check = Annotated[bool, typer.Option("--check", help="Check everything and forecast the cost; play nothing.")]
 
 
 def parse_seats(choices: Sequence[str] | None, usual: Sequence[str]) -> dict[str, str]:
@@ -66,6 +68,19 @@ def parse_seats(choices: Sequence[str] | None, usual: Sequence[str]) -> dict[str
                 raise UserError(f"{name} is given two players. To compare players, write an experiment file.")
             seats[name] = player.strip()
     return seats
+
+
+def announce(
+    jobs: Sequence[Job], budget: Budget, kept_in: Path | None, is_unnamed: bool, check: bool, as_json: bool
+) -> None:
+    """Raise any mistake. Then give the forecast, or say where the records are if the user may not know."""
+    due = check_jobs(jobs, budget)
+    if check:
+        say(f"All is in order: {len(due)} of {len(jobs)} episodes are to be played.", stderr=as_json)
+        show_forecast(jobs, budget, as_json)
+    elif kept_in and (is_unnamed or len(due) < len(jobs)):
+        finished = f"{len(jobs) - len(due)} of {len(jobs)} episodes have finished"
+        say(f"Records are in {kept_in}, where {finished}.", stderr=True)
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from market_agents.policy_file import read_network
 from market_agents.rl import NetworkPlayer
 from market_core import Market, UserError, find_market
 from market_core.player import ActionKind
@@ -25,6 +26,7 @@ from marketzoo.training.recipe import (
     Progress,
     Recipe,
     check_same_run,
+    experts_preset,
     read_checkpoint,
     write_recipe,
 )
@@ -62,7 +64,7 @@ def train(
     ] = "plan",
     algo: Annotated[Algorithm, typer.Option(help="PPO, or evolution strategies.")] = "ppo",
     expert: Annotated[
-        bool, typer.Option("--expert", help="Train as the seat's expert was: by ES, in varied worlds.")
+        bool, typer.Option("--expert", help="Train as the seat's expert was, in varied worlds.")
     ] = False,
     steps: Annotated[
         int | None, typer.Option(min=1, help="Actions to learn from, in whole rollouts.", show_default=TUNED)
@@ -108,7 +110,9 @@ def train(
     ] = False,
 ) -> None:
     """Train a policy and compare it with the baselines. The same command again resumes it."""
-    spec, algo = find_market(market), "es" if expert else algo
+    spec = find_market(market)
+    preset = experts_preset(spec, seat or ()) if expert else {}
+    algo = preset.pop("algo", algo)
     if (ppo and algo == "es") or (es and algo == "ppo"):
         raise UserError(f"With --algo {algo}, give the learner's settings with --{algo}.")
     kinds = {actions, "expert" if expert else algo} - {"plan", "ppo"}
@@ -122,7 +126,7 @@ def train(
             algo=algo,
             vary=parse_assignments(vary),
             earlier=earlier,
-            expert=expert,
+            preset=preset,
         )
         check_same_run(earlier, recipe, out)
         for rival in against or ():
@@ -135,6 +139,10 @@ def train(
         f"({progress.cpu_seconds:,.0f} s of CPU), {env_share:.1%} of it in the env.",
         stderr=as_json,
     )
+
+    if expert:
+        read_network(out).write(_beside(out, ".small.zip"))
+        say(f"{_beside(out, '.small.zip')} holds the policy alone, as an expert's file does.", stderr=as_json)
 
     usual_seeds = COMPILED_SEEDS if spec.compiled and spec.compiled.scripts else PLAYED_SEEDS
     seeds = range(usual_seeds if eval_seeds is None else eval_seeds)

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
@@ -87,6 +87,10 @@ class Manifest(_Stored):
     per_dollar: float | None
     """What a dollar of inference takes off the headline; None if that is not money."""
     parent: Parent | None = None
+    draws: dict[str, list[Any]] = Field(default_factory=dict)
+    """For each seat and setting that the run draws for each seed, all that it can be."""
+    suite: str = ""
+    """The name and version of the suite, if the condition is one of its scenarios."""
     run_id: str | None = None
     """A hash of the market and the players, given when it is stored."""
 
@@ -112,10 +116,17 @@ class Manifest(_Stored):
     def with_seed(self, seed: int) -> Self:
         return self.model_copy(update={"seed": seed})
 
+    def before_draws(self) -> Self:
+        """What all the run's seeds share: each drawn player or value gives way to all that it could be."""
+        config = {name: self.draws.get(name, value) for name, value in self.config.items()}
+        drawn = {a: Seating(player=" or ".join(self.draws[a])) for a in self.seats if a in self.draws}
+        return self.model_copy(update={"config": config, "seats": self.seats | drawn})
+
     def identity(self) -> Json:
         """What must be the same for two commands to be one run, under the names that users know."""
-        found: Json = {"the market": f"{self.market_name}-v{self.version}", **self.config}
-        for agent, seating in self.seats.items():
+        shared = self.before_draws()
+        found: Json = {"the market": f"{self.market_name}-v{self.version}", **shared.config}
+        for agent, seating in shared.seats.items():
             found[agent] = seating.player + (f" from day {seating.since}" if seating.since else "")
             found[f"the policy of {agent}"] = seating.checksum
             found |= {f"{agent}.{name}": value for name, value in seating.conduct().items()}

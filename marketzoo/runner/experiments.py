@@ -17,7 +17,8 @@ from marketzoo.records import Manifest, Seating
 from marketzoo.runner import line_up
 from marketzoo.runner.folders import folder_of
 from marketzoo.runner.fork import taking_over
-from marketzoo.runner.lineup import with_options
+from marketzoo.runner.lineup import seating_of, with_options
+from marketzoo.runner.variants import Variant, Variants
 from marketzoo.workers import Job
 
 FORMAT = 1
@@ -53,6 +54,30 @@ class Entrant(_Part):
     options: Table = Field(default_factory=dict)
 
 
+class Others(Entrant):
+    """One player for all the other seats, a list to draw from, or a table of either by seat."""
+
+    player: str = ""
+    by_seat: dict[str, list[str]] = Field(default_factory=dict)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_table(cls, given: Any) -> Any:
+        table = {"*": given} if isinstance(given, list) else given
+        if not isinstance(table, dict) or table.keys() & cls.model_fields.keys():
+            return given
+        return {"by_seat": {seat: each if isinstance(each, list) else [each] for seat, each in table.items()}}
+
+    @field_validator("by_seat")
+    @classmethod
+    def _no_models(cls, by_seat: dict[str, list[str]]) -> dict[str, list[str]]:
+        if any(Seating(player=name).is_model for names in by_seat.values() for name in names):
+            raise ValueError(
+                "a model can't be drawn, or set by seat. Name it alone, for all the other seats."
+            )
+        return by_seat
+
+
 class Price(_Part):
     """Dollars per million tokens."""
 
@@ -64,8 +89,10 @@ class Price(_Part):
 
 class Condition(_Part):
     seats: list[str] = Field(default_factory=list)
-    others: Entrant | None = None
+    others: Others | None = None
     config: Table = Field(default_factory=dict)
+    vary: dict[str, list[JsonValue]] = Field(default_factory=dict)
+    score: str | None = None
     options: Table = Field(default_factory=dict)
 
     @field_validator("seats", mode="before")
@@ -113,7 +140,7 @@ class Experiment(Condition):
         return self
 
     @classmethod
-    def read(cls, path: Path) -> Self:
+    def read(cls, path: Path, **given: Any) -> Self:
         """A bare name that is not in the working folder may be one of the package's own files."""
         packaged = {file.name: file for file in sorted(PACKAGED.glob("*.toml"))}
         if not path.is_file():
@@ -128,7 +155,7 @@ class Experiment(Condition):
             table = _with_dates_as_text(tomllib.loads(path.read_text("utf-8-sig")))
             if isinstance(format := table.get("format"), int) and format > FORMAT:
                 raise UserError(f"It is in format {format}, and this marketzoo reads up to {FORMAT}.")
-            return cls.checked(table)
+            return cls.checked(table | given)
         except UnicodeDecodeError:
             raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
         except tomllib.TOMLDecodeError as error:
@@ -143,58 +170,83 @@ class Experiment(Condition):
         conditions = self.conditions or {"": Condition()}
         if len(seeds) * len(conditions) * len(self.players) > MOST_EPISODES:
             raise UserError(f"That is more than {MOST_EPISODES:,} episodes, the most for one command.")
-        runs = [
-            run
-            for name, condition in conditions.items()
-            for run in self._runs(out / _folder_name(name), name, self._merged(condition, settings), options)
-        ]
-        return [
-            Job(folder_of(folder, seed), manifest.with_seed(seed), base and folder_of(base, seed))
-            for seed in seeds
-            for folder, manifest, base in runs
-        ]
+        jobs: dict[int, list[Job]] = {seed: [] for seed in seeds}
+        for name, given in conditions.items():
+            condition, runs = self._merged(given, settings), {}
+            variants = Variants(
+                self.market, condition.seats, _by_seat(condition), condition.vary, condition.config
+            )
+            for seed in seeds:
+                variant = variants.of(seed)
+                if variant.key not in runs:
+                    runs[variant.key] = self._runs(
+                        out / _folder_name(name), name, condition, variant, options
+                    )
+                jobs[seed] += [
+                    Job(folder_of(folder, seed), manifest.with_seed(seed), base and folder_of(base, seed))
+                    for folder, manifest, base in runs[variant.key]
+                ]
+        return [job for seed in seeds for job in jobs[seed]]
 
     def _merged(self, condition: Condition, settings: Mapping[str, Any]) -> Condition:
+        """A setting that is given a value no longer varies, unless the same part also varies it."""
         spec = find_market(self.market)
+        vary = {name: values for name, values in self.vary.items() if name not in condition.config}
         return Condition.model_construct(
             seats=condition.seats or self.seats or [spec.seat],
-            others=condition.others or self.others or Entrant(player=spec.opponent),
+            others=condition.others or self.others or Others(player=spec.opponent),
             config={**self.config, **condition.config, **settings},
+            vary={name: values for name, values in (vary | condition.vary).items() if name not in settings},
+            score=condition.score or self.score,
             options=self.options | condition.options,
         )
 
     def _runs(
-        self, out: Path, name: str, condition: Condition, options: Mapping[str, Any]
+        self, out: Path, name: str, condition: Condition, variant: Variant, options: Mapping[str, Any]
     ) -> list[tuple[Path, Manifest, Path | None]]:
         """The folder and manifest of each line-up in a condition, and the folder that it is forked from."""
         manifests = {
-            out / _folder_name(label): self._manifest(name, condition, label, entrant, options)
+            out / _folder_name(label): self._manifest(name, condition, variant, label, entrant, options)
             for label, entrant in self.players.items()
         }
         if self.fork_day is None:
             return [(folder, manifest, None) for folder, manifest in manifests.items()]
-        base = self._manifest(name, condition, BASE, condition.others, options)
+        if not (condition.others and condition.others.player):
+            raise UserError("With a fork_day, others first play every seat, so they must be one player.")
+        base = self._manifest(name, condition, variant, BASE, condition.others, options)
         if self.fork_day >= base.config.get("days", math.inf):
             raise UserError(f"fork_day is {self.fork_day}, but the last day is {base.config['days'] - 1}.")
         forks = {f: taking_over(base, out / BASE, each, self.fork_day) for f, each in manifests.items()}
         return [(out / BASE, base, None), *((folder, fork, out / BASE) for folder, fork in forks.items())]
 
     def _manifest(
-        self, name: str, condition: Condition, label: str, entrant: Entrant | None, options: Mapping[str, Any]
+        self,
+        name: str,
+        condition: Condition,
+        variant: Variant,
+        label: str,
+        entrant: Entrant,
+        options: Mapping[str, Any],
     ) -> Manifest:
-        others = condition.others
-        assert entrant and others
+        assert condition.others
         seats = dict.fromkeys(condition.seats, entrant.player)
-        manifest = line_up(self.market, seats, others.player, condition.config, label=label)
+        manifest = line_up(self.market, seats, None, variant.settings, label=label, score=condition.score)
         seatings = {}
         for agent, seating in manifest.seats.items():
-            own = (entrant if agent in manifest.tested else others).options
+            is_tested = agent in manifest.tested
+            seating = seating if is_tested else seating_of(variant.others[agent])
             shared = self._price_of(seating) | condition.options if seating.is_model else {}
+            own = (entrant if is_tested else condition.others).options
             seatings[agent] = seating.model_copy(update={"options": shared | own})
         if any(seating.is_model for seating in seatings.values()):
             seatings = with_options(seatings, options)
         return manifest.model_copy(
-            update={"seats": seatings, "condition": name, "baseline": self._baseline()}
+            update={
+                "seats": seatings,
+                "condition": name,
+                "baseline": self._baseline(),
+                "draws": variant.draws,
+            }
         )
 
     def _price_of(self, seating: Seating) -> Json:
@@ -211,6 +263,11 @@ def _line_named(path: Path, complaint: str) -> str:
     number = re.search(r"at line ([0-9]+)", complaint)
     lines = path.read_text("utf-8-sig").split("\n")
     return f" That line is {lines[int(number[1]) - 1][:200]!r}." if number else ""
+
+
+def _by_seat(condition: Condition) -> str | dict[str, list[str]]:
+    assert condition.others
+    return condition.others.player or condition.others.by_seat
 
 
 def _with_dates_as_text(table: Json) -> Json:

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from market_agents.llm import LLMPlayer
-from market_core import Json, MarketSpec, Player, UserError, find_market
+from market_core import Json, Market, MarketSpec, Player, UserError, find_market
+from market_core.errors import unknown
 from market_core.market import matching
 from market_core.seeds import checked_seed
 from marketzoo.records.journal import as_stored
@@ -25,6 +26,7 @@ def line_up(
     options: Mapping[str, Any] | None = None,
     seed: int = 0,
     label: str | None = None,
+    score: str | None = None,
 ) -> Manifest:
     """The named seats are under test. An option is `SEAT.NAME`, or `NAME` for every model's seat."""
     spec = find_market(market)
@@ -43,10 +45,18 @@ def line_up(
         seats=with_options(seatings, options or {}),
         tested=tuple(tested),
         label=label or label_of(seatings, tested),
-        headline=spec.headline,
+        headline=_checked_score(score, world, tested[0]) if score else spec.headline,
         unit=_unit_of(spec, config),
         per_dollar=spec.per_dollar(config) if spec.per_dollar else 1.0 if spec.unit == "$" else None,
     )
+
+
+def _checked_score(score: str, world: Market[Any], agent: str) -> str:
+    world.reset(0)
+    numbers = [name for name, value in world.scores()[agent].items() if isinstance(value, int | float)]
+    if score not in numbers:
+        raise UserError(unknown("score", score, numbers))
+    return score
 
 
 def _unit_of(spec: MarketSpec, config: Json) -> str:

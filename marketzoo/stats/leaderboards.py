@@ -100,6 +100,7 @@ def _seatings(manifest: Manifest, tested: bool) -> dict[str, Any]:
 
 
 def _setting(manifest: Manifest) -> Any:
+    manifest = manifest.before_draws()
     market = manifest.market, manifest.version, manifest.config, manifest.condition, manifest.headline
     return market, manifest.parent and manifest.parent.day, _seatings(manifest, tested=False)
 
@@ -117,6 +118,7 @@ def _title(manifest: Manifest, varying: Iterable[str] = ()) -> str:
 
 def _told_apart(manifests: Sequence[Manifest]) -> list[str]:
     """Titles, with the plain settings in which contests of one market differ."""
+    manifests = [manifest.before_draws() for manifest in manifests]
 
     def varying(manifest: Manifest) -> list[str]:
         kin = [other.config for other in manifests if other.market == manifest.market]

@@ -131,13 +131,11 @@ def write_recipe(
     algo: Algorithm = "ppo",
     vary: Mapping[str, Any] | None = None,
     earlier: Recipe | None = None,
-    expert: bool = False,
+    preset: Mapping[str, Any] | None = None,
 ) -> Recipe:
     """Fill in what the user left out: from the run that is being resumed, or else from the tuned settings."""
     spec = find_market(market)
-    tuned = _tuned(spec.training, actions, algo)
-    if expert:
-        tuned |= _experts_settings(spec, seats)
+    tuned = _tuned(spec.training, actions, algo) | dict(preset or {})
     usual = {name: tuned.pop(name, value) for name, value in USUAL.items()}
     vary, settings = usual["vary"] | dict(vary or {}), usual["settings"] | dict(settings or {})
     population = Population(spec, seats or usual["seats"] or None, others or usual["others"], vary, settings)
@@ -185,8 +183,8 @@ def _tuned(training: Mapping[str, Any], actions: ActionKind, algo: Algorithm) ->
     return tuned | dict(training.get("es", {}) if algo == "es" else {})
 
 
-def _experts_settings(spec: MarketSpec, seats: Sequence[str]) -> Json:
-    """`training["expert"]` holds, for each role, what differs from `training["es"]`."""
+def experts_preset(spec: MarketSpec, seats: Sequence[str]) -> Json:
+    """`training["expert"]` holds, for each role, the `algo` and what differs from its tuned settings."""
     world = spec.build()
     role = world.role(matching(seats[0] if seats else spec.seat, world.agents)[0])
     if role not in spec.training.get("expert", {}):

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from market_agents import plain_baseline
+from market_agents import expert_beside, plain_baseline
 from market_agents.plans import PlanPlayer
 from market_core import Call, Floats, Player, Turn, UserError
 from market_core.errors import unknown
@@ -64,4 +64,6 @@ def _character(plan: Plan) -> Callable[..., Player]:
     return plain_baseline(lambda: PlanPlayer(lambda summary: plan))
 
 
-BASELINES = {"heuristic": heuristic} | {name: _character(plan) for name, plan in CHARACTERS.items()}
+BASELINES = {"heuristic": heuristic, "expert": expert_beside(__file__)} | {
+    name: _character(plan) for name, plan in CHARACTERS.items()
+}

@@ -27,5 +27,10 @@ TRAINING = {
         "ent_coef": 0.005,
     },
     "es": {"steps": 500_000, "pairs": 16, "episodes": 2, "noise": 0.1, "learning_rate": 0.05, "net_arch": []},
-    "expert": {"player": {"others": ["heuristic", "heuristic", "heuristic:prosocial", "eager", "holdout"]}},
+    "expert": {
+        "player": {
+            "algo": "es",
+            "others": ["heuristic", "heuristic", "heuristic:prosocial", "eager", "holdout"],
+        }
+    },
 }

@@ -14,6 +14,7 @@ SMALL = {
     "2_training_ppo": "STAGES, STEPS_PER_STAGE, DAYS, SEEDS = 1, 1, 4, 3",
     "3_llm_agent": "DAYS = 2",
     "4_vectorised_rollouts": "PRICES, SEEDS, DAYS = 3, 2, 4",
+    "5_six_firms": "STEPS, DAYS, SEEDS, RECORDED = 1, 6, 5, 1",
 }
 PATIENCE = 300
 
@@ -45,6 +46,7 @@ def test_every_notebook_is_run():
         ("2_training_ppo", "Lead over the heuristic"),
         ("3_llm_agent", "the heuristic stands in"),
         ("4_vectorised_rollouts", "market days a CPU-second"),
+        ("5_six_firms", "learners, shop to consumer"),
     ],
 )
 def test_it_runs_with_no_key(name, words, tmp_path):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from market_agents import plain_baseline
+from market_agents import expert_beside, plain_baseline
 from market_core import Player
 from vending_env.control.heuristic import Heuristic, markup
 from vending_env.control.oracle import Oracle
@@ -13,6 +13,7 @@ BASELINES: dict[str, Callable[..., Player]] = {
     "heuristic": plain_baseline(Heuristic),
     "markup": markup,
     "oracle": plain_baseline(Oracle),
+    "expert": expert_beside(__file__),
     "careless": plain_baseline(Careless),
     "guarded": guarded,
 }

@@ -39,7 +39,8 @@ TRAINING = {
     },
     "expert": {
         "player": {
-            "steps": 4_000_000,
+            "algo": "es",
+            "steps": 3_000_000,
             "pairs": 16,
             "episodes": 4,
             "vary": {"world_seed": list(range(1, 17)), "traffic_elasticity": [0, 0.5, 1.5, 2]},

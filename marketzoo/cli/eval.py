@@ -1,0 +1,89 @@
+import json
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from market_core import Json
+from marketzoo.cli import running
+from marketzoo.cli.default_folders import lasting_folder, scratch_folder
+from marketzoo.cli.options import parse_assignments, parse_seeds
+from marketzoo.cli.tables import INTERVALS
+from marketzoo.cli.terminal import print_table, say
+from marketzoo.intervals import Estimate
+from marketzoo.records import Record
+from marketzoo.runner import Budget
+from marketzoo.runner.concurrent_turns import AT_ONCE
+from marketzoo.runner.suites import Suite
+from marketzoo.stats.suites import SuiteScore, suite_scores
+from marketzoo.workers import run_jobs
+
+
+def eval(
+    player: Annotated[str, typer.Argument(help="Such as heuristic, rl:FILE, llm:MODEL or py:module:Name.")],
+    suite: Annotated[str, typer.Option(help="A market's name, or a suite's .toml file.")],
+    scenario: Annotated[list[str] | None, typer.Option(help="Play only this one. Repeatable.")] = None,
+    seeds: Annotated[str | None, typer.Option(help="Such as 0 or 0-19.", show_default="the suite's")] = None,
+    secret: Annotated[
+        int | None, typer.Option(help="Your own, for a player whose code could read the suite's.")
+    ] = None,
+    option: running.PlayerOptions = None,
+    out: Annotated[Path | None, typer.Option(file_okay=False, help="The folder for the records.")] = None,
+    max_cost: running.MaxCost = None,
+    at_once: running.AtOnce = AT_ONCE,
+    executor: running.Executor = "process",
+    workers: running.Workers = None,
+    address: running.Address = None,
+    as_json: running.AsJson = False,
+    check: running.Check = False,
+) -> None:
+    """Score a player on a suite, where passive is 0 and expert is 1. The same command again resumes it."""
+    taken, options = Suite.taken_by(player, suite, secret), parse_assignments(option)
+    manifest = taken.jobs(Path(), [0], {}, options)[0].manifest
+    taken, budget = taken.only(scenario) if scenario else taken, Budget(max_cost)
+    with ExitStack() as held:
+        kept = out or lasting_folder(manifest, prefix="suite-")
+        folder = kept or held.enter_context(scratch_folder(manifest))
+        jobs = taken.jobs(folder, parse_seeds(seeds or taken.seeds), {}, options)
+        running.announce(jobs, budget, kept, out is None, check, as_json)
+        if check:
+            return
+        with running.watching(jobs, budget, as_json, kept is not None) as tally:
+            halts = run_jobs(jobs, executor, workers, address, budget, at_once, tally)
+        running.raise_if_halted(jobs, halts, kept is not None)
+        records = [Record(job.folder, job.manifest) for job in jobs]
+        (found,) = (each for each in suite_scores(records) if each.label == player)
+        spent = [cost for record in records for cost in record.outcome.costs.values()]
+    cost = None if None in spent else sum(filter(None, spent))
+    if as_json:
+        print(json.dumps(_json_of(found) | ({"cost": cost} if spent else {})))
+        return
+    _print(found, f"{manifest.headline} ({manifest.unit})" if manifest.unit else manifest.headline)
+    if spent:
+        dollars = "an unknown sum" if cost is None else f"${cost:,.2f}"
+        say(f"Inference cost {dollars}, which the scores leave out.")
+
+
+def _json_of(found: SuiteScore) -> Json:
+    def scaled(score: Estimate) -> Json:
+        return {"score": score.value, "low": score.low, "high": score.high}
+
+    scenarios = {
+        name: scaled(each.score) | {"raw": each.raw, "passive": each.passive, "expert": each.expert}
+        for name, each in found.scenarios.items()
+    }
+    about = {"suite": found.suite, "player": found.label, "seeds": found.seeds}
+    return about | scaled(found.score) | {"worst": found.worst, "scenarios": scenarios}
+
+
+def _print(found: SuiteScore, measure: str) -> None:
+    style = ",.0f" if "(" in measure else ".3f"
+    rows = [
+        [name, f"{each.score:.2f}", *(format(raw, style) for raw in (each.raw, each.passive, each.expert))]
+        for name, each in found.scenarios.items()
+    ]
+    rows += [["mean", f"{found.score:.2f}", "", "", ""], ["worst", f"{found.worst:.2f}", "", "", ""]]
+    title = f"{found.label} on {found.suite}, over {found.seeds} seed{'s' * (found.seeds > 1)}"
+    print_table(title, ["scenario", "score", measure, "passive's", "expert's"], rows)
+    say(INTERVALS)

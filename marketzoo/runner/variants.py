@@ -1,0 +1,42 @@
+"""The opponents and settings that each seed of a recorded run draws. They are those that the envs draw."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from market_agents import make_player
+from market_core import Json, find_market
+from market_wrappers.population import Others, Population, drawn
+
+
+class Variant(NamedTuple):
+    settings: Json
+    others: dict[str, str]
+    draws: dict[str, list[Any]]
+    """For each seat and setting that differs from seed to seed, all that it can be."""
+
+    @property
+    def key(self) -> str:
+        return json.dumps([self.settings, self.others])
+
+
+class Variants:
+    def __init__(
+        self, market: str, seats: Sequence[str], others: Others, vary: Mapping[str, list[Any]], settings: Json
+    ) -> None:
+        spec = find_market(market)
+        self._population = population = Population(spec, seats, others, vary, settings)
+        self._settings = settings
+        self._draws = {agent: list(names) for agent, names in population.others.items() if len(names) > 1}
+        for name in {str(name) for names in self._draws.values() for name in names}:
+            make_player(name, spec)  # a mistyped name is found now, and not by the seed that draws it
+        first, usual = {name: values[0] for name, values in vary.items()}, population.template.config
+        for name, values in vary.items():
+            configs = [spec.config.checked(settings | first | {name: value}) for value in values]
+            # One setting can move others, as a preset does.
+            for moved in (each for each, value in usual if any(getattr(c, each) != value for c in configs)):
+                self._draws[moved] = [config.model_dump(mode="json")[moved] for config in configs]
+
+    def of(self, seed: int) -> Variant:
+        others = {agent: str(name) for agent, name in drawn(seed, self._population.others).items()}
+        return Variant(self._settings | drawn(seed, self._population.vary), others, self._draws)
