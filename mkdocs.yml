@@ -46,6 +46,7 @@ nav:
       - Models: llm.md
       - MCP and people: mcp.md
   - Evaluation:
+      - Suites and the expert: suites.md
       - Runs: runs.md
       - Experiments: experiments.md
       - Report: report.md

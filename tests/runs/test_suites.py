@@ -1,0 +1,134 @@
+"""`marketzoo eval`, its scale, and the suites and experts that come with the markets."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import marketzoo as zoo
+from market_agents.policy_file import read_network
+from market_core import UserError, find_market
+from marketzoo.evaluation import evaluate
+from marketzoo.runner.suites import Suite
+from marketzoo.stats.suites import _score
+from tests.llm_server import llm_server  # noqa: F401
+from tests.manual import DOCS
+from tests.runs.commands import marketzoo, scores
+
+MARKETS = ["coffee", "vending", "bazaar", "swap"]
+PART = "--suite", "swap", "--scenario", "six_people", "--scenario", "short_floor", "--workers", 1
+
+
+def test_the_scale_by_hand():
+    def rows(*players):
+        return [dict(enumerate(each)) for each in players]
+
+    easy = rows([30, 50, 99], [-10, -10, 99], [80, 100])  # the expert did not finish the third seed
+    found = _score("s-v1", "me", {"easy": easy, "hard": rows([3, 3, 3], [0, 0, 0], [2, 2, 2])})
+    assert {name: each.score.value for name, each in found.scenarios.items()} == {"easy": 0.5, "hard": 1.5}
+    assert (found.score.value, found.worst, found.seeds, found.scenarios["easy"].raw) == (1, 0.5, 2, 40)
+
+
+def test_passive_is_0_and_expert_is_1_and_later_players_reuse_their_episodes(tmp_path):
+    def take(player):
+        return scores("eval", player, *PART, "--seeds", "0-5", "--out", tmp_path)
+
+    expert, written = take("expert"), {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.jsonl")}
+    passive, heuristic = take("passive"), take("heuristic")
+    assert (expert["score"], expert["low"], expert["worst"], passive["score"], passive["high"]) == (
+        1,
+        1,
+        1,
+        0,
+        0,
+    )
+    assert written == {path: path.stat().st_mtime_ns for path in written}
+    own = zoo.find_records([tmp_path / "six_people" / "heuristic"])
+    raw = np.mean([record.outcome.scores["person_1"]["estimated_score"] for record in own])
+    scenario = heuristic["scenarios"]["six_people"]
+    assert scenario["raw"] == pytest.approx(raw)
+    assert scenario["score"] == pytest.approx(raw / expert["scenarios"]["six_people"]["raw"])
+
+
+def test_a_model_takes_it_and_pays_once(tmp_path, monkeypatch, llm_server):  # noqa: F811
+    monkeypatch.chdir(tmp_path)
+    command = (
+        "eval",
+        "llm:m",
+        *PART,
+        "--seeds",
+        "0",
+        "--option",
+        "price_input=1",
+        "--option",
+        "price_output=1",
+    )
+    marketzoo(*command, "--check")
+    assert not llm_server.requests
+    first, asked = scores(*command), len(llm_server.requests)
+    assert first["cost"] > 0
+    assert scores(*command) == first
+    assert len(llm_server.requests) == asked
+
+
+def test_the_manuals_own_suite_plays(tmp_path):
+    (text,) = re.findall(r"```toml\n(.*?)```", (DOCS / "suites.md").read_text(), re.DOTALL)
+    (tmp_path / "mine.toml").write_text("config = { days = 12 }\n" + text)
+    printed = marketzoo("eval", "heuristic", "--suite", tmp_path / "mine.toml", "--seeds", 0, "--workers", 1)
+    assert "scarcity-v1" in printed and "hoarding_rival" in printed
+
+
+def test_a_mistyped_scenario_is_named():
+    with pytest.raises(UserError, match="Did you mean 'six_people'"):
+        marketzoo("eval", "passive", "--suite", "swap", "--scenario", "six_peopel")
+
+
+@pytest.mark.parametrize("market", MARKETS)
+def test_no_seat_is_told_a_scenarios_hidden_seeds(market):
+    def hidden(secret):
+        jobs = Suite.taken_by("expert", market, secret).jobs(Path("unused"), [0], {}, {})
+        return {job.manifest.condition: job.manifest.config for job in jobs}
+
+    usual, own, spec = hidden(None), hidden(7), find_market(market)
+    assert len({config["secret_seed"] for config in (*usual.values(), *own.values())}) == 16
+    for config in usual.values():
+        told = spec.config.checked(config).public().model_dump()
+        assert all(
+            value > 2**32 and told[name] == 0 for name, value in config.items() if name.endswith("_seed")
+        )
+
+
+@pytest.mark.parametrize("market", MARKETS)
+def test_an_expert_is_small_and_met_none_of_its_suites_scenarios(market):
+    spec = find_market(market)
+    jobs = Suite.taken_by("expert", market).jobs(Path("unused"), [0], {}, {})
+    for role in spec.training["expert"]:
+        file = spec.suite.parent / "experts" / f"{role}.zip"
+        assert file.stat().st_size < 60_000
+        recipe = read_network(file).description.training["recipe"]
+        met = {name for names in recipe["others"].values() for name in np.atleast_1d(names)}
+        for manifest in (job.manifest for job in jobs if job.manifest.label == "expert"):
+            others = {name for agent, name in manifest.players.items() if agent not in manifest.tested}
+            shown = {name: value for name, value in manifest.config.items() if name != "secret_seed"}
+            seen = {name: recipe["vary"].get(name, [value]) for name, value in recipe["config"].items()}
+            assert others - met or any(shown[name] not in seen[name] for name in shown.keys() & seen.keys())
+
+
+def test_the_vending_expert_sets_the_same_fleet_entries_for_any_number_of_machines():
+    plans = []
+    for machines in (20, 3):
+        world, expert = find_market("vending").build(machines=machines, products=30), zoo.player("expert")
+        world.reset(0)
+        expert.reset(world.seat("operator"), 0)
+        plans.append(expert._player.policy(np.linspace(-1, 1, 133)[: len(world.summary_names)]))
+    assert plans[0][:6].any() and not plans[1][6:].any()
+    assert plans[1][:6] == pytest.approx(plans[0][:6])
+
+
+@pytest.mark.parametrize("seat", ["farmer_B", "roaster_B", "retailer_B"])
+def test_each_coffee_expert_beats_the_heuristic(seat):
+    expert, heuristic = (
+        evaluate("coffee", each, range(20), seat).figures for each in ("expert", "heuristic")
+    )
+    assert expert["net_income"].mean() > heuristic["net_income"].mean()
