@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 
 from market_agents.policy_file import read_network
-from market_agents.rl import NetworkPlayer
 from market_core import Market, UserError, find_market
 from market_core.player import ActionKind
 from market_files import alone_with
@@ -150,7 +149,7 @@ def train(
     players |= {name: name for name in against or comparison.baselines_for(recipe)}
     if constant and seeds and spec.market.executor is not Market.executor:
         say("Searching for the best constant plan.", stderr=True)
-        players["best constant plan"] = NetworkPlayer(best_constant_plan(recipe))
+        players["best constant plan"] = best_constant_plan(recipe)
     # After self-play, also see how it does without its own kind beside it.
     lineups = dict.fromkeys([recipe.seats, recipe.seats[:1]]) if seeds else {}
     warnings.simplefilter("ignore", SlowPathWarning)  # a baseline is played for a few seeds only

@@ -1,26 +1,65 @@
-"""The best plan that never changes: what a policy must beat to show that it uses what it sees."""
+"""The best plan that never changes: what a policy must beat to show that it uses what it sees.
 
-from market_agents.policy_file import Network
+The search is the cross-entropy method. Evolution strategies stop on a lower peak in coffee.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
 from market_core import find_market
-from marketzoo.training.evolution import Evolution
-from marketzoo.training.recipe import Progress, Recipe
-from marketzoo.training.settings import ESSettings
+from market_core.seeds import FIRST_DERIVED_SEED, stream
+from marketzoo.training.evolution import matches
+from marketzoo.training.recipe import Recipe
+from marketzoo.training.rollouts import play_out
 
-SEARCH = {"net_arch": (), "observed": (), "noise": 0.15, "learning_rate": 0.15}
-COMPILED_EFFORT = 40, {"pairs": 32, "episodes": 4}
-PLAYED_EFFORT = 16, {"pairs": 8, "episodes": 1}
-"""Generations, and the size of each."""
+ELITE_SHARE = 0.2
+FIRST_SPREAD = 0.5
+MEMORY = 0.3
+"""How much of the last generation's distribution is kept, so that luck does not close the search early."""
 
 
-def best_constant_plan(recipe: Recipe, generations: int | None = None) -> Network:
-    """For the recipe's seats and opponents, by evolution strategies that read nothing of the observation."""
+class Effort(NamedTuple):
+    generations: int
+    plans: int
+    seeds: int
+    """For each plan in each generation."""
+
+
+SCRIPTED_EFFORT, COMPILED_EFFORT, PLAYED_EFFORT = Effort(30, 64, 8), Effort(20, 48, 2), Effort(8, 20, 2)
+"""For a market whose kernel plays its scripts too, any other compiled one, and one in plain Python."""
+
+
+class ConstantPlan:
+    batched = True
+
+    def __init__(self, plan: ArrayLike) -> None:
+        self.plan = np.asarray(plan, np.float64)
+
+    def __call__(self, summaries: ArrayLike, *_: ArrayLike) -> NDArray[np.float64]:
+        return np.broadcast_to(self.plan, (*np.shape(summaries)[:-1], self.plan.shape[-1]))
+
+
+def best_constant_plan(recipe: Recipe, effort: Effort | None = None) -> ConstantPlan:
+    """For the recipe's seats and opponents, on seeds apart from any evaluation's."""
     spec = find_market(recipe.market)
-    usual_generations, size = COMPILED_EFFORT if spec.compiled else PLAYED_EFFORT
-    chosen = spec.training.get("es", {}).get("chosen", ("*",))
-    settings = ESSettings.checked({**SEARCH, **size, "chosen": chosen})
-    search = recipe.model_copy(update={"actions": "plan", "ppo": None, "es": settings, "seed": 0})
-    progress = Progress()
-    evolution, total = Evolution(search, progress), generations or usual_generations
-    for generation in range(total):
-        evolution.learn(1 - generation / total)
-    return evolution.network()
+    usual = SCRIPTED_EFFORT if spec.compiled and spec.compiled.scripts else COMPILED_EFFORT
+    effort = effort or (usual if spec.compiled else PLAYED_EFFORT)
+    env = recipe.model_copy(update={"actions": "plan"}).vector_env(effort.plans * effort.seeds)
+    chosen = recipe.es.chosen if recipe.es else spec.training.get("es", {}).get("chosen", ["*"])
+    spread = FIRST_SPREAD * matches(env.worlds.action_names, chosen)
+    mean = np.zeros(len(spread))
+    for generation in range(effort.generations):
+        generator = stream(generation, "constant plan")
+        plans = generator.normal(mean, spread, (effort.plans, len(mean))).clip(-1, 1)
+        seeds = generator.integers(FIRST_DERIVED_SEED, 2 * FIRST_DERIVED_SEED, effort.seeds)
+        rows = ConstantPlan(plans.repeat(effort.seeds, axis=0)[:, None])
+        rewards, costs, _ = play_out(env, rows, seeds.tolist() * effort.plans)  # all meet the same worlds
+        returns = rewards - recipe.cost_penalty * costs
+        ranking = np.argsort(-returns.reshape(effort.plans, -1).mean(axis=1), kind="stable")
+        elite = plans[ranking[: max(2, round(ELITE_SHARE * effort.plans))]]
+        # Measured from the old mean, the spread stays wide for as long as the search is moving.
+        spread = MEMORY * spread + (1 - MEMORY) * np.sqrt(np.mean((elite - mean) ** 2, axis=0))
+        mean = MEMORY * mean + (1 - MEMORY) * elite.mean(axis=0)
+    return ConstantPlan(mean)

@@ -42,8 +42,8 @@ class Evolution:
     def _free_weights(self) -> Doubles:
         """1 for those that may change, and 0 for those of the entries that it neither reads nor sets."""
         description, free = self._description, np.ones(self._description.size)
-        unread = ~_matches(description.observation_names, self._settings.observed)
-        unset = ~_matches(description.action_names, self._settings.chosen)
+        unread = ~matches(description.observation_names, self._settings.observed)
+        unset = ~matches(description.action_names, self._settings.chosen)
         layers = description.layers(free)
         layers[0][0][unread] = layers[-1][0][-len(unread) :][unread] = 0
         layers[-1][0][:, unset] = layers[-1][1][unset] = 0
@@ -63,7 +63,8 @@ class Evolution:
         settings, progress = self._settings, self._progress
         generator = stream(self._recipe.seed, "generation", progress.steps)
         noise = generator.normal(size=(settings.pairs, *self._weights.shape)) * self._free
-        members = self._weights + settings.noise * np.concatenate([noise, -noise])
+        deviation = settings.noise * settings.last_noise ** (1 - share_left)
+        members = self._weights + deviation * np.concatenate([noise, -noise])
         seeds = generator.integers(2 * FIRST_DERIVED_SEED, LARGEST_SEED >> 10, settings.episodes)
         with progress.timing_env():
             returns, steps = self._play(members, seeds.repeat(len(members)).tolist())
@@ -100,5 +101,5 @@ class Evolution:
         self._weights += rate * mean / (np.sqrt(square) + 1e-8)
 
 
-def _matches(names: Sequence[str], patterns: Sequence[str]) -> NDArray[np.bool_]:
+def matches(names: Sequence[str], patterns: Sequence[str]) -> NDArray[np.bool_]:
     return np.array([any(fnmatchcase(name, pattern) for pattern in patterns) for name in names])

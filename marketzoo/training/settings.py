@@ -61,12 +61,14 @@ class ESSettings(Settings):
     episodes: int = Field(4, ge=1, le=256)
     """The seeds on which all of a generation's policies are scored."""
     noise: float = Field(0.05, gt=0, le=10)
-    """The deviation of the perturbations."""
+    """The deviation of the perturbations, at the start."""
+    last_noise: float = Field(1.0, gt=0, le=1)
+    """The share of that which is left at the end. It falls by the same factor in each generation."""
     learning_rate: float = Field(0.02, gt=0, le=1)
     """Adam's, at the start. It falls in a line to zero."""
     net_arch: Widths = (16,)
     """The hidden tanh layers. The last layer also reads the observation, so `[]` is a linear policy."""
     observed: tuple[str, ...] = ("*",)
-    """Patterns for the entries of the observation that it reads. With `[]` it finds a constant plan."""
+    """Patterns for the entries of the observation that it reads."""
     chosen: tuple[str, ...] = ("*",)
     """Patterns for the entries of the plan that it sets. The rest stay at 0."""

@@ -11,7 +11,7 @@ from market_agents import make_player
 from market_core import Call, UserError, play_episode
 from market_core.loop import seat_players
 from marketzoo.evaluation import evaluate
-from marketzoo.training.constant_plan import best_constant_plan
+from marketzoo.training.constant_plan import Effort, best_constant_plan
 from marketzoo.training.recipe import write_recipe
 from tests.coffee.play import GREEN, LOOK, ROASTED, WAIT
 
@@ -36,7 +36,7 @@ def test_it_beats_the_papers_roaster_which_beats_doing_nothing():
 
 @pytest.mark.parametrize("seat", ["farmer_A", "roaster_A", "retailer_A"])
 def test_it_makes_nine_tenths_of_the_best_constant_plan(seat):
-    best = best_constant_plan(write_recipe("coffee", [seat]), generations=20)
+    best = best_constant_plan(write_recipe("coffee", [seat]), Effort(12, 48, 4))
     assert income("heuristic", seat) >= 0.9 * income(best, seat) > 0
 
 

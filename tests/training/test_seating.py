@@ -14,7 +14,7 @@ from market_wrappers import PlanPlayer
 from market_wrappers.sb3 import MarketVecEnv, save_policy
 from marketzoo import evaluation
 from marketzoo.evaluation import evaluate
-from marketzoo.training.constant_plan import best_constant_plan
+from marketzoo.training.constant_plan import Effort, best_constant_plan
 from marketzoo.training.recipe import write_recipe
 from tests.runs.commands import scores
 
@@ -133,5 +133,5 @@ def test_evaluation_needs_no_plans():
 
 @pytest.mark.parametrize(("penalty", "best"), [(0, 0.3), (1, -0.2)])
 def test_the_search_finds_the_best_constant_plan(penalty, best):
-    found = best_constant_plan(write_recipe("archery", cost_penalty=penalty), generations=40)
+    found = best_constant_plan(write_recipe("archery", cost_penalty=penalty), Effort(10, 40, 8))
     assert found(np.zeros(2)) == pytest.approx([best], abs=0.08)
