@@ -40,6 +40,8 @@ def contest_data(contest: Contest, episodes: Mapping[Record, Episode]) -> Json:
         "key": contest.key,
         "title": contest.title,
         "market": manifest.market_name,
+        "suite": manifest.suite,
+        "scenario": manifest.condition,
         "version": manifest.version,
         "headline": manifest.headline,
         "unit": manifest.unit,

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 from collections.abc import Callable, Sequence
+from dataclasses import asdict
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
@@ -16,6 +17,7 @@ from marketzoo.report.episodes import read_episode
 from marketzoo.report.leaderboards import contest_data
 from marketzoo.report.packing import packed, strict_json
 from marketzoo.stats.leaderboards import compare
+from marketzoo.stats.suites import suite_scores
 
 PAGE = files("marketzoo.report") / "page"
 SCRIPTS = (
@@ -44,7 +46,10 @@ def write_report(
     for record in records:
         episodes[record] = read_episode(record, room)
         advance()
-    index = {"contests": [contest_data(contest, episodes) for contest in contests]}
+    index = {
+        "contests": [contest_data(contest, episodes) for contest in contests],
+        "suites": [asdict(each) | {"worst": each.worst} for each in suite_scores(records)],
+    }
     script = "\n".join((PAGE / f"{name}.js").read_text("utf-8") for name in SCRIPTS)
     page = jinja2.Template((PAGE / "report.html").read_text("utf-8"), autoescape=True).stream(
         release=version("marketzoo"),

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from marketzoo.intervals import Estimate, estimate
+from marketzoo.intervals import Estimate, over_seeds
 from marketzoo.records import Record
 from marketzoo.runner.suites import FLOOR, REFERENCE
 from marketzoo.stats.leaderboards import by_seed, compare
@@ -72,4 +72,4 @@ def _scaled(table: NDArray[np.float64]) -> Estimate:
             own - floor, reference - floor, out=np.zeros_like(own), where=reference > floor
         ).mean(0)
 
-    return estimate(np.arange(table.shape[-1]), mean_share)
+    return over_seeds(np.arange(table.shape[-1]), mean_share)

@@ -134,4 +134,4 @@ def test_evaluation_needs_no_plans():
 @pytest.mark.parametrize(("penalty", "best"), [(0, 0.3), (1, -0.2)])
 def test_the_search_finds_the_best_constant_plan(penalty, best):
     found = best_constant_plan(write_recipe("archery", cost_penalty=penalty), Effort(10, 40, 8))
-    assert found(np.zeros(2)) == pytest.approx([best], abs=0.08)
+    assert found.plan == pytest.approx([best], abs=0.08)

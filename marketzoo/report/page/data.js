@@ -30,7 +30,7 @@ function remember(changes) {
 }
 
 /** Gives players a colour that is the same in every contest, and lets each part find its whole. */
-function prepared({ contests }) {
+function prepared({ contests, suites }) {
   const labels = [...new Set(contests.flatMap(({ players }) => players.map(({ label }) => label)))];
   for (const contest of contests) {
     const clash = new Set(contest.players.map(({ label }) => labels.indexOf(label) % COLOURS));
@@ -38,6 +38,7 @@ function prepared({ contests }) {
       player.colour = colourOf(clash.size < contest.players.length ? place : labels.indexOf(player.label));
       for (const episode of player.episodes) Object.assign(episode, { player, contest });
     });
+    contest.suiteScores = suites.filter(({ suite }) => suite === contest.suite);
     contest.episodes = contest.players.flatMap(({ episodes }) => episodes);
     contest.seeds = [...new Set(contest.episodes.map(({ seed }) => seed))].sort((a, b) => a - b);
   }

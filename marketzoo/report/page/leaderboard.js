@@ -12,7 +12,27 @@ function overviewPage(contests, place) {
       auditNotice(contest),
       leaderboard(contest, usualRival(contest)),
     );
-  return [html("h1", {}, "Leaderboards"), hint(INTERVALS), contests.map(summary)];
+  const scenarios = contests.filter(({ suiteScores }) => suiteScores.length);
+  const suites = [...Map.groupBy(scenarios, ({ suite }) => suite).values()];
+  return [html("h1", {}, "Leaderboards"), hint(INTERVALS), suites.map(suiteCard), contests.map(summary)];
+}
+
+/** A row for each scenario of a suite, and a column for each player. */
+function suiteCard(scenarios) {
+  const [{ suite, suiteScores: players }] = scenarios;
+  const overAll = (cellOf) => (player) =>
+    scenarios.every(({ scenario }) => player.scenarios[scenario]) ? cellOf(player) : muted(NOTHING);
+  const rows = [
+    ["Mean", overAll(({ score }) => estimateCell(score))],
+    ["Worst", overAll(({ worst }) => number(worst))],
+    ...scenarios.map((contest) => [
+      link(carried(contest, here()), contest.scenario),
+      (player) => estimateCell(player.scenarios[contest.scenario]?.score),
+    ]),
+  ];
+  const [title, headings] = [`The suite ${suite}`, ["Scenario", ...players.map(({ label }) => label)]];
+  const scores = table(title, headings, rows, ([name, cellOf]) => [name, ...players.map(cellOf)], { kind: "suite" });
+  return card(title, hint("In each scenario, passive scores 0 and expert 1."), scores);
 }
 
 function leaderboardPage(contest, place) {
