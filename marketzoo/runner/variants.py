@@ -30,12 +30,12 @@ class Variants:
         self._draws = {agent: list(names) for agent, names in population.others.items() if len(names) > 1}
         for name in {str(name) for names in self._draws.values() for name in names}:
             make_player(name, spec)  # a mistyped name is found now, and not by the seed that draws it
-        first, usual = {name: values[0] for name, values in vary.items()}, population.template.config
+        first = {name: values[0] for name, values in vary.items()}
         for name, values in vary.items():
-            configs = [spec.config.checked(settings | first | {name: value}) for value in values]
-            # One setting can move others, as a preset does.
-            for moved in (each for each, value in usual if any(getattr(c, each) != value for c in configs)):
-                self._draws[moved] = [config.model_dump(mode="json")[moved] for config in configs]
+            configs = [spec.config.checked(settings | first | {name: value}).for_record() for value in values]
+            for each, usual in configs[0].items():  # one setting can move others, as a preset does
+                if any(config[each] != usual for config in configs):
+                    self._draws[each] = [config[each] for config in configs]
 
     def of(self, seed: int) -> Variant:
         others = {agent: str(name) for agent, name in drawn(seed, self._population.others).items()}
