@@ -1,5 +1,7 @@
 """A shop learns to make every call itself with Tianshou's DQN, on the masked AEC env."""
 
+import logging
+
 import torch
 from tianshou.algorithm import DQN
 from tianshou.algorithm.modelfree.dqn import DiscreteQLearningPolicy
@@ -14,6 +16,7 @@ import coffee_env
 
 torch.set_num_threads(1)
 torch.manual_seed(0)
+logging.getLogger("tianshou").setLevel(logging.ERROR)  # it warns of every multi-agent return
 
 
 def new_env() -> PettingZooEnv:

@@ -1,4 +1,4 @@
-"""Both roasters learn daily plans with TorchRL's MAPPO: a shared actor, and a critic that sees them both."""
+"""Both shops learn daily plans with TorchRL's MAPPO: a shared actor, and a critic that sees them both."""
 
 import torch
 from tensordict.nn import NormalParamExtractor, TensorDictModule
@@ -10,10 +10,11 @@ import coffee_env
 
 torch.set_num_threads(1)
 torch.manual_seed(0)
-market = coffee_env.parallel_env(actions="plan", seat="roaster_*", others="heuristic")
+market = coffee_env.parallel_env(actions="plan", seat="retailer_*", others="heuristic")
 env = PettingZooWrapper(market, group_map=market.groups, return_state=True, seed=0)
 env = env.append_transform(RewardScaling(0, 1e-3, in_keys=[env.reward_key]))
-seen, chosen, spread = ("roaster", "observation"), env.action_key, [("roaster", "loc"), ("roaster", "scale")]
+seen, chosen = ("retailer", "observation"), env.action_key
+spread = [("retailer", "loc"), ("retailer", "scale")]
 inputs, outputs, size = len(market.observation_names), len(market.action_names), {"num_cells": [64, 64]}
 
 layers = MultiAgentMLP(inputs, 2 * outputs, 2, centralized=False, share_params=True, **size)
@@ -21,8 +22,8 @@ layers = torch.nn.Sequential(layers, NormalParamExtractor("biased_softplus_0.25"
 actor = TensorDictModule(layers, [seen], spread)
 actor = ProbabilisticActor(actor, spread, [chosen], distribution_class=TanhNormal, return_log_prob=True)
 critic = MultiAgentMLP(inputs, 1, 2, centralized=True, share_params=True, **size)
-loss = ClipPPOLoss(actor, TensorDictModule(critic, [seen], [("roaster", "value")]), entropy_bonus=False)
-loss.set_keys(**{name: ("roaster", name) for name in ("reward", "action", "value", "done", "terminated")})
+loss = ClipPPOLoss(actor, TensorDictModule(critic, [seen], [("retailer", "value")]), entropy_bonus=False)
+loss.set_keys(**{name: ("retailer", name) for name in ("reward", "action", "value", "done", "terminated")})
 loss.make_value_estimator(ValueEstimators.GAE, gamma=0.95, lmbda=0.9)
 optimiser = torch.optim.Adam(loss.parameters(), 1e-3)
 
@@ -34,7 +35,7 @@ def net_income() -> float:
 
 
 print(f"before: {net_income():.0f}")
-for _ in range(40):
+for _ in range(30):
     with torch.no_grad():
         batch = loss.value_estimator(env.rollout(900, actor, break_when_any_done=False))
     for _ in range(16):
