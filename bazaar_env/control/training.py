@@ -17,7 +17,7 @@ TRAINING = {
     "log_std_init": -1.0,
     "discrete": {
         "settings": {"traders": 18, "days": 15},
-        "steps": 1_500_000,
+        "steps": 500_000,
         "num_envs": 72,
         "n_steps": 128,
         "batch_size": 1152,

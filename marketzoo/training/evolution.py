@@ -63,8 +63,7 @@ class Evolution:
         settings, progress = self._settings, self._progress
         generator = stream(self._recipe.seed, "generation", progress.steps)
         noise = generator.normal(size=(settings.pairs, *self._weights.shape)) * self._free
-        deviation = settings.noise * settings.last_noise ** (1 - share_left)
-        members = self._weights + deviation * np.concatenate([noise, -noise])
+        members = self._weights + settings.noise * np.concatenate([noise, -noise])
         seeds = generator.integers(2 * FIRST_DERIVED_SEED, LARGEST_SEED >> 10, settings.episodes)
         with progress.timing_env():
             returns, steps = self._play(members, seeds.repeat(len(members)).tolist())

@@ -61,9 +61,7 @@ class ESSettings(Settings):
     episodes: int = Field(4, ge=1, le=256)
     """The seeds on which all of a generation's policies are scored."""
     noise: float = Field(0.05, gt=0, le=10)
-    """The deviation of the perturbations, at the start."""
-    last_noise: float = Field(1.0, gt=0, le=1)
-    """The share of that which is left at the end. It falls by the same factor in each generation."""
+    """The deviation of the perturbations."""
     learning_rate: float = Field(0.02, gt=0, le=1)
     """Adam's, at the start. It falls in a line to zero."""
     net_arch: Widths = (16,)

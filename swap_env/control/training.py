@@ -18,7 +18,7 @@ TRAINING = {
     "log_std_init": -0.7,
     "discrete": {
         "seats": ["person_1"],
-        "steps": 300_000,
+        "steps": 200_000,
         "num_envs": 64,
         "n_steps": 64,
         "batch_size": 512,
@@ -30,6 +30,7 @@ TRAINING = {
     "expert": {
         "player": {
             "algo": "es",
+            "steps": 300_000,
             "others": ["heuristic", "heuristic", "heuristic:prosocial", "eager", "holdout"],
         }
     },

@@ -16,7 +16,7 @@ TRAINING = {
     "net_arch": [64, 64],
     "log_std_init": -1.5,
     "discrete": {
-        "steps": 8_000_000,
+        "steps": 6_000_000,
         "num_envs": 128,
         "n_steps": 256,
         "batch_size": 4096,
@@ -40,7 +40,7 @@ TRAINING = {
     "expert": {
         "player": {
             "algo": "es",
-            "steps": 3_000_000,
+            "steps": 2_000_000,
             "pairs": 16,
             "episodes": 4,
             "vary": {"world_seed": list(range(1, 17)), "traffic_elasticity": [0, 0.5, 1.5, 2]},
