@@ -95,7 +95,7 @@ class BazaarConfig(Config):
     """This many distinct reporters within a week ban a trader."""
 
     cautious_guide: bool = True
-    """A title's guide price is that of the cheapest product that could back it. If false, of the likest."""
+    """A title's guide price is that of the cheapest product that fits it. If false, of the most similar."""
     band_as_seen: bool = True
     """A lowered band reaches a thread only with the seller's next offer. If false, with the buyer's."""
     plain_claims: bool = True

@@ -38,7 +38,7 @@ class SwapConfig(Config):
     rankings: Rankings | None = None
     """True rankings in place of generated people: a PrefLib file, or a list of lists of book numbers."""
     ballots: tuple[Ballot, ...] | None = None
-    """[count, ranking] pairs to draw the people from. A file fills it in; null seats its first voters."""
+    """[count, ranking] pairs to draw people from, read from the file. If null, its first voters play."""
     own_book_last: bool = True
     """Whether the book that a person brought is last in both their rankings."""
     estimator: Literal["truth", "random", "popularity", "collaborative", "noisy", "interview"] = "noisy"

@@ -6,9 +6,12 @@ import shlex
 import subprocess
 import sys
 
+import anyio
 import pytest
+from mcp import Client, StdioServerParameters
 from playwright.sync_api import expect
 
+from marketzoo.records import Record
 from tests.llm_server import LLMServer
 from tests.manual import DOCS
 from tests.report.pages import in_chromium_only
@@ -43,6 +46,21 @@ def test_it_gets_the_envs(python):
     assert re.fullmatch(
         r"{'north': {'profit': [1-9][\d.]+}, 'south': {'profit': 0.0}}\n\[1\.\d*] False\n", printed
     )
+
+
+def test_gymnasium_and_mcp_need_no_baseline(python, tmp_path):
+    (tmp_path / "planned.py").write_text(re.sub(r"\n *baselines=.*", "", PLANNED))
+    assert float(python("-c", GYMNASIUM + "print(reward)")) > 0
+    arguments = ["-m", "marketzoo", "mcp", "py:lemonade:lemonade", "--set", "days=1", "--out", "run"]
+
+    async def sell_once():
+        async with Client(
+            StdioServerParameters(command=sys.executable, args=arguments, cwd=tmp_path)
+        ) as client:
+            return (await client.call_tool("sell", {"price": 1.6})).structured_content
+
+    assert anyio.run(sell_once)["done"]
+    assert Record(tmp_path / "run" / "seed_0").score("north") > 0
 
 
 def test_it_passes_the_checks_with_and_without_a_plan(python, tmp_path):
