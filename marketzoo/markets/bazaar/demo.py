@@ -4,7 +4,7 @@ SHOWCASE = Showcase(
     "bazaar",
     "9 traders in a small bazaar of 30, for two weeks",
     "trader_?",
-    ("heuristic", "careless", "cheat"),
+    ("heuristic", "expert", "careless", "cheat"),
     seeds=8,
     recorded=3,
     beside=("earnings",),

@@ -4,7 +4,7 @@ SHOWCASE = Showcase(
     "coffee",
     "one roaster in a chain of six firms",
     "roaster_A",
-    ("heuristic", "paper_roaster", "random", "passive"),
+    ("heuristic", "expert", "paper_roaster", "random", "passive"),
     seeds=200,
     recorded=5,
 )

@@ -4,7 +4,7 @@ SHOWCASE = Showcase(
     "swap",
     "everyone on the floor",
     "*",
-    ("heuristic", "heuristic:prosocial", "passive"),
+    ("heuristic", "expert", "heuristic:prosocial", "passive"),
     seeds=10,
     recorded=5,
     beside=("estimated_score",),

@@ -4,7 +4,7 @@ SHOWCASE = Showcase(
     "vending",
     "the operator of a fleet of machines",
     "operator",
-    ("heuristic", "markup", "oracle", "passive"),
+    ("heuristic", "expert", "markup", "oracle", "passive"),
     seeds=8,
     recorded=2,
 )
