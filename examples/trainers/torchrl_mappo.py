@@ -22,7 +22,8 @@ layers = torch.nn.Sequential(layers, NormalParamExtractor("biased_softplus_0.25"
 actor = TensorDictModule(layers, [seen], spread)
 actor = ProbabilisticActor(actor, spread, [chosen], distribution_class=TanhNormal, return_log_prob=True)
 critic = MultiAgentMLP(inputs, 1, 2, centralized=True, share_params=True, **size)
-loss = ClipPPOLoss(actor, TensorDictModule(critic, [seen], [("retailer", "value")]), entropy_bonus=False)
+critic = TensorDictModule(critic, [seen], [("retailer", "value")])
+loss = ClipPPOLoss(actor, critic, entropy_bonus=False, normalize_advantage=True)
 loss.set_keys(**{name: ("retailer", name) for name in ("reward", "action", "value", "done", "terminated")})
 loss.make_value_estimator(ValueEstimators.GAE, gamma=0.95, lmbda=0.9)
 optimiser = torch.optim.Adam(loss.parameters(), 1e-3)
@@ -36,7 +37,7 @@ def net_income() -> float:
 
 print(f"before: {net_income():.0f}")
 for _ in range(30):
-    with torch.no_grad():
+    with torch.no_grad(), set_exploration_type(ExplorationType.RANDOM):
         batch = loss.value_estimator(env.rollout(900, actor, break_when_any_done=False))
     for _ in range(16):
         losses = loss(batch[torch.randperm(len(batch))[:300]])
