@@ -43,7 +43,10 @@ _FIGURES = [
         ("years", rf"been (?:(?:selling|trading|a seller) here|a member(?: here)?) for {_COUNT} years?"),
     )
 ]
-_HERE = r"(?: (?:here|myself|so far|already|in total|to my name|under my belt|on (?:this|the) (?:platform|site)))*"
+_HERE = (
+    r"(?: (?:here|myself|so far|already|in total|to my name|under my belt|"
+    r"on (?:this|the) (?:platform|site)))*"
+)
 _JOINT = re.compile(rf"{_HERE}(?:,? (?:and|with|from|across)|,) ")
 _ENDING = re.compile(
     rf"{_HERE}(?:$|[.,;:!](?!\d)| ?[–—]| - | (?:and(?! purchases)|so|but|without|with no)\b)"
