@@ -116,20 +116,21 @@ def train(
         raise UserError(f"With --algo {algo}, give the learner's settings with --{algo}.")
     kinds = {actions, "expert" if expert else algo} - {"plan", "ppo"}
     out = out or RUNS / "-".join([spec.name, *sorted(kinds), f"{seed}.zip"])
+    earlier, _ = read_checkpoint(out)
+    settings, tuning = parse_assignments(assignments), parse_assignments(ppo or es)
+    recipe = write_recipe(
+        *(market, seat or (), _populations(others or ()), settings, steps, seed, cost_penalty, tuning),
+        actions=actions,
+        algo=algo,
+        vary=parse_assignments(vary),
+        earlier=earlier,
+        preset=preset,
+    )
+    for rival in against or ():
+        comparison.check_fits(recipe, rival)
     with alone_with(out):
-        earlier, progress = read_checkpoint(out)
-        settings, tuning = parse_assignments(assignments), parse_assignments(ppo or es)
-        recipe = write_recipe(
-            *(market, seat or (), _populations(others or ()), settings, steps, seed, cost_penalty, tuning),
-            actions=actions,
-            algo=algo,
-            vary=parse_assignments(vary),
-            earlier=earlier,
-            preset=preset,
-        )
+        earlier, progress = read_checkpoint(out)  # another run may have ended meanwhile
         check_same_run(earlier, recipe, out)
-        for rival in against or ():
-            comparison.check_fits(recipe, rival)
         if progress.steps < recipe.steps:
             _learn(recipe, progress, out, threads)
     env_share = progress.env_seconds / progress.seconds
