@@ -144,6 +144,7 @@ def test_a_search_keeps_the_day_and_finds_what_is_on_the_screen(tmp_path, visit)
         expect(page.locator("mark").first).to_have_text(words)
         expect(page.locator(".events h3")).to_have_text(["Day 2"])
     page.get_by_role("searchbox").fill("thread_id: 1")
+    expect(page.locator("mark")).to_have_count(0)  # the search before it also found one more
     expect(page.get_by_role("status")).to_contain_text("entries. The search finds 1 more")
     page.get_by_role("button", name="Show them all").click()
     expect(page.locator(".events h3")).to_have_text(["Day 0"])

@@ -55,4 +55,4 @@ def entries(folder, *types):
 def story(folder):
     """All that must not depend on how an episode was run. Replies within a round arrive in any order."""
     notes = sorted(entries(folder, "note"), key=lambda note: (note["round"], note["agent"]))
-    return entries(folder, "round", "day", "end"), notes
+    return [entry | {"episode": None} for entry in entries(folder, "round", "day", "end")], notes
