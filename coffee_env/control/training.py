@@ -7,7 +7,6 @@ _EXPERT = {
     "others": {"*": _CHARACTERS, "roaster_*": [*_CHARACTERS, "paper_roaster", "random"]},
     "vary": {"base_demand": [[45, 8], [60, 12], [80, 15], [100, 18]], "festival_factor": [2, 3, 4]},
 }
-_FINER = {"steps": 10_000_000, "log_std_init": -1.9, "gamma": 0.97, "batch_size": 2304}
 
 TRAINING = {
     "steps": 12_000_000,
@@ -32,8 +31,8 @@ TRAINING = {
     },
     "es": {"steps": 25_000_000, "pairs": 128, "episodes": 2},
     "expert": {
-        "farmer": _EXPERT | _FINER,
+        "farmer": _EXPERT | {"steps": 6_000_000},
         "roaster": _EXPERT,
-        "retailer": _EXPERT | _FINER,
+        "retailer": _EXPERT | {"steps": 6_000_000},
     },
 }

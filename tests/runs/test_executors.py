@@ -97,7 +97,9 @@ def test_the_cost_limit_holds_across_workers(tmp_path):
 
 def test_a_worker_gets_a_policys_file_without_sharing_a_disk(tmp_path):
     manifest = line_up(LEMONADE, {"north": "rl:far/away.zip"})
-    local = _with_local_policies(Assignment(manifest, b"", None, 1, {"rl:far/away.zip": b"weights"}), tmp_path)
+    local = _with_local_policies(
+        Assignment(manifest, b"", None, 1, {"rl:far/away.zip": b"weights"}), tmp_path
+    )
     assert local.players == {"north": f"rl:{tmp_path}/0.zip", "south": "passive"}
     assert (tmp_path / "0.zip").read_bytes() == b"weights"
 

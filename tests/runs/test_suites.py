@@ -127,8 +127,10 @@ def test_the_vending_expert_sets_the_same_fleet_entries_for_any_number_of_machin
 
 
 @pytest.mark.parametrize("seat", ["farmer_B", "roaster_B", "retailer_B"])
-def test_each_coffee_expert_beats_the_heuristic(seat):
+def test_each_coffee_expert_beats_the_heuristic_in_its_population_on_new_seeds(seat):
+    met = find_market("coffee").training["expert"][seat.removesuffix("_B")]
     expert, heuristic = (
-        evaluate("coffee", each, range(20), seat).figures for each in ("expert", "heuristic")
+        evaluate("coffee", each, range(100), seat, met["others"], vary=met["vary"]).figures
+        for each in ("expert", "heuristic")
     )
     assert expert["net_income"].mean() > heuristic["net_income"].mean()
