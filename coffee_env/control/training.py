@@ -5,7 +5,11 @@ _CHARACTERS = ["heuristic", "heuristic", "price_cutter", "high_margin"]
 _EXPERT = {
     "algo": "ppo",
     "others": {"*": _CHARACTERS, "roaster_*": [*_CHARACTERS, "paper_roaster", "random"]},
-    "vary": {"base_demand": [[45, 8], [60, 12], [80, 15], [100, 18]], "festival_factor": [2, 3, 4]},
+    "vary": {
+        "base_demand": [[30, 6], [45, 8], [60, 12], [80, 15], [100, 18]],
+        "festival_factor": [2, 3, 4],
+        "growing_allowance": [[20, 6], [30, 10], [45, 15]],
+    },
 }
 
 TRAINING = {
@@ -15,10 +19,10 @@ TRAINING = {
     "batch_size": 4608,
     "n_epochs": 2,
     "learning_rate": 3e-3,
-    "gamma": 0.99,
-    "gae_lambda": 0.9,
+    "gamma": 0.95,
+    "gae_lambda": 0.8,
     "net_arch": [64, 64],
-    "log_std_init": -1.3,
+    "log_std_init": -1.0,
     "discrete": {
         "steps": 30_000_000,
         "n_steps": 128,

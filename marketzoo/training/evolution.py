@@ -1,6 +1,10 @@
-"""Evolution strategies (Salimans et al., 2017), with a whole generation in one vector env."""
+"""Evolution strategies (Salimans et al., 2017), with a whole generation in one vector env.
 
-from collections.abc import Sequence
+As in augmented random search (Mania et al., 2018), each mirrored pair meets worlds of its own, and counts by
+the difference of its returns. So a generation averages over many worlds, and their luck cancels.
+"""
+
+from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -9,13 +13,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from market_agents.policy_file import Doubles, Network, read_network
-from market_core import ActionMask, Floats, Json, stream
+from market_core import ActionMask, Floats, Json, UserError, stream
+from market_core.errors import unknown
 from market_core.seeds import FIRST_DERIVED_SEED, LARGEST_SEED
 from marketzoo.training.recipe import Progress, Recipe
 from marketzoo.training.rollouts import play_out
 
 FIRST_DECAY, SECOND_DECAY = 0.9, 0.999
 """Adam's."""
+TINY = 1e-8
 
 
 class Evolution:
@@ -37,6 +43,7 @@ class Evolution:
         for matrix, _ in self._description.layers(self._weights)[:-1]:
             matrix[...] = generator.normal(0, matrix.shape[-2] ** -0.5, matrix.shape)
         self._weights *= self._free
+        self._start_from(recipe.es.first_plan)
         self._moments, self._updates = np.zeros((2, *self._weights.shape)), 0
 
     def _free_weights(self) -> Doubles:
@@ -48,6 +55,19 @@ class Evolution:
         layers[0][0][unread] = layers[-1][0][-len(unread) :][unread] = 0
         layers[-1][0][:, unset] = layers[-1][1][unset] = 0
         return free
+
+    def _start_from(self, first_plan: Mapping[str, Mapping[str, float]]) -> None:
+        description = self._description
+        matrix, biases = description.layers(self._weights)[-1]
+        direct = matrix[:, -len(description.observation_names) :].swapaxes(0, 1)
+        rows = dict(zip(description.observation_names, direct, strict=True)) | {"bias": biases}
+        for entry, weights in first_plan.items():
+            if entry not in description.action_names:
+                raise UserError(unknown("entry of the plan", entry, description.action_names))
+            for name, weight in weights.items():
+                if name not in rows:
+                    raise UserError(unknown("entry of the observation", name, rows))
+                rows[name][:, description.action_names.index(entry)] = weight
 
     def restore(self, checkpoint: Path) -> None:
         self._weights[...] = read_network(checkpoint).weights.reshape(self._weights.shape)
@@ -64,19 +84,18 @@ class Evolution:
         generator = stream(self._recipe.seed, "generation", progress.steps)
         noise = generator.normal(size=(settings.pairs, *self._weights.shape)) * self._free
         members = self._weights + settings.noise * np.concatenate([noise, -noise])
-        seeds = generator.integers(2 * FIRST_DERIVED_SEED, LARGEST_SEED >> 10, settings.episodes)
+        shape = settings.episodes, settings.pairs
+        seeds = generator.integers(2 * FIRST_DERIVED_SEED, LARGEST_SEED >> 10, shape)
         with progress.timing_env():
-            returns, steps = self._play(members, seeds.repeat(len(members)).tolist())
+            returns, steps = self._play(members, np.tile(seeds, 2).ravel().tolist())
         fitness = np.stack([returns[:, :, seats].mean(axis=(0, 2)) for seats in self._seats], axis=1)
-        ranks = fitness.argsort(axis=0).argsort(axis=0) / (len(members) - 1)
-        leads = (ranks[: settings.pairs] - ranks[settings.pairs :]) * (
-            fitness[: settings.pairs] != fitness[settings.pairs :]
-        )
+        leads = fitness[: settings.pairs] - fitness[settings.pairs :]
+        leads /= np.sqrt(np.mean(leads**2, axis=0)) + TINY
         self._climb((leads[..., None] * noise).mean(axis=0), settings.learning_rate * share_left)
         progress.steps += steps
 
     def _play(self, members: Doubles, seeds: Sequence[int]) -> tuple[Doubles, int]:
-        """Returns as [episode, member, seat]. All members meet the same worlds."""
+        """Returns as [episode, member, seat]."""
         description, shape = self._description, (self._settings.episodes, len(members))
         networks = [description.layers(members[:, role]) for role in range(len(self._seats))]
 
@@ -97,7 +116,7 @@ class Evolution:
         first += (1 - FIRST_DECAY) * (gradient - first)
         second += (1 - SECOND_DECAY) * (gradient**2 - second)
         mean, square = first / (1 - FIRST_DECAY**self._updates), second / (1 - SECOND_DECAY**self._updates)
-        self._weights += rate * mean / (np.sqrt(square) + 1e-8)
+        self._weights += rate * mean / (np.sqrt(square) + TINY)
 
 
 def matches(names: Sequence[str], patterns: Sequence[str]) -> NDArray[np.bool_]:

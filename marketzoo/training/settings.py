@@ -59,7 +59,7 @@ class ESSettings(Settings):
     pairs: int = Field(64, ge=1, le=4096)
     """Mirrored pairs of perturbed policies in a generation."""
     episodes: int = Field(4, ge=1, le=256)
-    """The seeds on which all of a generation's policies are scored."""
+    """The seeds on which each pair is scored."""
     noise: float = Field(0.05, gt=0, le=10)
     """The deviation of the perturbations."""
     learning_rate: float = Field(0.02, gt=0, le=1)
@@ -69,4 +69,6 @@ class ESSettings(Settings):
     observed: tuple[str, ...] = ("*",)
     """Patterns for the entries of the observation that it reads."""
     chosen: tuple[str, ...] = ("*",)
-    """Patterns for the entries of the plan that it sets. The rest stay at 0."""
+    """Patterns for the entries of the plan that it learns. The rest stay as they start."""
+    first_plan: dict[str, dict[str, float]] = Field(default_factory=dict)
+    """A linear rule to start from, in place of 0: for an entry of the plan, its `bias` and its weights."""

@@ -1,5 +1,7 @@
 """Tuned settings for `marketzoo train swap`."""
 
+from swap_env.observe.summary import SUMMARY_NAMES
+
 TRAINING = {
     # A step costs a lap of the whole floor, and luck hides most of what a plan does. So train in a small
     # pool, with half of it learning.
@@ -26,12 +28,29 @@ TRAINING = {
         "gae_lambda": 0.9,
         "ent_coef": 0.005,
     },
-    "es": {"steps": 500_000, "pairs": 16, "episodes": 2, "noise": 0.1, "learning_rate": 0.05, "net_arch": []},
+    "es": {
+        "seats": ["person_1"],
+        "steps": 250_000,
+        "pairs": 256,
+        "episodes": 1,
+        "noise": 0.3,
+        "learning_rate": 0.1,
+        "net_arch": [],
+        "observed": [name for name in SUMMARY_NAMES if name != "pool_size"],  # it never changes in training
+        "chosen": ["reach", "resale"],
+        # Close to the heuristic, whose wishes widen with time.
+        "first_plan": {
+            "reach": {"bias": -1.2, "age": 2, "closing": 2, "idle": 2},
+            "openness": {"bias": 1},
+            "length": {"bias": 1},
+        },
+    },
     "expert": {
         "player": {
             "algo": "es",
             "steps": 300_000,
-            "others": ["heuristic", "heuristic", "heuristic:prosocial", "eager", "holdout"],
+            "others": ["heuristic", "heuristic", "heuristic", "heuristic:prosocial", "eager", "holdout"],
+            "vary": {"laps": [4, 10, 90, 90]},
         }
     },
 }
