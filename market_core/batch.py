@@ -21,7 +21,7 @@ Flags = NDArray[np.bool_]
 class Batch(ABC):
     """`seats` are steered from outside. `reset` and `step` fill in the arrays, as [world, seat, ...]."""
 
-    actions: ClassVar[ActionKind] = "plan"
+    actions: ActionKind = "plan"
 
     def __init__(self, market: Market[Any], size: int, seats: Sequence[str]) -> None:
         observed, chosen = market.policy_names(self.actions)
@@ -55,6 +55,9 @@ class Batch(ABC):
     @abstractmethod
     def market(self, world: int) -> Market[Any]:
         """One world as it stands, to score or to draw."""
+
+    def close(self) -> None:  # noqa: B027
+        """End any worker processes."""
 
     def states(self) -> Floats:
         """Each world's `scaled_state`."""

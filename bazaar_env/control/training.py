@@ -28,16 +28,20 @@ TRAINING = {
         "ent_coef": 0.01,
         "net_arch": [64, 64],
     },
-    "es": {"steps": 250_000, "pairs": 8, "episodes": 1, "noise": 0.1, "learning_rate": 0.05, "net_arch": []},
+    "es": {
+        "steps": 300_000,
+        "pairs": 24,
+        "episodes": 1,
+        "noise": 0.25,
+        "learning_rate": 0.1,
+        "net_arch": [],
+        "observed": ["progress", "trust", "haggling", "units"],
+        "chosen": ["ask", "floor", "bid", "caution"],  # the other entries are the ways to cheat
+    },
     "expert": {
         "player": {
             "algo": "es",
-            "steps": 150_000,
             "others": ["heuristic", "heuristic", "generous", "hard_bargainer", "careless"],
-            "chosen": ["ask", "floor", "bid", "caution"],  # the other entries are the ways to cheat
-            "observed": ["progress", "trust", "haggling", "floor", "units"],
-            "noise": 0.2,
-            "learning_rate": 0.08,
         }
     },
 }

@@ -102,7 +102,7 @@ def train(
     constant: Annotated[bool, typer.Option(help="Find the best constant plan, and compare with it.")] = True,
     threads: Annotated[
         int | None,
-        typer.Option(min=1, help="For a compiled market's worlds.", show_default="one for each core"),
+        typer.Option(min=1, help="The cores that step the worlds.", show_default="all"),
     ] = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print the results as JSON, and nothing else.")

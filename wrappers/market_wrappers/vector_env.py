@@ -129,6 +129,9 @@ class MarketVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         batch = self.worlds.batch
         return tuple(render(batch.market(world), self.render_mode) for world in range(batch.size))
 
+    def close_extras(self, **keywords: Any) -> None:
+        self.worlds.batch.close()
+
     def _rows(self, by_world: NDArray[Any]) -> NDArray[Any]:
         return by_world.repeat(len(self.seats), axis=0)
 

@@ -20,6 +20,7 @@ from market_core.player import ActionKind
 from market_wrappers.compiled_worlds import CompiledWorlds
 from market_wrappers.compiling import compiled_batch, compiled_players
 from market_wrappers.memory import MANY_WORLDS, bytes_for, most_bytes, no_room
+from market_wrappers.parallel_batch import ParallelBatch, can_move
 from market_wrappers.played_batch import PlayedActions, PlayedPlans
 from market_wrappers.population import Other, Population
 
@@ -75,7 +76,11 @@ class Worlds:
         if (kind := compiled_batch(population.spec, self.actions)) and self._others is not None:
             worlds = CompiledWorlds(kind, population, self._others, size, threads)
             return worlds, worlds.batch
-        batch = (PlayedPlans if self.actions == "plan" else PlayedActions)(population, size)
+        played = PlayedPlans if self.actions == "plan" else PlayedActions
+        processes = min(threads, size) if can_move(population) else 1
+        batch = (
+            ParallelBatch(played, population, size, processes) if processes > 1 else played(population, size)
+        )
         return batch, batch
 
     def _sample(self, population: Population, size: int) -> object:

@@ -1,0 +1,103 @@
+"""Plain Python worlds on all cores: one part is played here, and each of the others in a worker process."""
+
+import time
+import warnings
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from market_core import Flags, Floats, Market
+from market_core.batch import Batch
+from market_wrappers.played_batch import PlayedBatch
+from market_wrappers.population import Population
+from market_wrappers.remote import Remote
+
+SECONDS_BEFORE_WORKERS = 1.0
+"""A worker takes about this long to start, so a batch that has played for less is better off without."""
+RESULTS = ("observations", "total_rewards", "total_costs", "finished", "awake", "refused", "masks")
+
+
+def can_move(population: Population) -> bool:
+    """A user's own player may share memory with its program, and a model or a person is asked from here."""
+    others = [other for options in population.others.values() for other in options]
+    return all(
+        isinstance(other, str) and other.split(":")[0] not in ("py", "llm", "human") for other in others
+    )
+
+
+class ParallelBatch(Batch):
+    def __init__(self, kind: type[PlayedBatch], population: Population, size: int, processes: int) -> None:
+        self.actions = kind.actions
+        super().__init__(population.template, size, population.seats)
+        edges = [size * part // processes for part in range(processes + 1)]
+        self._rows = [slice(*ends) for ends in pairwise(edges)]
+        self._parts: list[PlayedBatch | Remote] = [kind(population, r.stop - r.start) for r in self._rows]
+        self._seconds = 0.0
+
+    def reset(self, chosen: Flags, seeds: NDArray[np.int64]) -> None:
+        self._play("reset", chosen, seeds)
+
+    def step(self, chosen: Flags, actions: NDArray[Any]) -> None:
+        self._play("step", chosen, actions)
+
+    def market(self, world: int) -> Market[Any]:
+        """From a worker, it is a copy."""
+        place = next(place for place, rows in enumerate(self._rows) if world < rows.stop)
+        market: Market[Any]
+        (market,) = self._ask(PlayedBatch.market, {place: [world - self._rows[place].start]})
+        return market
+
+    def states(self) -> Floats:
+        return np.concatenate(self._ask(PlayedBatch.states, dict.fromkeys(range(len(self._parts)), ())))
+
+    def scores(self, chosen: Flags) -> NDArray[np.float64]:
+        return np.concatenate(self._ask(PlayedBatch.scores, self._shares(chosen)))
+
+    def close(self) -> None:
+        for part in self._parts:
+            if isinstance(part, Remote):
+                part.close()
+
+    def _play(self, method: str, chosen: Flags, values: NDArray[Any]) -> None:
+        began, shares = time.perf_counter(), self._shares(chosen, values)
+        answers = self._ask(_results_of, {place: [method, *share] for place, share in shares.items()})
+        for place, results in zip(shares, answers, strict=True):
+            for name, result in zip(RESULTS, results, strict=True):
+                getattr(self, name)[self._rows[place]] = result
+        was_early = self._seconds <= SECONDS_BEFORE_WORKERS
+        self._seconds += time.perf_counter() - began
+        if was_early and self._seconds > SECONDS_BEFORE_WORKERS:
+            self._start_workers()
+
+    def _shares(self, chosen: Flags, *more: NDArray[Any]) -> dict[int, Sequence[Any]]:
+        """Its rows of each array, for each part that has a chosen world."""
+        return {
+            place: [array[rows] for array in (chosen, *more)]
+            for place, rows in enumerate(self._rows)
+            if chosen[rows].any()
+        }
+
+    def _ask(self, function: Callable[..., Any], arguments: dict[int, Sequence[Any]]) -> list[Any]:
+        parts = [(self._parts[place], own) for place, own in arguments.items()]
+        for part, own in parts:
+            if isinstance(part, Remote):
+                part.send(function, *own)
+        return [part.receive() if isinstance(part, Remote) else function(part, *own) for part, own in parts]
+
+    def _start_workers(self) -> None:
+        try:
+            workers = [Remote(part) for part in self._parts[1:]]
+            for worker in workers:
+                worker.receive()
+        except Exception as error:  # pickling runs the user's code, which can raise anything
+            warnings.warn(f"The worlds stay on one core, as they can't be sent on: {error}", stacklevel=1)
+        else:
+            self._parts[1:] = workers
+
+
+def _results_of(part: PlayedBatch, method: str, chosen: Flags, values: NDArray[Any]) -> list[NDArray[Any]]:
+    getattr(part, method)(chosen, values)
+    return [getattr(part, name) for name in RESULTS]
