@@ -43,15 +43,17 @@ SHELF_REACH = 1.1
 """A shop prices halfway between its cost and this multiple of the ceiling, as if demand were linear."""
 
 STYLES = {
-    "heuristic": (1.0, 1.0, 1.0, 0.0),
-    "price_cutter": (0.55, 1.15, 1.0, 0.0),
-    "high_margin": (1.35, 0.8, 1.0, 0.0),
-    "hoarder": (1.1, 1.8, 1.1, 0.0),
-    "haggler": (1.2, 1.0, 0.92, -0.4),
+    "heuristic": (1.0, 1.0, 1.0, 0.0, 0.0),
+    "price_cutter": (0.55, 1.15, 1.0, 0.0, 0.0),
+    "high_margin": (1.35, 0.8, 1.0, 0.0, 0.0),
+    "hoarder": (1.1, 1.8, 1.1, 0.0, 0.0),
+    "haggler": (1.2, 1.0, 0.92, -0.4, 0.0),
+    "price_matcher": (1.0, 1.3, 1.0, 0.0, 1.0),
 }
-"""The scripted firms' characters: factors on the usual margin, on stock and on bids, and the plan's floor."""
+"""The scripted firms' characters: factors on the usual margin, on stock and on bids, the plan's floor, and
+whether it follows a cheaper rival at once."""
 _STYLES = np.array(list(STYLES.values()))
-MARGIN, STOCK, BID, FLOOR = range(4)
+MARGIN, STOCK, BID, FLOOR, MATCHES = range(5)
 
 
 @kernel
@@ -72,7 +74,7 @@ def choose_plan(world: World, role: int, style: int, summary: Summary, plan: Pla
         if role == RETAILER:
             ask = _shelf_price(world, grade, cost, shortage, traits[MARGIN])
         else:
-            ask = _wholesale_price(world, role, grade, summary, cost, shortage, traits[MARGIN])
+            ask = _wholesale_price(world, role, grade, summary, cost, shortage, style)
         wish.ask = within(price_level(ask, usual_sale(world, role, grade)), -1, 1)
         is_glutted = seen.for_sale > DAYS_OF_COVER[role] * sales and ask > cost * (1 + 2 * THINNEST_MARGIN)
         wish.bid = 0
@@ -133,8 +135,9 @@ def _shelf_price(world: World, grade: int, cost: float, shortage: float, margin:
 
 @kernel
 def _wholesale_price(
-    world: World, role: int, grade: int, summary: Summary, cost: float, shortage: float, margin: float
+    world: World, role: int, grade: int, summary: Summary, cost: float, shortage: float, style: int
 ) -> float:
+    margin, matches = _STYLES[style][MARGIN], _STYLES[style][MATCHES]
     seen, usual = summary.grades[grade], usual_sale(world, role, grade)
     yesterday = price_at(seen.own_price, usual)
     price = min(
@@ -142,7 +145,8 @@ def _wholesale_price(
     )
     rival = price_at(seen.rival_price, usual)
     # A low ask may be a bluff, so it is followed only once it has cost a day's sales.
-    if seen.rival_is_selling and cost < rival < price and not shortage and not seen.sold_yesterday:
+    is_pressed = matches > 0 or not seen.sold_yesterday
+    if seen.rival_is_selling and cost < rival < price and not shortage and is_pressed:
         price = min(price, yesterday + FOLLOWING * (rival - yesterday)) if rival < yesterday else rival
     return max(price, cost * (1 + THINNEST_MARGIN))
 

@@ -4,7 +4,10 @@
 _CHARACTERS = ["heuristic", "heuristic", "price_cutter", "high_margin"]
 _EXPERT = {
     "algo": "ppo",
-    "others": {"*": _CHARACTERS, "roaster_*": [*_CHARACTERS, "paper_roaster", "random"]},
+    "others": {
+        "*": _CHARACTERS,
+        "roaster_*": [*_CHARACTERS, *["price_matcher"] * 4, "paper_roaster", "random"],
+    },
     "vary": {
         "base_demand": [[30, 6], [45, 8], [60, 12], [80, 15], [100, 18]],
         "festival_factor": [2, 3, 4],
