@@ -16,14 +16,14 @@ _EXPERT = {
 }
 
 TRAINING = {
-    "steps": 12_000_000,
+    "steps": 16_000_000,
     "num_envs": 512,
     "n_steps": 90,
     "batch_size": 4608,
     "n_epochs": 2,
     "learning_rate": 3e-3,
-    "gamma": 0.95,
-    "gae_lambda": 0.8,
+    "gamma": 0.97,
+    "gae_lambda": 0.85,
     "net_arch": [64, 64],
     "log_std_init": -1.0,
     "discrete": {
@@ -36,7 +36,7 @@ TRAINING = {
         "ent_coef": 0.005,
         "net_arch": [96, 96],
     },
-    "es": {"steps": 25_000_000, "pairs": 128, "episodes": 2},
+    "es": {"steps": 30_000_000, "pairs": 256, "episodes": 1, "noise": 0.02, "learning_rate": 0.01},
     "expert": {
         "farmer": _EXPERT | {"steps": 6_000_000},
         "roaster": _EXPERT,
