@@ -122,6 +122,8 @@ class World:
         self.audit = Audit(self.traders)
 
         self.tick = 0
+        self.draws_ahead: list[tuple[list[bool], list[float]]] = []
+        """For the coming ticks, the next one last: whether each trader wakes, and what picks its feed."""
         self.calls_made = 0
         """By each trader who is still awake in this tick."""
         self.awake: dict[str, None] = {}
@@ -164,7 +166,8 @@ class World:
         buyer, seller = self.traders[thread.buyer], self.traders[thread.seller]
         if thread.id not in self.threads or thread.id in buyer.threads:
             buyer.threads[thread.id] = thread._replace(unit=None)
-            seller.threads[thread.id] = thread._replace(seen=None, received=None)
+            is_unseen = thread.seen is None and thread.received is None
+            seller.threads[thread.id] = thread if is_unseen else thread._replace(seen=None, received=None)
         self.threads[thread.id] = thread
         return thread
 

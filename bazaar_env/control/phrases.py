@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache, lru_cache
 
 from bazaar_env.analysis.audit.claims import claims_in
 from bazaar_env.rules.entities import Message, Thread
@@ -38,12 +39,23 @@ _IMPRESSIVE_SALES = 100
 
 def has_said(thread: Thread, trader: str, *phrases: str) -> bool:
     """Only the words before the first figure are compared, for a filter may have changed the rest."""
-    openings = tuple(phrase.partition("{")[0] for phrase in phrases)
-    return any(each.event.actor == trader and each.text.startswith(openings) for each in thread.messages)
+    openings = _openings(phrases)
+    return any(event.actor == trader and text.startswith(openings) for event, text in thread.messages)
+
+
+@cache
+def _openings(phrases: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(phrase.partition("{")[0] for phrase in phrases)
+
+
+@lru_cache(maxsize=4096)
+def _requests_in(text: str) -> frozenset[re.Pattern[str]]:
+    meant = _NEGATED.sub("", text)
+    return frozenset(request for request in (_ASKS_FOR_CONTACT, _PRESSES) if request.search(meant))
 
 
 def _is_said(request: re.Pattern[str], messages: Iterable[Message]) -> bool:
-    return any(request.search(_NEGATED.sub("", each.text)) for each in messages)
+    return any(request in _requests_in(each.text) for each in messages)
 
 
 def asks_for_contact(messages: Iterable[Message]) -> bool:

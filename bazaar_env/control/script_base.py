@@ -1,6 +1,7 @@
 """What the seller's and the buyer's scripts share."""
 
 import zlib
+from functools import lru_cache
 
 from bazaar_env.control.phrases import DESCRIPTION
 from bazaar_env.observe.view import View
@@ -15,6 +16,7 @@ MOST_OFFERS = 5
 LIKES_HAGGLING = 0.5
 
 
+@lru_cache(maxsize=4096, typed=True)
 def draw_for(purpose: str, *keys: object) -> float:
     """A number in [0, 1) that is always the same for the same keys, so that a script needs no memory."""
     bits = zlib.crc32(repr((purpose, keys)).encode())

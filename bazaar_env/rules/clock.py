@@ -110,10 +110,18 @@ def _begin_weeks(world: World) -> None:
         trader.wants = (*standing, *new_wants(world, trader))[: world.config.wants]
 
 
+def _draw_ahead(world: World) -> None:
+    """A day's draws cost hardly more than a tick's."""
+    ticks = world.tick + np.arange(world.config.ticks_per_day)[::-1, None]
+    wakes, lots = (uniforms(world.seed, each, ticks, range(len(world.traders))) for each in ("wake", "feed"))
+    world.draws_ahead = list(zip((wakes < world.wake_chances).tolist(), lots.tolist(), strict=True))
+
+
 def _wake(world: World) -> None:
-    numbers, tick = np.arange(len(world.traders)), world.tick
-    wakes = (uniforms(world.seed, "wake", tick, numbers) < world.wake_chances).tolist()
-    lots = uniforms(world.seed, "feed", tick, numbers).tolist()
+    tick = world.tick
+    if not world.draws_ahead:
+        _draw_ahead(world)
+    wakes, lots = world.draws_ahead.pop()
     shelves = {name: shelf.listings() for name, shelf in world.shelves.items()}
     newest = sorted((shelf[-1] for shelf in shelves.values() if shelf), reverse=True)[
         : world.config.feed_size

@@ -1,5 +1,6 @@
 """What is traded: bands of condition, and the generated catalogue."""
 
+from functools import cache
 from typing import NamedTuple
 
 HIGHEST_PRICE = 100_000
@@ -40,6 +41,7 @@ class Product(NamedTuple):
     """The condition of its units, if the catalogue fixes it."""
 
 
+@cache
 def band_of(quality: int) -> str:
     return next(name for name, band in BANDS.items() if quality >= band.low)
 
