@@ -48,12 +48,12 @@ STYLES = {
     "high_margin": (1.35, 0.8, 1.0, 0.0, 0.0),
     "hoarder": (1.1, 1.8, 1.1, 0.0, 0.0),
     "haggler": (1.2, 1.0, 0.92, -0.4, 0.0),
-    "price_matcher": (1.0, 1.3, 1.0, 0.0, 1.0),
+    "retaliator": (1.0, 1.3, 1.0, 0.0, 0.03),
 }
 """The scripted firms' characters: factors on the usual margin, on stock and on bids, the plan's floor, and
-whether it follows a cheaper rival at once."""
+how far it goes below a rival that has undercut it."""
 _STYLES = np.array(list(STYLES.values()))
-MARGIN, STOCK, BID, FLOOR, MATCHES = range(5)
+MARGIN, STOCK, BID, FLOOR, RETALIATION = range(5)
 
 
 @kernel
@@ -137,17 +137,19 @@ def _shelf_price(world: World, grade: int, cost: float, shortage: float, margin:
 def _wholesale_price(
     world: World, role: int, grade: int, summary: Summary, cost: float, shortage: float, style: int
 ) -> float:
-    margin, matches = _STYLES[style][MARGIN], _STYLES[style][MATCHES]
+    margin, retaliation = _STYLES[style][MARGIN], _STYLES[style][RETALIATION]
     seen, usual = summary.grades[grade], usual_sale(world, role, grade)
     yesterday = price_at(seen.own_price, usual)
     price = min(
         _with_margin(usual, cost, margin) * (1 + SCARCITY_PREMIUM * shortage), yesterday * (1 + RECOVERY)
     )
     rival = price_at(seen.rival_price, usual)
+    is_undercut = seen.rival_is_selling > 0 and cost < rival < price and not shortage
     # A low ask may be a bluff, so it is followed only once it has cost a day's sales.
-    is_pressed = matches > 0 or not seen.sold_yesterday
-    if seen.rival_is_selling and cost < rival < price and not shortage and is_pressed:
+    if is_undercut and not seen.sold_yesterday:
         price = min(price, yesterday + FOLLOWING * (rival - yesterday)) if rival < yesterday else rival
+    if is_undercut and rival < yesterday and retaliation > 0:
+        price = rival * (1 - retaliation)
     return max(price, cost * (1 + THINNEST_MARGIN))
 
 

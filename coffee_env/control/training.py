@@ -4,9 +4,10 @@
 _CHARACTERS = ["heuristic", "heuristic", "price_cutter", "high_margin"]
 _EXPERT = {
     "algo": "ppo",
+    "gamma": 0.99,  # a price war costs its starter only later
     "others": {
         "*": _CHARACTERS,
-        "roaster_*": [*_CHARACTERS, *["price_matcher"] * 4, "paper_roaster", "random"],
+        "roaster_*": [*_CHARACTERS, *["retaliator"] * 4, "paper_roaster", "random"],
     },
     "vary": {
         "base_demand": [[30, 6], [45, 8], [60, 12], [80, 15], [100, 18]],
