@@ -19,6 +19,7 @@ from tests.training import archery
 from tests.training.commands import train, train_output
 
 EAGER = ("--steps", 4096, "--ppo", "learning_rate=0.02")
+EVOLVING = ("--algo", "es", "--es", "pairs=8", "--es", "episodes=1", "--es", "learning_rate=0.1")
 TARGETS = np.array([[-0.1, 0.5], [0.3, 0.5], [0.7, 0.5]])
 
 
@@ -74,40 +75,22 @@ def test_masked_ppo_learns_the_nearest_mark_and_its_file_plays_in_a_run(out):
 
 
 def test_evolution_strategies_find_the_linear_answer_and_resume(out):
-    linear = (
-        "--algo",
-        "es",
-        "--es",
-        "net_arch=[]",
-        "--es",
-        "pairs=8",
-        "--es",
-        "episodes=1",
-        "--es",
-        "learning_rate=0.1",
-    )
+    linear = (*EVOLVING, "--es", "net_arch=[]")
     assert shoot(out, *linear, "--steps", 128)["steps"] == 128
     assert shoot(out, "--algo", "es", "--steps", 6400)["steps"] == 6400
     assert read_network(out)(TARGETS)[:, 0] == pytest.approx(TARGETS[:, 0], abs=0.05)
 
 
+def test_evolution_starts_from_a_rule_and_keeps_the_entries_that_it_does_not_learn(out):
+    frozen = (*EVOLVING, "--steps", 128, "--es", "chosen=[]", "--es")
+    with pytest.raises(UserError, match="targte"):
+        shoot(out, *frozen, 'first_plan={"aim": {"targte": 1}}')
+    shoot(out, *frozen, 'first_plan={"aim": {"bias": 0.1, "target": -0.5}}')
+    assert read_network(out)(TARGETS)[:, 0] == pytest.approx([0.15, -0.05, -0.25])
+
+
 @pytest.mark.parametrize(
-    "learner",
-    [
-        (*EAGER, "--steps", 12288, "--ppo", "num_envs=24"),
-        (
-            "--algo",
-            "es",
-            "--es",
-            "pairs=8",
-            "--es",
-            "episodes=1",
-            "--es",
-            "learning_rate=0.1",
-            "--steps",
-            15_000,
-        ),
-    ],
+    "learner", [(*EAGER, "--steps", 12288, "--ppo", "num_envs=24"), (*EVOLVING, "--steps", 15_000)]
 )
 def test_each_role_learns_a_policy_of_its_own(out, learner):
     """The coach sees what the archers see, and is scored on the target's mirror image."""
