@@ -4,7 +4,7 @@ import time
 import warnings
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,8 @@ from market_core.batch import Batch
 from market_wrappers.played_batch import PlayedBatch
 from market_wrappers.population import Population
 from market_wrappers.remote import Remote
+
+T = TypeVar("T")
 
 SECONDS_BEFORE_WORKERS = 1.0
 """A worker takes about this long to start, so a batch that has played for less is better off without."""
@@ -46,9 +48,7 @@ class ParallelBatch(Batch):
     def market(self, world: int) -> Market[Any]:
         """From a worker, it is a copy."""
         place = next(place for place, rows in enumerate(self._rows) if world < rows.stop)
-        market: Market[Any]
-        (market,) = self._ask(PlayedBatch.market, {place: [world - self._rows[place].start]})
-        return market
+        return self._ask(PlayedBatch.market, {place: [world - self._rows[place].start]})[0]
 
     def states(self) -> Floats:
         return np.concatenate(self._ask(PlayedBatch.states, dict.fromkeys(range(len(self._parts)), ())))
@@ -80,7 +80,7 @@ class ParallelBatch(Batch):
             if chosen[rows].any()
         }
 
-    def _ask(self, function: Callable[..., Any], arguments: dict[int, Sequence[Any]]) -> list[Any]:
+    def _ask(self, function: Callable[..., T], arguments: dict[int, Sequence[Any]]) -> list[T]:
         parts = [(self._parts[place], own) for place, own in arguments.items()]
         for part, own in parts:
             if isinstance(part, Remote):
