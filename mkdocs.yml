@@ -45,6 +45,7 @@ nav:
   - LLM agents:
       - Models: llm.md
       - MCP and people: mcp.md
+      - A seat in a shell: seat.md
   - Evaluation:
       - Suites and the expert: suites.md
       - Runs: runs.md

@@ -6,22 +6,9 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-from market_agents.typed_calls import find_tool, parse_call
+from market_agents.typed_calls import argument_lines, find_tool, parse_call
 from market_agents.wakes import Wakes
-from market_core import (
-    Argument,
-    Call,
-    Fields,
-    Items,
-    Json,
-    Player,
-    Refusal,
-    Result,
-    Seat,
-    Tool,
-    Turn,
-    UserError,
-)
+from market_core import Call, Json, Player, Refusal, Result, Seat, Tool, Turn, UserError
 from market_core.calls import clean_text
 from market_core.rendering import printable
 
@@ -139,19 +126,4 @@ def _value_text(value: Any) -> str:
 
 
 def _tool_text(tool: Tool) -> str:
-    lines = [line for argument in tool.fields.arguments for line in _argument_lines(argument, "  ")]
-    return "\n".join([f"{tool!r}: {tool.help}", *lines])
-
-
-def _argument_lines(argument: Argument, indent: str) -> list[str]:
-    schema = argument.type_schema()
-    if "enum" in schema:
-        kind = " | ".join(schema["enum"])
-    elif "maximum" in schema:
-        kind = f"{schema['minimum']:g} to {schema['maximum']:g}"
-    else:
-        kind = "a JSON list" if isinstance(argument, Items) else schema["type"]
-    inner = argument.element if isinstance(argument, Items) else argument
-    parts = inner.arguments if isinstance(inner, Fields) else ()
-    nested = [line for part in parts for line in _argument_lines(part, indent + "  ")]
-    return [f"{indent}{argument.name} ({kind}): {argument.help}", *nested]
+    return "\n".join([f"{tool!r}: {tool.help}", *argument_lines(tool)])

@@ -15,7 +15,7 @@ from marketzoo.markets import command_modules
 
 COMMANDS = {
     name: f"marketzoo.cli.{name}"
-    for name in ("demo", "run", "eval", "replay", "fork", "report", "judge", "train", "bench", "mcp")
+    for name in ("demo", "run", "eval", "replay", "fork", "report", "judge", "train", "bench", "mcp", "seat")
 } | command_modules()
 
 
@@ -37,7 +37,8 @@ def build_app(commands: Iterable[str] = COMMANDS) -> typer.Typer:
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback()(_options)
     for name in commands:
-        app.command(name)(getattr(importlib.import_module(COMMANDS[name]), name))
+        module = importlib.import_module(COMMANDS[name])
+        app.command(name, context_settings=getattr(module, "CONTEXT", None))(getattr(module, name))
     return app
 
 

@@ -3,25 +3,21 @@ from typing import Annotated
 
 import typer
 
-from market_core import UserError, find_market
 from market_core.errors import import_extra
 from marketzoo.cli import running
 from marketzoo.cli.default_folders import RUNS
-from marketzoo.cli.options import Assignments, MarketName, parse_assignments
+from marketzoo.cli.options import Assignments, MarketName, OfferedSeat, Seed, parse_assignments
 from marketzoo.cli.terminal import say
-from marketzoo.mcp_seat.episode import PLAYER, VisitedEpisode
-from marketzoo.runner import Budget, line_up
+from marketzoo.mcp_seat.episode import VisitedEpisode, offer_seat
+from marketzoo.runner import Budget
 from marketzoo.runner.folders import check_run, folder_of
-from marketzoo.workers import Job
 
 
 def mcp(
     market: MarketName,
-    seat: Annotated[
-        str | None, typer.Option(help="The seat to offer.", show_default="the market's usual one")
-    ] = None,
+    seat: OfferedSeat = None,
     others: running.Others = None,
-    seed: Annotated[int, typer.Option(help="The episode's seed.")] = 0,
+    seed: Seed = 0,
     assignments: Assignments = None,
     option: running.PlayerOptions = None,
     out: Annotated[
@@ -36,15 +32,12 @@ def mcp(
     from marketzoo.mcp_seat.server import serve
 
     settings, options = parse_assignments(assignments), parse_assignments(option)
-    seats = {seat or find_market(market).seat: PLAYER}
-    manifest = line_up(market, seats, others, settings, options, seed, label)
+    manifest = offer_seat("mcp", market, seat, others, settings, options, seed, label)
     run = out or RUNS / f"{manifest.market_name}-mcp"
-    job, budget = Job(folder_of(run, seed), manifest), Budget(max_cost)
-    if job.needs_terminal:
-        raise UserError("MCP takes standard input, so no seat can be human.")
+    folder, budget = folder_of(run, seed), Budget(max_cost)
     check_run(run, manifest)
-    budget.open([(job.folder, manifest)])
-    episode = VisitedEpisode(job.folder, manifest, budget)
-    say(f"Offering {episode.agent} over MCP. The record is in {job.folder.resolve()}.", stderr=True)
+    budget.open([(folder, manifest)])
+    episode = VisitedEpisode(folder, manifest, budget)
+    say(f"Offering {episode.agent} over MCP. The record is in {folder.resolve()}.", stderr=True)
     with running.resumable_interrupt():
         serve(episode)

@@ -19,6 +19,10 @@ MarketName = Annotated[
 Assignments = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A setting of the market. Repeatable.")
 ]
+OfferedSeat = Annotated[
+    str | None, typer.Option(help="The seat to offer.", show_default="the market's usual one")
+]
+Seed = Annotated[int, typer.Option(help="The episode's seed.")]
 Seeds = Annotated[str, typer.Option(help="Seeds, such as 0, 0-9 or 1,4,10-12.")]
 
 

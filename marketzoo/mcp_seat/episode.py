@@ -1,16 +1,38 @@
 """A recorded episode that runs on a thread of its own, and waits for one seat's calls from outside."""
 
 import threading
+from collections.abc import Mapping
 from pathlib import Path
 from queue import SimpleQueue
+from typing import Any
 
 from market_agents.wakes import Wakes
-from market_core import Call, Json, Player, Seat, Turn, UserError
+from market_core import Call, Json, Player, Seat, Turn, UserError, find_market
 from marketzoo.records import Manifest
-from marketzoo.runner import Budget, record_episode
+from marketzoo.runner import Budget, line_up, record_episode
+from marketzoo.runner.episode_loop import rules_of
 
-PLAYER = "mcp"
 CLOSING_SECONDS = 5
+
+
+def offer_seat(
+    player: str,
+    market: str,
+    seat: str | None,
+    others: str | None,
+    settings: Mapping[str, Any],
+    options: Mapping[str, Any],
+    seed: int,
+    label: str | None,
+) -> Manifest:
+    """A line-up whose one tested seat is played from outside, under the name `player`."""
+    seats = {seat or find_market(market).seat: player}
+    manifest = line_up(market, seats, others, settings, options, seed, label)
+    if len(manifest.tested) != 1:
+        raise UserError(f"One seat can be offered, not {len(manifest.tested)}.")
+    if manifest.needs_terminal:
+        raise UserError("This episode has no terminal, so no seat can be human.")
+    return manifest
 
 
 class ClientLeft(UserError):
@@ -27,6 +49,7 @@ class Visitor(Player):
         self.reports: SimpleQueue[Json | Exception] = SimpleQueue()
         self.calls: SimpleQueue[Call | None] = SimpleQueue()
         self.text = ""
+        self.last_call: Json | None = None
 
     def reset(self, seat: Seat, seed: int) -> None:
         super().reset(seat, seed)
@@ -35,7 +58,7 @@ class Visitor(Player):
 
     def act(self, turn: Turn) -> Call:
         is_new = self._wakes.begins(turn)
-        answer = self.seat.recorder.once("answer", lambda: self._ask(turn, is_new))
+        answer = self.last_call = self.seat.recorder.once("answer", lambda: self._ask(turn, is_new))
         return self._wakes.made(Call(answer["tool"], answer["arguments"]))
 
     def _ask(self, turn: Turn, is_new: bool) -> Json:
@@ -43,7 +66,7 @@ class Visitor(Player):
         news = {"observation": turn.text} if is_new else {}
         self.reports.put({"result": turn.result, "day": turn.day, "done": False, **news})
         if (call := self.calls.get()) is None:
-            raise ClientLeft("The MCP client left. The same command carries on from here.")
+            raise ClientLeft("The seat's player left. The same command carries on from here.")
         return {"tool": call.tool, "arguments": call.arguments}
 
     def inference_cost(self) -> None:
@@ -54,10 +77,10 @@ class VisitedEpisode:
     """Its methods wait until the seat is next awake, and are for one caller at a time."""
 
     def __init__(self, folder: Path, manifest: Manifest, budget: Budget) -> None:
-        agents = [agent for agent, player in manifest.players.items() if player == PLAYER]
-        if len(agents) != 1:
-            raise UserError(f"One seat can be offered over MCP, not {len(agents)}.")
-        self.folder, self.manifest, self.agent = folder, manifest, agents[0]
+        self.folder, self.manifest, self.agent = folder, manifest, manifest.tested[0]
+        market = rules_of(manifest).rebuild(manifest.config)
+        market.reset(manifest.seed)
+        self.seat = market.seat(self.agent)
         self._budget = budget
         self._visitor = Visitor()
         self._latest: Json | None = None
@@ -73,8 +96,10 @@ class VisitedEpisode:
 
     def look(self) -> Json:
         """Where things stand. It uses no turn."""
-        report = self._report()
-        return report if report["done"] else {**report, "observation": self._visitor.text}
+        report, visitor = self._report(), self._visitor
+        if report["done"]:
+            return report
+        return {**report, "last_call": visitor.last_call, "observation": visitor.text}
 
     def play(self, call: Call) -> Json:
         report = self._report()

@@ -16,7 +16,6 @@ from mcp.server.stdio import stdio_server
 from market_core import Call, Json, Tool, UserError
 from market_core.calls import clean_text
 from marketzoo.mcp_seat.episode import VisitedEpisode
-from marketzoo.runner.episode_loop import rules_of
 
 LOOK = Tool("marketzoo_look", "Start here: get your briefing and the current observation. It uses no turn.")
 HOW_TO_PLAY = (
@@ -26,10 +25,7 @@ HOW_TO_PLAY = (
 
 
 def build_server(episode: VisitedEpisode) -> Server[Any]:
-    manifest = episode.manifest
-    market = rules_of(manifest).rebuild(manifest.config)
-    market.reset(manifest.seed)
-    seat = market.seat(episode.agent)
+    seat = episode.seat
     schemas = {tool.name: tool.schema()["properties"] for tool in seat.tools}
     one_at_a_time = anyio.Lock()
 
@@ -48,7 +44,7 @@ def build_server(episode: VisitedEpisode) -> Server[Any]:
 
     return Server(
         f"marketzoo-{seat.market}",
-        version=manifest.release,
+        version=episode.manifest.release,
         instructions=f"{HOW_TO_PLAY}\n\n{seat.briefing}",  # some clients keep only the first 2,048 characters
         on_list_tools=list_tools,
         on_call_tool=call_tool,

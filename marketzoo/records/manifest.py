@@ -113,6 +113,13 @@ class Manifest(_Stored):
     def players(self) -> dict[str, str]:
         return {agent: seating.player for agent, seating in self.seats.items()}
 
+    @property
+    def needs_terminal(self) -> bool:
+        seatings = self.seats.values()
+        return any(
+            "human" in each.player.split(":") or each.options.get("approver") == "ask" for each in seatings
+        )
+
     def with_seed(self, seed: int) -> Self:
         return self.model_copy(update={"seed": seed})
 

@@ -44,13 +44,6 @@ class Job:
         """The folder that it shares with the same line-up's other seeds."""
         return self.folder.parent
 
-    @property
-    def needs_terminal(self) -> bool:
-        seatings = self.manifest.seats.values()
-        return any(
-            "human" in each.player.split(":") or each.options.get("approver") == "ask" for each in seatings
-        )
-
 
 @dataclass
 class Tally:
@@ -126,7 +119,7 @@ class _Batch:
                 inherit(job.parent, job.folder, job.manifest)
             with writing(job.folder, job.manifest):
                 pass  # refuses a run that is under way, and lets one that never starts show as unfinished
-        is_here = executor == "serial" or any(job.needs_terminal for job in jobs)
+        is_here = executor == "serial" or any(job.manifest.needs_terminal for job in jobs)
         if executor == "ray" and not is_here:
             with connected(address, workers, (job.manifest for job in jobs)) as count:
                 self._play_in(RayWorker, min(count, len(jobs)))

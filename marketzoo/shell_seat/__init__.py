@@ -1,0 +1,1 @@
+"""One seat of a recorded episode, played by shell commands."""

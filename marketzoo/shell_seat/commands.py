@@ -1,0 +1,108 @@
+"""What the words after `marketzoo seat` mean, and what they print."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal, Self
+
+from market_agents.typed_calls import argument_lines, find_tool, parse_flags
+from market_core import Json, Refusal, Tool, UserError
+from market_core.config import Settings
+from market_files import replacing
+from marketzoo.mcp_seat.episode import VisitedEpisode
+from marketzoo.records import Manifest
+from marketzoo.runner import Budget
+from marketzoo.runner.stops import halt_of
+from marketzoo.shell_seat.client import LIMITS, Answer, Status
+
+
+class Limits(Settings):
+    """What `start` was told that the manifest does not hold."""
+
+    format: Literal[1] = 1
+    max_cost: float | None = None
+
+    def write(self, folder: Path) -> None:
+        with replacing(folder / LIMITS) as file:
+            file.write(self.model_dump_json().encode())
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        try:
+            return cls.model_validate_json((folder / LIMITS).read_bytes())
+        except ValueError:
+            raise UserError(
+                f"{folder / LIMITS} is damaged, or of a later release. Repeat `marketzoo seat start`."
+            ) from None
+
+
+class Commands:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._episode: VisitedEpisode | None = None
+        self.is_finished = False
+        """Whether the host has no more to do. A later command would start another."""
+
+    def answer(self, words: Sequence[str], as_json: bool) -> Answer:
+        try:
+            return self._follow(self._episode or self._resume(), words, as_json)
+        except Refusal as refusal:
+            return Answer(str(refusal), Status.MISTYPED)
+        except Exception as error:
+            self.is_finished = True
+            message = halt_of(error, self._episode.manifest).message if self._episode else str(error)
+            return Answer(message, Status.FAILED)
+
+    def close(self) -> None:
+        if self._episode:
+            self._episode.close()
+
+    def _resume(self) -> VisitedEpisode:
+        manifest, budget = Manifest.read(self._folder), Budget(Limits.read(self._folder).max_cost)
+        budget.open([(self._folder, manifest)])
+        self._episode = VisitedEpisode(self._folder, manifest, budget)
+        self._episode.start()
+        return self._episode
+
+    def _follow(self, episode: VisitedEpisode, words: Sequence[str], as_json: bool) -> Answer:
+        seat, report = episode.seat, episode.look()
+        self.is_finished = report["done"]
+        match words:
+            case ["stop"]:
+                self.is_finished = True
+                return Answer("")
+            case ["look"]:
+                return Answer(_shown(report, as_json))
+            case ["briefing"]:
+                return Answer(json.dumps({"briefing": seat.briefing}) if as_json else seat.briefing)
+            case ["--help"]:
+                return Answer("\n".join([f"The tools of {seat.agent}:", *map(_help, seat.tools)]))
+            case [name, *rest] if "--help" in rest:
+                return Answer(_help(find_tool(name, seat.tools)))
+        was_over, report = report["done"], episode.play(parse_flags(words, seat.tools))
+        self.is_finished = report["done"]
+        status = Status.OVER if was_over else Status.DONE if report["result"]["ok"] else Status.REFUSED
+        return Answer(_shown(report, as_json), status)
+
+
+def _help(tool: Tool) -> str:
+    return "\n".join([f"{tool.name}: {tool.help}", *argument_lines(tool, "--")])
+
+
+def _shown(report: Json, as_json: bool) -> str:
+    if as_json:
+        return json.dumps(report)
+    parts = []
+    if call := report.get("last_call"):
+        parts.append(f"Your last call: {call['tool']} {_compact(call['arguments'])}")
+    if report["result"]:
+        parts.append(_compact(report["result"]))
+    if "observation" in report:
+        parts.append(report["observation"])
+    if report["done"]:
+        parts.append(f"The episode is over. Your scores: {_compact(report['scores'])}")
+    return "\n".join(parts)
+
+
+def _compact(value: Json) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
