@@ -10,10 +10,11 @@ from bazaar_env.rules.catalogue_file import (
     MOST_CATEGORIES,
     MOST_PRODUCTS,
     read_catalogue,
+    same_listings,
     warn_of_prices,
 )
 from bazaar_env.rules.goods import BANDS, HIGHEST_PRICE, LONGEST_TITLE, Product
-from market_core import Config
+from market_core import Config, Json
 from market_core.seeds import LARGEST_SEED
 
 DAYS_A_WEEK = 7
@@ -134,6 +135,13 @@ class BazaarConfig(Config):
     @property
     def ticks(self) -> int:
         return self.days * self.ticks_per_day
+
+    @classmethod
+    def resumed(cls, recorded: Json, asked: Json) -> Json:
+        """A run from before the corrections keeps its catalogue, though its file is now read otherwise."""
+        old, new = recorded.get("catalogue"), asked.get("catalogue")
+        is_kept = old and new and not cls.earlier_rules.keys() & recorded.keys() and same_listings(old, new)
+        return super().resumed(recorded, asked) | ({"catalogue": old} if is_kept else {})
 
     @model_validator(mode="before")
     @classmethod

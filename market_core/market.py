@@ -52,6 +52,8 @@ class Market(ABC, Generic[ConfigT]):
     idle: ClassVar[Call]
     """The call that does nothing and ends the period."""
     one_reply_per_period: ClassVar[bool] = False
+    limited_lookups: ClassVar[tuple[str, ...]] = ()
+    """Tools that change nothing, and that one installation's limits may refuse and another's allow."""
 
     agents: tuple[str, ...]
     tools: tuple[Tool, ...]

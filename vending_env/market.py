@@ -31,6 +31,7 @@ OPERATOR = "operator"
 class VendingMarket(Market[VendingConfig]):
     name = "vending"
     idle = END_DAY
+    limited_lookups = ("query_sql",)
     agents = (OPERATOR,)
     tools = TOOLS
 

@@ -61,7 +61,7 @@ class EpisodeLoop:
     ) -> None:
         self.market: Market[Any] = rules_of(manifest).rebuild(manifest.config)
         self._manifest, self._journal, self._at_once = manifest, journal, at_once
-        self._cursor = JournalCursor(manifest, journal, budget or Budget())
+        self._cursor = JournalCursor(manifest, journal, budget or Budget(), self.market.limited_lookups)
         self._players = players
         self._standing = dict(players)
         self._parted: dict[str, int] = {}

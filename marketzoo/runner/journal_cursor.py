@@ -2,7 +2,7 @@
 
 import threading
 from collections import defaultdict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib.metadata import version
 
 from market_core import Json, Recorder
@@ -15,7 +15,10 @@ from marketzoo.runner.stops import Diverged
 
 
 class JournalCursor:
-    def __init__(self, manifest: Manifest, journal: Journal, budget: Budget) -> None:
+    def __init__(
+        self, manifest: Manifest, journal: Journal, budget: Budget, unchecked: Sequence[str]
+    ) -> None:
+        """Whether a call to an `unchecked` tool is refused need not be as the journal has it."""
         self.spending = Spending()
         self.when = {"round": 0, "day": 0}
         self.ahead: Json | None = None
@@ -23,7 +26,7 @@ class JournalCursor:
         self.changed: list[str] = []
         """The seats that, by the journal, got a new player just before `ahead`."""
         self._seats = manifest.seats
-        self._journal, self._budget = journal, budget
+        self._journal, self._budget, self._unchecked = journal, budget, unchecked
         self._past = journal.past(manifest.seats)
         self._unread: defaultdict[str, deque[Json]] = defaultdict(deque)
         self._turn = threading.Lock()
@@ -47,7 +50,7 @@ class JournalCursor:
         """Write down a round, a day or the end, or check it against the one that is written."""
         if self.ahead is None:
             self._journal.append(encode(entry), durable=entry["type"] == "end")
-        elif difference := _difference(self.ahead, as_stored(entry)):
+        elif difference := _difference(self.ahead, as_stored(entry), self._unchecked):
             raise self.diverged(difference)
         else:
             self._read_on()
@@ -98,7 +101,7 @@ class SeatRecorder(Recorder):
         return self._cursor.once(self._agent, kind, produce)
 
 
-def _difference(recorded: Json, actual: Json) -> str | None:
+def _difference(recorded: Json, actual: Json, unchecked: Sequence[str]) -> str | None:
     """The first difference that matters. Wording never does, nor a score that a later release added."""
     if any(recorded[name] != actual[name] for name in ("type", "round", "day")):
         return (
@@ -106,7 +109,7 @@ def _difference(recorded: Json, actual: Json) -> str | None:
             f"round {recorded['round']}, where a {actual['type']} entry is due"
         )
     if actual["type"] == "round":
-        return _difference_in_calls(recorded["calls"], actual["calls"])
+        return _difference_in_calls(recorded["calls"], actual["calls"], unchecked)
     for agent, scores in recorded["scores"].items():
         for name, value in scores.items():
             if (now := actual["scores"].get(agent, {}).get(name, "unchanged")) != value:
@@ -116,11 +119,11 @@ def _difference(recorded: Json, actual: Json) -> str | None:
     return None
 
 
-def _difference_in_calls(recorded: list[Json], actual: list[Json]) -> str | None:
+def _difference_in_calls(recorded: list[Json], actual: list[Json], unchecked: Sequence[str]) -> str | None:
     if [made["agent"] for made in recorded] != [made["agent"] for made in actual]:
         return "other agents act than in the journal"
     for then, now in zip(recorded, actual, strict=True):
-        if then["result"]["ok"] != now["result"]["ok"]:
+        if then["result"]["ok"] != now["result"]["ok"] and now["tool"] not in unchecked:
             verdict = "is accepted" if now["result"]["ok"] else "is refused"
             return f"{now['agent']}'s {_spelt(now)} {verdict}, unlike in the journal"
     return None

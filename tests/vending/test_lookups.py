@@ -3,9 +3,13 @@
 import json
 import subprocess
 import sys
+from contextlib import nullcontext
 
 import pytest
 
+from market_core import Call, UserError
+from marketzoo import replay_episode, run_episode
+from tests.runs.test_coffee_diagnostics import Script
 from tests.vending.shops import BUN, TEA, Operator, kiosk, stocked
 from vending_env.observe.sql import TABLES
 
@@ -228,6 +232,16 @@ def test_a_sort_is_held_to_its_memory(operator, clause):
 
     assert sort(3_000)["truncated"]  # 6 MB
     assert "64 MB" in sort(40_000)["error"]  # 76 MB, which SQLite would gladly put in temporary files
+
+
+@pytest.mark.parametrize(("tool", "is_checked"), [("query_sql", False), ("place_order", True)])
+def test_a_query_that_other_limits_allowed_does_not_end_a_replay(tmp_path, tool, is_checked):
+    seats = {"operator": Script({0: [Call(tool, {"sql": "no query"})]})}
+    run_episode("vending", tmp_path, seats=seats, settings={"machines": 1, "products": 5, "days": 1})
+    journal = tmp_path / "journal.jsonl"
+    journal.write_text(journal.read_text().replace('"ok":false', '"ok":true'))
+    with pytest.raises(UserError, match="is refused") if is_checked else nullcontext():
+        assert replay_episode(tmp_path).finished
 
 
 def test_a_mistake_in_a_long_query_is_explained(operator):
