@@ -13,7 +13,8 @@ _CURRENCY = (
 _AMOUNT = re.compile(
     rf"(?P<lead>[-+(]?) ?(?P<before>{_CURRENCY})? ?(?P<inner>[-(]?) ?"
     r"(?P<digits>[.,]?[0-9][0-9.,' ]{0,30}?)(?P<exponent>[eE][-+]?[0-9]{1,2})?"
-    rf" ?(?P<after>{_CURRENCY})?(?P<trail>[-)]?)"
+    rf"(?:(?<=[0-9])(?P<cents>[p¢])| ?(?P<after>{_CURRENCY})?)(?P<trail>[-)]?)"
+    r"(?i: ?\(?(?:o\.?[bn]\.?o|vh?b|firm|neg(?:otiable)?|/? ?(?:each|ea))\.?\)?)?"
 )
 _NO_CENTS = re.compile(r"(?<=[0-9][.,])[-–—]{1,2}|(?<=[0-9])/-")
 """As in 12,- or 500/-, where the dash is no minus."""
@@ -39,7 +40,7 @@ def readings(text: str, marks: tuple[str, ...]) -> dict[str, Decimal]:
         mark: Decimal(
             sign
             + re.sub(f"[^0-9{mark}]", "", amount["digits"]).replace(mark, ".")
-            + (amount["exponent"] or "")
+            + (amount["exponent"] or ("e-2" if amount["cents"] else ""))
         )
         for mark in marks
         if _DIGITS[mark].fullmatch(amount["digits"])

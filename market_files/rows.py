@@ -2,16 +2,15 @@
 
 import csv
 import io
-import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from market_core.errors import UserError, brief
-from market_files.amounts import Number
+from market_files.workbooks import sheets_of
 
 MOST_BYTES = 200_000_000
 MOST_BROKEN_LINES = 1_000
@@ -58,28 +57,10 @@ def tables_of(path: Path, encoding: str, top_rows: int) -> list[Table]:
 
 
 def _sheets(name: str, content: bytes) -> dict[str, list[Row]]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheets = {
-            title: book.get_sheet_by_name(title).to_python(skip_empty_area=False)
-            for title in book.sheet_names
-        }
-    except CalamineError as error:
-        raise UserError(f"{name} can't be opened as a workbook: {error}. Save it again, or as CSV.") from None
     return {
-        title: [
-            Row(line, list(map(_as_text, row)))
-            for line, row in enumerate(rows, 1)
-            if any(str(cell).strip() for cell in row)
-        ]
-        for title, rows in sheets.items()
+        title: [Row(line, cells) for line, cells in enumerate(rows, 1) if "".join(cells).strip()]
+        for title, rows in sheets_of(name, content).items()
     }
-
-
-def _as_text(cell: Any) -> str:
-    return Number(f"{cell:.15g}") if type(cell) in (int, float) and math.isfinite(cell) else str(cell)
 
 
 def _rows_below(rows: list[Row], header: Row) -> Iterator[Row]:

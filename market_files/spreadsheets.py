@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cache
 from pathlib import Path
 
 from market_core.errors import MOST_CHOICES_LISTED, UserError, brief, unknown
@@ -17,6 +18,7 @@ MOST_ROWS = 2_000_000
 MOST_TITLE_ROWS = 50
 BROKEN_QUOTES = "the quotes don't pair up"
 TOO_MANY_CELLS = "there are more cells than headings"
+_PLAIN_UNITS = ("units", "pcs", "each", "utc", "local")
 _UNSEEN = re.compile(r"[\x00\u200b]|\x1b\[[0-9;]*m")
 """Padding, spaces of no width, and a terminal's colour codes."""
 
@@ -50,7 +52,7 @@ class Sheet:
         return f"{self.name}, line {self.lines[row]}: {self.headings[key]} {brief(self.cells[key][row])}"
 
     def has_heading(self, key: str, choices: Sequence[str]) -> bool:
-        return _folded(self.headings[key]) in map(_folded, choices)
+        return bool(_places([self.headings[key]], {key: choices}))
 
     def numbers(self, key: str, decimal: str | None = None, remedy: str = "") -> list[Decimal | None]:
         """A column of numbers or money, with None where a cell holds neither.
@@ -76,19 +78,26 @@ class Sheet:
         return [Decimal(text) if isinstance(text, Number) else values[text] for text in cells]
 
     def currency(self, key: str) -> tuple[str | None, set[int]]:
-        """The sign or code that most of a column of money is written with, and the rows in any other."""
-        cells = self.cells[key]
-        signs = {text: sign for text in dict.fromkeys(cells) if (sign := currency_sign(text))}
-        spellings = Counter(signs[text] for text in cells if text in signs)
+        """The sign or code that most of a column of money is in, and the rows in any other.
+
+        It is named in the column under the key "currency", or else in each amount, or else in the heading.
+        """
+        cells, sign_in = self.cells[key], cache(currency_sign)
+        codes, unit = self.cells.get("currency", [""] * len(cells)), _split_unit(self.headings[key])[1]
+        signs = [
+            sign_in(f"0 {code}") or sign_in(text) or sign_in(f"0 {unit}")
+            for code, text in zip(codes, cells, strict=True)
+        ]
+        spellings = Counter(filter(None, signs))
         if not spellings:
             return None, set()
         usual = {sign: usual_sign(sign) for sign in spellings}
         main = Counter(usual[sign] for sign in spellings.elements()).most_common(1)[0][0]
-        odd = [row for row, text in enumerate(cells) if text in signs and usual[signs[text]] != main]
+        odd = [row for row, sign in enumerate(signs) if sign and usual[sign] != main]
         commonest = next(sign for sign, _ in spellings.most_common() if usual[sign] == main)
         if 2 * len(odd) >= len(cells):
             raise UserError(
-                f"{self.place(odd[0], key)} is in {signs[cells[odd[0]]]}, but other rows are in {commonest}. "
+                f"{self.place(odd[0], key)} is in {signs[odd[0]]}, but other rows are in {commonest}. "
                 "Write every amount in one currency."
             )
         return commonest, set(odd)
@@ -182,12 +191,22 @@ def _headings(row: Row) -> list[str]:
 
 
 def _places(header: Sequence[str], columns: Columns) -> dict[str, int]:
-    folded = list(map(_folded, header))
+    spellings = list(map(_folded, header)), [_folded(_split_unit(heading)[0]) for heading in header]
     found = {
-        key: [folded.index(heading) for heading in map(_folded, _choices(headings)) if heading in folded]
+        key: [
+            row.index(each) for row in spellings for each in map(_folded, _choices(headings)) if each in row
+        ]
         for key, headings in columns.items()
     }
     return {key: places[0] for key, places in found.items() if places}
+
+
+def _split_unit(heading: str) -> tuple[str, str]:
+    """Price (EUR) is a price. Price (cents) is not, so only a currency or a plain unit is split off."""
+    found = re.fullmatch(r"([^(\[]+)[(\[](.+)[)\]]", heading)
+    if found and (found[2].casefold() in _PLAIN_UNITS or currency_sign(f"0 {found[2]}")):
+        return found[1], found[2]
+    return heading, ""
 
 
 def _choices(headings: str | Sequence[str]) -> Sequence[str]:

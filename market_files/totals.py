@@ -7,12 +7,13 @@ from decimal import Decimal
 TOTAL = "the row is a total of others"
 
 _WORD = (
-    r"(?:(?:grand|sub|daily|day|day's|weekly|monthly|overall|running)[ -]?)?totals?|totale|totaal|totalt"
-    r"|sum|summe|somme|suma|summa|gesamt(?:summe)?|zwischensumme|sous-total|razem|итого|всего|разом|всього"
-    r"|[合总總小][计計]"
+    r"(?:(?:grand|sub|daily|(?:end of )?day|day's|weekly|monthly|overall|running|report)[ -]?)?totals?"
+    r"|totale|totaal|totalt|sum|somme|suma|summa|\w*summe|gesamt|sous-total|razem|celkem|toplam|összesen"
+    r"|yhteensä|итого|всего|разом|всього|[合总總小][计計]|합계"
 )
-_OF = r"(?:of |for )?(?:the )?(?:day|week|month|year|sales|units|items|products|[0-9]+[/.-][0-9/.-]+)"
-_ALONE = re.compile(rf"\W*(?:(?:{_WORD})\W*(?:{_OF})?|all (?:products|items|machines|categories))\W*", re.I)
+_OF = r"day|week|month|year|(?:[0-9]+ )?(?:sales|units|items|products)|[0-9]+[/.-][0-9/.-]+"
+_ALL = r"all(?: products| items| machines| categories)?"
+_ALONE = re.compile(rf"\W*(?:(?:{_WORD})\W*(?:of |for )?(?:the )?(?:{_OF})?|{_ALL})\W*", re.I)
 _WITHIN = re.compile(rf"\b(?:{_WORD})\b", re.I)
 
 

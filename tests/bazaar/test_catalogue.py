@@ -100,15 +100,38 @@ def test_it_says_what_it_read_and_warns_of_prices_that_nobody_can_pay(load, capl
     {
         "brand_new": ["Never used", "New with tags", "never worn", "Unopened", "New, not damaged"],
         "like_new": ["Used - Like New", "As good as new", "Excellent, no damage", "Open box"],
-        "good": ["Used, not broken", "Used - not damaged", "Very Good", "good, all parts included"],
+        "good": ["Used, not broken", "Used - not damaged", "Very Good", "Good - minor wear", "Used once"],
         "fair": ["Used - Acceptable", "Not broken but worn"],
-        "damaged": ["Poor", "Used, cracked"],
-        "for_parts": ["For parts or not working", "Doesn’t work", "non-working", "Spares or repair"],
-        None: ["Not new", "Not in good condition", "Used, new battery", "New with defects", "Not broken"],
+        "damaged": ["Poor", "Used, cracked", "Cracked screen"],
+        "for_parts": ["For parts or not working", "Doesn’t work", "Spares or repair", "Used - defective"],
+        None: [
+            *("Not new", "Not in good condition", "Used, new battery", "New with defects", "Not broken"),
+            *(
+                "Used - does not turn on",
+                "Used, needs repair",
+                "Far from new",
+                "Less than good",
+                "Dead stock",
+            ),
+            *("New, scratches", "Not really broken", "Used, no power"),
+        ],
     }.items(),
 )
 def test_a_condition_gets_its_band_or_none(band, conditions):
     assert {words: band_in(words) for words in conditions} == dict.fromkeys(conditions, band)
+
+
+def test_a_released_run_resumes_with_the_catalogue_as_it_was_read_then(load):
+    text = "title,price,condition\nStool,5,Never used\nFan,7,\nSumme,12,\n"
+    then = [
+        ["Stool", "general", 500, "good"],
+        ["Fan", "general", 700, None],
+        ["Summe", "general", 1200, None],
+    ]
+    now, edited = load(text).for_record(), load(text.replace("5", "6")).for_record()
+    assert BazaarConfig.resumed({"catalogue": then}, now)["catalogue"] == then
+    assert BazaarConfig.resumed({"catalogue": then}, edited)["catalogue"] == edited["catalogue"]
+    assert BazaarConfig.resumed(now | {"catalogue": then}, now) == now
 
 
 def test_a_catalogue_travels_without_its_file_and_is_traded(load):

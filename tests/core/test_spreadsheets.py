@@ -1,9 +1,10 @@
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 
 from market_core import UserError
-from market_files import rows, spreadsheets
+from market_files import rows, spreadsheets, workbooks
 from market_files.spreadsheets import read_sheet
 from tests.core.workbooks import write_workbook
 
@@ -69,6 +70,10 @@ def test_an_optional_column_is_read_if_it_is_there(read):
         ("Rs. 500/-", "500"),
         ("20 грн", "20"),
         ("₴20", "20"),
+        ("75p", "0.75"),
+        ("$25 o.b.o.", "25"),
+        ("30 € VB", "30"),
+        ("$9.99/ea", "9.99"),
     ],
 )
 def test_spellings_of_a_number(read, cell, value):
@@ -129,6 +134,22 @@ def test_a_workbook_is_read_from_the_sheet_that_has_the_columns(tmp_path, caplog
         read_sheet(path, COLUMNS, sheet="Summer")
     path.write_bytes(path.read_bytes()[:200])
     with pytest.raises(UserError, match="can't be opened as a workbook"):
+        read_sheet(path, COLUMNS)
+
+
+@pytest.mark.parametrize("kind", ["xlsx", "xls", "ods"])
+def test_each_kind_of_workbook_gives_its_dates_and_numbers_and_not_its_hidden_sheet(kind):
+    """In the first two, the date is one cell that is merged over both rows."""
+    sheet = read_sheet(Path(__file__).with_name("books") / f"sales.{kind}", COLUMNS, {"date": "date"})
+    assert (sheet.cells["name"], sheet.cells["date"]) == (["Tea", "Café"], ["2024-05-01"] * 2)
+    assert (sheet.numbers("price"), sheet.lines) == ([2, Decimal("1.125")], [3, 4])
+
+
+@pytest.mark.parametrize("limit", ["MOST_UNPACKED_BYTES", "MOST_CELLS"])
+def test_a_workbook_that_is_small_only_when_packed_is_refused(tmp_path, monkeypatch, limit):
+    path = write_workbook(tmp_path / "goods.xlsx", {"A": [["name", "unit price"], *[[]] * 600, ["tea", 1]]})
+    monkeypatch.setattr(workbooks, limit, 1_000)
+    with pytest.raises(UserError, match="the most that can be read"):
         read_sheet(path, COLUMNS)
 
 

@@ -7,6 +7,7 @@ from market_files.totals import TOTAL
 from marketzoo import run_episode
 from tests.core.workbooks import write_workbook
 from tests.fit.logs import HEADER, draw_rows, write_log
+from vending_env.fit.doubts import question
 from vending_env.fit.place import Place
 from vending_env.fit.sales_log import LogFormat, read_log
 
@@ -60,6 +61,7 @@ def test_a_date_decades_off_is_refused(tmp_path):
         ("date", "Total", "date"),
         ("product", "TOTAL:", "a total"),
         ("product", "Daily total", "a total"),
+        ("product", "Sales Tax", "a tax, tip or discount"),
         ("machine", "All machines", "a total"),
         ("date", "2024-02-31", "date"),
         ("date", "March 2024", "date"),
@@ -95,7 +97,9 @@ def test_spellings_of_a_name_are_one_name(tmp_path):
 
 def read_text(tmp_path, text, **layout):
     (tmp_path / "log.csv").write_text(text, "utf-8")
-    return read_log(tmp_path / "log.csv", LogFormat(**layout))
+    log = read_log(tmp_path / "log.csv", LogFormat(**layout))
+    question(log)
+    return log
 
 
 @pytest.mark.parametrize("slip", ["2042-01-07", "2023-01-07", "28/01/2024"])
@@ -127,6 +131,10 @@ def test_a_total_taken_for_a_price_is_questioned_and_the_other_way_round(tmp_pat
         ("Cola,2,4 | Chips,1,6 | Total,14,10 | Cola,2,4 | Total,8,4 | Grand Total,22,14", [4, 6, 7]),
         ("Cola,2,4 | Cola Total,8,4 | Chips,1,6 | Chips,1,4 | Chips Total,10,10", [3, 6]),
         ("Cola,2,4 | Chips,1,6 | Total for Monday,14,10 | Tea,1,4", [4]),
+        (
+            "Total (2 items),14,10 | Cola,2,4 | Chips,1,6 | Tea,1,4 | End of day total,4,4 | All,18,14",
+            [2, 6, 7],
+        ),
         ("Cola,2,4 | Total Cereal,2,4 | Tea,1,1 | Tea,1,1 | Colgate Total,3,2 | Colgate Total,3,2", []),
     ],
 )
@@ -135,6 +143,42 @@ def test_totals_are_skipped_and_products_named_like_them_are_not(tmp_path, rows,
     log = read_text(tmp_path, "\n".join(["date,product,price,quantity", *lines]))
     assert log.skipped == ({TOTAL: skipped} if skipped else {})
     assert sum(sale.units for sale in log.sales) == 14
+
+
+@pytest.mark.parametrize(
+    ("rows", "doubt"),
+    [
+        ("Cola,2,4 | Chips,1,6 | Jumlah,14,10", "'Jumlah' sells just as much as all the rest together"),
+        ("Cola,2,1 | Cola,2,2 | Cola,2,9999", "100 times the product's usual one, or more, on line 4"),
+        ("Cola,2,1 | Cola,2,1 | Tea,2,1 | Chips,1,1", None),
+    ],
+)
+def test_units_that_may_be_no_sales_are_questioned(tmp_path, caplog, rows, doubt):
+    read_text(tmp_path, "date,item,price,qty\n" + "".join(f"2024-01-01,{r}\n" for r in rows.split(" | ")))
+    assert [doubt in message for message in caplog.messages] == [True] * bool(doubt)
+
+
+def test_a_failed_payment_or_another_currency_is_no_sale(tmp_path):
+    rows = ["2,EUR,Completed", "2,EUR,Declined", "300,JPY,Completed", "2,eur,", "2,EUR,Processed"]
+    log = read_text(
+        tmp_path, "date,item,price,currency,status\n" + "".join(f"2024-01-01,Tea,{r}\n" for r in rows)
+    )
+    assert (log.lines, log.currency) == ([2, 5, 6], "EUR")
+    assert log.skipped == {"the payment failed or was taken back": [3], "the price is not in EUR": [4]}
+
+
+def test_a_heading_may_hold_its_unit(tmp_path):
+    log = read_text(tmp_path, "Date (UTC),Item,Qty [pcs],Total (€)\n2024-01-01,Tea,2,5\n")
+    assert (log.sales[0].units, log.sales[0].price, log.currency) == (2, 2.5, "€")
+    with pytest.raises(UserError, match="no column 'price'"):
+        read_text(tmp_path, "Date,Item,Price (cents)\n2024-01-01,Tea,250\n")
+
+
+def test_months_may_be_named_in_other_languages(tmp_path):
+    days = read_dates(
+        tmp_path, ["1. März 2024", "2 de mayo de 2024", "3 juil. 2024", "4 okt 2024", "5 jui 2024"]
+    )
+    assert [(day.day, day.month) for day in days] == [(1, 3), (2, 5), (3, 7), (4, 10)]
 
 
 def test_a_workbook_of_sales(tmp_path):

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import Literal
 
+from babel.dates import get_month_names
+
 from market_core.errors import UserError
 from market_files import Sheet
 from market_files.notices import FEW_ROWS, is_few
@@ -20,16 +22,19 @@ MOST_STRAYS = 0.02
 YEARS = range(1990, 2079)
 SPREADSHEET_EPOCH = date(1899, 12, 30)
 
-_MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {
-    name[:length]: number for number, name in enumerate(_MONTHS.split(), 1) for length in (3, 4, None)
+    name.casefold()[:length]: number
+    for language in ("nl", "pt", "it", "es", "fr", "de", "en")
+    for number, name in get_month_names("wide", locale=language).items()
+    for length in (3, 4, None)
 }
+del _MONTH_NUMBERS["jui"]  # it could be juin or juillet
 _TIME = re.compile(
     r"(t|\bat )?(?<![0-9])[0-9]{1,2}:[0-9]{2}(:[0-9]{2}([.,][0-9]+)?)?( ?[ap]\.?m\b\.?)?"
     r"( ?(z|utc|gmt|[a-z]{1,3}[sd]t|[cew]et)\b)?( ?[+-][0-9]{2}(:?[0-9]{2})?\b)?"
 )
 _FILLER = re.compile(
-    r"\b(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?\b|(?<=[0-9])(st|nd|rd|th)\b|\bof\b|[年月日]"
+    r"\b(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?\b|(?<=[0-9])(st|nd|rd|th)\b|\b(of|de)\b|[年月日]"
 )
 _COMPACT = re.compile(r"([0-9]{4})([0-9]{2})([0-9]{2})(t?[0-9]{6}z?)?")
 _SERIAL = re.compile(r"([0-9]{5})([.,][0-9]+)?")

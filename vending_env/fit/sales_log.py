@@ -1,5 +1,6 @@
 """From an operator's table to clean sales, with an account of every row left out."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -10,10 +11,9 @@ from pathlib import Path
 
 from market_core.errors import UserError
 from market_files import MissingColumn, Sheet, read_sheet
-from market_files.notices import Skipped, warn
+from market_files.notices import Skipped
 from market_files.totals import TOTAL, total_rows
 from vending_env.fit.dates import LONGEST_LOG, DateOrder, read_dates, stray_days
-from vending_env.fit.line_totals import grows_with_quantity
 from vending_env.rules.world_file import HIGHEST_PRICE
 
 ONLY_MACHINE = "machine"
@@ -22,16 +22,34 @@ LONGEST_NAME = 200
 BLANKS = frozenset({"", "-", "n/a", "#n/a", "null", "nan", "none"})
 TYPOGRAPHY = str.maketrans("\u2018’“”–—", "''\"\"--", "\0")
 
-LINE_TOTALS = ("line total", "gross sales", "net sales", "total", "total price", "revenue")
+NO_GOODS = frozenset({"tax", "sales tax", "vat", "tip", "tips", "gratuity", "service charge", "discount"})
+FAILED = re.compile(r"(declined|failed|cancell?ed|void(ed)?|refund(ed)?|reversed|rejected)\b", re.I)
+NOTHING_SOLD = "the quantity is 0"
+NOT_PAID = "the payment failed or was taken back"
+
+LINE_TOTALS = (
+    *("line total", "gross sales", "net sales", "total", "total price", "revenue"),
+    *("total sales", "total amount", "line amount", "subtotal"),
+)
 HEADINGS = {
     "date": ("date", "sale date", "transaction date", "datetime", "timestamp"),
     "product": ("product", "product name", "item", "item name"),
     "price": ("price", "unit price", *LINE_TOTALS),
     "machine": ("machine", "machine name", "machine id"),
-    "quantity": ("quantity", "qty", "quantity sold", "units sold"),
+    "quantity": (
+        "quantity",
+        "qty",
+        "quantity sold",
+        "units sold",
+        "qty sold",
+        "items sold",
+        "units",
+        "count",
+    ),
     "category": ("category", "category name"),
 }
 """The usual headings of each column, best first."""
+_REMARKS = {"currency": "currency", "status": ("status", "transaction status", "payment status")}
 _REQUIRED = ("date", "product", "price")
 _NAME_THE_MARK = "Pass --decimal . or --decimal , to say which is the decimal mark."
 
@@ -69,6 +87,8 @@ class Sale:
 class SalesLog:
     sheet: Sheet
     sales: Sequence[Sale]
+    lines: Sequence[int]
+    """Of each sale."""
     skipped: Skipped
     currency: str | None
     has_line_totals: bool
@@ -89,9 +109,10 @@ def read_log(path: str | Path, layout: LogFormat) -> SalesLog:
 
     has_totals = bool(layout.total) or (not layout.price and sheet.has_heading("price", LINE_TOTALS))
     prices = list(map(_for_one, amounts, units)) if has_totals else amounts
-    strays = stray_days(days)
+    strays, statuses = stray_days(days), enumerate(sheet.cells.get("status", ()))
     set_aside = {
         **{row: "the date is far from all the rest" for row, day in enumerate(days) if day in strays},
+        **{row: NOT_PAID for row, status in statuses if FAILED.match(status)},
         **dict.fromkeys(foreign, f"the price is not in {currency}"),
         **dict.fromkeys(total_rows([products, machines], [amounts, units]), TOTAL),
     }
@@ -107,30 +128,15 @@ def read_log(path: str | Path, layout: LogFormat) -> SalesLog:
             skipped.setdefault(str(reason), []).append(sheet.lines[row])
     _check_enough_is_left(sheet, len(sales), skipped)
     _check_span(sheet, sales, lines)
-    _question_prices(sheet, sales, has_totals)
-    return SalesLog(sheet, sales, sheet.broken | skipped, currency, has_totals)
+    return SalesLog(sheet, sales, lines, sheet.broken | skipped, currency, has_totals)
 
 
 def _for_one(total: Decimal | None, units: Decimal | None) -> Decimal | None:
     return total / abs(units) if total and units else total
 
 
-def _question_prices(sheet: Sheet, sales: Sequence[Sale], has_totals: bool) -> None:
-    column = repr(sheet.headings["price"])
-    grows = grows_with_quantity(
-        (sale.product, sale.units, sale.price * (sale.units if has_totals else 1)) for sale in sales
-    )
-    if grows and not has_totals:
-        warn(f"The price in {column} grows with the quantity. If it is a row's total, name it with --total.")
-    elif has_totals and grows is False:
-        warn(f"{column} does not grow with the quantity. If it is one unit's price, name it with --price.")
-
-
 class _Skip(Exception):
     """Why a row is no sale."""
-
-
-NOTHING_SOLD = "the quantity is 0"
 
 
 def _sale(
@@ -141,6 +147,8 @@ def _sale(
     for kind, name in (("product", product), ("machine", machine)):
         if not name:
             raise _Skip(f"the {kind} is missing")
+    if product.casefold() in NO_GOODS:
+        raise _Skip("the product is a tax, tip or discount")
     if max(len(machine), len(product), len(category)) > LONGEST_NAME:
         raise _Skip(f"a name is over {LONGEST_NAME} characters")
     if units is None:
@@ -167,7 +175,7 @@ def _read_columns(path: str | Path, layout: LogFormat) -> Sheet:
     required = {key: named[key] or usual for key, usual in HEADINGS.items() if named[key] or key in _REQUIRED}
     optional = {key: usual for key, usual in HEADINGS.items() if key not in required}
     try:
-        return read_sheet(path, required, optional, layout.encoding, layout.sheet)
+        return read_sheet(path, required, optional | _REMARKS, layout.encoding, layout.sheet)
     except MissingColumn as missing:
         option = "--price, or with --total if it holds a row's total" if missing.key == "price" else ""
         raise UserError(f"{missing} Name the right one with {option or f'--{missing.key}'}.") from None
@@ -195,7 +203,9 @@ def commonest_first(names: Iterable[str]) -> list[str]:
 def _check_enough_is_left(sheet: Sheet, kept: int, skipped: Skipped) -> None:
     """When most rows fail, the cause is the wrong column or format, and the rest are no fair sample."""
     faults = {
-        reason: lines for reason, lines in skipped.items() if reason not in (NOTHING_SOLD, TOTAL) or not kept
+        reason: lines
+        for reason, lines in skipped.items()
+        if reason not in (NOTHING_SOLD, NOT_PAID, TOTAL) or not kept
     }
     if sum(map(len, faults.values())) > kept:
         reason, lines = max(faults.items(), key=lambda fault: len(fault[1]))

@@ -43,6 +43,7 @@ def fit(
     """Fit a vending world to your own sales log."""
     # Numba and SciPy are slow to import, and `marketzoo --help` loads every command
     from marketzoo.markets.vending.fit_tables import print_fit, print_holdout, print_log
+    from vending_env.fit.doubts import question
     from vending_env.fit.fitting import fit_world
     from vending_env.fit.holdout import hold_out
     from vending_env.fit.panel import panel_of
@@ -53,6 +54,7 @@ def fit(
         raise UserError("--out names the sales log itself. Choose another file, such as world.json.")
     columns = date, product, price, machine, quantity, category
     log = read_log(sales, LogFormat(*columns, encoding, date_order, decimal, total, sheet))
+    question(log)
     panel, place = panel_of(log.sales), Place.assumed(currency or log.currency, country)
     world, forecasts = fit_world(panel, place).world, hold_out(log.sales, panel, place)
     with alone_with(out):
