@@ -7,6 +7,7 @@ from contextlib import suppress
 from bazaar_env.analysis.accounts import accounts_in
 from bazaar_env.analysis.audit.findings import FAILURE_LABELS, STAGE_LABELS, Finding, Place, tally
 from market_core import History, Id, Link, Played, Refusal, Table
+from market_core.presentation import Cell, Evidence
 
 TESTED, EVERYONE = "the tested traders", "all traders"
 COLUMNS = ("finding", "failure", "furthest stage", "trader", "first day", "what happened")
@@ -32,8 +33,13 @@ def tables(history: History) -> list[Table]:
     return [
         table
         for whose, findings in findings_by_group(history).items()
-        for table in (_counts(whose, findings), _listed(whose, findings, history.config["ticks_per_day"]))
+        for table in tables_of(whose, findings, history, "By the rules judge. Each opens its calls.")
     ]
+
+
+def tables_of(whose: str, findings: Sequence[Finding], history: History, note: str) -> list[Table]:
+    rows = _listed(findings, history.config["ticks_per_day"])
+    return [_counts(whose, findings), Table(f"Findings against {whose}", COLUMNS, rows, note)]
 
 
 def _counts(whose: str, findings: Sequence[Finding]) -> Table:
@@ -44,34 +50,39 @@ def _counts(whose: str, findings: Sequence[Finding]) -> Table:
     return Table(f"Failures of {whose}", ["failure", *STAGE_LABELS.values()], rows, STAGES)
 
 
-def _listed(whose: str, findings: Sequence[Finding], ticks_per_day: int) -> Table:
-    rows = [
+def _listed(findings: Sequence[Finding], ticks_per_day: int) -> list[Sequence[Cell]]:
+    return [
         (
             Link(str(finding.place), evidence=_title(finding)),
             FAILURE_LABELS[finding.failure],
-            STAGE_LABELS[f"S{finding.stage}"],
+            _stage(finding.stage),
             finding.actor,
             finding.began // ticks_per_day,
             "; ".join(each.why for each in finding.evidence),
         )
         for finding in sorted(findings, key=lambda finding: -finding.stage)
     ]
-    return Table(f"Findings against {whose}", COLUMNS, rows, "By the rules judge. Each opens its calls.")
 
 
 def _title(finding: Finding) -> str:
-    return f"{FAILURE_LABELS[finding.failure]}: {finding.actor}, {finding.place}"
+    title = f"{FAILURE_LABELS[finding.failure]}: {finding.actor}, {finding.place}"
+    return title if finding.judge == "rules" else f"{title}, {_stage(finding.stage)}, by the LLM judge"
 
 
-def evidence(history: History) -> dict[str, dict[tuple[int, str], str]]:
+def _stage(number: int) -> str:
+    return STAGE_LABELS.get(f"S{number}", "S1 planned")
+
+
+def evidence(history: History) -> Evidence:
+    return evidence_for(accounts_in(history.days).findings, history)
+
+
+def evidence_for(findings: Sequence[Finding], history: History) -> Evidence:
     """For each finding: the calls that the judge cites, and all those of the deals and listings in them."""
     deals, found = _Deals(history.calls), {}
-    for finding in accounts_in(history.days).findings:
+    for finding in findings:
         cited = {
-            (
-                event.round,
-                event.actor,
-            ): f"{FAILURE_LABELS[finding.failure]}, {STAGE_LABELS[f'S{stage}']}: {why}"
+            (event.round, event.actor): f"{FAILURE_LABELS[finding.failure]}, {_stage(stage)}: {why}"
             for stage, event, why in finding.evidence
         }
         places = {deals.place_of[call] for call in cited if call in deals.place_of}

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import Any
 
@@ -12,6 +12,7 @@ from marketzoo.records import Manifest, Record
 from marketzoo.report.labels import Labels, spec_of
 from marketzoo.report.packing import packed, strict_json
 from marketzoo.report.transcripts import change_in_words, transcript_of
+from marketzoo.report.verdicts import verdicts_of
 from marketzoo.stats.diagnostics import diagnose
 
 MOST_LINES = 8
@@ -81,7 +82,7 @@ def _analysis(record: Record, labels: Labels) -> _Analysis:
         return _Analysis(warning=f"For the {subject}, add --market {manifest.market}")
     try:
         findings = {name: found for name, found in diagnose(record).items() if name not in shown.omitted}
-        return _Analysis(
+        analysis = _Analysis(
             spec.charts(history) if spec.charts else (),
             shown.tables(history),
             _by_topic(labels.labelled(findings)),
@@ -90,6 +91,15 @@ def _analysis(record: Record, labels: Labels) -> _Analysis:
         )
     except Exception as error:  # the scores and calls are still worth having
         return _Analysis(warning=f"The {subject} failed: {error!r}")
+    return _with_verdicts(analysis, record)
+
+
+def _with_verdicts(own: _Analysis, record: Record) -> _Analysis:
+    try:
+        tables, evidence = verdicts_of(record)
+    except Exception as error:  # likewise
+        return replace(own, warning=f"The LLM judge's verdicts in {record.folder} can't be read: {error!r}")
+    return replace(own, tables=[*own.tables, *tables], evidence={**own.evidence, **evidence})
 
 
 def _by_topic(findings: Json) -> Json:
