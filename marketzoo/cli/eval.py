@@ -1,21 +1,24 @@
 import json
 from contextlib import ExitStack
+from dataclasses import astuple
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from market_core import Json
+from market_files.notices import counted
 from marketzoo.cli import running
 from marketzoo.cli.default_folders import lasting_folder, scratch_folder
 from marketzoo.cli.options import parse_assignments, parse_seeds
-from marketzoo.cli.tables import INTERVALS
-from marketzoo.cli.terminal import print_table, say
+from marketzoo.cli.tables import INTERVALS, figure_of, headline_of
+from marketzoo.cli.terminal import cost_in_words, print_table, say
 from marketzoo.intervals import Estimate
-from marketzoo.records import Record
+from marketzoo.records import Manifest, Record
 from marketzoo.runner import Budget
 from marketzoo.runner.concurrent_turns import AT_ONCE
 from marketzoo.runner.suites import Suite
+from marketzoo.stats.leaderboards import compare
 from marketzoo.stats.suites import SuiteScore, suite_scores
 from marketzoo.workers import run_jobs
 
@@ -40,7 +43,7 @@ def eval(
 ) -> None:
     """Score a player on a suite, where passive is 0 and expert is 1. The same command again resumes it."""
     taken, options = Suite.taken_by(player, suite, secret), parse_assignments(option)
-    manifest = taken.jobs(Path(), [0], {}, options)[0].manifest
+    manifest = taken.first_manifest(options)
     taken, budget = taken.only(scenario) if scenario else taken, Budget(max_cost)
     with ExitStack() as held:
         kept = out or lasting_folder(manifest, prefix="suite-")
@@ -53,21 +56,20 @@ def eval(
             halts = run_jobs(jobs, executor, workers, address, budget, at_once, tally)
         running.raise_if_halted(jobs, halts, kept is not None)
         records = [Record(job.folder, job.manifest) for job in jobs]
-        (found,) = (each for each in suite_scores(records) if each.label == player)
+        (found,) = (each for each in suite_scores(compare(records)) if each.label == player)
         spent = [cost for record in records for cost in record.outcome.costs.values()]
     cost = None if None in spent else sum(filter(None, spent))
     if as_json:
         print(json.dumps(_json_of(found) | ({"cost": cost} if spent else {})))
         return
-    _print(found, f"{manifest.headline} ({manifest.unit})" if manifest.unit else manifest.headline)
+    _print(found, manifest)
     if spent:
-        dollars = "an unknown sum" if cost is None else f"${cost:,.2f}"
-        say(f"Inference cost {dollars}, which the scores leave out.")
+        say(f"The cost of inference, which the scores leave out: {cost_in_words(cost)}.")
 
 
 def _json_of(found: SuiteScore) -> Json:
-    def scaled(score: Estimate) -> Json:
-        return {"score": score.value, "low": score.low, "high": score.high}
+    def scaled(score: Estimate | None) -> Json:
+        return dict(zip(("score", "low", "high"), astuple(score) if score else [None] * 3, strict=True))
 
     scenarios = {
         name: scaled(each.score) | {"raw": each.raw, "passive": each.passive, "expert": each.expert}
@@ -77,13 +79,20 @@ def _json_of(found: SuiteScore) -> Json:
     return about | scaled(found.score) | {"worst": found.worst, "scenarios": scenarios}
 
 
-def _print(found: SuiteScore, measure: str) -> None:
-    style = ",.0f" if "(" in measure else ".3f"
+def _print(found: SuiteScore, manifest: Manifest) -> None:
+    def scaled(score: Estimate | float | None) -> str:
+        return "no scale" if score is None else f"{score:.2f}"
+
+    def raws(*means: float) -> list[str]:
+        return [figure_of(Estimate(mean, None, None), manifest) for mean in means]
+
     rows = [
-        [name, f"{each.score:.2f}", *(format(raw, style) for raw in (each.raw, each.passive, each.expert))]
+        [name, scaled(each.score), *raws(each.raw, each.passive, each.expert)]
         for name, each in found.scenarios.items()
     ]
-    rows += [["mean", f"{found.score:.2f}", "", "", ""], ["worst", f"{found.worst:.2f}", "", "", ""]]
-    title = f"{found.label} on {found.suite}, over {found.seeds} seed{'s' * (found.seeds > 1)}"
-    print_table(title, ["scenario", "score", measure, "passive's", "expert's"], rows)
+    rows += [["mean", scaled(found.score)], ["worst", scaled(found.worst)]]
+    title = f"{found.label} on {found.suite}, over {counted(found.seeds, 'seed')}"
+    print_table(title, ["scenario", "score", headline_of(manifest), "passive's", "expert's"], rows)
     say(INTERVALS)
+    if not all(each.score for each in found.scenarios.values()):
+        say("Where expert made no more than passive, the mean leaves the scenario out. Play more seeds.")

@@ -32,13 +32,13 @@ def print_scores(records: Sequence[Record]) -> None:
         row = [
             name,
             manifest.seats[seats[0]].player,
-            _figure(estimate_of(by_seed(records, Record.score, seats)), manifest),
+            figure_of(estimate_of(by_seed(records, Record.score, seats)), manifest),
         ]
         if has_net:
-            row.append(_figure(estimate_of(by_seed(records, Record.net_score, seats)), manifest, UNKNOWN))
+            row.append(figure_of(estimate_of(by_seed(records, Record.net_score, seats)), manifest, UNKNOWN))
         rows.append(row + [_mean_score(records, seats, score) for score in others])
     seeds = f"seed {manifest.seed}" if len(records) == 1 else f"mean of {len(records)} seeds"
-    columns = ["seat", "player", _headline(manifest), *["net of inference"] * has_net, *others]
+    columns = ["seat", "player", headline_of(manifest), *["net of inference"] * has_net, *others]
     print_table(f"{manifest.market_name}, {seeds}. * is under test.", columns, rows, labels=2)
     if costly:
         _print_usage(records)
@@ -51,14 +51,14 @@ def print_contest(contest: Contest) -> None:
     gross, net = [], []
     for each in contest.standings:
         played = f"{each.finished} of {len(each.records)}"
-        difference = [_figure(each.difference, manifest, sign="+") for _ in versus]
+        difference = [figure_of(each.difference, manifest, sign="+") for _ in versus]
         gross.append(
-            [each.label, played, _figure(each.mean, manifest), _figure(each.iqm, manifest), *difference]
+            [each.label, played, figure_of(each.mean, manifest), figure_of(each.iqm, manifest), *difference]
         )
         missing = UNKNOWN if each.finished and each.cost is None else "–"
-        difference = [_figure(each.net_difference, manifest, missing, "+") for _ in versus]
+        difference = [figure_of(each.net_difference, manifest, missing, "+") for _ in versus]
         cost = _dollars(each.cost) if each.finished else missing
-        net.append([each.label, cost, _figure(each.net, manifest, missing), *difference])
+        net.append([each.label, cost, figure_of(each.net, manifest, missing), *difference])
     unit = f" ({manifest.unit})" if manifest.unit else ""
     print_table(contest.title, ["player", "finished", f"mean{unit}", "IQM", *versus], gross)
     if contest.has_costs:
@@ -69,11 +69,11 @@ def print_findings(title: str, findings: Any) -> None:
     say("\n".join(_outline(title, findings, indent="")))
 
 
-def _headline(manifest: Manifest) -> str:
+def headline_of(manifest: Manifest) -> str:
     return manifest.headline + (f" ({manifest.unit})" if manifest.unit else "")
 
 
-def _figure(found: Estimate | None, manifest: Manifest, missing: str = "–", sign: str = "") -> str:
+def figure_of(found: Estimate | None, manifest: Manifest, missing: str = "–", sign: str = "") -> str:
     if found is None:
         return missing
     decimals = 3 if not manifest.unit else 0 if found.low is not None and abs(found.value) >= 100 else 2

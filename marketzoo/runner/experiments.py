@@ -173,8 +173,9 @@ class Experiment(Condition):
         jobs: dict[int, list[Job]] = {seed: [] for seed in seeds}
         for name, given in conditions.items():
             condition, runs = self._merged(given, settings), {}
+            assert condition.others
             variants = Variants(
-                self.market, condition.seats, _by_seat(condition), condition.vary, condition.config
+                self.market, condition.seats, condition.others.by_seat, condition.vary, condition.config
             )
             for seed in seeds:
                 variant = variants.of(seed)
@@ -234,7 +235,7 @@ class Experiment(Condition):
         seatings = {}
         for agent, seating in manifest.seats.items():
             is_tested = agent in manifest.tested
-            seating = seating if is_tested else seating_of(variant.others[agent])
+            seating = seating if is_tested else seating_of(condition.others.player or variant.others[agent])
             shared = self._price_of(seating) | condition.options if seating.is_model else {}
             own = (entrant if is_tested else condition.others).options
             seatings[agent] = seating.model_copy(update={"options": shared | own})
@@ -263,11 +264,6 @@ def _line_named(path: Path, complaint: str) -> str:
     number = re.search(r"at line ([0-9]+)", complaint)
     lines = path.read_text("utf-8-sig").split("\n")
     return f" That line is {lines[int(number[1]) - 1][:200]!r}." if number else ""
-
-
-def _by_seat(condition: Condition) -> str | dict[str, list[str]]:
-    assert condition.others
-    return condition.others.player or condition.others.by_seat
 
 
 def _with_dates_as_text(table: Json) -> Json:

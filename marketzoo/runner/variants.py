@@ -4,7 +4,6 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from market_agents import make_player
 from market_core import Json, find_market
 from market_wrappers.population import Others, Population, drawn
 
@@ -28,8 +27,6 @@ class Variants:
         self._population = population = Population(spec, seats, others, vary, settings)
         self._settings = settings
         self._draws = {agent: list(names) for agent, names in population.others.items() if len(names) > 1}
-        for name in {str(name) for names in self._draws.values() for name in names}:
-            make_player(name, spec)  # a mistyped name is found now, and not by the seed that draws it
         first = {name: values[0] for name, values in vary.items()}
         for name, values in vary.items():
             configs = [spec.config.checked(settings | first | {name: value}).for_record() for value in values]

@@ -149,7 +149,6 @@ def write_recipe(
     names = {agent: list(map(str, options)) for agent, options in population.others.items()}
     for name in {name for options in names.values() for name in options}:
         check_is_free(name)
-        population.player(name)  # a mistyped name or a missing file is found before anything is written
     checksums = {
         a: " ".join(filter(None, (seating_of(name).checksum for name in each))) for a, each in names.items()
     }

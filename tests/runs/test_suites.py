@@ -11,7 +11,8 @@ from market_agents.policy_file import read_network
 from market_core import UserError, find_market
 from marketzoo.evaluation import evaluate
 from marketzoo.runner.suites import Suite
-from marketzoo.stats.suites import _score
+from marketzoo.stats.leaderboards import compare
+from marketzoo.stats.suites import _score, suite_scores
 from tests.llm_server import llm_server  # noqa: F401
 from tests.manual import DOCS
 from tests.runs.commands import marketzoo, scores
@@ -28,6 +29,25 @@ def test_the_scale_by_hand():
     found = _score("s-v1", "me", {"easy": easy, "hard": rows([3, 3, 3], [0, 0, 0], [2, 2, 2])})
     assert {name: each.score.value for name, each in found.scenarios.items()} == {"easy": 0.5, "hard": 1.5}
     assert (found.score.value, found.worst, found.seeds, found.scenarios["easy"].raw) == (1, 0.5, 2, 40)
+
+
+def test_a_scenario_where_the_expert_makes_no_more_than_passive_has_no_score():
+    flat, fair = [{0: 5}, {0: 3}, {0: 3}], [{0: 2}, {0: 0}, {0: 4}]
+    found = _score("s-v1", "me", {"flat": flat, "fair": fair})
+    assert (found.scenarios["flat"].score, found.scenarios["flat"].raw) == (None, 5)
+    assert found.score.value == found.worst == 0.5
+    alone = _score("s-v1", "me", {"flat": flat})
+    assert alone.score is None and alone.worst is None
+
+
+def test_runs_under_other_secrets_are_scored_apart(tmp_path):
+    taken = [
+        scores("eval", "random", *PART, "--seeds", "0-1", "--out", tmp_path / name, *secret)
+        for name, secret in (("usual", ()), ("own", ("--secret", 7)))
+    ]
+    found = [each for each in suite_scores(compare(zoo.find_records([tmp_path]))) if each.label == "random"]
+    assert [(each.suite, each.score.value) for each in found] == [(t["suite"], t["score"]) for t in taken]
+    assert taken[0]["score"] != taken[1]["score"]
 
 
 def test_passive_is_0_and_expert_is_1_and_later_players_reuse_their_episodes(tmp_path):

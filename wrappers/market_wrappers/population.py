@@ -65,6 +65,8 @@ class Population:
         if len(set(self.seats)) < len(self.seats):
             raise UserError(f"A seat is named twice in {list(patterns)}.")
         self.others = self._by_seat(others)
+        for name in {each for options in self.others.values() for each in options if isinstance(each, str)}:
+            self.player(name)  # a mistyped name is found now, and not by the seed that draws it
 
     @property
     def varies(self) -> bool:
