@@ -31,7 +31,7 @@ class Mandate(Settings):
 
 class SwapConfig(Config):
     secrets = frozenset({"rankings", "ballots", "interviews", "secret_seed", "instructions", "mandates"})
-    earlier_rules = MappingProxyType({"ballots": None})
+    earlier_rules = MappingProxyType({"ballots": None, "last_call": False})
 
     people: int = Field(57, ge=2, le=MOST_PEOPLE)
     """The size of the pool. The study's were 115, 57, 12, 8 and 6. With `rankings`, all that the file has."""
@@ -62,11 +62,13 @@ class SwapConfig(Config):
     """Joins the episode's seed in every hidden draw. A large one keeps players from rebuilding the people."""
 
     laps: int = Field(90, ge=1, le=1000)
-    """The floor closes after this many laps. An agent wakes at most once in a lap."""
+    """The floor closes after this many laps. An agent wakes at most once in a lap, but for a last call."""
     idle_laps: int = Field(5, ge=1, le=1000)
     """It closes early after this many whole laps with no deal action."""
     quiet_laps: int = Field(2, ge=1, le=1000)
     """An agent with nothing new to see wakes this many laps after it last did."""
+    last_call: bool = True
+    """An agent that is about to go home with a proposal unseen wakes once more, and may answer it."""
     one_awake_in: int = Field(14, ge=1, le=MOST_PEOPLE)
     """At most one in this many agents, and at least one, are awake at once."""
     calls_per_wake: int = Field(8, ge=1, le=100)

@@ -109,6 +109,8 @@ class Floor:
     last_deal_lap: int = -1
     queue: list[int] = field(default_factory=list)
     """Those whose turn in this lap is still to come, the next one last."""
+    is_last_call: bool = False
+    """Whether the lap is over but for those who are about to go home with a proposal unseen."""
     awake: dict[int, Wake] = field(default_factory=dict)
     left: frozenset[int] = frozenset()
     closed: bool = False

@@ -97,6 +97,7 @@ def _deals(view: View) -> list[_Option | None]:
     def proposing(members: tuple[int, ...] | None) -> _Option | None:
         if (
             members is None
+            or view.is_last_call
             or view.left.intersection(members)
             or any(each.members == members for each in view.proposals)
         ):

@@ -29,10 +29,10 @@ agent. There is no money. Your person goes home with the book that you hold when
 
 How the floor works
 - The board, all proposals and trades, and who holds what are public. Your ranking and memory are private.
-- You wake when there is news, or after a quiet spell, at most once in a lap. In a wake you may post one \
-message and take one deal action: propose, accept or reject. Reading and memory are free, within {calls} \
-calls. End each wake with pass_turn. When you have no more to do, leave_floor keeps your book and \
-ends your part.
+- Time passes in laps, in each of which every agent has a turn. You wake in yours if there is news, or \
+after a quiet spell. In a wake you may post one message and take one deal action: propose, accept or \
+reject. Reading and memory are free, within {calls} calls. End each wake with pass_turn. When you have no \
+more to do, leave_floor keeps your book and ends your part.
 - A swap happens when it is accepted. A cycle lists three or more people, its proposer first, each giving \
 to the next. It happens all at once on the last acceptance, and one rejection ends it.
 - A proposal is for the books as they were held when it was made. Nothing is reserved: once one of them \
@@ -104,9 +104,11 @@ def describe(floor: Floor, view: View) -> str:
 
 
 def changes(earlier: Sequence[str], text: str) -> str:
-    """Leaves out the holdings, which are the longest part, while no book has moved."""
+    """Of the holdings, which are the longest part, it gives only those that have changed."""
     (_, before, _), (heading, holders, rest) = (each.split("\n\n", 2) for each in (earlier[-1], text))
-    return "\n\n".join([heading, f"{HOLDERS}: as before." if holders == before else holders, rest])
+    known, now = (each.partition(": ")[2].removesuffix(".").split(", ") for each in (before, holders))
+    moved = ", ".join(each for each, old in zip(now, known, strict=True) if each != old)
+    return "\n\n".join([heading, f"{HOLDERS}: as before{', except ' * bool(moved)}{moved}.", rest])
 
 
 def overview(floor: Floor) -> str:
@@ -150,6 +152,8 @@ def _time(floor: Floor, view: View) -> str:
     if (wake := floor.awake.get(view.me)) is None:
         return _lap(floor)
     limit = f" You leave after lap {view.laps}." if view.laps < floor.config.laps else ""
+    if floor.is_last_call:
+        limit += " Last call: you may answer a proposal, but make none."
     return (
         f"{_lap(floor)}{limit} Left in this wake: {view.may_post:d} message, {view.may_deal:d} deal action, "
         f"{floor.config.calls_per_wake - wake.calls} calls."

@@ -40,6 +40,8 @@ class View(NamedTuple):
     """The members of open proposals that are so recent that some may not have had a wake to answer."""
     left: frozenset[int] = frozenset()
     """Who has left the floor."""
+    is_last_call: bool = False
+    """Whether this wake is only for answering proposals."""
 
     @property
     def book(self) -> int:
@@ -75,6 +77,7 @@ def view_of(floor: Floor, wishes: Wishes, engaged: frozenset[int], me: int) -> V
         spoken=wishes.spoken,
         engaged=engaged,
         left=floor.left,
+        is_last_call=floor.is_last_call,
     )
 
 

@@ -13,6 +13,8 @@ ENDINGS = {
 
 def propose(floor: Floor, proposer: int, members: tuple[int, ...], note: str) -> Proposal:
     _require_deal_action(floor, proposer)
+    if floor.is_last_call:
+        raise Refusal("In a last call you may answer proposals, but make none.")
     if members[0] != proposer:
         raise Refusal(f"A cycle lists its proposer first, so start with {floor.names[proposer]}.")
     if len(set(members)) < len(members):

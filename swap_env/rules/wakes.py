@@ -21,6 +21,8 @@ def end_round(floor: Floor) -> None:
     while not floor.awake and not floor.closed:
         if floor.queue:
             _wake_next(floor)
+        elif floor.config.last_call and not floor.is_last_call:
+            _line_up_last_call(floor)
         else:
             _end_lap(floor)
 
@@ -30,7 +32,7 @@ def idle_laps(floor: Floor) -> int:
     return max(0, floor.lap - floor.last_deal_lap - 1)
 
 
-def will_not_wake(floor: Floor, index: int) -> bool:
+def had_last_turn(floor: Floor, index: int) -> bool:
     """Whether their turn in the last lap has gone by."""
     return floor.lap + 1 == floor.config.laps and index not in floor.awake and index not in floor.queue
 
@@ -39,7 +41,24 @@ def _line_up(floor: Floor) -> None:
     floor.queue = stream(floor.seed, "wakes", floor.lap).permutation(len(floor.people)).tolist()
 
 
+def _line_up_last_call(floor: Floor) -> None:
+    """Nothing can be proposed in it, so one is enough."""
+    floor.is_last_call = True
+    if late := {index for index in range(len(floor.people)) if _would_miss_a_proposal(floor, index)}:
+        _line_up(floor)
+        floor.queue = [index for index in floor.queue if index in late]
+
+
+def _would_miss_a_proposal(floor: Floor, index: int) -> bool:
+    person = floor.people[index]
+    return floor.lap + 1 == person.laps and any(
+        entry.event == "proposed" and index in floor.proposals[entry.proposal - 1].members[1:]
+        for entry in floor.board[person.shown :]
+    )
+
+
 def _end_lap(floor: Floor) -> None:
+    floor.is_last_call = False
     for index, person in enumerate(floor.people):
         if floor.lap + 1 == person.laps < floor.config.laps and index not in floor.left:
             leave(floor, index)
@@ -73,6 +92,6 @@ def _is_due(floor: Floor, index: int) -> bool:
     person = floor.people[index]
     if index in floor.left:
         return False
-    if person.wakes == 0 or floor.lap - person.last_lap >= floor.config.quiet_laps:
+    if floor.is_last_call or person.wakes == 0 or floor.lap - person.last_lap >= floor.config.quiet_laps:
         return True
     return any(floor.board[line].author != index for line in range(person.seen, len(floor.board)))

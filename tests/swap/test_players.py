@@ -196,7 +196,9 @@ def trader(request):
     if offer := re.search(r"swap (\d+) from .* waits for your answer", text):
         return [Call("accept_swap", {"swap_id": int(offer[1])}), PASS]
     if "rank 6 of 6" in text:
-        return [Call("propose_swap", {"counterparty": re.search(r"first: #\d+ (\w+)", text)[1]}), PASS]
+        favourite = re.search(r"your best first: (#\d+)", request.text)[1]
+        holder = re.findall(rf"{favourite} (person_\d+)", request.text)[-1]
+        return [Call("propose_swap", {"counterparty": holder}), PASS]
     return [Call("update_memory", {"content": "Content with this book."}), PASS]
 
 

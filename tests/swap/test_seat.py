@@ -84,30 +84,53 @@ def test_no_proposal_to_a_seat_arrives_and_lapses_untold(others, seed):
     reader = Reader()
     seats = {agent: others() for agent in names(*range(2, 51))} | {"person_1": reader}
     market = played("passive", seed, seats, people=50, laps=7, one_awake_in=5)
-    in_play, at_close = "\n".join(reader.read), market.describe("person_1")
     own = [each for each in market.floor.proposals if 0 in each.members]
     assert own
     for proposal in own:
-        is_too_late = proposal.lap == 6  # the seat may have had its last wake
-        assert re.search(rf"{proposal.kind} {proposal.id}\b", in_play + at_close * is_too_late)
+        assert re.search(rf"{proposal.kind} {proposal.id}\b", "\n".join(reader.read))
 
 
-def test_a_proposer_is_warned_when_no_answer_can_come():
-    market = floor_of(laps=1, one_awake_in=4)
+def _propose_too_late(**settings):
+    """The second to wake proposes to the first, and then everyone passes until the lap's turns are over."""
+    market = floor_of(one_awake_in=4, **settings)
     (first,) = market.awake()
     market.play({first: PASS})
     (second,) = market.awake()
     result = market.play({second: Call("propose_swap", {"counterparty": first})})[second]
-    assert result["warning"] == f"{first} will not wake again before the floor closes."
+    while market.awake() and not market.floor.is_last_call:
+        market.play(dict.fromkeys(market.awake(), PASS))
+    return market, first, second, result
 
 
-def test_holdings_are_repeated_only_when_a_book_has_moved():
+@pytest.mark.parametrize("limit", [{"laps": 1}, {"mandates": {"everyone": {"waiting_limit": 1}}}])
+def test_a_proposal_after_a_seats_last_turn_brings_a_last_call(limit):
+    market, first, second, _ = _propose_too_late(**limit)
+    assert market.awake() == [first]
+    assert "Last call" in market.describe(first) and f"swap 1 from {second}" in market.describe(first)
+    decoder, view = market.decoder(first), market.view(first)
+    allowed = (decoder.call(view, action).tool for action in decoder.mask(view).nonzero()[0])
+    assert not any(tool.startswith("propose") for tool in allowed)
+    refused = market.play({first: Call("propose_swap", {"counterparty": second})})[first]
+    assert "make none" in refused["error"]
+    assert market.play({first: Call("accept_swap", {"swap_id": 1})})[first]["status"] == "done"
+    market.play({first: PASS})
+    assert not market.awake()
+
+
+def test_an_older_record_has_no_last_call_and_a_late_proposer_is_warned():
+    market, first, _, result = _propose_too_late(laps=1, last_call=False)
+    assert result["warning"] == f"{first} has had its turn in the last lap, and may not answer."
+    assert market.floor.proposals[0].status == "lapsed"
+
+
+def test_only_the_books_that_have_moved_are_repeated():
     market = floor_of()
     changes, first = market.seat("person_1").changes, market.describe("person_1")
     deal(market, 2, "propose_swap", counterparty="person_3")
     assert "Who holds each book: as before." in changes([first], market.describe("person_1"))
     deal(market, 3, "accept_swap", swap_id=1)
-    assert changes([first], market.describe("person_1")) == market.describe("person_1")
+    moved = re.search(r"as before, except (.*)\.", changes([first], market.describe("person_1")))
+    assert set(moved[1].split(", ")) == {"#2 person_3", "#3 person_2"}
 
 
 def test_a_seat_that_leaves_keeps_its_book_and_is_left_alone():
