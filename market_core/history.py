@@ -1,6 +1,6 @@
 """An episode as its record tells it: all that diagnostics and charts may read."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from market_core.calls import Call, Json, Result
@@ -30,6 +30,8 @@ class History:
     """`Market.daily()` at the end of each finished day."""
     scores: Mapping[str, Json]
     """The latest recorded scores; empty before the first day ends."""
+    filtered: Collection[tuple[int, str]] = ()
+    """The round and agent of each turn that a content filter took from a model."""
 
     @property
     def day_numbers(self) -> list[int]:

@@ -146,7 +146,11 @@ class Record:
             outcome = Outcome(
                 status, message, entry["day"], scores, spending.costs_beside(reported), spending.usage
             )
-        history = History(manifest.config, manifest.players, manifest.tested, calls, days, outcome.scores)
+        latest = {(note.round, note.agent): note for note in notes}
+        filtered = {turn for turn, note in latest.items() if note.data.get("filtered")}
+        history = History(
+            manifest.config, manifest.players, manifest.tested, calls, days, outcome.scores, filtered
+        )
         return _Contents(history, notes, changes, headlines, outcome)
 
     def _ended(self, entry: Json) -> Outcome:

@@ -6,7 +6,7 @@ import pytest
 
 from market_agents.llm import BadAnswer, LLMClient, LLMOptions, LLMPlayer
 from market_agents.llm.providers import Endpoint, endpoint_of
-from market_core import UserError
+from market_core import UserError, find_market
 from marketzoo import load_results, run_episode
 from marketzoo.stats.diagnostics import diagnose
 from tests.fake_llm import providers
@@ -183,3 +183,5 @@ def test_a_filter_is_counted_and_shown_and_is_not_idleness(server, tmp_path, fau
     assert filtered == server.received - 1 == load_results(tmp_path / "run")["filtered"].max()
     activity = diagnose(record)["activity"]["roaster_A"]
     assert (activity["filtered_turns"], activity["idle_days"], activity["idle_drift_from"]) == (6, 0, None)
+    idle = find_market("coffee").charts(record.history)[-1].series
+    assert (sum(idle["roaster_A"]), sum(idle["roaster_B"])) == (0, 6)
