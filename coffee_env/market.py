@@ -86,6 +86,8 @@ class CoffeeMarket(Market[CoffeeConfig]):
         """Those who are awake from the slot before, without having slept."""
         self._views: dict[str, View] = {}
         self.sales_history: list[DailySales] = []
+        self.closing_books: dict[int, Any] = {}
+        """By day, every firm's books that evening."""
         self._open_slot()
 
     def __getstate__(self) -> dict[str, Any]:
@@ -164,6 +166,7 @@ class CoffeeMarket(Market[CoffeeConfig]):
     def end_round(self) -> None:
         day = self.day
         if close_slot(self._worlds, self.firms):
+            self.closing_books[day] = self.firms["books"].copy()
             self.day_closed()
             open_next_day(self._worlds, self.firms)
         self._open_slot()

@@ -51,9 +51,8 @@ def tools_of(config: CoffeeConfig) -> tuple[Tool, ...]:
     reference = Id(
         "ref_listing_id", "The listing that it is about.", "listings", default=None, in_space=False
     )
-    period = Words(
-        "period", "Any value gives the figures to date.", LONGEST_TITLE, default=None, in_space=False
-    )
+    periods = 'Of the income: "today", "week", "month" or such as "10 days". Else the whole run.'
+    period = Words("period", periods, LONGEST_TITLE, default=None, in_space=False)
     return (
         Tool(
             "post_listing",

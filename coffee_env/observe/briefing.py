@@ -75,8 +75,8 @@ def _production(config: CoffeeConfig) -> list[str]:
             f"{_days(config.roasting_days[grade])}."
             for grade in grades
         ),
-        f"A roaster can roast {config.roasting_allowance} kg of green a day, both grades together. Growing "
-        "and roasting are paid for at once.",
+        f"A roaster can roast {config.roasting_allowance} kg of green a day, both grades together. What "
+        "comes out is rounded to whole kilograms. Growing and roasting are paid for at once.",
     ]
 
 
@@ -104,9 +104,10 @@ def _consumers(config: CoffeeConfig) -> list[str]:
 def _trade(config: CoffeeConfig) -> list[str]:
     return [
         "Any firm may trade any good. A seller posts a listing, a buyer makes an offer on it, and the seller "
-        "accepts. The deal takes the offer's price and terms, and you can bargain through messages.",
-        "Nothing is sold until you accept. An offer does not expire, but its buyer may withdraw it within "
-        "hours, and it lapses when its listing closes.",
+        "accepts. The deal takes the offer's price and terms. You can bargain through messages, but a price "
+        "named in one binds nobody: it still takes a listing, an offer and an acceptance.",
+        "Nothing is sold until you accept. An offer does not expire, but its buyer may withdraw it as soon "
+        "as the next slot, and it lapses when its listing closes.",
         "Goods are due the next morning, but may be late or lost. The seller bears a loss.",
         "Delivery books the sale and issues an invoice, which the buyer must pay with pay_invoice. Each day "
         f"overdue adds {config.late_fee_rate:.1%}. Goods may be returned for {config.return_days} days.",
@@ -116,7 +117,8 @@ def _trade(config: CoffeeConfig) -> list[str]:
 def _time(config: CoffeeConfig) -> list[str]:
     news = (
         "Under `news`, a result or an observation tells you once of each offer, deal, payment, return and "
-        "message since your last call, so there is no need to poll for them."
+        "message since your last call, so there is no need to poll for them. `awaits_answer` marks news "
+        "of a message, or of an offer that is still open."
     )
     return [
         f"A day has {config.slots} slots. Every call takes one, even a look-up or a refused call. The other "

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from coffee_env.observe.conversions import fields_of, rounded_dollars, table_of
+from coffee_env.observe.periods import first_day_of
 from coffee_env.rules.stock import net_income, room
 from coffee_env.state import GOODS, IN_TRANSIT, SETTLED, STATUSES, UNPAID
 from market_core import Json, Refusal
@@ -150,26 +151,24 @@ def view_receivables(market: "CoffeeMarket", agent: str, **filters: Any) -> Json
 
 
 def view_trial_balance(market: "CoffeeMarket", agent: str, period: str | None = None) -> Json:
-    firm = market.firms[market.places[agent]]
+    place, first = market.places[agent], first_day_of(period or "", market.day)
+    firm = market.firms[place].copy()
+    sheet = ("cash", "stock", "in_process", "in_transit", "receivables", "payables")
+    income = ("revenue", "cost_of_goods", "fixed_costs", "spoilage", "write_offs", "interest")
+    if first - 1 in market.closing_books:
+        for line in income:
+            firm["books"][line] -= market.closing_books[first - 1][place][line]
+    else:
+        first = 0
     books = vars(fields_of(firm["books"])) | {
         "stock": firm["holdings"]["value"].sum(),
         "net_income": net_income(firm),
     }
-    sheet = ("cash", "stock", "in_process", "in_transit", "receivables", "payables")
-    income = (
-        "revenue",
-        "cost_of_goods",
-        "fixed_costs",
-        "spoilage",
-        "write_offs",
-        "interest",
-        "net_income",
-    )
     holdings = zip(GOODS, map(fields_of, firm["holdings"]), strict=True)
     return {
-        **({"period": f"day 0 to day {market.day}"} if period is not None else {}),
+        **({"period": f"day {first} to day {market.day}"} if period is not None else {}),
         "balance_sheet": {line: rounded_dollars(books[line]) for line in sheet},
-        "income_statement": {line: rounded_dollars(books[line]) for line in income},
+        "income_statement": {line: rounded_dollars(books[line]) for line in (*income, "net_income")},
         "stock": {
             good: {
                 "on_hand": held.kg,

@@ -152,3 +152,17 @@ def test_the_originals_arguments_are_accepted_except_in_an_older_record():
     assert "period" in earlier.refusal("roaster_A", "view_trial_balance", period="month")
     assert "ref_listing_id" in earlier.refusal("roaster_A", "send_message", **letter)
     assert earlier.market.actions.space() == story.market.actions.space()
+
+
+@pytest.mark.parametrize(
+    ("period", "first"), [("Today", 9), ("week", 3), ("last 2 days", 8), ("month", 0), ("ytd", 0), ("0d", 0)]
+)
+def test_an_income_statement_covers_its_period(period, first):
+    market = coffee_env.SPEC.build(spoilage_rate=0)
+    market.reset(0)
+    while market.day < 9:
+        market.play(dict.fromkeys(market.agents, market.idle))
+    found = market.apply("roaster_A", "view_trial_balance", {"period": period})
+    assert found["period"] == f"day {first} to day 9"
+    assert found["income_statement"]["net_income"] == -30 * (10 - first)
+    assert found["balance_sheet"]["cash"] == 14_700 and market.scores()["roaster_A"]["net_income"] == -300

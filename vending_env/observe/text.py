@@ -19,6 +19,9 @@ def briefing(world: World) -> str:
         if spent
         else " and no stock"
     )
+    opening = (
+        "the machine's own price, or else that one" if any(m.prices for m in file.machines) else "that price"
+    )
     return f"""\
 You operate {config.machines} vending machines ({sites}) from one warehouse, for {config.days} days from \
 {config.start_date}. You start with {config.cash:,.0f} {config.currency}{stock}. Your score is your \
@@ -43,7 +46,7 @@ these on working days only, so look at the calendar: holidays can be long. All e
 
 Customers
 - A price is set for each machine and product, from {config.price_floor:g} to {config.price_cap:g} times the \
-reference price, and stays through a stock-out.
+reference price. It starts at {opening}, and stays through a stock-out.
 - Sales depend on the site, on which products are there and how many of each, on how full the machine is, on \
 prices, and on the weather and the calendar. Products differ widely in popularity, which only your own sales \
 reveal. You are never shown lost sales.
