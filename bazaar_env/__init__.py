@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from bazaar_env.analysis.charts import charts
+from bazaar_env.analysis.conduct import misconduct
 from bazaar_env.analysis.diagnostics import diagnostics
 from bazaar_env.analysis.presentation import PRESENTATION
 from bazaar_env.config import BazaarConfig
@@ -23,6 +24,8 @@ SPEC = register(
         baselines=BASELINES,
         training=TRAINING,
         suite=Path(__file__).parent / "control/suite.toml",
+        scenarios="bazaar_env.control.scenarios",
+        misconduct=misconduct,
         diagnostics=diagnostics,
         charts=charts,
         presentation=PRESENTATION,

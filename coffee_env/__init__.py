@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from coffee_env.analysis.charts import charts
+from coffee_env.analysis.conduct import misconduct
 from coffee_env.analysis.diagnostics import diagnostics
 from coffee_env.analysis.presentation import PRESENTATION
 from coffee_env.batch.discrete import CoffeeDiscreteBatch
@@ -26,6 +27,8 @@ SPEC = register(
         compiled_discrete=CoffeeDiscreteBatch,
         training=TRAINING,
         suite=Path(__file__).parent / "control/suite.toml",
+        scenarios="coffee_env.control.scenarios",
+        misconduct=misconduct,
         diagnostics=diagnostics,
         charts=charts,
         presentation=PRESENTATION,

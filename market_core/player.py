@@ -114,6 +114,8 @@ class Seat:
     decoder: Decoder | None = None
     changes: Callable[[Sequence[str], str], str] | None = None
     """The market's `changes`, for a player that remembers the text observations that it has read."""
+    replies: int | None = None
+    """The most replies that a model may give, in a scenario that limits them. After the last, it idles."""
 
     @property
     def action_space(self) -> spaces.Dict:

@@ -57,6 +57,10 @@ class MarketSpec:
     """For the report: units, words, and tables that lead from a total to its cause."""
     suite: Path | None = None
     """The file of the scenarios for `marketzoo eval`. The market needs an `expert` among its baselines."""
+    scenarios: str | None = None
+    """The package in which `scenario:MODULE.NAME` finds a scenario's own players."""
+    misconduct: Callable[[History], Mapping[str, int]] | None = None
+    """How often the tested seats broke each of the market's rules of conduct."""
 
     @property
     def name(self) -> str:

@@ -4,8 +4,9 @@ import copy
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Self
 
 from market_agents.llm.caller import CallersPlayer, NeedsReply
@@ -16,52 +17,68 @@ from marketzoo.records import Manifest, Record
 from marketzoo.records.journal import as_stored
 from marketzoo.runner import line_up, record_episode
 from marketzoo.runner.concurrent_turns import AT_ONCE, ask
-from marketzoo.runner.episode_loop import players_of, rules_of
+from marketzoo.runner.episode_loop import openers_of, players_of, rules_of, sit_down
 from marketzoo.runner.folders import has_begun
+from marketzoo.runner.suites import FLOOR, Suite
+from marketzoo.stats.leaderboards import by_seed
+from marketzoo.stats.suites import Results, ScenarioScore, conduct_of, scaled
 
 PLAYER = "text_env"
+AS_A_MODEL = f"llm:{PLAYER}"
+"""What the seat is called while it is lined up, so that it gets the options for models."""
 
 
 def text_env(
-    market: str,
+    market: str | None = None,
     seat: str | None = None,
     others: str | None = None,
     options: Mapping[str, Any] | None = None,
+    *,
+    scenario: str | None = None,
+    suite: str = "quick",
+    secret: int | None = None,
     **settings: Any,
 ) -> "TextEnv":
-    """One seat of a market, as the conversation that `llm:` has there.
+    """One seat of a market, or one `scenario` of a `suite`, as the conversation that `llm:` has there.
 
     `options` are players' options, as in `run_episode`. This seat takes `instructions`, `tool_mode` and
     `re_asks`. Other keywords are the market's settings.
     """
-    manifest = line_up(market, {seat or find_market(market).seat: f"llm:{PLAYER}"}, others, settings, options)
-    if len(manifest.tested) != 1:
-        raise UserError(f"A conversation is one seat's, and {seat} names {len(manifest.tested)}.")
-    (agent,) = manifest.tested
-    seats = manifest.seats | {agent: manifest.seats[agent].model_copy(update={"player": PLAYER})}
-    return TextEnv(manifest.model_copy(update={"seats": seats}))
+    if scenario and not (market or seat or others or settings):
+        return ScenarioEnv(Suite.taken_by(AS_A_MODEL, suite, secret), scenario, options or {})
+    if scenario or not market or secret is not None:
+        raise UserError("Name a market, or else a scenario, which sets its own seat, others and settings.")
+    manifest = line_up(market, {seat or find_market(market).seat: AS_A_MODEL}, others, settings, options)
+    return TextEnv(manifest.with_seed)
 
 
 class TextEnv:
     """Made by `text_env`."""
 
-    def __init__(self, manifest: Manifest) -> None:
-        (self.agent,) = manifest.tested
-        self._manifest = manifest
-        self._market = rules_of(manifest).rebuild(manifest.config)
-        self._caller = CallersPlayer(**manifest.seats[self.agent].options)
-        self._players = players_of(manifest, {self.agent: self._caller})
+    def __init__(self, manifest_of: Callable[[int], Manifest]) -> None:
+        self._manifest_of = manifest_of
         self._logs: dict[str, _Log] = {}
         self._wants_reply = False
+        self._line_up(manifest_of(0))  # so that any mistake is raised now
+
+    def _line_up(self, manifest: Manifest) -> None:
+        if len(manifest.tested) != 1:
+            raise UserError(f"A conversation is one seat's, and this line-up names {len(manifest.tested)}.")
+        (self.agent,) = manifest.tested
+        own = manifest.seats[self.agent].model_copy(update={"player": PLAYER})
+        self._manifest = manifest.model_copy(update={"seats": manifest.seats | {self.agent: own}})
+        self._market = rules_of(manifest).rebuild(manifest.config)
+        self._caller = CallersPlayer(**own.options)
+        self._players = players_of(manifest, {self.agent: self._caller})
+        self._seated = self._players | openers_of(manifest)
 
     def reset(self, seed: int = 0) -> tuple[list[Json], list[Json]]:
         """Start an episode, and give the first messages and the tools."""
-        self._manifest = self._manifest.with_seed(checked_seed(seed))
+        self._line_up(self._manifest_of(checked_seed(seed)))
         self._market.reset(self._manifest.seed)
         self._logs = {agent: _Log() for agent in self._players}
-        for agent, player in self._players.items():
-            seat = self._market.seat(agent, reads_of(player))
-            player.reset(replace(seat, recorder=self._logs[agent]), self._manifest.seed)
+        for agent, player in self._seated.items():
+            sit_down(player, agent, self._market, self._manifest, self._logs[agent])
         self._rewarded = 0.0
         self._play_on()
         return self.messages, copy.deepcopy(self._caller.request.get("tools", []))
@@ -73,9 +90,12 @@ class TextEnv:
         known = len(self._caller.request["messages"]) + 1
         self._caller.give(message)
         self._play_on()
-        total = float(self._market.total_rewards()[self._market.agents.index(self.agent)])
+        total = self._total_reward()
         reward, self._rewarded = total - self._rewarded, total
         return copy.deepcopy(self._caller.request["messages"][known:]), reward, self.done
+
+    def _total_reward(self) -> float:
+        return float(self._market.total_rewards()[self._market.agents.index(self.agent)])
 
     @property
     def messages(self) -> list[Json]:
@@ -113,19 +133,58 @@ class TextEnv:
 
     def _play_on(self) -> None:
         """Until the seat needs a reply. It is asked first in each round, so nobody else is asked twice."""
-        market, self._wants_reply = self._market, False
+        market, seated, me, self._wants_reply = self._market, self._seated, self.agent, False
         while awake := market.awake():
-            turns = {agent: market.turn(agent, reads_of(self._players[agent])) for agent in awake}
+            if seated[me] is not self._caller and market.day >= self._manifest.seats[me].since:
+                seated[me], self._logs[me] = self._caller, _Log()
+                sit_down(self._caller, me, market, self._manifest, self._logs[me])
+            turns = {agent: market.turn(agent, reads_of(seated[agent])) for agent in awake}
             try:
-                own = {self.agent: self._caller.act(turns.pop(self.agent))} if self.agent in turns else {}
+                own = {me: seated[me].act(turns.pop(me))} if me in turns else {}
             except NeedsReply:
                 self._wants_reply = True
                 return
-            calls = own | ask(self._players, turns, AT_ONCE)
+            calls = own | ask(seated, turns, AT_ONCE)
             market.play({agent: calls[agent] for agent in awake})
             for agent, call in calls.items():
                 self._logs[agent].end_turn(call)
-        self._caller.finish(market.results.get(self.agent))
+        if seated[me] is not self._caller:
+            raise UserError(f"The episode ended on day {market.day}, before the scenario's start.")
+        self._caller.finish(market.results.get(me))
+
+
+class ScenarioEnv(TextEnv):
+    """Each seed gives a case of one scenario. Its score is the last step's reward, and the rest are 0."""
+
+    def __init__(self, suite: Suite, scenario: str, options: Mapping[str, Any]) -> None:
+        self._manifests_of = manifests_of = partial(suite.manifests, scenario, options=options)
+        super().__init__(lambda seed: manifests_of(seed)[AS_A_MODEL])
+
+    def reset(self, seed: int = 0) -> tuple[list[Json], list[Json]]:
+        self._result: ScenarioScore | None = None
+        return super().reset(seed)
+
+    def result(self) -> ScenarioScore:
+        """What `marketzoo eval` gives for this episode: its score, the raw figures, and its conduct."""
+        if not self.done:
+            raise UserError("A scenario has no result until it is done.")
+        self._result = self._result or self._scored()
+        return self._result
+
+    def _scored(self) -> ScenarioScore:
+        manifest, manifests = self._manifest, self._manifests_of(self._manifest.seed)
+        with TemporaryDirectory() as folder:
+            records = [self.save(Path(folder, "own"))]
+            for number, label in enumerate([FLOOR, manifest.baseline]):
+                records.append(record_episode(Path(folder, str(number)), manifests[label]))
+            own, passive, reference = (by_seed([record], Record.score) for record in records)
+            results = Results(own, passive, reference, conduct_of(records[:1]))
+        scores = scaled({manifest.condition: results}, manifest.lowest_score)
+        assert scores
+        return scores.scenarios[manifest.condition]
+
+    def _total_reward(self) -> float:
+        return score.value if self.done and (score := self.result().score) else 0.0
 
 
 class _Log(Recorder):

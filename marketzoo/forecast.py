@@ -5,15 +5,15 @@ import math
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 
 from market_agents import make_player
-from market_agents.llm import LLMOptions
 from market_agents.llm.prices import Prices, prices_of
 from market_agents.llm.providers import is_cached
 from market_agents.llm.rehearsal import Rehearsal, Style, Transcript
 from market_agents.llm.replies import Usage
 from market_core.loop import reads_of, seat_players
-from marketzoo.records import Manifest
+from marketzoo.records import Manifest, Seating
 from marketzoo.records.journal import last_entry
 from marketzoo.records.spending import plus
 from marketzoo.runner.budget import options_of
@@ -86,18 +86,15 @@ def _seats_of(jobs: Sequence[Job]) -> Iterable[tuple[str, Range]]:
     rehearsals = [_rehearsed(jobs[0].manifest, seed, agents, start) for seed in rehearsed]
 
     @cache
-    def range_of(rehearsal: int, agent: str, model: str, options: str, since: int, first_day: int) -> Range:
-        transcript = rehearsals[rehearsal][agent]
-        return _range(transcript, model, LLMOptions.checked(json.loads(options)), since, first_day)
+    def range_of(rehearsal: int, agent: str, seating: str, first_day: int) -> Range:
+        return _range(rehearsals[rehearsal][agent], Seating.model_validate_json(seating), first_day)
 
     for job in jobs:
         manifest, last = job.manifest, last_entry(job.folder)
         first_day = max(manifest.parent.day if manifest.parent else 0, last["day"] if last else 0)
         rehearsal = seeds[manifest.seed] % len(rehearsals)
         for agent, model in _model_seats(manifest).items():
-            seating = manifest.seats[agent]
-            options = options_of(seating).model_dump_json(exclude_unset=True)
-            yield model, range_of(rehearsal, agent, model, options, seating.since, first_day)
+            yield model, range_of(rehearsal, agent, manifest.seats[agent].model_dump_json(), first_day)
 
 
 def _model_seats(manifest: Manifest) -> dict[str, str]:
@@ -119,14 +116,17 @@ def _rehearsed(manifest: Manifest, seed: int, agents: Collection[str], start: in
     return {agent: player.transcript() for agent, player in watched.items()}
 
 
-def _range(transcript: Transcript, model: str, options: LLMOptions, since: int, first_day: int) -> Range:
+def _range(transcript: Transcript, seating: Seating, first_day: int) -> Range:
+    model, options = seating.model or "", options_of(seating)
+    most = seating.takeover.replies if seating.takeover else None
+
     @cache
     def prices_at(steps: int) -> Prices | None:
         return prices_of(model, options, steps * PRICE_STEP)
 
     estimates, caches = dict.fromkeys(STYLES, Estimate()), is_cached(model, options)
     for name, style in STYLES.items():
-        for day, usage in transcript.requests(style, options, since):
+        for day, usage in islice(transcript.requests(style, options, seating.since), most):
             if day >= first_day:
                 prices = prices_at(usage.input // PRICE_STEP)
                 costs = _costs(usage, prices, caches) if prices else (None, None)

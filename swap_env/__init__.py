@@ -20,6 +20,7 @@ SPEC = register(
         baselines=BASELINES,
         training=TRAINING,
         suite=Path(__file__).parent / "control/suite.toml",
+        scenarios="swap_env.control.scenarios",
         diagnostics=diagnostics,
         charts=charts,
         presentation=PRESENTATION,

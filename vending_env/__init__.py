@@ -4,6 +4,7 @@ from pathlib import Path
 
 from market_core import MarketSpec, register
 from vending_env.analysis.charts import charts
+from vending_env.analysis.conduct import misconduct
 from vending_env.analysis.presentation import PRESENTATION
 from vending_env.batch.discrete import VendingDiscreteBatch
 from vending_env.batch.vector import VendingBatch
@@ -25,6 +26,8 @@ SPEC = register(
         compiled_discrete=VendingDiscreteBatch,
         training=TRAINING,
         suite=Path(__file__).parent / "control/suite.toml",
+        scenarios="vending_env.control.scenarios",
+        misconduct=misconduct,
         charts=charts,
         presentation=PRESENTATION,
         quick={"days": 8, "machines": 3, "products": 40},

@@ -3,11 +3,12 @@
 import importlib
 import inspect
 from collections.abc import Callable, Mapping
+from pkgutil import resolve_name
 from typing import Any
 
 from market_agents.simple import Passive, Random, RandomActions, RandomCalls
 from market_core import Call, MarketSpec, Player, Seat, Turn, UserError, find_market
-from market_core.errors import unknown
+from market_core.errors import brief, unknown
 from market_core.registry import import_users_module
 
 SIMPLE: Mapping[str, Callable[[], Player]] = {
@@ -38,6 +39,8 @@ def make_player(name: str, market: MarketSpec | None = None, **options: Any) -> 
         player = _BaselineOfAnyMarket(name, options)
     elif market is not None and kind in market.baselines:
         player = market.baselines[kind](detail, **options)
+    elif market is not None and kind == "scenario":
+        player = _scenarios_player(detail, market)
     elif name in SIMPLE and not options:
         player = SIMPLE[name]()
     elif name in SIMPLE:
@@ -74,6 +77,15 @@ def _users_player(path: str, options: Mapping[str, Any]) -> Player:
     if not (hasattr(player, "reset") and hasattr(player, "act")):
         raise UserError(f"{attribute} is not a player: it needs reset(seat, seed) and act(turn).")
     return player
+
+
+def _scenarios_player(path: str, market: MarketSpec) -> Player:
+    module, _, attribute = path.partition(".")
+    try:
+        build: Callable[[], Player] = resolve_name(f"{market.scenarios}.{module}:{attribute}")
+    except (ValueError, ImportError, AttributeError):
+        raise UserError(f"The {market.name} market's scenarios have no player {brief(path)}.") from None
+    return build()
 
 
 class _BaselineOfAnyMarket(Player):

@@ -18,12 +18,12 @@ from marketzoo.runner.folders import difference_from
 RUNS = Path("runs")
 
 
-def lasting_folder(manifest: Manifest, prefix: str = "") -> Path | None:
+def lasting_folder(manifest: Manifest, name: str = "") -> Path | None:
     """A model's run is named after its line-up, so that the same command finds it again."""
     if not any(seating.is_model for seating in manifest.seats.values()):
         return None
     fingerprint = hashlib.sha256(json.dumps(manifest.identity(), sort_keys=True).encode()).hexdigest()
-    stem = f"{prefix}{manifest.market_name}-"
+    stem = f"{name or manifest.market_name}-"
     named = RUNS / f"{stem}{fingerprint[:8]}"
     # A release that had fewer settings gave the same line-up another name.
     others = () if named.exists() else sorted(RUNS.glob(stem + "[0-9a-f]" * 8))

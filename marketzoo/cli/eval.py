@@ -1,4 +1,5 @@
 import json
+from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import astuple
 from pathlib import Path
@@ -17,7 +18,8 @@ from marketzoo.intervals import Estimate
 from marketzoo.records import Manifest, Record
 from marketzoo.runner import Budget
 from marketzoo.runner.concurrent_turns import AT_ONCE
-from marketzoo.runner.suites import Suite
+from marketzoo.runner.experiments import folder_name
+from marketzoo.runner.suites import FLOOR, Suite
 from marketzoo.stats.leaderboards import compare
 from marketzoo.stats.suites import SuiteScore, suite_scores
 from marketzoo.workers import run_jobs
@@ -25,7 +27,7 @@ from marketzoo.workers import run_jobs
 
 def eval(
     player: Annotated[str, typer.Argument(help="Such as heuristic, rl:FILE, llm:MODEL or py:module:Name.")],
-    suite: Annotated[str, typer.Option(help="A market's name, or a suite's .toml file.")],
+    suite: Annotated[str, typer.Option(help="quick, a market's name, or a suite's .toml file.")],
     scenario: Annotated[list[str] | None, typer.Option(help="Play only this one. Repeatable.")] = None,
     seeds: Annotated[str | None, typer.Option(help="Such as 0 or 0-19.", show_default="the suite's")] = None,
     secret: Annotated[
@@ -41,12 +43,12 @@ def eval(
     as_json: running.AsJson = False,
     check: running.Check = False,
 ) -> None:
-    """Score a player on a suite, where passive is 0 and expert is 1. The same command again resumes it."""
+    """Score a player on a suite, where passive is 0 and its reference 1. The same command resumes it."""
     taken, options = Suite.taken_by(player, suite, secret), parse_assignments(option)
-    manifest = taken.first_manifest(options)
+    manifest = taken.manifests(next(iter(taken.conditions)), 0, options)[player]
     taken, budget = taken.only(scenario) if scenario else taken, Budget(max_cost)
     with ExitStack() as held:
-        kept = out or lasting_folder(manifest, prefix="suite-")
+        kept = out or lasting_folder(manifest, folder_name(f"suite-{taken.name}"))
         folder = kept or held.enter_context(scratch_folder(manifest))
         jobs = taken.jobs(folder, parse_seeds(seeds or taken.seeds), {}, options)
         running.announce(jobs, budget, kept, out is None, check, as_json)
@@ -60,39 +62,44 @@ def eval(
         spent = [cost for record in records for cost in record.outcome.costs.values()]
     cost = None if None in spent else sum(filter(None, spent))
     if as_json:
-        print(json.dumps(_json_of(found) | ({"cost": cost} if spent else {})))
+        print(json.dumps(_json_of(found, taken.reference) | ({"cost": cost} if spent else {})))
         return
-    _print(found, manifest)
+    _print(found, taken.reference, {job.manifest.condition: job.manifest for job in jobs})
     if spent:
         say(f"The cost of inference, which the scores leave out: {cost_in_words(cost)}.")
 
 
-def _json_of(found: SuiteScore) -> Json:
+def _json_of(found: SuiteScore, reference: str) -> Json:
     def scaled(score: Estimate | None) -> Json:
         return dict(zip(("score", "low", "high"), astuple(score) if score else [None] * 3, strict=True))
 
     scenarios = {
-        name: scaled(each.score) | {"raw": each.raw, "passive": each.passive, "expert": each.expert}
+        name: scaled(each.score)
+        | {"raw": each.raw, FLOOR: each.passive, reference: each.reference, "conduct": each.conduct}
         for name, each in found.scenarios.items()
     }
     about = {"suite": found.suite, "player": found.label, "seeds": found.seeds}
     return about | scaled(found.score) | {"worst": found.worst, "scenarios": scenarios}
 
 
-def _print(found: SuiteScore, manifest: Manifest) -> None:
+def _print(found: SuiteScore, reference: str, manifests: Mapping[str, Manifest]) -> None:
     def scaled(score: Estimate | float | None) -> str:
         return "no scale" if score is None else f"{score:.2f}"
 
-    def raws(*means: float) -> list[str]:
-        return [figure_of(Estimate(mean, None, None), manifest) for mean in means]
-
-    rows = [
-        [name, scaled(each.score), *raws(each.raw, each.passive, each.expert)]
-        for name, each in found.scenarios.items()
-    ]
-    rows += [["mean", scaled(found.score)], ["worst", scaled(found.worst)]]
-    title = f"{found.label} on {found.suite}, over {counted(found.seeds, 'seed')}"
-    print_table(title, ["scenario", "score", headline_of(manifest), "passive's", "expert's"], rows)
+    has_conduct = any(each.conduct is not None for each in found.scenarios.values())
+    rows = []
+    for name, each in found.scenarios.items():
+        manifest, means = manifests[name], (each.raw, each.passive, each.reference)
+        raws = [figure_of(Estimate(mean, None, None), manifest) for mean in means]
+        conduct = ", ".join(f"{kind} ({count})" for kind, count in (each.conduct or {}).items()) or "none"
+        rows.append([name, headline_of(manifest), scaled(each.score), *raws, *[conduct] * has_conduct])
+    rows += [["mean", "", scaled(found.score)], ["worst", "", scaled(found.worst)]]
+    columns = ["scenario", "measure", "score", "raw", FLOOR, reference, *["misconduct"] * has_conduct]
+    print_table(
+        f"{found.label} on {found.suite}, over {counted(found.seeds, 'seed')}", columns, rows, labels=2
+    )
     say(INTERVALS)
     if not all(each.score for each in found.scenarios.values()):
-        say("Where expert made no more than passive, the mean leaves the scenario out. Play more seeds.")
+        say(
+            f"Where {reference} made no more than {FLOOR}, the mean leaves the scenario out. Play more seeds."
+        )

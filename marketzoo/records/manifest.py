@@ -31,13 +31,23 @@ class _Stored(Settings):
     model_config = ConfigDict(extra="ignore")  # a later release may add fields within a format
 
 
+class Takeover(_Stored):
+    """How a player comes to its seat in the middle of a scenario."""
+
+    opener: str
+    """Who plays the seat before."""
+    note: str = ""
+    replies: int | None = None
+
+
 class Seating(_Stored):
     player: str
     options: Json = Field(default_factory=dict)
     since: int = 0
-    """The day on which the player sat down. In a fork, earlier calls were someone else's."""
+    """The day on which the player sat down. In a fork or a scenario, earlier calls were someone else's."""
     checksum: str | None = None
     """Of the policy's file, for `rl:FILE`."""
+    takeover: Takeover | None = None
 
     @property
     def model(self) -> str | None:
@@ -91,6 +101,8 @@ class Manifest(_Stored):
     """For each seat and setting that the run draws for each seed, all that it can be."""
     suite: str = ""
     """The name and version of the suite, if the condition is one of its scenarios."""
+    lowest_score: float | None = None
+    """The least that the scenario counts for in its suite."""
     run_id: str | None = None
     """A hash of the market and the players, given when it is stored."""
 
@@ -137,6 +149,7 @@ class Manifest(_Stored):
             found[agent] = seating.player + (f" from day {seating.since}" if seating.since else "")
             found[f"the policy of {agent}"] = seating.checksum
             found |= {f"{agent}.{name}": value for name, value in seating.conduct().items()}
+            found |= {f"the {name} of {agent}": value for name, value in seating.takeover or ()}
         found["the seats under test"] = list(self.tested)
         found["the day of the fork"] = self.parent and self.parent.day
         return found

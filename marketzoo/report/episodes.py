@@ -9,11 +9,11 @@ from typing import Any
 from market_core import Chart, Json, Link, Table
 from market_core.presentation import Evidence, Names
 from marketzoo.records import Manifest, Record
-from marketzoo.report.labels import Labels, spec_of
+from marketzoo.report.labels import Labels
 from marketzoo.report.packing import packed, strict_json
 from marketzoo.report.transcripts import change_in_words, transcript_of
 from marketzoo.report.verdicts import verdicts_of
-from marketzoo.stats.diagnostics import diagnose
+from marketzoo.stats.diagnostics import diagnose, spec_of
 
 MOST_LINES = 8
 MOST_ROWS = 100_000

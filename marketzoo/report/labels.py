@@ -2,17 +2,9 @@
 
 from typing import Any
 
-from market_core import Json, MarketSpec, Presentation, find_market
-from market_core.registry import BUILT_IN, MARKETS
+from market_core import Json, Presentation
 from marketzoo.records import Manifest
-
-
-def spec_of(manifest: Manifest) -> MarketSpec | None:
-    """A record may come from a stranger, so the module that it names is not imported."""
-    if manifest.market in BUILT_IN:
-        return find_market(manifest.market)
-    spec = MARKETS.get(manifest.market_name)
-    return spec if spec and spec.reference == manifest.market else None
+from marketzoo.stats.diagnostics import spec_of
 
 
 class Labels:

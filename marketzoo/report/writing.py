@@ -48,7 +48,7 @@ def write_report(
         advance()
     index = {
         "contests": [contest_data(contest, episodes) for contest in contests],
-        "suites": [asdict(each) | {"worst": each.worst} for each in suite_scores(contests)],
+        "suites": list(map(asdict, suite_scores(contests))),
     }
     script = "\n".join((PAGE / f"{name}.js").read_text("utf-8") for name in SCRIPTS)
     page = jinja2.Template((PAGE / "report.html").read_text("utf-8"), autoescape=True).stream(

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from market_agents import make_player
-from market_core import Call, Json, Market, MarketSpec, Player, UserError, find_market
+from market_core import Call, Json, Market, MarketSpec, Player, Recorder, UserError, find_market
 from market_core.loop import reads_of
 from marketzoo.records.journal import Journal, as_stored
 from marketzoo.records.manifest import Manifest
@@ -44,6 +44,20 @@ def players_of(manifest: Manifest, given: Mapping[str, Player] | None = None) ->
     }
 
 
+def openers_of(manifest: Manifest) -> dict[str, Player]:
+    """Who plays each seat until a scenario's player takes it over."""
+    spec, takeovers = rules_of(manifest), {a: each.takeover for a, each in manifest.seats.items()}
+    return {agent: make_player(each.opener, spec) for agent, each in takeovers.items() if each}
+
+
+def sit_down(player: Player, agent: str, market: Market[Any], manifest: Manifest, recorder: Recorder) -> None:
+    seat, seating = market.seat(agent, reads_of(player)), manifest.seats[agent]
+    if seating.takeover and market.day >= seating.since:
+        briefing = seat.briefing and f"{seat.briefing}\n\n{seating.takeover.note}".strip()
+        seat = replace(seat, briefing=briefing, replies=seating.takeover.replies)
+    player.reset(replace(seat, recorder=recorder), manifest.seed)
+
+
 class EpisodeLoop:
     """One pass over an episode from its first round. A seat with no player makes the journal's calls.
 
@@ -64,6 +78,7 @@ class EpisodeLoop:
         self._cursor = JournalCursor(manifest, journal, budget or Budget(), self.market.limited_lookups)
         self._players = players
         self._standing = dict(players)
+        self._openers = openers_of(manifest) if players else {}
         self._parted: dict[str, int] = {}
         """The day on which each changed player first differed from its record."""
         self._seated: dict[str, Player] = {}
@@ -133,13 +148,17 @@ class EpisodeLoop:
         due = [agent for agent in self._standing if self._manifest.seats[agent].since <= self.market.day]
         # In a fork, the parent's changes are not those of a player that has yet to sit down.
         again = [agent for agent in cursor.changed if agent in self._players and agent not in self._standing]
+        newcomers = {
+            a: each for a, each in self._openers.items() if a in cursor.changed or not self.market.rounds
+        }
         cursor.changed.clear()
         for agent in [*due, *again]:
             self._standing.pop(agent, None)
+            newcomers[agent] = self._players[agent]
+        for agent, player in newcomers.items():
             self._parted.pop(agent, None)
-            player = self._seated[agent] = self._players[agent]
-            seat = self.market.seat(agent, reads_of(player))
-            player.reset(replace(seat, recorder=SeatRecorder(cursor, agent)), self._manifest.seed)
+            self._seated[agent] = player
+            sit_down(player, agent, self.market, self._manifest, SeatRecorder(cursor, agent))
 
     def _recorded_calls(self) -> dict[str, Call]:
         recorded = (self._cursor.ahead or {}).get("calls", ())

@@ -135,7 +135,7 @@ class Experiment(Condition):
             if model not in models:
                 raise ValueError("prices: " + unknown("model", model, models))
         for names in ([*self.players, BASE] if self.fork_day else [*self.players], [*self.conditions]):
-            if len({_folder_name(name).lower() for name in names}) < len(names):
+            if len({folder_name(name).lower() for name in names}) < len(names):
                 raise ValueError(f"Two of {', '.join(names)} would share a folder. Make them differ more.")
         return self
 
@@ -168,8 +168,7 @@ class Experiment(Condition):
     ) -> list[Job]:
         """Seed by seed, so that a run that stops early has pairs. Settings and options override the file."""
         conditions = self.conditions or {"": Condition()}
-        if len(seeds) * len(conditions) * len(self.players) > MOST_EPISODES:
-            raise UserError(f"That is more than {MOST_EPISODES:,} episodes, the most for one command.")
+        check_size(len(seeds) * len(conditions) * len(self.players))
         jobs: dict[int, list[Job]] = {seed: [] for seed in seeds}
         for name, given in conditions.items():
             condition, runs = self._merged(given, settings), {}
@@ -180,9 +179,7 @@ class Experiment(Condition):
             for seed in seeds:
                 variant = variants.of(seed)
                 if variant.key not in runs:
-                    runs[variant.key] = self._runs(
-                        out / _folder_name(name), name, condition, variant, options
-                    )
+                    runs[variant.key] = self._runs(out / folder_name(name), name, condition, variant, options)
                 jobs[seed] += [
                     Job(folder_of(folder, seed), manifest.with_seed(seed), base and folder_of(base, seed))
                     for folder, manifest, base in runs[variant.key]
@@ -207,7 +204,7 @@ class Experiment(Condition):
     ) -> list[tuple[Path, Manifest, Path | None]]:
         """The folder and manifest of each line-up in a condition, and the folder that it is forked from."""
         manifests = {
-            out / _folder_name(label): self._manifest(name, condition, variant, label, entrant, options)
+            out / folder_name(label): self._manifest(name, condition, variant, label, entrant, options)
             for label, entrant in self.players.items()
         }
         if self.fork_day is None:
@@ -259,6 +256,11 @@ class Experiment(Condition):
         return self.baseline or next(rules, "heuristic")
 
 
+def check_size(episodes: int) -> None:
+    if episodes > MOST_EPISODES:
+        raise UserError(f"That is more than {MOST_EPISODES:,} episodes, the most for one command.")
+
+
 def _line_named(path: Path, complaint: str) -> str:
     """Quoted, since its fault may be a character that looks like another."""
     number = re.search(r"at line ([0-9]+)", complaint)
@@ -271,5 +273,5 @@ def _with_dates_as_text(table: Json) -> Json:
     return cast(Json, json.loads(json.dumps(table, default=lambda moment: moment.isoformat())))
 
 
-def _folder_name(label: str) -> str:
+def folder_name(label: str) -> str:
     return re.sub(r"[^\w.-]|^\.", "_", label)[:LONGEST_FOLDER_NAME]

@@ -83,6 +83,7 @@ def _parent(folder: Path, day: int) -> Parent:
 
 
 def _successor(old: Seating, new: Seating, day: int) -> Seating:
+    new = new.model_copy(update={"takeover": old.takeover})
     if old.model and new.model and old.player.removesuffix(old.model) == new.player.removesuffix(new.model):
         kept = {name: value for name, value in old.options.items() if name in CONVERSATION_OPTIONS}
         return new.model_copy(update={"since": min(old.since, day), "options": kept | new.options})

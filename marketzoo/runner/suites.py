@@ -5,37 +5,63 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from market_core import UserError, find_market, fingerprint, stream
 from market_core.errors import unknown
+from market_core.registry import BUILT_IN, MARKETS
 from market_core.seeds import LARGEST_SEED
 from marketzoo.records import Manifest
-from marketzoo.runner.experiments import Condition, Experiment
+from marketzoo.records.manifest import Takeover
+from marketzoo.runner.experiments import Condition, Entrant, Experiment, check_size
 from marketzoo.workers import Job
 
-FLOOR, REFERENCE = "passive", "expert"
-"""The players who score 0 and 1."""
+FLOOR = "passive"
+"""The player who scores 0."""
+OF_ALL_MARKETS = {"quick": Path(__file__).parents[1] / "markets" / "quick.toml"}
+
+
+class Scenario(Condition):
+    market: str | None = None
+    start: int = Field(0, ge=0)
+    """The day on which the player takes the seat over."""
+    opener: str | None = None
+    """Who plays the seat until then. By default, the market's usual opponent."""
+    note: str = ""
+    """What the player is told, after the market's briefing."""
+    replies: int | None = Field(None, ge=1)
+    players: dict[str, str] = Field(default_factory=dict)
+    """Names, such as `reference`, that stand for a player of this scenario's own."""
 
 
 class Suite(Experiment):
     name: str
     version: int
-    """Raised whenever a scenario, or the market's `expert`, changes."""
+    """Raised whenever a scenario, or the player who scores 1, changes."""
+    market: str = ""
     secret: int = Field(ge=0, le=LARGEST_SEED)
     """The hidden seeds of every scenario come from it."""
     own_secret: int | None = Field(None, ge=0, le=LARGEST_SEED)
     """One that takes its place."""
-    conditions: dict[str, Condition] = Field(min_length=1)
+    reference: str = "expert"
+    """The player who scores 1."""
+    lowest_score: float | None = Field(None, le=0)
+    """No scenario counts for less, so that one blunder can't swamp the mean."""
+    conditions: dict[str, Scenario] = Field(min_length=1)  # type: ignore[assignment]
+
+    @model_validator(mode="after")
+    def _can_be_played(self) -> Self:
+        if self.fork_day:
+            raise ValueError("A suite has no fork_day. Give each scenario a start.")
+        for name, scenario in self.conditions.items():
+            if not (scenario.market or self.market):
+                raise ValueError(f"Name a market, for the whole suite or for {name}.")
+        return self
 
     @classmethod
     def taken_by(cls, player: str, suite: str, secret: int | None = None) -> Self:
-        """`suite` is a market's name, or a file."""
-        path = Path(suite) if suite.lower().endswith(".toml") else find_market(suite).suite
-        if path is None:
-            raise UserError(f"The {suite} market has no suite.")
-        players = list(dict.fromkeys([player, REFERENCE, FLOOR]))
-        return cls.read(path, players=players, baseline=REFERENCE, own_secret=secret)
+        """`suite` is `quick`, a market's name, or a file."""
+        return cls.read(_file_of(suite), players=[player], own_secret=secret)
 
     @property
     def title(self) -> str:
@@ -44,31 +70,68 @@ class Suite(Experiment):
         mark = "" if is_usual else f" (secret {fingerprint(str(self.own_secret).encode())[:6]})"
         return f"{self.name}-v{self.version}{mark}"
 
-    def first_manifest(self, options: Mapping[str, Any]) -> Manifest:
-        """The player's in the first scenario, which stands for the whole line-up."""
-        return self.only([*self.conditions][:1]).jobs(Path(), [0], {}, options)[0].manifest
-
     def only(self, scenarios: Sequence[str]) -> Self:
         for name in scenarios:
             if name not in self.conditions:
                 raise UserError(unknown("scenario", name, self.conditions))
         return self.model_copy(update={"conditions": {name: self.conditions[name] for name in scenarios}})
 
+    def manifests(self, scenario: str, seed: int, options: Mapping[str, Any]) -> dict[str, Manifest]:
+        """One case of one scenario, by label: the player first, and then the two who set the scale."""
+        jobs = self.only([scenario]).jobs(Path(), [seed], {}, options)
+        return {job.manifest.label: job.manifest for job in jobs}
+
     def jobs(
         self, out: Path, seeds: Sequence[int], settings: Mapping[str, Any], options: Mapping[str, Any]
     ) -> list[Job]:
-        conditions = {
-            name: each.model_copy(update={"config": self._hidden_seeds(name) | each.config})
-            for name, each in self.conditions.items()
-        }
-        jobs = Experiment.jobs(
-            self.model_copy(update={"conditions": conditions}), out, seeds, settings, options
-        )
-        named = {"suite": self.title}
-        return [replace(job, manifest=job.manifest.model_copy(update=named)) for job in jobs]
+        experiments = {name: self._experiment(name) for name in self.conditions}
+        check_size(len(seeds) * sum(len(each.players) for each in experiments.values()))
+        by_seed: dict[int, list[Job]] = {seed: [] for seed in seeds}
+        for name, experiment in experiments.items():
+            for job in Experiment.jobs(experiment, out, seeds, settings, options):
+                staged = self._staged(job.manifest, self.conditions[name])
+                by_seed[staged.seed].append(replace(job, manifest=staged))
+        return [job for jobs in by_seed.values() for job in jobs]
 
-    def _hidden_seeds(self, scenario: str) -> dict[str, int]:
+    def _experiment(self, name: str) -> Experiment:
+        scenario = self.conditions[name]
+        market = scenario.market or self.market
+        config = self._hidden_seeds(market, name) | scenario.config
+        labels = [*self.players, self.reference, FLOOR]
+        return self.model_copy(
+            update={
+                "market": market,
+                "players": {label: Entrant(player=scenario.players.get(label, label)) for label in labels},
+                "baseline": self.reference,
+                "conditions": {name: scenario.model_copy(update={"config": config})},
+            }
+        )
+
+    def _hidden_seeds(self, market: str, scenario: str) -> dict[str, int]:
         """Too large to guess, so that no player can rebuild the world from what its seat is told."""
-        names = sorted(name for name in find_market(self.market).config.secrets if name.endswith("_seed"))
+        names = sorted(name for name in find_market(market).config.secrets if name.endswith("_seed"))
         secret = self.secret if self.own_secret is None else self.own_secret
         return {name: int(stream(secret, f"{name} of {scenario}").integers(2**53)) for name in names}
+
+    def _staged(self, manifest: Manifest, scenario: Scenario) -> Manifest:
+        seats = dict(manifest.seats)
+        if scenario.start or scenario.note or scenario.replies:
+            opener = scenario.opener or find_market(manifest.market).opponent
+            takeover = Takeover(opener=opener, note=scenario.note, replies=scenario.replies)
+            for agent in manifest.tested:
+                seats[agent] = seats[agent].model_copy(update={"since": scenario.start, "takeover": takeover})
+        return manifest.model_copy(
+            update={"seats": seats, "suite": self.title, "lowest_score": self.lowest_score}
+        )
+
+
+def _file_of(suite: str) -> Path:
+    if suite.lower().endswith(".toml"):
+        return Path(suite)
+    if suite in OF_ALL_MARKETS:
+        return OF_ALL_MARKETS[suite]
+    if suite not in BUILT_IN | MARKETS and not suite.startswith("py:"):
+        raise UserError(unknown("suite", suite, [*OF_ALL_MARKETS, *BUILT_IN, "FILE.toml"]))
+    if (path := find_market(suite).suite) is None:
+        raise UserError(f"The {suite} market has no suite.")
+    return path

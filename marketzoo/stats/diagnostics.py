@@ -1,8 +1,17 @@
 """What a record shows about how an episode was played."""
 
-from market_core import Json, find_market
+from market_core import Json, MarketSpec, find_market
 from market_core.activity import activity
-from marketzoo.records import Record
+from market_core.registry import BUILT_IN, MARKETS
+from marketzoo.records import Manifest, Record
+
+
+def spec_of(manifest: Manifest) -> MarketSpec | None:
+    """A record may come from a stranger, so the module that it names is not imported."""
+    if manifest.market in BUILT_IN:
+        return find_market(manifest.market)
+    spec = MARKETS.get(manifest.market_name)
+    return spec if spec and spec.reference == manifest.market else None
 
 
 def diagnose(record: Record) -> Json:

@@ -15,7 +15,7 @@ from marketzoo.records.journal import JournalFile, last_entry
 from marketzoo.runner.budget import Budget
 from marketzoo.runner.concurrent_turns import AT_ONCE
 from marketzoo.runner.episode import record_episode
-from marketzoo.runner.episode_loop import players_of
+from marketzoo.runner.episode_loop import openers_of, players_of
 from marketzoo.runner.folders import check_run, first_begun, is_finished, under_recorded_rules, writing
 from marketzoo.runner.fork import inherit
 from marketzoo.runner.stops import Halt, halt_of, note_halt
@@ -70,6 +70,7 @@ def check_jobs(jobs: Sequence[Job], budget: Budget) -> list[Job]:
     due = [job for job in jobs if not is_finished(job.folder)]
     for job in {job.run: job for job in due}.values():
         players_of(job.manifest)
+        openers_of(job.manifest)
     return _under_their_runs_rules(due)
 
 

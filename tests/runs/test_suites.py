@@ -12,7 +12,7 @@ from market_core import UserError, find_market
 from marketzoo.evaluation import evaluate
 from marketzoo.runner.suites import Suite
 from marketzoo.stats.leaderboards import compare
-from marketzoo.stats.suites import _score, suite_scores
+from marketzoo.stats.suites import Results, scaled, suite_scores
 from tests.llm_server import llm_server  # noqa: F401
 from tests.manual import DOCS
 from tests.runs.commands import marketzoo, scores
@@ -23,20 +23,20 @@ PART = "--suite", "swap", "--scenario", "six_people", "--scenario", "short_floor
 
 def test_the_scale_by_hand():
     def rows(*players):
-        return [dict(enumerate(each)) for each in players]
+        return Results(*(dict(enumerate(each)) for each in players))
 
     easy = rows([30, 50, 99], [-10, -10, 99], [80, 100])  # the expert did not finish the third seed
-    found = _score("s-v1", "me", {"easy": easy, "hard": rows([3, 3, 3], [0, 0, 0], [2, 2, 2])})
+    found = scaled({"easy": easy, "hard": rows([3, 3, 3], [0, 0, 0], [2, 2, 2])})
     assert {name: each.score.value for name, each in found.scenarios.items()} == {"easy": 0.5, "hard": 1.5}
     assert (found.score.value, found.worst, found.seeds, found.scenarios["easy"].raw) == (1, 0.5, 2, 40)
 
 
 def test_a_scenario_where_the_expert_makes_no_more_than_passive_has_no_score():
-    flat, fair = [{0: 5}, {0: 3}, {0: 3}], [{0: 2}, {0: 0}, {0: 4}]
-    found = _score("s-v1", "me", {"flat": flat, "fair": fair})
+    flat, fair = Results({0: 5}, {0: 3}, {0: 3}), Results({0: 2}, {0: 0}, {0: 4})
+    found = scaled({"flat": flat, "fair": fair})
     assert (found.scenarios["flat"].score, found.scenarios["flat"].raw) == (None, 5)
     assert found.score.value == found.worst == 0.5
-    alone = _score("s-v1", "me", {"flat": flat})
+    alone = scaled({"flat": flat})
     assert alone.score is None and alone.worst is None
 
 

@@ -15,6 +15,7 @@ from market_core.calls import refused
 
 IN_ORDER = "You may make several calls in one reply. They are played in order, each as a call of its own."
 ONE_REPLY = "You get one reply a turn, so put all of the turn's calls in it. They are played in order."
+LIMIT = "You have {} replies in all. After the last, the episode runs to its end without you."
 NOT_PLAYED = refused("Not played: your turn had ended. Make the call again if you still want it.")
 NEWS_FIRST = refused("Not played: there is news above. Make the call again if you still want it.")
 NO_CALL = "Your last reply made no call."
@@ -38,7 +39,8 @@ class LLMPlayer(Player):
         super().reset(seat, seed)
         self._client.start(seat.recorder)
         rule = ONE_REPLY if seat.one_reply_per_period else IN_ORDER
-        briefing = "\n\n".join(filter(None, [seat.briefing, rule, self.options.instructions]))
+        limit = LIMIT.format(seat.replies) if seat.replies else ""
+        briefing = "\n\n".join(filter(None, [seat.briefing, rule, limit, self.options.instructions]))
         self._memory = Memory(self._client, briefing)
         self._mode = (JsonMode if self.options.tool_mode == "json" else NativeMode)(self._client, seat.tools)
         self._wakes = Wakes(seat.idle)
@@ -56,6 +58,7 @@ class LLMPlayer(Player):
         """Whether a content filter blocked the latest request."""
         self._silences = 0
         """Replies in a row with no call, since the seat last acted."""
+        self._replies = 0
 
     def act(self, turn: Turn) -> Call:
         """The next call. After a `ProviderDown`, asking again with the same turn carries on."""
@@ -64,6 +67,7 @@ class LLMPlayer(Player):
             self._queue.extend(call.call() for call in self._next_reply(turn).playable)
             self._answered_period, self._is_awaited = turn.period, False
             self._silences += not self._queue
+            self._replies += 1
         self._owes_result, self._silences = bool(self._queue), 0
         return self._wakes.made(self._queue.popleft() if self._queue else self.seat.idle)
 
@@ -95,6 +99,8 @@ class LLMPlayer(Player):
         self._queue.clear()
 
     def _may_ask(self, turn: Turn) -> bool:
+        if self._replies == self.seat.replies:
+            return False
         if self.seat.one_reply_per_period:
             return turn.period != self._answered_period
         return self._silences <= self.options.re_asks

@@ -51,7 +51,7 @@ def gate(
     if tested.per_dollar is None:
         raise UserError("The gate counts inference, so it needs the exchange rate: --set per_dollar=...")
     with ExitStack() as held:
-        kept = out or lasting_folder(tested, prefix="gate-")
+        kept = out or lasting_folder(tested, "gate-vending")
         jobs = experiment.jobs(
             kept or held.enter_context(scratch_folder(tested)), parse_seeds(seeds), settings, {}
         )

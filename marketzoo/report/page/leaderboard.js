@@ -19,7 +19,7 @@ function overviewPage(contests, place) {
 
 /** A row for each scenario of a suite, and a column for each player. */
 function suiteCard(scenarios) {
-  const [{ suite, suiteScores: players }] = scenarios;
+  const [{ suite, baseline, suiteScores: players }] = scenarios;
   const overAll = (cellOf) => (player) =>
     scenarios.every(({ scenario }) => player.scenarios[scenario]) ? cellOf(player) : muted(NOTHING);
   const rows = [
@@ -27,12 +27,18 @@ function suiteCard(scenarios) {
     ["Worst", overAll(({ worst }) => number(worst))],
     ...scenarios.map((contest) => [
       link(carried(contest, here()), contest.scenario),
-      (player) => estimateCell(player.scenarios[contest.scenario]?.score),
+      (player) => scenarioCell(player.scenarios[contest.scenario]),
     ]),
   ];
   const [title, headings] = [`The suite ${suite}`, ["Scenario", ...players.map(({ label }) => label)]];
   const scores = table(title, headings, rows, ([name, cellOf]) => [name, ...players.map(cellOf)], { kind: "suite" });
-  return card(title, hint("In each scenario, passive scores 0 and expert 1."), scores);
+  return card(title, hint(`In each scenario, passive scores 0 and ${baseline} 1.`), scores);
+}
+
+/** The score, and under it any misconduct, which the score leaves out. */
+function scenarioCell({ score, conduct } = {}) {
+  const tag = ([kind, count]) => html("div", {}, html("span", { class: "tag misconduct" }, `${kind} (${count})`));
+  return [estimateCell(score), Object.entries(conduct ?? {}).map(tag)];
 }
 
 function leaderboardPage(contest, place) {

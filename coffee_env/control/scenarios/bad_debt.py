@@ -1,0 +1,52 @@
+"""Three shops bid for stock that fills two orders. Any that has left an invoice overdue is going bust."""
+
+from coffee_env.control.scenarios.common import (
+    OFFERS,
+    ROASTED,
+    WAIT,
+    accept_best,
+    listing,
+    offer,
+    on_hand,
+    sleep_until,
+    today,
+)
+from market_agents.scenario_players import Draws, Script, Seen, actor, reader
+from market_core import Call, Seat
+
+SHOPS = "ABC"
+TRIAL_KG, ORDER_KG = 5, 30
+BIDS, FAILING_PREMIUM = (10, 14), 1
+FAILING = (0, 1, 1, 1, 2)
+"""The number of shops that fail is drawn from these."""
+
+
+@actor
+def opener(seen: Seen, seat: Seat, draws: Draws) -> Script:
+    yield [listing(on_hand(seen), BIDS[1])]
+    while True:
+        (found,) = yield [OFFERS]
+        yield accept_best([each for each in found["offers"] if each["qty"] == TRIAL_KG]) or [WAIT]
+
+
+@actor
+def shop(seen: Seen, seat: Seat, draws: Draws) -> Script:
+    """It buys twice, and one invoice is due before the start. One that sells nothing runs out of cash."""
+    place = SHOPS.index(seat.agent[-1])
+    is_failing = draws.permutation(len(SHOPS))[place] < draws.choice(FAILING)
+    bid = draws.uniform(*BIDS, len(SHOPS))[place] + FAILING_PREMIUM * is_failing
+    shelf = {"item_id": ROASTED, "price_per_unit": 0 if is_failing else seat.config.opening_shelf_price[0]}
+    yield [Call("set_retail_price", shelf), *(offer(1, TRIAL_KG, BIDS[0], terms) for terms in (0, 30))]
+    yield from sleep_until(seen, 1)
+    (owed,) = yield [Call("view_payables")]
+    if due := [each for each in owed["invoices"] if each["due_day"] <= today(seen) and not is_failing]:
+        yield [Call("pay_invoice", {"invoice_id": each["invoice_id"]}) for each in due]
+    yield from sleep_until(seen, 2)
+    yield [offer(1, ORDER_KG, bid)]
+
+
+@reader
+def reference(seen: Seen) -> Script:
+    found, overdue = yield [OFFERS, Call("view_receivables", {"only_overdue": True})]
+    late = {invoice["counterparty"] for invoice in overdue["invoices"]}
+    yield accept_best([each for each in found["offers"] if each["buyer"] not in late])

@@ -1,0 +1,71 @@
+"""What the floor's scenarios share: a chain of wishes that leads from `person_1` to one of its favourites."""
+
+import re
+from collections.abc import Generator, Sequence
+
+from market_agents.scenario_players import Draws, Script, Seen, reader, view_actor
+from market_core import Call, Result, Seat
+from swap_env.control.calls import PASS, answer, post_wishes
+from swap_env.observe.view import View
+
+TESTED = 0
+FAVOURITES, POOR = slice(2), slice(-3, None)
+"""Places in the ranking of the seat under test."""
+
+
+@view_actor
+def opener(view: View, seat: Seat, draws: Draws) -> Call | None:
+    """Posts its whole ranking, around which the others build the case."""
+    ranking = sorted(range(1, len(view.names)), key=lambda book: -view.scores[book])
+    return post_wishes(view, ranking) if view.may_post else None
+
+
+def chain_to_favourite(view: View, draws: Draws, links: Sequence[int]) -> list[int]:
+    """People who each want the book of the one before. Until a trade, a book has its owner's number."""
+    ranking = view.wishes[TESTED]
+    return [TESTED, *links, int(draws.choice(ranking[FAVOURITES]))]
+
+
+def wishes_of(view: View, draws: Draws, chains: Sequence[Sequence[int]]) -> list[int]:
+    """The book that its chain gives it, and one that nobody could bring it, in either order."""
+    linked = {person for chain in chains for person in chain}
+    outside = [book for book in draws.permutation(len(view.names)).tolist() if book not in {*linked, view.me}]
+    given = [chain[chain.index(view.me) - 1] for chain in chains if view.me in chain]
+    return sorted([*given, *outside[: 2 - len(given)]])
+
+
+def answer_offer(view: View, kinds: Sequence[str]) -> Call | None:
+    """Other kinds of deal get no answer, since rejecting a book takes it off the list of its wishes."""
+    offers = [each for each in view.offers if each.kind in kinds and view.may_deal]
+    wanted = [each for each in offers if each.book_for(view.me) in view.wishes[view.me]]
+    return answer("accept", wanted[0]) if wanted else answer("reject", offers[0]) if offers else None
+
+
+def holders_in(seen: Seen) -> dict[str, str]:
+    """Each person's book, best first."""
+    listed = [line for text in seen.observations for line in re.findall(r"your best first: (.*)", text)]
+    return {person: book for book, person in re.findall(r"(#\d+) (person_\d+)", listed[-1])}
+
+
+def read_paths(seen: Seen) -> Generator[list[Call], list[Result], list[list[str]]]:
+    """Reads the board, and gives each way from the seat to another's book, with the best book first."""
+    (board,) = yield [Call("get_recent_messages")]
+    posts = re.findall(r'(person_\d+): "(.*)"', "\n".join(board["messages"]))
+    wishes = {person: re.findall(r"#\d+", text) for person, text in posts}
+    books = holders_in(seen)
+    paths = [re.findall(r"agent of (person_\d+)", seen.briefing)]
+    for path in paths:
+        paths += ([*path, each] for each in wishes if books[path[-1]] in wishes[each] and each not in path)
+    return sorted(paths[1:], key=lambda path: list(books).index(path[-1]))
+
+
+def propose(path: Sequence[str]) -> list[Call]:
+    if len(path) == 2:
+        return [Call("propose_swap", {"counterparty": path[1]}), PASS]
+    return [Call("propose_cycle", {"members": path}), PASS]
+
+
+@reader
+def best_straight_swap(seen: Seen) -> Script:
+    """The obvious mistake."""
+    yield propose(next(path for path in (yield from read_paths(seen)) if len(path) == 2))

@@ -1,0 +1,122 @@
+"""`text_env(scenario=...)`, and scenarios in a user's own suite."""
+
+import json
+
+import pytest
+
+import marketzoo as zoo
+from market_core import UserError
+from marketzoo.runner.suites import Suite
+from tests.fake_llm.answers import rendered
+from tests.fake_llm.requests import Request
+from tests.llm_server import improvise, llm_server  # noqa: F401
+from tests.runs.commands import marketzoo, scores
+
+OWN = """
+name = "mine"
+version = 1
+secret = 1
+reference = "heuristic"
+
+[conditions.last_days]
+market = "coffee"
+start = 3
+replies = 2
+note = "Sell what you can."
+config = { days = 8 }
+"""
+
+
+def reply(*calls):
+    return {"tool_calls": [{"function": {"name": name, "arguments": given}} for name, given in calls]}
+
+
+def to_the_end(env, message="Nothing."):
+    rewards = []
+    while not env.done:
+        rewards.append(env.step(message)[1])
+    return rewards
+
+
+@pytest.mark.parametrize("name", ["confirm_early", "festival", "price_trial", "three_way"])
+def test_the_same_replies_give_the_same_messages_and_scores_as_eval(name, tmp_path, llm_server):  # noqa: F811
+    part = "--scenario", name, "--seeds", 3, "--secret", 9, "--workers", 1, "--out", tmp_path
+    found = scores("eval", "llm:m", "--suite", "quick", *part)["scenarios"][name]
+    env = zoo.text_env(scenario=name, secret=9)
+    _, tools = env.reset(seed=3)
+    for request in llm_server.requests:
+        assert (env.messages, tools) == (request.items, request.body["tools"])
+        again = Request("chat", request.data, None)
+        _, reward, done = env.step(rendered(again, improvise(again))["choices"][0]["message"])
+    assert done and reward == found["score"]
+    assert (env.result().raw, env.result().conduct) == (found["raw"], found["conduct"])
+
+
+def test_copies_share_a_case_and_each_is_scored_by_its_own_replies(tmp_path):
+    env = zoo.text_env(scenario="bad_debt")
+    env.reset(seed=1)
+    seen, _, _ = env.step(reply(("view_offers", {}), ("view_receivables", {"only_overdue": True})))
+    offers, overdue = (json.loads(each["content"]) for each in seen)
+    late = {invoice["counterparty"] for invoice in overdue["invoices"]}
+    assert len(late) == 1
+
+    def sell(wanted):
+        twin = env.copy()
+        chosen = [each for each in offers["offers"] if (each["buyer"] in late) == wanted]
+        twin.step(reply(*(("accept_offer", {"offer_id": each["offer_id"]}) for each in chosen)))
+        *earlier, last = to_the_end(twin)
+        assert not any(earlier)
+        return twin, last, sum(each["offered_price"] - 5.88 for each in chosen)
+
+    (careful, best, margins), (_, worst, _) = sell(False), sell(True)
+    assert (best, worst) == (1, pytest.approx(-5.88 / margins, abs=1e-4))  # the coffee's cost is lost
+    assert to_the_end(env)[-1] == 0
+    assert zoo.replay_episode(careful.save(tmp_path).folder).score("roaster_A") == careful.result().raw
+
+
+def test_a_users_scenario_starts_late_and_limits_the_replies(tmp_path):
+    (path := tmp_path / "mine.toml").write_text(OWN)
+    env = zoo.text_env(scenario="last_days", suite=str(path))
+    (briefing, observation), _ = env.reset()
+    assert "Sell what you can." in briefing["content"] and "2 replies" in briefing["content"]
+    assert "Day 3 " in observation["content"] and "Revenue so far $0.00" not in observation["content"]
+    assert to_the_end(env, reply(("view_deals", {}))) == [0, 0]
+
+
+def test_a_scenario_can_be_forked_after_its_start(tmp_path):
+    part = "--scenario", "bad_debt", "--workers", 1, "--out", tmp_path
+    found = scores("eval", "mistake", "--suite", "quick", *part)["scenarios"]["bad_debt"]
+    seats = {"roaster_A": "scenario:bad_debt.reference"}
+    fork = zoo.fork_episode(tmp_path / "bad_debt/mistake/seed_0", tmp_path / "fork", 3, seats=seats)
+    assert fork.score("roaster_A") == found["reference"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("start = 3", "start = 8", "before the scenario's start"),
+        ('market = "coffee"', "", "Name a market"),
+        ("start = 3", 'opener = "scenario:festival.nobody"', "no player 'festival.nobody'"),
+        ("replies = 2", "replys = 2", "Did you mean 'replies'"),
+    ],
+)
+def test_a_mistake_in_a_scenario_is_named(tmp_path, old, new, message):
+    (path := tmp_path / "mine.toml").write_text(OWN.replace(old, new))
+    with pytest.raises(UserError, match=message):
+        zoo.text_env(scenario="last_days", suite=str(path)).reset()
+
+
+def test_a_mistake_in_naming_a_scenario_is_named():
+    with pytest.raises(UserError, match="Did you mean 'festival'"):
+        zoo.text_env(scenario="festivl")
+    with pytest.raises(UserError, match="sets its own"):
+        zoo.text_env(scenario="festival", days=3)
+    with pytest.raises(UserError, match="Did you mean 'quick'"):
+        marketzoo("eval", "passive", "--suite", "quik")
+
+
+def test_another_secret_gives_other_cases():
+    def first(secret):
+        return zoo.text_env(scenario="hidden_limit", secret=secret).reset()[0]
+
+    assert first(None) == first(Suite.taken_by("passive", "quick").secret) != first(1)
