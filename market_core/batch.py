@@ -22,6 +22,7 @@ class Batch(ABC):
     """`seats` are steered from outside. `reset` and `step` fill in the arrays, as [world, seat, ...]."""
 
     actions: ActionKind = "plan"
+    ARRAYS = ("observations", "total_rewards", "total_costs", "finished", "awake", "refused", "masks")
 
     def __init__(self, market: Market[Any], size: int, seats: Sequence[str]) -> None:
         observed, chosen = market.policy_names(self.actions)

@@ -1,6 +1,5 @@
 """Scores on many seeds, without records: compiled where the market and the players allow it."""
 
-import copy
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,11 +9,10 @@ from numpy.typing import NDArray
 
 from market_agents.batching import PolicyPlayer
 from market_core import Json, Market, find_market, play_episode
-from market_core.market import matching
 from market_core.player import ActionKind
 from market_core.seeds import checked_seed
 from market_wrappers.compiling import compiled_players
-from market_wrappers.population import Other, Others, Population, Vary, drawn
+from market_wrappers.population import Other, Others, Population, Vary
 from market_wrappers.worlds import Worlds
 
 __all__ = ["Evaluation", "evaluate"]
@@ -47,8 +45,7 @@ def evaluate(
     """Seat a player, or its name, or a function from summary to plan, and play each seed once."""
     spec, seeds = find_market(market), [checked_seed(seed) for seed in seeds]
     population = Population(spec, (), others, vary, settings or {})
-    patterns = [seat] if isinstance(seat, str) else seat or [spec.seat]
-    seats = [agent for pattern in patterns for agent in matching(pattern, population.template.agents)]
+    seats = population.checked_seats(seat or None)
     population.others |= {agent: [player] for agent in seats}
     built = population.player(player)
     actions = built.actions if isinstance(built, PolicyPlayer) else "plan"
@@ -83,8 +80,7 @@ def _compiled_episodes(
 
 def _played_episodes(population: Population, seeds: Sequence[int]) -> Iterator[Market[Any]]:
     for seed in seeds:
-        market = copy.deepcopy(population.variant(drawn(seed, population.vary)))
-        players = {agent: population.player(other) for agent, other in drawn(seed, population.others).items()}
+        market, players = population.episode(seed)
         play_episode(market, players, seed)
         yield market
 

@@ -14,7 +14,7 @@ from market_agents import make_player
 from market_core import UserError, find_market, play_episode
 from market_core.registry import BUILT_IN
 from market_core.seeds import next_seed
-from market_wrappers import PlanPlayer
+from market_wrappers import MarketVectorEnv, PlanPlayer
 from market_wrappers.population import drawn
 from marketzoo.evaluation import evaluate
 
@@ -174,3 +174,32 @@ def test_varied_vending_worlds_are_the_same_compiled_and_played(actions):
     for seed, scores in enumerate(compiled):
         market = find_market("vending").build(**settings, **drawn(seed, vary))
         assert play_episode(market, {"operator": make_player(name)}, seed) == scores
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "vary", "others"),
+    [
+        ("coffee", {"days": 6}, {"roasters": [2, 4], "farmers": [3, 1]}, ["heuristic", "random"]),
+        ("swap", {}, {"people": [4, 7]}, ["heuristic", "eager"]),
+    ],
+)
+def test_markets_of_several_sizes_in_one_vector_env_play_as_each_does_alone(name, settings, vary, others):
+    envs = MarketVectorEnv(name, 8, others=others, vary=vary, threads=1, **settings)
+    envs.reset(seed=0)
+    plan, totals, playing = np.full(envs.single_action_space.shape, 0.1), np.zeros(8), np.ones(8, bool)
+    while playing.any():
+        _, rewards, ended, _, _ = envs.step(np.tile(plan, (8, 1)))
+        totals, playing = totals + rewards * playing, playing & ~ended
+    sizes = set()
+    for seed in range(8):
+        market, population = find_market(name).build(**settings, **drawn(seed, vary)), {}
+        for agent in market.agents:
+            population[agent] = make_player(drawn(seed, {agent: others})[agent], find_market(name))
+        play_episode(market, population | {envs.seats[0]: PlanPlayer(lambda _: plan)}, seed)
+        assert totals[seed] == pytest.approx(market.total_rewards()[market.agents.index(envs.seats[0])])
+        sizes.add(len(market.agents))
+    assert len(sizes) > 1
+    with pytest.raises(UserError, match="no state of a fixed length"):
+        envs.state()
+    with pytest.raises(UserError, match="is not in every episode"):
+        MarketVectorEnv(name, 8, seat=envs.worlds.template.agents[-1 if name == "swap" else 2], vary=vary)

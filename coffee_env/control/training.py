@@ -1,18 +1,17 @@
 """Tuned settings for `marketzoo train coffee`."""
 
 # The suite's `hoarder`, `haggler` and `passive` firms, and its worlds, are kept out of the experts' training.
-_CHARACTERS = ["heuristic", "heuristic", "price_cutter", "high_margin"]
+_CHARACTERS = ["heuristic", "heuristic", "heuristic", "heuristic", "price_cutter", "high_margin"]
 _EXPERT = {
     "algo": "ppo",
-    "gamma": 0.99,  # a price war costs its starter only later
     "others": {
         "*": _CHARACTERS,
-        "roaster_*": [*_CHARACTERS, *["retaliator"] * 4, "paper_roaster", "random"],
+        "roaster_*": [*_CHARACTERS, "retaliator", "paper_roaster", "random"],
     },
     "vary": {
-        "base_demand": [[30, 6], [45, 8], [60, 12], [80, 15], [100, 18]],
+        "roasters": [2, 4],
+        "base_demand": [[60, 12], [80, 15], [100, 18]],
         "festival_factor": [2, 3, 4],
-        "growing_allowance": [[20, 6], [30, 10], [45, 15]],
     },
 }
 

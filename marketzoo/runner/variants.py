@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from market_core import Json, find_market
+from market_core import Json, UserError, find_market
 from market_wrappers.population import Others, Population, drawn
 
 
@@ -25,6 +25,8 @@ class Variants:
     ) -> None:
         spec = find_market(market)
         self._population = population = Population(spec, seats, others, vary, settings)
+        if population.sizes:
+            raise UserError(f"{min(population.sizes)} changes the agents, so give each value a condition.")
         self._settings = settings
         self._draws = {agent: list(names) for agent, names in population.others.items() if len(names) > 1}
         first = {name: values[0] for name, values in vary.items()}

@@ -1,7 +1,5 @@
 """Tuned settings for `marketzoo train swap`."""
 
-from swap_env.observe.summary import SUMMARY_NAMES
-
 TRAINING = {
     # A step costs a lap of the whole floor, and luck hides most of what a plan does. So train in a small
     # pool, with half of it learning.
@@ -36,7 +34,6 @@ TRAINING = {
         "noise": 0.3,
         "learning_rate": 0.1,
         "net_arch": [],
-        "observed": [name for name in SUMMARY_NAMES if name != "pool_size"],  # it never changes in training
         "chosen": ["reach", "resale"],
         # Close to the heuristic, whose wishes widen with time.
         "first_plan": {
@@ -50,7 +47,7 @@ TRAINING = {
             "algo": "es",
             "steps": 300_000,
             "others": ["heuristic", "heuristic", "heuristic", "heuristic:prosocial", "eager", "holdout"],
-            "vary": {"laps": [4, 10, 90, 90]},
+            "vary": {"people": [5, 8, 11, 15], "laps": [4, 10, 90, 90]},
         }
     },
 }

@@ -19,7 +19,6 @@ T = TypeVar("T")
 
 SECONDS_BEFORE_WORKERS = 1.0
 """A worker takes about this long to start, so a batch that has played for less is better off without."""
-RESULTS = ("observations", "total_rewards", "total_costs", "finished", "awake", "refused", "masks")
 
 
 def can_move(population: Population) -> bool:
@@ -65,7 +64,7 @@ class ParallelBatch(Batch):
         began, shares = time.perf_counter(), self._shares(chosen, values)
         answers = self._ask(_results_of, {place: [method, *share] for place, share in shares.items()})
         for place, results in zip(shares, answers, strict=True):
-            for name, result in zip(RESULTS, results, strict=True):
+            for name, result in zip(Batch.ARRAYS, results, strict=True):
                 getattr(self, name)[self._rows[place]] = result
         was_early = self._seconds <= SECONDS_BEFORE_WORKERS
         self._seconds += time.perf_counter() - began
@@ -100,4 +99,4 @@ class ParallelBatch(Batch):
 
 def _results_of(part: PlayedBatch, method: str, chosen: Flags, values: NDArray[Any]) -> list[NDArray[Any]]:
     getattr(part, method)(chosen, values)
-    return [getattr(part, name) for name in RESULTS]
+    return [getattr(part, name) for name in Batch.ARRAYS]

@@ -1,6 +1,5 @@
 """Batches for any market and any players: the ordinary step loop, paused whenever an action is needed."""
 
-import copy
 from abc import abstractmethod
 from collections.abc import Mapping
 from typing import Any
@@ -13,7 +12,7 @@ from market_agents.plans import PlanPlayer
 from market_core import Call, Flags, Floats, Market, Player, Turn
 from market_core.batch import Batch
 from market_core.loop import reads_of, seat_players
-from market_wrappers.population import Population, drawn
+from market_wrappers.population import Population
 
 
 class _SteeredByPlans(PlanPlayer):
@@ -42,7 +41,7 @@ class _SteeredByActions(DiscretePlayer):
 
 class _World:
     def __init__(self, market: Market[Any], players: Mapping[str, Player]) -> None:
-        self.market = copy.deepcopy(market)
+        self.market = market
         self.players: Mapping[str, Any] = players
         self.turns: dict[str, Turn] = {}
 
@@ -60,14 +59,11 @@ class PlayedBatch(Batch):
     def __init__(self, population: Population, size: int) -> None:
         super().__init__(population.template, size, population.seats)
         self._population = population
-        self._places = [population.template.agents.index(seat) for seat in self.seats]
         self._worlds = [self._new_world(seed) for seed in range(size)]
 
     def _new_world(self, seed: int) -> _World:
-        population = self._population
-        others = {agent: population.player(other) for agent, other in drawn(seed, population.others).items()}
-        steered = {seat: self.steered() for seat in self.seats}
-        return _World(population.variant(drawn(seed, population.vary)), others | steered)
+        market, others = self._population.episode(seed)
+        return _World(market, others | {seat: self.steered() for seat in self.seats})
 
     def reset(self, chosen: Flags, seeds: NDArray[np.int64]) -> None:
         for index in np.flatnonzero(chosen).tolist():
@@ -95,10 +91,11 @@ class PlayedBatch(Batch):
         while world.turns and not self._pauses(world):
             world.play_round()
         market = world.market
+        places = [market.agents.index(seat) for seat in self.seats]
         self.finished[index] = [not world.turns or seat in market.dropped_out() for seat in self.seats]
-        self.total_rewards[index] = np.take(market.total_rewards(), self._places)
+        self.total_rewards[index] = np.take(market.total_rewards(), places)
         if (costs := market.total_costs()) is not None:
-            self.total_costs[index] = np.take(costs, self._places)
+            self.total_costs[index] = np.take(costs, places)
         for place, seat in enumerate(self.seats):
             view = world.turns[seat].view if seat in world.turns else market.view(seat)
             self._observe(world, seat, view, (index, place))

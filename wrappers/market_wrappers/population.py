@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,6 +12,7 @@ from market_agents.plans import PlanPlayer, Policy
 from market_core import Json, Market, MarketSpec, Player, UserError
 from market_core.errors import UnknownSetting, brief
 from market_core.market import matching
+from market_core.player import ActionKind
 from market_core.seeds import uniforms
 
 T = TypeVar("T")
@@ -55,22 +56,52 @@ class Population:
         """`seat` holds the learners' names or patterns. None stands for the market's usual seat."""
         self.spec, self._settings = spec, dict(settings)
         self.vary = {name: _listed(name, values) for name, values in (vary or {}).items()}
-        self.template = self._build({name: values[0] for name, values in self.vary.items()})
+        self.sizes: dict[str, Sequence[Any]] = {}
+        """Those of them that change who is in the market."""
         self._variants: dict[str, Market[Any]] = {}
+        fullest = {name: values[0] for name, values in self.vary.items()}
         for name, values in self.vary.items():
-            for value in values[1:VALUES_CHECKED_AHEAD]:
-                self.variant({name: each[0] for name, each in self.vary.items()} | {name: value})
-        patterns = [spec.seat] if seat is None else [seat] if isinstance(seat, str) else seat
-        self.seats = tuple(agent for each in patterns for agent in matching(each, self.template.agents))
-        if len(set(self.seats)) < len(self.seats):
-            raise UserError(f"A seat is named twice in {list(patterns)}.")
+            agents = [self._built(fullest | {name: value}).agents for value in values[:VALUES_CHECKED_AHEAD]]
+            if len(set(agents)) > 1:
+                self.sizes[name], fullest[name] = values, values[agents.index(max(agents, key=len))]
+        self.template = self._built(fullest)
+        """It has every agent that any episode has."""
+        self._always_there = set.intersection(*(set(market.agents) for market in self._variants.values()))
+        for values_tried, market in self._variants.items():
+            self._check_fits(market, values_tried)
+        self.seats = self.checked_seats(seat)
         self.others = self._by_seat(others)
         for name in {each for options in self.others.values() for each in options if isinstance(each, str)}:
             self.player(name)  # a mistyped name is found now, and not by the seed that draws it
 
+    def checked_seats(self, seat: str | Sequence[str] | None) -> tuple[str, ...]:
+        patterns = [self.spec.seat] if seat is None else [seat] if isinstance(seat, str) else seat
+        seats = tuple(agent for each in patterns for agent in matching(each, self.template.agents))
+        if len(set(seats)) < len(seats):
+            raise UserError(f"A seat is named twice in {list(patterns)}.")
+        if absent := set(seats) - self._always_there:
+            raise UserError(f"{min(absent)} is not in every episode, as {' and '.join(self.sizes)} varies.")
+        return seats
+
     @property
     def varies(self) -> bool:
         return any(len(options) > 1 for options in (*self.others.values(), *self.vary.values()))
+
+    def episode(self, seed: int) -> tuple[Market[Any], dict[str, Player]]:
+        """A new market and new players for its other seats, as this seed draws them."""
+        market = copy.deepcopy(self.variant(drawn(seed, self.vary)))
+        others = drawn(seed, self.others)
+        return market, {
+            agent: self.player(other) for agent, other in others.items() if agent in market.agents
+        }
+
+    def of_size(self, values: Json) -> "Population":
+        """The episodes that draw these values for `sizes`."""
+        part = copy.copy(self)
+        part.vary, part.sizes = self.vary | {name: [value] for name, value in values.items()}, {}
+        part.template = self.variant({name: each[0] for name, each in part.vary.items()})
+        part.others = {agent: each for agent, each in self.others.items() if agent in part.template.agents}
+        return part
 
     def _by_seat(self, others: Others) -> dict[str, Sequence[Other]]:
         named: dict[str, Any] = {}
@@ -92,23 +123,29 @@ class Population:
 
     def variant(self, values: Json) -> Market[Any]:
         """The market with these values for the settings that vary. It is shared, so play only a copy."""
-        key = repr(values)
-        if key not in self._variants:
-            market = self._build(values) if values else self.template
-            if _shape_of(market) != _shape_of(self.template):
-                raise UserError(f"vary can't change the agents or the spaces, as {brief(values)} does.")
+        market = self._built(values)
+        self._check_fits(market, repr(values))
+        return market
+
+    def _check_fits(self, market: Market[Any], values: str) -> None:
+        if any(
+            market.policy_names(each) != self.template.policy_names(each) for each in get_args(ActionKind)
+        ):
+            raise UserError(f"vary can't change the spaces, as {brief(values)} does.")
+        if not self._always_there <= set(market.agents) <= set(self.template.agents):
+            raise UserError(f"{brief(values)} gives other agents. List the fewest and the most first.")
+
+    def _built(self, values: Json) -> Market[Any]:
+        if (key := repr(values)) not in self._variants:
+            try:
+                market = self.spec.build(**self._settings | values)
+            except UnknownSetting as error:  # in Python's own words, which TorchRL looks for
+                raise UnknownSetting(f"Got an unexpected keyword argument {error.name!r}. {error}") from None
+            market.reset(0)
             if len(self._variants) == MOST_VARIANTS_KEPT:
                 del self._variants[next(iter(self._variants))]
             self._variants[key] = market
         return self._variants[key]
-
-    def _build(self, values: Json) -> Market[Any]:
-        try:
-            market = self.spec.build(**self._settings | values)
-        except UnknownSetting as error:  # in Python's own words, which TorchRL looks for
-            raise UnknownSetting(f"Got an unexpected keyword argument {error.name!r}. {error}") from None
-        market.reset(0)
-        return market
 
 
 def _listed(name: str, options: Any) -> Sequence[Any]:
@@ -116,7 +153,3 @@ def _listed(name: str, options: Any) -> Sequence[Any]:
     if not isinstance(options, list | tuple | range) or not options:
         raise UserError(f"Give {name} a list of at least one to draw from, not {brief(options)}.")
     return options
-
-
-def _shape_of(market: Market[Any]) -> Any:
-    return market.agents, market.policy_names("plan"), market.policy_names("discrete")

@@ -20,6 +20,7 @@ from market_core.player import ActionKind
 from market_wrappers.compiled_worlds import CompiledWorlds
 from market_wrappers.compiling import compiled_batch, compiled_players
 from market_wrappers.memory import MANY_WORLDS, bytes_for, most_bytes, no_room
+from market_wrappers.mixed_batch import MixedBatch
 from market_wrappers.parallel_batch import ParallelBatch, can_move
 from market_wrappers.played_batch import PlayedActions, PlayedPlans
 from market_wrappers.population import Other, Population
@@ -56,7 +57,7 @@ class Worlds:
         self.action_space: Any = spaces.Box(-1, 1, (count,)) if actions == "plan" else spaces.Discrete(count)
         self.state_space = spaces.Box(-SUMMARY_LIMIT, SUMMARY_LIMIT, self.template.scaled_state().shape)
         self.seeds = np.zeros(size, np.int64)
-        self.started = False
+        self.started, self._sizes = False, population.sizes
         self._own = np.s_[:, : len(self.seats)]
         self._given = np.zeros((2, size, len(self.seats)))
         population.others = {agent: list(map(_shared, each)) for agent, each in population.others.items()}
@@ -74,6 +75,9 @@ class Worlds:
 
     def _build(self, population: Population, size: int, threads: int) -> tuple[Batch | CompiledWorlds, Batch]:
         if (kind := compiled_batch(population.spec, self.actions)) and self._others is not None:
+            if population.sizes:
+                mixed = MixedBatch(kind, population, self._others, size, threads)
+                return mixed, mixed
             worlds = CompiledWorlds(kind, population, self._others, size, threads)
             return worlds, worlds.batch
         played = PlayedPlans if self.actions == "plan" else PlayedActions
@@ -115,6 +119,8 @@ class Worlds:
 
     def states(self) -> Floats:
         self._require_episode()
+        if self._sizes:
+            raise UserError(f"There is no state of a fixed length while {min(self._sizes)} varies.")
         return self.batch.states()
 
     def finished(self) -> Flags:
