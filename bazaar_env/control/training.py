@@ -29,7 +29,7 @@ TRAINING = {
         "net_arch": [64, 64],
     },
     "es": {
-        "steps": 300_000,
+        "steps": 150_000,
         "pairs": 24,
         "episodes": 1,
         "noise": 0.25,

@@ -1,16 +1,18 @@
 """Tuned settings for `marketzoo train coffee`."""
 
 # The suite's `hoarder`, `haggler` and `passive` firms, and its worlds, are kept out of the experts' training.
-_CHARACTERS = ["heuristic", "heuristic", "heuristic", "heuristic", "price_cutter", "high_margin"]
+_CHARACTERS = ["heuristic", "heuristic", "heuristic", "price_cutter", "high_margin"]
 _EXPERT = {
     "algo": "ppo",
     "others": {
         "*": _CHARACTERS,
-        "roaster_*": [*_CHARACTERS, "retaliator", "paper_roaster", "random"],
+        "roaster_B": [*_CHARACTERS, "retaliator", "retaliator", "paper_roaster"],
+        # In a crowd of heuristics, each follows the others down, so it learns not to start a price war.
+        "roaster_[CD]": "heuristic",
     },
     "vary": {
         "roasters": [2, 4],
-        "base_demand": [[60, 12], [80, 15], [100, 18]],
+        "base_demand": [[60, 12], [80, 15], [100, 18], [120, 22]],
         "festival_factor": [2, 3, 4],
     },
 }
