@@ -6,7 +6,7 @@ _EXPERT = {
     "algo": "ppo",
     "others": {
         "*": _CHARACTERS,
-        "roaster_B": [*_CHARACTERS, "retaliator", "retaliator", "paper_roaster"],
+        "roaster_[AB]": [*_CHARACTERS, "retaliator", "retaliator", "paper_roaster"],
         # In a crowd of heuristics, each follows the others down, so it learns not to start a price war.
         "roaster_[CD]": "heuristic",
     },
