@@ -3,7 +3,7 @@
 # The suite's `hoarder`, `haggler` and `passive` firms, and its worlds, are kept out of the experts' training.
 _CHARACTERS = ["heuristic", "heuristic", "heuristic", "price_cutter", "high_margin"]
 _EXPERT = {
-    "algo": "ppo",
+    "algo": "es",
     "others": {
         "*": _CHARACTERS,
         "roaster_[AB]": [*_CHARACTERS, "retaliator", "retaliator", "paper_roaster"],
