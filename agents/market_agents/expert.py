@@ -1,7 +1,8 @@
-"""`expert`: the trained policy that comes with a market, with a file for each role."""
+"""`expert`: the trained policy that comes with a market, with a file for each kind of seat."""
 
 from collections.abc import Callable
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -13,17 +14,19 @@ from market_core import Player, Seat
 
 
 class Expert(NetworkPlayer):
-    def __init__(self, folder: Path) -> None:
-        self._folder, self.name = folder, "expert"
+    def __init__(self, folder: Path, kind_of: Callable[[Seat], str]) -> None:
+        self._folder, self.kind_of, self.name = folder, kind_of, "expert"
 
     def reset(self, seat: Seat, seed: int) -> None:
-        self.policy = _fitted(read_network(self._folder / f"{seat.role}.zip"), seat)
+        self.policy = _fitted(read_network(self._folder / f"{self.kind_of(seat)}.zip"), seat)
         super().reset(seat, seed)
 
 
-def expert_beside(module_file: str) -> Callable[..., Player]:
-    """An entry for `MarketSpec.baselines`, which plays the files `experts/ROLE.zip` beside a module."""
-    return plain_baseline(partial(Expert, Path(module_file).parent / "experts"))
+def expert_beside(
+    module_file: str, kind_of: Callable[[Seat], str] = attrgetter("role")
+) -> Callable[..., Player]:
+    """An entry for `MarketSpec.baselines`, which plays the files `experts/KIND.zip` beside a module."""
+    return plain_baseline(partial(Expert, Path(module_file).parent / "experts", kind_of))
 
 
 def _fitted(network: Network, seat: Seat) -> Network:

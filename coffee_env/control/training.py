@@ -3,31 +3,33 @@
 # The suite's `hoarder`, `haggler` and `passive` firms, and its worlds, are kept out of the experts' training.
 _CHARACTERS = ["heuristic", "heuristic", "heuristic", "price_cutter", "high_margin"]
 _EXPERT = {
-    "algo": "es",
-    "others": {
-        "*": _CHARACTERS,
-        "roaster_[AB]": [*_CHARACTERS, "retaliator", "retaliator", "paper_roaster"],
-        # In a crowd of heuristics, each follows the others down, so it learns not to start a price war.
-        "roaster_[CD]": "heuristic",
-    },
+    "algo": "ppo",
+    "others": {"*": _CHARACTERS, "roaster_*": [*_CHARACTERS, "retaliator", "retaliator", "paper_roaster"]},
     "vary": {
-        "roasters": [2, 4],
-        "base_demand": [[60, 12], [80, 15], [100, 18], [120, 22]],
+        "base_demand": [[45, 8], [60, 12], [80, 15], [100, 18]],
         "festival_factor": [2, 3, 4],
+        "growing_allowance": [[20, 6], [30, 10], [45, 15]],
     },
+}
+_IN_A_CROWD = {
+    "algo": "es",  # PPO's daily noise in its prices would start a price war in every episode
+    "steps": 8_000_000,
+    "pairs": 128,
+    "others": {"*": _CHARACTERS, "roaster_*": "heuristic", "roaster_[AB]": [*_CHARACTERS, "retaliator"]},
+    "vary": {"base_demand": [[80, 15], [100, 18], [120, 22]], "festival_factor": [2, 3, 4]},
 }
 
 TRAINING = {
-    "steps": 16_000_000,
+    "steps": 14_000_000,
     "num_envs": 512,
     "n_steps": 90,
     "batch_size": 4608,
     "n_epochs": 2,
-    "learning_rate": 3e-3,
+    "learning_rate": 4e-3,
     "gamma": 0.97,
     "gae_lambda": 0.85,
     "net_arch": [64, 64],
-    "log_std_init": -1.0,
+    "log_std_init": -0.7,
     "discrete": {
         "steps": 30_000_000,
         "n_steps": 128,
@@ -42,6 +44,7 @@ TRAINING = {
     "expert": {
         "farmer": _EXPERT | {"steps": 6_000_000},
         "roaster": _EXPERT,
+        "roaster_in_a_crowd": _IN_A_CROWD,
         "retailer": _EXPERT | {"steps": 6_000_000},
     },
 }

@@ -110,14 +110,14 @@ def train(
 ) -> None:
     """Train a policy and compare it with the baselines. The same command again resumes it."""
     spec = find_market(market)
-    preset = experts_preset(spec, seat or ()) if expert else {}
+    settings, tuning = parse_assignments(assignments), parse_assignments(ppo or es)
+    preset = experts_preset(spec, seat or (), settings) if expert else {}
     algo = preset.pop("algo", algo)
     if (ppo and algo == "es") or (es and algo == "ppo"):
         raise UserError(f"With --algo {algo}, give the learner's settings with --{algo}.")
     kinds = {actions, "expert" if expert else algo} - {"plan", "ppo"}
     out = out or RUNS / "-".join([spec.name, *sorted(kinds), f"{seed}.zip"])
     earlier, _ = read_checkpoint(out)
-    settings, tuning = parse_assignments(assignments), parse_assignments(ppo or es)
     recipe = write_recipe(
         *(market, seat or (), _populations(others or ()), settings, steps, seed, cost_penalty, tuning),
         actions=actions,

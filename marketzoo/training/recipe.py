@@ -8,6 +8,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from market_agents import make_player
+from market_agents.expert import Expert
 from market_agents.policy_file import read_network
 from market_core import Json, MarketSpec, UserError, find_market
 from market_core.config import Settings
@@ -183,13 +185,16 @@ def _tuned(training: Mapping[str, Any], actions: ActionKind, algo: Algorithm) ->
     return tuned | dict(training.get("es", {}) if algo == "es" else {})
 
 
-def experts_preset(spec: MarketSpec, seats: Sequence[str]) -> Json:
-    """`training["expert"]` holds, for each role, the `algo` and what differs from its tuned settings."""
-    world = spec.build()
-    role = world.role(matching(seats[0] if seats else spec.seat, world.agents)[0])
-    if role not in spec.training.get("expert", {}):
+def experts_preset(spec: MarketSpec, seats: Sequence[str], settings: Mapping[str, Any]) -> Json:
+    """`training["expert"]` holds, for each kind of seat, the `algo` and what differs from its tuned settings."""
+    world = spec.build(**settings)
+    world.reset(0)
+    seat = world.seat(matching(seats[0] if seats else spec.seat, world.agents)[0])
+    expert = make_player("expert", spec) if "expert" in spec.baselines else None
+    kind = expert.kind_of(seat) if isinstance(expert, Expert) else seat.role
+    if kind not in spec.training.get("expert", {}):
         raise UserError(f"The {spec.name} market has no settings for an expert.")
-    return dict(spec.training["expert"][role])
+    return dict(spec.training["expert"][kind])
 
 
 def read_checkpoint(file: Path) -> tuple[Recipe | None, Progress]:
