@@ -186,7 +186,7 @@ def _tuned(training: Mapping[str, Any], actions: ActionKind, algo: Algorithm) ->
 
 
 def experts_preset(spec: MarketSpec, seats: Sequence[str], settings: Mapping[str, Any]) -> Json:
-    """`training["expert"]` holds, for each kind of seat, the `algo` and what differs from its tuned settings."""
+    """`training["expert"]` holds, for each kind of seat, the `algo` and what differs from its tuning."""
     world = spec.build(**settings)
     world.reset(0)
     seat = world.seat(matching(seats[0] if seats else spec.seat, world.agents)[0])

@@ -28,7 +28,7 @@ TRAINING = {
     },
     # The fleet's entries alone: a machine's own add many weights, and little to gain.
     "es": {
-        "steps": 1_200_000,
+        "steps": 1_000_000,
         "pairs": 32,
         "episodes": 1,
         "noise": 0.1,

@@ -1,6 +1,5 @@
 """Compiled worlds with different numbers of agents. A kernel plays one size, so each has its own batch."""
 
-from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import Any
 
@@ -10,27 +9,22 @@ from numpy.typing import NDArray
 from market_core import CompiledBatch, Flags, Market
 from market_core.batch import Batch
 from market_wrappers.compiled_worlds import CompiledWorlds
-from market_wrappers.compiling import Compiled
+from market_wrappers.compiling import compiled_players
 from market_wrappers.population import Population, picks
 
 
 class MixedBatch(Batch):
     """Each part has a row for every world, and plays it in the episodes that draw the part's size."""
 
-    def __init__(
-        self,
-        kind: type[CompiledBatch],
-        population: Population,
-        others: Mapping[str, Sequence[Compiled]],
-        size: int,
-        threads: int,
-    ) -> None:
+    def __init__(self, kind: type[CompiledBatch], population: Population, size: int, threads: int) -> None:
         self.actions, self._sizes = kind.actions, population.sizes
         super().__init__(population.template, size, population.seats)
         self._parts = []
         for values in product(*self._sizes.values()):
             part = population.of_size(dict(zip(self._sizes, values, strict=True)))
-            self._parts.append(CompiledWorlds(kind, part, {a: others[a] for a in part.others}, size, threads))
+            others = compiled_players(part, kind.actions)  # a player may choose its policy by the size
+            assert others is not None
+            self._parts.append(CompiledWorlds(kind, part, others, size, threads))
         self.score_names = self._parts[0].batch.score_names
         self._part_of = np.zeros(size, np.int64)
 

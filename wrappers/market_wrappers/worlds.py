@@ -76,7 +76,7 @@ class Worlds:
     def _build(self, population: Population, size: int, threads: int) -> tuple[Batch | CompiledWorlds, Batch]:
         if (kind := compiled_batch(population.spec, self.actions)) and self._others is not None:
             if population.sizes:
-                mixed = MixedBatch(kind, population, self._others, size, threads)
+                mixed = MixedBatch(kind, population, size, threads)
                 return mixed, mixed
             worlds = CompiledWorlds(kind, population, self._others, size, threads)
             return worlds, worlds.batch
