@@ -13,8 +13,11 @@ _EXPERT = {
 }
 _IN_A_CROWD = {
     "algo": "es",  # PPO's daily noise in its prices would start a price war in every episode
-    "steps": 8_000_000,
+    "steps": 10_000_000,
     "pairs": 128,
+    "noise": 0.005,
+    "learning_rate": 0.003,
+    "first_plan": {f"{grade}.ask": {f"{grade}.rival_price": 1} for grade in ("commodity", "specialty")},
     "others": {"*": _CHARACTERS, "roaster_*": "heuristic", "roaster_[AB]": [*_CHARACTERS, "retaliator"]},
     "vary": {"base_demand": [[80, 15], [100, 18], [120, 22]], "festival_factor": [2, 3, 4]},
 }
