@@ -12,11 +12,13 @@ _EXPERT = {
     },
 }
 _IN_A_CROWD = {
-    "algo": "es",  # PPO's daily noise in its prices would start a price war in every episode
-    "steps": 10_000_000,
-    "pairs": 128,
-    "noise": 0.005,
-    "learning_rate": 0.003,
+    "algo": "es",
+    "steps": 6_000_000,
+    "pairs": 64,
+    "noise": 0.05,
+    "learning_rate": 0.02,
+    # It matches the lowest ask. Any noise in its prices would start a price war in every episode.
+    "chosen": ["*.floor", "*.bid", "*.stock"],
     "first_plan": {f"{grade}.ask": {f"{grade}.rival_price": 1} for grade in ("commodity", "specialty")},
     "others": {"*": _CHARACTERS, "roaster_*": "heuristic", "roaster_[AB]": [*_CHARACTERS, "retaliator"]},
     "vary": {"base_demand": [[80, 15], [100, 18], [120, 22]], "festival_factor": [2, 3, 4]},
