@@ -146,11 +146,14 @@ def test_the_vending_expert_sets_the_same_fleet_entries_for_any_number_of_machin
     assert plans[1][:6] == pytest.approx(plans[0][:6])
 
 
-@pytest.mark.parametrize("seat", ["farmer_B", "roaster_B", "retailer_B"])
-def test_each_coffee_expert_beats_the_heuristic_in_its_population_on_new_seeds(seat):
-    met = find_market("coffee").training["expert"][seat.removesuffix("_B")]
+@pytest.mark.parametrize(
+    ("kind", "settings"),
+    [("farmer", {}), ("roaster", {}), ("roaster_in_a_crowd", {"roasters": 4}), ("retailer", {})],
+)
+def test_each_coffee_expert_beats_the_heuristic_in_its_population_on_new_seeds(kind, settings):
+    met, seat = find_market("coffee").training["expert"][kind], f"{kind.split('_')[0]}_B"
     expert, heuristic = (
-        evaluate("coffee", each, range(100), seat, met["others"], vary=met["vary"]).figures
+        evaluate("coffee", each, range(100), seat, met["others"], settings, met["vary"]).figures
         for each in ("expert", "heuristic")
     )
     assert expert["net_income"].mean() > heuristic["net_income"].mean()
