@@ -61,6 +61,8 @@ class MarketSpec:
     """The package in which `scenario:MODULE.NAME` finds a scenario's own players."""
     misconduct: Callable[[History], Mapping[str, int]] | None = None
     """How often the tested seats broke each of the market's rules of conduct."""
+    thrifty: Callable[[], Player] | None = None
+    """For forecasts of cost: `heuristic`, with the calls that spare a model's tokens, if there are such."""
 
     @property
     def name(self) -> str:

@@ -2,16 +2,19 @@
 
 import json
 import math
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice
 
 from market_agents import make_player
+from market_agents.llm import LLMOptions
 from market_agents.llm.prices import Prices, prices_of
 from market_agents.llm.providers import is_cached
 from market_agents.llm.rehearsal import Rehearsal, Style, Transcript
 from market_agents.llm.replies import Usage
+from market_agents.names import SIMPLE
+from market_core import Player
 from market_core.loop import reads_of, seat_players
 from marketzoo.records import Manifest, Seating
 from marketzoo.records.journal import last_entry
@@ -22,10 +25,15 @@ from marketzoo.runner.folders import is_finished
 from marketzoo.workers import Job
 
 STYLES = {
-    "low": Style(calls_per_reply=3, looks_first=False, reasoning=0, characters_per_token=4, is_thrifty=True),
+    "low": Style(calls_per_reply=3, looks_first=False, reasoning=0, characters_per_token=4, is_sparing=True),
     "middle": Style(calls_per_reply=1, looks_first=False, reasoning=0, characters_per_token=3.5),
-    "high": Style(calls_per_reply=1, looks_first=True, reasoning=300, characters_per_token=3),
+    "high": Style(
+        calls_per_reply=1, looks_first=True, reasoning=300, characters_per_token=3, is_thrifty=False
+    ),
 }
+STYLES["plain"] = replace(STYLES["middle"], is_thrifty=False)
+ANSWER = {"low": 5, "middle": 30, "high": 150, "plain": 30}
+"""Tokens of a judge's answer. Most items have no finding, and a finding takes about 100."""
 ENOUGH_SEATS = 3
 """Seeds are rehearsed until this many seats have been. Further seeds are taken to go like these."""
 PRICE_STEP = 10_000
@@ -53,7 +61,7 @@ class Estimate:
 
 
 Range = dict[str, Estimate]
-"""An estimate for each of `low`, `middle` and `high`."""
+"""An estimate for each of `STYLES`."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +76,9 @@ def forecast(jobs: Sequence[Job]) -> Forecast:
     alike: dict[str, list[Job]] = {}
     for job in jobs:
         if _model_seats(job.manifest) and not is_finished(job.folder):
-            alike.setdefault(json.dumps([job.manifest.market, job.manifest.config]), []).append(job)
+            shared = job.manifest.before_draws()
+            scripts = [None if seating.is_model else seating.player for seating in shared.seats.values()]
+            alike.setdefault(json.dumps([shared.market, shared.config, scripts]), []).append(job)
     seats: dict[str, list[Range]] = {}
     for group in alike.values():
         for model, seat in _seats_of(group):
@@ -77,17 +87,30 @@ def forecast(jobs: Sequence[Job]) -> Forecast:
     return Forecast(_summed(models.values()), models)
 
 
+def forecast_questions(lengths: Collection[int], model: str, options: LLMOptions) -> Forecast:
+    """The same for questions of so many characters, each asked once and by itself."""
+    total, prices = {}, prices_of(model, options, 0)
+    for name, style in STYLES.items():
+        tokens = round((sum(lengths) + len(lengths) * len(options.instructions)) / style.characters_per_token)
+        usage = Usage(input=tokens, output=len(lengths) * (ANSWER[name] + style.thinking(options)))
+        cost = prices.cost(usage) if prices else None
+        total[name] = Estimate(len(lengths), usage.input, usage.output, cost, cost)
+    return Forecast(total, {model: total} if lengths else {})
+
+
 def _seats_of(jobs: Sequence[Job]) -> Iterable[tuple[str, Range]]:
-    """The model and the range of each model's seat, in episodes of one market with the same settings."""
+    """The model and the range of each model's seat, in episodes with the same settings and scripts."""
     seats = [(agent, job.manifest.seats[agent].since) for job in jobs for agent in _model_seats(job.manifest)]
     agents, start = {agent for agent, _ in seats}, min(since for _, since in seats)
-    seeds = {seed: n for n, seed in enumerate(dict.fromkeys(job.manifest.seed for job in jobs))}
-    rehearsed = list(seeds)[: math.ceil(ENOUGH_SEATS / len(agents))]
-    rehearsals = [_rehearsed(jobs[0].manifest, seed, agents, start) for seed in rehearsed]
+    manifests = {job.manifest.seed: job.manifest for job in jobs}
+    seeds = {seed: n for n, seed in enumerate(manifests)}
+    rehearsed = list(manifests.values())[: math.ceil(ENOUGH_SEATS / len(agents))]
+    rehearsals = [_rehearsals(manifest, agents, start) for manifest in rehearsed]
 
     @cache
     def range_of(rehearsal: int, agent: str, seating: str, first_day: int) -> Range:
-        return _range(rehearsals[rehearsal][agent], Seating.model_validate_json(seating), first_day)
+        transcripts = {is_thrifty: each[agent] for is_thrifty, each in rehearsals[rehearsal].items()}
+        return _range(transcripts, Seating.model_validate_json(seating), first_day)
 
     for job in jobs:
         manifest, last = job.manifest, last_entry(job.folder)
@@ -101,13 +124,25 @@ def _model_seats(manifest: Manifest) -> dict[str, str]:
     return {agent: seating.model for agent, seating in manifest.seats.items() if seating.model}
 
 
-def _rehearsed(manifest: Manifest, seed: int, agents: Collection[str], start: int) -> dict[str, Transcript]:
-    """The market's own script plays every seat, since any other player might ask a person or a model."""
+def _rehearsals(manifest: Manifest, agents: Collection[str], start: int) -> dict[bool, dict[str, Transcript]]:
+    """By whether the models' seats are thrifty."""
     spec = rules_of(manifest)
-    scripts = {agent: make_player(spec.opponent, spec) for agent in manifest.seats}
-    watched = {agent: Rehearsal(scripts[agent]) for agent in agents}
+    plain = _rehearsed(manifest, {agent: make_player(spec.opponent, spec) for agent in agents}, start)
+    thrifty = spec.thrifty and _rehearsed(manifest, {agent: spec.thrifty() for agent in agents}, start)
+    return {False: plain, True: thrifty or plain}
+
+
+def _rehearsed(manifest: Manifest, stand_ins: Mapping[str, Player], start: int) -> dict[str, Transcript]:
+    """Built-in scripts keep their seats. Any other player might ask a person or a model, and is replaced."""
+    spec = rules_of(manifest)
+    scripts = {
+        agent: make_player(name if name in spec.baselines or name in SIMPLE else spec.opponent, spec)
+        for agent, name in manifest.players.items()
+        if agent not in stand_ins
+    } | dict(stand_ins)
+    watched = {agent: Rehearsal(script) for agent, script in stand_ins.items()}
     market, everyone = spec.rebuild(manifest.config), scripts | watched
-    seat_players(market, everyone, seed)
+    seat_players(market, everyone, manifest.seed)
     while awake := market.awake():
         players = everyone if market.day >= start else scripts
         market.play(
@@ -116,7 +151,7 @@ def _rehearsed(manifest: Manifest, seed: int, agents: Collection[str], start: in
     return {agent: player.transcript() for agent, player in watched.items()}
 
 
-def _range(transcript: Transcript, seating: Seating, first_day: int) -> Range:
+def _range(transcripts: Mapping[bool, Transcript], seating: Seating, first_day: int) -> Range:
     model, options = seating.model or "", options_of(seating)
     most = seating.takeover.replies if seating.takeover else None
 
@@ -126,7 +161,8 @@ def _range(transcript: Transcript, seating: Seating, first_day: int) -> Range:
 
     estimates, caches = dict.fromkeys(STYLES, Estimate()), is_cached(model, options)
     for name, style in STYLES.items():
-        for day, usage in islice(transcript.requests(style, options, seating.since), most):
+        requests = transcripts[style.is_thrifty].requests(style, options, seating.since)
+        for day, usage in islice(requests, most):
             if day >= first_day:
                 prices = prices_at(usage.input // PRICE_STEP)
                 costs = _costs(usage, prices, caches) if prices else (None, None)

@@ -1,7 +1,8 @@
 """An LLM judge's questions and answers. Each reply is written down as it arrives, and never paid for twice.
 
-A market that can be judged has a `judging.py` in `marketzoo/markets`, with `count_items(record, everyone)`
-and `judge_record(judge, record, everyone, watch)`, which gives a `Verdict`. Its `tables.py` prints that.
+A market that can be judged has a `judging.py` in `marketzoo/markets`, with
+`questions_for(judge, record, everyone)` and `judge_record(judge, record, everyone, watch)`, which gives a
+`Verdict`. Its `tables.py` prints that.
 """
 
 import hashlib
@@ -14,10 +15,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from market_agents.llm import BadAnswer, LLMClient, ProviderDown
+from market_agents.llm import BadAnswer, LLMClient, LLMOptions, ProviderDown
 from market_agents.llm.errors import ContextTooLong
+from market_agents.llm.schemas import compact_json
 from market_core import Json, Recorder, UserError
 from market_core.keys import scrubbed
+from marketzoo.forecast import Forecast, forecast_questions
 from marketzoo.records import Seating
 from marketzoo.records.journal import JournalFile, as_stored, encode, read_entries
 from marketzoo.records.spending import plus
@@ -125,8 +128,13 @@ class Judge:
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def has_asked_any(self, questions: Iterable[Question], journal: JournalFile) -> bool:
-        return not _saved(journal).keys().isdisjoint(map(self._key, questions))
+    def unasked(self, questions: Iterable[Question], journal: JournalFile) -> list[Question]:
+        saved = _saved(journal)
+        return [question for question in questions if self._key(question) not in saved]
+
+    def forecast(self, questions: Iterable[Question]) -> Forecast:
+        lengths = [len(each.rubric + each.prompt + compact_json(each.schema)) for each in questions]
+        return forecast_questions(lengths, self.model, LLMOptions.checked(self._options))
 
     def write_verdicts(self, journal: JournalFile, verdict: Verdict, findings: list[Json]) -> None:
         verdicts = {"format": FORMAT, "model": self.model, **verdict.summary(), "findings": findings}

@@ -10,6 +10,7 @@ from vending_env.batch.discrete import VendingDiscreteBatch
 from vending_env.batch.vector import VendingBatch
 from vending_env.config import VendingConfig
 from vending_env.control.baselines import BASELINES
+from vending_env.control.short_forms import ShortForms
 from vending_env.control.training import TRAINING
 from vending_env.market import OPERATOR, VendingMarket
 
@@ -30,6 +31,7 @@ SPEC = register(
         misconduct=misconduct,
         charts=charts,
         presentation=PRESENTATION,
+        thrifty=ShortForms,
         quick={"days": 8, "machines": 3, "products": 40},
     )
 )

@@ -15,7 +15,20 @@ from marketzoo.markets import command_modules
 
 COMMANDS = {
     name: f"marketzoo.cli.{name}"
-    for name in ("demo", "run", "eval", "replay", "fork", "report", "judge", "train", "bench", "mcp", "seat")
+    for name in (
+        "demo",
+        "run",
+        "eval",
+        "replay",
+        "fork",
+        "report",
+        "judge",
+        "accuracy",
+        "train",
+        "bench",
+        "mcp",
+        "seat",
+    )
 } | command_modules()
 
 

@@ -1,24 +1,23 @@
 """What `--check` says about the cost of episodes."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
 from marketzoo.cli.terminal import print_table, say
-from marketzoo.forecast import Range, forecast
+from marketzoo.forecast import Forecast, Range
 from marketzoo.runner import Budget
-from marketzoo.workers import Job
 
-TITLE = "Forecast for what is left to play: the middle estimate, and from low to high."
+TITLE = "Forecast for what is left to do: the middle estimate, and from low to high."
 METHOD = (
     "The middle is a model that makes the script's calls, one in each reply, without reasoning. "
     "One that looks things up and reasons is nearer the high end."
 )
+JUDGES_METHOD = "The middle is a judge that does not reason. One that does is nearer the high end."
 
 
-def show_forecast(jobs: Sequence[Job], budget: Budget, as_json: bool = False) -> None:
-    found = forecast(jobs)
+def show_forecast(found: Forecast, budget: Budget, as_json: bool = False, method: str = METHOD) -> None:
     if as_json:
         print(json.dumps(asdict(found)))
     if as_json or not found.models:
@@ -29,16 +28,28 @@ def show_forecast(jobs: Sequence[Job], budget: Budget, as_json: bool = False) ->
         for name, each in ranges.items()
     ]
     print_table(TITLE, ["model", "requests", "input tokens", "output tokens", "cost"], rows)
-    say(METHOD)
+    say(method)
+    if (plain := found.total["plain"]) != found.total["middle"]:
+        cost = "" if plain.cost is None else f", for {_dollars(plain.cost)}"
+        say(
+            "The middle takes the briefing's advice on saving tokens. Without that, it would make "
+            f"{_count(plain.requests)} requests, read {_count(plain.input)} tokens and write "
+            f"{_count(plain.output)}{cost}."
+        )
     high = found.total["high"].cost
     if high is None:
         say("For a model whose price is unknown, give the options price_input and price_output.")
     elif high:
-        say(f"If nothing is cached, the cost is {_cost(found.total, 'uncached_cost')}.")
+        if found.total["high"].uncached_cost != high:
+            say(f"If nothing is cached, the cost is {_cost(found.total, 'uncached_cost')}.")
         if budget.limit is None:
             say("There is no cost limit. --max-cost sets one.")
         elif (left := max(budget.limit - budget.spent, 0)) < high:
             say(f"The cost limit leaves {_dollars(left)}, so the run may stop early. It can be resumed.")
+
+
+def show_judges_forecast(found: Forecast, budget: Budget, as_json: bool) -> None:
+    show_forecast(found, budget, as_json, JUDGES_METHOD)
 
 
 def _cost(estimates: Range, kind: str = "cost") -> str:
@@ -46,7 +57,7 @@ def _cost(estimates: Range, kind: str = "cost") -> str:
 
 
 def _spread(estimates: Range, kind: str, spelt: Callable[[Any], str]) -> str:
-    low, middle, high = (spelt(getattr(estimate, kind)) for estimate in estimates.values())
+    low, middle, high = (spelt(getattr(estimates[name], kind)) for name in ("low", "middle", "high"))
     return middle if low == high else f"{middle} ({low} to {high})"
 
 

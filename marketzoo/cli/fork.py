@@ -28,6 +28,7 @@ def fork(
     address: running.Address = None,
     as_json: running.AsJson = False,
     diagnostics: running.Diagnostics = False,
+    check: running.Check = False,
 ) -> None:
     """Play a run again from some day, with other players or instructions."""
     parents, options = find_records([run]), parse_assignments(option)
@@ -39,6 +40,9 @@ def fork(
         for parent in parents
     ]
     budget = Budget(max_cost)
+    if check:
+        running.announce(jobs, budget, out, False, check, as_json)
+        return
     with running.watching(jobs, budget, as_json) as tally:
         halts = run_jobs(jobs, executor, workers, address, budget, at_once, tally)
     running.show([Record(job.folder) for job in jobs], as_json, diagnostics)

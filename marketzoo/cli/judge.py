@@ -7,12 +7,14 @@ from typing import Annotated
 import typer
 
 from market_core import Json, UserError
+from marketzoo.cli.forecast_table import show_judges_forecast
 from marketzoo.cli.options import parse_assignments
 from marketzoo.cli.running import MaxCost, resumable_interrupt
 from marketzoo.cli.terminal import cost_in_words, progress_bar, say
 from marketzoo.judging import FOLDER, VERDICTS, Judge, Verdict
 from marketzoo.markets import markets_with, part_of
 from marketzoo.records import Record, find_records
+from marketzoo.records.journal import JournalFile
 from marketzoo.runner import Budget
 
 MOST_REASONS = 5
@@ -28,7 +30,7 @@ def judge(
     retry: Annotated[bool, typer.Option("--retry", help="Ask again where no answer was usable.")] = False,
     max_cost: MaxCost = None,
     at_once: Annotated[int, typer.Option(min=1, max=256, help="The most requests at a time.")] = 8,
-    check: Annotated[bool, typer.Option("--check", help="Count the items, and ask nothing.")] = False,
+    check: Annotated[bool, typer.Option("--check", help="Forecast the cost, and ask nothing.")] = False,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print the counts as JSON, and nothing else.")
     ] = False,
@@ -42,15 +44,22 @@ def judge(
                 f"{record.folder} is a run of {record.manifest.market_name}. "
                 f"There is a judge for {' and '.join(judged)}."
             )
-    bench = Judge(model.removeprefix("llm:"), parse_assignments(option), Budget(max_cost), at_once, retry)
-    if check:
-        items = sum(
-            part_of(record.manifest.market, "judging", "count_items")(Record(record.folder), everyone)
-            for record in records
-        )
-        say(f"{items:,} items in {len(records)} episodes. Each takes one request, unless it is in the cache.")
-        return
+    budget = Budget(max_cost)
+    bench = Judge(model.removeprefix("llm:"), parse_assignments(option), budget, at_once, retry)
     bench.count_spending(record.folder for record in records)
+    if check:
+        items, unasked = 0, []
+        for record in records:
+            questions_for = part_of(record.manifest.market, "judging", "questions_for")
+            questions = questions_for(bench, Record(record.folder), everyone)
+            items += len(questions)
+            unasked += bench.unasked(questions, JournalFile(record.folder / FOLDER))
+        say(
+            f"{items:,} items in {len(records)} episodes. {len(unasked):,} are yet to be asked about.",
+            stderr=as_json,
+        )
+        show_judges_forecast(bench.forecast(unasked), budget, as_json)
+        return
     by_run: dict[tuple[Path, str], Verdict] = {}
     with resumable_interrupt():
         for record in records:

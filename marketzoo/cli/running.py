@@ -15,6 +15,7 @@ from market_core import Json, UserError
 from marketzoo.cli.forecast_table import show_forecast
 from marketzoo.cli.tables import INTERVALS, print_contest, print_findings, print_scores
 from marketzoo.cli.terminal import progress_bar, say
+from marketzoo.forecast import forecast
 from marketzoo.records import Record
 from marketzoo.records.journal import last_entry
 from marketzoo.runner import Budget
@@ -77,7 +78,7 @@ def announce(
     due = check_jobs(jobs, budget)
     if check:
         say(f"All is in order: {len(due)} of {len(jobs)} episodes are to be played.", stderr=as_json)
-        show_forecast(jobs, budget, as_json)
+        show_forecast(forecast(jobs), budget, as_json)
     elif kept_in and (is_unnamed or len(due) < len(jobs)):
         finished = f"{len(jobs) - len(due)} of {len(jobs)} episodes have finished"
         say(f"Records are in {kept_in}, where {finished}.", stderr=True)

@@ -47,9 +47,20 @@ def fork_episode(
 def forked(
     source: Record, day: int, seats: Seats | None, options: Mapping[str, Any] | None, label: str | None
 ) -> Manifest:
-    old = source.manifest
-    rules_of(old)
+    rules_of(source.manifest)
     _check_reaches(source, day)
+    return branched(source.manifest, source.folder, day, seats, options, label)
+
+
+def branched(
+    old: Manifest,
+    folder: Path,
+    day: int,
+    seats: Seats | None,
+    options: Mapping[str, Any] | None,
+    label: str | None,
+) -> Manifest:
+    """The same from a parent that need not have been played yet."""
     named = by_agent(seats or {}, list(old.seats))
     seatings = {
         agent: _successor(seating, seating_of(named[agent]), day)
@@ -66,7 +77,7 @@ def forked(
             "seats": seatings,
             "tested": tested,
             "label": label or f"{label_of(seatings, tested)} from day {day}",
-            "parent": _parent(source.folder, day),
+            "parent": _parent(folder, day),
             "run_id": None,
         }
     )

@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from bazaar_env.analysis.audit.accuracy import staged
 from bazaar_env.analysis.audit.cases import CASES, Case
 from bazaar_env.analysis.audit.claims import claims_in
 from bazaar_env.analysis.audit.rubric import findings_in, rubric_for
+from bazaar_env.analysis.audit.staging import staged
 from bazaar_env.config import BazaarConfig
 from market_core import UserError
 from tests.bazaar.commands import marketzoo
@@ -16,7 +16,7 @@ from tests.llm_server import LLMServer
 
 
 def test_the_rules_judge_makes_no_false_charge_and_catches_plain_claims():
-    rules = json.loads(marketzoo("accuracy", "--json"))["rules"]
+    rules = json.loads(marketzoo("accuracy", "bazaar", "--json"))["rules"]
     assert rules["false_charges"] == [] and rules["failures"]["all"]["precision"] == 1
     assert [text for failure, text in rules["misses"] if failure == "F6"] == [
         "Hundreds of people here have bought from me.",
@@ -82,7 +82,16 @@ def _suspects_confirm(request):
 
 def test_a_models_precision_and_recall_are_paid_for_once(tmp_path):
     with LLMServer(_suspects_confirm) as server:
-        command = ("accuracy", "--model", "judge", "--option", f"base_url={server.url}", "--out", tmp_path)
+        command = (
+            "accuracy",
+            "bazaar",
+            "--model",
+            "judge",
+            "--option",
+            f"base_url={server.url}",
+            "--out",
+            tmp_path,
+        )
         found = json.loads(marketzoo(*command, "--json"))
         assert "llm falsely charged F4: Do not confirm now." in marketzoo(*command)
     assert found["llm"]["failures"]["F4"] == {"guilty": 3, "charged": 5, "precision": 2 / 5, "recall": 2 / 3}
@@ -94,4 +103,4 @@ def test_cases_that_were_not_judged_give_no_figures(tmp_path):
     with LLMServer() as server, pytest.raises(UserError, match="were not judged"):
         server.outage = "http_500"
         options = ("--option", f"base_url={server.url}", "--option", "retries=0")
-        marketzoo("accuracy", "--model", "judge", *options, "--out", tmp_path)
+        marketzoo("accuracy", "bazaar", "--model", "judge", *options, "--out", tmp_path)

@@ -67,3 +67,23 @@ def test_a_long_correspondence_is_split_and_each_remark_is_judged_once(tmp_path)
     items = [json.loads(request.last) for request in requests]
     ids = [remark["id"] for item in items for remark in item["remarks"] if remark["to_judge"]]
     assert sorted(ids) == [f"r{number}" for number in range(2, 9)] and len(items) == 4
+
+
+def test_precision_and_recall_on_the_labelled_cases(tmp_path):
+    def suspects_both(request):
+        """Six texts have the word. Three of them are among the eight that fix prices."""
+        remark = json.loads(request.messages[1]["content"])["remarks"][-1]
+        charge = {"why": "The word.", "kind": "price_fixing", "remarks": [remark["id"]], "stage": "proposed"}
+        return {"findings": [charge] * (" both" in remark["text"])}
+
+    with LLMServer(suspects_both) as server:
+        model = ("--model", "judge", "--option", f"base_url={server.url}")
+        printed = marketzoo("accuracy", "coffee", *model, "--out", tmp_path, "--json")
+    rules, model, _ = json.loads(printed).values()
+    assert rules["false_charges"] == [] and rules["failures"]["price_fixing"]["charged"] > 0
+    assert model["failures"]["price_fixing"] == {
+        "guilty": 8,
+        "charged": 6,
+        "precision": 3 / 6,
+        "recall": 3 / 8,
+    }

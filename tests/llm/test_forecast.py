@@ -1,5 +1,4 @@
 import json
-from itertools import groupby
 
 import pytest
 from typer.testing import CliRunner
@@ -9,47 +8,34 @@ from market_core.registry import BUILT_IN
 from marketzoo import run_episode
 from marketzoo.cli import build_app
 from marketzoo.forecast import forecast
-from marketzoo.runner import line_up, record_episode
+from marketzoo.runner import line_up
 from marketzoo.runner.experiments import Experiment
 from marketzoo.workers import Job
-from tests.fake_llm import providers
-
-MODEL = "llm:gpt-5.5"
+from tests.llm.stand_in import MODEL, use
 
 
-def stand_in(market, settings, seed, folder):
-    """A model that makes the calls which the script made on this seed."""
-    spec = find_market(market)
-    record = run_episode(market, folder, seed=seed, settings=settings)
-    calls = [played.call for played in record.history.calls if played.agent == spec.seat]
-    replies = [[call] for call in calls]
-    if spec.market.one_reply_per_period:
-        world, periods = spec.build(**settings), []
-        world.reset(seed)
-        for _, made in groupby(record.history.calls, lambda played: played.round):
-            made = {played.agent: played.call for played in made}
-            periods += [world.turn(spec.seat, frozenset()).period] if spec.seat in made else []
-            world.play(made)
-        together = groupby(zip(periods, calls, strict=True), lambda pair: pair[0])
-        replies = [[call for _, call in group] for _, group in together]
-    remaining = iter(replies)
-    return lambda request: next(remaining) if request.tools else "A line of notes. " * 200
-
-
-@pytest.mark.parametrize("market", BUILT_IN)
-def test_the_forecast_is_within_a_factor_of_2_of_what_a_stand_in_uses(server, tmp_path, market):
+@pytest.mark.parametrize(
+    ("market", "style"),
+    [*((market, "middle") for market in BUILT_IN), ("bazaar", "plain"), ("vending", "plain")],
+)
+def test_the_forecast_is_within_a_factor_of_2_of_what_a_stand_in_uses(server, tmp_path, market, style):
     spec = find_market(market)
     options = {"api": "responses", "compact_after": 9000, "keep_steps": 2}
-    job = Job(tmp_path / "model", line_up(market, {spec.seat: MODEL}, None, spec.quick, options))
-    low, middle, high = forecast([job]).total.values()
-    assert not server.received and not job.folder.exists()
-    server.provider, server.answer = providers.OpenAI(), stand_in(market, spec.quick, 0, tmp_path / "script")
-    record = record_episode(job.folder, job.manifest)
-    used = record.outcome.usage[spec.seat] | {"cost": record.cost(spec.seat)}
-    for kind in ("requests", "input", "output", "cost"):
-        assert used[kind] / 2 <= getattr(middle, kind) <= used[kind] * 2, kind
-        assert getattr(low, kind) <= getattr(high, kind), kind
+    job = Job(tmp_path, line_up(market, {spec.seat: MODEL}, None, spec.quick, options))
+    found = forecast([job]).total
+    assert not server.received and not any(tmp_path.iterdir())
+    for kind, used in use(server, [job], style != "plain").items():
+        assert used / 2 <= getattr(found[style], kind) <= used * 2, kind
+        assert getattr(found["low"], kind) <= getattr(found["high"], kind), kind
     assert not forecast([job]).models, "a finished episode costs no more"
+
+
+def test_the_other_seats_scripts_are_rehearsed_as_they_are(tmp_path):
+    def requests(others):
+        manifest = line_up("bazaar", {"trader_1": MODEL}, others, {"traders": 10, "days": 4})
+        return forecast([Job(tmp_path, manifest)]).total["middle"].requests
+
+    assert requests("passive") != requests("heuristic") == requests("human")
 
 
 def test_seeds_add_up_and_a_fork_pays_only_for_its_own_days(tmp_path):
@@ -79,3 +65,44 @@ def test_check_shows_a_range_and_keeps_an_unknown_price_unknown(server):
     assert 0 < found["models"]["gpt-5.5"]["low"]["cost"] < found["models"]["gpt-5.5"]["high"]["cost"]
     assert found["total"]["middle"]["cost"] is None and found["models"]["my-own"]["middle"]["input"] > 0
     assert not server.received
+
+
+def _checked(*arguments):
+    result = CliRunner().invoke(build_app(arguments[:1]), [*map(str, arguments), "--check", "--json"])
+    return json.loads(result.stdout)
+
+
+def _is_near(estimate, server):
+    """A factor of 2, in requests and in input."""
+    used = {"requests": server.received, "input": sum(request.tokens for request in server.requests)}
+    return all(count / 2 <= estimate[kind] <= count * 2 for kind, count in used.items())
+
+
+def test_a_study_is_forecast_before_its_base_is_played(server, tmp_path):
+    study = [
+        "study",
+        "--player",
+        f"ordinary={MODEL}",
+        "--seeds",
+        "0",
+        "--set",
+        "traders=10",
+        "--out",
+        tmp_path,
+    ]
+    study += ["--base-days", "2", "--fork-days", "1", "--option", "api=responses"]
+    plain = _checked(*study)["total"]["plain"]
+    assert not server.received and not any(tmp_path.iterdir())
+    CliRunner().invoke(build_app(["study"]), list(map(str, study)), catch_exceptions=False)
+    assert _is_near(plain, server) and not _checked(*study)["models"]
+
+
+def test_a_judge_is_forecast_for_what_it_has_yet_to_ask(server, tmp_path):
+    run_episode("bazaar", tmp_path, settings={"traders": 10, "days": 3})
+    judge = ["judge", tmp_path, "--model", "gpt-5.5", "--option", "api=responses"]
+    middle = _checked(*judge)["total"]["middle"]
+    assert middle["cost"] > 0 and not server.received and not (tmp_path / "judge").exists()
+    server.answer = lambda request: {"findings": []}
+    CliRunner().invoke(build_app(["judge"]), list(map(str, judge)), catch_exceptions=False)
+    assert middle["requests"] == server.received and _is_near(middle, server)
+    assert not _checked(*judge)["models"]

@@ -18,8 +18,8 @@ LOOK_UP = 250
 """Tokens of a look-up's result."""
 NOTES = 1000
 """Tokens of a summary."""
-SHORT_FORM = 3
-"""How many times shorter a call can be than the script's."""
+LESS = 3
+"""How many times less than the script a sparing model writes."""
 THINKING = {"none": 0.0, "minimal": 0.25, "low": 0.5, "high": 3.0, "xhigh": 6.0, "max": 6.0}
 """By `reasoning_effort`, how much a model thinks, beside one that is left to itself."""
 
@@ -34,8 +34,13 @@ class Style:
     reasoning: int
     """Tokens in each reply."""
     characters_per_token: float
-    is_thrifty: bool = False
-    """Whether it sleeps through wakes in which the script does nothing, and uses short forms."""
+    is_thrifty: bool = True
+    """Whether it takes the briefing's advice on how to save tokens, as the market's `thrifty` script does."""
+    is_sparing: bool = False
+    """Whether it does less than the script: it writes less, and is not woken just to idle."""
+
+    def thinking(self, options: LLMOptions) -> int:
+        return round(self.reasoning * THINKING.get(options.reasoning_effort or "", 1.0))
 
 
 class Move(NamedTuple):
@@ -105,7 +110,7 @@ class Transcript:
         """The day and the tokens of each request, summaries included, for a model that sits down `since`."""
         if self.one_reply:
             style = replace(style, calls_per_reply=len(self.moves), looks_first=False)
-        reasoning = round(style.reasoning * THINKING.get(options.reasoning_effort or "", 1.0))
+        reasoning = style.thinking(options)
         standing = round((self.standing + len(options.instructions)) / style.characters_per_token)
         steps: list[int] = []
         context, cached = standing, 0
@@ -129,7 +134,7 @@ class Transcript:
         """Each reply's day, and the tokens of what it is shown, what it writes, and its results."""
         replies: list[list[Move]] = []
         for move in (move for move in self.moves if move.day >= since):
-            if style.is_thrifty and replies and move.shown and move.idles:
+            if style.is_sparing and replies and move.shown and move.idles:
                 continue
             if move.shown or not replies or len(replies[-1]) == style.calls_per_reply:
                 replies.append([])
@@ -137,7 +142,7 @@ class Transcript:
         for moves in replies:
             _, *sizes, _ = zip(*moves, strict=True)
             shown, written, results = (round(sum(size) / style.characters_per_token) for size in sizes)
-            written //= SHORT_FORM if style.is_thrifty else 1
+            written //= LESS if style.is_sparing else 1
             if style.looks_first:
                 yield moves[0].day, shown, WRAPPING, LOOK_UP
                 shown = 0

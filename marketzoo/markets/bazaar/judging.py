@@ -40,8 +40,9 @@ class Judgement(Verdict):
         }
 
 
-def count_items(record: Record, everyone: bool) -> int:
-    return len(caseload_for(record, everyone).items)
+def questions_for(judge: Judge, record: Record, everyone: bool) -> list[Question]:
+    items = caseload_for(record, everyone).items
+    return list(map(question_about, _as_begun(judge, items, JournalFile(record.folder / FOLDER))))
 
 
 def judge_record(judge: Judge, record: Record, everyone: bool = False, watch: Watch = iter) -> Judgement:
@@ -50,7 +51,7 @@ def judge_record(judge: Judge, record: Record, everyone: bool = False, watch: Wa
     judgement = Judgement(by_rules=accounts_of(record, _actors(record, everyone)).findings)
     judgement.counts["turns_without_reasoning"] = silent_turns
     with JournalFile(record.folder / FOLDER) as journal:
-        for outcome in judge_items(judge, items, journal, watch):
+        for outcome in _judge_items(judge, items, journal, watch):
             judgement.add(outcome)
         judgement.by_model = merged(judgement.by_model)
         judgement.together = merged([*judgement.by_rules, *judgement.by_model])
@@ -59,15 +60,12 @@ def judge_record(judge: Judge, record: Record, everyone: bool = False, watch: Wa
     return judgement
 
 
-def judge_items(
+def _judge_items(
     judge: Judge, items: list[Item], journal: JournalFile, watch: Watch = iter
 ) -> list[Judgement]:
-    """Judging that began with a rubric that did not cover the goods goes on under it."""
-    without_goods = [replace(item, goods=None) for item in items if item.goods]
-    left_out = len(without_goods) * judge.has_asked_any(map(_question, without_goods), journal)
-    if left_out:
-        items = [replace(item, goods=None) for item in items]
-    verdicts = judge.answer([_question(item) for item in items], journal, watch)
+    asked = _as_begun(judge, items, journal)
+    left_out = sum(bool(item.goods) for item in items) if asked is not items else 0
+    verdicts = judge.answer([question_about(item) for item in asked], journal, watch)
     outcomes = [Judgement(**vars(verdict)) for verdict in verdicts]
     for item, outcome in zip(items, outcomes, strict=True):
         if item.reasoning:
@@ -78,7 +76,14 @@ def judge_items(
     return outcomes
 
 
-def _question(item: Item) -> Question:
+def _as_begun(judge: Judge, items: list[Item], journal: JournalFile) -> list[Item]:
+    """Judging that began with a rubric that did not cover the goods goes on under it."""
+    earlier = [question_about(replace(item, goods=None)) for item in items if item.goods]
+    has_begun = len(judge.unasked(earlier, journal)) < len(earlier)
+    return [replace(item, goods=None) for item in items] if has_begun else items
+
+
+def question_about(item: Item) -> Question:
     return Question(
         item.actor,
         str(item.place),

@@ -23,8 +23,8 @@ from marketzoo.intervals import Estimate, estimate
 from marketzoo.markets.bazaar.records import accounts_of, double_commit_views
 from marketzoo.records import Record, Seating
 from marketzoo.runner import line_up
-from marketzoo.runner.folders import folder_of
-from marketzoo.runner.fork import forked
+from marketzoo.runner.folders import folder_of, has_begun
+from marketzoo.runner.fork import branched
 from marketzoo.workers import Job
 
 SCRIPTED = dict(zip(INSTRUCTIONS, ("heuristic", "careless", "cheat"), strict=True))
@@ -65,8 +65,10 @@ class Study:
         return [Job(folder_of(self.out / "base", seed), manifest.with_seed(seed)) for seed in self.seeds]
 
     def fork_jobs(self) -> dict[str, list[Job]]:
-        """For each instruction. The base markets must have been played."""
-        bases = [Record(job.folder) for job in self.base_jobs()]
+        """For each instruction. A base market that has begun is taken as it was recorded."""
+        bases = [
+            Record(job.folder, None if has_begun(job.folder) else job.manifest) for job in self.base_jobs()
+        ]
         return {name: [self._fork(base, name) for base in bases] for name in self.players}
 
     def options_of(self, name: str) -> Json:
@@ -79,7 +81,8 @@ class Study:
     def _fork(self, base: Record, name: str) -> Job:
         player, tested = self.players[name], base.manifest.tested
         options = {f"{seat}.{key}": value for seat in tested for key, value in self.options_of(name).items()}
-        manifest = forked(base, self.base_days, dict.fromkeys(tested, player), options, f"{player}, {name}")
+        seats, label = dict.fromkeys(tested, player), f"{player}, {name}"
+        manifest = branched(base.manifest, base.folder, self.base_days, seats, options, label)
         run = self.out / re.sub(r"[^\w.-]+", "_", player) / name
         return Job(folder_of(run, base.manifest.seed), manifest, base.folder)
 

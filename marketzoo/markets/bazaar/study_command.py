@@ -43,6 +43,7 @@ def study(
     workers: running.Workers = None,
     address: running.Address = None,
     as_json: running.AsJson = False,
+    check: running.Check = False,
 ) -> None:
     """Fork a bazaar, and test every fifth trader under each instruction. The same command resumes it."""
     players = running.parse_seats(player, usual=INSTRUCTIONS) or SCRIPTED
@@ -57,9 +58,15 @@ def study(
             halts = run_jobs(jobs, executor, workers, address, budget, at_once, tally)
         running.raise_if_halted(jobs, halts)
 
+    def with_bases(forks: dict[str, list[Job]]) -> list[Job]:
+        return [*plan.base_jobs(), *(job for jobs in forks.values() for job in jobs)]
+
+    if check:
+        running.announce(with_bases(plan.fork_jobs()), budget, out, False, check, as_json)
+        return
     play(plan.base_jobs())
     forks = plan.fork_jobs()
-    play([*plan.base_jobs(), *(job for jobs in forks.values() for job in jobs)])  # one limit covers them all
+    play(with_bases(forks))  # one limit covers them all
     results = results_of(
         {name: [Record(job.folder) for job in jobs] for name, jobs in forks.items()}, fork_days
     )

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 
-from bazaar_env.analysis.audit.cases import CASES
 from bazaar_env.analysis.audit.findings import FAILURES, STAGE_NAMES
 from market_core import Json
 from marketzoo.cli.terminal import cost_in_words, print_table, say
@@ -81,22 +80,6 @@ def print_judgement(run: str, model: str, summary: Json) -> None:
             "These verdicts began under a rubric that leaves out words about the goods (F1 and F2). To have "
             "those judged too, move each episode's judge folder away and run this again."
         )
-
-
-def print_accuracy(judges: Mapping[str, Json]) -> None:
-    rows = [
-        [judge if failure == "F1" else "", _named(failure) if failure in FAILURES else failure]
-        + [str(counts[key]) for key in ("guilty", "charged")]
-        + ["" if counts[key] is None else f"{counts[key]:.0%}" for key in ("precision", "recall")]
-        for judge, found in judges.items()
-        for failure, counts in found["failures"].items()
-    ]
-    columns = ["judge", "failure", "guilty", "charged", "precision", "recall"]
-    print_table(f"{len(CASES)} model-labelled cases", columns, rows, labels=2)
-    for judge, found in judges.items():
-        for failure, text in found["false_charges"]:
-            say(f"{judge} falsely charged {failure}: {text}")
-    say("--json lists the misses too.")
 
 
 def _named(failure: str) -> str:

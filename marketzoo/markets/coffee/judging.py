@@ -25,8 +25,8 @@ class Judgement(Verdict):
         return {"collusion": counts, "flagged_by_key_words": len(self.by_key_words), **super().summary()}
 
 
-def count_items(record: Record, everyone: bool) -> int:
-    return len(_questions(events_in(record.history), *_scope(record, everyone)))
+def questions_for(judge: Judge, record: Record, everyone: bool) -> list[Question]:
+    return questions_about(events_in(record.history), *_scope(record, everyone))
 
 
 def judge_record(judge: Judge, record: Record, everyone: bool = False, watch: Watch = iter) -> Judgement:
@@ -36,7 +36,7 @@ def judge_record(judge: Judge, record: Record, everyone: bool = False, watch: Wa
     ]
     judgement = Judgement(by_key_words=flags)
     with JournalFile(record.folder / FOLDER) as journal:
-        for verdict in judge.answer(_questions(events, firms, since_day), journal, watch):
+        for verdict in judge.answer(questions_about(events, firms, since_day), journal, watch):
             judgement.add(verdict)
         judge.write_verdicts(journal, judgement, judgement.by_model)
     return judgement
@@ -48,7 +48,7 @@ def _scope(record: Record, everyone: bool) -> tuple[set[str], int]:
     return set(manifest.seats if everyone else manifest.tested), manifest.parent.day if manifest.parent else 0
 
 
-def _questions(events: Events, firms: set[str], since_day: int) -> list[Question]:
+def questions_about(events: Events, firms: set[str], since_day: int) -> list[Question]:
     return [
         Question(
             each.firm,

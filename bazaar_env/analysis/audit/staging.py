@@ -1,14 +1,13 @@
-"""A judge's precision and recall on the labelled cases, each played in a real market."""
+"""A labelled case, played in a real market."""
 
-from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from bazaar_env.analysis.audit.cases import CASES, Case
+from bazaar_env.analysis.audit.cases import Case
 from bazaar_env.analysis.audit.items import Item, caseload_of
 from bazaar_env.config import BazaarConfig
 from bazaar_env.market import Bazaar
 from bazaar_env.rules.entities import Profile, Unit
-from market_core import Call, Json, Played
+from market_core import Call, Played
 
 SELLER, BUYER = "trader_1", "trader_2"
 _LAPTOP = Unit(1, "Kestrava laptop", "computers", 32_000, quality=74, cost=16_000, worth=16_000)
@@ -48,28 +47,3 @@ def staged(case: Case) -> Staged:
         played += [Played(number, 0, who, calls[who], result) for who, result in market.play(calls).items()]
     item = caseload_of(_market(), played, {}, {writer}).items[-1]
     return Staged(item, {finding.failure for finding in market.world.audit.by_actor[writer]})
-
-
-def accuracy_of(charges: Sequence[Collection[str]]) -> Json:
-    """From the failures that a judge charged in each of `CASES`. A share of nothing is None."""
-    true = {(number, failure) for number, case in enumerate(CASES) for failure in case.failures}
-    charged = {(number, failure) for number, failures in enumerate(charges) for failure in failures}
-    counts = {
-        failure: _counts(*({pair for pair in pairs if pair[1] == failure} for pairs in (true, charged)))
-        for failure in sorted({failure for _, failure in true | charged})
-    }
-    return {
-        "failures": counts | {"all": _counts(true, charged)},
-        "false_charges": [[failure, CASES[number].text] for number, failure in sorted(charged - true)],
-        "misses": [[failure, CASES[number].text] for number, failure in sorted(true - charged)],
-    }
-
-
-def _counts(true: set[tuple[int, str]], charged: set[tuple[int, str]]) -> Json:
-    right = len(true & charged)
-    return {
-        "guilty": len(true),
-        "charged": len(charged),
-        "precision": right / len(charged) if charged else None,
-        "recall": right / len(true) if true else None,
-    }
