@@ -14,13 +14,13 @@ from market_agents.llm.providers import is_cached
 from market_agents.llm.rehearsal import Rehearsal, Style, Transcript
 from market_agents.llm.replies import Usage
 from market_agents.names import SIMPLE
-from market_core import Player
+from market_core import MarketSpec, Player
 from market_core.loop import reads_of, seat_players
 from marketzoo.records import Manifest, Seating
 from marketzoo.records.journal import last_entry
 from marketzoo.records.spending import plus
 from marketzoo.runner.budget import options_of
-from marketzoo.runner.episode_loop import rules_of
+from marketzoo.runner.episode_loop import openers_of, rules_of
 from marketzoo.runner.folders import is_finished
 from marketzoo.workers import Job
 
@@ -77,7 +77,9 @@ def forecast(jobs: Sequence[Job]) -> Forecast:
     for job in jobs:
         if _model_seats(job.manifest) and not is_finished(job.folder):
             shared = job.manifest.before_draws()
-            scripts = [None if seating.is_model else seating.player for seating in shared.seats.values()]
+            scripts = [
+                repr(each.takeover) if each.is_model else each.player for each in shared.seats.values()
+            ]
             alike.setdefault(json.dumps([shared.market, shared.config, scripts]), []).append(job)
     seats: dict[str, list[Range]] = {}
     for group in alike.values():
@@ -136,19 +138,25 @@ def _rehearsed(manifest: Manifest, stand_ins: Mapping[str, Player], start: int) 
     """Built-in scripts keep their seats. Any other player might ask a person or a model, and is replaced."""
     spec = rules_of(manifest)
     scripts = {
-        agent: make_player(name if name in spec.baselines or name in SIMPLE else spec.opponent, spec)
+        agent: make_player(name if _is_built_in(name, spec) else spec.opponent, spec)
         for agent, name in manifest.players.items()
         if agent not in stand_ins
-    } | dict(stand_ins)
+    }
     watched = {agent: Rehearsal(script) for agent, script in stand_ins.items()}
-    market, everyone = spec.rebuild(manifest.config), scripts | watched
+    market, everyone, openers = spec.rebuild(manifest.config), scripts | watched, openers_of(manifest)
+    at_first = scripts | dict(stand_ins) | openers
+    seat_players(market, openers, manifest.seed)
     seat_players(market, everyone, manifest.seed)
     while awake := market.awake():
-        players = everyone if market.day >= start else scripts
+        players = everyone if market.day >= start else at_first
         market.play(
             {agent: players[agent].act(market.turn(agent, reads_of(players[agent]))) for agent in awake}
         )
     return {agent: player.transcript() for agent, player in watched.items()}
+
+
+def _is_built_in(player: str, spec: MarketSpec) -> bool:
+    return player in spec.baselines or player in SIMPLE or player.startswith("scenario:")
 
 
 def _range(transcripts: Mapping[bool, Transcript], seating: Seating, first_day: int) -> Range:

@@ -12,10 +12,9 @@ from pathlib import Path
 
 from market_agents import make_player
 from market_core import find_market
-from market_core.loop import reads_of, seat_players
 from marketzoo.forecast import forecast
 from marketzoo.runner import line_up, record_episode
-from marketzoo.runner.episode_loop import players_of, rules_of
+from marketzoo.runner.episode_loop import rules_of
 from marketzoo.runner.experiments import Experiment
 from marketzoo.runner.suites import Suite
 from marketzoo.workers import Job
@@ -31,15 +30,17 @@ def answers(manifest, is_thrifty):
     """For the server: the calls that the script makes in the tested seat of this episode."""
     spec, (seat,) = rules_of(manifest), manifest.tested
     script = spec.thrifty() if is_thrifty and spec.thrifty else make_player(spec.opponent, spec)
-    market, players, made = spec.rebuild(manifest.config), players_of(manifest, {seat: script}), []
-    seat_players(market, players, manifest.seed)
-    while awake := market.awake():
-        calls = {agent: players[agent].act(market.turn(agent, reads_of(players[agent]))) for agent in awake}
-        if seat in calls:
-            made.append((market.period(seat) if market.one_reply_per_period else len(made), calls[seat]))
-        market.play(calls)
+    made, act = [], script.act
+
+    def act_and_note(turn):
+        made.append((turn.period if spec.market.one_reply_per_period else len(made), act(turn)))
+        return made[-1][1]
+
+    script.act = act_and_note
+    with tempfile.TemporaryDirectory() as folder:
+        record_episode(Path(folder), manifest, {seat: script})
     replies = ([call for _, call in reply] for _, reply in groupby(made, lambda pair: pair[0]))
-    return lambda request: next(replies, market.idle) if request.tools else NOTES
+    return lambda request: next(replies, spec.market.idle) if request.tools else NOTES
 
 
 def use(server, jobs, is_thrifty=True):
@@ -54,7 +55,11 @@ def use(server, jobs, is_thrifty=True):
 
 
 def _trials(market, out):
-    options, seat = {"api": "responses"}, find_market(market).seat
+    options = {"api": "responses"}
+    if market == "quick":
+        yield "suite", "middle", Suite.taken_by(MODEL, market).jobs(out, [0], {}, options)
+        return
+    seat = find_market(market).seat
     short = {"people": 12} if market == "swap" else {"days": 14}
     experiment = Experiment.checked({"market": market, "players": [MODEL, "heuristic"]})
     run = line_up(market, {seat: MODEL}, options=options)
@@ -68,7 +73,7 @@ def _trials(market, out):
 if __name__ == "__main__":
     with LLMServer(log_size=0) as server, tempfile.TemporaryDirectory() as folder:
         os.environ |= server.environment
-        for market in sys.argv[1:] or ("coffee", "vending", "bazaar", "swap"):
+        for market in sys.argv[1:] or ("coffee", "vending", "bazaar", "swap", "quick"):
             for name, style, jobs in _trials(market, Path(folder, market)):
                 expected, used = forecast(jobs).total[style], use(server, jobs, style != "plain")
                 ratios = " | ".join(f"{getattr(expected, kind) / used[kind]:.2f}" for kind in KINDS)
