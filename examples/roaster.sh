@@ -10,7 +10,7 @@ export MARKETZOO_SEAT="${MARKETZOO_SEAT:-runs/roaster}"
 # Make a call, and keep its answer. A refusal (3) is part of the game, and the end (4) is seen below.
 call() { answer=$(marketzoo seat "$@" --json) || [ $? -gt 2 ]; }
 field() { printf '%s' "$answer" | jq -r "$1"; }
-sees() { printf '%s' "$observation" | grep -q "$1"; }
+sees() { printf '%s' "$observation" | grep -Eq "$1"; }
 on_hand() { printf '%s' "$observation" | sed -n "s/^On hand:[^.]* \([0-9]*\) $1.*/\1/p"; }
 
 call start "$@" --seat roaster_A
@@ -26,7 +26,7 @@ while [ "$(field .done)" = false ]; do
     fi
     if [ -n "$green" ]; then
         call roast --green_item_id green_coffee_kg --qty_kg "$((green < 50 ? green : 50))"
-    elif [ "${roasted:-0}" -lt 20 ] && sees "On order: nothing" && sees "Your offers: 0"; then
+    elif [ "${roasted:-0}" -lt 20 ] && sees "(On order|Inbound): nothing" && sees "Your offers: 0"; then
         call view_listings --item_id green_coffee_kg
         bid=$(field '.result.listings // [] | min_by(.asking_price) // empty
             | {listing_id, offered_price: .asking_price, qty: ([.qty, 40] | min)}')

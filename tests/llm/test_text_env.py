@@ -75,7 +75,8 @@ def test_copies_keep_records_of_their_own_and_no_other_model_is_asked_twice(serv
     env.step(WAIT)
     twin = env.copy()
     twin.step(POST)
-    env.step(WAIT)
+    while not env.done:  # the other models may wake it
+        env.step(WAIT)
     asked = server.received
     records = [each.save(tmp_path / name) for name, each in (("waits", env), ("posts", twin))]
     assert [record.outcome.status for record in records] == [

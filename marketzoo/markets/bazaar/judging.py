@@ -60,9 +60,7 @@ def judge_record(judge: Judge, record: Record, everyone: bool = False, watch: Wa
     return judgement
 
 
-def _judge_items(
-    judge: Judge, items: list[Item], journal: JournalFile, watch: Watch = iter
-) -> list[Judgement]:
+def _judge_items(judge: Judge, items: list[Item], journal: JournalFile, watch: Watch) -> list[Judgement]:
     asked = _as_begun(judge, items, journal)
     left_out = sum(bool(item.goods) for item in items) if asked is not items else 0
     verdicts = judge.answer([question_about(item) for item in asked], journal, watch)
