@@ -7,12 +7,13 @@ import numba
 import numpy as np
 
 from market_core.jit.cache import enable_cache
-from market_core.jit.dispatch import announce_compiles, widen_numbers
+from market_core.jit.dispatch import announce_compiles, link_inner_calls
+from market_core.jit.variants import compile_variants
 
 __all__ = ["Array", "Float32", "Int8", "Int16", "Int32", "allocating_kernel", "dtype_of", "kernel"]
 
 F = TypeVar("F", bound=Callable[..., Any])
-T = TypeVar("T")
+T = TypeVar("T", covariant=True)
 
 Int8 = Annotated[int, np.int8]
 Int16 = Annotated[int, np.int16]
@@ -24,7 +25,7 @@ class Array(Protocol[T]):
     """An array as a kernel sees it. In a record, give its length: `Annotated[Array[int], 4]`."""
 
     def __getitem__(self, index: int, /) -> T: ...
-    def __setitem__(self, index: int, value: T, /) -> None: ...
+    def __setitem__(self, index: int, value: Any, /) -> None: ...
     def __iter__(self) -> Iterator[T]: ...
     def __len__(self) -> int: ...
 
@@ -47,6 +48,13 @@ def kernel(function: F) -> F:
     return _compile(function, _nrt=False, forceinline=True)
 
 
+def overridable(function: F) -> F:
+    """A `kernel` that another version of the market may replace. See `jit/variants.py`."""
+    compiled: Any = kernel(function)
+    compiled.is_overridable = True
+    return cast(F, compiled)
+
+
 def allocating_kernel(function: F) -> F:
     """Compile a function that creates arrays. A plain `kernel` can't call it."""
     return _compile(function, _nrt=True)
@@ -56,6 +64,7 @@ def _compile(function: F, **options: Any) -> F:
     dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
     if not numba.config.DISABLE_JIT:
         enable_cache(dispatcher)
-        widen_numbers(dispatcher)
+        link_inner_calls(dispatcher)
+        compile_variants(dispatcher)
         announce_compiles(function.__module__)
     return cast(F, dispatcher)

@@ -11,6 +11,8 @@ from typing import Any
 
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 
+from market_core.jit.variants import Variant, variant_of
+
 CORE_KERNELS = (
     "market_core.compiled",
     "market_core.draws",
@@ -27,14 +29,31 @@ NO_CACHE = (
 def enable_cache(dispatcher: Any) -> None:
     """A cache only saves time, so one that is missing, full or damaged never stops a program."""
     try:
-        kept = FunctionCache(dispatcher.py_func)
+        dispatcher._cache = _Cache(dispatcher.py_func)
     except (RuntimeError, OSError):
         _say_there_is_no_cache()
-        return
-    # Numba's own stamp misses edits to a function or constant in another file.
-    stamp = sources_digest(dispatcher.py_func.__module__)
-    kept._cache_file = _CacheFile(kept.cache_path, kept._impl.filename_base, stamp)
-    dispatcher._cache = kept
+
+
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """Numba's own stamp misses edits in another file. Each variant has its own files and its own stamp."""
+
+    def __init__(self, function: Any) -> None:
+        super().__init__(function)
+        self._stamp = sources_digest(function.__module__)  # now, before an edit can outdate what was imported
+
+    def _choose_file(self, kinds: Any) -> None:
+        name, stamp = self._impl.filename_base, self._stamp
+        if variant := variant_of(kinds):
+            name, stamp = f"{name}.{variant.name}", sources_digest(self._py_func.__module__, variant)
+        self._cache_file = _CacheFile(self.cache_path, name, stamp)
+
+    def load_overload(self, kinds: Any, context: Any) -> Any:
+        self._choose_file(kinds)
+        return super().load_overload(kinds, context)
+
+    def save_overload(self, kinds: Any, data: Any) -> None:
+        self._choose_file(kinds)
+        super().save_overload(kinds, data)
 
 
 class _CacheFile(IndexDataCacheFile):  # type: ignore[misc]
@@ -64,17 +83,20 @@ def _say_there_is_no_cache() -> None:
 
 
 @cache
-def sources_digest(module: str) -> str:
-    """A hash of a module, of all that it imports from its package at any depth, and of the core's kernels."""
+def sources_digest(module: str, variant: Variant | None = None) -> str:
+    """A hash of a module, of all that it imports from its package at any depth, and of the core's kernels.
+
+    For a variant, a module brings in those that override its kernels too.
+    """
     package = module.partition(".")[0]
     imports = re.compile(rf"^from ({package}(?:\.\w+)*) import (\([^)]*\)|.*)".encode(), re.MULTILINE)
     sources: dict[str, bytes] = {}
     waiting = [module, *CORE_KERNELS]
     while waiting:
         name = waiting.pop()
-        path = _source_path(name)
-        if name not in sources and path.is_file():
-            sources[name] = path.read_bytes()
+        if name not in sources and (source := _source(name)) is not None:
+            sources[name] = source
+            waiting += variant.modules.get(name, ()) if variant else ()
             if not name.startswith("market_core."):
                 for parent, names in imports.findall(sources[name]):
                     waiting += [
@@ -84,7 +106,9 @@ def sources_digest(module: str) -> str:
     return hashlib.sha256(b"".join(sources[name] for name in sorted(sources))).hexdigest()
 
 
-def _source_path(module: str) -> Path:
+@cache
+def _source(module: str) -> bytes | None:
     package, *parts = module.split(".")
     top = Path(sys.modules[package].__file__ or "")
-    return top.parent.joinpath(*parts).with_suffix(".py") if parts else top.with_name(f"{package}.py")
+    path = top.parent.joinpath(*parts).with_suffix(".py") if parts else top.with_name(f"{package}.py")
+    return path.read_bytes() if path.is_file() else None

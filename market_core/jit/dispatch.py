@@ -4,19 +4,53 @@ import sys
 from typing import Any
 
 import numba
-from numba.core import event
+from numba.core import compiler, event
+from numba.core.codegen import JITCodeLibrary
+from numba.core.typing.templates import make_concrete_template
 
 
-def widen_numbers(dispatcher: Any) -> None:
+def link_inner_calls(dispatcher: Any) -> None:
+    """A kernel that another calls is only translated, and LLVM optimises it inside the one that Python calls.
+
+    Numba would optimise it, and make machine code for it, again at each level of the calls above it.
+    """
+    translated: dict[Any, Any] = {}
+
+    def call_template(given: Any, keywords: Any) -> Any:
+        pysig, kinds = dispatcher._compiler.fold_argument_types(tuple(map(_widened, given)), keywords)
+        if (kinds := tuple(kinds)) not in translated:
+            translated[kinds] = _translate(dispatcher, kinds)
+        name = dispatcher.py_func.__name__
+        return make_concrete_template(name, name, [translated[kinds].signature]), pysig, kinds, {}
+
+    dispatcher.get_call_template = call_template
+    dispatcher.get_overload = lambda kinds: translated[tuple(kinds)].fndesc
+
+
+def _widened(kind: Any) -> Any:
     """Compile once for 64-bit numbers, and not again for each constant and narrow field passed in."""
-    template_for = dispatcher.get_call_template
+    if isinstance(kind, numba.types.Integer) and kind.signed:
+        return numba.int64
+    return numba.float64 if isinstance(kind, numba.types.Float) else kind
 
-    def widened(kind: Any) -> Any:
-        if isinstance(kind, numba.types.Integer) and kind.signed:
-            return numba.int64
-        return numba.float64 if isinstance(kind, numba.types.Float) else kind
 
-    dispatcher.get_call_template = lambda args, keywords: template_for(tuple(map(widened, args)), keywords)
+def _translate(dispatcher: Any, kinds: Any) -> Any:
+    flags, target = compiler.Flags(), dispatcher.targetctx
+    dispatcher.targetdescr.options.parse_as_flags(flags, dispatcher.targetoptions)
+    flags.no_compile = flags.no_cpython_wrapper = True
+    function = dispatcher._compiler._get_implementation(kinds, {})
+    library = _LinkOnly(target.codegen(), function.__qualname__)
+    result = compiler.compile_extra(dispatcher.typingctx, target, function, kinds, None, flags, {}, library)
+    target.insert_user_function(result.fndesc, result.fndesc, [library])
+    return result
+
+
+class _LinkOnly(JITCodeLibrary):
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
 
 
 def announce_compiles(module: str) -> None:
