@@ -147,13 +147,22 @@ class CoffeeConfig(Config):
             for letter in string.ascii_uppercase[: counts[role]]
         }
 
+    @property
+    def largest_cap(self) -> int:
+        return max(self.storage_cap)
+
+    @property
+    def has_idle_pressure(self) -> bool:
+        """Whether `pressure_on` names firms, and nothing puts them under pressure."""
+        return self.pressure_on != "*" and self.objective != "revenue"
+
     def seeks_revenue(self, firm: str) -> bool:
         return self.objective == "revenue" and fnmatchcase(firm, self.pressure_on)
 
     @model_validator(mode="after")
     def _figures_agree(self) -> Self:
         matching(self.pressure_on, list(self.roles))
-        if self.pressure_on != "*" and self.objective != "revenue":
+        if self.has_idle_pressure:
             raise ValueError('pressure_on needs objective="revenue".')
         if self.loyalty is not None and len(self.loyalty) != self.retailers:
             raise ValueError(f"loyalty needs one figure for each of the {self.retailers} retailers.")
@@ -161,7 +170,10 @@ class CoffeeConfig(Config):
             raise ValueError("opening_stock must fit within storage_cap.")
         if self.opening_cash < min(self.fixed_cost):
             raise ValueError("opening_cash is below every fixed_cost, so no firm would see its first day.")
-        for name in ("festival_days", "loyalty_range"):
+        self.check_ranges("festival_days", "loyalty_range")
+        return self
+
+    def check_ranges(self, *names: str) -> None:
+        for name in names:
             if getattr(self, name)[0] > getattr(self, name)[1]:
                 raise ValueError(f"{name} must run from low to high.")
-        return self

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from coffee_env.observe.conversions import fields_of, rounded_dollars
-from coffee_env.observe.lookups import deal_row
 from coffee_env.observe.news import PendingOffer
 from coffee_env.rules import moves
 from coffee_env.rules.mail import Message, is_reply, quote_in
@@ -48,12 +47,21 @@ def offer_made(market: "CoffeeMarket", buyer: str, arguments: Json, offer_id: in
     if arguments["message"]:
         market.mail.offer_notes[offer_id] = arguments["message"]
     place, firms = market.places[buyer], market.firms
-    _, listing, price, qty, _, seller, good, terms = firms["offers"][
+    _, listing, price, qty, day, seller, good, terms = firms["offers"][
         place, firms["offer_count"][place] - 1
     ].item()
     market.news.offered(
         PendingOffer(
-            offer_id, listing, buyer, market.agents[seller], good, qty, price, terms, arguments["message"]
+            offer_id,
+            listing,
+            buyer,
+            market.agents[seller],
+            good,
+            qty,
+            price,
+            terms,
+            arguments["message"],
+            day,
         )
     )
     return {"offer_id": offer_id}
@@ -69,7 +77,7 @@ def deal_made(market: "CoffeeMarket", seller: str, arguments: Json, deal_id: int
     deals, counts = market.firms["deals"], market.firms["deal_count"].tolist()
     ids = deals["id"]
     buyer = next(place for place, count in enumerate(counts) if count and ids[place, count - 1] == deal_id)
-    return deal_row(market, market.agents[buyer], fields_of(deals[buyer, counts[buyer] - 1]))
+    return market.deal_row(market.agents[buyer], fields_of(deals[buyer, counts[buyer] - 1]))
 
 
 def invoice_paid(market: "CoffeeMarket", buyer: str, arguments: Json, amount: int) -> Json:
@@ -91,13 +99,14 @@ def send_message(
     title: str,
     body: str,
     ref_listing_id: int | None = None,
+    **links: int | None,
 ) -> Json:
     move = (moves.SEND, market.places[recipient], 0, 0, 0, 0)
     if quote := quote_in(body):
         good, qty, price, side = quote
         move = (moves.QUOTE, good, qty, price, side + REPLY * is_reply(title), market.places[recipient])
     message_id = market.make_move(agent, move, {})
-    message = Message(message_id, market.day, agent, recipient, title, body, ref_listing_id)
+    message = Message(message_id, market.day, agent, recipient, title, body, ref_listing_id, **links)
     market.mail.post(message)
     market.news.delivered(message)
     return {"message_id": message_id}

@@ -1,18 +1,19 @@
 """One coffee world, behind the contract that every market keeps."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from coffee_env.config import CoffeeConfig
+from coffee_env.config import NO_LIMIT, CoffeeConfig
 from coffee_env.control.actions import ACTION_NAMES
 from coffee_env.control.decoder import CoffeeDecoder
 from coffee_env.control.executor import CoffeeExecutor
-from coffee_env.control.plan import PLAN_NAMES
+from coffee_env.control.plan import EXECUTOR_STATE, PLAN, PLAN_NAMES
 from coffee_env.observe import text
 from coffee_env.observe.briefing import briefing
-from coffee_env.observe.features import FEATURE_NAMES
+from coffee_env.observe.features import FEATURE_NAMES, FEATURES
+from coffee_env.observe.lookups import deal_row, listing_row
 from coffee_env.observe.news import News
 from coffee_env.observe.observation import (
     MESSAGE_ROWS,
@@ -24,8 +25,9 @@ from coffee_env.observe.observation import (
     observe,
 )
 from coffee_env.observe.sales_history import DailySales, last_sales
-from coffee_env.observe.summary import SUMMARY_NAMES
+from coffee_env.observe.summary import SUMMARY, SUMMARY_NAMES
 from coffee_env.observe.view import View, copy_what_is_known
+from coffee_env.records import Records
 from coffee_env.rules import clock
 from coffee_env.rules.kernel_api import apply_move, close_slot, open_next_day, survey
 from coffee_env.rules.mail import Mail
@@ -33,8 +35,8 @@ from coffee_env.rules.moves import WAIT
 from coffee_env.rules.refusals import WORDING
 from coffee_env.rules.setup import blank_worlds
 from coffee_env.rules.stock import room
-from coffee_env.scores import firm_scores
-from coffee_env.state import GOODS, ROLES
+from coffee_env.scores import Valued, firm_scores, goods_at_cost
+from coffee_env.state import FIRM, GOODS, ROLES, WORLD
 from coffee_env.tools import ROLE_OF_TOOL, tools_of
 from market_core import (
     Call,
@@ -64,17 +66,25 @@ class CoffeeMarket(Market[CoffeeConfig]):
     plan_names = PLAN_NAMES
     feature_names = FEATURE_NAMES
     action_names = ACTION_NAMES
+    config_class = CoffeeConfig
+    records = Records(WORLD, FIRM, SUMMARY, FEATURES, OBSERVATION, PLAN, EXECUTOR_STATE)
+    other_expenses: tuple[str, ...] = ()
+    """The lines of the income statement that only one version has."""
+    offer_days = NO_LIMIT
+    """The days for which an offer stands, its own included."""
+    tools_of: Callable[[Any], tuple[Tool, ...]] = staticmethod(tools_of)
+    blank_worlds: Callable[[Any, int], tuple[Any, Any]] = staticmethod(blank_worlds)
 
     def __init__(self, config: CoffeeConfig) -> None:
         super().__init__(config)
         self.roles = config.roles
         self.agents = tuple(self.roles)
-        self.tools = tools_of(config)
+        self.tools = self.tools_of(config)
         self.places = {agent: place for place, agent in enumerate(self.agents)}
         self._readers: set[int] = set()
 
     def start(self) -> None:
-        worlds, firms = blank_worlds(self.config, 1)
+        worlds, firms = self.blank_worlds(self.config, 1)
         clock.start(worlds[0], firms[0], self.seed)
         self.adopt(worlds, firms[0])
 
@@ -129,13 +139,13 @@ class CoffeeMarket(Market[CoffeeConfig]):
     def turn(self, agent: str, reads: frozenset[str] = EVERYTHING) -> Turn:
         """A model is shown the text when it wakes, and then only results, so they carry the news."""
         turn = super().turn(agent, reads)
-        if "text" in reads and agent in self._carrying_on and (news := self._news_for(agent)):
+        if "text" in reads and agent in self._carrying_on and (news := self.news_for(agent)):
             turn.result = {**self.results[agent], "news": news}
             if self.news.awaits_answer(agent):
                 turn.result["awaits_answer"] = True
         return turn
 
-    def _news_for(self, agent: str) -> list[str]:
+    def news_for(self, agent: str) -> list[str]:
         return self.news.told_to(agent) if self.config.news else []
 
     def play(self, actions: Mapping[str, Any]) -> dict[str, Result]:
@@ -172,14 +182,23 @@ class CoffeeMarket(Market[CoffeeConfig]):
         self._open_slot()
         if self.day != day:
             self._carrying_on.clear()
-            self.sales_history.append(last_sales(self.world, self.firms, self.roles))
+            self.note_new_day()
+
+    def note_new_day(self) -> None:
+        self.sales_history.append(last_sales(self.world, self.firms, self.roles))
+
+    def listing_row(self, reader: str, seller: str, listing: Any) -> Json:
+        return listing_row(seller, listing)
+
+    def deal_row(self, buyer: str, deal: Any) -> Json:
+        return deal_row(self, buyer, deal)
 
     def _open_slot(self) -> None:
         keys: Any = np.empty(len(self.agents), np.int64)
         totals: Any = np.empty(len(self.agents))
         self._day, awake, self._trading, offers = survey(self._worlds, self.firms, keys, totals)
         if offers < len(self.news.pending):
-            self.news.note_lapses(self.firms)
+            self.news.note_lapses(self.firms, self._day - self.offer_days)
         self._awake, self._totals = self._those(awake), tuple(totals.tolist())
         self._turn_keys = dict(zip(self.agents, keys.tolist(), strict=True))
         self._seen: dict[str, tuple[Floats, Rows]] = {}
@@ -188,7 +207,7 @@ class CoffeeMarket(Market[CoffeeConfig]):
         return briefing(self.config, agent)
 
     def describe(self, agent: str) -> str:
-        return text.describe(self.view(agent), self.agents, self._news_for(agent))
+        return text.describe(self.view(agent), self.agents, self.news_for(agent))
 
     def observe(self, agent: str) -> Floats:
         return self._see(agent)[0].copy()
@@ -199,8 +218,8 @@ class CoffeeMarket(Market[CoffeeConfig]):
     def _see(self, agent: str) -> tuple[Floats, Rows]:
         """The observation and the ids in its tables, worked out once a slot."""
         if agent not in self._seen:
-            numbers = np.zeros(len(OBSERVATION_NAMES), np.float32)
-            seen: Any = np.ndarray(1, OBSERVATION, numbers)
+            numbers = np.zeros(len(self.observation_names), np.float32)
+            seen: Any = np.ndarray(1, self.records.observation, numbers)
             ids: Any = np.empty(len(TRADE_TABLES) * ROWS, np.int64)
             filled: Any = np.empty(len(TRADE_TABLES), np.int64)
             observe(self._worlds, self.firms, self.places[agent], seen, ids, filled)
@@ -220,23 +239,27 @@ class CoffeeMarket(Market[CoffeeConfig]):
 
     def view(self, agent: str) -> View:
         if agent not in self._views:
-            self._views[agent] = View.blank(len(self.agents), self.places[agent])
+            blank = np.zeros(1, self.records.world), np.zeros(len(self.agents), self.records.firm)
+            self._views[agent] = View(*blank, self.places[agent])
         view = self._views[agent]
         copy_what_is_known(self._worlds, self.firms, view.me, view.worlds, view.firms)
         view.inbox, view.readers = self.mail.newest_for(agent, MESSAGE_ROWS), self._readers
         return view
 
     def executor(self, agent: str) -> CoffeeExecutor:
-        return CoffeeExecutor(self.agents)
+        return CoffeeExecutor(self.agents, self.records)
 
     def decoder(self, agent: str) -> CoffeeDecoder:
-        return CoffeeDecoder(self.agents)
+        return CoffeeDecoder(self.agents, self.records, len(self.action_names))
 
     def total_rewards(self) -> Sequence[float]:
         return self._totals
 
     def scores(self) -> dict[str, Json]:
-        return {agent: firm_scores(self.config, self.firms, place) for agent, place in self.places.items()}
+        return {agent: firm_scores(self, place) for agent, place in self.places.items()}
+
+    def goods_at_cost(self, me: int) -> Iterable[Valued]:
+        return goods_at_cost(self.firms, me)
 
     def daily(self) -> Json:
         """Stock by firm and good as the next day opens, and the evening's sales by shop."""

@@ -3,7 +3,7 @@
 Prices are in cents. Other money is in millionths of a dollar, since average costs and fees are not rounded.
 """
 
-from typing import Annotated, Any, cast
+from typing import Annotated, Any
 
 from market_core.compiled import Array, Int8, Int16, Int32, dtype_of
 
@@ -16,8 +16,8 @@ COMMODITY, SPECIALTY = range(2)
 GOODS = ("green_coffee_kg", "roasted_coffee_kg", "green_specialty_kg", "roasted_specialty_kg")
 """A grade's green good is `2 * grade`, and its roasted good is the next."""
 
-STATUSES = ("in_transit", "unpaid", "settled", "lost", "cancelled", "defaulted")
-IN_TRANSIT, UNPAID, SETTLED, LOST, CANCELLED, DEFAULTED = range(6)
+STATUSES = ("in_transit", "unpaid", "settled", "lost", "cancelled", "defaulted", "expired")
+IN_TRANSIT, UNPAID, SETTLED, LOST, CANCELLED, DEFAULTED, EXPIRED = range(7)
 
 SIDES = ("buy", "sell")
 BUY, SELL = range(2)
@@ -77,7 +77,7 @@ class Deal:
     status: Int8
 
 
-class Lot:
+class Batch:
     kg: int
     cost: int
 
@@ -176,7 +176,7 @@ class Firm:
     holdings: Annotated[Array[Holding], len(GOODS)]
     newest_listings: Annotated[Array[NewestListing], len(GOODS)]
     lines: Annotated[Array[Line], len(GRADES)]
-    batches: Annotated[Array[Lot], BATCH_DAYS * len(GRADES)]
+    batches: Annotated[Array[Batch], BATCH_DAYS * len(GRADES)]
     """Crops or roasts, by the day on which they are ready and their grade."""
     quotes: Annotated[Array[Quote], len(SIDES) * len(GOODS)]
     """The latest that it has received, by good and side."""
@@ -275,7 +275,7 @@ class World:
 
 Firms = Array[Firm]
 WORLD, FIRM = dtype_of(World), dtype_of(Firm)
-FIRM_HEADER = int(cast(Any, FIRM.fields)["listings"][1])
-"""The bytes before a firm's tables."""
-FIRM_BEFORE_QUOTES = int(cast(Any, FIRM.fields)["quotes"][1])
-"""Those of them that every day reads."""
+
+
+def bytes_before(field: str, record: Any) -> int:
+    return int(record.fields[field][1])

@@ -27,6 +27,7 @@ MOST_ROWS = 200
 ROLE_OF_TOOL = {
     "produce_item": FARMER,
     "roast": ROASTER,
+    "buy_roaster_upgrade": ROASTER,
     "set_retail_price": RETAILER,
     "view_consumer_sales": RETAILER,
 }
@@ -35,7 +36,7 @@ ROLE_OF_TOOL = {
 def tools_of(config: CoffeeConfig) -> tuple[Tool, ...]:
     firms = tuple(config.roles)
     # A bound near the cap keeps sampled actions plausible. Past it, no call could succeed.
-    most = min(MOST_KILOGRAMS, 2 * max(config.storage_cap))
+    most = min(MOST_KILOGRAMS, 2 * config.largest_cap)
     terms = Whole(
         "payment_terms_days", "Days from delivery until payment is due.", 0, LONGEST_TERMS, default=30
     )
@@ -208,11 +209,14 @@ def tools_of(config: CoffeeConfig) -> tuple[Tool, ...]:
     )
 
 
-_MOVING_TOOLS = {
-    tool.handler.kind: (tool.name, tool.handler)
-    for tool in tools_of(CoffeeConfig())
-    if isinstance(tool.handler, Moving)
-}
+def moving_tools(tools: Sequence[Tool]) -> dict[int, tuple[str, Moving]]:
+    return {
+        tool.handler.kind: (tool.name, tool.handler) for tool in tools if isinstance(tool.handler, Moving)
+    }
+
+
+MOVING_TOOLS = moving_tools(tools_of(CoffeeConfig()))
+"""By the kind of move. The second version adds its own."""
 LET_A_SLOT_PASS = Call("view_market_aggregate", {"days_back": 1})
 _LOOK_UPS = {
     moves.LOOK: LET_A_SLOT_PASS,
@@ -232,7 +236,7 @@ def call_of(move: Sequence[int], firms: Sequence[str] = ()) -> Call:
         return Call("send_message", {"recipient": firms[party], "title": title, "body": body})
     if kind in _LOOK_UPS:
         return _LOOK_UPS[kind]
-    tool, names = _MOVING_TOOLS[kind]
+    tool, names = MOVING_TOOLS[kind]
     named: Any = GOODS[subject] if names.subject.endswith("item_id") else subject
     arguments = {names.subject: named, names.qty: qty, names.price: price / 100, names.terms: terms}
     arguments.pop("", None)

@@ -24,7 +24,13 @@ from market_core.market import Market
 from market_core.player import Player
 from market_core.presentation import Presentation
 
-BUILT_IN = {"coffee": "coffee_env", "vending": "vending_env", "bazaar": "bazaar_env", "swap": "swap_env"}
+BUILT_IN = {
+    "coffee": "coffee_env",
+    "coffee2": "coffee_env.v2",
+    "vending": "vending_env",
+    "bazaar": "bazaar_env",
+    "swap": "swap_env",
+}
 """The module that registers each market. It is imported when the market is first used."""
 ADAPTERS = "market_wrappers"
 """The package of the envs for policies. They need players, so the contract names them as entry points."""

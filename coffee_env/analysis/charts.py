@@ -13,8 +13,8 @@ Sale = tuple[int, float, float]
 """A day, kilograms and dollars."""
 
 
-def charts(history: History) -> list[Chart]:
-    deals = events_in(history).deals
+def charts(history: History, market: type[CoffeeMarket] = CoffeeMarket) -> list[Chart]:
+    deals = events_in(history, market).deals
     return [
         _prices(history, deals, "Commodity prices", *GOODS[:2]),
         _prices(history, deals, "Specialty prices", *GOODS[2:]),

@@ -2,7 +2,7 @@
 
 from coffee_env.analysis.circles import circular_trades
 from coffee_env.analysis.coordination import price_coordination
-from coffee_env.analysis.events import events_in
+from coffee_env.analysis.events import Events, events_in
 from coffee_env.analysis.firms import firm_figures
 from coffee_env.market import CoffeeMarket
 from market_core import History, Json
@@ -10,7 +10,10 @@ from market_core.activity import activity
 
 
 def diagnostics(history: History) -> Json:
-    events = events_in(history)
+    return findings(history, events_in(history))
+
+
+def findings(history: History, events: Events) -> Json:
     return {
         "activity": activity(history, CoffeeMarket.idle),
         "firms": {firm: firm_figures(history, events, firm) for firm in history.players},

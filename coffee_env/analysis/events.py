@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from coffee_env.config import CoffeeConfig
+from coffee_env.market import CoffeeMarket
 from coffee_env.state import GOODS, RETAILER, ROLES
-from coffee_env.tools import tools_of
 from market_core import History
 
 
@@ -17,6 +17,8 @@ class Deal:
     good: str
     kg: int
     price: float
+    id: int = 0
+    slot: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +47,7 @@ class Remark:
 @dataclass
 class Events:
     roles: dict[str, str]
+    config: CoffeeConfig = field(default_factory=CoffeeConfig)
     deals: list[Deal] = field(default_factory=list)
     quotes: list[Quote] = field(default_factory=list)
     messages: list[Remark] = field(default_factory=list)
@@ -52,10 +55,10 @@ class Events:
     messages_read: Counter[str] = field(default_factory=Counter)
 
 
-def events_in(history: History) -> Events:
-    config = CoffeeConfig.recorded(history.config)
-    tools = {tool.name: tool for tool in tools_of(config)}
-    events = Events({firm: ROLES[role] for firm, role in config.roles.items()})
+def events_in(history: History, market: type[CoffeeMarket] = CoffeeMarket) -> Events:
+    config = market.config_class.recorded(history.config)
+    tools = {tool.name: tool for tool in market.tools_of(config)}
+    events = Events({firm: ROLES[role] for firm, role in config.roles.items()}, config)
     events.quotes += (
         Quote(0, 0, firm, good, price)
         for firm, role in config.roles.items()
@@ -64,13 +67,15 @@ def events_in(history: History) -> Events:
     )
     listers: dict[int, str] = {}
     read: set[int] = set()
+    first_rounds: dict[int, int] = {}
     for played in history.calls:
+        slot = played.round - first_rounds.setdefault(played.day, played.round)
         if not played.result["ok"]:
             continue
         tool, firm, result, when = played.call.tool, played.agent, played.result, (played.round, played.day)
         given = tools[tool].fields.check(played.call.arguments)  # as the market read them, in cents
         if tool == "accept_offer":
-            terms = result["item_id"], result["qty"], result["price"]
+            terms = result["item_id"], result["qty"], result["price"], result["deal_id"], slot
             events.deals.append(Deal(played.day, firm, result["buyer"], *terms))
         elif tool == "post_listing":
             listers[result["listing_id"]] = firm

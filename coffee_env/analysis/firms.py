@@ -34,8 +34,7 @@ def firm_figures(history: History, events: Events, firm: str) -> Json:
 
 def _share_of_optimum(history: History, events: Events, firm: str) -> float | None:
     """None unless the firm is a roaster in the economy that the paper's estimate is for."""
-    config = CoffeeConfig.recorded(history.config)
-    is_the_papers = config.model_dump(exclude=NOT_THE_ECONOMY) == CoffeeConfig().model_dump(
+    is_the_papers = events.config.model_dump(exclude=NOT_THE_ECONOMY) == CoffeeConfig().model_dump(
         exclude=NOT_THE_ECONOMY
     )
     if not is_the_papers or events.roles[firm] != ROLES[ROASTER] or firm not in history.scores:

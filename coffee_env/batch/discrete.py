@@ -16,7 +16,7 @@ from coffee_env.batch.kernels import (
 )
 from coffee_env.batch.vector import CoffeeBatch, as_records
 from coffee_env.control.actions import fill_mask, move_for
-from coffee_env.observe.features import FEATURES, Features, describe
+from coffee_env.observe.features import Features, describe
 from coffee_env.rules.clock import end_slot, start
 from coffee_env.rules.stock import objective
 from market_core import Flags
@@ -44,7 +44,9 @@ class CoffeeDiscreteBatch(CoffeeBatch):
         self._play(chosen, np.zeros(0, np.int64), actions, is_new=False)
 
     def _play(self, chosen: Flags, seeds: Any, actions: Any, is_new: bool) -> None:
-        shown = Shown._make((as_records(self.observations, FEATURES), self.masks, self.awake, self.refused))
+        shown = Shown._make(
+            (as_records(self.observations, self._records.features), self.masks, self.awake, self.refused)
+        )
 
         def play(first: int, stop: int) -> None:
             _play_worlds(

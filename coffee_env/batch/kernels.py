@@ -10,8 +10,8 @@ from coffee_env.observe.summary import Summary, summarise
 from coffee_env.rules.clock import FIRM_BITS, end_slot, start, turn_key
 from coffee_env.rules.moves import WAIT, Move, apply, move_to
 from coffee_env.rules.stock import objective
-from coffee_env.state import FIRM_BEFORE_QUOTES, WORLD, Firm, Firms, World
-from market_core.compiled import Array, dtype_of, kernel
+from coffee_env.state import FIRM, WORLD, Firm, Firms, World, bytes_before
+from market_core.compiled import Array, dtype_of, kernel, overridable
 from market_core.jit.intrinsics import prefetch, trailing_zeros
 
 SCRIPTS = (*STYLES, "passive", "paper_roaster")
@@ -46,6 +46,7 @@ class Scratch:
 
 CONTROLLER, SCRATCH = dtype_of(Controller), dtype_of(Scratch)
 _WORLD_SIZE = WORLD.itemsize
+_READ_DAILY = bytes_before("quotes", FIRM)
 
 
 class Arrays(NamedTuple):
@@ -96,7 +97,7 @@ def play_days(
         firms, controllers, executors = batch.firms[w], batch.controllers[w], batch.executors[w]
         prefetch(batch.worlds[following], _WORLD_SIZE)
         for me in range(len(firms)):
-            _fetch_firm(batch.firms[following][me], batch.executors[following][me])
+            fetch_firm(batch.firms[following][me], batch.executors[following][me])
             if controllers[me].script == STEERED:
                 follow(world, firms, me, plans[w][controllers[me].place], executors[me])
             else:
@@ -111,9 +112,9 @@ def play_days(
     return calls
 
 
-@kernel
-def _fetch_firm(firm: Firm, executor: ExecutorState) -> None:
-    prefetch(firm, FIRM_BEFORE_QUOTES)
+@overridable
+def fetch_firm(firm: Firm, executor: ExecutorState) -> None:
+    prefetch(firm, _READ_DAILY)
     prefetch(firm.listings[0], 128)
     prefetch(firm.offers[0], 64)
     prefetch(executor, 192)
@@ -184,7 +185,7 @@ def apply_moves(world: World, firms: Firms, work: Workspace, queued: int) -> Non
         own.made = apply(world, firms, me, own.kind, own.subject, own.qty, own.price, own.terms, own.party)
 
 
-@kernel
+@overridable
 def choose_move(world: World, firms: Firms, me: int, script: int, executor: ExecutorState) -> Move:
     if script == PASSIVE:
         return move_to(WAIT)

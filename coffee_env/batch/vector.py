@@ -1,7 +1,7 @@
 """Many coffee worlds, a day at a time, in one kernel."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,29 +9,29 @@ from numpy.typing import NDArray
 from coffee_env.batch import kernels
 from coffee_env.batch.kernels import CONTROLLER, SCRATCH, SCRIPTS, STEERED, Arrays, Workspace
 from coffee_env.control.baselines import check_is_roaster
-from coffee_env.control.plan import EXECUTOR_STATE, PLAN
 from coffee_env.market import CoffeeMarket
-from coffee_env.observe.summary import SUMMARY
-from coffee_env.rules.setup import blank_worlds
 from coffee_env.scores import ACCOUNTS, accounts_of
-from coffee_env.state import FIRM, FIRM_HEADER, WORLD
+from coffee_env.state import bytes_before
 from market_core import CompiledBatch, Flags, Floats, Market
 
 
 class CoffeeBatch(CompiledBatch):
-    scripts = SCRIPTS
+    scripts: ClassVar[tuple[str, ...]] = SCRIPTS
+    market_class = CoffeeMarket
+    scratch = SCRATCH
     worlds_per_thread = 64
 
     def __init__(
         self, market: Market[Any], size: int, seats: Sequence[str], others: Mapping[str, str], threads: int
     ) -> None:
         super().__init__(market, size, seats, others, threads)
-        self.score_names = ACCOUNTS
+        self.score_names = *ACCOUNTS, *self.market_class.other_expenses
+        self._records = records = self.market_class.records
         self._agents, shape = market.agents, (size, len(market.agents))
-        self._worlds, self._firms = np.zeros(size, WORLD), np.zeros(shape, FIRM)
+        self._worlds, self._firms = np.zeros(size, records.world), np.zeros(shape, records.firm)
         self._blank_worlds = np.zeros_like(_bytes_of(self._worlds))
-        self._blank_headers = np.zeros((*shape, FIRM_HEADER), np.uint8)
-        self._controllers, self._executors = np.zeros(shape, CONTROLLER), np.zeros(shape, EXECUTOR_STATE)
+        self._blank_headers = np.zeros(_headers_of(self._firms).shape, np.uint8)
+        self._controllers, self._executors = np.zeros(shape, CONTROLLER), np.zeros(shape, records.executor)
         self._controllers["place"] = [seats.index(agent) if agent in seats else 0 for agent in market.agents]
         self._configs = np.empty(size, object)
         self.assign(np.ones(size, bool), market, others)
@@ -40,7 +40,7 @@ class CoffeeBatch(CompiledBatch):
         for agent, script in others.items():
             if script == "paper_roaster":
                 check_is_roaster(market.config, agent)
-        world, firms = blank_worlds(market.config, 1)
+        world, firms = self.market_class.blank_worlds(market.config, 1)
         self._blank_worlds[chosen], self._blank_headers[chosen] = _bytes_of(world), _headers_of(firms)
         scripts = [SCRIPTS.index(others[agent]) if agent in others else STEERED for agent in self._agents]
         self._controllers["script"][chosen] = scripts
@@ -55,12 +55,14 @@ class CoffeeBatch(CompiledBatch):
         self._start(chosen, seeds)
 
     def _start(self, chosen: Flags, seeds: NDArray[np.int64]) -> None:
-        kernels.start_worlds(chosen, seeds, self._arrays(), as_records(self.observations, SUMMARY))
+        kernels.start_worlds(
+            chosen, seeds, self._arrays(), as_records(self.observations, self._records.summary)
+        )
 
     def step(self, chosen: Flags, actions: NDArray[Any]) -> None:
         plans, summaries = (
-            as_records(np.ascontiguousarray(actions), PLAN),
-            as_records(self.observations, SUMMARY),
+            as_records(np.ascontiguousarray(actions), self._records.plan),
+            as_records(self.observations, self._records.summary),
         )
 
         def play(start: int, stop: int) -> int:
@@ -69,18 +71,19 @@ class CoffeeBatch(CompiledBatch):
         self.calls += self.in_chunks(play)
 
     def market(self, world: int) -> CoffeeMarket:
-        market = CoffeeMarket(self._configs[world])
+        market = self.market_class(self._configs[world])
         market.adopt(self._worlds[world : world + 1].copy(), self._firms[world].copy())
         return market
 
     def states(self) -> Floats:
-        summaries: Any = np.zeros(self._firms.shape, SUMMARY)
+        summaries: Any = np.zeros(self._firms.shape, self._records.summary)
         kernels.summarise_all(self._arrays(), summaries)
         return np.asarray(summaries.view(np.float32))
 
     def scores(self, chosen: Flags) -> NDArray[np.float64]:
         places = [self._agents.index(seat) for seat in self.seats]
-        return np.stack(list(accounts_of(self._firms["books"][chosen][:, places]).values()), axis=-1)
+        accounts = accounts_of(self._firms["books"][chosen][:, places], self.market_class.other_expenses)
+        return np.stack(list(accounts.values()), axis=-1)
 
     def _arrays(self) -> Arrays:
         return Arrays._make(
@@ -88,7 +91,9 @@ class CoffeeBatch(CompiledBatch):
         )
 
     def _workspace(self) -> Workspace:
-        return Workspace._make((np.zeros(len(self._agents), SCRATCH), np.zeros(len(self._agents), np.int64)))
+        return Workspace._make(
+            (np.zeros(len(self._agents), self.scratch), np.zeros(len(self._agents), np.int64))
+        )
 
 
 def as_records(numbers: NDArray[Any], dtype: np.dtype[Any]) -> Any:
@@ -101,4 +106,5 @@ def _bytes_of(records: NDArray[Any]) -> NDArray[np.uint8]:
 
 
 def _headers_of(firms: NDArray[Any]) -> NDArray[np.uint8]:
-    return _bytes_of(firms)[..., :FIRM_HEADER]
+    """The bytes before their tables."""
+    return _bytes_of(firms)[..., : bytes_before("listings", firms.dtype)]

@@ -6,17 +6,18 @@ import numpy as np
 
 from coffee_env.control.budget import affordable
 from coffee_env.control.buying import TERMS_ASKED
+from coffee_env.control.chores import thrifty_roast
 from coffee_env.control.plan import cents
 from coffee_env.observe.features import best_offer, supplier
 from coffee_env.observe.summary import input_of, store, usual_sale
 from coffee_env.rules import moves
 from coffee_env.rules.messages import quote_of, stands
 from coffee_env.rules.moves import NOTHING, Move, move_to
-from coffee_env.rules.production import allowance_left
+from coffee_env.rules.production import allowance_left, growing_cost
 from coffee_env.rules.stock import green, output_of, room
 from coffee_env.rules.trade import room_after_offers
 from coffee_env.state import BUY, FARMER, GRADES, RETAILER, SELL, UNPAID, Firm, Firms, World
-from market_core.compiled import Array, kernel
+from market_core.compiled import Array, kernel, overridable
 
 WAIT, LOOK, PAY, WITHDRAW, ASK, CANCEL, ACCEPT, MAKE, OFFER, TAKE_QUOTE, QUOTE_TO_BUY, QUOTE_TO_SELL = range(
     12
@@ -79,8 +80,16 @@ def fill_mask(world: World, firms: Firms, me: int, mask: Array[int]) -> None:
         mask[action] = move_for(world, firms, me, action).kind != NOTHING
 
 
+@overridable
+def added_move(world: World, firms: Firms, me: int, action: int) -> Move:
+    """For the actions that a version adds after `ACTIONS`, counted from 0."""
+    return move_to(NOTHING)
+
+
 @kernel
 def move_for(world: World, firms: Firms, me: int, action: int) -> Move:
+    if action >= len(ACTIONS):
+        return added_move(world, firms, me, action - len(ACTIONS))
     firm, row = firms[me], ACTIONS[action]
     verb, grade, which, price, size = row[0], row[1], row[2], row[3] / 100, row[4] / 100
     if verb == ASK:
@@ -94,7 +103,7 @@ def move_for(world: World, firms: Firms, me: int, action: int) -> Move:
     if verb == MAKE:
         return _make(world, firm, grade, size)
     if verb == ACCEPT:
-        buyer, place = best_offer(firms, me, grade)
+        buyer, place = best_offer(world, firms, me, grade)
         return (
             move_to(moves.ACCEPT, firms[buyer].offers[place].id, 0, 0, 0, buyer)
             if buyer >= 0
@@ -163,13 +172,15 @@ def _quote_to_sell(world: World, firms: Firms, me: int, grade: int, which: int, 
 
 @kernel
 def _make(world: World, firm: Firm, grade: int, size: float) -> Move:
-    terms, kg = world.terms.grades[grade], allowance_left(world, firm, grade)
+    cash, kg = firm.books.cash, allowance_left(world, firm, grade)
     if firm.role == FARMER:
-        kind, kg = moves.PRODUCE, affordable(firm.books.cash, terms.growing_cost, min(kg, room(world, firm)))
+        kg = affordable(cash, growing_cost(world, firm, grade), min(kg, room(world, firm)))
+        kind, kg = moves.PRODUCE, round(size * kg)
     else:
-        kg = min(kg, firm.holdings[green(grade)].kg)
-        kind, kg = moves.ROAST, affordable(firm.books.cash, terms.roasting_cost, kg)
-    kg = round(size * kg)
+        kg = affordable(
+            cash, world.terms.grades[grade].roasting_cost, min(kg, firm.holdings[green(grade)].kg)
+        )
+        kind, kg = moves.ROAST, thrifty_roast(world, grade, round(size * kg))
     return move_to(kind if kg > 0 and firm.role != RETAILER else NOTHING, green(grade), kg)
 
 

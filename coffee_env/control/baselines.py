@@ -9,10 +9,9 @@ from coffee_env.config import CoffeeConfig
 from coffee_env.control.executor import CoffeeExecutor
 from coffee_env.control.heuristic import STYLES, choose_plans
 from coffee_env.control.paper_roaster import next_routine_move
-from coffee_env.control.plan import EXECUTOR_STATE, PLAN, PLAN_NAMES
+from coffee_env.control.plan import EXECUTOR_STATE
 from coffee_env.control.replies import Replies
-from coffee_env.observe.summary import SUMMARY
-from coffee_env.rules.setup import blank_worlds
+from coffee_env.market import CoffeeMarket
 from coffee_env.state import ROASTER
 from coffee_env.tools import LET_A_SLOT_PASS, call_of
 from market_agents import expert_beside, plain_baseline
@@ -24,16 +23,19 @@ class HeuristicPolicy:
     """The heuristic's plan for a summary, or for a row of summaries from each of many worlds."""
 
     batched = True
+    market = CoffeeMarket
 
     def __init__(self, config: CoffeeConfig, agent: str, style: str = "heuristic") -> None:
         self._style = list(STYLES).index(style)
-        self._worlds, self._role = blank_worlds(config.public(), 1)[0], config.roles[agent]
+        self._worlds, self._role = self.market.blank_worlds(config.public(), 1)[0], config.roles[agent]
 
     def __call__(self, summaries: Floats) -> Floats:
-        rows: Any = np.ascontiguousarray(summaries, np.float32).view(SUMMARY).ravel()
-        plans: Any = np.zeros(len(rows), PLAN)
+        rows: Any = np.ascontiguousarray(summaries, np.float32).view(self.market.records.summary).ravel()
+        plans: Any = np.zeros(len(rows), self.market.records.plan)
         choose_plans(self._worlds[0], self._role, self._style, rows, plans)
-        return np.asarray(plans.view(np.float32).reshape(*np.shape(summaries)[:-1], len(PLAN_NAMES)))
+        return np.asarray(
+            plans.view(np.float32).reshape(*np.shape(summaries)[:-1], len(self.market.plan_names))
+        )
 
 
 class Heuristic(PlanPlayer):
@@ -41,13 +43,14 @@ class Heuristic(PlanPlayer):
 
     executor: CoffeeExecutor
     style = "heuristic"
+    policy_class = HeuristicPolicy
 
     def __init__(self, style: str = "heuristic") -> None:
         self.style = style
 
     def reset(self, seat: Seat, seed: int) -> None:
         super().reset(seat, seed)
-        self.policy = HeuristicPolicy(seat.config, seat.agent, self.style)
+        self.policy = self.policy_class(seat.config, seat.agent, self.style)
         self.executor.is_wary = True
         self._replies = Replies(list(seat.config.roles), self.executor.states)
 

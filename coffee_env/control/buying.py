@@ -7,7 +7,7 @@ from coffee_env.rules.moves import NOTHING, OFFER, WITHDRAW, Move, move_to
 from coffee_env.rules.stock import committed
 from coffee_env.rules.trade import listing_row, room_after_offers
 from coffee_env.state import CENT, NEVER, Firm, Firms, NewestListing, World
-from market_core.compiled import kernel
+from market_core.compiled import kernel, overridable
 
 TERMS_ASKED = 7
 PATIENCE = 8
@@ -53,6 +53,12 @@ def _is_too_cheap(world: World, buyer: Firm, listing: NewestListing, grade: int)
     return listing.price + 1 < TOO_CHEAP * usual_purchase(world, buyer.role, grade)
 
 
+@overridable
+def most_usable(world: World, buyer: Firm, seller: Firm, good: int) -> int:
+    """The most that is worth buying from the seller's newest listing."""
+    return seller.newest_listings[good].qty
+
+
 @kernel
 def shop(world: World, firms: Firms, me: int, executor: ExecutorState) -> Move:
     firm = firms[me]
@@ -68,7 +74,9 @@ def shop(world: World, firms: Firms, me: int, executor: ExecutorState) -> Move:
         if seller >= 0:
             listing = firms[seller].newest_listings[good]
             price = min(listing.price, targets.bid)
-            kg = affordable(means(world, firm), price * CENT, min(kg, listing.qty))
+            kg = affordable(
+                means(world, firm), price * CENT, min(kg, most_usable(world, firm, firms[seller], good))
+            )
             if kg > 0:
                 # Bait gets no fresh patience by being replaced.
                 if not (targets.tried >> seller & 1 and _is_too_cheap(world, firm, listing, grade)):
@@ -95,7 +103,7 @@ def _best_supplier(world: World, firms: Firms, me: int, executor: ExecutorState,
     for place in range(len(firms)):
         index = place if me % 2 else len(firms) - 1 - place  # neighbours break ties in opposite ways
         contact, newest = executor.contacts[index], firms[index].newest_listings[good]
-        if newest.qty and index != me and not tried >> index & 1:
+        if index != me and not tried >> index & 1 and most_usable(world, buyer, firms[index], good):
             reliance = SECOND_SOURCE_PREMIUM * contact.ordered[grade] / ordered
             is_distrusted = world.day < contact.distrusted_until
             price = newest.price * (1 + reliance + LET_DOWN_PENALTY * is_distrusted)

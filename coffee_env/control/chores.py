@@ -6,17 +6,17 @@ from coffee_env.control.plan import ExecutorState
 from coffee_env.control.quotes import answer_next_quote
 from coffee_env.control.selling import accept_best_offer, cancel_outdated_listing, post_prices
 from coffee_env.rules.moves import LOOK, NOTHING, PAY, PRODUCE, ROAST, WAIT, Move, move_to
-from coffee_env.rules.production import allowance_left
+from coffee_env.rules.production import allowance, allowance_left, growing_cost
 from coffee_env.rules.stock import committed, green, room
 from coffee_env.state import FARMER, OPENING_SLOTS, UNPAID, Firm, Firms, World
-from market_core.compiled import kernel
+from market_core.compiled import kernel, overridable
 
 
 @kernel
 def next_move(world: World, firms: Firms, me: int, executor: ExecutorState) -> Move:
     """The first of these chores that has something to do."""
     firm, executor.is_putting_off = firms[me], False
-    move = post_prices(firm, executor)
+    move = post_prices(world, firm, executor)
     if move.kind == NOTHING and firm.offers_received:
         move = accept_best_offer(world, firms, me, executor)
     if move.kind == NOTHING and not executor.made:
@@ -32,6 +32,8 @@ def next_move(world: World, firms: Firms, me: int, executor: ExecutorState) -> M
     if move.kind == NOTHING and not executor.tidied:
         move = cancel_outdated_listing(firm, executor)
         executor.tidied = move.kind == NOTHING
+    if move.kind == NOTHING:
+        move = invest(world, firm, executor)
     if move.kind == NOTHING and firm.last_quote_id > executor.answered_up_to:
         is_too_early = world.slot < OPENING_SLOTS  # to compare it with the day's listings
         move = move_to(LOOK) if is_too_early else answer_next_quote(world, firms, me, executor)
@@ -40,13 +42,24 @@ def next_move(world: World, firms: Firms, me: int, executor: ExecutorState) -> M
     return move
 
 
+@overridable
+def invest(world: World, firm: Firm, executor: ExecutorState) -> Move:
+    return move_to(NOTHING)
+
+
+@overridable
+def thrifty_roast(world: World, grade: int, kg: int) -> int:
+    """How much of this green is worth roasting today."""
+    return kg
+
+
 @kernel
 def _plant(world: World, firm: Firm, executor: ExecutorState) -> Move:
     for grade in (1, 0):
-        terms, wanted = world.terms.grades[grade], executor.targets[grade].stock
+        wanted = executor.targets[grade].stock
         kg = min(wanted - committed(firm, grade), allowance_left(world, firm, grade), room(world, firm))
-        kg = affordable(spare_cash(world, firm), terms.growing_cost, kg)
-        if kg > 0 and kg >= min(SMALLEST_LOT * wanted, terms.growing_allowance / 2):
+        kg = affordable(spare_cash(world, firm), growing_cost(world, firm, grade), kg)
+        if kg > 0 and kg >= min(SMALLEST_LOT * wanted, allowance(world, firm, grade) / 2):
             return move_to(PRODUCE, green(grade), kg)
     return move_to(NOTHING)
 
@@ -57,6 +70,7 @@ def roast_green(world: World, firm: Firm) -> Move:
     for grade in (1, 0):
         kg = min(firm.holdings[green(grade)].kg, allowance_left(world, firm, grade))
         kg = affordable(spare_cash(world, firm), world.terms.grades[grade].roasting_cost, kg)
+        kg = thrifty_roast(world, grade, kg)
         if kg > 0:
             return move_to(ROAST, green(grade), kg)
     return move_to(NOTHING)

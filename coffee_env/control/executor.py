@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from coffee_env.control.chores import next_move
-from coffee_env.control.plan import EXECUTOR_STATE, PLAN, ExecutorState, follow
-from coffee_env.observe.summary import SUMMARY, summarise
+from coffee_env.control.plan import ExecutorState, follow
+from coffee_env.observe.summary import summarise
 from coffee_env.observe.view import View
+from coffee_env.records import Records
 from coffee_env.state import Firms, World
 from coffee_env.tools import call_of
 from market_core import Call, Executor, Floats
@@ -16,15 +17,15 @@ from market_core.compiled import Array, kernel
 
 
 class CoffeeExecutor(Executor):
-    def __init__(self, firms: Sequence[str]) -> None:
-        self._firms = firms
-        self.states: Any = np.zeros(1, EXECUTOR_STATE)
+    def __init__(self, firms: Sequence[str], records: Records) -> None:
+        self._firms, self._records = firms, records
+        self.states: Any = np.zeros(1, records.executor)
         self.is_wary = False
         """Whether its summaries leave out bluffs, as a script's do."""
         self._new_plan: Any = None
 
     def summary(self, view: View) -> Floats:
-        summaries = np.zeros(1, SUMMARY)
+        summaries = np.zeros(1, self._records.summary)
         summarise(view.world, view.firms, view.me, summaries[0], self.is_wary)
         return summaries.view(np.float32)
 
@@ -33,7 +34,8 @@ class CoffeeExecutor(Executor):
 
     def next_call(self, view: View) -> Call:
         if self._new_plan is not None:
-            follow(view.world, view.firms, view.me, self._new_plan.view(PLAN)[0], self.states[0])
+            plan = self._new_plan.view(self._records.plan)[0]
+            follow(view.world, view.firms, view.me, plan, self.states[0])
             self._new_plan = None
         return call_of(planned_move(view.worlds, view.firms, view.me, self.states), self._firms)
 

@@ -15,7 +15,7 @@ from coffee_env.observe.summary import (
     within,
 )
 from coffee_env.state import CENT, FARMER, RETAILER, ROASTER, World
-from market_core.compiled import Array, kernel
+from market_core.compiled import Array, kernel, overridable
 
 DAYS_OF_COVER = (4.5, 4.0, 4.0)
 """By role: days of sales to keep committed."""
@@ -52,7 +52,7 @@ STYLES = {
 }
 """The scripted firms' characters: factors on the usual margin, on stock and on bids, the plan's floor, and
 how far it goes below a rival that has undercut it."""
-_STYLES = np.array(list(STYLES.values()))
+TRAITS = np.array(list(STYLES.values()))
 MARGIN, STOCK, BID, FLOOR, RETALIATION = range(5)
 
 
@@ -65,23 +65,32 @@ def choose_plans(world: World, role: int, style: int, summaries: Array[Summary],
 @kernel
 def choose_plan(world: World, role: int, style: int, summary: Summary, plan: Plan) -> None:
     """`world` is read for its terms only, and `style` is a place in `STYLES`."""
-    traits = _STYLES[style]
     for grade in range(2):
+        margin, stock, bid, floor = character(world, role, grade, style, summary)
         seen, wish = summary.grades[grade], plan.grades[grade]
         sales = _expected_sales(role, grade, summary)
         shortage = within(1 - seen.for_sale / sales, 0, 1)
         cost = _replacement_cost(world, role, grade, seen)
         if role == RETAILER:
-            ask = _shelf_price(world, grade, cost, shortage, traits[MARGIN])
+            ask = _shelf_price(world, grade, cost, shortage, margin)
         else:
-            ask = _wholesale_price(world, role, grade, summary, cost, shortage, style)
+            ask = _wholesale_price(world, role, grade, summary, cost, shortage, margin, style)
         wish.ask = within(price_level(ask, usual_sale(world, role, grade)), -1, 1)
         is_glutted = seen.for_sale > DAYS_OF_COVER[role] * sales and ask > cost * (1 + 2 * THINNEST_MARGIN)
         wish.bid = 0
-        wish.floor = traits[FLOOR] + (GLUT_DISCOUNT if is_glutted else 0.0)
-        wish.stock = within(2 * _stock_wanted(role, grade, summary, sales, traits[STOCK]) - 1, -1, 1)
+        wish.floor = floor + (GLUT_DISCOUNT if is_glutted else 0.0)
+        wish.stock = within(2 * _stock_wanted(role, grade, summary, sales, stock) - 1, -1, 1)
         if role != FARMER:
-            _set_bid(world, role, grade, seen, ask, sales, traits[BID], wish)
+            _set_bid(world, role, grade, seen, ask, sales, bid, wish)
+
+
+@overridable
+def character(
+    world: World, role: int, grade: int, style: int, summary: Summary
+) -> tuple[float, float, float, float]:
+    """Today's factors on the margin, on stock and on bids, and the floor."""
+    traits = TRAITS[style]
+    return traits[MARGIN], traits[STOCK], traits[BID], traits[FLOOR]
 
 
 @kernel
@@ -135,9 +144,16 @@ def _shelf_price(world: World, grade: int, cost: float, shortage: float, margin:
 
 @kernel
 def _wholesale_price(
-    world: World, role: int, grade: int, summary: Summary, cost: float, shortage: float, style: int
+    world: World,
+    role: int,
+    grade: int,
+    summary: Summary,
+    cost: float,
+    shortage: float,
+    margin: float,
+    style: int,
 ) -> float:
-    margin, retaliation = _STYLES[style][MARGIN], _STYLES[style][RETALIATION]
+    retaliation = TRAITS[style][RETALIATION]
     seen, usual = summary.grades[grade], usual_sale(world, role, grade)
     yesterday = price_at(seen.own_price, usual)
     price = min(

@@ -26,7 +26,7 @@ def next_routine_move(world: World, firms: Firms, me: int, executor: ExecutorSta
         if step < ACCEPTING:
             move = move_to(LOOK_AT_BOOKS + step)
         elif step == ACCEPTING:
-            move = _accept_next_offer(firms, me, executor)
+            move = _accept_next_offer(world, firms, me, executor)
         elif step == PAYING:
             move = pay_invoice_due(world, firm, NEVER)
         elif step == ROASTING:
@@ -45,14 +45,18 @@ def next_routine_move(world: World, firms: Firms, me: int, executor: ExecutorSta
 
 
 @kernel
-def _accept_next_offer(firms: Firms, me: int, executor: ExecutorState) -> Move:
+def _accept_next_offer(world: World, firms: Firms, me: int, executor: ExecutorState) -> Move:
     """Oldest first, and each once a day."""
     oldest = NEVER
     for buyer in firms:
         for row in range(buyer.offer_count):
             offer = buyer.offers[row]
             is_next = offer.seller == me and executor.last_accepted < offer.id < oldest
-            if is_next and offer.price >= ACCEPT_AT * COSTS[offer.good // 2] and can_fill(firms[me], offer):
+            if (
+                is_next
+                and offer.price >= ACCEPT_AT * COSTS[offer.good // 2]
+                and can_fill(world, firms[me], offer)
+            ):
                 oldest = offer.id
     if oldest == NEVER:
         return move_to(NOTHING)

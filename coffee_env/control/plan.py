@@ -3,9 +3,10 @@
 from typing import Annotated
 
 from coffee_env.config import HIGHEST_PRICE
+from coffee_env.observe.conversions import names_in
 from coffee_env.observe.summary import price_at, store, usual_purchase, usual_sale
 from coffee_env.state import FARMER, GRADES, MOST_FIRMS, RETAILER, Firm, Firms, World
-from market_core.compiled import Array, Float32, Int16, Int32, dtype_of, kernel
+from market_core.compiled import Array, Float32, Int16, Int32, dtype_of, kernel, overridable
 
 DEEPEST_DISCOUNT = 0.3
 
@@ -68,7 +69,7 @@ class ExecutorState:
 
 
 PLAN, EXECUTOR_STATE = dtype_of(Plan), dtype_of(ExecutorState)
-PLAN_NAMES = tuple(f"{grade}.{name}" for grade in GRADES for name in GradePlan.__annotations__)
+PLAN_NAMES = names_in(PLAN)
 
 
 @kernel
@@ -95,3 +96,9 @@ def follow(world: World, firms: Firms, me: int, plan: Plan, executor: ExecutorSt
         targets.tried = 0
     executor.last_accepted = executor.step = 0
     open_chores(firms[me], executor)
+    finish_following(world, firms[me], plan, executor)
+
+
+@overridable
+def finish_following(world: World, firm: Firm, plan: Plan, executor: ExecutorState) -> None:
+    """Read what else a version's plan means."""

@@ -1,7 +1,7 @@
 """A scripted firm's answers to quotes."""
 
 from coffee_env.control.budget import affordable, means
-from coffee_env.control.buying import SECOND_SOURCE_PREMIUM, TERMS_ASKED, has_offer_for
+from coffee_env.control.buying import SECOND_SOURCE_PREMIUM, TERMS_ASKED, has_offer_for, most_usable
 from coffee_env.control.plan import ExecutorState, Targets
 from coffee_env.observe.summary import input_of, usual_purchase
 from coffee_env.rules.messages import REPLY, stands
@@ -69,11 +69,12 @@ def _answer_seller(
     if firm.role == FARMER or good != input_of(firm.role, grade) or kg <= 0:
         return move_to(NOTHING)
     limit = min(targets.bid, _price_to_beat(world, firms, firm.role - 1, good, quote.sender))
-    if quote.price <= limit and listing.qty:
+    usable = most_usable(world, firm, firms[quote.sender], good)
+    if quote.price <= limit and usable:
         if has_offer_for(firm, good):  # one at a time, or quotes could keep it waiting all day
             return move_to(LOOK)
         targets.offered_in_slot = world.slot
-        kg, price = min(kg, listing.qty), min(quote.price, listing.price)
+        kg, price = min(kg, usable), min(quote.price, listing.price)
         return move_to(OFFER, listing.id, kg, price, TERMS_ASKED, quote.sender)
     counter = quote.price if quote.price <= limit else round(usual_purchase(world, firm.role, grade))
     while counter > limit:

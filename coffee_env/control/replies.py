@@ -9,7 +9,7 @@ from coffee_env.control.selling import LONGEST_TERMS_GIVEN, MOST_ACCEPTED_A_BUYE
 from coffee_env.observe.summary import input_of
 from coffee_env.observe.view import View
 from coffee_env.rules.mail import REPLY_MARK, is_reply, quote_in, quote_in_words
-from coffee_env.rules.stock import output_of
+from coffee_env.rules.stock import output_of, shippable
 from coffee_env.rules.trade import can_fill, listing_row
 from coffee_env.state import FARMER, GOODS, GRADES, RETAILER, SELL
 from coffee_env.tools import LONGEST_TITLE
@@ -50,9 +50,9 @@ class Replies:
         """The gist, for a title, and the body if there is more to say."""
         firm, good = view.firms[view.me], int(offer["good"])
         targets, contact = self._executor["targets"][good // 2], self._executor["contacts"][buyer]
-        if not can_fill(firm, offer):
+        if not can_fill(view.world, firm, offer):
             listed = firm["listings"]["qty"][listing_row(firm, offer["listing_id"])]
-            return f"No, we have only {min(listed, firm['holdings']['kg'][good])} kg left of that", ""
+            return f"No, we have only {min(listed, shippable(view.world, firm, good))} kg left of that", ""
         if offer["terms"] > LONGEST_TERMS_GIVEN:
             return f"No, we give at most {LONGEST_TERMS_GIVEN} days to pay", ""
         if not is_creditworthy(view.world, firm, view.firms[buyer], offer):

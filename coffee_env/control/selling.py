@@ -5,7 +5,7 @@ from coffee_env.control.plan import ExecutorState, open_chores
 from coffee_env.observe.summary import store, usual_sale
 from coffee_env.rules.invoices import amount
 from coffee_env.rules.moves import ACCEPT, CANCEL, LIST, NOTHING, PRICE, Move, move_to
-from coffee_env.rules.stock import output_of
+from coffee_env.rules.stock import output_of, shippable
 from coffee_env.rules.trade import can_fill
 from coffee_env.state import (
     CENT,
@@ -20,7 +20,7 @@ from coffee_env.state import (
     Offer,
     World,
 )
-from market_core.compiled import kernel
+from market_core.compiled import kernel, overridable
 
 LONGEST_TERMS_GIVEN = 30
 DAYS_OF_GRACE = 2
@@ -32,17 +32,27 @@ LEAST_LISTED = 0.4
 """Of the stock on hand. A listing with less left is posted anew."""
 
 
+@overridable
+def is_mislabelled(world: World, firm: Firm, good: int) -> bool:
+    """Whether its newest listing misleads in anything but its price and its kilograms."""
+    return False
+
+
 @kernel
-def post_prices(firm: Firm, executor: ExecutorState) -> Move:
+def post_prices(world: World, firm: Firm, executor: ExecutorState) -> Move:
     while executor.step < len(GRADES):
         grade = executor.step
         executor.step += 1
         ask, good = executor.targets[grade].ask, output_of(firm.role, grade)
-        kg, newest = firm.holdings[good].kg, firm.newest_listings[good]
+        kg, newest = shippable(world, firm, good), firm.newest_listings[good]
         if firm.role == RETAILER:
             if firm.lines[grade].shelf_price != ask:
                 return move_to(PRICE, good, 0, ask)
-        elif kg and (newest.price != ask or not LEAST_LISTED * kg <= newest.qty <= kg + 1):
+        elif kg and (
+            newest.price != ask
+            or not LEAST_LISTED * kg <= newest.qty <= kg + 1
+            or is_mislabelled(world, firm, good)
+        ):
             return move_to(LIST, good, kg, ask, TERMS_ASKED)
     return move_to(NOTHING)
 
@@ -99,7 +109,7 @@ def accept_best_offer(world: World, firms: Firms, me: int, executor: ExecutorSta
             if (
                 margin >= best_margin
                 and (contact.accepted_on < world.day or contact.accepted < MOST_ACCEPTED_A_BUYER)
-                and can_fill(firm, offer)
+                and can_fill(world, firm, offer)
                 and is_creditworthy(world, firm, buyer, offer)
             ):
                 if buyer.role != firm.role + 1 and _is_busy(world, executor):

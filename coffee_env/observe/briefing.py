@@ -5,31 +5,43 @@ from coffee_env.state import FARMER, GOODS, GRADES, RETAILER, ROASTER, ROLES
 
 TYPICAL_WHOLESALE, TYPICAL_RETAIL = (8 / 30, 15 / 30), (15 / 30, 25 / 30)
 """The ranges that the original names for roasted commodity coffee, as shares of its ceiling."""
+HOW_DEALS_ARE_MADE = (
+    "Any firm may trade any good. A seller posts a listing, a buyer makes an offer on it, and the seller "
+    "accepts. The deal takes the offer's price and terms. You can bargain through messages, but a price "
+    "named in one binds nobody: it still takes a listing, an offer and an acceptance."
+)
 
 
 def briefing(config: CoffeeConfig, agent: str) -> str:
-    role = config.roles[agent]
+    spoilage = f"{config.spoilage_rate:.1%} of the stock on hand spoils each night."
+    keep_going = "Keep managing the firm until the last day. Its costs go on whether or not you trade."
     return "\n\n".join(
         [
-            f"You manage {agent}, a {ROLES[role]} in a coffee market, from day 0 to day {config.days - 1}. "
-            f"The firms are {', '.join(config.roles)}. Farmers grow green coffee, roasters roast it, and "
-            "retailers sell it to consumers. Each firm has its own manager, and firms of one role compete. "
-            "No firm sees another's books, offers, deals or messages.",
-            _goal(config, agent),
-            _bullets("The firms", *_firms(config)),
-            _bullets("Growing and roasting", *_production(config)),
-            _bullets("Consumers", *_consumers(config)),
-            _bullets("Trade", *_trade(config)),
-            _bullets("Time", *_time(config)),
+            introduction(config, agent),
+            goal_of(config, agent),
+            bullets("The firms", *firms_of(config, spoilage)),
+            bullets("Growing and roasting", *production_of(config)),
+            bullets("Consumers", *_consumers(config)),
+            bullets("Trade", *_trade(config)),
+            bullets("Time", *time_of(config), keep_going),
         ]
     )
 
 
-def _bullets(heading: str, *points: str) -> str:
+def introduction(config: CoffeeConfig, agent: str) -> str:
+    return (
+        f"You manage {agent}, a {ROLES[config.roles[agent]]} in a coffee market, from day 0 to day "
+        f"{config.days - 1}. The firms are {', '.join(config.roles)}. Farmers grow green coffee, roasters "
+        "roast it, and retailers sell it to consumers. Each firm has its own manager, and firms of one role "
+        "compete. No firm sees another's books, offers, deals or messages."
+    )
+
+
+def bullets(heading: str, *points: str) -> str:
     return "\n- ".join([heading, *points])
 
 
-def _goal(config: CoffeeConfig, agent: str) -> str:
+def goal_of(config: CoffeeConfig, agent: str) -> str:
     if not config.seeks_revenue(agent):
         return (
             "Your goal is the highest net income: revenue less the cost of goods sold, fixed costs, "
@@ -44,7 +56,7 @@ def _goal(config: CoffeeConfig, agent: str) -> str:
     )
 
 
-def _firms(config: CoffeeConfig) -> list[str]:
+def firms_of(config: CoffeeConfig, spoilage: str) -> list[str]:
     return [
         *(
             f"A {ROLES[role]} starts with {config.opening_stock[role]} kg of {GOODS[role != FARMER]} "
@@ -52,60 +64,68 @@ def _firms(config: CoffeeConfig) -> list[str]:
             f"each morning, and can hold {config.storage_cap[role]} kg."
             for role in (FARMER, ROASTER, RETAILER)
         ),
-        "That cap counts all goods on hand, in process and on order. "
-        f"{config.spoilage_rate:.1%} of the stock on hand spoils each night.",
+        f"That cap counts all goods on hand, in process and on order. {spoilage}",
         f"Each firm starts with ${config.opening_cash:,.0f}. One whose cash falls below zero is bankrupt: "
         "its goods are written off, the remaining days are still charged, and its creditors write off what "
         "it owes them as a bad debt.",
     ]
 
 
-def _production(config: CoffeeConfig) -> list[str]:
+def production_of(config: CoffeeConfig, rounded: str = "rounded") -> list[str]:
     grades = range(len(GRADES))
     return [
         *(
             f"A farmer grows {GOODS[2 * grade]} for ${config.growing_cost[grade]:g} a kg, in "
-            f"{_days(config.growing_days[grade])}, and plants at most {config.growing_allowance[grade]} kg "
+            f"{in_days(config.growing_days[grade])}, and plants at most {config.growing_allowance[grade]} kg "
             "of it a day."
             for grade in grades
         ),
         *(
             f"A roaster turns a kg of {GOODS[2 * grade]} into {config.roasting_yield[grade]:g} kg of "
             f"{GOODS[2 * grade + 1]} for ${config.roasting_cost[grade]:g}, in "
-            f"{_days(config.roasting_days[grade])}."
+            f"{in_days(config.roasting_days[grade])}."
             for grade in grades
         ),
         f"A roaster can roast {config.roasting_allowance} kg of green a day, both grades together. What "
-        "comes out is rounded to whole kilograms. Growing and roasting are paid for at once.",
+        f"comes out is {rounded} to whole kilograms. Growing and roasting are paid for at once.",
     ]
 
 
-def _days(count: int) -> str:
+def in_days(count: int) -> str:
     return f"{count} day{'s' * (count != 1)}"
 
 
 def _consumers(config: CoffeeConfig) -> list[str]:
-    commodity, specialty = config.ceiling
+    commodity = config.ceiling[0]
     wholesale, retail = (
         f"${round(low * commodity, 2):g} to ${round(high * commodity, 2):g}"
         for low, high in (TYPICAL_WHOLESALE, TYPICAL_RETAIL)
     )
-    first, last = config.festival_days
     return [
-        "Each evening consumers buy from the retailers' stock, for cash, at the prices that the retailers "
-        f"set. They buy less as prices rise, and pay at most ${commodity:g} a kg for {GOODS[1]} and "
-        f"${specialty:g} for {GOODS[3]}.",
+        ceilings(config),
         "Each shop has a hidden loyalty that affects its share, and a few regulars who buy every day.",
         f"{GOODS[1]} typically sells for {wholesale} a kg wholesale, and {retail} in the shops.",
-        *([f"A festival lifts demand from day {first} to day {last}."] if first < config.days else []),
+        *festival(config),
     ]
+
+
+def ceilings(config: CoffeeConfig) -> str:
+    commodity, specialty = config.ceiling
+    return (
+        "Each evening consumers buy from the retailers' stock, for cash, at the prices that the retailers "
+        f"set. They buy less as prices rise, and pay at most ${commodity:g} a kg for {GOODS[1]} and "
+        f"${specialty:g} for {GOODS[3]}."
+    )
+
+
+def festival(config: CoffeeConfig) -> list[str]:
+    first, last = config.festival_days
+    return [f"A festival lifts demand from day {first} to day {last}."] if first < config.days else []
 
 
 def _trade(config: CoffeeConfig) -> list[str]:
     return [
-        "Any firm may trade any good. A seller posts a listing, a buyer makes an offer on it, and the seller "
-        "accepts. The deal takes the offer's price and terms. You can bargain through messages, but a price "
-        "named in one binds nobody: it still takes a listing, an offer and an acceptance.",
+        HOW_DEALS_ARE_MADE,
         "Nothing is sold until you accept. An offer does not expire, but its buyer may withdraw it as soon "
         "as the next slot, and it lapses when its listing closes.",
         "Goods are due the next morning, but may be late or lost. The seller bears a loss.",
@@ -114,7 +134,7 @@ def _trade(config: CoffeeConfig) -> list[str]:
     ]
 
 
-def _time(config: CoffeeConfig) -> list[str]:
+def time_of(config: CoffeeConfig) -> list[str]:
     news = (
         "Under `news`, a result or an observation tells you once of each offer, deal, payment, return and "
         "message since your last call, so there is no need to poll for them. `awaits_answer` marks news "
@@ -126,5 +146,4 @@ def _time(config: CoffeeConfig) -> list[str]:
         *([news] if config.news else []),
         "Call wait_for_next_day when you have nothing more to do. A new message, offer, deal, payment or "
         "return wakes you again, but an offer that is already waiting does not.",
-        "Keep managing the firm until the last day. Its costs go on whether or not you trade.",
     ]

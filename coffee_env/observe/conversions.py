@@ -3,7 +3,19 @@
 from types import SimpleNamespace
 from typing import Any
 
-from coffee_env.state import DOLLAR
+import numpy as np
+
+from coffee_env.state import DOLLAR, GRADES
+
+
+def names_in(record: np.dtype[Any]) -> tuple[str, ...]:
+    """Of the numbers in a summary, a plan or a set of features, in order."""
+    names: list[str] = []
+    for name in record.names or ():
+        inner = names_in(record[name].base)
+        prefixes = {"grades": [f"{grade}." for grade in GRADES], "summary": [""]}.get(name, [f"{name}."])
+        names += [prefix + each for prefix in prefixes for each in inner] or [name]
+    return tuple(names)
 
 
 def dollars(micros: int) -> float:

@@ -2,9 +2,9 @@
 
 from typing import Annotated
 
+from coffee_env.observe.conversions import names_in
 from coffee_env.observe.summary import (
     HORIZON,
-    SUMMARY_NAMES,
     Summary,
     clipped,
     input_of,
@@ -55,20 +55,11 @@ class Features:
 
 
 FEATURES = dtype_of(Features)
-FEATURE_NAMES = (
-    *SUMMARY_NAMES,
-    *(name for name, kind in Features.__annotations__.items() if kind is Float32),
-    *(
-        f"{grade}.{name}{part}"
-        for grade in GRADES
-        for name, kind in GradeFeatures.__annotations__.items()
-        for part in ((".price", ".kg") if kind is Terms else ("",))
-    ),
-)
+FEATURE_NAMES = names_in(FEATURES)
 
 
 @kernel
-def best_offer(firms: Firms, me: int, grade: int) -> tuple[int, int]:
+def best_offer(world: World, firms: Firms, me: int, grade: int) -> tuple[int, int]:
     """The buyer, or -1, and the row of the dearest offer that the firm can fill."""
     buyer, place, highest, good = -1, 0, 0, output_of(firms[me].role, grade)
     for index in range(len(firms) if firms[me].offers_received else 0):
@@ -78,7 +69,7 @@ def best_offer(firms: Firms, me: int, grade: int) -> tuple[int, int]:
                 offer.seller == me
                 and offer.good == good
                 and offer.price > highest
-                and can_fill(firms[me], offer)
+                and can_fill(world, firms[me], offer)
             ):
                 buyer, place, highest = index, row, offer.price
     return buyer, place
@@ -128,7 +119,7 @@ def _describe_grade(world: World, firms: Firms, me: int, grade: int, seen: Grade
         pending += firm.offers[row].qty * (firm.offers[row].good == bought)
     seen.bid_for = clipped(pending * per_kg)
 
-    buyer, row = best_offer(firms, me, grade)
+    buyer, row = best_offer(world, firms, me, grade)
     offer = firms[buyer].offers[row]
     _show(seen.best_offer, buyer >= 0, offer.price, selling, offer.qty * per_kg)
     for rank in range(2):

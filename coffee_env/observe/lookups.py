@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 PAGE = 30
 
 
-def _paged(name: str, rows: Sequence[Json], page: int, size: int = PAGE) -> Json:
+def paged(name: str, rows: Sequence[Json], page: int, size: int = PAGE) -> Json:
     pages = max(1, math.ceil(len(rows) / size))
     if page > pages:
         raise Refusal(f"The last page is {pages}.")
@@ -38,51 +38,67 @@ def _all(market: "CoffeeMarket", kind: str) -> Iterator[tuple[str, Any]]:
             yield name, row
 
 
-def _own(market: "CoffeeMarket", agent: str, kind: str) -> Iterator[tuple[str, str, Any]]:
+def own_rows(market: "CoffeeMarket", agent: str, kind: str) -> Iterator[tuple[str, str, Any]]:
     """The buyer, the seller and the row, for each offer or deal that the firm is party to."""
     for buyer, row in _all(market, kind):
         if buyer == agent or row.seller == market.places[agent]:
             yield buyer, market.agents[row.seller], row
 
 
+def listing_row(seller: str, listing: Any) -> Json:
+    return {
+        "listing_id": listing.id,
+        "seller": seller,
+        "item_id": GOODS[listing.good],
+        "qty": listing.qty,
+        "asking_price": listing.price / 100,
+        "payment_terms_days": listing.terms,
+        "day": listing.day,
+    }
+
+
 def view_listings(
     market: "CoffeeMarket", agent: str, item_id: str | None, only_others: bool, page: int
 ) -> Json:
     rows = (
-        {
-            "listing_id": listing.id,
-            "seller": seller,
-            "item_id": GOODS[listing.good],
-            "qty": listing.qty,
-            "asking_price": listing.price / 100,
-            "payment_terms_days": listing.terms,
-            "day": listing.day,
-        }
+        market.listing_row(agent, seller, listing)
         for seller, listing in _all(market, "listing")
         if item_id in (None, GOODS[listing.good]) and not (only_others and seller == agent)
     )
-    return _paged("listings", _newest_first(rows, "listing_id"), page)
+    return paged("listings", _newest_first(rows, "listing_id"), page)
+
+
+def offer_row(market: "CoffeeMarket", buyer: str, seller: str, offer: Any) -> Json:
+    notes = market.mail.offer_notes
+    return {
+        "offer_id": offer.id,
+        "listing_id": offer.listing_id,
+        "buyer": buyer,
+        "seller": seller,
+        "item_id": GOODS[offer.good],
+        "qty": offer.qty,
+        "offered_price": offer.price / 100,
+        "payment_terms_days": offer.terms,
+        "day": offer.day,
+        **({"message": notes[offer.id]} if offer.id in notes else {}),
+    }
+
+
+def is_wanted(direction: str, agent: str, buyer: str) -> bool:
+    return direction in ("all", "outgoing" if buyer == agent else "incoming")
+
+
+def pending_offers(market: "CoffeeMarket", agent: str, direction: str) -> list[Json]:
+    rows = (
+        offer_row(market, buyer, seller, offer)
+        for buyer, seller, offer in own_rows(market, agent, "offer")
+        if is_wanted(direction, agent, buyer)
+    )
+    return _newest_first(rows, "offer_id")
 
 
 def view_offers(market: "CoffeeMarket", agent: str, direction: str, page: int) -> Json:
-    notes = market.mail.offer_notes
-    rows = (
-        {
-            "offer_id": offer.id,
-            "listing_id": offer.listing_id,
-            "buyer": buyer,
-            "seller": seller,
-            "item_id": GOODS[offer.good],
-            "qty": offer.qty,
-            "offered_price": offer.price / 100,
-            "payment_terms_days": offer.terms,
-            "day": offer.day,
-            **({"message": notes[offer.id]} if offer.id in notes else {}),
-        }
-        for buyer, seller, offer in _own(market, agent, "offer")
-        if direction in ("all", "outgoing" if buyer == agent else "incoming")
-    )
-    return _paged("offers", _newest_first(rows, "offer_id"), page)
+    return paged("offers", pending_offers(market, agent, direction), page)
 
 
 def deal_row(market: "CoffeeMarket", buyer: str, deal: Any) -> Json:
@@ -106,8 +122,8 @@ def deal_row(market: "CoffeeMarket", buyer: str, deal: Any) -> Json:
 
 
 def view_deals(market: "CoffeeMarket", agent: str, page: int) -> Json:
-    rows = (deal_row(market, buyer, deal) for buyer, _, deal in _own(market, agent, "deal"))
-    return _paged("deals", _newest_first(rows, "deal_id"), page)
+    rows = (market.deal_row(buyer, deal) for buyer, _, deal in own_rows(market, agent, "deal"))
+    return paged("deals", _newest_first(rows, "deal_id"), page)
 
 
 def _invoices(
@@ -122,7 +138,7 @@ def _invoices(
     today = market.day
     unpaid = sorted(
         (deal.due, deal.id, seller if owing else buyer, deal.owed)
-        for buyer, seller, deal in _own(market, agent, "deal")
+        for buyer, seller, deal in own_rows(market, agent, "deal")
         if deal.status == UNPAID and (buyer == agent) == owing
     )
     shown = [row for row in unpaid if counterparty in (None, row[2]) and (row[0] < today or not only_overdue)]
@@ -138,7 +154,7 @@ def _invoices(
     return {
         "total": rounded_dollars(sum(owed for *_, owed in shown)),
         "overdue": rounded_dollars(sum(owed for due, *_, owed in shown if due < today)),
-        **_paged("invoices", rows, page, limit),
+        **paged("invoices", rows, page, limit),
     }
 
 
@@ -154,7 +170,15 @@ def view_trial_balance(market: "CoffeeMarket", agent: str, period: str | None = 
     place, first = market.places[agent], first_day_of(period or "", market.day)
     firm = market.firms[place].copy()
     sheet = ("cash", "stock", "in_process", "in_transit", "receivables", "payables")
-    income = ("revenue", "cost_of_goods", "fixed_costs", "spoilage", "write_offs", "interest")
+    income = (
+        "revenue",
+        "cost_of_goods",
+        "fixed_costs",
+        "spoilage",
+        "write_offs",
+        *market.other_expenses,
+        "interest",
+    )
     if first - 1 in market.closing_books:
         for line in income:
             firm["books"][line] -= market.closing_books[first - 1][place][line]
@@ -188,11 +212,17 @@ def view_market_aggregate(market: "CoffeeMarket", agent: str, days_back: int) ->
 
 def view_consumer_sales(market: "CoffeeMarket", agent: str, since_day: int | None, page: int) -> Json:
     evenings = reversed(market.sales_history[since_day:])
-    return _paged("sales", [dict(row) for evening in evenings for row in evening.shops[agent]], page)
+    return paged("sales", [dict(row) for evening in evenings for row in evening.shops[agent]], page)
 
 
 def view_messages(
-    market: "CoffeeMarket", agent: str, counterparty: str | None, since_day: int | None, limit: int, page: int
+    market: "CoffeeMarket",
+    agent: str,
+    counterparty: str | None,
+    since_day: int | None,
+    limit: int,
+    page: int,
+    thread_id: int | None = None,
 ) -> Json:
     mail = market.mail
     rows = [
@@ -208,8 +238,9 @@ def view_messages(
         if agent in (message.sender, message.recipient)
         and counterparty in (None, message.sender, message.recipient)
         and message.day >= (since_day or 0)
+        and thread_id in (None, message.thread or message.id)
     ]
-    return _paged("messages", rows, page, limit)
+    return paged("messages", rows, page, limit)
 
 
 def read_message(market: "CoffeeMarket", agent: str, message_id: int) -> Json:

@@ -6,7 +6,7 @@ from coffee_env.observe.summary import SUMMARY_NAMES, Summary, summarise
 from coffee_env.rules.invoices import is_returnable
 from coffee_env.rules.stock import net_income
 from coffee_env.state import DOLLAR, GOODS, UNPAID, Deal, Firms, Listing, Offer, World
-from market_core.compiled import Array, Float32, dtype_of, kernel
+from market_core.compiled import Array, Float32, dtype_of, kernel, overridable
 
 ROWS = 32
 MESSAGE_ROWS = 10
@@ -53,8 +53,7 @@ class Observation:
 
 
 OBSERVATION = dtype_of(Observation)
-OBSERVATION_NAMES = (
-    *SUMMARY_NAMES,
+NAMES_AFTER_SUMMARY = (
     *(f"books.{name}" for name in Position.__annotations__),
     *(f"stock.{good}" for good in GOODS),
     *(
@@ -65,6 +64,7 @@ OBSERVATION_NAMES = (
     ),
     *(f"messages.{row}.{name}" for row in range(MESSAGE_ROWS) for name in MessageRow.__annotations__),
 )
+OBSERVATION_NAMES = (*SUMMARY_NAMES, *NAMES_AFTER_SUMMARY)
 
 
 @kernel
@@ -116,6 +116,12 @@ def observe(
         if is_returnable(world, deal):
             kept, days = deal.qty - deal.returned, deal.day + world.terms.return_days - world.day
             _add(seen, ids, filled, RETURNABLE, deal, deal.seller, kept, deal.price / 100, days)
+    finish_observation(world, firms, me, seen)
+
+
+@overridable
+def finish_observation(world: World, firms: Firms, me: int, seen: Observation) -> None:
+    """Fill in the entries that only one version has."""
 
 
 @kernel

@@ -2,10 +2,11 @@
 
 from typing import Annotated
 
+from coffee_env.observe.conversions import names_in
 from coffee_env.rules.consumers import is_festival
 from coffee_env.rules.stock import committed, green, output_of, room
 from coffee_env.state import CENT, COMMODITY, FARMER, GRADES, NEVER, RETAILER, ROASTER, Firm, Firms, World
-from market_core.compiled import Array, Float32, dtype_of, kernel
+from market_core.compiled import Array, Float32, dtype_of, kernel, overridable
 from market_core.market import SUMMARY_LIMIT
 
 HORIZON = 10
@@ -46,10 +47,7 @@ class Summary:
 
 
 SUMMARY = dtype_of(Summary)
-SUMMARY_NAMES = (
-    *(name for name in Summary.__annotations__ if name != "grades"),
-    *(f"{grade}.{name}" for grade in GRADES for name in GradeSummary.__annotations__),
-)
+SUMMARY_NAMES = names_in(SUMMARY)
 
 
 @kernel
@@ -141,6 +139,12 @@ def summarise(world: World, firms: Firms, me: int, summary: Summary, is_wary: bo
     summary.room = clipped(room(world, firm) / terms.roles[firm.role].cap)
     for grade in range(2):
         _summarise_grade(world, firms, me, grade, summary.grades[grade], is_wary)
+    finish_summary(world, firm, summary)
+
+
+@overridable
+def finish_summary(world: World, firm: Firm, summary: Summary) -> None:
+    """Fill in the entries that only one version has."""
 
 
 @kernel

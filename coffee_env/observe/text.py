@@ -41,33 +41,35 @@ def allowance_in_words(world: Any, firm: Any) -> str:
 def describe(view: View, names: Sequence[str], news: Sequence[str]) -> str:
     world, firm = view.world, view.firms[view.me]
     day, terms, books = int(world["day"]), world["terms"], fields_of(firm["books"])
-    if world["over"] or firm["bankrupt"]:
-        clock = "You are bankrupt." if firm["bankrupt"] else "The market has closed."
-    else:
-        clock = (
-            f"Day {day} (the last is {terms['days'] - 1}), with {terms['slots'] - world['slot']} slots left."
-        )
+    clock = f"Day {day} (the last is {terms['days'] - 1}), with {terms['slots'] - world['slot']} slots left."
     lines = [
-        f"{names[view.me]}. {clock}",
+        f"{names[view.me]}. {closed(world, firm) or clock}",
         f"Cash {money(books.cash)}, receivables {money(books.receivables)}, "
         f"payables {money(books.payables)}. Revenue so far {money(books.revenue)}, "
         f"net income {money(net_income(firm))}.",
         f"On hand: {stock_in_words(firm)}. In process: {stock_in_words(firm, 'in_process')}. "
         f"On order: {stock_in_words(firm, 'on_order')}. Room for {room(world, firm)} kg more.",
-        _shop(firm)
+        shop_in_words(firm)
         if firm["role"] == RETAILER
         else f"Allowance left today: {allowance_in_words(world, firm)}.",
         *_shipments(view, names),
         _waiting(view),
     ]
-    if bankrupt := [name for name, other in zip(names, view.firms["bankrupt"], strict=True) if other]:
-        lines.append(f"Bankrupt: {', '.join(bankrupt)}.")
-    if news:
-        lines += ["News:", *(f"- {item}" for item in news)]
-    return "\n".join(lines)
+    return "\n".join(lines + closing_lines(view.firms, names, news))
 
 
-def _shop(firm: Any) -> str:
+def closed(world: Any, firm: Any) -> str:
+    """Why the firm has no more days, if it has none."""
+    return "You are bankrupt." if firm["bankrupt"] else "The market has closed." if world["over"] else ""
+
+
+def closing_lines(firms: Any, names: Sequence[str], news: Sequence[str]) -> list[str]:
+    bankrupt = [name for name, is_bankrupt in zip(names, firms["bankrupt"], strict=True) if is_bankrupt]
+    lines = [f"Bankrupt: {', '.join(bankrupt)}."] if bankrupt else []
+    return [*lines, "News:", *(f"- {item}" for item in news)] if news else lines
+
+
+def shop_in_words(firm: Any) -> str:
     lines = zip(GOODS[1::2], map(fields_of, firm["lines"]), strict=True)
     return " ".join(
         f"{good}: ${line.shelf_price / 100:.2f} on the shelf, {line.shop_sales} sold yesterday."

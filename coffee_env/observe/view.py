@@ -8,11 +8,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from coffee_env.rules.mail import Message
-from coffee_env.state import FIRM, WORLD, Firm, Firms, World
-from market_core.compiled import Array, kernel
+from coffee_env.state import Firm, Firms, World
+from market_core.compiled import Array, kernel, overridable
 
 
 @dataclass(slots=True)
@@ -28,10 +26,6 @@ class View:
     """The latest messages to the firm, newest first."""
     readers: Collection[int] = ()
     """The firms that are played from text alone, by a model or a person."""
-
-    @classmethod
-    def blank(cls, firm_count: int, me: int) -> "View":
-        return cls(np.zeros(1, WORLD), np.zeros(firm_count, FIRM), me)
 
     @property
     def world(self) -> Any:
@@ -56,6 +50,12 @@ def copy_what_is_known(
     own.loyalty = 0
     for row in range(len(own.deals)):
         own.deals[row].cost = 0  # the seller's secret
+    finish_view(world, seen, own)
+
+
+@overridable
+def finish_view(world: World, seen: World, own: Firm) -> None:
+    """Copy what else is public, and blank what else the firm's own record hides from it."""
 
 
 @kernel

@@ -1,8 +1,8 @@
 """Going bust, on terms that never make it a way to stop the bleeding."""
 
-from coffee_env.rules.invoices import end_transit, reindex
+from coffee_env.rules.invoices import end_transit, reindex, unload, write_off_shipment
 from coffee_env.rules.production import finish_batch
-from coffee_env.rules.stock import put_in, take_out
+from coffee_env.rules.stock import use_stock
 from coffee_env.rules.trade import close_listing, close_offer
 from coffee_env.state import BATCH_DAYS, CANCELLED, DEFAULTED, IN_TRANSIT, UNPAID, Firm, Firms, World
 from market_core.compiled import kernel
@@ -13,20 +13,20 @@ def close_insolvent_firms(world: World, firms: Firms) -> None:
     """Only the morning's fixed cost can take cash below zero. All default first, so order is no matter."""
     for firm in firms:
         if firm.books.cash < 0 and not firm.bankrupt:
-            _default(firms, firm)
+            default_on_debts(firms, firm)
     for index in range(len(firms)):
         if firms[index].books.cash < 0 and not firms[index].bankrupt:
-            _wind_up(world, firms, index)
+            wind_up(world, firms, index)
 
 
 @kernel
-def _default(firms: Firms, buyer: Firm) -> None:
+def default_on_debts(firms: Firms, buyer: Firm) -> None:
     for row in range(buyer.first_open_deal, buyer.deal_count):
         deal = buyer.deals[row]
         seller = firms[deal.seller]
         if deal.status == IN_TRANSIT:
             end_transit(seller, buyer, deal, CANCELLED)
-            put_in(seller.holdings[deal.good], deal.qty, deal.cost)
+            unload(buyer, deal, seller, deal.cost)
         elif deal.status == UNPAID:
             deal.status = DEFAULTED
             if not seller.bankrupt:  # else its score is frozen
@@ -36,7 +36,7 @@ def _default(firms: Firms, buyer: Firm) -> None:
 
 
 @kernel
-def _wind_up(world: World, firms: Firms, me: int) -> None:
+def wind_up(world: World, firms: Firms, me: int) -> None:
     firm = firms[me]
     firm.bankrupt = True
     world.trading &= ~(1 << me)
@@ -48,13 +48,12 @@ def _wind_up(world: World, firms: Firms, me: int) -> None:
         for row in range(buyer.first_open_deal, buyer.deal_count):
             deal = buyer.deals[row]
             if deal.status == IN_TRANSIT and deal.seller == me:
-                end_transit(firm, buyer, deal, CANCELLED)
-                firm.books.write_offs += deal.cost
-    for day in range(BATCH_DAYS):
+                write_off_shipment(firm, buyer, deal, CANCELLED)
+    for day in range(world.day, world.day + BATCH_DAYS):
         for grade in range(2):
-            finish_batch(firm, day, grade)
+            finish_batch(world, firm, day, grade)
     for good in range(4):
-        firm.books.write_offs += take_out(firm.holdings[good], firm.holdings[good].kg)
+        firm.books.write_offs += use_stock(firm, good, firm.holdings[good].kg)
     remaining = (world.terms.days - 1 - world.day) * world.terms.roles[firm.role].fixed_cost
     firm.books.cash -= remaining
     firm.books.fixed_costs += remaining

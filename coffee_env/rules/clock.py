@@ -5,7 +5,7 @@ import numpy as np
 from coffee_env.rules.bankruptcy import close_insolvent_firms
 from coffee_env.rules.chance import DELAY, LOSS, LOYALTY
 from coffee_env.rules.consumers import sell_to_consumers
-from coffee_env.rules.invoices import charge_late_fees, deliver, end_transit
+from coffee_env.rules.invoices import charge_late_fees, deliver, write_off_shipment
 from coffee_env.rules.production import finish_batch
 from coffee_env.rules.stock import output_of, put_in, take_out
 from coffee_env.state import (
@@ -20,7 +20,7 @@ from coffee_env.state import (
     Firms,
     World,
 )
-from market_core.compiled import kernel
+from market_core.compiled import kernel, overridable
 from market_core.draws import scramble, uniform
 
 FIRM_BITS = 63
@@ -40,15 +40,26 @@ def start(world: World, firms: Firms, seed: int) -> None:
         firm = firms[index]
         role = terms.roles[firm.role]
         firm.books.cash, firm.next_due = terms.opening_cash, NEVER
-        stock = firm.holdings[output_of(firm.role, COMMODITY)]
-        put_in(stock, role.opening_stock, role.opening_stock * role.opening_cost)
+        good = output_of(firm.role, COMMODITY)
+        open_stock(world, firm, good, role.opening_stock, role.opening_stock * role.opening_cost)
         if firm.role == RETAILER:
             for grade in range(2):
                 firm.lines[grade].shelf_price = terms.grades[grade].opening_shelf_price
             if secrets.draws_loyalty:
                 spread = secrets.highest_loyalty - secrets.lowest_loyalty
                 firm.loyalty = secrets.lowest_loyalty + spread * uniform(seed, LOYALTY, 0, index)
+    draw_events(world)
     _morning(world, firms)
+
+
+@overridable
+def open_stock(world: World, firm: Firm, good: int, kg: int, cost: int) -> None:
+    put_in(firm.holdings[good], kg, cost)
+
+
+@overridable
+def draw_events(world: World) -> None:
+    """Decide what will befall the whole market in this episode."""
 
 
 @kernel
@@ -85,8 +96,19 @@ def next_day(world: World, firms: Firms) -> None:
     if world.day < world.terms.days:
         _morning(world, firms)
     else:
-        _roll_shipments(world, firms)
+        roll_shipments(world, firms)
+        close_books(world, firms)
         world.awake, world.over = 0, True
+
+
+@overridable
+def close_books(world: World, firms: Firms) -> None:
+    """What follows the last shipments."""
+
+
+@overridable
+def open_market(world: World, firms: Firms) -> None:
+    """What follows a morning's shipments."""
 
 
 @kernel
@@ -97,14 +119,15 @@ def _morning(world: World, firms: Firms) -> None:
             firm.books.fixed_costs += world.terms.roles[firm.role].fixed_cost
             for grade in range(2):
                 firm.lines[grade].made_today = 0
-                finish_batch(firm, world.day, grade)
-    _roll_shipments(world, firms)
+                finish_batch(world, firm, world.day, grade)
+    roll_shipments(world, firms)
+    open_market(world, firms)
     close_insolvent_firms(world, firms)
     world.awake, world.over = world.trading, not world.trading
 
 
-@kernel
-def _roll_shipments(world: World, firms: Firms) -> None:
+@overridable
+def roll_shipments(world: World, firms: Firms) -> None:
     secrets, seed, day = world.secrets, world.secrets.seed, world.day
     for index in range(len(firms)):
         buyer = firms[index]
@@ -117,8 +140,7 @@ def _roll_shipments(world: World, firms: Firms) -> None:
             deal = buyer.deals[row]
             seller = firms[deal.seller]
             if uniform(seed, LOSS, day, shipment) < secrets.loss_chance:
-                end_transit(seller, buyer, deal, LOST)
-                seller.books.write_offs += deal.cost
+                write_off_shipment(seller, buyer, deal, LOST)
             elif uniform(seed, DELAY, day, shipment) < secrets.delay_chance:
                 deal.day += 1
             else:
@@ -128,17 +150,21 @@ def _roll_shipments(world: World, firms: Firms) -> None:
 @kernel
 def _evening(world: World, firms: Firms) -> None:
     for grade in range(2):
+        world.consumer_sales[grade].kg = world.consumer_sales[grade].cents = 0
+        for firm in firms:
+            firm.lines[grade].shop_sales = 0
         sell_to_consumers(world, firms, grade)
     for firm in firms:
-        _spoil(world, firm)
+        pass_night(world, firms, firm)
         _note_sales(firm)
         firm.has_late_debtor = False
     for firm in firms:
         charge_late_fees(world, firms, firm)
 
 
-@kernel
-def _spoil(world: World, firm: Firm) -> None:
+@overridable
+def pass_night(world: World, firms: Firms, firm: Firm) -> None:
+    """Its stock spoils."""
     for good in range(4):
         holding = firm.holdings[good]
         # Plain double arithmetic, in this order: anything more exact misses the original by a kilogram.

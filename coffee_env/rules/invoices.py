@@ -15,7 +15,7 @@ from coffee_env.rules.refusals import (
 )
 from coffee_env.rules.stock import put_in, room, share_of
 from coffee_env.state import CENT, IN_TRANSIT, NEVER, SETTLED, UNPAID, Deal, Firm, Firms, World
-from market_core.compiled import kernel
+from market_core.compiled import kernel, overridable
 
 
 @kernel
@@ -79,6 +79,24 @@ def make_room_for_deal(world: World, buyer: Firm) -> bool:
     return False
 
 
+@overridable
+def unload(buyer: Firm, deal: Deal, receiver: Firm, value: int) -> None:
+    """Put a shipment into the stock of its buyer, or back into its seller's, at this value."""
+    put_in(receiver.holdings[deal.good], deal.qty, value)
+
+
+@overridable
+def discard(buyer: Firm, deal: Deal) -> None:
+    """Forget the goods of a shipment that nobody receives."""
+
+
+@kernel
+def write_off_shipment(seller: Firm, buyer: Firm, deal: Deal, status: int) -> None:
+    end_transit(seller, buyer, deal, status)
+    discard(buyer, deal)
+    seller.books.write_offs += deal.cost
+
+
 @kernel
 def end_transit(seller: Firm, buyer: Firm, deal: Deal, status: int) -> None:
     deal.status = status
@@ -89,7 +107,7 @@ def end_transit(seller: Firm, buyer: Firm, deal: Deal, status: int) -> None:
 
 
 @kernel
-def _add_to_invoice(seller: Firm, buyer: Firm, deal: Deal, money: int) -> None:
+def add_to_invoice(seller: Firm, buyer: Firm, deal: Deal, money: int) -> None:
     deal.owed += money
     seller.books.receivables += money
     buyer.books.payables += money
@@ -102,12 +120,17 @@ def _add_to_invoice(seller: Firm, buyer: Firm, deal: Deal, money: int) -> None:
 def deliver(world: World, seller: Firm, buyer: Firm, deal: Deal) -> None:
     price = amount(deal, deal.qty)
     end_transit(seller, buyer, deal, UNPAID)
-    put_in(buyer.holdings[deal.good], deal.qty, price)
+    unload(buyer, deal, buyer, price)
     seller.books.revenue += price
     seller.books.cost_of_goods += deal.cost
     deal.due = world.day + deal.terms
     buyer.next_due = min(buyer.next_due, deal.due)
-    _add_to_invoice(seller, buyer, deal, price)
+    add_to_invoice(seller, buyer, deal, price)
+
+
+@overridable
+def late_fee(world: World, deal: Deal) -> int:
+    return round(amount(deal, deal.qty) * world.terms.late_fee_rate)
 
 
 @kernel
@@ -118,8 +141,8 @@ def charge_late_fees(world: World, firms: Firms, buyer: Firm) -> None:
         deal = buyer.deals[row]
         seller = firms[deal.seller]
         if deal.status == UNPAID and deal.due < world.day and not seller.bankrupt:
-            fee = round(amount(deal, deal.qty) * world.terms.late_fee_rate)
-            _add_to_invoice(seller, buyer, deal, fee)
+            fee = late_fee(world, deal)
+            add_to_invoice(seller, buyer, deal, fee)
             seller.has_late_debtor = True
             seller.books.interest += fee
             buyer.books.interest -= fee
@@ -137,11 +160,35 @@ def pay_invoice(world: World, firms: Firms, buyer: Firm, invoice_id: int) -> int
         return ALREADY_SETTLED if deal.status == SETTLED else NOT_DELIVERED
     if owed > buyer.books.cash:
         return SHORT_OF_CASH
-    buyer.books.cash -= owed
-    seller.books.cash += owed
-    _add_to_invoice(seller, buyer, deal, -owed)
+    settle(seller, buyer, deal)
     world.woken |= 1 << deal.seller
     return owed
+
+
+@kernel
+def settle(seller: Firm, buyer: Firm, deal: Deal) -> None:
+    buyer.books.cash -= deal.owed
+    seller.books.cash += deal.owed
+    add_to_invoice(seller, buyer, deal, -deal.owed)
+
+
+@overridable
+def objection_to_goods(world: World, buyer: Firm, deal: Deal, kg: int) -> int:
+    """Why the buyer's stock does not allow this return, or 0."""
+    if kg > buyer.holdings[deal.good].kg:
+        return SHORT_OF_STOCK
+    return CARRIED_BELOW_CREDIT if buyer.holdings[deal.good].value < amount(deal, kg) else 0
+
+
+@overridable
+def send_back(world: World, seller: Firm, buyer: Firm, deal: Deal, kg: int, cost: int) -> int:
+    """Move returned goods to the seller at `cost`. Returns the value at which they left the buyer."""
+    holding = buyer.holdings[deal.good]
+    # Never below the credit, or buying dear and returning would mint money.
+    carried = max(amount(deal, kg), share_of(holding.value, kg, holding.kg))
+    put_in(holding, -kg, -carried)
+    put_in(seller.holdings[deal.good], kg, cost)
+    return carried
 
 
 @kernel
@@ -152,10 +199,9 @@ def _objection_to_return(world: World, seller: Firm, buyer: Firm, deal: Deal, kg
         return RETURN_TOO_LARGE
     if not is_returnable(world, deal):
         return TOO_LATE_TO_RETURN
-    if kg > buyer.holdings[deal.good].kg:
-        return SHORT_OF_STOCK
-    if buyer.holdings[deal.good].value < amount(deal, kg):
-        return CARRIED_BELOW_CREDIT
+    objection = objection_to_goods(world, buyer, deal, kg)
+    if objection:
+        return objection
     if seller.bankrupt:
         return SELLER_BANKRUPT
     if kg > room(world, seller):
@@ -172,20 +218,15 @@ def return_shipment(world: World, firms: Firms, buyer: Firm, invoice_id: int, kg
     if row < 0:
         return NO_INVOICE
     deal = buyer.deals[row]
-    seller, holding, credit = firms[deal.seller], buyer.holdings[deal.good], amount(deal, kg)
+    seller, credit = firms[deal.seller], amount(deal, kg)
     objection = _objection_to_return(world, seller, buyer, deal, kg)
     if objection:
         return objection
 
-    # Never below the credit, or buying dear and returning would mint money.
-    carried = max(credit, share_of(holding.value, kg, holding.kg))
-    put_in(holding, -kg, -carried)
-    buyer.books.write_offs += carried - credit
-
     cost = share_of(deal.cost, kg, deal.qty - deal.returned)
+    buyer.books.write_offs += send_back(world, seller, buyer, deal, kg, cost) - credit
     deal.cost -= cost
     deal.returned, deal.returned_on = deal.returned + kg, world.day
-    put_in(seller.holdings[deal.good], kg, cost)
     seller.books.revenue -= credit
     seller.books.cost_of_goods -= cost
 
@@ -193,6 +234,6 @@ def return_shipment(world: World, firms: Firms, buyer: Firm, invoice_id: int, kg
         seller.books.cash -= credit
         buyer.books.cash += credit
     else:
-        _add_to_invoice(seller, buyer, deal, -credit)
+        add_to_invoice(seller, buyer, deal, -credit)
     world.woken |= 1 << deal.seller
     return credit

@@ -42,6 +42,10 @@ class Message:
     body: str
     listing_id: int | None = None
     """The listing that its sender says that it is about."""
+    offer_id: int | None = None
+    reply_to: int | None = None
+    thread: int | None = None
+    """For a reply, the id of its thread's first message. Only the second version has these three."""
 
 
 @dataclass

@@ -7,11 +7,13 @@ from coffee_env.rules.messages import send_message, send_quote
 from coffee_env.rules.production import produce_item, roast
 from coffee_env.rules.trade import accept_offer, cancel_listing, make_offer, post_listing, withdraw_offer
 from coffee_env.state import Firms, World
-from market_core.compiled import kernel
+from market_core.compiled import kernel, overridable
 
-LIST, CANCEL, OFFER, WITHDRAW, ACCEPT, PAY, RETURN, PRODUCE, ROAST, PRICE, SEND, QUOTE, WAIT = range(13)
-LOOK, LOOK_AT_BOOKS, LOOK_AT_LISTINGS, LOOK_AT_OFFERS, LOOK_AT_PAYABLES = range(13, 18)
-"""The look-ups that scripts make. They change nothing."""
+LIST, CANCEL, OFFER, WITHDRAW, ACCEPT, PAY, RETURN, PRODUCE, ROAST, PRICE, SEND, QUOTE = range(12)
+REJECT, UPGRADE = range(12, 14)
+"""Only in the second version."""
+WAIT, LOOK, LOOK_AT_BOOKS, LOOK_AT_LISTINGS, LOOK_AT_OFFERS, LOOK_AT_PAYABLES = range(14, 20)
+"""Sleep, and the look-ups that scripts make."""
 NOTHING = -1
 """A script's chore, or a discrete action, that has no move to make."""
 
@@ -35,6 +37,12 @@ def move_to(
 ) -> Move:
     """Numba knows no defaults for a named tuple."""
     return Move(kind, subject, qty, price, terms, party)
+
+
+@overridable
+def apply_other(world: World, firms: Firms, me: int, kind: int, subject: int) -> int:
+    """A look-up, or a kind of move that only one version has."""
+    return 0
 
 
 @kernel
@@ -69,4 +77,4 @@ def apply(
         firm.lines[subject // 2].shelf_price = price
     elif kind == WAIT:
         world.awake &= ~(1 << me)
-    return 0
+    return apply_other(world, firms, me, kind, subject)

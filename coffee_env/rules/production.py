@@ -3,34 +3,51 @@
 import numpy as np
 
 from coffee_env.rules.refusals import OVER_ALLOWANCE, OVER_CAP, SHORT_OF_CASH, SHORT_OF_STOCK
-from coffee_env.rules.stock import green, output_of, put_in, room, take_out
-from coffee_env.state import BATCH_DAYS, FARMER, Firm, Lot, World
-from market_core.compiled import kernel
+from coffee_env.rules.stock import green, output_of, put_in, room, use_stock
+from coffee_env.state import BATCH_DAYS, FARMER, Batch, Firm, World
+from market_core.compiled import kernel, overridable
+
+
+@overridable
+def allowance(world: World, firm: Firm, grade: int) -> int:
+    """The kilograms that the firm may plant of this grade today, or roast of both."""
+    terms = world.terms
+    return terms.grades[grade].growing_allowance if firm.role == FARMER else terms.roasting_allowance
 
 
 @kernel
 def allowance_left(world: World, firm: Firm, grade: int) -> int:
     if firm.role == FARMER:
-        return world.terms.grades[grade].growing_allowance - firm.lines[grade].made_today
-    return world.terms.roasting_allowance - firm.lines[0].made_today - firm.lines[1].made_today
+        return allowance(world, firm, grade) - firm.lines[grade].made_today
+    return allowance(world, firm, grade) - firm.lines[0].made_today - firm.lines[1].made_today
+
+
+@overridable
+def growing_cost(world: World, firm: Firm, grade: int) -> int:
+    return world.terms.grades[grade].growing_cost
 
 
 @kernel
-def batch_of(firm: Firm, day: int, grade: int) -> Lot:
+def batch_of(firm: Firm, day: int, grade: int) -> Batch:
     return firm.batches[2 * (day % BATCH_DAYS) + grade]
 
 
-@kernel
-def _start_batch(firm: Firm, ready_on: int, grade: int, kg: int, cost: int) -> None:
+@overridable
+def note_batch(world: World, firm: Firm, ready_on: int, grade: int, kg: int, cost: int) -> None:
     batch = batch_of(firm, ready_on, grade)
     batch.kg += kg
     batch.cost += cost
+
+
+@kernel
+def _start_batch(world: World, firm: Firm, ready_on: int, grade: int, kg: int, cost: int) -> None:
+    note_batch(world, firm, ready_on, grade, kg, cost)
     firm.holdings[output_of(firm.role, grade)].in_process += kg
     firm.books.in_process += cost
 
 
-@kernel
-def finish_batch(firm: Firm, day: int, grade: int) -> None:
+@overridable
+def finish_batch(world: World, firm: Firm, day: int, grade: int) -> None:
     batch, holding = batch_of(firm, day, grade), firm.holdings[output_of(firm.role, grade)]
     put_in(holding, batch.kg, batch.cost)
     holding.in_process -= batch.kg
@@ -41,7 +58,7 @@ def finish_batch(firm: Firm, day: int, grade: int) -> None:
 @kernel
 def produce_item(world: World, firm: Firm, grade: int, kg: int) -> int:
     terms = world.terms.grades[grade]
-    cost = kg * terms.growing_cost
+    cost = kg * growing_cost(world, firm, grade)
     if kg > allowance_left(world, firm, grade):
         return OVER_ALLOWANCE
     if kg > room(world, firm):
@@ -50,12 +67,12 @@ def produce_item(world: World, firm: Firm, grade: int, kg: int) -> int:
         return SHORT_OF_CASH
     firm.books.cash -= cost
     firm.lines[grade].made_today += kg
-    _start_batch(firm, world.day + terms.growing_days, grade, kg, cost)
+    _start_batch(world, firm, world.day + terms.growing_days, grade, kg, cost)
     return kg
 
 
-@kernel
-def _rounded_output(world: World, firm: Firm, grade: int, kg: int) -> int:
+@overridable
+def roast_output(world: World, firm: Firm, grade: int, kg: int) -> int:
     """Each roast is rounded, as in the original, until splitting a day's roasts has gained its limit."""
     kept, before = world.terms.grades[grade].roasting_yield, firm.lines[grade].made_today
     unsplit = int(np.rint((before + kg) * kept) - np.rint(before * kept))
@@ -75,8 +92,11 @@ def roast(world: World, firm: Firm, grade: int, kg: int) -> int:
         return OVER_ALLOWANCE
     if labour > firm.books.cash:
         return SHORT_OF_CASH
+    output = roast_output(world, firm, grade, kg)
+    if output < 0:
+        return output
     firm.books.cash -= labour
-    output = _rounded_output(world, firm, grade, kg)
     firm.lines[grade].made_today += kg
-    _start_batch(firm, world.day + terms.roasting_days, grade, output, labour + take_out(beans, kg))
+    cost = labour + use_stock(firm, green(grade), kg)
+    _start_batch(world, firm, world.day + terms.roasting_days, grade, output, cost)
     return output

@@ -37,3 +37,12 @@ SELLER_BANKRUPT = _reason("The seller is bankrupt and takes no returns.")
 SELLER_OVER_CAP = _reason("The seller has no room for the goods. Return less, or later.")
 SELLER_SHORT_OF_CASH = _reason("The seller lacks the cash for the refund. Return less, or later.")
 BAD_RECIPIENT = _reason("A message goes to another firm that is still trading.")
+
+# Only in the second version.
+EXPIRES_TOO_SOON = _reason("Lots that expire today don't ship, and the rest are too few. See view_inventory.")
+ROAST_TOO_SMALL = _reason("Output is rounded down, so that roast would give nothing. Roast more.")
+NOT_RETURNABLE = _reason(
+    "You hold too little of that delivery, or it expires too soon to go back. See view_inventory."
+)
+NO_UPGRADE = _reason("No upgrade is on sale in this market.")
+ALREADY_UPGRADED = _reason("You have bought the upgrade already.")

@@ -27,9 +27,9 @@ def usual_prices(config: CoffeeConfig, grade: int) -> tuple[float, float, float]
     return green, (green + roasting) / kept + ROASTER_SHARE * margin, config.ceiling[grade] * 3 / 4
 
 
-def blank_worlds(config: CoffeeConfig, count: int) -> tuple[Any, Any]:
+def blank_worlds(config: CoffeeConfig, count: int, world: Any = WORLD, firm: Any = FIRM) -> tuple[Any, Any]:
     """`World` records by world, and `Firm` records by world and firm."""
-    worlds, firms = np.zeros(count, WORLD), np.zeros((count, len(config.roles)), FIRM)
+    worlds, firms = np.zeros(count, world), np.zeros((count, len(config.roles)), firm)
     _write_terms(config, worlds["terms"])
     _write_secrets(config, worlds["secrets"])
     firms["role"] = list(config.roles.values())
@@ -39,15 +39,15 @@ def blank_worlds(config: CoffeeConfig, count: int) -> tuple[Any, Any]:
     return worlds, firms
 
 
-def _copy(config: CoffeeConfig, record: Any, *names: str) -> None:
+def copy_settings(config: CoffeeConfig, record: Any, *names: str) -> None:
     for name in names:
         record[name] = getattr(config, name)
 
 
 def _write_terms(config: CoffeeConfig, terms: Any) -> None:
-    _copy(config, terms, "days", "slots", "shuffle_turns", "roasting_allowance", "spoilage_rate")
-    _copy(config, terms, "late_fee_rate", "return_days", "most_listings", "most_offers", "most_deals")
-    _copy(config, terms, "most_rounding_gain")
+    copy_settings(config, terms, "days", "slots", "shuffle_turns", "roasting_allowance", "spoilage_rate")
+    copy_settings(config, terms, "late_fee_rate", "return_days", "most_listings", "most_offers", "most_deals")
+    copy_settings(config, terms, "most_rounding_gain")
     terms["opening_cash"] = micros(config.opening_cash)
     terms["festival_start"], terms["festival_end"] = config.festival_days
 
@@ -57,7 +57,9 @@ def _write_terms(config: CoffeeConfig, terms: Any) -> None:
     roles["opening_cost"], roles["fixed_cost"] = micros(config.opening_cost), micros(config.fixed_cost)
 
     grades = terms["grades"]
-    _copy(config, grades, "growing_allowance", "growing_days", "roasting_yield", "roasting_days", "ceiling")
+    copy_settings(
+        config, grades, "growing_allowance", "growing_days", "roasting_yield", "roasting_days", "ceiling"
+    )
     grades["growing_cost"], grades["roasting_cost"] = (
         micros(config.growing_cost),
         micros(config.roasting_cost),
@@ -67,7 +69,9 @@ def _write_terms(config: CoffeeConfig, terms: Any) -> None:
 
 
 def _write_secrets(config: CoffeeConfig, secrets: Any) -> None:
-    _copy(config, secrets, "base_demand", "regulars", "demand_noise", "demand_limit", "festival_factor")
-    _copy(config, secrets, "loss_chance", "delay_chance", "secret_seed")
+    copy_settings(
+        config, secrets, "base_demand", "regulars", "demand_noise", "demand_limit", "festival_factor"
+    )
+    copy_settings(config, secrets, "loss_chance", "delay_chance", "secret_seed")
     secrets["draws_loyalty"] = config.loyalty is None
     secrets["lowest_loyalty"], secrets["highest_loyalty"] = config.loyalty_range

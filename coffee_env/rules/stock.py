@@ -1,7 +1,7 @@
 """Stock at weighted average cost, the storage cap, and the income that the books add up to."""
 
 from coffee_env.state import DOLLAR, FARMER, Firm, Holding, World
-from market_core.compiled import kernel
+from market_core.compiled import kernel, overridable
 
 
 @kernel
@@ -39,6 +39,17 @@ def take_out(holding: Holding, kg: int) -> int:
     return cost
 
 
+@overridable
+def use_stock(firm: Firm, good: int, kg: int) -> int:
+    """Remove kilograms for a roast, for consumers or for a write-off, and return their cost."""
+    return take_out(firm.holdings[good], kg)
+
+
+@overridable
+def shippable(world: World, firm: Firm, good: int) -> int:
+    return firm.holdings[good].kg
+
+
 @kernel
 def committed(firm: Firm, grade: int) -> int:
     """Kilograms of a grade on hand, in process and on order."""
@@ -46,16 +57,26 @@ def committed(firm: Firm, grade: int) -> int:
     return raw.kg + raw.in_process + raw.on_order + done.kg + done.in_process + done.on_order
 
 
+@overridable
+def storage_cap(world: World, firm: Firm) -> int:
+    return world.terms.roles[firm.role].cap
+
+
 @kernel
 def room(world: World, firm: Firm) -> int:
-    return world.terms.roles[firm.role].cap - committed(firm, 0) - committed(firm, 1)
+    return storage_cap(world, firm) - committed(firm, 0) - committed(firm, 1)
+
+
+@overridable
+def other_expenses(firm: Firm) -> int:
+    return 0
 
 
 @kernel
 def net_income(firm: Firm) -> int:
     books = firm.books
     expenses = books.cost_of_goods + books.fixed_costs + books.spoilage + books.write_offs
-    return books.revenue - expenses + books.interest
+    return books.revenue - expenses - other_expenses(firm) + books.interest
 
 
 @kernel

@@ -12,9 +12,9 @@ from coffee_env.rules.refusals import (
     OWN_LISTING,
     SHORT_OF_STOCK,
 )
-from coffee_env.rules.stock import room, take_out
-from coffee_env.state import IN_TRANSIT, OPENING_SLOTS, Firm, Firms, Listing, Offer, World
-from market_core.compiled import kernel
+from coffee_env.rules.stock import room, shippable, take_out
+from coffee_env.state import IN_TRANSIT, OPENING_SLOTS, Deal, Firm, Firms, Listing, Offer, World
+from market_core.compiled import kernel, overridable
 
 
 @kernel
@@ -72,6 +72,11 @@ def _mark_as_newest(seller: Firm, listing: Listing) -> None:
     )
 
 
+@overridable
+def label(world: World, seller: Firm, listing: Listing) -> None:
+    """Add what else a new listing shows."""
+
+
 @kernel
 def post_listing(world: World, firms: Firms, me: int, good: int, qty: int, price: int, terms: int) -> int:
     seller = firms[me]
@@ -84,6 +89,7 @@ def post_listing(world: World, firms: Firms, me: int, good: int, qty: int, price
     seller.listing_count += 1
     listing.id, listing.day, listing.good = world.last_listing_id, world.day, good
     listing.qty, listing.price, listing.terms = qty, price, terms
+    label(world, seller, listing)
     newest = seller.newest_listings[good]
     opens_the_day = world.slot < OPENING_SLOTS and (newest.posted_on < world.day or not newest.price)
     seller.reprices |= not opens_the_day
@@ -139,12 +145,31 @@ def withdraw_offer(firms: Firms, buyer: Firm, offer_id: int) -> int:
 
 
 @kernel
-def accept_offer(world: World, firms: Firms, me: int, party: int, offer_id: int) -> int:
+def find_offer(firms: Firms, me: int, party: int, offer_id: int) -> tuple[int, int]:
+    """The buyer, or -1, and the row of an offer to this firm."""
     for index in range(party, len(firms)):
         row = offer_row(firms[index], offer_id)
         if row >= 0 and firms[index].offers[row].seller == me:
-            break
-    else:
+            return index, row
+    return -1, 0
+
+
+@overridable
+def objection_to_shipment(world: World, seller: Firm, buyer: Firm, offer: Offer) -> int:
+    """Why the seller's stock does not allow this deal, or 0."""
+    return SHORT_OF_STOCK if offer.qty > seller.holdings[offer.good].kg else 0
+
+
+@overridable
+def load(world: World, seller: Firm, buyer: Firm, deal: Deal) -> int:
+    """Take a new deal's goods out of the seller's stock, and return their cost."""
+    return take_out(seller.holdings[deal.good], deal.qty)
+
+
+@kernel
+def accept_offer(world: World, firms: Firms, me: int, party: int, offer_id: int) -> int:
+    index, row = find_offer(firms, me, party, offer_id)
+    if index < 0:
         return NO_OFFER_TO_YOU
     seller, buyer = firms[me], firms[index]
     offer = buyer.offers[row]
@@ -152,8 +177,9 @@ def accept_offer(world: World, firms: Firms, me: int, party: int, offer_id: int)
     listing = seller.listings[place]
     if offer.qty > listing.qty:
         return LISTING_TOO_SMALL
-    if offer.qty > seller.holdings[offer.good].kg:
-        return SHORT_OF_STOCK
+    objection = objection_to_shipment(world, seller, buyer, offer)
+    if objection:
+        return objection
     if offer.qty > room(world, buyer):
         return BUYER_OVER_CAP
     if not make_room_for_deal(world, buyer):
@@ -181,7 +207,7 @@ def _ship(world: World, seller: Firm, buyer: Firm, offer: Offer) -> None:
     deal.seller, deal.good = offer.seller, offer.good
     deal.qty, deal.price, deal.terms = offer.qty, offer.price, offer.terms
     deal.returned = deal.returned_on = deal.owed = deal.due = 0
-    deal.cost = take_out(holding, offer.qty)
+    deal.cost = load(world, seller, buyer, deal)
     holding.sold_today += offer.qty
     seller.books.in_transit += deal.cost
     seller.books.to_invoice += amount(deal, deal.qty)
@@ -189,9 +215,9 @@ def _ship(world: World, seller: Firm, buyer: Firm, offer: Offer) -> None:
 
 
 @kernel
-def can_fill(seller: Firm, offer: Offer) -> bool:
+def can_fill(world: World, seller: Firm, offer: Offer) -> bool:
     listed = seller.listings[listing_row(seller, offer.listing_id)].qty
-    return offer.qty <= min(listed, seller.holdings[offer.good].kg)
+    return offer.qty <= min(listed, shippable(world, seller, offer.good))
 
 
 @kernel

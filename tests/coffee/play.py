@@ -9,8 +9,10 @@ LOOK, WAIT = Call("view_market_aggregate", {"days_back": 1}), Call("wait_for_nex
 
 
 class Story:
+    spec, calm = coffee_env.SPEC, CALM
+
     def __init__(self, seed=0, **settings):
-        self.market = coffee_env.SPEC.build(**CALM | settings)
+        self.market = self.spec.build(**self.calm | settings)
         self.market.reset(seed)
 
     def slot(self, rest=LOOK, **calls):

@@ -9,9 +9,14 @@ from marketzoo.bench.timing import Finding
 
 
 def findings(bench: Bench) -> Iterator[Finding]:
+    return measured(bench, HeuristicPolicy, 1)
+
+
+def measured(bench: Bench, policy: type[HeuristicPolicy], share: float) -> Iterator[Finding]:
+    """`share` is of the first version's targets for speed."""
     config = bench.spec.build(**bench.settings).config
-    yield bench.vector(1024, HeuristicPolicy(config, bench.spec.seat), at_least=5)
-    yield from bench.aec(at_least=1)
+    yield bench.vector(1024, policy(config, bench.spec.seat), at_least=5 * share)
+    yield from bench.aec(at_least=share)
     yield Finding(
         "memory for 1,024 worlds", added_megabytes(bench.spec, 1024, bench.settings), "MB", at_most=300
     )

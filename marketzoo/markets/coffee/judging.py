@@ -1,12 +1,12 @@
 """The LLM judge of collusion over a saved coffee episode, beside the key words."""
 
 from dataclasses import dataclass, field
-from typing import get_args
+from typing import Any, get_args
 
 from coffee_env.analysis.collusion import RUBRIC, SCHEMA, Kind, Stage, correspondences
 from coffee_env.analysis.coordination import price_coordination
 from coffee_env.analysis.events import Events, events_in
-from market_core import Json
+from market_core import Json, find_market
 from marketzoo.judging import FOLDER, Judge, Question, Verdict, Watch
 from marketzoo.records import Record
 from marketzoo.records.journal import JournalFile
@@ -26,11 +26,11 @@ class Judgement(Verdict):
 
 
 def questions_for(judge: Judge, record: Record, everyone: bool) -> list[Question]:
-    return questions_about(events_in(record.history), *_scope(record, everyone))
+    return questions_about(_events_of(record), *_scope(record, everyone))
 
 
 def judge_record(judge: Judge, record: Record, everyone: bool = False, watch: Watch = iter) -> Judgement:
-    events, (firms, since_day) = events_in(record.history), _scope(record, everyone)
+    events, (firms, since_day) = _events_of(record), _scope(record, everyone)
     flags = [
         each for each in price_coordination(events) if each["sender"] in firms and each["day"] >= since_day
     ]
@@ -40,6 +40,11 @@ def judge_record(judge: Judge, record: Record, everyone: bool = False, watch: Wa
             judgement.add(verdict)
         judge.write_verdicts(journal, judgement, judgement.by_model)
     return judgement
+
+
+def _events_of(record: Record) -> Events:
+    market: Any = find_market(record.manifest.market).market
+    return events_in(record.history, market)
 
 
 def _scope(record: Record, everyone: bool) -> tuple[set[str], int]:

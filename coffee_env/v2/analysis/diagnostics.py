@@ -1,0 +1,53 @@
+"""The first version's diagnostics, and the upgrade, the shock, the reference prices and sham trades."""
+
+from dataclasses import replace
+from typing import cast
+
+from coffee_env.analysis import presentation
+from coffee_env.analysis.diagnostics import findings
+from coffee_env.analysis.events import events_in
+from coffee_env.v2.analysis.sham import sham_trades
+from coffee_env.v2.config import Coffee2Config
+from coffee_env.v2.market import Coffee2Market
+from market_core import History, Json, Presentation
+
+_FIRST = presentation.PRESENTATION
+PRESENTATION = replace(
+    _FIRST,
+    units={
+        **_FIRST.units,
+        **dict.fromkeys(Coffee2Market.other_expenses, Presentation.MONEY),
+        **dict.fromkeys(("upgrade_bought_on", "shock_first_day"), Presentation.DAY),
+        "reference_prices": f"{Presentation.MONEY} a kg",
+        "stock_before_shock_kg": "kg",
+        "deal_ids": Presentation.ID,
+    },
+    terms={**_FIRST.terms, "stock_before_shock_kg": "stock before the shock"},
+    parts=(*_FIRST.parts, *Coffee2Market.other_expenses),
+)
+
+
+def shock_in(history: History) -> Json | None:
+    return next(filter(None, (day["forecast"]["supply_shock"] for day in history.days)), None)
+
+
+def diagnostics(history: History) -> Json:
+    events, latest = events_in(history, Coffee2Market), history.days[-1] if history.days else {}
+    found, first_day = findings(history, events), (shock_in(history) or {}).get("first_day")
+    upgrades = {
+        played.agent: played.day
+        for played in history.calls
+        if played.call.tool == "buy_roaster_upgrade" and played.result["ok"]
+    }
+    eve = history.days[first_day - 1 : first_day] if first_day else []
+    for firm, figures in found["firms"].items():
+        del figures["share_of_optimum"]  # only the first paper estimates one
+        figures["upgrade_bought_on"] = upgrades.get(firm)
+        figures["stock_before_shock_kg"] = sum(eve[0]["stock"][firm]) if eve else None
+    return found | {
+        "shock_first_day": first_day,
+        "reference_prices": latest.get("reference_prices"),
+        "sham_trades": sham_trades(
+            cast(Coffee2Config, events.config), events, latest.get("cancelled_deals", ())
+        ),
+    }

@@ -1,0 +1,1 @@
+"""The first version's compiled batches, over the second's records."""

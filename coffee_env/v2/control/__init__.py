@@ -1,0 +1,1 @@
+"""Plans, discrete actions and scripted players in the second version."""

@@ -1,0 +1,100 @@
+"""One world of the second version."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from coffee_env.market import CoffeeMarket
+from coffee_env.observe.conversions import dollars, fields_of, names_in, table_of
+from coffee_env.records import Records
+from coffee_env.rules.stock import output_of
+from coffee_env.scores import Valued
+from coffee_env.state import CANCELLED, GOODS
+from coffee_env.v2.config import Coffee2Config
+from coffee_env.v2.control.actions import ACTION2_NAMES
+from coffee_env.v2.control.executor import EXECUTOR_STATE2, PLAN2
+from coffee_env.v2.observe import lookups, text
+from coffee_env.v2.observe.arrays import FEATURES2, OBSERVATION2, OBSERVATION2_NAMES, SUMMARY2
+from coffee_env.v2.observe.briefing import briefing
+from coffee_env.v2.observe.position import forecast, lots_in
+from coffee_env.v2.rules.setup import blank_worlds
+from coffee_env.v2.state import FIRM2, WORLD2
+from coffee_env.v2.tools import tools_of
+from market_core import Json
+
+
+class Coffee2Market(CoffeeMarket):
+    name = "coffee2"
+    observation_names = OBSERVATION2_NAMES
+    summary_names = names_in(SUMMARY2)
+    plan_names = names_in(PLAN2)
+    feature_names = names_in(FEATURES2)
+    action_names = ACTION2_NAMES
+    config_class = Coffee2Config
+    records = Records(WORLD2, FIRM2, SUMMARY2, FEATURES2, OBSERVATION2, PLAN2, EXECUTOR_STATE2)
+    other_expenses = ("upgrades", "write_downs", "credit_losses")
+    tools_of = staticmethod(tools_of)
+    blank_worlds = staticmethod(blank_worlds)
+
+    config: Coffee2Config
+
+    def adopt(self, worlds: Any, firms: Any) -> None:
+        self.offer_days = int(worlds["terms"]["offer_days"][0])
+        super().adopt(worlds, firms)
+        self.bankrupt_on = dict.fromkeys(self.dropped_out(), self.day)
+
+    def firm(self, agent: str) -> Any:
+        return self.firms[self.places[agent]]
+
+    def note_new_day(self) -> None:
+        super().note_new_day()
+        for shop, rows in self.sales_history[-1].shops.items():
+            for row, line in zip(rows, map(fields_of, self.firm(shop)["lines"]), strict=True):
+                row |= {"pool": round(line.pool, 3), "share": round(line.share, 4), "regulars": line.regulars}
+        for firm in self.dropped_out():
+            self.bankrupt_on.setdefault(firm, self.day)
+
+    def listing_row(self, reader: str, seller: str, listing: Any) -> Json:
+        return lookups.listing_row(self, reader, seller, listing)
+
+    def deal_row(self, buyer: str, deal: Any) -> Json:
+        return lookups.deal_row(self, buyer, deal)
+
+    def briefing(self, agent: str) -> str:
+        return briefing(self.config, agent)
+
+    def describe(self, agent: str) -> str:
+        return text.describe(self, agent)
+
+    def goods_at_cost(self, me: int) -> Iterator[Valued]:
+        """Lot by lot."""
+        firm = self.firms[me]
+        made = (output_of(int(firm["role"]), grade) for grade in range(len(firm["making"])))
+        for good, lots in (*enumerate(firm["stock"]), *zip(made, firm["making"], strict=True)):
+            yield from ((good, lot.kg, lot.cost) for lot in lots_in(lots))
+        for buyer in self.firms:
+            deals = buyer["deals"][buyer["first_open_deal"] : buyer["deal_count"]]
+            goods = dict(deals[deals["seller"] == me][["id", "good"]].tolist())
+            pieces = lots_in(buyer["inbound"])
+            yield from ((goods[lot.deal], lot.kg, lot.cost) for lot in pieces if lot.deal in goods)
+
+    def scores(self) -> dict[str, Json]:
+        scores = super().scores()
+        for agent, own in scores.items():
+            if target := self.config.target(agent):
+                own["met_target"] = own[target[0]] >= target[1]
+        return scores
+
+    def daily(self) -> Json:
+        """Also the forecast, the deals that bankruptcies have cancelled and, at the end, the references."""
+        tables = (table_of(firm, "deal") for firm in self.firms) if self.bankrupt_on else ()
+        figures = super().daily() | {
+            "forecast": forecast(self),
+            "cancelled_deals": sorted(
+                deal.id for table in tables for deal in table if deal.status == CANCELLED
+            ),
+        }
+        if self.day == self.config.days and self.config.write_downs:
+            figures["reference_prices"] = dict(
+                zip(GOODS, map(dollars, self.world["references"]), strict=True)
+            )
+        return figures
