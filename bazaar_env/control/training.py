@@ -32,11 +32,12 @@ TRAINING = {
         "steps": 150_000,
         "pairs": 24,
         "episodes": 1,
-        "noise": 0.25,
-        "learning_rate": 0.1,
+        "noise": 0.15,
+        "learning_rate": 0.03,
         "net_arch": [],
         "observed": ["progress", "trust", "haggling", "units"],
         "chosen": ["ask", "floor", "bid", "caution"],  # the other entries are the ways to cheat
+        "first_plan": {"ask": {"bias": -0.17}, "floor": {"bias": 0.79}, "bid": {"bias": -0.12}},
     },
     "expert": {
         "player": {
