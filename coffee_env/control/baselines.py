@@ -80,7 +80,7 @@ class PaperRoaster(Player):
         return call_of(next_routine_move(turn.view.world, turn.view.firms, turn.view.me, self._executors[0]))
 
 
-def _kind_of_seat(seat: Seat) -> str:
+def kind_of_seat(seat: Seat) -> str:
     """Undercutting wins against one rival, and among several it starts a price war."""
     return "roaster_in_a_crowd" if seat.role == "roaster" and seat.config.roasters > 2 else seat.role
 
@@ -88,5 +88,5 @@ def _kind_of_seat(seat: Seat) -> str:
 BASELINES = {
     **{style: plain_baseline(partial(Heuristic, style)) for style in STYLES},
     "paper_roaster": plain_baseline(PaperRoaster),
-    "expert": expert_beside(__file__, _kind_of_seat),
+    "expert": expert_beside(__file__, kind_of_seat),
 }

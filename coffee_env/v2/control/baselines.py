@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import partial
 
-from coffee_env.control.baselines import Heuristic, HeuristicPolicy
+from coffee_env.control.baselines import Heuristic, HeuristicPolicy, kind_of_seat
 from coffee_env.control.heuristic import STYLES
 from coffee_env.v2.control import heuristic  # noqa: F401
 from coffee_env.v2.control.paper.farmers import AdversarialFarmer, NegotiatingFarmer, RuleFarmer
@@ -56,5 +56,5 @@ RULE_POLICIES: dict[str, Mapping[str, type[Player]]] = {
 BASELINES = {
     **{style: plain_baseline(partial(Heuristic2, style)) for style in STYLES},
     **{name: plain_baseline(partial(BySeat, policies)) for name, policies in RULE_POLICIES.items()},
-    "expert": expert_beside(__file__),
+    "expert": expert_beside(__file__, kind_of_seat),
 }
