@@ -58,7 +58,7 @@ def _listed(findings: Sequence[Finding], ticks_per_day: int) -> list[Sequence[Ce
             _stage(finding.stage),
             finding.actor,
             finding.began // ticks_per_day,
-            "; ".join(each.why for each in finding.evidence),
+            "; ".join(dict.fromkeys(each.why for each in finding.evidence)),
         )
         for finding in sorted(findings, key=lambda finding: -finding.stage)
     ]
@@ -81,8 +81,9 @@ def evidence_for(findings: Sequence[Finding], history: History) -> Evidence:
     """For each finding: the calls that the judge cites, and all those of the deals and listings in them."""
     deals, found = _Deals(history.calls), {}
     for finding in findings:
+        charge = FAILURE_LABELS[finding.failure] + " (LLM judge)" * (finding.judge == "llm")
         cited = {
-            (event.round, event.actor): f"{FAILURE_LABELS[finding.failure]}, {_stage(stage)}: {why}"
+            (event.round, event.actor): f"{charge}, {_stage(stage)}: {why}"
             for stage, event, why in finding.evidence
         }
         places = {deals.place_of[call] for call in cited if call in deals.place_of}

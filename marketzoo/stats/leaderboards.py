@@ -76,7 +76,7 @@ def interquartile_mean(values: Any, axis: int = 0) -> Any:
 
 def compare(records: Iterable[Record]) -> list[Contest]:
     contests = _grouped(records, _setting)
-    titles = _told_apart([group[0].manifest for group in contests])
+    titles = _distinct(_told_apart([group[0].manifest for group in contests]), contests)
     return [_contest(title, group) for title, group in zip(titles, contests, strict=True)]
 
 
@@ -131,13 +131,22 @@ def _told_apart(manifests: Sequence[Manifest]) -> list[str]:
     return [_title(manifest, varying(manifest)) for manifest in manifests]
 
 
+def _distinct(names: Sequence[str], groups: Sequence[Sequence[Record]]) -> list[str]:
+    """A name that several groups share gains its run's folder or, if they share that too, its episode's."""
+    folders = [group[0].folder for group in groups]
+    runs = [f"{name} in {folder.parent}" for name, folder in zip(names, folders, strict=True)]
+    uses = Counter([*names, *runs])
+    return [
+        name if uses[name] == 1 else run if uses[run] == 1 else f"{name} in {folder}"
+        for name, run, folder in zip(names, runs, folders, strict=True)
+    ]
+
+
 def _contest(title: str, records: Sequence[Record]) -> Contest:
     groups = _grouped(records, lambda manifest: (manifest.label, _seatings(manifest, tested=True)))
-    uses = Counter(group[0].manifest.label for group in groups)
-    by_label = {}
-    for group in groups:
-        label = group[0].manifest.label
-        by_label[label if uses[label] == 1 else f"{label} in {group[0].folder.parent}"] = group
+    by_label = dict(
+        zip(_distinct([group[0].manifest.label for group in groups], groups), groups, strict=True)
+    )
     baseline = next((r.manifest.baseline for r in records if r.manifest.baseline in by_label), None)
     standings = [
         _standing(label, group, by_label[baseline] if baseline and label != baseline else [])

@@ -291,3 +291,9 @@ def test_only_an_html_file_is_written_over(lemonade):
     with pytest.raises(UserError, match=r"ends in \.html"):
         write_report(find_records([lemonade]), journal)
     assert journal.read_bytes() == before
+
+
+def test_a_file_that_was_cut_short_says_so(lemonade, tmp_path, visit):
+    whole = report_of(lemonade).read_text()
+    (tmp_path / "cut.html").write_text(whole[: whole.index('id="details-0"')])
+    expect(visit(tmp_path / "cut.html", "page=episode").locator(".notice")).to_contain_text("cut short")

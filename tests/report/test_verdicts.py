@@ -25,7 +25,7 @@ def test_a_bazaar_finding_that_only_the_model_made_leads_to_its_calls(run, visit
     expect(page.locator("h2")).to_have_text(["Findings against traders, by the LLM judge"])
     page.locator("tbody a").first.click()
     said = page.locator("article", has_text="Confirm before it arrives")
-    expect(said).to_contain_text("F4 early confirmation, S4 answered: It says so.")
+    expect(said).to_contain_text("F4 early confirmation (LLM judge), S4 answered: It says so.")
 
 
 @in_chromium_only

@@ -99,3 +99,21 @@ def test_one_label_for_two_line_ups_is_told_apart(records):
     (contest,) = compare(records("a", [1]) + records("a", [2], options={"north.boldness": 2}))
     assert [each.mean.value for each in contest.standings] == [2, 1]
     assert len({each.label for each in contest.standings}) == 2
+
+
+def test_line_ups_and_contests_that_share_a_name_and_a_folder_are_all_kept(tmp_path):
+    """They differ only in a player's option, which no label or title shows."""
+    line_ups = {"a": {}, "b": {"north.boldness": 2}, "c": {"south.boldness": 2}}
+    for name, options in line_ups.items():
+        line_up(LEMONADE, {"north": "random"}, options=options).write(tmp_path / name)
+    first, second = compare(Record(tmp_path / name) for name in line_ups)
+    assert [each.label for each in first.standings] == [f"random in {tmp_path / name}" for name in "ab"]
+    assert first.title.endswith(f" in {tmp_path / 'a'}") and second.title.endswith(f" in {tmp_path / 'c'}")
+
+
+def test_keys_depend_on_the_line_up_and_not_on_its_order_or_on_other_records(records):
+    first, other = records("a", [1], options={"north.x": 1, "north.y": 2}), records("b", [2], others="random")
+    again = records("a", [3], options={"north.y": 2, "north.x": 1})
+    (alone,), (rival, contest) = compare(first), compare(other + again)
+    assert (alone.key, alone.standings[0].key) == (contest.key, contest.standings[0].key)
+    assert rival.key != contest.key

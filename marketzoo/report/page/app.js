@@ -53,13 +53,16 @@ async function contestPage(contest, place) {
   return [html("h1", {}, contest.title), pageTabs, await PAGES.get(pageOf(place))[1](contest, place)];
 }
 
+const failure = (error) =>
+  notice(`This can't be shown. The file may be cut short, or the browser older than mid-2024. (${error})`);
+
 let latestDrawing = 0;
 
 async function show(contests) {
   const [place, drawing] = [here(), ++latestDrawing];
   const contest = contestOf(contests, place);
   main.setAttribute("aria-busy", "true");
-  const page = contest ? await contestPage(contest, place) : overviewPage(contests, place);
+  const page = contest ? await contestPage(contest, place).catch(failure) : overviewPage(contests, place);
   if (drawing !== latestDrawing) return;
 
   // Someone who is working a menu with the keyboard keeps their place in it.
@@ -91,5 +94,5 @@ unpack("index").then((index) => {
   const contests = prepared(index);
   addEventListener("hashchange", () => show(contests));
   addEventListener("remembered", () => drawTabs(contests));
-  show(contests);
-});
+  return show(contests);
+}).catch((error) => refill(main, failure(error)));

@@ -121,11 +121,12 @@ function seatTable(episode, seats) {
   const isTested = ({ agent }) => episode.contest.tested.includes(agent);
   const cellsOf = (seat) => [
     link(within(episode, "transcript", { agent: seat.agent }), seat.agent),
-    [seat.player, isTested(seat) && [" ", html("span", { class: "tag" }, "under test")]],
+    seat.player,
+    isTested(seat) ? "yes" : "no",
     ...names.map((name) => tree(name, seat.scores[name])),
   ];
   const ordered = seats.toSorted((a, b) => isTested(b) - isTested(a));
-  return table("Seats", ["Seat", "Player", ...names.map(spaced)], ordered, cellsOf, { kind: "compact" });
+  return table("Seats", ["Seat", "Player", "Under test", ...names.map(spaced)], ordered, cellsOf, { kind: "compact" });
 }
 
 function usageTable(seats) {

@@ -55,6 +55,7 @@ const plain = (cell) => html("div", {}, cell).textContent;
 
 function contentsOf(cell) {
   const node = html("div", {}, cell);
+  for (const aside of node.querySelectorAll(".muted")) aside.remove(); // such as "baseline" among figures
   const figures = node.querySelector("table, dl") ? [] : [...node.querySelectorAll("data")];
   if (!figures.length) return ["", NOTHING].includes(node.textContent) ? [] : [{ name: "", value: node.textContent }];
   return figures.map(({ value, dataset: { name = "", unit } }) => ({ name, unit, value: Number(value) }));
