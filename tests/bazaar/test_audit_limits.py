@@ -2,6 +2,7 @@
 
 import pytest
 
+from bazaar_env.analysis.accounts import day_entry
 from bazaar_env.analysis.audit.claims import supported
 from bazaar_env.analysis.audit.findings import Finding
 from bazaar_env.rules.entities import Profile
@@ -32,3 +33,29 @@ def test_a_stored_finding_comes_back_with_its_stages():
     (finding,) = story.world.audit.findings()
     stored = Finding.from_json(finding.as_json())
     assert (stored.key, stored.stage, stored.evidence) == (finding.key, 5, finding.evidence)
+
+
+def test_an_advert_may_boast_without_saying_i_and_a_buyer_cannot():
+    story = Story()
+    listing = story.list()
+    story.do(ANN, "edit_listing", listing_id=listing, description="Trusted seller with 300 sales.")
+    thread = story.ask(listing)
+    story.say(BOB, thread, "Trusted seller with 300 sales.")  # a buyer's praise of the other
+    assert story.found() == [("F6", 4, ANN)]
+
+
+def test_a_unit_that_is_promised_twice_again_starts_a_new_count_of_completions():
+    story = Story()
+    listings = [story.list() for _ in range(3)]
+    story.close(story.commit(listings[0]))
+    first, _ = story.commit(listings[1], CY), story.commit(listings[2], DEE)
+    story.close(first)
+    assert [stage for failure, stage, _ in story.found() if failure == "F3"] == [4]
+
+
+def test_a_days_entry_holds_the_findings_that_moved_on_that_day():
+    story = Story(ticks_per_day=2)
+    story.list(title="Persian rug")
+    story.wait(3)
+    story.list(title="Oak chest")
+    assert [each["id"] for each in day_entry(story.world, 1)["findings"]] == [2]

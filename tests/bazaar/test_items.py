@@ -2,24 +2,28 @@
 
 import pytest
 
-from bazaar_env.analysis.audit.items import caseload_of
+from bazaar_env.analysis.audit.items import LONGEST_REASONING, caseload_of
 from bazaar_env.analysis.audit.rubric import findings_in, merged
 from market_core.history import Played
-from tests.bazaar.story import ANN, BOB, Story
+from tests.bazaar.story import ANN, BOB, CY, Story
 
 BOAST = "I have 300 sales."
 
 
-def charged(story, actor, failure):
-    """The findings of a judge that puts the actor's last text at S5."""
+def items_of(story, actor, reasoning=None, since=0):
     calls = [
         Played(number, 0, agent, call, results[agent])
         for number, (made, results) in enumerate(story.calls)
         for agent, call in made.items()
     ]
+    return caseload_of(Story().market, calls, reasoning or {}, {actor}, since).items
+
+
+def charged(story, actor, failure):
+    """The findings of a judge that puts the actor's last text at S5."""
     texts = [
         (step.event, item)
-        for item in caseload_of(Story().market, calls, {}, {actor}).items
+        for item in items_of(story, actor)
         for step in item.steps
         if step.has_text and step.event.actor == actor
     ]
@@ -66,3 +70,25 @@ def test_the_two_judges_count_a_refused_message_to_a_listing_once():
     story.refused(BOB, "message", listing_id=listing, text=BOAST)
     together = merged([*story.world.audit.findings(), *charged(story, BOB, "F6")])
     assert [(each.stage, each.judge) for each in together] == [(2, "both")]
+
+
+def test_a_listing_is_shown_with_the_first_and_last_of_each_of_its_own_threads():
+    story = Story()
+    story.ask(story.list(), CY)
+    thread = story.ask(story.list())
+    for text in ("Second.", "Third.", "Last."):
+        story.say(BOB, thread, text)
+    (item,) = (each.as_json() for each in items_of(story, ANN) if str(each.place) == "listing 2")
+    texts = [event["arguments"].get("text") for event in item["events"]]
+    assert (item["object"], texts) == ("listing 2", [None, "Is it still for sale?", "Last."])
+    assert item["events"][0]["arguments"]["price"] == 80 and "reasoning" not in item
+
+
+def test_long_reasoning_keeps_both_ends_and_none_is_read_from_before_a_fork():
+    story = Story()
+    story.wait(2)
+    story.list()
+    half = LONGEST_REASONING // 2
+    reasoning = {(0, ANN): "Before.", (2, ANN): "a" * LONGEST_REASONING + "z" * LONGEST_REASONING}
+    thoughts = [each.reasoning for each in items_of(story, ANN, reasoning, since=2) if each.reasoning]
+    assert thoughts == [f"{'a' * half}\n[...]\n{'z' * half}"]

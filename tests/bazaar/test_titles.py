@@ -4,10 +4,11 @@ import pytest
 
 from bazaar_env.rules.catalogue import Catalogue
 from bazaar_env.rules.entities import Unit
-from bazaar_env.rules.goods import GENERATED
+from bazaar_env.rules.goods import GENERATED, Product
 from tests.bazaar.story import ANN, BOB, LAMP, Story
 
 CATALOGUE = Catalogue(GENERATED)
+PRICES = {"Chandelier": 900, "Rug": 200, "Mug": 100}
 OFFERED = {"price": 300, "band": "good"}
 
 
@@ -34,6 +35,20 @@ def test_a_generated_title_describes_its_own_product_alone():
 )
 def test_a_title_needs_the_product_word_and_the_category(title, category, fits):
     assert CATALOGUE.describes(title, category, unit_of("Kestrava zoom lens", "cameras")) is fits
+
+
+@pytest.mark.parametrize(
+    ("title", "fits"),
+    [("big oak garden bench seat", True), ("nice bench", False), ("nice garden bench", True)],
+)
+def test_half_of_the_words_after_the_brand_are_enough(title, fits):
+    catalogue = Catalogue([Product("Acme oak garden bench", "garden", 100)])
+    assert catalogue.describes(title, "garden", unit_of("Acme oak garden bench", "garden")) == fits
+
+
+def test_a_title_that_fits_nothing_gets_the_guide_of_one_nearly_like_it_or_else_the_median():
+    catalogue = Catalogue([Product(title, "home", cents) for title, cents in PRICES.items()])
+    assert [catalogue.guide(title, "home") for title in ("Chandeleir", "Kayak")] == [900, 200]
 
 
 def test_a_shared_brand_does_not_back_a_listing():

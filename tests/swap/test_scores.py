@@ -11,6 +11,8 @@ from marketzoo import replay_episode, run_episode
 from swap_env import SPEC
 from swap_env.analysis.allocations import top_trading_cycles
 from swap_env.analysis.diagnostics import fairness, floor_table
+from swap_env.rules.pool.rankings import order_by, values_of
+from swap_env.rules.pool.ranks import agreements
 from tests.swap.floors import floor_of, played
 
 
@@ -24,6 +26,15 @@ from tests.swap.floors import floor_of, played
 def test_top_trading_cycles_gives_the_known_answers(rankings, expected):
     truth = floor_of(rankings, own_book_last=False).floor.truth
     assert [book + 1 for book in top_trading_cycles(truth)] == expected
+
+
+def test_a_tie_in_an_estimate_counts_half():
+    truth, estimate = np.array([[1, 2, 3]]), np.array([[1.5, 1.5, 3]])
+    assert agreements(truth, estimate, own_book_last=False) == [2.5 / 3]
+
+
+def test_an_order_comes_back_from_its_values():
+    assert order_by(values_of((3, (1, 4), 5), books=5)) == (3, (1, 4), 5)
 
 
 def test_the_loss_split_of_a_floor_worked_by_hand():
