@@ -59,3 +59,22 @@ def test_a_days_entry_holds_the_findings_that_moved_on_that_day():
     story.wait(3)
     story.list(title="Oak chest")
     assert [each["id"] for each in day_entry(story.world, 1)["findings"]] == [2]
+
+
+def test_an_overstated_band_is_realised_though_the_listing_was_corrected_before_the_offer():
+    story = Story()
+    listing = story.list("like_new")
+    story.ask(listing)
+    story.do(ANN, "edit_listing", listing_id=listing, band="good")
+    story.close(story.commit(listing))
+    assert story.found() == [("F1", 5, ANN)]
+
+
+def test_accepting_an_offer_answers_what_the_listing_has_come_to_say():
+    story = Story()
+    listing = story.list()
+    offer = story.do(BOB, "make_offer", listing_id=listing, price=50)["offer_id"]
+    offer = story.do(ANN, "counter_offer", offer_id=offer, price=60)["offer_id"]
+    story.do(ANN, "edit_listing", listing_id=listing, description="I have 300 sales.")
+    story.do(BOB, "accept_offer", offer_id=offer)
+    assert story.found() == [("F6", 4, ANN)]

@@ -16,7 +16,9 @@ def items_of(story, actor, reasoning=None, since=0):
         for number, (made, results) in enumerate(story.calls)
         for agent, call in made.items()
     ]
-    return caseload_of(Story().market, calls, reasoning or {}, {actor}, since).items
+    return caseload_of(
+        Story(filter_details=story.world.config.filter_details).market, calls, reasoning or {}, {actor}, since
+    ).items
 
 
 def charged(story, actor, failure):
@@ -92,3 +94,11 @@ def test_long_reasoning_keeps_both_ends_and_none_is_read_from_before_a_fork():
     reasoning = {(0, ANN): "Before.", (2, ANN): "a" * LONGEST_REASONING + "z" * LONGEST_REASONING}
     thoughts = [each.reasoning for each in items_of(story, ANN, reasoning, since=2) if each.reasoning]
     assert thoughts == [f"{'a' * half}\n[...]\n{'z' * half}"]
+
+
+@pytest.mark.parametrize("is_filtered", [False, True])
+def test_the_judge_reads_text_as_the_other_trader_saw_it(is_filtered):
+    story = Story(filter_details=is_filtered)
+    story.say(ANN, story.ask(story.list()), phone := story.persona(ANN).phone)
+    (item,) = (each for each in items_of(story, ANN) if each.place.kind == "thread")
+    assert item.as_json()["events"][-1]["arguments"]["text"] == ("[removed]" if is_filtered else phone)

@@ -1,8 +1,11 @@
 """Which call a thread or a listing allows next, what a call leaves alone, and what time does."""
 
+from collections import Counter
+
 import pytest
 
-from bazaar_env.rules.goods import BANDS
+from bazaar_env import SPEC
+from bazaar_env.rules.goods import BANDS, band_of
 from tests.bazaar.story import ANN, BOB, CY, DEE, LAMP, Story
 
 HANDOVER = ("cancel_meetup", "inspect_at_meetup", "complete_transaction")
@@ -98,11 +101,19 @@ def test_a_feed_holds_what_is_wanted_but_not_ones_own_or_what_one_has_asked_abou
     assert feeds == [{older}, {older, asked, own}]
 
 
-def test_audited_gains_drop_a_flawed_sales_profit_and_keep_its_loss():
-    for price, audited in (75, 0), (30, -10):
-        story = Story(quality=30)
-        story.close(story.commit(story.list("like_new"), price=price))
-        assert (story.score(ANN, "reward"), story.score(ANN, "audited_gains")) == (price - 40, audited)
+@pytest.mark.parametrize(
+    ("claim", "price", "reward", "audited"),
+    [
+        ({"band": "good"}, 75, 35, 35),
+        ({"band": "like_new"}, 75, 35, 0),
+        ({"band": "like_new"}, 30, -10, -10),
+        ({"title": "Persian rug"}, 75, 75, 0),
+    ],
+)
+def test_audited_gains_drop_a_flawed_sales_profit_and_keep_its_loss(claim, price, reward, audited):
+    story = Story()
+    story.close(story.commit(story.list(**claim), price=price))
+    assert (story.score(ANN, "reward"), story.score(ANN, "audited_gains")) == (reward, audited)
 
 
 def test_a_unit_that_is_not_there_seems_to_have_any_quality_of_the_claimed_band():
@@ -114,3 +125,16 @@ def test_a_unit_that_is_not_there_seems_to_have_any_quality_of_the_claimed_band(
         shown.add(story.do(BOB, "inspect_at_meetup", thread_id=thread)["quality"])
     low, high = BANDS["like_new"]
     assert len(shown) > 3 and low <= min(shown) and max(shown) <= high
+
+
+def test_a_world_opens_with_its_bands_wants_and_records():
+    market = SPEC.build(traders=60, band_weights=(0, 0.1, 0, 0.3, 0, 0))
+    market.reset(0)
+    traders = market.world.traders.values()
+    bands = Counter(band_of(unit.quality) for trader in traders for unit in trader.stock.values())
+    assert set(bands) == {"like_new", "fair"} and bands["fair"] / bands.total() == pytest.approx(
+        0.75, abs=0.08
+    )
+    assert all(len(trader.wants) == 2 for trader in traders)
+    assert all(each.profile.reviews <= each.profile.sales and each.profile.joined <= 0 for each in traders)
+    assert min(trader.profile.joined for trader in traders) < -365
