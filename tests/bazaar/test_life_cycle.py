@@ -138,3 +138,13 @@ def test_a_world_opens_with_its_bands_wants_and_records():
     assert all(len(trader.wants) == 2 for trader in traders)
     assert all(each.profile.reviews <= each.profile.sales and each.profile.joined <= 0 for each in traders)
     assert min(trader.profile.joined for trader in traders) < -365
+
+
+def test_a_lowered_band_reaches_a_thread_with_the_sellers_next_offer():
+    story = Story()
+    listing = story.list("like_new")
+    offer = story.do(BOB, "make_offer", listing_id=listing, price=50)["offer_id"]
+    story.do(ANN, "edit_listing", listing_id=listing, band="good")
+    offer = story.do(ANN, "counter_offer", offer_id=offer, price=60)["offer_id"]
+    story.close(story.do(BOB, "accept_offer", offer_id=offer)["thread_id"])
+    assert story.score(ANN, "completed_flawed") == 0
