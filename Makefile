@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test lint docs trainers install
+.PHONY: demo test lint docs trainers inspect trl install
 
 demo: .venv/.base
 	$(BIN)/marketzoo demo
@@ -33,6 +33,16 @@ trainers: $(TRAINERS:%=trainer-%)
 
 trainer-%: .venv-trainers/%/.installed
 	.venv-trainers/$*/bin/python examples/trainers/$*.py
+
+# So have Inspect, which needs an older fsspec than the other extras bring, and TRL.
+NEEDS_inspect := --editable ".[inspect]" pytest
+NEEDS_trl := --editable ".[trl]"
+
+inspect: .venv-trainers/inspect/.installed
+	.venv-trainers/inspect/bin/pytest -q tests/scenarios/test_inspect.py
+
+trl: .venv-trainers/trl/.installed
+	HF_HUB_DISABLE_TELEMETRY=1 .venv-trainers/trl/bin/python examples/language_models/trl_grpo.py
 
 .PRECIOUS: .venv-trainers/%/.installed
 .venv-trainers/%/.installed: pyproject.toml constraints.txt

@@ -48,6 +48,7 @@ nav:
       - A seat in a shell: seat.md
   - Evaluation:
       - Suites and the expert: suites.md
+      - The quick suite, Inspect and TRL: quick.md
       - Runs: runs.md
       - Experiments: experiments.md
       - Report: report.md

@@ -89,10 +89,19 @@ class TextEnv:
             raise UserError("No episode is under way. Call reset() first.")
         known = len(self._caller.request["messages"]) + 1
         self._caller.give(message)
-        self._play_on()
-        total = self._total_reward()
-        reward, self._rewarded = total - self._rewarded, total
+        reward = self._reward_of_playing_on()
         return copy.deepcopy(self._caller.request["messages"][known:]), reward, self.done
+
+    def idle_to_the_end(self) -> float:
+        """Give no more replies, as at a limit of the caller's own. Gives the rest of the reward."""
+        self._require_episode()
+        self._caller.retire()
+        return self._reward_of_playing_on()
+
+    def _reward_of_playing_on(self) -> float:
+        self._play_on()
+        rewarded, self._rewarded = self._rewarded, self._total_reward()
+        return self._rewarded - rewarded
 
     def _total_reward(self) -> float:
         return float(self._market.total_rewards()[self._market.agents.index(self.agent)])

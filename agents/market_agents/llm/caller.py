@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from market_agents.llm.apis import ChatCompletions, Conversation
@@ -62,6 +63,10 @@ class CallersPlayer(LLMPlayer):
             raise UserError(
                 f"Give one assistant's message, with content or tool_calls, and not {brief(message)}."
             ) from None
+
+    def retire(self) -> None:
+        """Ask for no more replies."""
+        self.seat = replace(self.seat, replies=self._replies)
 
     def finish(self, result: Result | None) -> None:
         """Answer the last reply's calls, and say that no more is wanted."""

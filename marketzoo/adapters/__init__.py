@@ -1,0 +1,1 @@
+"""Scenarios for other people's harnesses and trainers. Each module needs the extra of its library."""

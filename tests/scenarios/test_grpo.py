@@ -1,0 +1,70 @@
+"""The rollouts that TRL trains on, with a stand-in for its trainer whose tokens are characters."""
+
+import json
+import re
+
+import pytest
+
+import marketzoo as zoo
+from marketzoo.adapters.grpo import GRPOEnv
+from marketzoo.runner.suites import Suite
+from tests.manual import DOCS
+
+END = "\0"
+CONFIRM = json.dumps({"calls": [{"tool": "complete_transaction", "arguments": {"thread_id": 1}}]})
+
+
+class Characters:
+    def apply_chat_template(self, messages, tokenize, add_generation_prompt):
+        return "".join(f"<{each['role']}>{each['content']}{END}\n" for each in messages) + "<assistant>"
+
+    def encode(self, text, add_special_tokens=False):
+        return list(map(ord, text))
+
+    def decode(self, tokens, skip_special_tokens=False):
+        return "".join(map(chr, tokens)).replace(END * skip_special_tokens, "")
+
+
+class Trainer:
+    """The first of a group confirms a deal, and the second is cut off in mid-sentence."""
+
+    processing_class = Characters()
+
+    def __init__(self):
+        self.chat_template_kwargs = {}
+
+    def _generate_single_turn(self, contexts, images, fields, generations):
+        return [Characters().encode(text) for text in (CONFIRM + END, "Let me th")], None, None
+
+
+def test_a_rollout_is_the_conversation_and_only_the_replies_are_trained_on():
+    env = GRPOEnv(most_replies=3)
+    (case,) = env.cases([2], ["confirm_early"])
+    found = env.rollout([case["prompt"]] * 2, Trainer())
+
+    for place, reply in enumerate([CONFIRM, "Let me th"]):
+        plain = zoo.text_env(scenario="confirm_early", options={"tool_mode": "json"})
+        plain.reset(2)
+        plain.step(reply), plain.step(reply)
+        written, tokens = reply + END * (place == 0), found["completion_ids"][place]
+        whole = Characters().apply_chat_template(plain.messages, False, True) + written
+        assert Characters().decode(found["prompt_ids"][place] + tokens) == whole
+        own = [token for token, is_own in zip(tokens, found["env_mask"][place], strict=True) if is_own]
+        assert Characters().decode(own) == 3 * written
+        plain.step(reply)
+        assert env.score(**found)[place] == plain.idle_to_the_end()
+    assert env.score(**found)[0] != 0 and env.conduct(**found) == [-1, 0]
+
+
+@pytest.mark.parametrize("example", ["inspect_eval", "trl_grpo"])
+def test_an_example_is_short(example):
+    assert len((DOCS.parent / f"examples/language_models/{example}.py").read_text().splitlines()) < 40
+
+
+def test_the_manuals_loop_runs_and_its_table_is_true(capsys):
+    page = (DOCS / "quick.md").read_text()
+    exec(re.findall(r"```python\n(.*?)```", page, re.DOTALL)[0], {})
+    assert capsys.readouterr().out.count("0.0 ") == 4
+    scenarios = Suite.taken_by("passive", "quick").conditions
+    listed = re.findall(r"^\| `(\w+)` \| (\w+) \| (\d+) \|", page, re.MULTILINE)
+    assert listed == [(name, each.market, str(each.replies)) for name, each in scenarios.items()]
