@@ -45,9 +45,13 @@ def players_of(manifest: Manifest, given: Mapping[str, Player] | None = None) ->
 
 
 def openers_of(manifest: Manifest) -> dict[str, Player]:
-    """Who plays each seat until a scenario's player takes it over."""
+    """Who plays each seat until a scenario's player takes it over. A fork's journal has those calls."""
     spec, takeovers = rules_of(manifest), {a: each.takeover for a, each in manifest.seats.items()}
-    return {agent: make_player(each.opener, spec) for agent, each in takeovers.items() if each}
+    return {
+        agent: make_player(each.opener, spec)
+        for agent, each in takeovers.items()
+        if each and not manifest.parent
+    }
 
 
 def sit_down(player: Player, agent: str, market: Market[Any], manifest: Manifest, recorder: Recorder) -> None:
