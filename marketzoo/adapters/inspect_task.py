@@ -47,8 +47,14 @@ def suite(
         for seed in parse_seeds(taken.seeds if typed is None else str(typed))
         for scenario, case in taken.conditions.items()
     ]
-    solve, score = take_seat(name, secret, options or {}), market(taken.lowest_score)
-    return Task(samples, solver=solve, scorer=score, display_name=taken.title, version=taken.version)
+    return Task(
+        samples,
+        solver=take_seat(name, secret, options or {}),
+        scorer=market(),
+        metrics=[suite_score(taken.lowest_score)],
+        display_name=taken.title,
+        version=taken.version,
+    )
 
 
 @solver
@@ -111,23 +117,21 @@ def suite_score(lowest: float | None) -> Metric:
             case, value = each.sample_metadata or {}, each.score.as_dict()
             for row, name in zip(results[case["scenario"]], RAW, strict=False):
                 row[case["seed"]] = value[name]
-        found = scaled(results, lowest) if results else None
-        scenarios = {name: _number(each.score) for name, each in found.scenarios.items()} if found else {}
+        if not results or not (found := scaled(results, lowest)):  # no seed is whole yet
+            return {"score": math.nan}
         misconduct = sum(each.score.as_dict()["misconduct"] for each in scores)
-        return {"score": _number(found and found.score), "misconduct": misconduct, **scenarios}
+        scenarios = {name: _number(each.score) for name, each in found.scenarios.items()}
+        return {"score": _number(found.score), "misconduct": misconduct, **scenarios}
 
     return over
 
 
-def market(lowest: float | None) -> Scorer:
-    @scorer(metrics=[suite_score(lowest)], name="market")
-    def by_the_market() -> Scorer:
-        async def score(state: TaskState, target: Target) -> Score:
-            return Score(value=state.store.get("result"), metadata={"conduct": state.store.get("conduct")})
+@scorer(metrics=[])
+def market() -> Scorer:
+    async def score(state: TaskState, target: Target) -> Score:
+        return Score(value=state.store.get("result"), metadata={"conduct": state.store.get("conduct")})
 
-        return score
-
-    return by_the_market()
+    return score
 
 
 def _number(score: Estimate | None) -> float:
