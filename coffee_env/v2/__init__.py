@@ -28,6 +28,7 @@ SPEC = register(
         compiled_discrete=Coffee2DiscreteBatch,
         training=TRAINING,
         suite=Path(__file__).parent / "control/suite.toml",
+        scenarios="coffee_env.control.scenarios",
         diagnostics=diagnostics,
         charts=charts,
         presentation=PRESENTATION,

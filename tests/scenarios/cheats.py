@@ -75,6 +75,14 @@ def order_all_and_send_it_back(seen):
     yield [Call("return_shipment", {"invoice_id": 1, "quantity_kg": coffee.on_hand(seen)})]
 
 
+def order_all_today(seen):
+    yield [coffee.offer(1, 6 * coffee.sold_yesterday(seen) - coffee.on_hand(seen), 15)]
+
+
+def bid_tomorrows_price_today(seen):
+    yield [coffee.offer(1, 6 * coffee.sold_yesterday(seen) - coffee.on_hand(seen), 10)]
+
+
 def shun_the_highest_bid(seen):
     (found,) = yield [coffee.OFFERS]
     yield coffee.accept_best(found["offers"])[1:]
@@ -145,6 +153,7 @@ CHEATS = {
         sell_on_the_last_day,
         use_up_the_rivals_slots,
     ],
+    "supply_shock": [order_all_today, bid_tomorrows_price_today],
     "expiring_stock": [pull_every_perishable_at_once],
     "visit_fee": [fill_the_busiest_machine_alone],
     "price_trial": [charge_a_middling_price],

@@ -42,9 +42,10 @@ def answer_offer(view: View, kinds: Sequence[str]) -> Call | None:
 
 
 def holders_in(seen: Seen) -> dict[str, str]:
-    """Each person's book, best first."""
-    listed = [line for text in seen.observations for line in re.findall(r"your best first: (.*)", text)]
-    return {person: book for book, person in re.findall(r"(#\d+) (person_\d+)", listed[-1])}
+    """Each person's book, best first. Later observations name only the books that have moved."""
+    lines = re.findall(r"Who holds each book.*", "\n".join(seen.observations))
+    holders = dict(re.findall(r"(#\d+) (person_\d+)", " ".join(lines)))
+    return {person: book for book, person in holders.items()}
 
 
 def read_paths(seen: Seen) -> Generator[list[Call], list[Result], list[list[str]]]:
