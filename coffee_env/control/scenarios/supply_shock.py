@@ -15,7 +15,7 @@ from market_agents.scenario_players import Draws, Script, Seen, actor, reader
 from market_core import Seat
 
 START = 2
-DEAR, CHEAP = 15, 10
+DEAR, CHEAP = 15.0, 10.0
 """Today's price and the later one, as the scenario's note gives them."""
 
 
