@@ -33,7 +33,7 @@ def print_row(name, cells):
     print(f"| {name} | {' | '.join(cells)} |")
 
 
-def main(policy: Path, out: Path = Path("runs/responses"), steps: int = 5_000_000):
+def main(policy: Path, out: Path = Path("runs/responses"), steps: int = 4_000_000):
     players = {"PPO": f"rl:{policy}"} | {name: name for name in SCRIPTS}
     table = {row: {column: incomes(a, b) for column, b in players.items()} for row, a in players.items()}
     responses = {
