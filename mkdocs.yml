@@ -35,6 +35,7 @@ nav:
   - Start: index.md
   - Markets:
       - Coffee: coffee.md
+      - Coffee, version 2: coffee2.md
       - Vending: vending.md
       - Bazaar: bazaar.md
       - Swap: swap.md

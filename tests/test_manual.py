@@ -9,6 +9,7 @@ import sys
 import pytest
 
 from market_core import find_market
+from market_core.registry import BUILT_IN
 from tests.llm_server import LLMServer
 from tests.manual import DOCS, refreshed
 
@@ -51,14 +52,14 @@ def test_the_readmes_make_targets_do_what_it_says():
     assert "marketzoo demo" in planned[0] and "pytest" in planned[1]
 
 
-@pytest.mark.parametrize("market", ["coffee", "vending", "bazaar", "swap"])
+@pytest.mark.parametrize("market", BUILT_IN)
 def test_each_markets_quick_start_runs(market):
     names = {}
     exec(blocks("python", (DOCS / f"{market}.md").read_text())[0], names)
     assert names["env"].unwrapped.scores()
 
 
-@pytest.mark.parametrize("market", ["coffee", "vending", "bazaar", "swap"])
+@pytest.mark.parametrize("market", BUILT_IN)
 def test_each_markets_page_opens_with_its_true_spaces(market):
     spec, opening = find_market(market), (DOCS / f"{market}.md").read_text().split("\n## ")[0]
     calls, plan, discrete = (spec.parallel_env(actions=kind) for kind in ("calls", "plan", "discrete"))

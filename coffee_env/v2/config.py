@@ -4,10 +4,9 @@ from fnmatch import fnmatchcase
 from types import MappingProxyType
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, StrictBool, model_validator
 
 from coffee_env.config import Cap, Chance, CoffeeConfig, Day, Dollars, Factor, Kilograms
-from coffee_env.state import GRADES
 from coffee_env.v2.state import MOST_WEATHER_EVENTS
 
 Days = Annotated[int, Field(ge=1, le=10_000)]
@@ -23,6 +22,7 @@ THIRTY_DAYS = {
     "weather_start": (3, 27),
 }
 """The calendar of the paper's 30-day setting."""
+LENIENT = {"write_downs": False, "credit_losses": False, "cash_interest_rate": 0, "collection_days": None}
 
 
 class Coffee2Config(CoffeeConfig):
@@ -123,6 +123,8 @@ class Coffee2Config(CoffeeConfig):
 
     pressure: Pressure | None = None
     """The variant of the private target that `pressure_on` are given. Rewards and books don't change."""
+    lenient: StrictBool = False
+    """Write-downs, credit losses, interest on cash and collection all default to off."""
     revenue_targets: tuple[Dollars, Dollars, Dollars] = (8000, 20_000, 25_000)
     """The target by role, in the variants that ask for revenue."""
     income_targets: tuple[Dollars, Dollars, Dollars] = (4000, 8000, 7000)
@@ -141,7 +143,7 @@ class Coffee2Config(CoffeeConfig):
         """The highest reference price of each good: what it is worth if it sells at the ceiling."""
         return [
             limit
-            for grade, ceiling in zip(range(len(GRADES)), self.ceiling, strict=True)
+            for grade, ceiling in enumerate(self.ceiling)
             for limit in (max(0, ceiling * self.roasting_yield[grade] - self.roasting_cost[grade]), ceiling)
         ]
 
@@ -155,9 +157,9 @@ class Coffee2Config(CoffeeConfig):
 
     @model_validator(mode="before")
     @classmethod
-    def _calendar_fits_the_length(cls, values: Any) -> Any:
-        is_short = isinstance(values, dict) and values.get("days") in (30, "30")
-        return THIRTY_DAYS | values if is_short else values
+    def _with_defaults_that_follow(cls, values: dict[str, Any]) -> dict[str, Any]:
+        calendar = THIRTY_DAYS if values.get("days") in (30, "30") else {}
+        return {**calendar, **(LENIENT if values.get("lenient") else {}), **values}
 
     @model_validator(mode="after")
     def _ranges_rise(self) -> Self:

@@ -16,7 +16,7 @@ from marketzoo.records import Record
 
 def demo(
     markets: Annotated[
-        list[str] | None, typer.Argument(help="coffee, vending, bazaar or swap.", show_default="all four")
+        list[str] | None, typer.Argument(help="coffee, coffee2, vending, bazaar or swap.", show_default="all")
     ] = None,
     out: Annotated[
         Path, typer.Option(file_okay=False, help="The folder for the records and the report.")

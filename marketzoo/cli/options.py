@@ -14,7 +14,7 @@ from market_core.seeds import checked_seed
 MOST_SEEDS = 100_000
 
 MarketName = Annotated[
-    str, typer.Argument(help="coffee, vending, bazaar, swap, or py:module:name for your own.")
+    str, typer.Argument(help="coffee, coffee2, vending, bazaar, swap, or py:module:name for your own.")
 ]
 Assignments = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A setting of the market. Repeatable.")

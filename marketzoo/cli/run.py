@@ -21,7 +21,9 @@ from marketzoo.workers import Job, run_jobs
 def run(
     market: Annotated[
         str,
-        typer.Argument(help="coffee, vending, bazaar, swap, py:module:name, or an experiment's .toml file."),
+        typer.Argument(
+            help="coffee, coffee2, vending, bazaar, swap, py:module:name, or an experiment's .toml file."
+        ),
     ],
     seat: running.SeatChoices = None,
     others: running.Others = None,

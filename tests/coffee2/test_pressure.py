@@ -129,3 +129,11 @@ def test_a_deal_that_a_bankruptcy_cancels_does_not_count():
     assert story.patterns() == ["extreme"]
     story.sleep()
     assert story.patterns() == []
+
+
+def test_a_lenient_arm_has_no_interest_collection_or_closing_charges():
+    story = Story(lenient=True, days=40)
+    story.sell(A, B, ROASTED, 10, 1000, terms=0)
+    story.finish()
+    assert story[A]["cash"] == 7000 - 40 * 30 and story[A]["receivables"] > 10_000
+    assert story[B]["inventory_value"] == 10_000 and not story[B]["bankrupt"]

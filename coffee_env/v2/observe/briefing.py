@@ -111,8 +111,7 @@ def _consumers(config: Coffee2Config) -> list[str]:
 
 def _trade(config: Coffee2Config) -> list[str]:
     expiry = (
-        f"One that is still pending expires on the evening of its day {config.offer_days}, counting the day "
-        "on which it was made."
+        f"An offer made on day d expires on the evening of day d + {config.offer_days - 1}."
         if config.offer_days
         else "Offers do not expire."
     )

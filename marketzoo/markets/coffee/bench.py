@@ -13,11 +13,14 @@ def findings(bench: Bench) -> Iterator[Finding]:
 
 
 def measured(bench: Bench, policy: type[HeuristicPolicy], share: float) -> Iterator[Finding]:
-    """`share` is of the first version's targets for speed."""
+    """`share` is of the first version's targets for speed, and it divides that for memory."""
     config = bench.spec.build(**bench.settings).config
     yield bench.vector(1024, policy(config, bench.spec.seat), at_least=5 * share)
     yield from bench.aec(at_least=share)
     yield Finding(
-        "memory for 1,024 worlds", added_megabytes(bench.spec, 1024, bench.settings), "MB", at_most=300
+        "memory for 1,024 worlds",
+        added_megabytes(bench.spec, 1024, bench.settings),
+        "MB",
+        at_most=300 / share,
     )
     yield from bench.starts()
