@@ -9,15 +9,15 @@ import pytest
 import coffee_env
 from coffee_env.control.baselines import HeuristicPolicy
 from marketzoo.bench.timing import Finding
-from marketzoo.bench.workloads import VectorDays
+from marketzoo.bench.workloads import VectorSteps
 from marketzoo.evaluation import evaluate
 
 
 def test_the_vector_loop_plays_whole_episodes_of_real_days():
-    days = VectorDays(coffee_env.SPEC, 4, HeuristicPolicy(coffee_env.CoffeeConfig(), "roaster_A"), 1, {})
+    days = VectorSteps(coffee_env.SPEC, 4, HeuristicPolicy(coffee_env.CoffeeConfig(), "roaster_A"), 1, {})
     assert days() == 4 * 90
     profit = evaluate("coffee", "heuristic", range(4)).figures["net_income"].mean()
-    assert f"mean profit ${profit:,.0f}" in days.note()
+    assert f"mean return {profit:,.2f}" in days.note()
 
 
 def test_a_target_applies_to_the_ratio_where_there_is_a_baseline():

@@ -1,6 +1,7 @@
 """The measures that each market's benchmark chooses from."""
 
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,20 +26,21 @@ class Bench:
     def findings(self) -> Iterator[Finding]:
         yield from (part_of(self.spec.name, "bench", "findings") or _any_market)(self)
 
-    def vector(self, worlds: int, policy: Policy, at_least: float) -> Finding:
-        days = workloads.VectorDays(self.spec, worlds, policy, self.threads, self.settings)
-        rate, baseline = rates(self.seconds, days, workloads.cartpole_steps())
-        return Finding(
-            f"vector env, {worlds:,} worlds", rate, "days/s", baseline, CARTPOLE, at_least, note=days.note()
-        )
+    def vector(self, worlds: int, policy: Policy | None, at_least: float, **settings: Any) -> Finding:
+        """With no policy for plans, the actions are discrete."""
+        steps = workloads.VectorSteps(self.spec, worlds, policy, self.threads, settings | self.settings)
+        with closing(steps.envs):
+            rate, baseline = rates(self.seconds, steps, workloads.cartpole_steps())
+        name = f"vector env, {worlds:,} worlds" + ("" if policy else ", discrete actions")
+        return Finding(name, rate, "steps/s", baseline, CARTPOLE, at_least, note=steps.note())
 
-    def aec(self, at_least: float | None = None) -> Iterator[Finding]:
+    def aec(self, at_least: float | None = None, with_players: float | None = None) -> Iterator[Finding]:
         loop, unit = workloads.AECSteps(self.spec, self.settings), "tic-tac-toe steps/s"
         played, replayed, baseline = rates(
             self.seconds, loop.play, loop.replay, workloads.tic_tac_toe_steps()
         )
         yield Finding("AEC loop", replayed, "steps/s", baseline, unit, at_least)
-        yield Finding("AEC loop and its scripted players", played, "steps/s", baseline, unit)
+        yield Finding("AEC loop and its scripted players", played, "steps/s", baseline, unit, with_players)
 
     def episode(self, name: str, cartpole_steps: int, at_most: float | None = 1, **settings: Any) -> Finding:
         rate, baseline = rates(

@@ -38,7 +38,7 @@ class Finding:
 def rates(seconds: float, *works: Work) -> list[float]:
     """Each one's median units a second, after a warm-up, from about `seconds` of running."""
     for work in works:
-        work()
+        rate_of(work, seconds / 2)  # long enough for worker processes to start
     rounds = [[rate_of(work, seconds / ROUNDS) for work in works] for _ in range(ROUNDS)]
     return [statistics.median(column) for column in zip(*rounds, strict=True)]
 

@@ -1,7 +1,7 @@
 """The loops that are timed: ours, and the two baselines."""
 
 import random
-from itertools import count
+from itertools import count, cycle
 from typing import Any
 
 import gymnasium
@@ -16,6 +16,7 @@ from market_wrappers import MarketVectorEnv
 from marketzoo.bench.timing import Work
 
 CARTPOLES = 64
+DRAWS_AHEAD = 101
 
 
 def cartpole_steps() -> Work:
@@ -88,35 +89,48 @@ def episodes(spec: MarketSpec, settings: dict[str, Any]) -> Work:
     return work
 
 
-class VectorDays:
-    """Whole episodes in every world of a vector env, with the policy, observations and autoresets."""
+def zero_plans(spec: MarketSpec, settings: dict[str, Any]) -> Policy:
+    size = len(spec.build(**settings).plan_names)
+    return lambda summaries: np.zeros((len(summaries), size))
+
+
+class VectorSteps:
+    """Whole episodes in every world of a vector env, with the policy, observations and autoresets.
+
+    With no policy for plans, the actions are discrete, and random under the mask.
+    """
 
     def __init__(
-        self, spec: MarketSpec, worlds: int, policy: Policy, threads: int, settings: dict[str, Any]
+        self, spec: MarketSpec, worlds: int, policy: Policy | None, threads: int, settings: dict[str, Any]
     ) -> None:
-        self._envs = MarketVectorEnv(
-            spec.reference, worlds, autoreset_mode="SameStep", threads=threads, **settings
+        actions = "plan" if policy else "discrete"
+        self.envs = MarketVectorEnv(
+            spec.reference, worlds, autoreset_mode="SameStep", threads=threads, actions=actions, **settings
         )
-        self._observations, self._policy = self._envs.reset(seed=0)[0], policy
-        self._unit, self._days, self._episodes, self._rewards = spec.unit, 0, 0, 0.0
+        self._observations, self._policy = self.envs.reset(seed=0)[0], policy or _masked_random(self.envs)
+        self._steps, self._episodes, self._rewards = 0, 0, 0.0
 
     def __call__(self) -> int:
-        days, ended = 0, False
-        while not ended:
-            self._observations, rewards, ends, _, _ = self._envs.step(
+        steps, first = 0, self._episodes
+        while self._episodes - first < self.envs.num_envs:
+            self._observations, rewards, ends, _, _ = self.envs.step(
                 np.asarray(self._policy(self._observations))
             )
-            days += len(rewards)
+            steps += len(rewards)
             self._rewards += rewards.sum()
             self._episodes += ends.sum()
-            ended = bool(ends.any())
-        self._days += days
-        return days
+        self._steps += steps
+        return steps
 
     def note(self) -> str:
-        batch = self._envs.worlds.batch
-        assert isinstance(batch, CompiledBatch)
-        calls = f"{batch.calls / self._days:.1f} calls a day, " if batch.calls else ""
-        return (
-            f"{calls}mean profit {self._unit}{self._rewards / self._episodes:,.0f}, threads: {batch.threads}"
-        )
+        batch = self.envs.worlds.batch
+        calls = batch.calls if isinstance(batch, CompiledBatch) else 0
+        played = f"{calls / self._steps:.1f} calls a step, " if calls else ""
+        return f"{played}mean return {self._rewards / self._episodes:,.2f}"
+
+
+def _masked_random(envs: MarketVectorEnv) -> Policy:
+    """The allowed action with the highest draw. The draws are made ahead, as CartPole's pushes are."""
+    shape = (DRAWS_AHEAD, *envs.action_masks().shape)
+    draws = cycle(np.random.default_rng(0).integers(1, 256, shape, np.uint8))
+    return lambda _: (next(draws) * envs.action_masks()).argmax(axis=1)

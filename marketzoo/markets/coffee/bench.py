@@ -16,7 +16,9 @@ def measured(bench: Bench, policy: type[HeuristicPolicy], share: float) -> Itera
     """`share` is of the first version's targets for speed, and it divides that for memory."""
     config = bench.spec.build(**bench.settings).config
     yield bench.vector(1024, policy(config, bench.spec.seat), at_least=5 * share)
-    yield from bench.aec(at_least=share)
+    yield bench.vector(128, policy(config, bench.spec.seat), at_least=3 * share)
+    yield bench.vector(1024, None, at_least=5 * share)
+    yield from bench.aec(at_least=share, with_players=1.5 * share)
     yield Finding(
         "memory for 1,024 worlds",
         added_megabytes(bench.spec, 1024, bench.settings),
