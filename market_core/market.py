@@ -221,17 +221,18 @@ class Market(ABC, Generic[ConfigT]):
 
     def play(self, actions: Mapping[str, Any]) -> dict[str, Result]:
         """Play a round, and give its results in the order applied. Sleepers' actions are ignored."""
-        awake = self.awake()
-        calls = {agent: self._as_call(agent, actions.get(agent)) for agent in awake}
-        results = {agent: self._attempt(agent, calls[agent]) for agent in self.order(awake)}
+        awake, calls, results = self.awake(), {}, {}
+        for agent in awake:  # all before any is applied, since an action names the rows that its agent saw
+            action = actions.get(agent)
+            calls[agent] = action if isinstance(action, Call) else self._decoded(agent, action)
+        for agent in self.order(awake):
+            results[agent] = self._attempt(agent, calls[agent])
         self.results.update(results)
         self.rounds += 1
         self.end_round()
         return results
 
-    def _as_call(self, agent: str, action: Any) -> Call | Refusal:
-        if isinstance(action, Call):
-            return action
+    def _decoded(self, agent: str, action: Any) -> Call | Refusal:
         try:
             return self.actions.decode(action, self.rows(agent))
         except Refusal as refusal:
@@ -240,21 +241,20 @@ class Market(ABC, Generic[ConfigT]):
     def _attempt(self, agent: str, call: Call | Refusal) -> Result:
         if isinstance(call, Refusal):
             return refused(str(call))
+        name = call.tool
+        if not (isinstance(name, str) and name in self.usable[agent]):
+            return refused(self._no_such_tool(agent, name))
         try:
-            return {
-                "ok": True,
-                **self.apply(agent, call.tool, self._tool(agent, call.tool).fields.check(call.arguments)),
-            }
+            arguments = self._tools_by_name[name].fields.check(call.arguments)
+            return {"ok": True, **self.apply(agent, name, arguments)}
         except Refusal as refusal:
             return refused(str(refusal))
 
-    def _tool(self, agent: str, name: object) -> Tool:
-        if isinstance(name, str) and name in self.usable[agent]:
-            return self._tools_by_name[name]
+    def _no_such_tool(self, agent: str, name: object) -> str:
         own = [tool.name for tool in self.tools_for(agent)]
         if isinstance(name, str) and name in self._tools_by_name:
-            raise Refusal(f"{name} is not for your role. Your tools: {', '.join(own)}.")
-        raise Refusal(unknown("tool", name, own))
+            return f"{name} is not for your role. Your tools: {', '.join(own)}."
+        return unknown("tool", name, own)
 
     @cached_property
     def _tools_by_name(self) -> dict[str, Tool]:

@@ -1,5 +1,6 @@
 """Seeds, and random draws that depend on their key alone, never on the draws before them."""
 
+import operator
 import zlib
 from typing import Any
 
@@ -11,6 +12,7 @@ from market_core.errors import UserError, brief
 LARGEST_SEED = 2**62
 FIRST_DERIVED_SEED = 2**32
 UNIT = 2.0**-53
+WORD = 2**32
 
 
 def scramble(bits: Any) -> Any:
@@ -38,12 +40,18 @@ def next_seed(seed: int) -> int:
 
 
 def _label(key: int | str) -> int:
-    return zlib.crc32(key.encode()) if isinstance(key, str) else key
+    return zlib.crc32(key.encode()) if isinstance(key, str) else operator.index(key)
 
 
 def stream(seed: int, purpose: str, *keys: int | str) -> np.random.Generator:
     """A generator of its own for one purpose, day and entity."""
-    return np.random.default_rng([seed, _label(purpose), len(keys), *map(_label, keys)])
+    words = []  # NumPy would cut a list into these same 32 bits, at several times the cost
+    for number in map(_label, (seed, purpose, len(keys), *keys)):
+        while number >= WORD:
+            number, low = divmod(number, WORD)
+            words.append(low)
+        words.append(number)
+    return np.random.Generator(np.random.PCG64(np.array(words, np.uint32)))
 
 
 def uniforms(seeds: ArrayLike, purpose: str, *keys: ArrayLike) -> NDArray[np.float64]:

@@ -1,6 +1,7 @@
 """Players that choose a plan, and leave the calls to the market's executor."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +12,8 @@ from market_core import Call, Floats, Seat, Turn, UserError
 Policy = Callable[[Floats], ArrayLike]
 """From a summary to a plan. One with `batched = True` also takes a row of summaries for each world."""
 
+_LOWEST, _HIGHEST = np.array(-1, np.float32), np.array(1, np.float32)
+
 
 def checked_plans(plans: ArrayLike, shape: tuple[int, ...]) -> Floats:
     """Clip plans and round them to float32, in every env alike, so that all give the same episode."""
@@ -18,9 +21,9 @@ def checked_plans(plans: ArrayLike, shape: tuple[int, ...]) -> Floats:
         array = np.asarray(plans, np.float32)
     if array.shape != shape:
         raise UserError(f"A plan here has the shape {shape}, not {array.shape}.")
-    if np.isnan(array).any():
+    if np.count_nonzero(np.isnan(array)):  # for one plan, `any` and `clip` take longer than all the rest
         raise UserError("A plan holds NaN. Its entries are numbers from -1 to 1.")
-    return array.clip(-1, 1)
+    return np.minimum(np.maximum(array, _LOWEST), _HIGHEST)
 
 
 class PlanPlayer(PolicyPlayer):
@@ -42,8 +45,11 @@ class PlanPlayer(PolicyPlayer):
     def plan_if_due(self, turn: Turn) -> None:
         if self.plan_is_due(turn):
             self._span = self.executor.span(turn)
-            plan = self.policy(self.executor.summary(turn.view))
-            self.executor.follow(checked_plans(plan, (len(self.seat.plan_names),)))
+            self.executor.follow(self.checked_plan(turn.view))
+
+    def checked_plan(self, view: Any) -> Floats:
+        """The policy's plan. A subclass that knows it already can save building the summary."""
+        return checked_plans(self.policy(self.executor.summary(view)), (len(self.seat.plan_names),))
 
     def act(self, turn: Turn) -> Call:
         self.plan_if_due(turn)
@@ -56,6 +62,24 @@ class PlanPlayer(PolicyPlayer):
 
     def choose_all(self, situations: Situations) -> ArrayLike:
         return self.policy(situations.observations)
+
+
+class FixedPlan(PlanPlayer):
+    """Keeps to one plan."""
+
+    def __init__(self, plan: ArrayLike) -> None:
+        super().__init__(self._same_plan)
+        self._plan = plan
+
+    def reset(self, seat: Seat, seed: int) -> None:
+        super().reset(seat, seed)
+        self._checked = checked_plans(self._plan, (len(seat.plan_names),))
+
+    def checked_plan(self, view: Any) -> Floats:
+        return self._checked.copy()
+
+    def _same_plan(self, summary: Floats) -> ArrayLike:
+        return self._plan
 
 
 class RowByRow:

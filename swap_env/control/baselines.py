@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from market_agents import expert_beside, plain_baseline
-from market_agents.plans import PlanPlayer
+from market_agents.plans import FixedPlan, PlanPlayer
 from market_core import Call, Floats, Player, Turn, UserError
 from market_core.errors import unknown
 from swap_env.control.plan import Plan
@@ -61,7 +61,7 @@ CHARACTERS = {
 
 
 def _character(plan: Plan) -> Callable[..., Player]:
-    return plain_baseline(lambda: PlanPlayer(lambda summary: plan))
+    return plain_baseline(lambda: FixedPlan(plan))
 
 
 BASELINES = {"heuristic": heuristic, "expert": expert_beside(__file__)} | {

@@ -3,6 +3,7 @@
 import math
 import subprocess
 import sys
+import zlib
 
 import numpy as np
 import pettingzoo
@@ -157,3 +158,9 @@ def test_an_edit_in_another_file_recompiles_a_cached_kernel(tmp_path):
     assert [run(), run()] == [(1, True), (1, False)]
     (package / "figures.py").write_text("FEE = 2")
     assert run() == (2, True)
+
+
+@pytest.mark.parametrize("seed", [0, 7, 2**32 - 1, 2**32, 2**45 + 5, 2**62, np.int64(2**40)])
+def test_a_stream_is_numpys_own_for_the_list_of_its_keys(seed):
+    entropy = [seed, zlib.crc32(b"supply"), 3, 0, seed, zlib.crc32(b"farm")]
+    assert stream(seed, "supply", 0, seed, "farm").random() == np.random.default_rng(entropy).random()

@@ -16,15 +16,15 @@ from market_wrappers.population import Population
 
 
 class _SteeredByPlans(PlanPlayer):
-    """Follows the plan that it was last handed."""
+    """Follows the plan that it was last handed, which has been checked."""
 
     plan: Floats
 
     def __init__(self) -> None:
-        super().__init__(self._handed_plan)
+        pass
 
-    def _handed_plan(self, summary: Floats) -> Floats:
-        return self.plan
+    def checked_plan(self, view: Any) -> Floats:
+        return self.plan.copy()
 
 
 class _SteeredByActions(DiscretePlayer):
@@ -45,12 +45,21 @@ class _World:
         self.players: Mapping[str, Any] = players
         self.turns: dict[str, Turn] = {}
 
-    def open_round(self) -> None:
-        self.turns = {a: self.market.turn(a, reads_of(self.players[a])) for a in self.market.awake()}
+    def start(self, seed: int) -> None:
+        seat_players(self.market, self.players, seed)
+        self._open_round()
 
     def play_round(self) -> None:
-        self.market.play({agent: self.players[agent].act(turn) for agent, turn in self.turns.items()})
-        self.open_round()
+        calls = {}  # loops, since a comprehension over one or two agents costs twice as much
+        for agent, turn in self.turns.items():
+            calls[agent] = self.players[agent].act(turn)
+        self.market.play(calls)
+        self._open_round()
+
+    def _open_round(self) -> None:
+        self.turns = {}
+        for agent in self.market.awake():
+            self.turns[agent] = self.market.turn(agent, reads_of(self.players[agent]))
 
 
 class PlayedBatch(Batch):
@@ -69,17 +78,15 @@ class PlayedBatch(Batch):
         for index in np.flatnonzero(chosen).tolist():
             if self._population.varies:
                 self._worlds[index] = self._new_world(int(seeds[index]))
-            world = self._worlds[index]
-            seat_players(world.market, world.players, int(seeds[index]))
-            world.open_round()
+            self._worlds[index].start(int(seeds[index]))
             self._advance(index)
 
     def step(self, chosen: Flags, actions: NDArray[Any]) -> None:
         for index in np.flatnonzero(chosen).tolist():
             world = self._worlds[index]
             if world.turns:
-                for seat, action in zip(self.seats, actions[index], strict=True):
-                    self._hand(world, seat, action)
+                for place, seat in enumerate(self.seats):
+                    self._hand(world, seat, actions[index, place])
                 world.play_round()
                 self._advance(index)
 
@@ -91,14 +98,15 @@ class PlayedBatch(Batch):
         while world.turns and not self._pauses(world):
             world.play_round()
         market = world.market
-        places = [market.agents.index(seat) for seat in self.seats]
-        self.finished[index] = [not world.turns or seat in market.dropped_out() for seat in self.seats]
-        self.total_rewards[index] = np.take(market.total_rewards(), places)
-        if (costs := market.total_costs()) is not None:
-            self.total_costs[index] = np.take(costs, places)
+        rewards, costs, dropped_out = market.total_rewards(), market.total_costs(), market.dropped_out()
         for place, seat in enumerate(self.seats):
+            at, number = (index, place), market.agents.index(seat)
+            self.finished[at] = not world.turns or seat in dropped_out
+            self.total_rewards[at] = rewards[number]
+            if costs is not None:
+                self.total_costs[at] = costs[number]
             view = world.turns[seat].view if seat in world.turns else market.view(seat)
-            self._observe(world, seat, view, (index, place))
+            self._observe(world, seat, view, at)
 
     @abstractmethod
     def _hand(self, world: _World, seat: str, action: Any) -> None: ...
@@ -122,10 +130,11 @@ class PlayedPlans(PlayedBatch):
             player.plan_if_due(world.market.turn(seat, player.reads))
 
     def _pauses(self, world: _World) -> bool:
-        is_due = (
-            seat in world.turns and world.players[seat].plan_is_due(world.turns[seat]) for seat in self.seats
-        )
-        return any(is_due) or set(self.seats) <= set(world.market.dropped_out())
+        for seat in self.seats:
+            if seat in world.turns and world.players[seat].plan_is_due(world.turns[seat]):
+                return True
+        dropped_out = world.market.dropped_out()
+        return len(dropped_out) > 0 and set(self.seats) <= set(dropped_out)
 
     def _observe(self, world: _World, seat: str, view: Any, at: tuple[int, int]) -> None:
         self.observations[at] = world.players[seat].executor.summary(view)
