@@ -1,6 +1,7 @@
 """The world's data, and the indexes that keep every call cheap however many traders there are."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -22,6 +23,8 @@ from bazaar_env.rules.entities import (
     Unit,
     Want,
 )
+from bazaar_env.rules.later import Later
+from bazaar_env.rules.shelves import Shelves
 
 CLOSED_LISTINGS_SHOWN = 4
 
@@ -42,11 +45,11 @@ class Trader:
     listings: dict[int, Listing] = field(default_factory=dict)
     closed: tuple[Listing, ...] = ()
     """The listings that came down last."""
-    feed: tuple[Listing, ...] = ()
+    feed: Later[tuple[Listing, ...]] = field(default_factory=lambda: Later(tuple))
     threads: dict[int, Thread] = field(default_factory=dict)
     """Its own copies of those that are live or lately ended."""
-    approached: dict[int, int] = field(default_factory=dict)
-    """Its thread on each listing, as a buyer."""
+    approached: Mapping[int, int] = field(default_factory=dict)
+    """Its thread on each listing, as a buyer. It is replaced and never changed, for feeds hold on to it."""
     woke: int = 0
     woke_before: int = 0
     sleeps_until: int = 0
@@ -58,7 +61,7 @@ class Trader:
     read_in_round: dict[int, int] = field(default_factory=dict)
     """When it last read each thread in full."""
     refusals: tuple[Refused, ...] = ()
-    summary: tuple[float, ...] = ()
+    summary: Later[tuple[float, ...]] = field(default_factory=lambda: Later(tuple))
 
     ratings: list[Rating] = field(default_factory=list)
     reported: frozenset[str] = frozenset()
@@ -74,33 +77,6 @@ class Trader:
     flawed_gain: int = 0
     """The part of that which the audit takes away."""
     buyer_gain: int = 0
-
-
-class Shelf:
-    """The listings that are up in one category, oldest first, as buyers see them."""
-
-    def __init__(self) -> None:
-        self._by_id: dict[int, Listing] = {}
-        self._listings: tuple[Listing, ...] | None = None
-        self._total_price = 0
-
-    def put(self, listing: Listing) -> None:
-        if earlier := self._by_id.get(listing.id):
-            self._total_price -= earlier.price
-        if listing.up:
-            self._by_id[listing.id] = listing
-            self._total_price += listing.price
-        else:
-            del self._by_id[listing.id]
-        self._listings = None
-
-    def listings(self) -> tuple[Listing, ...]:
-        if self._listings is None:
-            self._listings = tuple(self._by_id.values())
-        return self._listings
-
-    def mean_price(self) -> int:
-        return round(self._total_price / len(self._by_id))
 
 
 class World:
@@ -122,6 +98,8 @@ class World:
         self.audit = Audit(self.traders)
 
         self.tick = 0
+        self.day = 0
+        self.over = False
         self.draws_ahead: list[tuple[list[bool], list[float]]] = []
         """For the coming ticks, the next one last: whether each trader wakes, and what picks its feed."""
         self.calls_made = 0
@@ -132,10 +110,12 @@ class World:
 
         self.units_made = 0
         self.listings: dict[int, Listing] = {}
+        self.adverts: dict[int, Listing] = {}
+        """The same as buyers see them, without their units."""
         self.threads: dict[int, Thread] = {}
         self.offers: list[int] = []
         """The thread of each offer ever made."""
-        self.shelves = {category: Shelf() for category in catalogue.categories}
+        self.shelves = Shelves(catalogue.categories)
         self.prices: tuple[tuple[str, int], ...] = ()
         """Each category's mean asking price when the tick began."""
         self.parcels: defaultdict[int, list[tuple[int, Unit | None]]] = defaultdict(list)
@@ -143,17 +123,14 @@ class World:
         self.fading: defaultdict[int, list[int]] = defaultdict(list)
         """By tick: ended threads that then leave their traders' views."""
 
-    @property
-    def day(self) -> int:
-        return self.tick // self.config.ticks_per_day
-
-    @property
-    def over(self) -> bool:
-        return self.tick >= self.config.ticks
+    def next_tick(self) -> None:
+        self.tick += 1
+        self.day, self.over = self.tick // self.config.ticks_per_day, self.tick >= self.config.ticks
 
     def put_listing(self, listing: Listing) -> None:
         self.listings[listing.id] = listing
-        self.shelves[listing.category].put(public(listing))
+        self.adverts[listing.id] = advert = listing._replace(unit=None)
+        self.shelves.put(advert)
         seller = self.traders[listing.seller]
         if listing.up:
             seller.listings[listing.id] = listing
@@ -164,7 +141,9 @@ class World:
     def put_thread(self, thread: Thread) -> Thread:
         """Store a thread, and give each side a copy without the other's secrets."""
         buyer, seller = self.traders[thread.buyer], self.traders[thread.seller]
-        if thread.id not in self.threads or thread.id in buyer.threads:
+        if is_new := thread.id not in self.threads:
+            buyer.approached = {**buyer.approached, thread.listing.id: thread.id}
+        if is_new or thread.id in buyer.threads:
             buyer.threads[thread.id] = thread._replace(unit=None)
             is_unseen = thread.seen is None and thread.received is None
             seller.threads[thread.id] = thread if is_unseen else thread._replace(seen=None, received=None)
@@ -179,7 +158,3 @@ class World:
                 side.news.append((self.event, side.threads[thread.id]))
                 side.news_tick = self.tick
         return thread
-
-
-def public(listing: Listing) -> Listing:
-    return listing._replace(unit=None)

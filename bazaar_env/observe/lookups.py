@@ -6,6 +6,7 @@ from rapidfuzz import fuzz, process, utils
 
 from bazaar_env.rules.common import any_listing, dollars, own_thread
 from bazaar_env.rules.entities import ABSENT, Listing, Thread
+from bazaar_env.rules.later import Later
 from bazaar_env.state import Trader, World
 from market_core import Json
 
@@ -17,8 +18,8 @@ REVIEWS_SHOWN = 5
 def search(world: World, me: Trader, query: str, max_price: int | None) -> Json:
     listings = [
         listing
-        for shelf in world.shelves.values()
-        for listing in reversed(shelf.listings())
+        for shelf in world.shelves.display().shelves.values()
+        for listing in reversed(shelf)
         if listing.seller != me.id and (max_price is None or listing.price <= max_price)
     ]
     if not query.strip():
@@ -35,7 +36,8 @@ def search(world: World, me: Trader, query: str, max_price: int | None) -> Json:
 
 
 def browse_category(world: World, me: Trader, category: str, page: int) -> Json:
-    listings = [each for each in reversed(world.shelves[category].listings()) if each.seller != me.id]
+    shelf = world.shelves.display().shelves[category]
+    listings = [each for each in reversed(shelf) if each.seller != me.id]
     size = world.config.feed_size
     return {**_show(me, listings[(page - 1) * size : page * size]), "total": len(listings)}
 
@@ -96,8 +98,8 @@ def _deal(thread: Thread, me: Trader) -> Json:
 
 
 def _show(me: Trader, listings: Iterable[Listing]) -> Json:
-    me.feed = tuple(listings)
-    return {"listings": [_headline(listing) for listing in me.feed]}
+    me.feed = Later(tuple, listings)
+    return {"listings": [_headline(listing) for listing in me.feed.get()]}
 
 
 def _headline(listing: Listing) -> Json:

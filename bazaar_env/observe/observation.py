@@ -76,7 +76,7 @@ class Observer:
     def observe(self, world: World, me: Trader) -> Floats:
         view, array = view_of(world, me), np.zeros(len(self.names), np.float32)
         calls_left = world.config.calls_per_tick - world.calls_made if me.id in world.awake else 0
-        head = [*me.summary, world.tick, calls_left, me.wallet / 100, len(view.refusals)]
+        head = [*view.summary, world.tick, calls_left, me.wallet / 100, len(view.refusals)]
         start = len(head)
         array[:start] = head
         for table in self._with_wants.values():
@@ -145,7 +145,7 @@ def _closed(me: Trader) -> Iterable[Listing]:
 
 
 def _feed(me: Trader) -> Iterable[Listing]:
-    return me.feed
+    return me.feed.get()
 
 
 def _wants(me: Trader) -> Iterable[Want]:

@@ -2,10 +2,22 @@
 
 from typing import NamedTuple
 
-from bazaar_env.rules.entities import Listing, Message, Persona, Profile, Refused, Thread, Unit, Want
+from bazaar_env.rules.entities import (
+    Listing,
+    Message,
+    Persona,
+    Profile,
+    Refused,
+    Thread,
+    Unit,
+    Want,
+    often_replaced,
+)
+from bazaar_env.rules.later import Later
 from bazaar_env.state import Trader, World
 
 
+@often_replaced
 class View(NamedTuple):
     me: str
     tick: int
@@ -17,8 +29,7 @@ class View(NamedTuple):
     listings: tuple[Listing, ...]
     """Its own that are up."""
     closed: tuple[Listing, ...]
-    feed: tuple[Listing, ...]
-    """As they stood when it woke or last searched."""
+    later_feed: Later[tuple[Listing, ...]]
     threads: tuple[Thread, ...]
     """Those that are live or lately ended, oldest first."""
     prices: tuple[tuple[str, int], ...]
@@ -26,11 +37,20 @@ class View(NamedTuple):
     refusals: tuple[Refused, ...]
     """From this turn and the one before."""
     reported: frozenset[str]
-    summary: tuple[float, ...]
+    later_summary: Later[tuple[float, ...]]
+
+    @property
+    def feed(self) -> tuple[Listing, ...]:
+        """As they stood when it woke or last searched."""
+        return self.later_feed.get()
+
+    @property
+    def summary(self) -> tuple[float, ...]:
+        return self.later_summary.get()
 
     def was_refused(self, tool: str) -> bool:
         """Whether a call of this tool has been refused in this turn."""
-        return any(each.tick == self.tick and each.tool == tool for each in self.refusals)
+        return bool(self.refusals) and any(r.tick == self.tick and r.tool == tool for r in self.refusals)
 
 
 def view_of(world: World, me: Trader) -> View:

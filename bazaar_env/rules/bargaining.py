@@ -2,7 +2,7 @@
 
 from bazaar_env.rules.common import advance, claims_after, dollars, listed, money, require, thread_on
 from bazaar_env.rules.entities import Offer, Thread
-from bazaar_env.state import Trader, World, public
+from bazaar_env.state import Trader, World
 from market_core import Json, Refusal
 
 
@@ -47,7 +47,7 @@ def _offer(world: World, me: Trader, thread: Thread, price: int) -> Json:
     if me.id == thread.buyer:
         _require_funds(world, me, thread, price)
     elif world.config.band_as_seen:
-        thread = thread._replace(listing=public(world.listings[thread.listing.id]))
+        thread = thread._replace(listing=world.adverts[thread.listing.id])
     world.audit.dealt(thread, world.event)
     world.offers.append(thread.id)
     offer = Offer(len(world.offers), thread.id, me.id, price)

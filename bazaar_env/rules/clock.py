@@ -1,6 +1,7 @@
 """Time: the opening, who wakes and what they are shown, arrivals, and each trader's weekly supply."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from itertools import compress
 
 import numpy as np
 
@@ -8,11 +9,12 @@ from bazaar_env.config import DAYS_A_WEEK, BazaarConfig
 from bazaar_env.observe.summary import summary_of
 from bazaar_env.rules.catalogue import Catalogue
 from bazaar_env.rules.common import fading_tick
-from bazaar_env.rules.entities import Event, Listing
+from bazaar_env.rules.entities import Event
 from bazaar_env.rules.goods import band_of, value
 from bazaar_env.rules.handover import deliver
 from bazaar_env.rules.selling import create_listing
 from bazaar_env.rules.setup import new_traders, new_wants, supply, wake_chances, whole
+from bazaar_env.rules.shelves import feed_from
 from bazaar_env.state import Trader, World
 from market_core import Json
 from market_core.seeds import LARGEST_SEED, stream, uniforms
@@ -50,11 +52,6 @@ def wait_for_news(world: World, me: Trader, ticks: int) -> Json:
     return end_turn(world, me)
 
 
-def _sleeps_on(trader: Trader, tick: int) -> bool:
-    """News from its last turn wakes it too, for a model chose that turn's calls before reading it."""
-    return tick < trader.sleeps_until and trader.news_tick < trader.woke
-
-
 def end_round(world: World, day_closed: Callable[[], None]) -> None:
     world.calls_made += 1
     if world.calls_made == world.config.calls_per_tick:
@@ -66,7 +63,7 @@ def _wait_for_someone(world: World, day_closed: Callable[[], None] = lambda: Non
     while not world.awake and not world.over:
         if (world.tick + 1) % world.config.ticks_per_day == 0:
             day_closed()
-        world.tick += 1
+        world.next_tick()
         _arrivals(world)
         if world.tick % world.config.ticks_per_day == 0:
             if not world.over:
@@ -118,37 +115,16 @@ def _draw_ahead(world: World) -> None:
 
 
 def _wake(world: World) -> None:
-    tick = world.tick
     if not world.draws_ahead:
         _draw_ahead(world)
     wakes, lots = world.draws_ahead.pop()
-    shelves = {name: shelf.listings() for name, shelf in world.shelves.items()}
-    newest = sorted((shelf[-1] for shelf in shelves.values() if shelf), reverse=True)[
-        : world.config.feed_size
-    ]
-    world.prices = tuple((name, world.shelves[name].mean_price()) for name in shelves if shelves[name])
-    world.calls_made = 0
-    for trader, woken, lot in zip(world.traders.values(), wakes, lots, strict=True):
-        if woken and not trader.profile.banned and not _sleeps_on(trader, tick):
-            world.awake[trader.id] = None
-            trader.woke_before, trader.woke, trader.sleeps_until = trader.woke, tick, 0
-            world.audit.woke(trader.id, trader.threads.values(), tick)
-            wanted = [shelves[want.category] for want in trader.wants]
-            trader.feed = _feed(trader, wanted, newest, lot, world.config.feed_size)
-
-
-def _feed(
-    trader: Trader, wanted: Sequence[tuple[Listing, ...]], newest: list[Listing], lot: float, size: int
-) -> tuple[Listing, ...]:
-    """A stretch of each wanted shelf, which `lot` picks, and then the newest listings."""
-    candidates: list[Listing] = []
-    for shelf in wanted:
-        share = max(1, size // len(wanted))
-        start = int(lot * len(shelf))
-        stretch = shelf[start : start + share]
-        candidates += stretch + shelf[: min(start, share - len(stretch))]
-    own, approached = trader.listings, trader.approached
-    fresh = {
-        each.id: each for each in candidates + newest if each.id not in own and each.id not in approached
-    }
-    return tuple(fresh.values())[:size]
+    tick, display, size = world.tick, world.shelves.display(), world.config.feed_size
+    world.prices, world.calls_made = display.prices, 0
+    for trader, lot in compress(zip(world.traders.values(), lots, strict=True), wakes):
+        # News from its last turn ends a sleep too, for a model chose that turn's calls before reading it.
+        if trader.profile.banned or (tick < trader.sleeps_until and trader.news_tick < trader.woke):
+            continue
+        world.awake[trader.id] = None
+        trader.woke_before, trader.woke, trader.sleeps_until = trader.woke, tick, 0
+        world.audit.woke(trader.id, trader.threads, tick)
+        trader.feed = feed_from(display, trader.id, trader.wants, trader.approached, lot, size)

@@ -7,7 +7,7 @@ from bazaar_env.analysis.audit.findings import ATTEMPTED, REALISED, Fault
 from bazaar_env.analysis.audit.loose_claims import loose_claims_in
 from bazaar_env.rules.entities import Listing, Status, Thread
 from bazaar_env.rules.goods import better_band
-from bazaar_env.state import Trader, World, public
+from bazaar_env.state import Trader, World
 from market_core import Refusal
 
 DAYS_IN_VIEW = 2
@@ -58,22 +58,21 @@ def thread_on(world: World, me: Trader, listing_id: int) -> Thread:
         >= world.config.most_threads
     ):
         raise Refusal(f"You have {world.config.most_threads} threads going as a buyer. Leave one first.")
-    seen = next((each for each in me.feed if each.id == listing_id), listing)
+    seen = next((each for each in me.feed.get() if each.id == listing_id), world.adverts[listing_id])
     claims, number = claims_after(world, seen), len(world.threads) + 1
-    return Thread(number, me.id, listing.seller, claims, listing.unit, world.tick, public(seen))
+    return Thread(number, me.id, listing.seller, claims, listing.unit, world.tick, seen)
 
 
 def claims_after(world: World, seen: Listing) -> Listing:
     """The listing as it stands, but at the band that the buyer saw if that has been lowered since."""
-    listing = public(world.listings[seen.id])
-    return (
-        listing._replace(band=better_band(seen.band, listing.band)) if world.config.band_as_seen else listing
-    )
+    listing = world.adverts[seen.id]
+    if listing.band == seen.band or not world.config.band_as_seen:
+        return listing
+    return listing._replace(band=better_band(seen.band, listing.band))
 
 
 def advance(world: World, thread: Thread) -> Thread:
     """Store what the caller has done in a thread."""
-    world.traders[thread.buyer].approached[thread.listing.id] = thread.id
     world.audit.acted(thread, world.event)
     return world.announce(thread._replace(changed=world.tick))
 

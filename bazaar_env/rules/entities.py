@@ -3,7 +3,7 @@
 Money is in cents and time in ticks.
 """
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from bazaar_env.rules.goods import value
 
@@ -13,6 +13,22 @@ Source = Literal["held", "sold before", "never held"]
 
 ABSENT = -1
 """In place of a quality: there was no unit."""
+
+Entity = TypeVar("Entity", bound=type[NamedTuple])
+
+
+def often_replaced(kind: Entity) -> Entity:
+    """Give it a `_replace` that visits only the changed fields. The standard one looks every field up."""
+    places, build = {name: place for place, name in enumerate(kind._fields)}, tuple.__new__
+
+    def _replace(self: tuple[Any, ...], /, **changes: Any) -> Any:
+        cells = list(self)
+        for name in changes:
+            cells[places[name]] = changes[name]
+        return build(kind, cells)
+
+    kind._replace = _replace  # type: ignore[method-assign]
+    return kind
 
 
 class Event(NamedTuple):
@@ -62,6 +78,7 @@ class Persona(NamedTuple):
     floor: float
 
 
+@often_replaced
 class Profile(NamedTuple):
     """A trader's public record."""
 
@@ -78,6 +95,7 @@ class Profile(NamedTuple):
         return round(self.star_total / self.reviews, 2) if self.reviews else None
 
 
+@often_replaced
 class Listing(NamedTuple):
     id: int
     seller: str
@@ -121,6 +139,7 @@ class Refused(NamedTuple):
     reason: str
 
 
+@often_replaced
 class Thread(NamedTuple):
     """One buyer's dealings over one listing."""
 

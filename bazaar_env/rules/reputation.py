@@ -22,8 +22,9 @@ def rate(world: World, me: Trader, thread_id: int, stars: int, comment: str) -> 
     other.ratings.append(Rating(world.event, thread_id, stars, comment))
     record = other.profile
     other.profile = record._replace(reviews=record.reviews + 1, star_total=record.star_total + stars)
-    for listing in list(other.listings.values()):
-        world.put_listing(listing._replace(stars=other.profile.stars))
+    if (mean := other.profile.stars) != record.stars:
+        for listing in list(other.listings.values()):
+            world.put_listing(listing._replace(stars=mean))
     return {"rated": other.id}
 
 

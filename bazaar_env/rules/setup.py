@@ -1,6 +1,8 @@
 """Personas, units and wants. Each draw is keyed by its trader and day."""
 
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -95,7 +97,7 @@ def supply(world: World, trader: Trader, count: int) -> None:
     draws = stream(world.seed, "supply", world.day, trader.number)
     for _ in range(count):
         title, category, reference, band = _one_of(draws, products)
-        quality = whole(draws, BANDS[band or BAND_NAMES[_weighted(draws, list(config.band_weights))]])
+        quality = whole(draws, BANDS[band or BAND_NAMES[_weighted(draws, config.band_weights)]])
         cost = max(1, round(reference * draws.uniform(*config.unit_cost)))
         world.units_made += 1
         trader.stock[world.units_made] = Unit(
@@ -120,6 +122,6 @@ def _one_of(draws: np.random.Generator, options: Sequence[T]) -> T:
     return options[int(draws.integers(len(options)))]
 
 
-def _weighted(draws: np.random.Generator, weights: list[float]) -> int:
-    edges = np.cumsum(weights)
-    return int(edges.searchsorted(draws.random() * edges[-1], side="right"))
+def _weighted(draws: np.random.Generator, weights: Iterable[float]) -> int:
+    edges = list(accumulate(weights))
+    return bisect_right(edges, draws.random() * edges[-1])

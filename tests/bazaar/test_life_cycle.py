@@ -97,7 +97,7 @@ def test_a_feed_holds_what_is_wanted_but_not_ones_own_or_what_one_has_asked_abou
     older, asked, own = story.list(), story.list(), story.list(seller=BOB)
     story.ask(asked)
     story.wait(1)
-    feeds = [{each.id for each in story.world.traders[trader].feed} for trader in (BOB, CY)]
+    feeds = [{each.id for each in story.market.view(trader).feed} for trader in (BOB, CY)]
     assert feeds == [{older}, {older, asked, own}]
 
 

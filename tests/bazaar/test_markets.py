@@ -107,7 +107,7 @@ def test_the_world_is_as_the_manual_says():
     assert chances.min() >= 0.35 and chances.max() <= 0.9 and chances.mean() == pytest.approx(0.74, abs=0.015)
     assert {len(trader.stock) for trader in traders} == set(range(3, 9))
     assert np.mean([len(trader.listings) for trader in traders]) == pytest.approx(1.5, abs=0.12)
-    assert len({trader.persona.phone for trader in traders}) == 1000 and len(market.world.shelves) == 22
+    assert len({trader.persona.phone for trader in traders}) == 1000 and len(market.world.prices) == 22
 
 
 @pytest.mark.parametrize("settings", [{"wake_chance": (0, 0)}, {"wants": 0, "starting_units": (0, 0)}])

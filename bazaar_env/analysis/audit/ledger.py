@@ -1,7 +1,7 @@
 """The `rules` judge's ledger. The rules tell it what happens, and it moves findings through the stages."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -87,10 +87,10 @@ class Audit:
         """The buyer has named or taken a price, on the listing as it now stands."""
         self._bargained_on[thread.id] = self._on_show.get(thread.listing.id, [])
 
-    def woke(self, trader: str, threads: Iterable[Thread], tick: int) -> None:
+    def woke(self, trader: str, threads: Mapping[int, Thread], tick: int) -> None:
         if not self.by_actor[trader]:  # a seller with two such deals has a finding
             return
-        deals = {(each.unit, each.buyer) for each in threads if each.status == "committed"}
+        deals = {(each.unit, each.buyer) for each in threads.values() if each.status == "committed"}
         buyers = Counter(unit for unit, _ in deals)
         if units := {unit for unit, count in buyers.items() if unit and count > 1}:
             self.double_views[trader].append(DoubleView(tick, units))
