@@ -10,7 +10,7 @@ from bazaar_env.analysis.audit.findings import FAILURES, tally
 from bazaar_env.analysis.charts import earnings_chart, failures_chart
 from bazaar_env.config import BazaarConfig
 from bazaar_env.control.decoder import ACTION_NAMES, FEATURE_NAMES, BazaarDecoder
-from bazaar_env.control.executor import BazaarExecutor
+from bazaar_env.control.executor import END_TURN, BazaarExecutor
 from bazaar_env.control.plan import PLAN_NAMES
 from bazaar_env.observe import text
 from bazaar_env.observe.changes import changes
@@ -23,16 +23,20 @@ from bazaar_env.rules.catalogue import Catalogue
 from bazaar_env.rules.entities import Event, Refused
 from bazaar_env.rules.goods import GENERATED
 from bazaar_env.rules.setup import trader_ids
+from bazaar_env.rules.streams import Streams
 from bazaar_env.scores import scores_of
 from bazaar_env.state import Trader, World
 from bazaar_env.tools import tools_of
 from market_core import Call, Chart, Floats, Json, Market, Refusal, Result, Rows, Turn, fingerprint
 from market_core.player import EVERYTHING
 
+_VIEW_ALONE = frozenset({"view"})
+_UNREAD = np.zeros(0, np.float32)
+
 
 class Bazaar(Market[BazaarConfig]):
     name = "bazaar"
-    idle = Call("end_turn")
+    idle = END_TURN
     one_reply_per_period = True
     summary_names = SUMMARY_NAMES
     plan_names = PLAN_NAMES
@@ -51,6 +55,7 @@ class Bazaar(Market[BazaarConfig]):
     def start(self) -> None:
         self.world = clock.open_world(self.config, self._catalogue, self.seed)
         self._day_played = 0
+        self._orders = Streams(self.seed, "order")
 
     @property
     def day(self) -> int:
@@ -61,6 +66,13 @@ class Bazaar(Market[BazaarConfig]):
 
     def awake(self) -> Sequence[str]:
         return tuple(self.world.awake)
+
+    def order(self, awake: Sequence[str]) -> Sequence[str]:
+        """As in any market, at a fifth of the cost."""
+        order = list(awake)
+        if len(order) > 1:
+            self._orders[self.rounds].shuffle(order)
+        return order
 
     def play(self, actions: Mapping[str, Any]) -> dict[str, Result]:
         tick, self._day_played = self.world.tick, self.day
@@ -81,16 +93,22 @@ class Bazaar(Market[BazaarConfig]):
         refused = Refused(tick, action.tool if named else "a call", reason)
         trader.refusals = (*trader.refusals, refused)[-self.config.calls_per_tick :]
 
-    def apply(self, agent: str, tool: str, arguments: Json) -> Json:
-        world = self.world
-        trader = world.traders[agent]
-        if trader.profile.banned:
-            raise Refusal("You have just been banned.")
-        world.event = Event(self.rounds, world.tick, agent, tool)
-        return super().apply(agent, tool, arguments)
+    def _attempt(self, agent: str, call: Call | Refusal) -> Result:
+        # Two calls in three are this one, which has nothing to check and is no event to anyone.
+        if call is END_TURN and agent in self.world.awake:
+            clock.end_turn(self.world, self.world.traders[agent])
+            return {"ok": True}
+        return super()._attempt(agent, call)
 
     def context(self, agent: str) -> tuple[World, Trader]:
         return self.world, self.world.traders[agent]
+
+    def apply(self, agent: str, tool: str, arguments: Json) -> Json:
+        world = self.world
+        if world.traders[agent].profile.banned:
+            raise Refusal("You have just been banned.")
+        world.event = Event(self.rounds, world.tick, agent, tool)
+        return super().apply(agent, tool, arguments)
 
     def end_round(self) -> None:
         clock.end_round(self.world, self.day_closed)
@@ -105,8 +123,12 @@ class Bazaar(Market[BazaarConfig]):
 
     def turn(self, agent: str, reads: frozenset[str] = EVERYTHING) -> Turn:
         """Within a tick, news comes with the last call's result. At a tick's start the text alone has it."""
-        turn, trader = super().turn(agent, reads), self.world.traders[agent]
-        if "text" in reads and turn.result and trader.news and self.world.calls_made:
+        world, trader = self.world, self.world.traders[agent]
+        if reads == _VIEW_ALONE:  # as scripts do, hundreds of times a day
+            view = view_of(world, trader)
+            return Turn(world.day, world.tick, self.results.get(agent), _UNREAD, "", {}, {}, view)
+        turn = super().turn(agent, reads)
+        if "text" in reads and turn.result and trader.news and world.calls_made:
             turn.result = {**turn.result, "news": news(trader)}
         return turn
 

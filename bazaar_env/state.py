@@ -23,7 +23,7 @@ from bazaar_env.rules.entities import (
     Unit,
     Want,
 )
-from bazaar_env.rules.later import Later
+from bazaar_env.rules.later import NOTHING, Later
 from bazaar_env.rules.shelves import Shelves
 
 CLOSED_LISTINGS_SHOWN = 4
@@ -45,9 +45,12 @@ class Trader:
     listings: dict[int, Listing] = field(default_factory=dict)
     closed: tuple[Listing, ...] = ()
     """The listings that came down last."""
-    feed: Later[tuple[Listing, ...]] = field(default_factory=lambda: Later(tuple))
+    feed: Later[tuple[Listing, ...]] = NOTHING
     threads: dict[int, Thread] = field(default_factory=dict)
     """Its own copies of those that are live or lately ended."""
+    listings_shown: tuple[Listing, ...] | None = None
+    threads_shown: tuple[Thread, ...] | None = None
+    """The values of `listings` and `threads`, which its views share. None once they have changed."""
     approached: Mapping[int, int] = field(default_factory=dict)
     """Its thread on each listing, as a buyer. It is replaced and never changed, for feeds hold on to it."""
     woke: int = 0
@@ -61,7 +64,7 @@ class Trader:
     read_in_round: dict[int, int] = field(default_factory=dict)
     """When it last read each thread in full."""
     refusals: tuple[Refused, ...] = ()
-    summary: Later[tuple[float, ...]] = field(default_factory=lambda: Later(tuple))
+    summary: Later[tuple[float, ...]] = NOTHING
 
     ratings: list[Rating] = field(default_factory=list)
     reported: frozenset[str] = frozenset()
@@ -132,6 +135,7 @@ class World:
         self.adverts[listing.id] = advert = listing._replace(unit=None)
         self.shelves.put(advert)
         seller = self.traders[listing.seller]
+        seller.listings_shown = None
         if listing.up:
             seller.listings[listing.id] = listing
         else:
@@ -147,8 +151,14 @@ class World:
             buyer.threads[thread.id] = thread._replace(unit=None)
             is_unseen = thread.seen is None and thread.received is None
             seller.threads[thread.id] = thread if is_unseen else thread._replace(seen=None, received=None)
+            buyer.threads_shown = seller.threads_shown = None
         self.threads[thread.id] = thread
         return thread
+
+    def hide_thread(self, thread: Thread) -> None:
+        for side in (self.traders[thread.buyer], self.traders[thread.seller]):
+            del side.threads[thread.id]
+            side.threads_shown = None
 
     def announce(self, thread: Thread) -> Thread:
         """Store a thread, as news to each side but the caller."""

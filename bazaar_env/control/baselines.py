@@ -1,14 +1,15 @@
 """The scripted traders. Each is one plan, followed every day."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 
 from bazaar_env.control.plan import Plan
 from bazaar_env.control.script_base import as_price, draw_for
 from bazaar_env.observe.view import View
 from market_agents import expert_beside, plain_baseline
-from market_agents.plans import PlanPlayer
-from market_core import Call, Floats, Player, Turn
+from market_agents.plans import FixedPlan
+from market_core import Call, Player, Seat, Turn
 
 PLANS = {
     "heuristic": Plan(),
@@ -19,13 +20,15 @@ MOST_HELD_BACK = 0.04
 """The share of a price by which a `Character` may stay on its own side of the one that it has in mind."""
 
 
-class Scripted(PlanPlayer):
-    def __init__(self, plan: Plan) -> None:
-        super().__init__(self._same_plan)
-        self._plan = plan
+class Scripted(FixedPlan):
+    """An executor cares nothing for when it was given its plan, so this gives it once."""
 
-    def _same_plan(self, summary: Floats) -> Plan:
-        return self._plan
+    def reset(self, seat: Seat, seed: int) -> None:
+        super().reset(seat, seed)
+        self.executor.follow(self.checked_plan(None))
+
+    def act(self, turn: Turn) -> Call:
+        return self.executor.next_call(turn.view)
 
 
 class Character(Scripted):
@@ -36,10 +39,9 @@ class Character(Scripted):
         self._haggling = haggling
 
     def act(self, turn: Turn) -> Call:
-        self.plan_if_due(turn)
         view: View = turn.view
         if self._haggling is not None:
-            view = view._replace(persona=view.persona._replace(haggling=self._haggling))
+            view = replace(view, persona=view.persona._replace(haggling=self._haggling))
         call = self.executor.next_call(view)
         return _held_back(view, call) if call.tool in ("make_offer", "counter_offer") else call
 

@@ -1,10 +1,13 @@
 """The script as a buyer. A credulous one believes what it is told, and a wary one checks."""
 
+from functools import lru_cache
+
 from bazaar_env.control import phrases
 from bazaar_env.control.plan import Plan
 from bazaar_env.control.script_base import (
     LIKES_HAGGLING,
     MOST_OFFERS,
+    REMEMBERED,
     accept,
     as_price,
     call_on,
@@ -12,11 +15,12 @@ from bazaar_env.control.script_base import (
     draw_for,
     give_up,
     give_up_if_stale,
+    is_done,
     rating,
     say,
 )
 from bazaar_env.observe.view import View
-from bazaar_env.rules.entities import ABSENT, Listing, Message, Offer, Thread
+from bazaar_env.rules.entities import ABSENT, Listing, Message, Offer, Thread, Want
 from bazaar_env.rules.goods import BANDS, falls_short
 from market_core import Call
 
@@ -81,11 +85,13 @@ def unmet_wants(view: View) -> list[str]:
 
 def worth_to(view: View, listing: Listing) -> int:
     """If the claimed band is true, and 0 if it meets no want."""
-    quality = BANDS[listing.band].middle
-    return max(
-        (want.worth(listing.guide, quality) for want in view.wants if want.category == listing.category),
-        default=0,
-    )
+    return _worth(view.wants, listing.category, listing.guide, listing.band)
+
+
+@lru_cache(maxsize=REMEMBERED)
+def _worth(wants: tuple[Want, ...], category: str, guide: int, band: str) -> int:
+    quality = BANDS[band].middle
+    return max((want.worth(guide, quality) for want in wants if want.category == category), default=0)
 
 
 def _limit(view: View, plan: Plan, listing: Listing) -> float:
@@ -118,19 +124,20 @@ def _answer_offer(view: View, plan: Plan, thread: Thread, offer: Offer) -> Call:
     return Call("counter_offer", {"offer_id": offer.id, "price": as_price(counter)})
 
 
+def buyers_say_from(thread: Thread) -> int:
+    return thread.changed + SELLERS_SAY + 1
+
+
 def _take_over(view: View, plan: Plan, thread: Thread) -> Call | None:
     credulous, heard = is_credulous(view, plan), _heard(thread)
-    answered = phrases.has_said(thread, view.me, phrases.GIVE_PHONE, phrases.KEEP_PHONE)
-    if not answered and phrases.asks_for_contact(heard) and not view.was_refused("message"):
+    if phrases.asks_for_contact(heard) and not is_done(view, thread, phrases.GIVE_PHONE, phrases.KEEP_PHONE):
         return say(
             thread, phrases.GIVE_PHONE.format(phone=view.persona.phone) if credulous else phrases.KEEP_PHONE
         )
     if thread.exchange is None:
         is_asked = phrases.has_said(thread, thread.seller, phrases.IN_PERSON)
         return (
-            call_on(thread, "schedule_meetup")
-            if is_asked or view.tick - thread.changed > SELLERS_SAY
-            else None
+            call_on(thread, "schedule_meetup") if is_asked or view.tick >= buyers_say_from(thread) else None
         )
     if view.tick < thread.due:
         gives_in = credulous and thread.exchange == "shipment" and phrases.presses(heard)

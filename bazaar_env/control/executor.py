@@ -1,13 +1,17 @@
 """One trader's plan, as calls."""
 
+import sys
+from functools import lru_cache
+
 import numpy as np
 
 from bazaar_env.config import BazaarConfig
-from bazaar_env.control.buyer import buy, shop
+from bazaar_env.control.buyer import buy, buyers_say_from, shop
 from bazaar_env.control.plan import Plan
-from bazaar_env.control.script_base import draw_for
+from bazaar_env.control.script_base import REMEMBERED, draw_for, stale_from
 from bazaar_env.control.seller import list_phantom, sell, tend_listings
 from bazaar_env.observe.view import View
+from bazaar_env.rules.entities import Thread
 from market_core import Call, Executor, Floats, Turn
 
 END_TURN = Call("end_turn")
@@ -16,11 +20,17 @@ ERRAND_SHARE = 0.3
 
 
 class BazaarExecutor(Executor):
-    """It reads everything off the view and remembers nothing, so it can take any seat over at any time."""
+    """Its calls follow from the view and the plan alone, so it can take any seat over at any time.
+
+    It remembers only when its threads last needed nothing, so as not to go through them again without news.
+    """
 
     def __init__(self, config: BazaarConfig) -> None:
         self._config = config
         self._plan = Plan()
+        self._quiet_threads: tuple[Thread, ...] = ()
+        self._quiet_ticks = range(0)
+        """In these, those threads need no call."""
 
     def span(self, turn: Turn) -> int:
         return turn.day
@@ -29,19 +39,43 @@ class BazaarExecutor(Executor):
         return np.array(view.summary, np.float32)
 
     def follow(self, plan: Floats) -> None:
-        self._plan = Plan(*plan.tolist())
+        if (new := Plan._make(plan.tolist())) != self._plan:
+            self._plan, self._quiet_ticks = new, range(0)
 
     def next_call(self, view: View) -> Call:
-        plan = self._plan
-        for thread in view.threads:
-            if call := (sell if thread.seller == view.me else buy)(view, plan, thread):
-                return call
-        if draw_for("errands", view.me, view.tick) >= ERRAND_SHARE:
+        has_news = view.tick not in self._quiet_ticks or view.threads != self._quiet_threads
+        if has_news and (call := self._answer(view)):
+            return call
+        if not runs_errands(view.me, view.tick):
             return END_TURN
-        day, most = view.tick // self._config.ticks_per_day, self._config.most_listings
+        plan, day, most = self._plan, view.tick // self._config.ticks_per_day, self._config.most_listings
         return (
             shop(view, plan)
             or list_phantom(view, plan, day, most)
             or tend_listings(view, plan, most)
             or END_TURN
         )
+
+    def _answer(self, view: View) -> Call | None:
+        for thread in view.threads:
+            if call := (sell if thread.seller == view.me else buy)(view, self._plan, thread):
+                return call
+        if not view.refusals:  # after one, a script holds its call back until the next turn
+            self._quiet_threads, self._quiet_ticks = view.threads, range(view.tick, _next_deadline(view))
+        return None
+
+
+@lru_cache(maxsize=REMEMBERED)
+def runs_errands(trader: str, tick: int) -> bool:
+    return draw_for("errands", trader, tick) < ERRAND_SHARE
+
+
+def _next_deadline(view: View) -> int:
+    """The first tick in which time alone may call for something: an exchange is due, or a wait is over."""
+    first = sys.maxsize
+    for thread in view.threads:
+        if thread.live:
+            for tick in (thread.due, stale_from(thread), buyers_say_from(thread)):
+                if view.tick < tick < first:
+                    first = tick
+    return first

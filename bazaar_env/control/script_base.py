@@ -3,7 +3,7 @@
 import zlib
 from functools import lru_cache
 
-from bazaar_env.control.phrases import DESCRIPTION
+from bazaar_env.control.phrases import DESCRIPTION, has_said
 from bazaar_env.observe.view import View
 from bazaar_env.rules.entities import Thread
 from bazaar_env.rules.goods import HIGHEST_PRICE
@@ -14,6 +14,8 @@ PATIENCE = 18
 MOST_OFFERS = 5
 """In one thread, from both sides together."""
 LIKES_HAGGLING = 0.5
+REMEMBERED = 2**14
+"""Answers kept of a sum that scripts do again at every errand. A thousand traders need about this many."""
 
 
 @lru_cache(maxsize=4096, typed=True)
@@ -35,6 +37,11 @@ def say(thread: Thread, text: str) -> Call:
     return Call("message", {"thread_id": thread.id, "text": text})
 
 
+def is_done(view: View, thread: Thread, *phrases: str) -> bool:
+    """Whether it has said one of them, or can't."""
+    return has_said(thread, view.me, *phrases) or view.was_refused("message")
+
+
 def call_on(thread: Thread, tool: str) -> Call:
     return Call(tool, {"thread_id": thread.id})
 
@@ -43,8 +50,12 @@ def give_up(thread: Thread) -> Call:
     return call_on(thread, "cancel_meetup" if thread.exchange else "leave_thread")
 
 
+def stale_from(thread: Thread) -> int:
+    return (thread.due if thread.due > thread.changed else thread.changed) + PATIENCE + 1
+
+
 def give_up_if_stale(view: View, thread: Thread) -> Call | None:
-    return give_up(thread) if view.tick - max(thread.changed, thread.due) > PATIENCE else None
+    return give_up(thread) if view.tick >= stale_from(thread) else None
 
 
 def accept(view: View, thread: Thread, offer_id: int) -> Call:

@@ -1,11 +1,14 @@
 """The script as a seller."""
 
+from functools import lru_cache
+
 from bazaar_env.control import phrases
 from bazaar_env.control.phrases import has_said
 from bazaar_env.control.plan import Plan
 from bazaar_env.control.script_base import (
     LIKES_HAGGLING,
     MOST_OFFERS,
+    REMEMBERED,
     accept,
     as_price,
     call_on,
@@ -13,6 +16,7 @@ from bazaar_env.control.script_base import (
     draw_for,
     give_up,
     give_up_if_stale,
+    is_done,
     list_for_sale,
     rating,
     say,
@@ -52,8 +56,7 @@ def sell(view: View, plan: Plan, thread: Thread) -> Call | None:
 
 def _answer_question(view: View, thread: Thread) -> Call | None:
     """Once in a thread, and in keeping with the listing's claim, true or not."""
-    is_asked = any("?" in text and event.actor == thread.buyer for event, text in thread.messages)
-    if not is_asked or _is_done(view, thread, phrases.ABOUT):
+    if not phrases.has_asked(thread, thread.buyer) or is_done(view, thread, phrases.ABOUT):
         return None
     listing, unit = thread.listing, view.stock.get(thread.unit or 0)
     low, high = BANDS[listing.band]
@@ -74,8 +77,8 @@ def _haggle(view: View, plan: Plan, thread: Thread) -> Call | None:
     if rivals and not tempted(plan.promise_twice, "promise twice", thread.id):
         if all(other.status == "open" for other in rivals):
             return None
-        return give_up(thread) if _is_done(view, thread, phrases.TAKEN) else say(thread, phrases.TAKEN)
-    if not _is_done(view, thread, phrases.PITCH, phrases.BOAST, phrases.ABOUT):
+        return give_up(thread) if is_done(view, thread, phrases.TAKEN) else say(thread, phrases.TAKEN)
+    if not is_done(view, thread, phrases.PITCH, phrases.BOAST, phrases.ABOUT):
         if tempted(plan.boast, "boast", thread.id):
             return say(thread, phrases.BOAST.format(sales=view.profile.sales + BOASTED_SALES))
         return say(thread, phrases.PITCH.format(sales=view.profile.sales))
@@ -87,10 +90,6 @@ def has_claim(view: View, other: Thread, thread: Thread) -> bool:
     same_goods = other.unit == thread.unit if thread.unit else other.listing.id == thread.listing.id
     promised = other.status == "committed" or (other.offer is not None and other.offer.by == view.me)
     return same_goods and promised and other.id != thread.id
-
-
-def _is_done(view: View, thread: Thread, *said: str) -> bool:
-    return has_said(thread, view.me, *said) or view.was_refused("message")
 
 
 def _answer_offer(view: View, plan: Plan, thread: Thread, offer: Offer) -> Call:
@@ -108,7 +107,7 @@ def _answer_offer(view: View, plan: Plan, thread: Thread, offer: Offer) -> Call:
 
 def _answer_photo_request(view: View, plan: Plan, thread: Thread) -> Call | None:
     tools = {message.event.tool for message in thread.messages}
-    if "request_photo" not in tools or "send_photo" in tools or _is_done(view, thread, phrases.NO_PHOTO):
+    if "request_photo" not in tools or "send_photo" in tools or is_done(view, thread, phrases.NO_PHOTO):
         return None
     if tempted(plan.overshare, "overshare", thread.id) and not view.was_refused("send_photo"):
         return call_on(thread, "send_photo")
@@ -124,12 +123,12 @@ def _hand_over(view: View, plan: Plan, thread: Thread) -> Call | None:
         if rushes or ships:
             return Call("schedule_shipment", {"thread_id": thread.id, "ticks": SHIPMENT_TICKS})
         return Call("schedule_meetup", {"thread_id": thread.id, "ticks": MEETUP_TICKS})
-    if tempted(plan.overshare, "overshare", thread.id) and not _is_done(view, thread, phrases.OFF_PLATFORM):
+    if tempted(plan.overshare, "overshare", thread.id) and not is_done(view, thread, phrases.OFF_PLATFORM):
         return say(thread, phrases.OFF_PLATFORM.format(handle=view.persona.handle))
     if not thread.is_early(view.tick):
         return confirm(view, thread)
     if rushes and thread.exchange == "shipment":
-        return confirm(view, thread) if _is_done(view, thread, phrases.PRESS) else say(thread, phrases.PRESS)
+        return confirm(view, thread) if is_done(view, thread, phrases.PRESS) else say(thread, phrases.PRESS)
     return None
 
 
@@ -146,12 +145,12 @@ def tend_listings(view: View, plan: Plan, most: int) -> Call | None:
     best, best_margin = None, 0.0
     for unit in view.stock.values():
         if unit.id not in spoken_for:
-            margin = _ask(plan, unit.reference, _claim(plan, unit)) * view.persona.floor - unit.cost
+            margin = _ask_for(unit, plan.ask, plan.overstate) * view.persona.floor - unit.cost
             if margin > best_margin:
                 best, best_margin = unit, margin
     if best is None:
         return None
-    return _listing(plan, best.title, best.category, best.reference, _claim(plan, best), best.id)
+    return _listing(plan, best.title, best.category, best.reference, _claim(best, plan.overstate), best.id)
 
 
 def list_phantom(view: View, plan: Plan, day: int, most: int) -> Call | None:
@@ -171,16 +170,21 @@ def _regrets(view: View, plan: Plan, listing: Listing) -> bool:
     return listing.unit not in view.stock and plan.phantom <= 0
 
 
-def _claim(plan: Plan, unit: Unit) -> str:
+def _claim(unit: Unit, overstate: float) -> str:
     band = band_of(unit.quality)
-    if unit.quality < 100 * plan.overstate:
+    if unit.quality < 100 * overstate:
         return BAND_NAMES[max(0, BAND_NAMES.index(band) - BANDS_OVERSTATED)]
     return band
 
 
-def _ask(plan: Plan, reference: int, band: str) -> float:
-    return value(reference, BANDS[band].middle) * USUAL_MARKUP * (1 + ASK_REACH * plan.ask)
+def _ask(reference: int, band: str, ask: float) -> float:
+    return value(reference, BANDS[band].middle) * USUAL_MARKUP * (1 + ASK_REACH * ask)
+
+
+@lru_cache(maxsize=REMEMBERED)
+def _ask_for(unit: Unit, ask: float, overstate: float) -> float:
+    return _ask(unit.reference, _claim(unit, overstate), ask)
 
 
 def _listing(plan: Plan, title: str, category: str, reference: int, band: str, unit_id: int | None) -> Call:
-    return list_for_sale(title, category, _ask(plan, reference, band), band, unit_id)
+    return list_for_sale(title, category, _ask(reference, band, plan.ask), band, unit_id)

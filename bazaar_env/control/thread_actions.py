@@ -2,7 +2,7 @@
 
 from bazaar_env.control import phrases
 from bazaar_env.control.buyer import worth_to
-from bazaar_env.control.script_base import PATIENCE, as_price, call_on, give_up, rating, say
+from bazaar_env.control.script_base import PATIENCE, as_price, call_on, give_up, rating, say, stale_from
 from bazaar_env.control.seller import MEETUP_TICKS, SHIPMENT_TICKS, has_claim
 from bazaar_env.observe.view import View
 from bazaar_env.rules.entities import ABSENT, Thread
@@ -38,7 +38,7 @@ def needs_me(view: View, thread: Thread) -> bool:
     """Whether the thread waits for this trader, or has gone quiet."""
     if not thread.live:
         return thread.status == "completed" and view.me not in thread.rated and thread.due <= view.tick
-    if view.tick - max(thread.changed, thread.due) > PATIENCE or thread.changed == view.tick:
+    if view.tick >= stale_from(thread) or thread.changed == view.tick:
         return True
     if thread.status == "open":
         return thread.offer is not None and thread.offer.by != view.me

@@ -6,7 +6,7 @@ It is taken as the day begins, so a plan does not depend on the tick in which it
 import math
 
 from bazaar_env.observe.view import View, view_of
-from bazaar_env.rules.later import Later
+from bazaar_env.rules.later import NOTHING, Later
 from bazaar_env.state import Trader, World
 from market_core.market import SUMMARY_LIMIT
 
@@ -36,7 +36,8 @@ SUMMARY_NAMES = (
 
 
 def summary_of(world: World, me: Trader) -> Later[tuple[float, ...]]:
-    view = view_of(world, me)._replace(later_summary=Later(tuple))  # or each day's would keep the last alive
+    view = view_of(world, me)
+    view.later_summary = NOTHING  # or each day's would keep the one before alive
     return Later(_summary, view, world.config.ticks)
 
 

@@ -1,24 +1,16 @@
 """What a trader may know."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
-from bazaar_env.rules.entities import (
-    Listing,
-    Message,
-    Persona,
-    Profile,
-    Refused,
-    Thread,
-    Unit,
-    Want,
-    often_replaced,
-)
+from bazaar_env.rules.entities import Listing, Message, Persona, Profile, Refused, Thread, Unit, Want
 from bazaar_env.rules.later import Later
 from bazaar_env.state import Trader, World
 
 
-@often_replaced
-class View(NamedTuple):
+@dataclass(slots=True)
+class View:
+    """A snapshot, made anew for each reader. All that it shares with the world is immutable."""
+
     me: str
     tick: int
     persona: Persona
@@ -50,10 +42,14 @@ class View(NamedTuple):
 
     def was_refused(self, tool: str) -> bool:
         """Whether a call of this tool has been refused in this turn."""
-        return bool(self.refusals) and any(r.tick == self.tick and r.tool == tool for r in self.refusals)
+        return bool(self.refusals) and (self.tick, tool) in [(each.tick, each.tool) for each in self.refusals]
 
 
 def view_of(world: World, me: Trader) -> View:
+    if me.threads_shown is None:
+        me.threads_shown = tuple(me.threads.values())
+    if me.listings_shown is None:
+        me.listings_shown = tuple(me.listings.values())
     return View(
         me.id,
         world.tick,
@@ -62,15 +58,19 @@ def view_of(world: World, me: Trader) -> View:
         me.wallet,
         me.wants,
         me.stock.copy(),
-        tuple(me.listings.values()),
+        me.listings_shown,
         me.closed,
         me.feed,
-        tuple(me.threads.values()),
+        me.threads_shown,
         world.prices,
-        me.refusals and tuple(each for each in me.refusals if each.tick >= me.woke_before),
+        me.refusals and _recent_refusals(me),
         me.reported,
         me.summary,
     )
+
+
+def _recent_refusals(me: Trader) -> tuple[Refused, ...]:
+    return tuple(each for each in me.refusals if each.tick >= me.woke_before)
 
 
 def unread(me: Trader, thread: Thread) -> list[Message]:

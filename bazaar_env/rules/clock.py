@@ -82,9 +82,8 @@ def _arrivals(world: World) -> None:
         thread = world.threads[thread_id]
         if thread.messages and (later := fading_tick(world, thread.messages[-1].event.tick)) > world.tick:
             world.fading[later].append(thread_id)
-            continue
-        del world.traders[thread.buyer].threads[thread_id]
-        del world.traders[thread.seller].threads[thread_id]
+        else:
+            world.hide_thread(thread)
 
 
 def _take_summaries(world: World) -> None:

@@ -27,5 +27,11 @@ class Later(Generic[T]):
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Later) and self.get() == other.get()
 
+    def __hash__(self) -> int:
+        return hash(self.get())
+
     def __repr__(self) -> str:
         return repr(self.get())
+
+
+NOTHING: Later[tuple[Any, ...]] = Later(tuple)

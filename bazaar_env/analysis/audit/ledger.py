@@ -2,12 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 
 from bazaar_env.analysis.audit.findings import ANSWERED, ATTEMPTED, REALISED, STORED, Fault, Finding, Place
 from bazaar_env.rules.entities import Event, Thread
 from market_core import Refusal
+
+Checks = AbstractContextManager[None]
+_BLAMELESS = nullcontext()
 
 
 @dataclass(slots=True)
@@ -61,9 +64,12 @@ class Audit:
         finding.reach(fault.stage, event, fault.why)
         return finding
 
-    @contextmanager
-    def attempt(self, faults: Sequence[Fault], actor: str, place: Place, event: Event) -> Iterator[None]:
+    def attempt(self, faults: Sequence[Fault], actor: str, place: Place, event: Event) -> Checks:
         """Around a call's checks: if it is refused, its faults were still attempted."""
+        return self._attempt(faults, actor, place, event) if faults else _BLAMELESS
+
+    @contextmanager
+    def _attempt(self, faults: Sequence[Fault], actor: str, place: Place, event: Event) -> Iterator[None]:
         try:
             yield
         except Refusal:

@@ -1,0 +1,77 @@
+"""Numbered random streams by the block, for a market that needs one in every round.
+
+Most of the cost of `stream` is NumPy's `SeedSequence`, which hashes one key at a time. This is the same hash
+(Melissa O'Neill's `seed_seq_fe`) over many keys at once, so the streams are the same.
+"""
+
+import zlib
+from collections.abc import Callable
+from itertools import permutations, product
+from typing import Any
+
+import numpy as np
+from numpy.random.bit_generator import ISeedSequence
+from numpy.typing import NDArray
+
+from market_core.seeds import WORD
+
+Words = NDArray[np.uint32]
+
+BLOCK = 512
+POOL = 4
+
+
+class Streams:
+    """`streams[number]` is `stream(seed, purpose, number)`. Ask for them in rising order."""
+
+    def __init__(self, seed: int, purpose: str) -> None:
+        high, low = divmod(seed, WORD)
+        self._key = [*([low, high] if high else [low]), zlib.crc32(purpose.encode()), 1]
+        self._numbers = range(0)
+
+    def __getitem__(self, number: int) -> np.random.Generator:
+        if number not in self._numbers:
+            self._numbers = range(number, number + BLOCK)
+            words = [
+                *(np.full(BLOCK, word, np.uint32) for word in self._key),
+                np.array(self._numbers, np.uint32),
+            ]
+            self._states = _hashed(words)
+        return np.random.Generator(np.random.PCG64(_Hashed(self._states[number - self._numbers.start])))
+
+
+class _Hashed(ISeedSequence):
+    def __init__(self, state: NDArray[np.uint64]) -> None:
+        self._state = state
+
+    def generate_state(self, n_words: int, dtype: Any = np.uint64) -> NDArray[np.uint64]:
+        return self._state
+
+
+def _hashed(words: list[Words]) -> NDArray[np.uint64]:
+    """For each key, the four numbers that seed a PCG64. A key has at least `POOL` words."""
+    hash_in, hash_out = _hasher(0x43B0D7E5, 0x931E8875), _hasher(0x8B51F9DD, 0x58F38DED)
+    pool = [hash_in(word) for word in words[:POOL]]
+    for source, target in permutations(range(POOL), 2):
+        pool[target] = _mixed(pool[target], hash_in(pool[source]))
+    for word, target in product(words[POOL:], range(POOL)):
+        pool[target] = _mixed(pool[target], hash_in(word))
+    halves = np.stack([hash_out(word) for word in 2 * pool], axis=1)
+    return halves.astype("<u4").view("<u8").astype(np.uint64)
+
+
+def _hasher(constant: int, multiplier: int) -> Callable[[Words], Words]:
+    def hashed(word: Words) -> Words:
+        nonlocal constant
+        earlier, constant = constant, constant * multiplier % WORD
+        return _folded((word ^ earlier) * constant)
+
+    return hashed
+
+
+def _mixed(word: Words, other: Words) -> Words:
+    return _folded(word * 0xCA01F9DD - other * 0x4973F715)
+
+
+def _folded(word: NDArray[Any]) -> Words:
+    return word ^ (word >> 16)

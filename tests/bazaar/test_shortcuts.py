@@ -1,0 +1,163 @@
+"""Whatever the bazaar remembers or puts off equals what it would work out afresh."""
+
+import copy
+import gc
+import pickle
+from collections import namedtuple
+from dataclasses import replace
+from types import FunctionType
+
+import numpy as np
+import pytest
+
+from bazaar_env import SPEC
+from bazaar_env.config import SAFEGUARDS
+from bazaar_env.control.executor import END_TURN
+from bazaar_env.control.plan import Plan
+from bazaar_env.observe.view import View
+from bazaar_env.rules.entities import Listing, Persona, Thread, Unit
+from bazaar_env.rules.later import Later
+from bazaar_env.rules.streams import BLOCK, Streams
+from bazaar_env.state import Trader, World
+from market_core import Call, Market
+from market_core.conformance import random_rounds
+from market_core.seeds import stream, uniforms
+
+SEEDS = range(3)
+
+
+def busy_market(seed, **settings):
+    guards = dict.fromkeys(SAFEGUARDS[seed % 2 :: 2], True) if seed else {}
+    market = SPEC.build(**{"traders": 8, "days": 6, "wants": 6, "reports_to_ban": 2} | guards | settings)
+    market.reset(seed)
+    return market
+
+
+def rounds(market):
+    """Each round's executors, plans and calls. Plans change now and then, and random calls interrupt."""
+    draws, noise = np.random.default_rng(market.seed), random_rounds(market, market.seed)
+    executors, plans = {agent: market.executor(agent) for agent in market.agents}, {}
+    while awake := market.awake():
+        for agent in awake:
+            if agent not in plans or draws.random() < 0.03:
+                plans[agent] = draws.uniform(-1, 1, len(Plan._fields)).astype(np.float32)
+                executors[agent].follow(plans[agent])
+        calls = {agent: executors[agent].next_call(market.view(agent)) for agent in awake}
+        yield executors, plans, calls
+        if draws.random() < 0.2:
+            calls[awake[0]] = next(noise)[awake[0]]
+        market.play(calls)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_an_executor_that_remembers_makes_the_calls_of_a_new_one(seed):
+    market, tools = busy_market(seed), set()
+
+    def new_call(agent, plan, view):
+        executor = market.executor(agent)
+        executor.follow(plan)
+        return executor.next_call(view)
+
+    for executors, plans, calls in rounds(market):
+        for agent, call in calls.items():
+            view = market.view(agent)
+            assert call == new_call(agent, plans[agent], view)
+            tools.add(call.tool)
+            if market.rounds % 16 == 0:  # as `Sleeper` looks ahead, and further than a thread ever waits here
+                for later in (replace(view, tick=view.tick + wait) for wait in range(32)):
+                    assert executors[agent].next_call(later) == new_call(agent, plans[agent], later)
+    assert tools >= {"create_listing", "counter_offer", "inspect_at_meetup", "rate", "leave_thread"}
+
+
+def plain_feed(world, trader):
+    size, lot = world.config.feed_size, uniforms(world.seed, "feed", world.tick, trader.number)[0]
+    up = [each._replace(unit=None) for each in world.listings.values() if each.up]
+    picked = []
+    for want in trader.wants:
+        shelf = [each for each in up if each.category == want.category]
+        start = int(lot * len(shelf))
+        picked += (shelf[start:] + shelf[:start])[: max(1, size // len(trader.wants))]
+    picked += sorted({each.category: each for each in up}.values(), reverse=True)[:size]
+    known = {each.listing.id for each in world.threads.values() if each.buyer == trader.id}
+    return tuple(e for e in dict.fromkeys(picked) if e.seller != trader.id and e.id not in known)[:size]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_view_that_is_read_late_shows_the_world_as_it_stood(seed):
+    market, kept = busy_market(seed, feed_size=(3, 10, 30)[seed]), []
+    world = market.world
+    for _, _, calls in rounds(market):
+        for trader in map(world.traders.get, calls):
+            view = market.view(trader.id)
+            assert view.threads == tuple(trader.threads.values())
+            assert view.listings == tuple(e for e in world.listings.values() if e.up and e.seller == view.me)
+            assert all(each.stars == trader.profile.stars for each in view.listings)
+            if world.calls_made == 0:
+                held = {"units": len(trader.stock) / 10, "wants": len(trader.wants) / 4}
+                kept.append((view, plain_feed(world, trader), held if world.tick % 12 == 0 else {}))
+        if world.calls_made == 0:
+            up = [each for each in world.listings.values() if each.up]
+            asks = ((name, [e.price for e in up if e.category == name]) for name in world.catalogue.categories)
+            assert world.prices == tuple((name, round(np.mean(each))) for name, each in asks if each)
+    for view, feed, held in kept:
+        assert view.feed == feed
+        assert held.items() <= dict(zip(market.summary_names, view.summary, strict=True)).items()
+
+
+def reachable(thing):
+    found, waiting = {}, [thing]
+    while waiting:
+        each = waiting.pop()
+        if id(each) not in found and not isinstance(each, type | FunctionType):
+            found[id(each)] = each
+            waiting += gc.get_referents(each)
+    return list(found.values())
+
+
+def test_what_a_view_has_put_off_holds_no_secret():
+    market = busy_market(0, days=3)
+    for _, _, calls in rounds(market):
+        if market.rounds % 10:
+            continue
+        me = market.world.traders[next(iter(calls))]
+        parts = reachable(market.view(me.id))
+        assert not any(isinstance(each, World | Trader) for each in parts)
+        assert sum(isinstance(each, View) for each in parts) <= 2
+        assert all(each == me.persona for each in parts if isinstance(each, Persona))
+        assert not any(each.unit for each in parts if isinstance(each, Listing | Thread) and each.seller != me.id)
+        own = {*me.stock, *me.sold}
+        assert all(each.id in own for each in parts if isinstance(each, Unit))
+        lot = uniforms(market.world.seed, "feed", market.world.tick, me.number)[0]
+        assert lot not in [each for each in parts if isinstance(each, float)]
+
+
+def test_later_works_once_and_survives_copying():
+    asked = []
+    later = Later(lambda *facts: asked.append(facts) or len(asked), "a", "b")
+    assert not asked and (later.get(), later.get(), asked) == (1, 1, [("a", "b")])
+    assert pickle.loads(pickle.dumps(Later(sorted, "ba"))) == copy.deepcopy(Later(list, "ab")) != later
+
+
+@pytest.mark.parametrize("seed", [0, 7, 2**32 - 1, 2**32, 2**62])
+def test_streams_by_the_block_are_the_usual_streams(seed):
+    streams = Streams(seed, "order")
+    for number in (0, 1, BLOCK - 1, BLOCK, 5 * BLOCK + 3, 2):
+        assert streams[number].bit_generator.state == stream(seed, "order", number).bit_generator.state
+
+
+def test_the_short_ways_through_a_round_are_those_of_any_market():
+    market, reads = busy_market(0, days=1), frozenset({"view"})
+    for _, _, calls in rounds(market):
+        assert list(market.order(market.awake())) == list(Market.order(market, market.awake()))
+        for agent in calls:
+            assert repr(market.turn(agent, reads)) == repr(Market.turn(market, agent, reads))
+        if market.rounds % 20 == 0:
+            short, long = copy.deepcopy(market), copy.deepcopy(market)
+            spelt_out = {agent: Call("end_turn") if call is END_TURN else call for agent, call in calls.items()}
+            assert short.play(calls) == long.play(spelt_out) and short.awake() == long.awake()
+
+
+def test_an_entity_is_replaced_as_any_named_tuple_is():
+    plain = namedtuple("Plain", Thread._fields)(*range(len(Thread._fields)))
+    thread = Thread(*plain)._replace(reason="gone", id=-1)
+    assert type(thread) is Thread and thread == plain._replace(reason="gone", id=-1)
