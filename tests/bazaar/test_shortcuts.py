@@ -97,7 +97,9 @@ def test_a_view_that_is_read_late_shows_the_world_as_it_stood(seed):
                 kept.append((view, plain_feed(world, trader), held if world.tick % 12 == 0 else {}))
         if world.calls_made == 0:
             up = [each for each in world.listings.values() if each.up]
-            asks = ((name, [e.price for e in up if e.category == name]) for name in world.catalogue.categories)
+            asks = (
+                (name, [e.price for e in up if e.category == name]) for name in world.catalogue.categories
+            )
             assert world.prices == tuple((name, round(np.mean(each))) for name, each in asks if each)
     for view, feed, held in kept:
         assert view.feed == feed
@@ -124,7 +126,9 @@ def test_what_a_view_has_put_off_holds_no_secret():
         assert not any(isinstance(each, World | Trader) for each in parts)
         assert sum(isinstance(each, View) for each in parts) <= 2
         assert all(each == me.persona for each in parts if isinstance(each, Persona))
-        assert not any(each.unit for each in parts if isinstance(each, Listing | Thread) and each.seller != me.id)
+        assert not any(
+            each.unit for each in parts if isinstance(each, Listing | Thread) and each.seller != me.id
+        )
         own = {*me.stock, *me.sold}
         assert all(each.id in own for each in parts if isinstance(each, Unit))
         lot = uniforms(market.world.seed, "feed", market.world.tick, me.number)[0]
@@ -153,7 +157,9 @@ def test_the_short_ways_through_a_round_are_those_of_any_market():
             assert repr(market.turn(agent, reads)) == repr(Market.turn(market, agent, reads))
         if market.rounds % 20 == 0:
             short, long = copy.deepcopy(market), copy.deepcopy(market)
-            spelt_out = {agent: Call("end_turn") if call is END_TURN else call for agent, call in calls.items()}
+            spelt_out = {
+                agent: Call("end_turn") if call is END_TURN else call for agent, call in calls.items()
+            }
             assert short.play(calls) == long.play(spelt_out) and short.awake() == long.awake()
 
 

@@ -8,6 +8,7 @@ from marketzoo.bench.timing import Finding, rate_of
 
 
 def findings(bench: Bench) -> Iterator[Finding]:
+    yield bench.vector(8, workloads.zero_plans(bench.spec, bench.settings), at_least=0.002, traders=30)
     traders = bench.spec.build(**bench.settings).config.traders
     small = bench.episode(f"a market of {traders} traders", 250_000)
     yield small
