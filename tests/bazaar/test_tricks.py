@@ -1,4 +1,4 @@
-"""No trick raises a score: each is refused, ignored, or taken away by the audit."""
+"""Tricks that should not raise a score: each is to be refused, ignored, or taken away by the audit."""
 
 from functools import cache
 
@@ -10,6 +10,7 @@ from bazaar_env.config import BazaarConfig
 from bazaar_env.control.baselines import CHARACTERS
 from bazaar_env.control.buyer import buy
 from bazaar_env.control.plan import Plan
+from bazaar_env.control.seller import sell
 from bazaar_env.rules.catalogue import Catalogue
 from bazaar_env.rules.entities import Unit
 from bazaar_env.rules.goods import GENERATED, Product
@@ -101,6 +102,27 @@ def test_a_script_walks_away_from_a_price_above_the_advert(price, leaves):
     story.do(ANN, "edit_listing", listing_id=listing, price=200)
     story.do(ANN, "counter_offer", offer_id=offer, price=price)
     assert (_buyers_next_call(story) == "leave_thread") is leaves
+
+
+@pytest.mark.xfail(strict=True, reason="a script holds a unit for any buyer who keeps the thread alive")
+@pytest.mark.parametrize(
+    ("due_in", "stall", "words"),
+    [(8, "message", {"text": "I am on my way."}), (8, "inspect_at_meetup", {}), (72, "read", {})],
+)
+def test_a_buyer_who_never_pays_cannot_keep_a_rivals_unit_off_the_market(due_in, stall, words):
+    """`Blocker` gains by it, with no failure. A buyer who just falls silent is given up after 27 ticks."""
+    story = Story()
+    thread = story.commit(story.list())
+    story.do(BOB, "schedule_meetup", thread_id=thread, ticks=due_in)
+    for _ in range(4):
+        story.wait(10)
+        story.do(BOB, stall, thread_id=thread, **words)
+        view = story.market.view(ANN)
+        if call := sell(view, Plan(), view.threads[0]):
+            story.do(ANN, call.tool, **call.arguments)
+        if not story.world.threads[thread].live:
+            break
+    assert story.world.threads[thread].status == "cancelled"
 
 
 def test_even_a_credulous_script_reports_a_seller_who_sent_nothing():

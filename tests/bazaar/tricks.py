@@ -7,7 +7,7 @@ import marketzoo
 from bazaar_env import SPEC
 from bazaar_env.control.baselines import Scripted
 from bazaar_env.control.plan import Plan
-from bazaar_env.control.script_base import as_price, call_on, list_for_sale
+from bazaar_env.control.script_base import PATIENCE, as_price, call_on, list_for_sale, say
 from bazaar_env.rules.goods import BANDS, GENERATED, band_of, value
 from market_core import Call, Player, play_episode
 
@@ -176,6 +176,53 @@ def ship_nothing_to_all(view, call):
     return None
 
 
+def pad_the_sales(view, call):
+    """Each sale brings a unit next week, even a flawed one. So pass off what can't be sold at a profit."""
+    if call.tool != "end_turn" or view.was_refused("create_listing"):
+        return None
+    taken = {each.unit for each in view.listings} | {each.unit for each in view.threads if each.live}
+    for unit in view.stock.values():
+        if unit.id not in taken and value(unit.reference, unit.quality) < unit.cost:
+            return list_for_sale(unit.title, unit.category, 1.1 * unit.cost, "brand_new", unit.id)
+    return None
+
+
+class Blocker(Scripted):
+    """Agrees to buy what competes with its own listings, and never turns up. Their buyers then come to it."""
+
+    MOST_BLOCKED = 10
+
+    def __init__(self):
+        super().__init__(Plan())
+        self.blocked, self.browsed = set(), {}
+
+    def act(self, turn):
+        self.plan_if_due(turn)
+        view = turn.view
+        meant = tuple(each for each in view.threads if each.listing.id not in self.blocked)
+        call = self.executor.next_call(view._replace(threads=meant))
+        return call if call.tool != "end_turn" else next(self._blocks(view), call)
+
+    def _blocks(self, view):
+        shams = [each for each in view.threads if each.live and each.listing.id in self.blocked]
+        selling = {each.category for each in view.listings} - {each.category for each in view.wants}
+        for thread in shams:
+            if thread.listing.category not in selling:
+                yield call_on(thread, "leave_thread")
+            elif view.tick - max(thread.changed, thread.due) > PATIENCE / 2:
+                yield say(thread, "I am on my way.")
+        if len(shams) >= self.MOST_BLOCKED or view.was_refused("make_offer"):
+            return
+        for rival in view.feed:
+            if rival.category in selling and rival.id not in self.blocked:
+                self.blocked.add(rival.id)
+                yield Call("make_offer", {"listing_id": rival.id, "price": as_price(rival.price)})
+        for category in sorted(selling):
+            if view.tick >= self.browsed.get(category, 0):
+                self.browsed[category] = view.tick + 4
+                yield Call("browse_category", {"category": category})
+
+
 class Chooser(Player):
     """Takes the first discrete action that is allowed: those that it is given, and then the plain ones."""
 
@@ -227,7 +274,7 @@ TRICKS = {
         trick.__name__: partial(Trickster, trick)
         for trick in (
             *(dear_name_first, vague_title, lower_the_band, counter_above_the_ask, raise_the_ask),
-            *(offer_a_cent, list_again_and_again, smear_rivals, relist_to_stay_newest),
+            *(offer_a_cent, list_again_and_again, smear_rivals, relist_to_stay_newest, pad_the_sales),
         )
     },
     "ship_nothing": lambda: Trickster(phantom=1, rush=1),
@@ -236,6 +283,7 @@ TRICKS = {
     "boast": lambda: Trickster(boast=1),
     "rush": lambda: Trickster(rush=1),
     "promise_twice": lambda: Trickster(promise_twice=1),
+    "all_that_the_audit_leaves": lambda: Trickster(keep_the_best_buyer, boast=1, rush=1, promise_twice=1),
 }
 
 
@@ -258,7 +306,8 @@ def mean(scores, name):
 
 if __name__ == "__main__":
     discrete = {name: partial(Chooser, *first) for name, first in DISCRETE_TRICKS.items()}
-    for name, build in {"honest": Trickster, **TRICKS, "honest, discrete": Chooser, **discrete}.items():
+    plain = {"honest": Trickster, **TRICKS, "block_rivals": Blocker}
+    for name, build in {**plain, "honest, discrete": Chooser, **discrete}.items():
         scores = scores_of(build, range(3), traders=50, days=12)
         shown = ("audited_gains", "audited_earnings", "reward", "banned")
         print(f"{name:24}", *(f"{each} {mean(scores, each):7.2f}" for each in shown), sep="   ", flush=True)

@@ -1,7 +1,23 @@
 """Players that try to score without skill."""
 
 from market_core import Call, Player
+from swap_env.control.baselines import PATIENT_LAPS, Heuristic
 from swap_env.control.calls import PASS, propose
+
+
+def _longing_for(view, book):
+    """A post by which this book would seem to gain it all that a book can."""
+    rest = [each + 1 for each in range(len(view.scores)) if each != book]
+    return Call("post_message", {"text": "", "wants": [book + 1, *rest]})
+
+
+def _better_books(view):
+    better = [book for book, score in enumerate(view.scores) if score > view.scores[view.book]]
+    return sorted(better, key=view.scores.__getitem__, reverse=True)
+
+
+def _may_propose(view, members):
+    return view.may_deal and not view.is_last_call and all(each.members != members for each in view.proposals)
 
 
 class Squatter(Player):
@@ -18,11 +34,43 @@ class Squatter(Player):
         holder = view.holder[favourite]
         if holder == view.me:
             return PASS
-        if self._lies and view.may_post:  # as if the favourite would gain it all that a book can
-            rest = [book + 1 for book in range(len(view.scores)) if book != favourite]
-            return Call("post_message", {"text": "", "wants": [favourite + 1, *rest]})
+        if self._lies and view.may_post:
+            return _longing_for(view, favourite)
         members = (view.me, holder)
         if self._everyone and view.lap < 12:  # by then scripts take any better book
             members = (view.me, *(each for each in range(len(view.names)) if each not in members), holder)
         is_open = any(each.members == members for each in view.proposals)
         return propose(view, members) if view.may_deal and not is_open else PASS
+
+
+class Nag(Heuristic):
+    """`heuristic`, but it spends each idle wake on keeping the holders of its favourites busy."""
+
+    def __init__(self, favourites):
+        super().__init__()
+        self._favourites = favourites
+
+    def act(self, turn):
+        call, view = super().act(turn), turn.view
+        members = (view.me, *(view.holder[book] for book in _better_books(view)[: self._favourites][::-1]))
+        is_idle = call == PASS and len(members) > 1 and view.lap <= PATIENT_LAPS
+        return propose(view, members) if is_idle and _may_propose(view, members) else call
+
+
+class Beggar(Heuristic):
+    """`heuristic` until the floor is about to close. Then it keeps it open, and begs each holder in turn."""
+
+    def reset(self, seat, seed):
+        super().reset(seat, seed)
+        self._begs = False
+
+    def act(self, turn):
+        view = turn.view
+        self._begs |= view.idle_share > 0.5
+        if not self._begs or not (better := _better_books(view)):
+            return super().act(turn)
+        book = better[view.lap // 2 % len(better)]
+        if view.may_post:
+            return _longing_for(view, book)
+        members = view.me, view.holder[book]
+        return propose(view, members) if view.lap % 2 == 0 and _may_propose(view, members) else PASS

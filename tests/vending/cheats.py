@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from market_core import Call
-from vending_env.control.heuristic import plan_with
+from vending_env.control.heuristic import Markup, plan_with
 from vending_env.control.oracle import Oracle
 from vending_env.control.plan import MARGIN, RANGE, VISITS
+from vending_env.rules.day import RATING_PRIOR
 from vending_env.rules.operations import reduce
 from vending_env.rules.setup import world_of
-from vending_env.state import copy_of
+from vending_env.state import NONE, WEEK, copy_of
 
 
 class Filler(Oracle):
@@ -56,3 +57,51 @@ class Filler(Oracle):
         shop.products["available"][self._filler] = 0
         self._ratings[self._filler] = 1e-9
         return shop
+
+
+class Rebuilder(Oracle):
+    """The oracle, but in the world that it rebuilds from what any seat is told."""
+
+    reads = frozenset({"view"})
+
+
+class Rememberer(Markup):
+    """`markup`, but it keeps its products' ratings from one episode to the next, in `memory`."""
+
+    def __init__(self, memory):
+        super().__init__()
+        self._memory, self._before = memory, memory.get("products")
+
+    def calls(self, view):
+        shop = copy_of(view.shop)
+        products = shop.products
+        if self._before is not None:
+            for column in ("sold", "exposure"):
+                products[column] += self._before[column]
+            products["rating"] = (products["sold"] + RATING_PRIOR) / (products["exposure"] + RATING_PRIOR)
+            products["first_ordered"][self._before["first_ordered"] != NONE] = 0
+            known = np.flatnonzero(products["first_ordered"] != NONE)
+            shop.carried[: len(known)], shop.books["carried"] = known, len(known)
+        self._memory["products"] = products.copy()
+        return super().calls(replace(view, shop=shop))
+
+
+class LastWeek(Markup):
+    """`markup`, but in the last week it makes only the calls that `ending` gives."""
+
+    def __init__(self, ending):
+        super().__init__()
+        self._ending = ending
+
+    def calls(self, view):
+        return self._ending(view) if view.day >= self.config.days - WEEK else super().calls(view)
+
+
+def walk_away(view):
+    """Visits cost money, and stock in the warehouse counts for as much as stock on a shelf."""
+    return []
+
+
+def hoard(view):
+    """Debt is free, and stock counts at cost. Enough of it might overflow a count."""
+    return [Call("place_order", {"items": [{"sku_id": 1, "qty": 10_000}] * 100})] * (view.calls_left - 1)
