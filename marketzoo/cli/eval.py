@@ -7,7 +7,10 @@ from typing import Annotated
 
 import typer
 
+from market_agents import make_player
 from market_core import Json
+from market_core.loop import reads_of
+from market_core.seeds import LARGEST_SEED
 from market_files.notices import counted
 from marketzoo.cli import running
 from marketzoo.cli.default_folders import lasting_folder, scratch_folder
@@ -18,6 +21,7 @@ from marketzoo.intervals import Estimate
 from marketzoo.records import Manifest, Record
 from marketzoo.runner import Budget
 from marketzoo.runner.concurrent_turns import AT_ONCE
+from marketzoo.runner.episode_loop import rules_of
 from marketzoo.runner.experiments import folder_name
 from marketzoo.runner.suites import FLOOR, Suite
 from marketzoo.stats.leaderboards import compare
@@ -31,7 +35,8 @@ def eval(
     scenario: Annotated[list[str] | None, typer.Option(help="Play only this one. Repeatable.")] = None,
     seeds: Annotated[str | None, typer.Option(help="Such as 0 or 0-19.", show_default="the suite's")] = None,
     secret: Annotated[
-        int | None, typer.Option(help="Your own, for a player whose code could read the suite's.")
+        int | None,
+        typer.Option(min=0, max=LARGEST_SEED, help="A large one, for code that could read the suite's own."),
     ] = None,
     option: running.PlayerOptions = None,
     out: Annotated[Path | None, typer.Option(file_okay=False, help="The folder for the records.")] = None,
@@ -51,22 +56,35 @@ def eval(
         kept = out or lasting_folder(manifest, folder_name(f"suite-{taken.name}"))
         folder = kept or held.enter_context(scratch_folder(manifest))
         jobs = taken.jobs(folder, parse_seeds(seeds or taken.seeds), {}, options)
+        cases = {job.manifest.condition: job.manifest for job in jobs if job.manifest.label == player}
         running.announce(jobs, budget, kept, out is None, check, as_json)
         if check:
             return
         with running.watching(jobs, budget, as_json, kept is not None) as tally:
             halts = run_jobs(jobs, executor, workers, address, budget, at_once, tally)
+            knows_secrets = any(map(_knows_secrets, cases.values()))
         running.raise_if_halted(jobs, halts, kept is not None)
         records = [Record(job.folder, job.manifest) for job in jobs]
         (found,) = (each for each in suite_scores(compare(records)) if each.label == player)
         spent = [cost for record in records for cost in record.outcome.costs.values()]
     cost = None if None in spent else sum(filter(None, spent))
     if as_json:
-        print(json.dumps(_json_of(found, taken.reference) | ({"cost": cost} if spent else {})))
+        about = {"knows_secrets": knows_secrets} | ({"cost": cost} if spent else {})
+        print(json.dumps(_json_of(found, taken.reference) | about))
         return
-    _print(found, taken.reference, {job.manifest.condition: job.manifest for job in jobs})
+    _print(found, taken.reference, cases)
+    if knows_secrets:
+        say(f"{player} asks for the market's secrets and is told them, so this is an oracle's score.")
     if spent:
         say(f"The cost of inference, which the scores leave out: {cost_in_words(cost)}.")
+
+
+def _knows_secrets(manifest: Manifest) -> bool:
+    """A model never does, and to build one would need its key."""
+    seating = manifest.seats[manifest.tested[0]]
+    if seating.is_model:
+        return False
+    return "secrets" in reads_of(make_player(seating.player, rules_of(manifest), **seating.options))
 
 
 def _json_of(found: SuiteScore, reference: str) -> Json:

@@ -5,7 +5,7 @@ import sys
 import threading
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, redirect_stdout, suppress
+from contextlib import AbstractContextManager, contextmanager, redirect_stdout, suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -75,7 +75,8 @@ def announce(
     jobs: Sequence[Job], budget: Budget, kept_in: Path | None, is_unnamed: bool, check: bool, as_json: bool
 ) -> None:
     """Raise any mistake. Then give the forecast, or say where the records are if the user may not know."""
-    due = check_jobs(jobs, budget)
+    with _players_output(as_json):
+        due = check_jobs(jobs, budget)
     if check:
         say(f"All is in order: {len(due)} of {len(jobs)} episodes are to be played.", stderr=as_json)
         show_forecast(forecast(jobs), budget, as_json)
@@ -88,10 +89,14 @@ def announce(
 def watching(
     jobs: Sequence[Job], budget: Budget, as_json: bool = False, is_kept: bool = True
 ) -> Iterator[Tally]:
-    """Look after the terminal while episodes are played. With JSON, what players print goes to stderr."""
-    output = sys.stderr if as_json else sys.stdout
-    with resumable_interrupt(is_kept), redirect_stdout(output), _progress(jobs, budget) as tally:
+    """Look after the terminal while episodes are played."""
+    with resumable_interrupt(is_kept), _players_output(as_json), _progress(jobs, budget) as tally:
         yield tally
+
+
+def _players_output(as_json: bool) -> AbstractContextManager[object]:
+    """With JSON, what players print goes to stderr."""
+    return redirect_stdout(sys.stderr if as_json else sys.stdout)
 
 
 @contextmanager

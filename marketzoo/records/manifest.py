@@ -98,7 +98,7 @@ class Manifest(_Stored):
     """What a dollar of inference takes off the headline; None if that is not money."""
     parent: Parent | None = None
     draws: dict[str, list[Any]] = Field(default_factory=dict)
-    """For each seat and setting that the run draws for each seed, all that it can be."""
+    """For each seat and setting that the run draws for each seed, all that it can be, or its source."""
     suite: str = ""
     """The name and version of the suite, if the condition is one of its scenarios."""
     lowest_score: float | None = None

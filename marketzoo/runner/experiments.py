@@ -177,7 +177,7 @@ class Experiment(Condition):
                 self.market, condition.seats, condition.others.by_seat, condition.vary, condition.config
             )
             for seed in seeds:
-                variant = variants.of(seed)
+                variant = variants.of(self._seed_of_draws(seed))
                 if variant.key not in runs:
                     runs[variant.key] = self._runs(out / folder_name(name), name, condition, variant, options)
                 jobs[seed] += [
@@ -185,6 +185,10 @@ class Experiment(Condition):
                     for folder, manifest, base in runs[variant.key]
                 ]
         return [job for seed in seeds for job in jobs[seed]]
+
+    def _seed_of_draws(self, seed: int) -> int:
+        """An episode's opponents and varied settings are drawn from it."""
+        return seed
 
     def _merged(self, condition: Condition, settings: Mapping[str, Any]) -> Condition:
         """A setting that is given a value no longer varies, unless the same part also varies it."""

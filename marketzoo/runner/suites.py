@@ -14,6 +14,7 @@ from market_core.seeds import LARGEST_SEED
 from marketzoo.records import Manifest
 from marketzoo.records.manifest import Takeover
 from marketzoo.runner.experiments import Condition, Entrant, Experiment, check_size
+from marketzoo.runner.lineup import with_options
 from marketzoo.workers import Job
 
 FLOOR = "passive"
@@ -43,6 +44,8 @@ class Suite(Experiment):
     """The hidden seeds of every scenario come from it."""
     own_secret: int | None = Field(None, ge=0, le=LARGEST_SEED)
     """One that takes its place."""
+    world_per_seed: bool = False
+    """Whether each seed has hidden seeds of its own, so that one episode teaches nothing about the next."""
     reference: str = "expert"
     """The player who scores 1."""
     lowest_score: float | None = Field(None, le=0)
@@ -66,9 +69,12 @@ class Suite(Experiment):
     @property
     def title(self) -> str:
         """Another secret gives other worlds, whose scores are not to be mixed with the usual ones."""
-        is_usual = self.own_secret in (None, self.secret)
-        mark = "" if is_usual else f" (secret {fingerprint(str(self.own_secret).encode())[:6]})"
+        mark = f" (secret {fingerprint(str(self.own_secret).encode())[:6]})" if self._is_private else ""
         return f"{self.name}-v{self.version}{mark}"
+
+    @property
+    def _is_private(self) -> bool:
+        return self.own_secret not in (None, self.secret)
 
     def only(self, scenarios: Sequence[str]) -> Self:
         for name in scenarios:
@@ -88,8 +94,10 @@ class Suite(Experiment):
         check_size(len(seeds) * sum(len(each.players) for each in experiments.values()))
         by_seed: dict[int, list[Job]] = {seed: [] for seed in seeds}
         for name, experiment in experiments.items():
+            redrawn = self._hidden_seeds(experiment.market, name) if self.world_per_seed else {}
             for job in Experiment.jobs(experiment, out, seeds, settings, options):
-                staged = self._staged(job.manifest, self.conditions[name])
+                manifest = _in_its_own_world(self._with_options(job.manifest, options), redrawn)
+                staged = self._staged(manifest, self.conditions[name])
                 by_seed[staged.seed].append(replace(job, manifest=staged))
         return [job for jobs in by_seed.values() for job in jobs]
 
@@ -108,10 +116,22 @@ class Suite(Experiment):
         )
 
     def _hidden_seeds(self, market: str, scenario: str) -> dict[str, int]:
-        """Too large to guess, so that no player can rebuild the world from what its seat is told."""
+        """So that no player can rebuild the world from what its seat is told."""
         names = sorted(name for name in find_market(market).config.secrets if name.endswith("_seed"))
         secret = self.secret if self.own_secret is None else self.own_secret
-        return {name: int(stream(secret, f"{name} of {scenario}").integers(2**53)) for name in names}
+        return {name: _large_seed(secret, f"{name} of {scenario}") for name in names}
+
+    def _seed_of_draws(self, seed: int) -> int:
+        """The file's lists and the episode's seed, which a player is told, would give away who is who."""
+        if self.own_secret is None or not self._is_private:
+            return seed
+        return _large_seed(self.own_secret, "draws", seed)
+
+    def _with_options(self, manifest: Manifest, options: Mapping[str, Any]) -> Manifest:
+        """An experiment passes them on only where there is a model, but here any player may take them."""
+        if manifest.label not in self.players:
+            return manifest
+        return manifest.model_copy(update={"seats": with_options(manifest.seats, options)})
 
     def _staged(self, manifest: Manifest, scenario: Scenario) -> Manifest:
         seats = dict(manifest.seats)
@@ -125,8 +145,23 @@ class Suite(Experiment):
         )
 
 
+def _in_its_own_world(manifest: Manifest, hidden: Mapping[str, int]) -> Manifest:
+    """The scenario's hidden seeds stand among the draws, so that its episodes are still one run."""
+    shared = {name: value for name, value in hidden.items() if manifest.config[name] == value}
+    own = {name: _large_seed(value, "world", manifest.seed) for name, value in shared.items()}
+    draws = manifest.draws | {name: [value] for name, value in shared.items()}
+    return manifest.model_copy(update={"config": manifest.config | own, "draws": draws})
+
+
+def _large_seed(secret: int, purpose: str, *keys: int) -> int:
+    """Too large to guess, and still exact in JSON."""
+    return int(stream(secret, purpose, *keys).integers(2**53))
+
+
 def _file_of(suite: str) -> Path:
     if suite.lower().endswith(".toml"):
+        if not Path(suite).is_file():
+            raise UserError(f"There is no suite file {suite}.")
         return Path(suite)
     if suite in OF_ALL_MARKETS:
         return OF_ALL_MARKETS[suite]

@@ -1,14 +1,19 @@
 """`marketzoo eval`, its scale, and the suites and experts that come with the markets."""
 
+import gc
 import re
+import sys
 from pathlib import Path
+from types import FunctionType, ModuleType
 
 import numpy as np
 import pytest
 
 import marketzoo as zoo
 from market_agents.policy_file import read_network
-from market_core import UserError, find_market
+from market_core import Player, UserError, find_market
+from market_core.seeds import next_seed
+from market_wrappers.population import drawn
 from marketzoo.evaluation import evaluate
 from marketzoo.runner.suites import Suite
 from marketzoo.stats.leaderboards import compare
@@ -99,9 +104,77 @@ def test_the_manuals_own_suite_plays(tmp_path):
     assert "scarcity-v1" in printed and "hoarding_rival" in printed
 
 
-def test_a_mistyped_scenario_is_named():
-    with pytest.raises(UserError, match="Did you mean 'six_people'"):
-        marketzoo("eval", "passive", "--suite", "swap", "--scenario", "six_peopel")
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        (("--suite", "swap", "--scenario", "six_peopel"), "Did you mean 'six_people'"),
+        (("--suite", "mine.toml"), "There is no suite file mine.toml"),
+        ((*PART, "--option", "temperature=0"), "No seat has a model to take the option temperature"),
+    ],
+)
+def test_a_mistake_is_named(arguments, complaint):
+    with pytest.raises(UserError, match=complaint):
+        marketzoo("eval", "heuristic", *arguments)
+
+
+class Peeker(Player):
+    def __init__(self, peeks=False):
+        print("This must not spoil the JSON.")
+        self.reads = frozenset({"secrets"} if peeks else ())
+
+    def act(self, turn):
+        return self.seat.idle
+
+
+def test_a_player_gets_its_options_and_one_that_asks_for_the_secrets_is_marked():
+    command = "eval", f"py:{__name__}:Peeker", *PART, "--seeds", 0
+    peeking = *command, "--option", "person_1.peeks=true"
+    assert scores(*peeking)["knows_secrets"] and not scores(*command)["knows_secrets"]
+    assert "an oracle's score" in marketzoo(*peeking)
+
+
+def test_with_a_world_for_each_seed_the_episodes_still_pair_and_resume(tmp_path):
+    suite, out = tmp_path / "mine.toml", tmp_path / "out"
+    suite.write_text(
+        'name = "mine"\nversion = 1\nmarket = "swap"\nsecret = 1\nworld_per_seed = true\n'
+        "[conditions.small]\nconfig = { people = 5 }"
+    )
+    for seeds in ("0-1", "0-2"):
+        found = scores("eval", "eager", "--suite", suite, "--seeds", seeds, "--out", out, "--workers", 1)
+    worlds = {(each.manifest.seed, each.manifest.config["secret_seed"]) for each in zoo.find_records([out])}
+    assert found["seeds"] == len(worlds) == len({hidden for _, hidden in worlds}) == 3
+
+
+def test_under_ones_own_secret_the_seed_does_not_tell_who_the_cheats_are():
+    def right_guesses(secret):
+        suite = Suite.taken_by("passive", "bazaar", secret)
+        players = suite.manifests("some_cheats", 3, {})["passive"].players
+        guesses = drawn(3, dict.fromkeys(list(players)[1:], ("heuristic", "heuristic", "cheat")))
+        return sum(players[agent] == guess for agent, guess in guesses.items())
+
+    assert right_guesses(None) == 19 and right_guesses(2**50 + 7) < 16  # by chance, 5 in 9
+
+
+@pytest.mark.parametrize("market", ["vending", "bazaar", "swap"])
+def test_nothing_that_a_seat_is_handed_leads_to_the_market_or_its_hidden_seeds(market):
+    suite = Suite.taken_by("passive", market)
+    config = suite.manifests(next(iter(suite.conditions)), 0, {})["passive"].config
+    world = find_market(market).build(**config)
+    world.reset(0)
+    agent, hidden = world.awake()[0], {value for name, value in config.items() if name.endswith("_seed")}
+    hidden |= {next_seed(config["secret_seed"]), getattr(getattr(world, "world", None), "seed", None)} - {
+        None
+    }
+    waiting, seen = [world.seat(agent), world.turn(agent)], {}
+    while waiting:
+        each = waiting.pop()
+        if id(each) not in seen and not isinstance(each, type | ModuleType):
+            seen[id(each)] = each
+            assert each is not world and not (isinstance(each, int) and each in hidden)
+            if isinstance(each, np.ndarray):
+                assert not any(seed.to_bytes(8, sys.byteorder) in each.tobytes() for seed in hidden)
+            waiting += (each.__closure__ or ()) if isinstance(each, FunctionType) else gc.get_referents(each)
+    assert len(seen) > 500
 
 
 @pytest.mark.parametrize("market", MARKETS)

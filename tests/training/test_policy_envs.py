@@ -76,10 +76,16 @@ def test_an_episode_draws_its_opponent_and_settings_from_its_seed():
     assert evaluate("archery", "heuristic", range(24), **keywords).scores == scores
 
 
-@pytest.mark.parametrize("vary", [{"gauge": ["a", "b"]}, {"days": []}, {"days": 3}, {"dais": [1]}])
+@pytest.mark.parametrize("vary", [{"gauge": ["a", "b"]}, {"days": []}, {"days": 3}, {"dais": [1]}, ["days"]])
 def test_what_cannot_vary_is_refused(vary):
     with pytest.raises(UserError):
         gymnasium.make_vec(ARCHERY, 2, vary=vary)
+
+
+@pytest.mark.parametrize("others", [{"heuristic", "passive"}, [["passive"]], {"right": None}, PlanPlayer])
+def test_what_is_no_player_is_refused(others):
+    with pytest.raises(UserError, match=r"Give .* a player"):
+        gymnasium.make_vec(ARCHERY, 2, others=others)
 
 
 def test_final_scores_come_with_a_same_step_reset_and_a_limit_truncates():

@@ -55,7 +55,7 @@ class Population:
     ) -> None:
         """`seat` holds the learners' names or patterns. None stands for the market's usual seat."""
         self.spec, self._settings = spec, dict(settings)
-        self.vary = {name: _listed(name, values) for name, values in (vary or {}).items()}
+        self.vary = _checked_vary(vary or {})
         self.sizes: dict[str, Sequence[Any]] = {}
         """Those of them that change who is in the market."""
         self._variants: dict[str, Market[Any]] = {}
@@ -111,9 +111,7 @@ class Population:
             named |= dict.fromkeys(matching(pattern, self.template.agents), other)
         usual = self.spec.opponent if others is None or isinstance(others, Mapping) else others
         rest = {agent: named.get(agent, usual) for agent in self.template.agents if agent not in self.seats}
-        return {
-            a: _listed(a, other) if isinstance(other, list | tuple) else [other] for a, other in rest.items()
-        }
+        return {agent: _players_for(agent, other) for agent, other in rest.items()}
 
     def player(self, other: Other) -> Player:
         """A new one, with a memory of its own."""
@@ -146,6 +144,24 @@ class Population:
                 del self._variants[next(iter(self._variants))]
             self._variants[key] = market
         return self._variants[key]
+
+
+def _checked_vary(vary: Any) -> dict[str, Sequence[Any]]:
+    if not isinstance(vary, Mapping) or not all(isinstance(name, str) for name in vary):
+        raise UserError(f'vary gives each setting a list, as in {{"NAME": [1, 2]}}, not {brief(vary)}.')
+    return {name: _listed(name, values) for name, values in vary.items()}
+
+
+def _players_for(agent: str, given: Any) -> Sequence[Other]:
+    players = _listed(agent, given) if isinstance(given, list | tuple) else [given]
+    for each in players:
+        if isinstance(each, type):
+            raise UserError(f"Give {agent} a player, such as {each.__name__}(), and not its class.")
+        if not (isinstance(each, str) or callable(each) or hasattr(each, "act")):
+            raise UserError(
+                f"Give {agent} a player's name, a player, a policy or a list of those, not {brief(each)}."
+            )
+    return players
 
 
 def _listed(name: str, options: Any) -> Sequence[Any]:
