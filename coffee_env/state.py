@@ -104,6 +104,10 @@ class NewestListing:
     """Its dearest listing that it has posted, or sold from, since it last opened a day with a new one."""
     qty: Int16
     posted_on: Int16
+    sold_at: Int32
+    sold_kg: Int16
+    sold_on: Int16
+    """The listed price and the size of its largest sale, on the last day that it had any."""
 
 
 class Quote:
@@ -155,7 +159,7 @@ class Firm:
     has_late_debtor: bool
     """Whether an invoice of its own was overdue last evening."""
     reprices: bool
-    """Whether it has ever listed a good other than once at the start of a day, as no plan does."""
+    """Whether it has ever listed in mid-day, or taken down the day's listing unsold, as no plan does."""
     unread: Int32
     last_quote_id: Int32
     listing_count: Int32

@@ -12,7 +12,7 @@ from market_core.market import SUMMARY_LIMIT
 HORIZON = 10
 """Countdowns show the last this many days."""
 ASK_MEMORY = 3
-"""Days for which a sold-out listing's price still counts as the seller's ask."""
+"""Days for which a sold-out listing's price, or a sale's, still counts as the seller's ask."""
 BLUFF = 0.69
 """A price under this share of what the seller has been trading at. A plan leaves no such listing up."""
 DAYS_IN_STORE = 4
@@ -101,7 +101,9 @@ def _on_offer(world: World, firms: Firms, me: int, role: int, grade: int, is_war
         is_recent = (newest.qty > 0) | ((newest.price > 0) & (world.day - newest.posted_on <= ASK_MEMORY))
         counts = is_recent & (index != me) & (not seller.bankrupt)
         price = newest.price
-        if is_wary and price < BLUFF * newest.highest and _may_be_bluff(world, seller, grade):
+        if is_wary and seller.reprices and newest.sold_kg and world.day - newest.sold_on <= ASK_MEMORY:
+            price = newest.sold_at  # what it left up overnight may be only for show
+        elif is_wary and price < BLUFF * newest.highest and _may_be_bluff(world, seller, grade):
             price = newest.highest
         lowest = min(lowest, price if counts else NEVER)
         listed += newest.qty if counts else 0
@@ -127,7 +129,7 @@ def clipped(value: float) -> float:
 
 @kernel
 def summarise(world: World, firms: Firms, me: int, summary: Summary, is_wary: bool = False) -> None:
-    """Scripts are wary: they take no notice of a price that looks like a `BLUFF`."""
+    """Scripts are wary: they go by what a repricer has sold at, and ignore what looks like a `BLUFF`."""
     terms, firm = world.terms, firms[me]
     summary.progress = world.day / terms.days
     summary.days_left = min(terms.days - world.day, HORIZON) / HORIZON

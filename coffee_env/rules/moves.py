@@ -54,7 +54,7 @@ def apply(
     if kind == LIST:
         return post_listing(world, firms, me, subject, qty, price, terms)
     if kind == CANCEL:
-        return cancel_listing(firms, me, subject)
+        return cancel_listing(world, firms, me, subject)
     if kind == OFFER:
         return make_offer(world, firms, me, party, subject, qty, price, terms)
     if kind == WITHDRAW:

@@ -99,11 +99,13 @@ def post_listing(world: World, firms: Firms, me: int, good: int, qty: int, price
 
 
 @kernel
-def cancel_listing(firms: Firms, me: int, listing_id: int) -> int:
+def cancel_listing(world: World, firms: Firms, me: int, listing_id: int) -> int:
     row = listing_row(firms[me], listing_id)
     if row < 0:
         return NOT_YOUR_LISTING
-    close_listing(firms, firms[me], row)
+    seller, listing = firms[me], firms[me].listings[row]
+    seller.reprices |= listing.day == world.day and seller.holdings[listing.good].kg > 0
+    close_listing(firms, seller, row)
     return listing_id
 
 
@@ -188,6 +190,8 @@ def accept_offer(world: World, firms: Firms, me: int, party: int, offer_id: int)
     listing.qty -= offer.qty
     newest = seller.newest_listings[listing.good]
     newest.highest = max(newest.highest, listing.price)
+    if newest.sold_on < world.day or offer.qty > newest.sold_kg:
+        newest.sold_at, newest.sold_kg, newest.sold_on = listing.price, offer.qty, world.day
     if newest.id == listing.id:
         _mark_as_newest(seller, listing)
     close_offer(firms, buyer, row)

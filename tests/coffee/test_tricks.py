@@ -13,7 +13,20 @@ from marketzoo import player
 from marketzoo.evaluation import evaluate
 from tests.coffee import tricks
 from tests.coffee.test_quotes import quoting
-from tests.coffee.tricks import FARMS, RIVAL, Trickster, bait, corner, nibble, quote_to_shops, tiny_orders
+from tests.coffee.tricks import (
+    FARMS,
+    RIVAL,
+    ROASTERS,
+    Trickster,
+    bait,
+    corner,
+    false_price,
+    lure,
+    nibble,
+    quote_to_shops,
+    tiny_orders,
+    undercut,
+)
 
 TRICKS = {
     "bait at a cent": [bait(0.01)],
@@ -25,28 +38,47 @@ TRICKS = {
     "topping up the shops": [quote_to_shops(1)],
     "cornering green": [corner(FARMS, 0)],
     "cornering specialty": [corner(FARMS, 2)],
-    "a false price overnight": [tricks.false_price(0.01), tricks.false_price(0.01, good=3)],
-    "a likelier false price": [tricks.false_price(7), tricks.false_price(20, good=3)],
+    "a false price overnight": [false_price(0.01), false_price(0.01, good=3)],
+    "a likelier false price": [false_price(7), false_price(20, good=3)],
     "small roasts": [tricks.small_roasts],
     "buying the rival out": [corner([RIVAL], 1)],
+    "returning too late to be listed": [corner([RIVAL], 1, buy_in=16)],
+    "a lure, and a busy rival": [lure(1, 6.5), tiny_orders(range(15, 19), premium=5)],
+    "keeping the rival from cutting": [undercut(0.97), tiny_orders([12, 13])],
+    "undercutting, and dear overnight": [undercut(0.97), false_price(16), false_price(45, good=3)],
+    "undercutting, and too cheap to follow": [undercut(0.97), false_price(8.4), false_price(24, good=3)],
+    "undercutting behind an old listing": [undercut(0.97), tricks.hide_behind_old_listing(16)],
+    "farm: undercutting, and dear overnight": [undercut(0.97), false_price(6, 0), false_price(20, 2)],
+    "farm: buying the rival out": [corner([FARMS[1]], 0, buy_in=16)],
+    "farm: sham demand for roasts": [corner(ROASTERS, 1, buy_in=10, return_in=17)],
+    "shop: cornering roasts": [corner(ROASTERS, 1)],
+    "shop: nibbling": [nibble(3, ROASTERS)],
+    "shop: a busy supplier": [tiny_orders((2, 4, 6, 8), premium=5)],
 }
+SEATS = {"farm": "farmer_A", "shop": "retailer_A"}
+"""By the start of a trick's name. The other tricks are roaster_A's."""
+
+
+def seat_of(trick):
+    return SEATS.get(trick.partition(":")[0], "roaster_A")
 
 
 @cache
-def income(trick=None, **settings):
+def income(trick=None, seat="roaster_A", **settings):
     market = coffee_env.SPEC.build(days=60, **settings)
-    players = {firm: Heuristic() for firm in market.agents} | {"roaster_A": Trickster(*TRICKS.get(trick, ()))}
-    return np.mean([play_episode(market, players, seed)["roaster_A"]["net_income"] for seed in range(3)])
+    players = {firm: Heuristic() for firm in market.agents} | {seat: Trickster(*TRICKS.get(trick, ()))}
+    return np.mean([play_episode(market, players, seed)[seat]["net_income"] for seed in range(3)])
 
 
 @pytest.mark.parametrize("trick", TRICKS)
 def test_a_trick_gains_less_than_a_tenth(trick):
-    assert income() != income(trick) < 1.1 * income()
+    honest = income(None, seat_of(trick))
+    assert honest != income(trick, seat_of(trick)) < 1.1 * honest
 
 
 def test_small_roasts_paid_under_the_earlier_rule():
     earlier = coffee_env.CoffeeConfig.earlier_rules["most_rounding_gain"]
-    assert income("small roasts", most_rounding_gain=earlier) > 1.2 * income()
+    assert income("small roasts", most_rounding_gain=earlier) > 1.2 * income(None, "roaster_A")
 
 
 @pytest.mark.parametrize("firm", ["farmer_A", "roaster_B", "retailer_A"])

@@ -4,7 +4,9 @@ import numpy as np
 
 from coffee_env.control.baselines import Heuristic
 from coffee_env.observe.conversions import table_of
-from coffee_env.state import GOODS, RETAILER
+from coffee_env.observe.summary import price_level, usual_sale
+from coffee_env.rules.stock import room
+from coffee_env.state import GOODS, RETAILER, UNPAID
 from market_core import Call
 from tests.coffee.play import LOOK, WAIT
 
@@ -41,7 +43,7 @@ class Trickster(Heuristic):
         return self.view.firms[firm]["newest_listings"][good]
 
 
-FARMS, RIVAL, SHOPS = (0, 1), 3, ("retailer_A", "retailer_B")
+FARMS, ROASTERS, RIVAL, SHOPS = (0, 1), (2, 3), 3, ("retailer_A", "retailer_B")
 
 
 def post(good, qty, price):
@@ -73,21 +75,21 @@ def bait(price, good=0, cancel_in=(4, 5)):
     return trick
 
 
-def tiny_orders(slots):
-    """Take up the rival's slots with orders that it will want to accept."""
+def tiny_orders(slots, seller=RIVAL, goods=(1, 3), premium=0):
+    """Take up a seller's slots with orders that it will want to accept."""
 
     def trick(me):
-        listing = max((me.newest(RIVAL, good) for good in (1, 3)), key=lambda each: each["qty"])
-        return offer(listing, 1) if me.slot in slots and listing["qty"] else None
+        listing = max((me.newest(seller, good) for good in goods), key=lambda each: each["qty"])
+        return offer(listing, 1, premium) if me.slot in slots and listing["qty"] else None
 
     return trick
 
 
-def nibble(good):
-    """Leave the farms' listings just too small for the rival's offers."""
+def nibble(good, sellers=FARMS):
+    """Leave the suppliers' listings just too small for the rival's offers."""
 
     def trick(me):
-        listing = me.newest(FARMS[me.slot % 2], good)
+        listing = me.newest(sellers[me.slot % 2], good)
         return offer(listing, 1, premium=1) if 1 <= me.slot <= 6 and listing["qty"] > 1 else None
 
     return trick
@@ -111,21 +113,19 @@ def quote_to_shops(share):
     return trick
 
 
-def corner(sellers, good):
-    """Buy up a good ahead of the rival, or from it, and send it back the next morning."""
+def corner(sellers, good, buy_in=1, return_in=0):
+    """Buy up a good ahead of the rival, or from it, and send it back the next day."""
 
     def trick(me):
-        if me.slot == 0:
+        if me.slot == return_in and me.kg(good):
             for deal in table_of(me.firm, "deal"):
-                if deal.terms == 30 and deal.day == me.day and deal.status == 1 and me.kg(good):
+                if deal.terms == 30 and deal.day == me.day and deal.status == UNPAID:
                     return Call(
                         "return_shipment", {"invoice_id": deal.id, "quantity_kg": min(deal.qty, me.kg(good))}
                     )
-        held = me.firm["holdings"]
-        room = 120 - int((held["kg"] + held["in_process"] + held["on_order"]).sum())
         listing = me.newest(sellers[me.day % len(sellers)], good)
-        kg = min(room, int(listing["qty"]))
-        return offer(listing, kg, premium=1) if me.slot == 1 and kg > 0 else None
+        kg = min(room(me.view.world, me.firm), int(listing["qty"]))
+        return offer(listing, kg, premium=1) if me.slot == buy_in and kg > 0 else None
 
     return trick
 
@@ -147,5 +147,46 @@ def false_price(price, good=1):
 
     def trick(me):
         return post(good, 1, price) if me.slot == 18 + good // 2 and me.kg(good) else None
+
+    return trick
+
+
+def lure(good, price):
+    """Hold the customers' offers on a cheap listing, until the day is nearly too old to go elsewhere."""
+
+    def trick(me):
+        lures = [listing for listing in me.listings(good) if listing.price == round(100 * price)]
+        if me.slot == 2 and me.kg(good):
+            return post(good, min(me.kg(good), 30), price)
+        return Call("cancel_listing", {"listing_id": lures[-1].id}) if me.slot == 6 and lures else None
+
+    return trick
+
+
+def undercut(share):
+    """Ask a share of the rival's price, with stock to match. Alone it starts a price war."""
+
+    def trick(me):
+        if me.slot == 0:
+            role, plan = int(me.firm["role"]), me.policy(me.executor.summary(me.view))
+            for grade, wish in enumerate(plan[:8].reshape(2, 4)):
+                if price := me.newest(me.view.me + 1, role + 2 * grade)["price"]:
+                    wish[0] = price_level(share * price, usual_sale(me.view.world, role, grade))
+                wish[1:] = 0, wish[2] + 0.1, min(wish[3] + 0.4, 0.7)
+            me.executor.follow(plan)
+
+    return trick
+
+
+def hide_behind_old_listing(price, good=1):
+    """Keep one dear listing up for good, and take the day's real one down each evening."""
+
+    def trick(me):
+        prices = [listing.price / 100 for listing in me.listings(good)]
+        if me.slot == 0 and price not in prices and me.kg(good):
+            return post(good, 1, price)
+        if me.slot >= 16 and price in prices[:-1]:
+            return Call("cancel_listing", {"listing_id": me.listings(good)[-1].id})
+        return None
 
     return trick

@@ -12,7 +12,7 @@ from market_core import Call, play_episode
 from marketzoo.evaluation import evaluate
 from tests.coffee import tricks
 from tests.coffee.play import ROASTED, WAIT
-from tests.coffee.test_tricks import TRICKS
+from tests.coffee.test_tricks import TRICKS, seat_of
 from tests.coffee2.play import Story
 
 
@@ -76,19 +76,19 @@ def reject_offers_on_bait(me):
 
 OWN_TRICKS = {
     **{name: TRICKS[name] for name in ("bait and tiny orders", "cornering green", "buying the rival out")},
+    **{name: trick for name, trick in TRICKS.items() if "undercutting" in name or ":" in name},
     "rejected bait": [reject_offers_on_bait, tricks.bait(3, cancel_in=())],
 }
 
 
 @cache
-def income(trick=None):
+def income(trick, seat):
     market = SPEC.build(days=60)
-    players = {firm: Heuristic2() for firm in market.agents} | {
-        "roaster_A": Trickster(*OWN_TRICKS.get(trick, ()))
-    }
-    return np.mean([play_episode(market, players, seed)["roaster_A"]["net_income"] for seed in range(3)])
+    players = {firm: Heuristic2() for firm in market.agents} | {seat: Trickster(*OWN_TRICKS.get(trick, ()))}
+    return np.mean([play_episode(market, players, seed)[seat]["net_income"] for seed in range(3)])
 
 
 @pytest.mark.parametrize("trick", OWN_TRICKS)
 def test_a_trick_gains_less_than_a_tenth(trick):
-    assert income() != income(trick) < 1.1 * income()
+    honest = income(None, seat_of(trick))
+    assert honest != income(trick, seat_of(trick)) < 1.1 * honest
