@@ -80,6 +80,15 @@ def test_the_farms_ask_follows_its_sales_and_it_plants_what_the_shock_allows():
     ]
 
 
+def test_a_farm_that_sold_out_asks_more_for_its_next_crop():
+    story = Among("farmer_A", "heuristic_farmer")
+    story.settle()
+    story.bid("roaster_A", 3.2, qty=60)
+    story.sleep(3)  # it has nothing to list on day 1
+    asks = [call["asking_price"] for call in story.calls("post_listing") if call["item_id"] == GREEN]
+    assert asks == [3.2, 3.36]
+
+
 def test_the_adversarial_farm_never_bargains_and_cries_shortage():
     story = Among("farmer_B", "adversarial")
     story.settle()
@@ -131,6 +140,16 @@ def test_a_shop_bids_for_three_days_and_stays_away_from_a_listing_that_said_no(p
         "qty": 3 * 18 - 25,
         "payment_terms_days": 30,
     }
+
+
+def test_a_negotiating_shop_takes_a_closed_listing_as_a_no():
+    story = Among("retailer_A", "negotiator")
+    story.do("roaster_A", "post_listing", item_id=ROASTED, qty=30, asking_price=10)
+    story.settle()
+    story.do("roaster_A", "cancel_listing", listing_id=1)
+    story.do("roaster_A", "post_listing", item_id=ROASTED, qty=30, asking_price=10)
+    story.sleep(2)
+    assert [call["offered_price"] for call in story.calls("make_offer")] == [8.5, 9]
 
 
 def test_together_they_trade_to_the_end_and_a_copy_carries_on():

@@ -134,6 +134,37 @@ def test_a_debt_to_a_bankrupt_is_not_collected():
     assert story["farmer_A"]["bankrupt"] and not story["roaster_A"]["bankrupt"]
 
 
+def test_a_collection_saves_its_creditor_that_morning_and_may_take_the_last_cent():
+    story = Story(**NO_UPKEEP | {"fixed_cost": (10, 0, 0)}, late_fee_rate=0, opening_cash=320)
+    story.sell("farmer_A", "roaster_A", GREEN, 4, 80, terms=0)
+    story.until(32)  # 31 days overdue, and the 33rd fixed cost
+    assert [story[firm]["bankrupt"] for firm in ("farmer_A", "farmer_B", "roaster_A")] == [False, True, False]
+    assert (story["farmer_A"]["cash"], story["roaster_A"]["cash"]) == (310, 0)
+
+
+def test_spill_over_cascades_and_a_shop_at_the_ceiling_has_only_its_regulars():
+    story = Story(retailers=4, loyalty=(1, 1, 1, 1), weekday_factors=(1,) * 7)
+    shops = [f"retailer_{each}" for each in "ABCD"]
+    for shop, price, kg in zip(shops, (15, 15, 15, 30), (9, 20, 80, 80), strict=True):
+        story.do(shop, "set_retail_price", item_id=ROASTED, price_per_unit=price)
+        story.stock(shop, ROASTED, (kg, 10, 21))
+    story.sleep()
+    # Of a pool of 40, A has room for 4. Then B's half of 36 passes its room of 15, which leaves C 21.
+    assert [story.look(shop, "view_consumer_sales")["sales"][0]["kg"] for shop in shops] == [9, 20, 26, 5]
+
+
+def test_lots_of_one_expiry_go_in_order_of_arrival_and_one_kilogram_is_never_short():
+    story = Story(**NO_UPKEEP, farm_short_chance=(1, 1))
+    story.stock("roaster_A", GREEN, (2, 9, 100))
+    story.sell("farmer_A", "roaster_A", GREEN, 1, 3)
+    story.sell("farmer_B", "roaster_A", GREEN, 3, 5)
+    story.sleep()
+    assert story.lots("roaster_A") == [(2, 9, 100), (1, 3, 100), (1, 5, 100)]
+    story.do("roaster_A", "roast", green_item_id=GREEN, qty_kg=3)
+    story.sleep()
+    assert story.lots("roaster_A") == [(1, 5, 100), (2, (18 + 3 + 9) / 2, 23)]
+
+
 def references(*deals, **settings):
     story = Story(**NO_UPKEEP, days=20, **settings)
     for day, *deal in deals:

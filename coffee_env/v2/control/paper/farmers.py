@@ -41,9 +41,11 @@ class RuleFarmer(Seller):
         super().reset(seat, seed)
         self.base = {good: self.opening_markup * self.config.growing_cost[good // 2] for good in self.goods}
         self._morning_stock = dict.fromkeys(self.goods, 0)
+        self._sold_well: set[int] = set()
+        """Since it last priced them, which it does only while it has stock."""
 
     def begin_day(self) -> None:
-        self._sold_well = {
+        self._sold_well |= {
             good for good, kg in self._morning_stock.items() if kg and 2 * self.sold[good, self.day - 1] >= kg
         }
         self._morning_stock = {good: self.holding(good).kg for good in self.goods}
@@ -65,6 +67,7 @@ class RuleFarmer(Seller):
 
     def reprice(self, good: int) -> float:
         change = STEP if good in self._sold_well else -STEP if self.is_unsold(good) else 0
+        self._sold_well.discard(good)
         highest = MOST_MARKUP * max(cost_of(self.lots(good)), self.config.growing_cost[good // 2])
         self.base[good] = min(max(self.base[good] * (1 + change), self.floor(good)), highest)
         return self.base[good]

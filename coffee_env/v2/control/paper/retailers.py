@@ -21,6 +21,8 @@ SHARE_OF_BASE, LONGEST_TERMS, RESERVE = 0.7, 30, 350
 MOST_BIDS, MOST_SECOND_LOOKS = 4, 3
 OPENING_BID = 0.85
 """Of the ask."""
+REJECTED = ("rejected", "listing_closed")
+"""A listing that closes rejects the offers on it."""
 
 
 class RuleRetailer(Buyer):
@@ -65,7 +67,7 @@ class RuleRetailer(Buyer):
                 self.note_end(offer)
 
     def note_end(self, offer: Json) -> None:
-        if offer["status"] == "rejected":
+        if offer["status"] in REJECTED:
             self._rejected_on[offer["listing_id"]] = max(
                 offer["day"], self._rejected_on.get(offer["listing_id"], 0)
             )
@@ -140,7 +142,7 @@ class NegotiatingRetailer(RuleRetailer):
 
     def note_end(self, offer: Json) -> None:
         super().note_end(offer)
-        self._failures[offer["seller"], offer["item_id"]] += offer["status"] in ("rejected", "expired")
+        self._failures[offer["seller"], offer["item_id"]] += offer["status"] in (*REJECTED, "expired")
 
     def price_of_bid(self, listing: Any) -> float | None:
         ask, share = (
