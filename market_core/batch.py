@@ -102,7 +102,7 @@ class CompiledBatch(Batch):
     def in_chunks(self, work: Callable[[int, int], int | None]) -> int:
         """Call `work(start, stop)` for every world, on all threads, and add up what it returns."""
         edges = [self.size * thread // self.threads for thread in range(self.threads + 1)]
-        pool = _pool(os.getpid())
+        pool = thread_pool(os.getpid())
         elsewhere = [pool.submit(work, start, stop) for start, stop in pairwise(edges[1:])]
         try:
             here = work(0, edges[1])
@@ -116,6 +116,6 @@ def usable_cores() -> int:
 
 
 @cache
-def _pool(process_id: int) -> ThreadPoolExecutor:
+def thread_pool(process_id: int) -> ThreadPoolExecutor:
     """One for each process: a forked child inherits the parent's pool but not its threads."""
     return ThreadPoolExecutor(usable_cores(), thread_name_prefix="marketzoo")

@@ -1,6 +1,7 @@
 """Numba for rules: a typed decorator with a safe cache, and records declared as annotated classes."""
 
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Annotated, Any, Protocol, TypeVar, cast, get_args, get_origin, get_type_hints
 
 import numba
@@ -8,6 +9,7 @@ import numpy as np
 
 from market_core.jit.cache import enable_cache
 from market_core.jit.dispatch import announce_compiles, link_inner_calls
+from market_core.jit.strict import keep_loops_scalar
 from market_core.jit.variants import compile_variants
 
 __all__ = ["Array", "Float32", "Int8", "Int16", "Int32", "allocating_kernel", "dtype_of", "kernel"]
@@ -30,6 +32,7 @@ class Array(Protocol[T]):
     def __len__(self) -> int: ...
 
 
+@cache
 def dtype_of(kind: Any) -> np.dtype[Any]:
     """The aligned dtype of an annotated class, whose fields are numbers, records and arrays of them."""
     if get_origin(kind) is Annotated:
@@ -65,6 +68,7 @@ def _compile(function: F, **options: Any) -> F:
     if not numba.config.DISABLE_JIT:
         enable_cache(dispatcher)
         link_inner_calls(dispatcher)
+        keep_loops_scalar(dispatcher)
         compile_variants(dispatcher)
         announce_compiles(function.__module__)
     return cast(F, dispatcher)

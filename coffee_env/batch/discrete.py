@@ -1,5 +1,6 @@
 """Many coffee worlds, played in one kernel until a steered firm is next awake."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from coffee_env.batch.kernels import (
     Workspace,
     apply_moves,
     choose_move,
+    fetch_next_world,
     plan_day,
     queue_move,
 )
@@ -19,8 +21,12 @@ from coffee_env.control.actions import fill_mask, move_for
 from coffee_env.observe.features import Features, describe
 from coffee_env.rules.clock import end_slot, start
 from coffee_env.rules.stock import objective
-from market_core import Flags
+from market_core import Flags, Market
 from market_core.compiled import Array, kernel
+from market_core.sharing import Share, take_block, worlds_taken
+
+UNDER_WAY = -1
+"""In place of the seed that a world is to start on."""
 
 
 class Shown(NamedTuple):
@@ -34,52 +40,59 @@ class Shown(NamedTuple):
 
 class CoffeeDiscreteBatch(CoffeeBatch):
     actions = "discrete"
-    worlds_per_thread = 128
+
+    def __init__(
+        self, market: Market[Any], size: int, seats: Sequence[str], others: Mapping[str, str], threads: int
+    ) -> None:
+        super().__init__(market, size, seats, others, threads)
+        self._new_seeds = np.full(size, UNDER_WAY)
+
+    def _no_actions(self, market: Market[Any]) -> NDArray[Any]:
+        return np.zeros(self.awake.shape, np.int64)
 
     def _start(self, chosen: Flags, seeds: NDArray[np.int64]) -> None:
-        self.refused[chosen] = False
-        self._play(chosen, seeds, np.zeros(self.awake.shape, np.int64), is_new=True)
+        self.refused[chosen], self._new_seeds[chosen] = False, seeds[chosen]
+        self.step(chosen, self._actions)
 
-    def step(self, chosen: Flags, actions: NDArray[Any]) -> None:
-        self._play(chosen, np.zeros(0, np.int64), actions, is_new=False)
-
-    def _play(self, chosen: Flags, seeds: Any, actions: Any, is_new: bool) -> None:
-        shown = Shown._make(
-            (as_records(self.observations, self._records.features), self.masks, self.awake, self.refused)
-        )
-
-        def play(first: int, stop: int) -> None:
-            _play_worlds(
-                first, stop, chosen, is_new, seeds, actions, self._arrays(), self._workspace(), shown
-            )
-
-        self.in_chunks(play)
+    def _play(self, share: Share) -> None:
+        features = as_records(self.observations, self._records.features)
+        shown = Shown._make((features, self.masks, self.awake, self.refused))
+        given: Any = self._chosen, self._new_seeds, self._actions
+        _play_worlds(share, *given, self._arrays(), self._workspace(), shown)
 
 
 @kernel
 def _play_worlds(
-    first: int,
-    stop: int,
+    share: Share,
     chosen: Array[bool],
-    is_new: bool,
-    seeds: Array[int],
+    new_seeds: Array[int],
     actions: Array[Array[int]],
     batch: Arrays,
     work: Workspace,
     shown: Shown,
 ) -> None:
-    for w in range(first, stop):
-        if chosen[w]:
-            world, steered = batch.worlds[w], 0
-            for me in range(len(batch.firms[w])):
-                steered |= (batch.controllers[w][me].script == STEERED) << me
-            if is_new:
-                start(world, batch.firms[w], seeds[w])
-            has_actions = not is_new
-            while not world.over and (has_actions or not world.awake & steered):
-                _play_slot(batch, w, actions[w], work, shown.refused[w])
-                has_actions = False
-            _show(batch, w, shown)
+    while take_block(share):
+        for w in worlds_taken(share):
+            if chosen[w]:
+                fetch_next_world(batch, w)
+                is_new = new_seeds[w] != UNDER_WAY
+                if is_new:
+                    start(batch.worlds[w], batch.firms[w], new_seeds[w])
+                    new_seeds[w] = UNDER_WAY
+                _play_until_awake(batch, w, actions[w], not is_new, work, shown.refused[w])
+                _show(batch, w, shown)
+
+
+@kernel
+def _play_until_awake(
+    batch: Arrays, w: int, actions: Array[int], has_actions: bool, work: Workspace, refused: Array[bool]
+) -> None:
+    world, steered = batch.worlds[w], 0
+    for me in range(len(batch.firms[w])):
+        steered |= (batch.controllers[w][me].script == STEERED) << me
+    while not world.over and (has_actions or not world.awake & steered):
+        _play_slot(batch, w, actions, work, refused)
+        has_actions = False
 
 
 @kernel

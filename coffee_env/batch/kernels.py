@@ -13,6 +13,7 @@ from coffee_env.rules.stock import objective
 from coffee_env.state import FIRM, WORLD, Firm, Firms, World, bytes_before
 from market_core.compiled import Array, dtype_of, kernel, overridable
 from market_core.jit.intrinsics import prefetch, trailing_zeros
+from market_core.sharing import Share, take_block, worlds_taken
 
 SCRIPTS = (*STYLES, "passive", "paper_roaster")
 PASSIVE, PAPER_ROASTER = range(len(STYLES), len(SCRIPTS))
@@ -58,6 +59,7 @@ class Arrays(NamedTuple):
     executors: Array[Array[ExecutorState]]
     rewards: Array[Array[float]]
     finished: Array[Array[bool]]
+    calls: Array[int]
 
 
 class Workspace(NamedTuple):
@@ -80,36 +82,45 @@ def start_worlds(
 
 @kernel
 def play_days(
-    first: int,
-    stop: int,
+    share: Share,
     chosen: Array[bool],
     plans: Array[Array[Plan]],
     batch: Arrays,
     work: Workspace,
     summaries: Array[Array[Summary]],
-) -> int:
-    """Returns the number of calls made."""
-    calls = 0
-    for w in range(first, stop):
-        world, following = batch.worlds[w], min(w + 1, stop - 1)
-        if not chosen[w] or world.over:
-            continue
-        firms, controllers, executors = batch.firms[w], batch.controllers[w], batch.executors[w]
-        prefetch(batch.worlds[following], _WORLD_SIZE)
-        for me in range(len(firms)):
-            fetch_firm(batch.firms[following][me], batch.executors[following][me])
-            if controllers[me].script == STEERED:
-                follow(world, firms, me, plans[w][controllers[me].place], executors[me])
-            else:
-                plan_day(world, firms, me, controllers[me].script, work.scratch[me], executors[me])
-        for firm in batch.firms[following]:
-            prefetch(firm.deals[firm.first_open_deal], 320)
-        day = world.day
-        while world.day == day:
-            calls += _play_slot(world, firms, executors, controllers, work)
-            end_slot(world, firms)
-        _report(batch, w, summaries[w])
-    return calls
+) -> None:
+    while take_block(share):
+        for w in worlds_taken(share):
+            if chosen[w] and not batch.worlds[w].over:
+                _play_day(batch, w, plans[w], work)
+                _report(batch, w, summaries[w])
+
+
+@kernel
+def _play_day(batch: Arrays, w: int, plans: Array[Plan], work: Workspace) -> None:
+    world, firms = batch.worlds[w], batch.firms[w]
+    controllers, executors = batch.controllers[w], batch.executors[w]
+    fetch_next_world(batch, w)
+    for me in range(len(firms)):
+        if controllers[me].script == STEERED:
+            follow(world, firms, me, plans[controllers[me].place], executors[me])
+        else:
+            plan_day(world, firms, me, controllers[me].script, work.scratch[me], executors[me])
+    for firm in batch.firms[min(w + 1, len(batch.worlds) - 1)]:
+        for row in range(firm.first_open_deal, min(firm.deal_count + 2, len(firm.deals))):
+            prefetch(firm.deals[row], 1)
+    day = world.day
+    while world.day == day:
+        batch.calls[w] += _play_slot(world, firms, executors, controllers, work)
+        end_slot(world, firms)
+
+
+@kernel
+def fetch_next_world(batch: Arrays, w: int) -> None:
+    following = min(w + 1, len(batch.worlds) - 1)
+    prefetch(batch.worlds[following], _WORLD_SIZE)
+    for me in range(len(batch.firms[following])):
+        fetch_firm(batch.firms[following][me], batch.executors[following][me])
 
 
 @overridable

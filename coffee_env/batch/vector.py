@@ -13,13 +13,14 @@ from coffee_env.market import CoffeeMarket
 from coffee_env.scores import ACCOUNTS, accounts_of
 from coffee_env.state import bytes_before
 from market_core import CompiledBatch, Flags, Floats, Market
+from market_core.sharing import Share, SharedSteps
 
 
 class CoffeeBatch(CompiledBatch):
     scripts: ClassVar[tuple[str, ...]] = SCRIPTS
     market_class = CoffeeMarket
     scratch = SCRATCH
-    worlds_per_thread = 64
+    worlds_per_thread = 32
 
     def __init__(
         self, market: Market[Any], size: int, seats: Sequence[str], others: Mapping[str, str], threads: int
@@ -33,8 +34,13 @@ class CoffeeBatch(CompiledBatch):
         self._blank_headers = np.zeros(_headers_of(self._firms).shape, np.uint8)
         self._controllers, self._executors = np.zeros(shape, CONTROLLER), np.zeros(shape, records.executor)
         self._controllers["place"] = [seats.index(agent) if agent in seats else 0 for agent in market.agents]
+        self._steps, self._calls = SharedSteps(size, self.threads), np.zeros(size, np.int64)
+        self._chosen, self._actions = np.zeros(size, bool), self._no_actions(market)
         self._configs = np.empty(size, object)
         self.assign(np.ones(size, bool), market, others)
+
+    def _no_actions(self, market: Market[Any]) -> NDArray[Any]:
+        return np.zeros((self.size, len(self.seats), len(market.plan_names)), np.float32)
 
     def assign(self, chosen: Flags, market: Market[Any], others: Mapping[str, str]) -> None:
         for agent, script in others.items():
@@ -60,15 +66,14 @@ class CoffeeBatch(CompiledBatch):
         )
 
     def step(self, chosen: Flags, actions: NDArray[Any]) -> None:
-        plans, summaries = (
-            as_records(np.ascontiguousarray(actions), self._records.plan),
-            as_records(self.observations, self._records.summary),
-        )
+        self._chosen[:], self._actions[:] = chosen, actions
+        self._steps.run(self._play)
+        self.calls = int(self._calls.sum())
 
-        def play(start: int, stop: int) -> int:
-            return kernels.play_days(start, stop, chosen, plans, self._arrays(), self._workspace(), summaries)
-
-        self.calls += self.in_chunks(play)
+    def _play(self, share: Share) -> None:
+        plans = as_records(self._actions, self._records.plan)
+        summaries = as_records(self.observations, self._records.summary)
+        kernels.play_days(share, self._chosen, plans, self._arrays(), self._workspace(), summaries)
 
     def market(self, world: int) -> CoffeeMarket:
         market = self.market_class(self._configs[world])
@@ -86,9 +91,8 @@ class CoffeeBatch(CompiledBatch):
         return np.stack(list(accounts.values()), axis=-1)
 
     def _arrays(self) -> Arrays:
-        return Arrays._make(
-            (self._worlds, self._firms, self._controllers, self._executors, self.total_rewards, self.finished)
-        )
+        state = self._worlds, self._firms, self._controllers, self._executors
+        return Arrays._make((*state, self.total_rewards, self.finished, self._calls))
 
     def _workspace(self) -> Workspace:
         return Workspace._make(
@@ -97,7 +101,7 @@ class CoffeeBatch(CompiledBatch):
 
 
 def as_records(numbers: NDArray[Any], dtype: np.dtype[Any]) -> Any:
-    return numbers.view(dtype)[..., 0]
+    return np.ndarray(numbers.shape[:-1], dtype, numbers)
 
 
 def _bytes_of(records: NDArray[Any]) -> NDArray[np.uint8]:

@@ -1,5 +1,6 @@
 """The discrete actions, and the move that each one stands for. An action with no move is masked."""
 
+from collections.abc import Iterator
 from itertools import product
 
 import numpy as np
@@ -74,10 +75,23 @@ ACTION_NAMES = tuple(_actions())
 ACTIONS = np.array(list(_actions().values()))
 
 
+def _first_alike() -> Iterator[int]:
+    """For each action, the first that is allowed whenever it is. Price and size never rule out a bid."""
+    firsts: dict[tuple[int, ...], int] = {}
+    for action, (verb, grade, which, _, _) in enumerate(_actions().values()):
+        yield firsts.setdefault((grade, which), action) if verb in (OFFER, QUOTE_TO_BUY) else action
+
+
+FIRST_ALIKE = np.array(list(_first_alike()))
+
+
 @kernel
 def fill_mask(world: World, firms: Firms, me: int, mask: Array[int]) -> None:
     for action in range(len(mask)):
-        mask[action] = move_for(world, firms, me, action).kind != NOTHING
+        if action < len(FIRST_ALIKE) and FIRST_ALIKE[action] != action:
+            mask[action] = mask[FIRST_ALIKE[action]]
+        else:
+            mask[action] = move_for(world, firms, me, action).kind != NOTHING
 
 
 @overridable

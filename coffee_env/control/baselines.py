@@ -30,12 +30,11 @@ class HeuristicPolicy:
         self._worlds, self._role = self.market.blank_worlds(config.public(), 1)[0], config.roles[agent]
 
     def __call__(self, summaries: Floats) -> Floats:
-        rows: Any = np.ascontiguousarray(summaries, np.float32).view(self.market.records.summary).ravel()
-        plans: Any = np.zeros(len(rows), self.market.records.plan)
-        choose_plans(self._worlds[0], self._role, self._style, rows, plans)
-        return np.asarray(
-            plans.view(np.float32).reshape(*np.shape(summaries)[:-1], len(self.market.plan_names))
-        )
+        numbers, records = np.ascontiguousarray(summaries, np.float32), self.market.records
+        plans = np.zeros((*numbers.shape[:-1], len(self.market.plan_names)), np.float32)
+        rows: Any = np.frombuffer(numbers, records.summary), np.frombuffer(plans, records.plan)
+        choose_plans(self._worlds[0], self._role, self._style, *rows)
+        return plans
 
 
 class Heuristic(PlanPlayer):

@@ -120,11 +120,11 @@ def _describe_grade(world: World, firms: Firms, me: int, grade: int, seen: Grade
     seen.bid_for = clipped(pending * per_kg)
 
     buyer, row = best_offer(world, firms, me, grade)
-    offer = firms[buyer].offers[row]
+    offer = firms[max(buyer, 0)].offers[row]
     _show(seen.best_offer, buyer >= 0, offer.price, selling, offer.qty * per_kg)
     for rank in range(2):
         seller = supplier(firms, me, grade, rank)
-        listing = firms[seller].newest_listings[bought]
+        listing = firms[max(seller, 0)].newest_listings[bought]
         _show(
             seen.supplier_2 if rank else seen.supplier_1,
             seller >= 0,

@@ -17,7 +17,9 @@ CORE_KERNELS = (
     "market_core.compiled",
     "market_core.draws",
     "market_core.seeds",
+    "market_core.sharing",
     "market_core.jit.intrinsics",
+    "market_core.jit.strict",
 )
 
 NO_CACHE = (

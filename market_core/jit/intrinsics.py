@@ -1,5 +1,6 @@
 """Processor instructions for kernels."""
 
+import platform
 from typing import Any
 
 from llvmlite import ir
@@ -8,7 +9,7 @@ from numba.core import cgutils
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
-__all__ = ["prefetch", "trailing_zeros"]
+__all__ = ["atomic_add", "atomic_load", "atomic_max", "pause", "prefetch", "trailing_zeros"]
 
 CACHE_LINE = 64
 
@@ -19,7 +20,8 @@ def _prefetch(typing_context: Any, record: Any, size: Any) -> Any:
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
         hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         start = builder.bitcast(arguments[0], cgutils.voidptr_t)
-        for offset in range(0, size.literal_value, CACHE_LINE):
+        last = size.literal_value - 1  # a record need not start a line
+        for offset in (*range(0, last, CACHE_LINE), last):
             builder.call(hint, [builder.gep(start, [word(offset)]), word(0), word(2), word(1)])
 
     return types.void(record, size), generate
@@ -28,3 +30,45 @@ def _prefetch(typing_context: Any, record: Any, size: Any) -> Any:
 prefetch = intrinsic(prefer_literal=True)(_prefetch)
 """`prefetch(record, size)` in a kernel fetches `size` bytes, a constant, from the record's start, ahead of
 time. A thousand worlds don't fit in the processor's cache."""
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return builder.gep(
+        context.make_array(signature.args[0])(context, builder, arguments[0]).data, [arguments[1]]
+    )
+
+
+def _atomic(operation: str) -> Any:
+    """`function(array, index, number)` changes one int64 of a contiguous array, and returns what it was."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = _address(context, builder, signature, arguments)
+        return builder.atomic_rmw(operation, address, arguments[2], "seq_cst")
+
+    return intrinsic(lambda _, array, index, number: (types.int64(array, types.intp, types.int64), generate))
+
+
+atomic_add, atomic_max = _atomic("add"), _atomic("max")
+
+
+def _atomic_load(typing_context: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load_atomic(_address(context, builder, signature, arguments), "seq_cst", 8)
+
+    return types.int64(array, types.intp), generate
+
+
+atomic_load = intrinsic(_atomic_load)
+
+
+def _pause(typing_context: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        if platform.machine().lower() in ("x86_64", "amd64"):
+            kind = ir.FunctionType(ir.VoidType(), [])
+            builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.sse2.pause"), [])
+
+    return types.void(), generate
+
+
+pause = intrinsic(_pause)
+"""In a loop that waits for another thread, this leaves the core to it."""

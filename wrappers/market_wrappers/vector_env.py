@@ -97,19 +97,21 @@ class MarketVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
 
     def step(self, actions: Any) -> tuple[Floats, NDArray[Any], NDArray[Any], NDArray[Any], Json]:
         worlds, waiting, mode = self.worlds, self._ended, self.autoreset_mode
-        rewards, costs = worlds.step(~waiting, actions)
-        self._steps += ~waiting
+        played = ~waiting
+        rewards, costs = worlds.step(played, actions)
+        self._steps += played
         started = waiting & (mode is AutoresetMode.NEXT_STEP)
-        if started.any():
+        if np.count_nonzero(started):
             self._restart(started, next_seeds(worlds.seeds))
-        terminated = worlds.finished() & ~started
-        truncated = (self._steps >= (self.max_episode_steps or np.inf)) & ~terminated
+        terminated, limit = worlds.finished() & ~started, self.max_episode_steps
+        truncated = (self._steps >= limit) & ~terminated if limit else np.zeros(len(played), bool)
         self._ended = ended = terminated | truncated
-        info = self._info(worlds.infos(costs, ended & ~waiting), started, ~waiting, ended & ~waiting)
-        if mode is AutoresetMode.SAME_STEP and ended.any():
+        scored = ended & played
+        info = self._info(worlds.infos(costs, scored), started, played, scored)
+        if mode is AutoresetMode.SAME_STEP and np.count_nonzero(ended):
             final = self._final(info)
             self._restart(ended, next_seeds(worlds.seeds))
-            info = self._info(worlds.infos(costs), ended, ~waiting) | final
+            info = self._info(worlds.infos(costs), ended, played) | final
             self._ended = np.zeros_like(ended)
         return self._observations(), rewards.ravel(), self._rows(terminated), self._rows(truncated), info
 
@@ -133,7 +135,7 @@ class MarketVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         self.worlds.batch.close()
 
     def _rows(self, by_world: NDArray[Any]) -> NDArray[Any]:
-        return by_world.repeat(len(self.seats), axis=0)
+        return by_world.repeat(len(self.seats), axis=0) if len(self.seats) > 1 else by_world.copy()
 
     def _observations(self) -> Floats:
         return self.worlds.observations().reshape(self.num_envs, -1)
@@ -146,12 +148,12 @@ class MarketVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         self, infos: Infos, started: Flags, played: Flags | None = None, ended: Flags | None = None
     ) -> Json:
         """As in Gymnasium's own vector envs, `_NAME` says in which rows NAME has a value."""
-        nowhere, everywhere = np.zeros(self.num_envs, bool), np.ones(self.num_envs, bool)
+        nowhere = np.zeros(self.num_envs, bool)
         scored = nowhere if ended is None else self._rows(ended)
         info = {name: values.ravel() for name, values in infos.items()}
         if self.worlds.actions == "discrete":
             info["action_mask"] = self.action_masks().view(np.int8)
-        flags = dict.fromkeys(info, everywhere) | dict.fromkeys(self.worlds.batch.score_names, scored)
+        flags = dict.fromkeys(info, ~nowhere) | dict.fromkeys(self.worlds.batch.score_names, scored)
         flags["seed"] = self._rows(started)
         if "cost" in info:
             flags["cost"] = nowhere if played is None else self._rows(played)
