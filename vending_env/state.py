@@ -9,11 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from market_core.compiled import Array, Int32
+from market_core.jit.strict import compile_strictly
+
+compile_strictly("vending_env")
 
 MOST_ITEMS = 100
 MOST_UNITS = 10_000
 WEEK = 7
 MONTH = 30
+SHOCK_DAYS = 6
 NONE = -1
 """In place of a lot's index or a day."""
 NEVER = 2**30
@@ -70,6 +74,8 @@ class Machine:
     """Lots from here on have never been used."""
     free_lot: Int32
     last_visit: Int32
+    fresh_until: Int32
+    """No lot expires before this day, so there is no need to look."""
     earned_since_visit: int
     """Gross profit."""
     markup: float
@@ -193,15 +199,23 @@ class Sale:
     price: Int32
 
 
+class ShockDraw:
+    seed: int
+    day: int
+    value: float
+
+
 class DemandScratch(NamedTuple):
-    """Working space for a day's demand. Nothing in it outlasts the day."""
+    """Working space for a day's demand. A blank one gives the same day."""
 
     effects: Array[float]  # [category]: E, before the site's part
     weights: Array[float]  # [slot]: w
     means: Array[float]  # [slot]: expected attempts
     draws: Array[float]  # [slot]
     units: Array[int]  # [slot]: sold
+    tempting: Array[int]  # the slots that may sell
     sales: Array[Sale]
+    shock_draws: Array[Array[ShockDraw]]  # [machine, day % SHOCK_DAYS]: each serves several days
 
 
 class Item:

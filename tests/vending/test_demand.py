@@ -9,7 +9,7 @@ from scipy import stats
 
 from tests.vending.shops import BUN, TEA, Operator, kiosk, stocked
 from vending_env.control.newsvendor import normal_level, normal_quantile, poisson_level
-from vending_env.rules.chance import customers, sales_draw, shock
+from vending_env.rules.chance import customers, may_sell, shock
 from vending_env.rules.demand import attempts_per_weight, weigh_shelf
 
 X, E = 0.0638, 0.318
@@ -62,8 +62,13 @@ def test_fill_facing_and_price_act_as_the_formula_says(traffic_elasticity):
 
 
 def test_the_shock_has_the_papers_mean_variance_and_memory():
-    law = Operator(world=kiosk()).market.world.demand.law[0]
-    shocks = np.array([[shock(law, 1, day, machine) for day in range(600)] for machine in range(100)])
+    world = Operator(world=kiosk()).market.world
+    law, shocks = world.demand.law[0], np.zeros((100, 600))
+    for machine in range(100):
+        kept = world.new_scratch().shock_draws[0]
+        shocks[machine] = [shock(law, 1, day, machine, kept) for day in range(600)]
+    assert shock(law, 1, 300, 99, world.new_scratch().shock_draws[0]) == shocks[99, 300]
+    assert shock(law, 2, 599, 99, kept) != shocks[99, 599]
     assert shocks.mean() == pytest.approx(1, abs=0.01)
     assert shocks.var() == pytest.approx(1 / 2.74, rel=0.04)
     logs = np.log(shocks)
@@ -72,11 +77,10 @@ def test_the_shock_has_the_papers_mean_variance_and_memory():
 
 @pytest.mark.parametrize("mean", [0.05, 0.9, 6, 45, 700])
 def test_customers_are_the_poisson_quantile_of_their_draw(mean):
-    law = Operator(world=kiosk()).market.world.demand.law[0]
-    draws = np.array([sales_draw(law, 3, 0, entity, 0.0) for entity in range(500)])
-    counts = [customers(sales_draw(law, 3, 0, entity, mean), mean, 2000) for entity in range(500)]
+    draws = np.random.default_rng(3).random(500)
+    counts = [customers(draw, mean, 2000) if may_sell(draw, mean) else 0 for draw in draws]
     assert counts == stats.poisson.ppf(draws, mean).tolist()
-    assert customers(sales_draw(law, 3, 0, 0, mean), mean, 1) == min(counts[0], 1)
+    assert customers(draws[0], mean, 1) == min(counts[0], 1)
 
 
 def test_sales_average_out_at_the_formula():

@@ -2,12 +2,17 @@
 
 from typing import Any
 
-from market_core.compiled import Array, kernel
+from market_core.compiled import Array, dtype_of, kernel
+from market_core.jit.intrinsics import CACHE_LINE, prefetch
 from vending_env.control.executor_state import ExecutorState
 from vending_env.control.work import work
 from vending_env.observe.summary import summarise
 from vending_env.rules.day import close_day, open_day
-from vending_env.state import Demand, DemandScratch, Shop
+from vending_env.state import SHOCK_DAYS, Demand, DemandScratch, Lot, Machine, Product, ShockDraw, Shop, Slot
+
+_MACHINE_SIZE, _PRODUCT_SIZE = dtype_of(Machine).itemsize, dtype_of(Product).itemsize
+_DRAWS_SIZE = SHOCK_DAYS * dtype_of(ShockDraw).itemsize
+_IN_A_LINE = CACHE_LINE // max(dtype_of(Slot).itemsize, dtype_of(Lot).itemsize)
 
 
 @kernel
@@ -38,6 +43,7 @@ def play_days(
     plans: Array[Array[Array[float]]],
     executor: ExecutorState,
     scratch: DemandScratch,
+    shock_draws: Array[Array[Array[ShockDraw]]],
     summaries: Array[Array[float]],
     rewards: Array[float],
     finished: Array[bool],
@@ -47,9 +53,25 @@ def play_days(
         if chosen[world]:
             shop = shop_at(shops, world)
             books = shop.books[0]
+            _fetch(shop, shock_draws[world])
             work(shop, plans[world][books.day], executor, books.terms.calls_per_day)
-            close_day(shop, demand, seeds[world], scratch)
+            close_day(shop, demand, seeds[world], DemandScratch(*scratch[:-1], shock_draws[world]))
             rewards[world], finished[world] = _report(shop, summaries[world])
+
+
+@kernel
+def _fetch(shop: Shop, shock_draws: Array[Array[ShockDraw]]) -> None:
+    """Ask for all that a day reads at once, and not one wait for memory after another."""
+    for at in range(len(shop.machines)):
+        prefetch(shop.machines[at], _MACHINE_SIZE)
+        prefetch(shock_draws[at][0], _DRAWS_SIZE)
+    for place in range(shop.books[0].carried):
+        prefetch(shop.products[shop.carried[place]], _PRODUCT_SIZE)
+    for at in range(len(shop.machines)):
+        for place in range(0, shop.machines[at].slots, _IN_A_LINE):
+            prefetch(shop.slots[at][place], 1)
+        for place in range(0, shop.machines[at].lots_made, _IN_A_LINE):
+            prefetch(shop.lots[at][place], 1)
 
 
 @kernel

@@ -102,6 +102,7 @@ class VendingBatch(ShopsBatch):
     ) -> None:
         super().__init__(market, size, seats, others, threads)
         self._plans: Any = np.zeros((size, market.config.days, len(market.plan_names)), np.float32)
+        self._shock_draws = np.stack([table(self._worlds[0].new_scratch().shock_draws)] * size)
 
     def _start(self, world: World, rows: Flags) -> None:
         kernels.start_worlds(rows, self._seeds, self.shops, world.demand, *self._results())
@@ -117,7 +118,7 @@ class VendingBatch(ShopsBatch):
                 if rows[start:stop].any():
                     limit_markups(executor, world.config)
                     work = self._seeds, self.shops, world.demand, self._plans, executor, scratch
-                    kernels.play_days(start, stop, rows, *work, *self._results())
+                    kernels.play_days(start, stop, rows, *work, self._shock_draws, *self._results())
 
         self.in_chunks(play)
 

@@ -122,8 +122,14 @@ def read_plan(shop: Shop, plan: Array[float], executor: ExecutorState) -> None:
             ),
         )
         route.interval = round(WEEK * entries.VISITS_REACH ** -_entry(plan, at, entries.VISITS))
-        route.mean, route.swing = _recent_sales(machine, shop.books[0].day)
         route.next_visit = NONE
+
+
+@kernel
+def read_sales(shop: Shop, executor: ExecutorState, at: int) -> None:
+    """Only a visit and a review need them."""
+    route = executor.routes[at]
+    route.mean, route.swing = _recent_sales(shop.machines[at], shop.books[0].day)
 
 
 @kernel

@@ -13,7 +13,7 @@ from vending_env.control.assortment import (
     spoilage,
     worth_stocking,
 )
-from vending_env.control.executor_state import ExecutorState, note
+from vending_env.control.executor_state import ExecutorState, note, read_sales
 from vending_env.control.newsvendor import stock_level
 from vending_env.control.plan import MARGIN, TRIALS, TRIALS_REACH, WEEKLY_TRIALS
 from vending_env.rules.operations import PLACE_ORDER, order
@@ -59,6 +59,7 @@ def review(shop: Shop, plan: Array[float], executor: ExecutorState) -> None:
 def _add_needs(shop: Shop, executor: ExecutorState, at: int, days: int) -> None:
     """What a machine will sell until its last visit within so many days, and what it is then filled with."""
     machine, route = shop.machines[at], executor.routes[at]
+    read_sales(shop, executor, at)
     width, levels = min(route.width, executor.tally[0].sellers), 0
     until_last_visit = days - 1 - (shop.books[0].day + days - 1 - machine.last_visit) % route.interval
     for spot in range(width):

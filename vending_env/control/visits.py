@@ -4,7 +4,7 @@ import math
 
 from market_core.compiled import Array, kernel
 from vending_env.control.assortment import FACING, shelf_level
-from vending_env.control.executor_state import ExecutorState, Route, note
+from vending_env.control.executor_state import ExecutorState, Route, note, read_sales
 from vending_env.rules.operations import DISCARD, REDUCE, RESTOCK, discard, next_workday, reduce, restock
 from vending_env.rules.shelves import expired_by, expiring_in_slot, units_of
 from vending_env.rules.warehouse import expiring_in_warehouse
@@ -75,6 +75,7 @@ def clear_warehouse(shop: Shop, executor: ExecutorState, until: int) -> None:
 def load(shop: Shop, executor: ExecutorState, at: int, share_of_rounds: float) -> None:
     """Fill a machine up to its levels. Beside its range go a few units of trials and of dropped products."""
     tally, machine = executor.tally[0], shop.machines[at]
+    read_sales(shop, executor, at)
     width, room = min(executor.routes[at].width, tally.sellers), machine.capacity - machine.units
     wanted = _lacking_in_range(shop, executor, at, width, share_of_rounds)
     spare = min(max(room * SIDELINE_SHARE, room - wanted), shop.books[0].warehouse_units * share_of_rounds)

@@ -2,18 +2,18 @@
 
 import math
 
-from market_core.compiled import kernel
+from market_core.compiled import Array, kernel
 from market_core.draws import normal, uniform
-from vending_env.state import DemandConstants
+from vending_env.state import SHOCK_DAYS, DemandConstants, ShockDraw
 
 TEMPERATURE, RAIN, SHOCK, CUSTOMERS = range(4)
-SHOCK_DAYS = 6
 WARMEST_DAY_OF_YEAR = 205
 DAYS_IN_YEAR = 365.25
 TEMPERATURE_DEVIATION = 3.0
 LARGEST_MEAN = 700.0
 """Of one product's attempts in one machine and day. Above it, `luck` would overflow."""
 USUAL_COUNTS = 6
+ROUNDING = 1e-9
 
 
 @kernel
@@ -27,25 +27,30 @@ def weather(law: DemandConstants, seed: int, day: int) -> tuple[float, bool]:
 
 
 @kernel
-def shock(law: DemandConstants, seed: int, day: int, machine: int) -> float:
+def shock(law: DemandConstants, seed: int, day: int, machine: int, draws: Array[ShockDraw]) -> float:
     """ξ: lognormal with mean 1, over a moving average of the machine's last six draws."""
     total, variance, weight = 0.0, 0.0, 1.0
-    for lag in range(SHOCK_DAYS):
-        total += weight * normal(seed ^ law.secret, SHOCK, day + SHOCK_DAYS - lag, machine)
+    seed ^= law.secret
+    for drawn_on in range(day + SHOCK_DAYS, day, -1):
+        draw = draws[drawn_on % SHOCK_DAYS]
+        if draw.day != drawn_on or draw.seed != seed:
+            draw.seed, draw.day, draw.value = seed, drawn_on, normal(seed, SHOCK, drawn_on, machine)
+        total += weight * draw.value
         variance += weight * weight
         weight *= law.shock_memory
     return math.exp(law.shock_deviation * total / math.sqrt(variance) - law.shock_deviation**2 / 2)
 
 
 @kernel
-def sales_draw(law: DemandConstants, seed: int, day: int, entity: int, mean: float) -> float:
-    """A uniform draw, in units of the chance that a Poisson count with this mean is 0."""
-    return uniform(seed ^ law.secret, CUSTOMERS, day, entity) * math.exp(mean)
+def may_sell(draw: float, mean: float) -> bool:
+    """False for most draws that bring no customer, at little cost: their chance is above 1 - mean."""
+    return draw >= 1 - mean - ROUNDING
 
 
 @kernel
-def customers(luck: float, mean: float, most: int) -> int:
-    """The Poisson count that this luck gives, cut off at `most`."""
+def customers(draw: float, mean: float, most: int) -> int:
+    """The Poisson count that a uniform draw gives, cut off at `most`."""
+    luck = draw * math.exp(mean)  # in units of the chance of no customer
     count, chance = 0, 1.0
     for step in range(1, USUAL_COUNTS + 1):  # a fixed number of steps has no branch to mispredict
         luck -= chance

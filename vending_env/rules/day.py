@@ -1,12 +1,14 @@
 """A day's opening and its close."""
 
 from market_core.compiled import Array, kernel
-from vending_env.rules.chance import LARGEST_MEAN, customers, sales_draw, shock, weather
+from market_core.draws import uniform
+from vending_env.rules.chance import CUSTOMERS, LARGEST_MEAN, customers, may_sell, shock, weather
 from vending_env.rules.demand import attempts_per_weight, weigh_day, weigh_shelf
 from vending_env.rules.shelves import close_empty_slots, take
 from vending_env.rules.warehouse import fetch, receive, store, write_off
 from vending_env.state import (
     MONTH,
+    NEVER,
     NONE,
     Books,
     Demand,
@@ -41,15 +43,24 @@ def open_day(shop: Shop, demand: Demand, seed: int) -> None:
         if product.in_transit and arrivals[index]:
             receive(books, product, shop.by_expiry, arrivals, index)
     for at in range(len(shop.machines)):
-        for place in range(shop.machines[at].lots_made):
-            lot = shop.lots[at][place]
-            if lot.expiry == books.day:
-                write_off(books, shop.products[lot.product], lot.units)
+        if shop.machines[at].fresh_until <= books.day:
+            _expire_lots(shop, at)
     rent = books.terms.machine_rent * len(shop.machines)
     storage = round(books.terms.storage_fee * books.warehouse_units)
     books.rent += rent
     books.storage += storage
     books.cash -= rent + storage
+
+
+@kernel
+def _expire_lots(shop: Shop, at: int) -> None:
+    books, machine = shop.books[0], shop.machines[at]
+    machine.fresh_until = NEVER
+    for place in range(machine.lots_made):
+        lot = shop.lots[at][place]
+        machine.fresh_until = min(machine.fresh_until, lot.expiry if lot.units else NEVER)
+        if lot.expiry == books.day:
+            write_off(books, shop.products[lot.product], lot.units)
 
 
 @kernel
@@ -95,30 +106,30 @@ def _serve(shop: Shop, demand: Demand, seed: int, at: int, scratch: DemandScratc
     books, law, machine, slots = shop.books[0], demand.law[0], shop.machines[at], shop.slots[at]
     total, machine.markup, level = weigh_shelf(shop, demand, at, scratch)
     rate = attempts_per_weight(law, demand.locations[at].saturation, total, level)
-    rate *= shock(law, seed, books.day, at)
+    rate *= shock(law, seed, books.day, at, scratch.shock_draws[at])
+    seed, day, first_entity, tempting = seed ^ law.secret, books.day, at * len(shop.products), 0
     for place in range(machine.slots):
-        scratch.means[place] = min(rate * scratch.weights[place], LARGEST_MEAN)
-        scratch.draws[place] = sales_draw(
-            law, seed, books.day, at * len(shop.products) + slots[place].product, scratch.means[place]
-        )
-    sold = 0
-    for place in range(machine.slots):
+        scratch.means[place] = mean = min(rate * scratch.weights[place], LARGEST_MEAN)
+        scratch.draws[place] = draw = uniform(seed, CUSTOMERS, day, first_entity + slots[place].product)
+        scratch.units[place], scratch.tempting[tempting] = 0, place
+        tempting += may_sell(draw, mean)  # a list, as a branch on a random draw is slow
+    sold, sells_out = 0, False
+    for row in range(tempting):
+        place = scratch.tempting[row]
         scratch.units[place] = customers(scratch.draws[place], scratch.means[place], slots[place].units)
         sold += scratch.units[place]
+        sells_out |= scratch.units[place] == slots[place].units
     machine.sold[books.day % MONTH] = sold
     _rate(machine, slots, shop.products, scratch.units, sold)
-    for place in range(machine.slots):
-        if scratch.units[place]:
-            slot, sale = slots[place], scratch.sales[sales]
-            sale.machine, sale.product, sale.units, sale.price = (
-                at,
-                slot.product,
-                scratch.units[place],
-                slot.price,
-            )
+    for row in range(tempting):
+        slot, units = slots[scratch.tempting[row]], scratch.units[scratch.tempting[row]]
+        if units:
+            sale = scratch.sales[sales]
+            sale.machine, sale.product, sale.units, sale.price = at, slot.product, units, slot.price
             _settle(books, machine, slot, shop.lots[at], shop.products[slot.product], sale)
             sales += 1
-    close_empty_slots(machine, slots, shop.prices[at])
+    if sells_out:
+        close_empty_slots(machine, slots, shop.prices[at])
     return sales
 
 

@@ -30,13 +30,15 @@ def weigh_shelf(shop: Shop, demand: Demand, at: int, scratch: DemandScratch) -> 
     common *= location.rain if books.raining else 1.0
     common *= location.weekend if shop.calendar[books.day] == WEEKEND else 1.0
     common *= location.holiday if shop.calendar[books.day] == HOLIDAY else 1.0
-    total = markups = appeals = appealing_markups = 0.0
+    total = markups = appeals = appealing_markups = last_markup = of_price = 0.0
     for place in range(machine.slots):
         slot = shop.slots[at][place]
         markup = slot.price / shop.products[slot.product].reference
         appeal = demand.appeal[at][slot.product] * common * min(1.0, slot.units / law.full_facing)
         effect = scratch.effects[demand.category_of[slot.product]]
-        scratch.weights[place] = appeal * price_effect(markup, location.elasticity) * effect
+        if markup != last_markup:  # a machine's products often share one
+            last_markup, of_price = markup, price_effect(markup, location.elasticity)
+        scratch.weights[place] = appeal * of_price * effect
         total += scratch.weights[place]
         markups += markup * slot.units
         appeals += appeal * effect

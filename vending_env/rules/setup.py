@@ -43,10 +43,12 @@ class World:
 
     def new_scratch(self) -> DemandScratch:
         slots = table(self.empty_shop.slots)
-        by_slot = (np.zeros(slots.shape[1], kind) for kind in (float, float, float, np.int64))
-        return DemandScratch._make(
-            (np.zeros(len(self.file.categories)), *by_slot, _records(state.Sale, slots.size))
+        by_slot = (np.zeros(slots.shape[1], kind) for kind in (float, float, float, np.int64, np.int64))
+        sales, draws = (
+            _records(state.Sale, slots.size),
+            _records(state.ShockDraw, (len(slots), state.SHOCK_DAYS)),
         )
+        return DemandScratch._make((np.zeros(len(self.file.categories)), *by_slot, sales, draws))
 
 
 def fen(money: float) -> int:

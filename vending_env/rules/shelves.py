@@ -47,6 +47,7 @@ def close_empty_slots(machine: Machine, slots: Array[Slot], prices: Array[int]) 
 @kernel
 def put(machine: Machine, slot: Slot, lots: Array[Lot], units: int, expiry: int) -> None:
     machine.units += units
+    machine.fresh_until = min(machine.fresh_until, expiry)
     slot.units += units
     earlier, later = NONE, slot.first_lot
     while later != NONE and lots[later].expiry < expiry:
@@ -88,7 +89,7 @@ def take(machine: Machine, slot: Slot, lots: Array[Lot], most: int) -> tuple[int
 def expired_by(machine: Machine, lots: Array[Lot], day: int) -> int:
     """The units in a machine that will be expired on that day."""
     units = 0
-    for index in range(machine.lots_made):
+    for index in range(machine.lots_made if machine.fresh_until <= day else 0):
         units += lots[index].units * (lots[index].expiry <= day)
     return units
 
