@@ -32,6 +32,10 @@ def fields_of(record: Any) -> Any:
 
 
 def table_of(firm: Any, kind: str) -> list[Any]:
-    """A firm's filled rows of one kind, oldest first: "listing", "offer" or "deal"."""
-    table = firm[f"{kind}s"][: firm[f"{kind}_count"]]
+    """A firm's filled rows of one kind, oldest first: "listing", "offer" or "deal".
+
+    With "open_deal", it skips the deals before the first that is in transit or unpaid.
+    """
+    first, kind = (firm["first_open_deal"], "deal") if kind == "open_deal" else (0, kind)
+    table = firm[f"{kind}s"][first : firm[f"{kind}_count"]]
     return [SimpleNamespace(**dict(zip(table.dtype.names, row, strict=True))) for row in table.tolist()]

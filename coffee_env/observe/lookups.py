@@ -138,7 +138,7 @@ def _invoices(
     today = market.day
     unpaid = sorted(
         (deal.due, deal.id, seller if owing else buyer, deal.owed)
-        for buyer, seller, deal in own_rows(market, agent, "deal")
+        for buyer, seller, deal in own_rows(market, agent, "open_deal")
         if deal.status == UNPAID and (buyer == agent) == owing
     )
     shown = [row for row in unpaid if counterparty in (None, row[2]) and (row[0] < today or not only_overdue)]

@@ -96,7 +96,7 @@ def _shipments(view: View, names: Sequence[str]) -> list[str]:
 
 def _waiting(view: View) -> str:
     firm, firms = view.firms[view.me], view.firms
-    due = sum(deal.status == UNPAID and deal.due <= view.world["day"] for deal in table_of(firm, "deal"))
+    due = sum(deal.status == UNPAID and deal.due <= view.world["day"] for deal in table_of(firm, "open_deal"))
     return (
         f"Offers to you: {firms['offer_count'].sum() - firm['offer_count']}. "
         f"Your offers: {firm['offer_count']}. "

@@ -111,7 +111,7 @@ def read_message(market: "Coffee2Market", agent: str, message_id: int) -> Json:
 
 def view_dashboard(market: "Coffee2Market", agent: str) -> Json:
     firm, books = market.firm(agent), lookups.view_trial_balance(market, agent)
-    deals = own_rows(market, agent, "deal")
+    deals = own_rows(market, agent, "open_deal")
     listings = (fields_of(each) for each in firm["listings"][: firm["listing_count"]][::-1])
     tables = {
         "expiring_lots": position.expiring_lots(market, agent),

@@ -58,7 +58,7 @@ def batches(market: "Coffee2Market", agent: str) -> list[Json]:
 def invoices(market: "Coffee2Market", agent: str, owing: bool) -> Json:
     unpaid = [
         deal
-        for buyer, _, deal in own_rows(market, agent, "deal")
+        for buyer, _, deal in own_rows(market, agent, "open_deal")
         if deal.status == UNPAID and (buyer == agent) == owing
     ]
     fees = sum(deal.owed - (deal.qty - deal.returned) * deal.price * CENT for deal in unpaid)

@@ -105,7 +105,7 @@ class Routine(Player):
     def pay_invoices(self, early_above: float = 0.0) -> Calls:
         """Those that are due, and tomorrow's if that leaves `early_above` in cash."""
         cash = self.cash
-        for deal in sorted(table_of(self.firm, "deal"), key=lambda deal: deal.due):
+        for deal in sorted(table_of(self.firm, "open_deal"), key=lambda deal: deal.due):
             left = cash - dollars(deal.owed)
             if (
                 deal.status == UNPAID
