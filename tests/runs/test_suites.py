@@ -22,7 +22,7 @@ from tests.llm_server import llm_server  # noqa: F401
 from tests.manual import DOCS
 from tests.runs.commands import marketzoo, scores
 
-MARKETS = ["coffee", "vending", "bazaar", "swap"]
+MARKETS = ["coffee", "coffee2", "vending", "bazaar", "swap"]
 PART = "--suite", "swap", "--scenario", "six_people", "--scenario", "short_floor", "--workers", 1
 
 

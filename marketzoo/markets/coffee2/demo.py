@@ -4,7 +4,7 @@ SHOWCASE = Showcase(
     "coffee2",
     "the same chain with lots that expire, a supply shock and an upgrade",
     "roaster_A",
-    ("heuristic", "paper_roaster", "random", "passive"),
+    ("heuristic", "expert", "paper_roaster", "random", "passive"),
     seeds=30,
     recorded=3,
 )
