@@ -15,17 +15,10 @@ from coffee_env.observe.briefing import briefing
 from coffee_env.observe.features import FEATURE_NAMES, FEATURES
 from coffee_env.observe.lookups import deal_row, listing_row
 from coffee_env.observe.news import News
-from coffee_env.observe.observation import (
-    MESSAGE_ROWS,
-    OBSERVATION,
-    OBSERVATION_NAMES,
-    ROWS,
-    TABLES,
-    TRADE_TABLES,
-    observe,
-)
+from coffee_env.observe.observation import MESSAGE_ROWS, OBSERVATION, OBSERVATION_NAMES, TABLES
 from coffee_env.observe.sales_history import DailySales, last_sales
 from coffee_env.observe.summary import SUMMARY, SUMMARY_NAMES
+from coffee_env.observe.tables import Tables
 from coffee_env.observe.view import View, copy_what_is_known
 from coffee_env.records import Records
 from coffee_env.rules import clock
@@ -54,8 +47,6 @@ from market_core import (
 )
 from market_core.player import EVERYTHING
 
-_TABLE_STARTS = [(table, place * ROWS) for place, table in enumerate(TRADE_TABLES)]
-
 
 class CoffeeMarket(Market[CoffeeConfig]):
     name = "coffee"
@@ -82,6 +73,8 @@ class CoffeeMarket(Market[CoffeeConfig]):
         self.tools = self.tools_of(config)
         self.places = {agent: place for place, agent in enumerate(self.agents)}
         self._readers: set[int] = set()
+        self._surveyed: Any = np.zeros(len(self.agents), np.int64), np.zeros(len(self.agents))
+        self._everyone = (1 << len(self.agents)) - 1
 
     def start(self) -> None:
         worlds, firms = self.blank_worlds(self.config, 1)
@@ -95,13 +88,14 @@ class CoffeeMarket(Market[CoffeeConfig]):
         self._carrying_on: list[str] = []
         """Those who are awake from the slot before, without having slept."""
         self._views: dict[str, View] = {}
+        self._tables: dict[str, Tables] = {}
         self.sales_history: list[DailySales] = []
         self.closing_books: dict[int, Any] = {}
         """By day, every firm's books that evening."""
         self._open_slot()
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_views": {}}  # they are large, and made again when asked for
+        return vars(self) | {"_views": {}, "_tables": {}, "_seen": set()}  # made again when asked for
 
     @property
     def world(self) -> Any:
@@ -115,7 +109,7 @@ class CoffeeMarket(Market[CoffeeConfig]):
         return self._awake
 
     def dropped_out(self) -> Sequence[str]:
-        return self._those(~self._trading)
+        return [] if self._trading == self._everyone else self._those(~self._trading)
 
     def _those(self, bits: int) -> list[str]:
         return [agent for agent, place in self.places.items() if bits >> place & 1]
@@ -194,14 +188,13 @@ class CoffeeMarket(Market[CoffeeConfig]):
         return deal_row(self, buyer, deal)
 
     def _open_slot(self) -> None:
-        keys: Any = np.empty(len(self.agents), np.int64)
-        totals: Any = np.empty(len(self.agents))
+        keys, totals = self._surveyed
         self._day, awake, self._trading, offers = survey(self._worlds, self.firms, keys, totals)
         if offers < len(self.news.pending):
             self.news.note_lapses(self.firms, self._day - self.offer_days)
         self._awake, self._totals = self._those(awake), tuple(totals.tolist())
         self._turn_keys = dict(zip(self.agents, keys.tolist(), strict=True))
-        self._seen: dict[str, tuple[Floats, Rows]] = {}
+        self._seen: set[str] = set()
 
     def briefing(self, agent: str) -> str:
         return briefing(self.config, agent)
@@ -210,32 +203,21 @@ class CoffeeMarket(Market[CoffeeConfig]):
         return text.describe(self.view(agent), self.agents, self.news_for(agent))
 
     def observe(self, agent: str) -> Floats:
-        return self._see(agent)[0].copy()
+        return self._see(agent).numbers.copy()
 
     def rows(self, agent: str) -> Rows:
-        return self._see(agent)[1]
+        return self._see(agent).rows()
 
-    def _see(self, agent: str) -> tuple[Floats, Rows]:
-        """The observation and the ids in its tables, worked out once a slot."""
+    def row_counts(self, agent: str) -> Sequence[int]:
+        return self._see(agent).counts
+
+    def _see(self, agent: str) -> Tables:
         if agent not in self._seen:
-            numbers = np.zeros(len(self.observation_names), np.float32)
-            seen: Any = np.ndarray(1, self.records.observation, numbers)
-            ids: Any = np.empty(len(TRADE_TABLES) * ROWS, np.int64)
-            filled: Any = np.empty(len(TRADE_TABLES), np.int64)
-            observe(self._worlds, self.firms, self.places[agent], seen, ids, filled)
-            rows = {
-                table: ids[top : top + count]
-                for (table, top), count in zip(_TABLE_STARTS, filled.tolist(), strict=True)
-            }
-            inbox = self.mail.newest_for(agent, MESSAGE_ROWS)
-            rows["messages"] = [message.id for message in inbox]
-            if inbox:
-                read = self.mail.read
-                seen["messages"][0, : len(inbox)] = [
-                    (m.id, self.places[m.sender], m.id not in read) for m in inbox
-                ]
-            self._seen[agent] = numbers, rows
-        return self._seen[agent]
+            if agent not in self._tables:
+                self._tables[agent] = Tables(agent, self.places, self.records.observation)
+            self._tables[agent].look(self._worlds, self.firms, self.mail)
+            self._seen.add(agent)
+        return self._tables[agent]
 
     def view(self, agent: str) -> View:
         if agent not in self._views:

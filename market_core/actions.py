@@ -1,7 +1,8 @@
 """The structured action space over a market's tools: its shape, its masks, and the way back to a `Call`."""
 
-from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Collection, Mapping, Sequence
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium import spaces
@@ -16,6 +17,15 @@ Mask = dict[str, Any]
 """Fits `action_space.sample(mask)`: int8 arrays for the tool and for rows, and None for the rest."""
 
 
+class _Varying(NamedTuple):
+    """A tool whose mask depends on the lengths of tables."""
+
+    name: str
+    counts_of: Callable[[Sequence[int]], Any]
+    known: dict[Any, Any]
+    """Its masks so far, by those counts."""
+
+
 class Actions:
     def __init__(self, tools: Sequence[Tool], layout: Layout) -> None:
         self.tools = tools = [tool for tool in tools if tool.in_space]
@@ -24,10 +34,12 @@ class Actions:
         self._tools_by_name = {tool.name: tool for tool in tools}
         self._needs = [_tables_of(tool.fields, required=True) for tool in tools]
         self._blank = {tool.name: self._mask(tool.fields, dict.fromkeys(layout.tables, 0)) for tool in tools}
-        self._with_rows = [
-            (tool.name, used) for tool in tools if (used := _tables_of(tool.fields, required=False))
+        self._varying = [
+            _Varying(tool.name, itemgetter(*map(list(layout.tables).index, used)), {})
+            for tool in tools
+            if (used := _tables_of(tool.fields, required=False))
         ]
-        self._parts: dict[tuple[Any, ...], Any] = {}
+        self._outlines: dict[tuple[Any, ...], tuple[Mask, list[_Varying]]] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Actions, (self.tools, self.layout)  # a copy leaves the cached masks behind
@@ -47,19 +59,26 @@ class Actions:
 
     def mask(self, usable: frozenset[str], rows: Rows) -> Mask:
         """Allows the usable tools that have a row to act on. Equal masks share their read-only arrays."""
-        filled = {table: len(rows.get(table, ())) for table in self.layout.tables}
-        mask, parts = {"tool": None, **self._blank}, self._parts
-        key: tuple[Any, ...] = (usable, *map(bool, filled.values()))
-        if key not in parts:
-            parts[key] = self._tool_mask(usable, filled)
-        mask["tool"] = parts[key]
-        for name, tables in self._with_rows:
-            if name in usable:
-                key = (name, filled[tables[0]]) if len(tables) == 1 else (name, *map(filled.get, tables))
-                if key not in parts:
-                    parts[key] = self._mask(self._tools_by_name[name].fields, filled)
-                mask[name] = parts[key]
+        return self.mask_by_counts(usable, [len(rows.get(table, ())) for table in self.layout.tables])
+
+    def mask_by_counts(self, usable: frozenset[str], filled: Sequence[int]) -> Mask:
+        """`filled` has the length of each of the layout's tables."""
+        key = usable, *map(bool, filled)
+        if key not in self._outlines:
+            self._outlines[key] = self._outline(usable, dict(zip(self.layout.tables, filled, strict=True)))
+        outline, varying = self._outlines[key]
+        mask = outline.copy()
+        for name, counts_of, known in varying:
+            if (counts := counts_of(filled)) not in known:
+                by_table = dict(zip(self.layout.tables, filled, strict=True))
+                known[counts] = self._mask(self._tools_by_name[name].fields, by_table)
+            mask[name] = known[counts]
         return mask
+
+    def _outline(self, usable: Collection[str], filled: Mapping[str, int]) -> tuple[Mask, list[_Varying]]:
+        """What is the same in all masks with these tables empty, and the tools whose parts are not."""
+        varying = [each for each in self._varying if each.name in usable]
+        return {"tool": self._tool_mask(usable, filled), **self._blank}, varying
 
     def _tool_mask(self, usable: Collection[str], filled: Mapping[str, int]) -> NDArray[np.int8]:
         has_rows = [all(filled[table] for table in needs) for needs in self._needs]

@@ -117,7 +117,9 @@ class _MarketEnv(Rounds):
                 info.update(zip(self._no_scores, as_numbers(scores[agent], list(info)), strict=True))
             info["awake"] = is_awake = agent in awake
             info["action_mask"] = (
-                self._actions.mask(market.usable[agent], market.rows(agent)) if is_awake else self._asleep
+                self._actions.mask_by_counts(market.usable[agent], market.row_counts(agent))
+                if is_awake
+                else self._asleep
             )
             info["result"], info["seed"] = market.results.get(agent) or {"ok": True}, market.seed
         if (costs := market.total_costs()) is not None:

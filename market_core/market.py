@@ -193,6 +193,11 @@ class Market(ABC, Generic[ConfigT]):
         decoder = self.decoder(agent)
         return decoder.features(self.view(agent)) if decoder else _UNREAD
 
+    def row_counts(self, agent: str) -> Sequence[int]:
+        """The length of each of `tables`. Masks need no more, so a market may give it without the ids."""
+        rows = self.rows(agent)
+        return [len(rows.get(table, ())) for table in self.tables]
+
     def digest(self) -> str:
         """A fingerprint of the state, for replays to compare. No wording may enter it."""
         scores = json.dumps(self.scores(), sort_keys=True)

@@ -33,7 +33,7 @@ class HeuristicPolicy:
         numbers, records = np.ascontiguousarray(summaries, np.float32), self.market.records
         plans = np.zeros((*numbers.shape[:-1], len(self.market.plan_names)), np.float32)
         rows: Any = np.frombuffer(numbers, records.summary), np.frombuffer(plans, records.plan)
-        choose_plans(self._worlds[0], self._role, self._style, *rows)
+        choose_plans(self._worlds, self._role, self._style, *rows)
         return plans
 
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from coffee_env.control.chores import next_move
-from coffee_env.control.plan import ExecutorState, follow
-from coffee_env.observe.summary import summarise
+from coffee_env.control.plan import ExecutorState, Plan, follow
+from coffee_env.observe.summary import Summary, summarise
 from coffee_env.observe.view import View
 from coffee_env.records import Records
 from coffee_env.state import Firms, World
@@ -25,19 +25,34 @@ class CoffeeExecutor(Executor):
         self._new_plan: Any = None
 
     def summary(self, view: View) -> Floats:
-        summaries = np.zeros(1, self._records.summary)
-        summarise(view.world, view.firms, view.me, summaries[0], self.is_wary)
-        return summaries.view(np.float32)
+        summaries: Any = np.zeros(1, self._records.summary)
+        _summarise(view.worlds, view.firms, view.me, summaries, self.is_wary)
+        return np.frombuffer(summaries, np.float32)
 
     def follow(self, plan: Floats) -> None:
         self._new_plan = plan.copy()
 
     def next_call(self, view: View) -> Call:
         if self._new_plan is not None:
-            plan = self._new_plan.view(self._records.plan)[0]
-            follow(view.world, view.firms, view.me, plan, self.states[0])
+            plans: Any = np.frombuffer(self._new_plan, self._records.plan)
+            _follow(view.worlds, view.firms, view.me, plans, self.states)
             self._new_plan = None
         return call_of(planned_move(view.worlds, view.firms, view.me, self.states), self._firms)
+
+
+# Numba unpacks arrays faster than records, so these take arrays of one.
+
+
+@kernel
+def _summarise(worlds: Array[World], firms: Firms, me: int, summaries: Array[Summary], is_wary: bool) -> None:
+    summarise(worlds[0], firms, me, summaries[0], is_wary)
+
+
+@kernel
+def _follow(
+    worlds: Array[World], firms: Firms, me: int, plans: Array[Plan], executors: Array[ExecutorState]
+) -> None:
+    follow(worlds[0], firms, me, plans[0], executors[0])
 
 
 @kernel

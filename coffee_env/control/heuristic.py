@@ -57,9 +57,11 @@ MARGIN, STOCK, BID, FLOOR, RETALIATION = range(5)
 
 
 @kernel
-def choose_plans(world: World, role: int, style: int, summaries: Array[Summary], plans: Array[Plan]) -> None:
+def choose_plans(
+    worlds: Array[World], role: int, style: int, summaries: Array[Summary], plans: Array[Plan]
+) -> None:
     for row in range(len(plans)):
-        choose_plan(world, role, style, summaries[row], plans[row])
+        choose_plan(worlds[0], role, style, summaries[row], plans[row])
 
 
 @kernel

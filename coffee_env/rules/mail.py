@@ -62,4 +62,4 @@ class Mail:
         self.inboxes.setdefault(message.recipient, []).append(message)
 
     def newest_for(self, firm: str, count: int) -> list[Message]:
-        return self.inboxes.get(firm, [])[: -count - 1 : -1]
+        return self.inboxes[firm][: -count - 1 : -1] if firm in self.inboxes else []
