@@ -61,8 +61,10 @@ class Comparison:
 def baselines_for(recipe: Recipe) -> list[str]:
     """The market's scripts that can take the learners' seats as they are, `heuristic` first."""
     spec, fitting = find_market(recipe.market), []
+    first_names = {script: name for name, script in reversed(list(spec.baselines.items()))}.values()
+    scripts = [name for name in spec.baselines if name in first_names]
     for name in dict.fromkeys(
-        [*sorted(spec.baselines, key=lambda name: name != "heuristic"), *FLOORS[recipe.actions]]
+        [*sorted(scripts, key=lambda name: name != "heuristic"), *FLOORS[recipe.actions]]
     ):
         with suppress(UserError):  # it needs an option, or plays another role
             check_fits(recipe, name)

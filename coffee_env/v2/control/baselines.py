@@ -45,7 +45,6 @@ class BySeat(Player):
 _NEGOTIATORS = {"farmer": NegotiatingFarmer, "retailer": NegotiatingRetailer}
 RULE_POLICIES: dict[str, Mapping[str, type[Player]]] = {
     "paper_roaster": {"roaster": RuleRoaster},
-    "heuristic_roaster_v2": {"roaster": RuleRoaster},
     "heuristic_farmer": {"farmer": RuleFarmer},
     "heuristic_retailer": {"retailer": RuleRetailer},
     "negotiator": _NEGOTIATORS,
@@ -58,3 +57,4 @@ BASELINES = {
     **{name: plain_baseline(partial(BySeat, policies)) for name, policies in RULE_POLICIES.items()},
     "expert": expert_beside(__file__, kind_of_seat),
 }
+BASELINES["heuristic_roaster_v2"] = BASELINES["paper_roaster"]  # the original's name for it
