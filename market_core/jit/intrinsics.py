@@ -1,6 +1,7 @@
 """Processor instructions for kernels."""
 
 import platform
+from collections.abc import Iterable
 from typing import Any
 
 from llvmlite import ir
@@ -9,20 +10,24 @@ from numba.core import cgutils
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
-__all__ = ["atomic_add", "atomic_load", "atomic_max", "pause", "prefetch", "trailing_zeros"]
+__all__ = ["atomic_add", "atomic_load", "atomic_max", "pause", "prefetch", "prefetch_item", "trailing_zeros"]
 
 CACHE_LINE = 64
 
 
+def _fetch_lines(builder: Any, address: Any, offsets: Iterable[int]) -> None:
+    word = ir.IntType(32)
+    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
+    hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    start = builder.bitcast(address, cgutils.voidptr_t)
+    for offset in offsets:
+        builder.call(hint, [builder.gep(start, [word(offset)]), word(0), word(2), word(1)])
+
+
 def _prefetch(typing_context: Any, record: Any, size: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        word = ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
-        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        start = builder.bitcast(arguments[0], cgutils.voidptr_t)
         last = size.literal_value - 1  # a record need not start a line
-        for offset in (*range(0, last, CACHE_LINE), last):
-            builder.call(hint, [builder.gep(start, [word(offset)]), word(0), word(2), word(1)])
+        _fetch_lines(builder, arguments[0], (*range(0, last, CACHE_LINE), last))
 
     return types.void(record, size), generate
 
@@ -36,6 +41,17 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.gep(
         context.make_array(signature.args[0])(context, builder, arguments[0]).data, [arguments[1]]
     )
+
+
+def _prefetch_item(typing_context: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        _fetch_lines(builder, _address(context, builder, signature, arguments), [0])
+
+    return types.void(array, types.intp), generate
+
+
+prefetch_item = intrinsic(_prefetch_item)
+"""`prefetch_item(array, index)` does the same for the start of one item of a contiguous array."""
 
 
 def _atomic(operation: str) -> Any:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from market_core.compiled import Array, dtype_of, kernel
-from market_core.jit.intrinsics import CACHE_LINE, prefetch
+from market_core.jit.intrinsics import CACHE_LINE, prefetch, prefetch_item
 from vending_env.control.executor_state import ExecutorState
 from vending_env.control.work import work
 from vending_env.observe.summary import summarise
@@ -69,9 +69,9 @@ def _fetch(shop: Shop, shock_draws: Array[Array[ShockDraw]]) -> None:
         prefetch(shop.products[shop.carried[place]], _PRODUCT_SIZE)
     for at in range(len(shop.machines)):
         for place in range(0, shop.machines[at].slots, _IN_A_LINE):
-            prefetch(shop.slots[at][place], 1)
+            prefetch_item(shop.slots[at], place)
         for place in range(0, shop.machines[at].lots_made, _IN_A_LINE):
-            prefetch(shop.lots[at][place], 1)
+            prefetch_item(shop.lots[at], place)
 
 
 @kernel

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from market_core import CompiledBatch, Flags, Floats, Market, UserError
 from vending_env.batch import kernels
 from vending_env.control.executor import END_DAY, calls_for
-from vending_env.control.executor_state import limit_markups, new_executor_state
+from vending_env.control.executor_state import ExecutorState, limit_markups, new_executor_state
 from vending_env.market import OPERATOR, VendingMarket
 from vending_env.rules.setup import World
 from vending_env.scores import money_scores
-from vending_env.state import Shop, table
+from vending_env.state import DemandScratch, Shop, table
 
 
 class ShopsBatch(CompiledBatch):
@@ -103,6 +103,8 @@ class VendingBatch(ShopsBatch):
         super().__init__(market, size, seats, others, threads)
         self._plans: Any = np.zeros((size, market.config.days, len(market.plan_names)), np.float32)
         self._shock_draws = np.stack([table(self._worlds[0].new_scratch().shock_draws)] * size)
+        self._workspaces: dict[int, tuple[ExecutorState, DemandScratch]] = {}
+        """Each thread's, by its first world."""
 
     def _start(self, world: World, rows: Flags) -> None:
         kernels.start_worlds(rows, self._seeds, self.shops, world.demand, *self._results())
@@ -113,7 +115,12 @@ class VendingBatch(ShopsBatch):
         groups, first = list(self._by_world(playing)), self._worlds[0]
 
         def play(start: int, stop: int) -> None:
-            executor, scratch = new_executor_state(first.empty_shop, first.config), first.new_scratch()
+            if start not in self._workspaces:
+                self._workspaces[start] = (
+                    new_executor_state(first.empty_shop, first.config),
+                    first.new_scratch(),
+                )
+            executor, scratch = self._workspaces[start]
             for world, rows in groups:
                 if rows[start:stop].any():
                     limit_markups(executor, world.config)

@@ -1,5 +1,6 @@
 """The executor's working space, and how a plan is read into it."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from market_core.compiled import Array, Int32, dtype_of, kernel
 from vending_env.config import VendingConfig
 from vending_env.control import plan as entries
+from vending_env.control.plan import MARKUP, RANGE, SERVICE, VISITS
 from vending_env.state import MONTH, MOST_ITEMS, NONE, WEEK, Item, Machine, Shop, table
 
 FIRST_GUESS = 2 * WEEK
@@ -107,22 +109,23 @@ def note(tally: Tally, agenda: Array[Item], tool: int, machine: int, product: in
 
 @kernel
 def read_plan(shop: Shop, plan: Array[float], executor: ExecutorState) -> None:
-    tally = executor.tally[0]
+    tally, last = executor.tally[0], (math.nan, math.nan, math.nan, math.nan)
+    service = breadth = markup = interval = 0.0
     for at in range(len(shop.machines)):
-        machine, route = shop.machines[at], executor.routes[at]
-        markup = _entry(plan, at, entries.MARKUP)
-        route.markup = tally.highest_markup**markup if markup > 0 else tally.lowest_markup**-markup
-        route.service = entries.SERVICE_REACH ** _entry(plan, at, entries.SERVICE)
-        route.width = max(
-            1,
-            round(
-                machine.capacity
-                / entries.UNITS_PER_PRODUCT
-                * entries.RANGE_REACH ** _entry(plan, at, entries.RANGE)
-            ),
+        own = (
+            _entry(plan, at, SERVICE),
+            _entry(plan, at, RANGE),
+            _entry(plan, at, MARKUP),
+            _entry(plan, at, VISITS),
         )
-        route.interval = round(WEEK * entries.VISITS_REACH ** -_entry(plan, at, entries.VISITS))
-        route.next_visit = NONE
+        if own != last:  # powers are slow, and many plans treat all machines alike
+            last = own
+            service, breadth = entries.SERVICE_REACH ** own[SERVICE], entries.RANGE_REACH ** own[RANGE]
+            base = tally.highest_markup if own[MARKUP] > 0 else tally.lowest_markup
+            markup, interval = base ** abs(own[MARKUP]), WEEK * entries.VISITS_REACH ** -own[VISITS]
+        route = executor.routes[at]
+        route.service, route.markup, route.interval, route.next_visit = service, markup, round(interval), NONE
+        route.width = max(1, round(shop.machines[at].capacity / entries.UNITS_PER_PRODUCT * breadth))
 
 
 @kernel

@@ -3,6 +3,7 @@
 import math
 
 from market_core.compiled import Array, kernel
+from market_core.jit.intrinsics import prefetch_item
 from vending_env.control.assortment import FACING, shelf_level
 from vending_env.control.executor_state import ExecutorState, Route, note, read_sales
 from vending_env.rules.operations import DISCARD, REDUCE, RESTOCK, discard, next_workday, reduce, restock
@@ -101,6 +102,7 @@ def _lacking_in_range(
         product = shop.products[index]
         executor.units[spot] = 0
         if _can_load(books, route, product):
+            prefetch_item(shop.prices[at], index)  # for a new slot
             share = product.rating / executor.ratings_above[width]
             level = shelf_level(route, product, share, route.next_visit - books.day)
             ration = math.ceil(product.available * min(1.0, share_of_rounds * RATION_SLACK))
