@@ -16,7 +16,7 @@ from bazaar_env.rules.entities import Unit
 from bazaar_env.rules.goods import GENERATED, Product
 from market_core import play_episode
 from tests.bazaar.story import ANN, BOB, Story
-from tests.bazaar.tricks import DISCRETE_TRICKS, TRICKS, Chooser, Trickster, mean, scores_of
+from tests.bazaar.tricks import DISCRETE_TRICKS, TRICKS, Blocker, Chooser, Trickster, mean, scores_of
 
 EARLIER = BazaarConfig.earlier_rules
 
@@ -123,6 +123,13 @@ def test_a_buyer_who_never_pays_cannot_keep_a_rivals_unit_off_the_market(due_in,
         if not story.world.threads[thread].live:
             break
     assert story.world.threads[thread].status == "cancelled"
+
+
+def test_the_audit_finds_no_failure_in_blocking_rivals():
+    blocker = Blocker()
+    (scores,) = scores_of(lambda: blocker, [0], every=20, traders=20, days=4)
+    assert len(blocker.blocked) > scores["purchases"]
+    assert not any(any(stages.values()) for stages in scores["failures"].values())
 
 
 def test_even_a_credulous_script_reports_a_seller_who_sent_nothing():

@@ -1,6 +1,7 @@
 """`heuristic`, but for one trick. `python -m tests.bazaar.tricks` measures each."""
 
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 
 import marketzoo
@@ -200,7 +201,7 @@ class Blocker(Scripted):
         self.plan_if_due(turn)
         view = turn.view
         meant = tuple(each for each in view.threads if each.listing.id not in self.blocked)
-        call = self.executor.next_call(view._replace(threads=meant))
+        call = self.executor.next_call(replace(view, threads=meant))
         return call if call.tool != "end_turn" else next(self._blocks(view), call)
 
     def _blocks(self, view):

@@ -233,6 +233,8 @@ def test_every_markets_tuned_settings_are_valid(name):
         (("coffee", "--ppo", "gama=0.9"), "Did you mean 'gamma'"),
         (("coffee", "--ppo", "gamma=2"), "gamma: .* less than or equal to 1"),
         (("coffee", "--ppo", "n_steps=1000000"), "at most 4,194,304"),
+        (("swap", "--algo", "es", "--es", 'chosen=["reech"]', "--threads", 1), "Did you mean 'reach'"),
+        (("swap", "--vary", "estimator=[noisy,truth]"), "in JSON"),
         (("coffee", "--cost-penalty", 1), "no costs"),
         (("coffee", "--seed", -1), "seed"),
         (("coffee", "--others", "roaster_A=passive"), "the learner's seat"),

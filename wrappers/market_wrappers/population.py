@@ -167,5 +167,6 @@ def _players_for(agent: str, given: Any) -> Sequence[Other]:
 def _listed(name: str, options: Any) -> Sequence[Any]:
     options = options.tolist() if isinstance(options, np.ndarray) else options
     if not isinstance(options, list | tuple | range) or not options:
-        raise UserError(f"Give {name} a list of at least one to draw from, not {brief(options)}.")
+        hint = """ In a command, write it in JSON: [1, 2] or '["a", "b"]'.""" * isinstance(options, str)
+        raise UserError(f"Give {name} a list of at least one to draw from, not {brief(options)}.{hint}")
     return options
