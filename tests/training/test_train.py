@@ -233,7 +233,6 @@ def test_every_markets_tuned_settings_are_valid(name):
         (("coffee", "--ppo", "gama=0.9"), "Did you mean 'gamma'"),
         (("coffee", "--ppo", "gamma=2"), "gamma: .* less than or equal to 1"),
         (("coffee", "--ppo", "n_steps=1000000"), "at most 4,194,304"),
-        (("swap", "--algo", "es", "--es", 'chosen=["reech"]', "--threads", 1), "Did you mean 'reach'"),
         (("swap", "--vary", "estimator=[noisy,truth]"), "in JSON"),
         (("coffee", "--cost-penalty", 1), "no costs"),
         (("coffee", "--seed", -1), "seed"),
@@ -249,3 +248,9 @@ def test_a_mistake_is_named_before_anything_is_written(arguments, message, out):
     with pytest.raises(UserError, match=message):
         train(*arguments, "--out", out)
     assert not list(out.parent.iterdir())
+
+
+def test_evolution_strategies_that_would_set_no_entry_are_refused(out):
+    with pytest.raises(UserError, match="Did you mean 'reach'"):
+        train("swap", "--algo", "es", "--es", 'chosen=["reech"]', "--threads", 1, "--out", out)
+    assert not out.exists()
