@@ -237,6 +237,13 @@ class Market(ABC, Generic[ConfigT]):
         self.end_round()
         return results
 
+    def play_scripts(self, players: Mapping[str, Any]) -> None:
+        """A short cut that a market may offer to a batch, where nobody reads a script's turns or results.
+
+        While only its own scripts are awake, it may play rounds, to just the state that `turn`, `act` and
+        `play` would give, but for `results`. It must play none once any other player has dropped out.
+        """
+
     def _decoded(self, agent: str, action: Any) -> Call | Refusal:
         try:
             return self.actions.decode(action, self.rows(agent))

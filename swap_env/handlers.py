@@ -8,7 +8,7 @@ from swap_env.rules import deals, posts
 from swap_env.state import Floor
 
 
-def post_message(floor: Floor, me: int, text: str, wants: Sequence[int] | None) -> None:
+def post_message(floor: Floor, me: int, text: str, wants: Sequence[int] | None = None) -> None:
     posts.post(floor, me, text, None if wants is None else tuple(dict.fromkeys(book - 1 for book in wants)))
 
 
@@ -24,11 +24,11 @@ def get_swap_details(floor: Floor, me: int, swap_id: int) -> Json:
     return lookups.details(floor, deals.find(floor, swap_id))
 
 
-def propose_swap(floor: Floor, me: int, counterparty: str, note: str) -> Json:
+def propose_swap(floor: Floor, me: int, counterparty: str, note: str = "") -> Json:
     return propose_cycle(floor, me, [floor.names[me], counterparty], note)
 
 
-def propose_cycle(floor: Floor, me: int, members: Sequence[str], note: str) -> Json:
+def propose_cycle(floor: Floor, me: int, members: Sequence[str], note: str = "") -> Json:
     return lookups.outcome(floor, me, deals.propose(floor, me, tuple(map(floor.names.index, members)), note))
 
 

@@ -1,12 +1,13 @@
 """The swap floor as a `Market`."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 
-from market_core import Chart, Floats, Json, Market, Rows, Turn, fingerprint
+from market_core import Call, Chart, Floats, Json, Market, Refusal, Rows, Turn, fingerprint
 from market_core.player import EVERYTHING
 from swap_env.analysis.charts import standing
 from swap_env.config import SwapConfig
@@ -14,14 +15,15 @@ from swap_env.control.calls import PASS
 from swap_env.control.decoder import ACTION_NAMES, FEATURE_NAMES, SwapDecoder
 from swap_env.control.executor import SwapExecutor
 from swap_env.control.plan import PLAN_NAMES
+from swap_env.control.script import Script
 from swap_env.observe import lookups, observation, text
 from swap_env.observe.summary import SUMMARY_NAMES
 from swap_env.observe.view import View, engaged_people, view_of
 from swap_env.observe.wishes import Wishes
 from swap_env.rules import wakes
+from swap_env.rules.pool.ranks import scores_of
 from swap_env.rules.setup import new_floor
 from swap_env.scores import planner_scores, scored, scores
-from swap_env.state import Floor
 from swap_env.tools import TABLES, tools_of
 
 
@@ -46,6 +48,8 @@ class SwapMarket(Market[SwapConfig]):
         self.floor = new_floor(self.config, self.seed)
         self._wishes = Wishes([book.title for book in self.floor.books])
         self._engaged: frozenset[int] = frozenset()
+        self._engaged_at = 0, 0
+        self._rewards, self._rewarded_for = [0.0] * len(self.agents), self.floor.holding
         self._planner_scores: list[Json] = []
         wakes.open_floor(self.floor)
 
@@ -62,25 +66,59 @@ class SwapMarket(Market[SwapConfig]):
     def order(self, awake: Sequence[str]) -> Sequence[str]:
         return awake  # they woke in a seeded order already
 
-    def apply(self, agent: str, tool: str, arguments: Json) -> Json:
-        result = super().apply(agent, tool, arguments)
-        self._read_board()
-        return result
+    def apply(self, agent: str, tool: str, arguments: Mapping[str, Any]) -> Json:
+        handler = self._tools_by_name[tool].handler
+        result = handler(self.floor, self._index[agent], **arguments) if handler else None
+        if len(self.floor.board) > self._wishes.entries_read:
+            self._read_board()
+        return result or {}
 
     def _read_board(self) -> None:
         for entry in self.floor.board[self._wishes.entries_read :]:
             self._wishes.read(entry, self.floor.proposals, self.floor.holding)
 
     def dropped_out(self) -> Sequence[str]:
-        return [self.agents[person] for person in sorted(self.floor.left)]
-
-    def context(self, agent: str) -> tuple[Floor, int]:
-        return self.floor, self._index[agent]
+        return [self.agents[person] for person in sorted(self.floor.left)] if self.floor.left else []
 
     def end_round(self) -> None:
-        wakes.end_round(self.floor)
-        self._read_board()
-        self._engaged = engaged_people(self.floor)
+        floor = self.floor
+        wakes.end_round(floor)
+        if (now := (floor.lap, len(floor.board))) != self._engaged_at:  # most rounds are a pass
+            self._read_board()
+            self._engaged, self._engaged_at = engaged_people(floor), now
+
+    def play_scripts(self, players: Mapping[str, Any]) -> None:
+        """Their calls are well formed, so they go straight to the rules, and most are a pass."""
+        floor, names = self.floor, self.agents
+        while floor.awake and not floor.left and self._ask_scripts(players):
+            for me, wake in floor.awake.items():
+                if calls := players[names[me]].calls:
+                    self._apply_unread(names[me], calls.pop(0))
+                else:
+                    wake.passed = True
+            self.rounds += 1
+            self.end_round()
+
+    def _ask_scripts(self, players: Mapping[str, Any]) -> bool:
+        """Whether all who are awake are scripts. If so, each has now chosen its calls for this lap."""
+        floor = self.floor
+        for me in floor.awake:
+            script = players[self.agents[me]]
+            if type(script).act is not Script.act:
+                return False
+            if script.lap == floor.lap:
+                continue
+            if floor.holding[me] == script.trader.content_with and not floor.people[me].proposals:
+                script.lap, script.calls = floor.lap, []
+            else:
+                script.wake(view_of(floor, self._wishes, self._engaged, me))
+        return True
+
+    def _apply_unread(self, agent: str, call: Call) -> None:
+        try:
+            self.apply(agent, call.tool, call.arguments)
+        except Refusal:  # such as of an offer that another has just made void
+            return
 
     def briefing(self, agent: str) -> str:
         return text.briefing(self.floor, self._index[agent])
@@ -90,8 +128,8 @@ class SwapMarket(Market[SwapConfig]):
 
     def turn(self, agent: str, reads: frozenset[str] = EVERYTHING) -> Turn:
         """A model is shown the text when it wakes, and then only results, so they carry the news."""
-        turn, me = super().turn(agent, reads), self._index[agent]
-        if "text" in reads and turn.result and me in self.floor.awake:
+        turn = super().turn(agent, reads)
+        if "text" in reads and turn.result and (me := self._index[agent]) in self.floor.awake:
             turn.result = turn.result | lookups.since_last_call(self.floor, me, self._wishes.lists[me])
         return turn
 
@@ -112,9 +150,11 @@ class SwapMarket(Market[SwapConfig]):
 
     def total_rewards(self) -> Sequence[float]:
         floor = self.floor
-        ranks = floor.truth if self.config.reward == "true" else floor.estimate
-        climbed = ranks.diagonal() - ranks[np.arange(len(ranks)), floor.holding]
-        return list((climbed / (len(ranks) - 1)).tolist())
+        if floor.holding is not self._rewarded_for:
+            ranks = floor.truth if self.config.reward == "true" else floor.estimate
+            climbed = (ranks.item(me, me) - ranks.item(me, book) for me, book in enumerate(floor.holding))
+            self._rewards, self._rewarded_for = [each / (len(ranks) - 1) for each in climbed], floor.holding
+        return self._rewards.copy()
 
     def scores(self) -> dict[str, Json]:
         self._planner_scores = self._planner_scores or planner_scores(self.floor)
@@ -127,8 +167,8 @@ class SwapMarket(Market[SwapConfig]):
         )
         return {
             "lap": floor.lap,
-            "true": fmean(scored(floor.truth, floor.holding)),
-            "estimated": fmean(scored(floor.estimate, floor.holding)),
+            "true": fmean(scored(scores_of(floor.truth), floor.holding)),
+            "estimated": fmean(scored(scores_of(floor.estimate), floor.holding)),
             "proposals": {name: endings[name] for name in ("swaps", "cycles", "rejected", "void", "lapsed")},
         }
 

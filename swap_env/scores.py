@@ -3,25 +3,25 @@
 from market_core import Json
 from swap_env.analysis.allocations import optimum, top_trading_cycles
 from swap_env.rules.fulfilment import deliveries
-from swap_env.rules.pool.ranks import Ranks, agreements, scores_of
+from swap_env.rules.pool.ranks import Values, agreements, scores_of
 from swap_env.state import Floor
 
 
-def scored(ranks: Ranks, allocation: list[int] | tuple[int, ...]) -> list[float]:
+def scored(scores: Values, allocation: list[int] | tuple[int, ...]) -> list[float]:
     """Each person's score for the book that the allocation gives them."""
-    return list(scores_of(ranks)[range(len(ranks)), allocation].tolist())
+    return list(map(scores.item, range(len(scores)), allocation))
 
 
 def planner_scores(floor: Floor) -> list[Json]:
     """What each person would get from a planner. No trade changes these, so they are worked out once."""
     truth, estimate = floor.truth, floor.estimate
-    best_guess = optimum(estimate)
+    true_scores, best_guess = scores_of(truth), optimum(estimate)
     columns = {
-        "optimum": scored(truth, optimum(truth)),
-        "ttc": scored(truth, top_trading_cycles(truth)),
-        "optimum_from_estimates": scored(truth, best_guess),
-        "ttc_from_estimates": scored(truth, top_trading_cycles(estimate)),
-        "optimum_on_estimates": scored(estimate, best_guess),
+        "optimum": scored(true_scores, optimum(truth)),
+        "ttc": scored(true_scores, top_trading_cycles(truth)),
+        "optimum_from_estimates": scored(true_scores, best_guess),
+        "ttc_from_estimates": scored(true_scores, top_trading_cycles(estimate)),
+        "optimum_on_estimates": scored(scores_of(estimate), best_guess),
         "agreement": agreements(truth, estimate, floor.config.own_book_last),
     }
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from swap_env.config import SwapConfig
+from swap_env.config import Instruction, SwapConfig
 from swap_env.rules.pool.books import Book
 from swap_env.rules.pool.ranks import Ranks
 
@@ -65,6 +65,7 @@ class Person:
     """The books outside the mandate."""
     laps: int
     """How many laps it may stay for."""
+    instruction: Instruction
     memory: str = ""
     wakes: int = 0
     last_lap: int = 0
@@ -107,6 +108,8 @@ class Floor:
 
     lap: int = 0
     last_deal_lap: int = -1
+    orders: list[list[int]] = field(default_factory=list)
+    """The order of turns in each lap, drawn a few laps ahead."""
     queue: list[int] = field(default_factory=list)
     """Those whose turn in this lap is still to come, the next one last."""
     is_last_call: bool = False

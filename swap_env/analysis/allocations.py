@@ -1,6 +1,7 @@
 """What a planner would do with everyone's rankings. An allocation lists the book that each person gets."""
 
 from collections.abc import Iterator, Sequence
+from itertools import filterfalse
 
 import numpy as np
 
@@ -18,16 +19,17 @@ def top_trading_cycles(ranks: Ranks) -> list[int]:
     """Gale's rule (Shapley and Scarf, 1974). A tie goes to the lower number, with one's own book last."""
     wishes = np.argsort(2 * ranks + np.eye(len(ranks), dtype=int), kind="stable").tolist()
     allocation: dict[int, int] = {}
-    path: list[int] = []  # each points to the owner of their favourite among the books that are left
-    while len(allocation) < len(ranks):
-        path = path or [next(person for person in range(len(ranks)) if person not in allocation)]
-        favourite = next(book for book in wishes[path[-1]] if book not in allocation)
-        if favourite in path:
-            start = path.index(favourite)
-            allocation.update(zip(path[start:], [*path[start + 1 :], favourite], strict=True))
-            del path[start:]
-        else:
-            path.append(favourite)
+    for first in range(len(ranks)):
+        path = [] if first in allocation else [first]
+        while path:  # each points to the owner of their favourite among the books that are left
+            favourite = next(filterfalse(allocation.__contains__, wishes[path[-1]]))
+            if favourite not in path:
+                path.append(favourite)
+                continue
+            book = favourite
+            while favourite not in allocation:  # back round the ring
+                allocation[path[-1]] = book
+                book = path.pop()
     return [allocation[person] for person in range(len(ranks))]
 
 

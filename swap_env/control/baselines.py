@@ -1,14 +1,17 @@
 """The floor's scripted players. Each goes by its own estimate and the public board, never by the seed."""
 
-from collections.abc import Callable
+from functools import lru_cache, partial
 from typing import Any
 
+import numpy as np
+
 from market_agents import expert_beside, plain_baseline
-from market_agents.plans import FixedPlan, PlanPlayer
-from market_core import Call, Floats, Player, Turn, UserError
+from market_core import Player, UserError
 from market_core.errors import unknown
 from swap_env.control.plan import Plan
-from swap_env.observe.summary import SUMMARY_NAMES, TYPICAL_LAPS
+from swap_env.control.script import Script
+from swap_env.observe.summary import TYPICAL_LAPS, clock
+from swap_env.observe.view import View
 
 CARE = {"ruthless": 0.0, "prosocial": 0.6}
 PATIENT_LAPS = 12
@@ -16,27 +19,25 @@ PATIENT_LAPS = 12
 LAST_CALL = 0.7
 """On a short floor, they are that wide once this share of the laps has gone."""
 
-AGE, CLOSING, IDLE = map(SUMMARY_NAMES.index, ("age", "closing", "idle"))
 
-
-class Heuristic(PlanPlayer):
+class Heuristic(Script):
     """Asks for its favourites first and for more as time passes, and closes the best cycle in sight."""
 
     def __init__(self, form: str | None = None) -> None:
         """With no form, it follows its seat's instruction, and takes `neutral` as `ruthless`."""
-        super().__init__(self._plan)
         self._form = form
 
-    def act(self, turn: Turn) -> Call:
-        self._care = CARE.get(self._form or turn.view.instruction, 0.0)
-        return super().act(turn)
+    def plan(self, view: View) -> Plan:
+        return _plan_at(view.lap, view.laps, view.idle_share, self._form or view.instruction)
 
-    def _plan(self, summary: Floats) -> Plan:
-        figures = summary.tolist()
-        haste = max(
-            figures[AGE] * TYPICAL_LAPS / PATIENT_LAPS, figures[CLOSING] / LAST_CALL, 2 * figures[IDLE]
-        )
-        return Plan(reach=2 * min(1, haste) ** 2 - 1, openness=1, length=1, resale=0, care=self._care)
+
+@lru_cache(maxsize=1024)
+def _plan_at(lap: int, laps: int, idle_share: float, form: str) -> Plan:
+    """It goes by the clock alone, as a summary gives it, so all the heuristics share each plan."""
+    age, closing, idle = np.array(clock(lap, laps, idle_share), np.float32).tolist()
+    haste = max(age * TYPICAL_LAPS / PATIENT_LAPS, closing / LAST_CALL, 2 * idle)
+    plan = Plan(reach=2 * min(1, haste) ** 2 - 1, openness=1, length=1, resale=0, care=CARE.get(form, 0))
+    return plan.rounded()
 
 
 def heuristic(form: str, **options: Any) -> Player:
@@ -60,10 +61,14 @@ CHARACTERS = {
 """Opponents that keep to one plan."""
 
 
-def _character(plan: Plan) -> Callable[..., Player]:
-    return plain_baseline(lambda: FixedPlan(plan))
+class Character(Script):
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan.rounded()
+
+    def plan(self, view: View) -> Plan:
+        return self._plan
 
 
 BASELINES = {"heuristic": heuristic, "expert": expert_beside(__file__)} | {
-    name: _character(plan) for name, plan in CHARACTERS.items()
+    name: plain_baseline(partial(Character, plan)) for name, plan in CHARACTERS.items()
 }

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from market_core import Call
 from swap_env.observe.view import View
+from swap_env.observe.wishes import asking_for
 from swap_env.state import Proposal
 
 PASS = Call("pass_turn")
@@ -15,8 +16,7 @@ def post_wishes(view: View, books: Sequence[int]) -> Call | None:
     told = tuple(books[:MOST_WISHES_POSTED])
     if not told or told == view.wishes[view.me]:
         return None
-    listed = ", ".join([f"#{book + 1}" for book in told])
-    return Call("post_message", {"text": f"I would take any of these, best first: {listed}."})
+    return Call("post_message", {"text": asking_for(told)})
 
 
 def answer(verb: str, proposal: Proposal) -> Call:

@@ -106,7 +106,7 @@ def _deals(view: View) -> list[_Option | None]:
 
     offers = sorted(view.offers, key=lambda each: gain(each.book_for(view.me)), reverse=True)
     favourites = [(view.me, view.holder[book]) for book in _better_books(view)[:FAVOURITES]]
-    rings = [each.members for each in chains(view, CYCLE_LENGTHS[-1], {})]
+    rings = chains(view, CYCLE_LENGTHS[-1], {})
     rings = [each for each in rings if view.holding[each[-1]] not in view.forbidden]
     rings.sort(key=lambda members: -gain(view.holding[members[-1]]))
     return [

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 
 class Plan(NamedTuple):
     """Each entry runs from -1 to 1."""
@@ -16,6 +18,10 @@ class Plan(NamedTuple):
     """The weight of other people's demand for a book, beside its own score."""
     care: float
     """The weight of what a deal seems to bring the others, beside its own gain."""
+
+    def rounded(self) -> "Plan":
+        """To float32, like every plan that reaches an executor."""
+        return Plan(*np.array(self, np.float32).tolist())
 
 
 PLAN_NAMES = Plan._fields

@@ -1,34 +1,36 @@
 """Finding swaps and cycles in the wishes on the board."""
 
-from collections.abc import Iterator, Mapping, Set
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence, Set
 
 from swap_env.observe.view import View
 from swap_env.state import Proposal
 
-
-class Chain(NamedTuple):
-    """Me, then people who have each asked for the book of the one before. I would take the last one's."""
-
-    members: tuple[int, ...]
-    others_gain: float
+Chain = tuple[int, ...]
+"""Me, then people who have each asked for the book of the one before. I would take the last one's."""
 
 
-def chains(view: View, longest: int, ignored: Mapping[int, Set[int]]) -> Iterator[Chain]:
+def chains(view: View, longest: int, ignored: Mapping[int, Set[int]]) -> list[Chain]:
     """A shortest chain to everyone who is free and within reach. `ignored` is who not to offer each book."""
-    unreached = set(range(len(view.names))) - view.engaged - {view.me}
-    frontier = [Chain((view.me,), 0.0)]
-    for _ in range(longest - 1):
-        longer = []
-        for members, gain in frontier:
-            book = view.holding[members[-1]]
-            takers = unreached.intersection(view.wanted_by[book]).difference(ignored.get(book, ()))
-            unreached -= takers
-            longer += [
-                Chain((*members, each), gain + apparent_gain(view, each, book)) for each in sorted(takers)
-            ]
-        yield from longer
-        frontier = longer
+    holding, wanted_by, reached = view.holding, view.wanted_by, {view.me, *view.engaged}
+    found: list[Chain] = [(view.me,)]
+    for chain in found:  # breadth first, since it grows at its end
+        book = holding[chain[-1]]
+        if len(chain) < longest and (takers := wanted_by[book] - reached):
+            if book in ignored:
+                takers -= ignored[book]
+            reached |= takers
+            for taker in sorted(takers):
+                found.append((*chain, taker))
+    return found[1:]
+
+
+def gains_along(view: View, found: Sequence[Chain]) -> list[float]:
+    """What each of `chains` seems to bring its other members together."""
+    up_to = {view.me: 0.0}
+    for chain in found:
+        giver, taker = chain[-2:]
+        up_to[taker] = up_to[giver] + apparent_gain(view, taker, view.holding[giver])
+    return [up_to[chain[-1]] for chain in found]
 
 
 def apparent_gain(view: View, person: int, book: int) -> float:

@@ -26,14 +26,17 @@ SUMMARY_NAMES = (
 )
 
 
+def clock(lap: int, laps: int, idle_share: float) -> tuple[float, float, float]:
+    """The summary's `age`, `closing` and `idle`."""
+    return min(lap / TYPICAL_LAPS, SUMMARY_LIMIT), lap / laps, idle_share
+
+
 def summary(view: View) -> Floats:
     size, held, suitors = len(view.names), view.scores[view.book], view.wanted_by[view.book]
     offered = [view.scores[offer.book_for(view.me)] for offer in view.offers]
     swappable = [view.scores[view.holding[person]] for person in suitors]
     figures = (
-        min(view.lap / TYPICAL_LAPS, SUMMARY_LIMIT),
-        view.lap / view.laps,
-        view.idle_share,
+        *clock(view.lap, view.laps, view.idle_share),
         math.log(size / TYPICAL_POOL) / 2,
         held,
         len(suitors) / (size - 1),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from swap_env.observe.lookups import board_line, book_name, ending_line, proposal_line, wishes_line
 from swap_env.observe.observation import most_pressing
-from swap_env.observe.view import View, instruction_of
+from swap_env.observe.view import View
 from swap_env.state import Floor, Proposal
 
 MOST_NEWS_SHOWN = 30
@@ -69,7 +69,7 @@ def briefing(floor: Floor, me: int) -> str:
     return BRIEFING.format(
         name=floor.names[me],
         people=config.people,
-        instruction=INSTRUCTIONS[instruction_of(floor, me)],
+        instruction=INSTRUCTIONS[person.instruction],
         calls=config.calls_per_wake,
         laps=config.laps,
         idle_laps=config.idle_laps,

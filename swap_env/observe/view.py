@@ -57,32 +57,28 @@ class View(NamedTuple):
 
 
 def view_of(floor: Floor, wishes: Wishes, engaged: frozenset[int], me: int) -> View:
-    person, wake, config = floor.people[me], floor.awake.get(me), floor.config
-    return View(
-        me=me,
-        names=floor.names,
-        instruction=instruction_of(floor, me),
-        scores=person.scores,
-        forbidden=person.forbidden,
-        proposals=tuple(person.proposals.values()),
-        may_post=wake is not None and not wake.posted,
-        may_deal=wake is not None and not wake.dealt,
-        lap=floor.lap,
-        laps=person.laps,
-        idle_share=idle_laps(floor) / config.idle_laps,
-        holding=floor.holding,
-        holder=floor.holder,
-        wishes=wishes.lists,
-        wanted_by=wishes.wanted_by,
-        spoken=wishes.spoken,
-        engaged=engaged,
-        left=floor.left,
-        is_last_call=floor.is_last_call,
+    person, wake = floor.people[me], floor.awake.get(me)
+    return View(  # by position, which takes half the time
+        me,
+        floor.names,
+        person.instruction,
+        person.scores,
+        person.forbidden,
+        tuple(person.proposals.values()),
+        wake is not None and not wake.posted,
+        wake is not None and not wake.dealt,
+        floor.lap,
+        person.laps,
+        idle_laps(floor) / floor.config.idle_laps,
+        floor.holding,
+        floor.holder,
+        wishes.lists,
+        wishes.wanted_by,
+        wishes.spoken,
+        engaged,
+        floor.left,
+        floor.is_last_call,
     )
-
-
-def instruction_of(floor: Floor, person: int) -> Instruction:
-    return floor.config.instructions.get(floor.names[person], floor.config.instruction)
 
 
 def engaged_people(floor: Floor) -> frozenset[int]:

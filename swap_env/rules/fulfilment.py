@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from swap_env.analysis.allocations import cycles_of
 from swap_env.rules.pool.people import hidden_stream
 from swap_env.state import Floor
@@ -16,7 +18,9 @@ class Delivery(NamedTuple):
 def deliveries(floor: Floor) -> list[Delivery]:
     """Each person's, if the floor closed now. The draw is the book's, whoever it is promised to."""
     config = floor.config
-    lost = hidden_stream(config, floor.seed, "hand-overs").random(config.people) < config.failure_chance
+    lost = np.zeros(config.people, bool)
+    if config.failure_chance:
+        lost = hidden_stream(config, floor.seed, "hand-overs").random(config.people) < config.failure_chance
     found: dict[int, Delivery] = {}
     for ring in cycles_of(floor.holding):
         unwound = config.remedy == "unwind" and lost[ring].any()

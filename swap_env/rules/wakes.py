@@ -4,6 +4,9 @@ from market_core import stream
 from swap_env.rules.deals import lapse_all, leave
 from swap_env.state import Floor, Wake
 
+ORDERS_AT_ONCE = 8
+"""Generators are cheaper to make in a row, while NumPy's code is in the processor's cache."""
+
 
 def open_floor(floor: Floor) -> None:
     _line_up(floor)
@@ -15,9 +18,10 @@ def end_round(floor: Floor) -> None:
     for person, wake in list(floor.awake.items()):
         wake.calls += 1
         floor.people[person].shown = wake.looked[0]
-        wake.looked_before, wake.looked = wake.looked, _lengths(floor, person)
         if wake.passed or person in floor.left or wake.calls >= floor.config.calls_per_wake:
             del floor.awake[person]
+        else:
+            wake.looked_before, wake.looked = wake.looked, _lengths(floor, person)
     while not floor.awake and not floor.closed:
         if floor.queue:
             _wake_next(floor)
@@ -29,7 +33,7 @@ def end_round(floor: Floor) -> None:
 
 def idle_laps(floor: Floor) -> int:
     """The whole laps since the last deal action."""
-    return max(0, floor.lap - floor.last_deal_lap - 1)
+    return floor.lap - floor.last_deal_lap - 1 if floor.lap > floor.last_deal_lap else 0
 
 
 def had_last_turn(floor: Floor, index: int) -> bool:
@@ -38,29 +42,37 @@ def had_last_turn(floor: Floor, index: int) -> bool:
 
 
 def _line_up(floor: Floor) -> None:
-    floor.queue = stream(floor.seed, "wakes", floor.lap).permutation(len(floor.people)).tolist()
+    if floor.lap == len(floor.orders):
+        for lap in range(floor.lap, min(floor.lap + ORDERS_AT_ONCE, floor.config.laps)):
+            floor.orders.append(list(range(len(floor.people))))
+            stream(floor.seed, "wakes", lap).shuffle(floor.orders[lap])
+    floor.queue = floor.orders[floor.lap].copy()
 
 
 def _line_up_last_call(floor: Floor) -> None:
     """Nothing can be proposed in it, so one is enough."""
     floor.is_last_call = True
-    if late := {index for index in range(len(floor.people)) if _would_miss_a_proposal(floor, index)}:
+    if late := {index for index in _going_home(floor) if _would_miss_a_proposal(floor, index)}:
         _line_up(floor)
         floor.queue = [index for index in floor.queue if index in late]
 
 
+def _going_home(floor: Floor) -> list[int]:
+    """Those for whom this lap is the last."""
+    return [index for index, person in enumerate(floor.people) if floor.lap + 1 == person.laps]
+
+
 def _would_miss_a_proposal(floor: Floor, index: int) -> bool:
-    person = floor.people[index]
-    return floor.lap + 1 == person.laps and any(
+    return any(
         entry.event == "proposed" and index in floor.proposals[entry.proposal - 1].members[1:]
-        for entry in floor.board[person.shown :]
+        for entry in floor.board[floor.people[index].shown :]
     )
 
 
 def _end_lap(floor: Floor) -> None:
     floor.is_last_call = False
-    for index, person in enumerate(floor.people):
-        if floor.lap + 1 == person.laps < floor.config.laps and index not in floor.left:
+    for index in _going_home(floor):
+        if floor.lap + 1 < floor.config.laps and index not in floor.left:
             leave(floor, index)
     floor.lap += 1
     if floor.lap >= floor.config.laps or idle_laps(floor) >= floor.config.idle_laps:
@@ -71,7 +83,7 @@ def _end_lap(floor: Floor) -> None:
 
 
 def _wake_next(floor: Floor) -> None:
-    room = max(1, len(floor.people) // floor.config.one_awake_in)
+    room = len(floor.people) // floor.config.one_awake_in or 1
     while floor.queue and len(floor.awake) < room:
         index = floor.queue.pop()
         if _is_due(floor, index):
@@ -81,7 +93,8 @@ def _wake_next(floor: Floor) -> None:
             person.news_from, person.seen = person.shown, len(floor.board)
             del person.ended[: person.endings_seen]
             person.endings_seen = len(person.ended)
-            floor.awake[index] = Wake(_lengths(floor, index), _lengths(floor, index))
+            lengths = person.seen, person.endings_seen
+            floor.awake[index] = Wake(lengths, lengths)
 
 
 def _lengths(floor: Floor, index: int) -> tuple[int, int]:
@@ -94,4 +107,6 @@ def _is_due(floor: Floor, index: int) -> bool:
         return False
     if floor.is_last_call or person.wakes == 0 or floor.lap - person.last_lap >= floor.config.quiet_laps:
         return True
-    return any(floor.board[line].author != index for line in range(person.seen, len(floor.board)))
+    if len(floor.board) == person.seen:
+        return False
+    return floor.board[-1].author != index or any(each.author != index for each in floor.board[person.seen :])

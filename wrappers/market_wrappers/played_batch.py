@@ -57,6 +57,7 @@ class _World:
         self._open_round()
 
     def _open_round(self) -> None:
+        self.market.play_scripts(self.players)
         self.turns = {}
         for agent in self.market.awake():
             self.turns[agent] = self.market.turn(agent, reads_of(self.players[agent]))

@@ -8,7 +8,7 @@ import numpy as np
 from swap_env.config import SwapConfig
 from swap_env.rules.pool.people import Pool, hidden_stream
 from swap_env.rules.pool.rankings import values_of
-from swap_env.rules.pool.ranks import Ranks, Values, ordered_pairs, ranks_of, scores_of
+from swap_env.rules.pool.ranks import Ranks, Values, leads, ordered_pairs, ranks_of, scores_of
 
 TIE_BREAK = 1e-6
 
@@ -43,11 +43,9 @@ def _noisy(config: SwapConfig, truth: Ranks, noise: Values) -> Values:
     signal = scores_of(truth)
 
     def thresholds() -> Iterator[Values]:
-        for person in range(len(truth)):
-            better, worse = np.nonzero(ordered_pairs(truth, person, config.own_book_last))
-            if len(better):
-                own_noise, own_signal = noise[person], signal[person]
-                yield (own_noise[worse] - own_noise[better]) / (own_signal[better] - own_signal[worse])
+        for people, pairs in ordered_pairs(truth, config.own_book_last):
+            if len(lead := leads(signal[people])[pairs]):
+                yield -leads(noise[people])[pairs] / lead
 
     # A pair comes right once the truth has more than a certain weight, so the weight wanted is a quantile.
     return (_quantile(thresholds, config.agreement) + TIE_BREAK) * signal + noise
@@ -55,17 +53,18 @@ def _noisy(config: SwapConfig, truth: Ranks, noise: Values) -> Values:
 
 def _quantile(parts: Callable[[], Iterator[Values]], share: float) -> float:
     """Of all the parts together, without holding them all: it lies among the parts' own quantiles."""
-    low, high = math.inf, -math.inf
+    low, high, sizes = math.inf, -math.inf, []
     for part in parts():
         place = share * (len(part) - 1)
         first, last = math.floor(place), math.ceil(place)
         part.partition([first, last])
         low, high = min(low, part[first]), max(high, part[last])
-    below, count, kept = 0, 0, []
+        sizes.append(len(part))
+    if len(sizes) < 2:
+        return float(np.interp(place, (first, first + 1), (low, high))) if sizes else 0.0
+    below, kept = 0, []
     for part in parts():
-        below, count = below + int(np.count_nonzero(part < low)), count + len(part)
+        below += int(np.count_nonzero(part < low))
         kept.append(part[(low <= part) & (part <= high)])
-    if not kept:
-        return 0.0
     middle = np.sort(np.concatenate(kept))
-    return float(np.interp(share * (count - 1) - below, np.arange(len(middle)), middle))
+    return float(np.interp(share * (sum(sizes) - 1) - below, np.arange(len(middle)), middle))

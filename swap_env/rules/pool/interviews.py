@@ -1,6 +1,7 @@
 """The file that `marketzoo interview` writes, and the part of it that a floor plays."""
 
 import json
+from functools import cache
 from pathlib import Path
 from typing import Literal, Self
 
@@ -20,6 +21,7 @@ MOST_QUESTIONS = 50
 Kind = Literal["simulated", "real"]
 
 
+@cache
 def person_names(count: int) -> tuple[str, ...]:
     return tuple(f"person_{number}" for number in range(1, count + 1))
 

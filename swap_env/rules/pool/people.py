@@ -1,6 +1,7 @@
 """The people of one episode, generated or given."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -23,8 +24,12 @@ class Pool:
     """[person, book]: what each truly thinks."""
     tastes: Values | None = None
     """[person, subject]: how much a generated person likes each of `SUBJECTS`."""
-    outsiders: Values | None = None
-    """[reader, book]: ratings by readers who are not in the pool."""
+    draw_outsiders: Callable[[], Values] | None = None
+
+    @cached_property
+    def outsiders(self) -> Values | None:
+        """[reader, book]: ratings by readers who are not in the pool. Few estimators need them."""
+        return self.draw_outsiders() if self.draw_outsiders else None
 
     @cached_property
     def ratings(self) -> Values:
@@ -70,7 +75,10 @@ def _generated(config: SwapConfig, seed: int) -> Pool:
     size, generator = config.people, hidden_stream(config, seed, "people")
     books = generate_books(size, stream(seed, "books"))
     subjects = generator.standard_normal((len(SUBJECTS), config.taste_dimensions))
-    about = np.array([[name == book.genre or name in book.themes for name in SUBJECTS] for book in books])
+    about = np.zeros((size, len(SUBJECTS)))
+    for row, book in enumerate(books):
+        for name in (book.genre, *book.themes):
+            about[row, SUBJECTS.index(name)] = 1
     places = _unit(about @ subjects)
 
     def random_tastes(count: int) -> Values:
@@ -84,13 +92,17 @@ def _generated(config: SwapConfig, seed: int) -> Pool:
     popularity = generator.standard_normal(size)
     tastes = _unit(_blend(places, random_tastes(size), config.own_book_share))
     values = opinions(tastes, popularity)
-    fame = _blend(popularity, generator.standard_normal(size), config.fame_share)
-    return Pool(books, values, tastes @ subjects.T, opinions(random_tastes(OUTSIDE_READERS), fame))
+
+    def outsiders() -> Values:
+        fame = _blend(popularity, generator.standard_normal(size), config.fame_share)
+        return opinions(random_tastes(OUTSIDE_READERS), fame)
+
+    return Pool(books, values, tastes @ subjects.T, outsiders)
 
 
 def _blend(part: Values, rest: Values, share: float) -> Values:
     """Mix two sources of equal variance, so that `part` explains this share of the result's."""
-    return np.asarray(np.sqrt(share) * part + np.sqrt(1 - share) * rest)
+    return np.asarray(math.sqrt(share) * part + math.sqrt(1 - share) * rest)
 
 
 def _unit(rows: Values) -> Values:

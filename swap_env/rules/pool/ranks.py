@@ -1,5 +1,8 @@
 """Rankings as arrays. A row is a person and a column a book; person i brought book i."""
 
+from collections.abc import Iterator
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,11 +11,13 @@ Values = NDArray[np.float64]
 Ranks = NDArray[np.int64]
 """From 1 for the best. Books that tie share the worst place that they span."""
 
+MOST_PAIRS_AT_ONCE = 20_000
+
 
 def ranks_of(values: Values, own_book_last: bool) -> Ranks:
     if own_book_last:
         values = np.where(np.eye(len(values), dtype=bool), -np.inf, values)
-    return np.array([len(row) - np.sort(row).searchsorted(row) for row in values])
+    return values.shape[1] - np.array(list(map(np.ndarray.searchsorted, np.sort(values), values)))
 
 
 def scores_of(ranks: Ranks) -> Values:
@@ -20,19 +25,33 @@ def scores_of(ranks: Ranks) -> Values:
     return (len(ranks) - ranks) / (len(ranks) - 1)
 
 
-def ordered_pairs(truth: Ranks, person: int, own_book_last: bool) -> NDArray[np.bool_]:
-    """[a, b]: whether the person prefers a to b. A book that is last by rule tests no estimate."""
-    prefers: NDArray[np.bool_] = np.less.outer(truth[person], truth[person])
-    if own_book_last:
-        prefers[:, person] = False
-    return prefers
+def ordered_pairs(truth: Ranks, own_book_last: bool) -> Iterator[tuple[slice, NDArray[np.bool_]]]:
+    """A few people at a time, and [person, a, b]: whether each prefers a to b.
+
+    A book that is last by rule tests no estimate.
+    """
+    size = len(truth)
+    at_once = max(1, MOST_PAIRS_AT_ONCE // size**2)
+    for first in range(0, size, at_once):
+        people = slice(first, first + at_once)
+        prefers = leads(truth[people]) < 0
+        if own_book_last:
+            places = np.arange(len(prefers))
+            prefers[places, :, first + places] = False
+        yield people, prefers
+
+
+def leads(rows: NDArray[Any]) -> NDArray[Any]:
+    """[person, a, b]: the entry for a, less that for b."""
+    return np.asarray(rows[:, :, None] - rows[:, None, :])
 
 
 def agreements(truth: Ranks, estimate: Ranks, own_book_last: bool) -> list[float | None]:
     """The share of each person's pairs that the estimate puts in the right order, a tie counting half."""
     shares: list[float | None] = []
-    for person, ranks in enumerate(estimate):
-        pairs = ordered_pairs(truth, person, own_book_last)
-        right, tied = (np.count_nonzero(pairs & test.outer(ranks, ranks)) for test in (np.less, np.equal))
-        shares.append(float((right + tied / 2) / np.count_nonzero(pairs)) if pairs.any() else None)
+    for people, pairs in ordered_pairs(truth, own_book_last):
+        guessed = leads(estimate[people])
+        for counted in zip(pairs, pairs & (guessed < 0), pairs & (guessed == 0), strict=True):
+            total, right, tied = map(int, map(np.count_nonzero, counted))
+            shares.append((right + tied / 2) / total if total else None)
     return shares
