@@ -5,33 +5,36 @@ from market_core import Json
 # The suite's `hoarder`, `haggler` and `passive` firms, and its worlds, are kept out of the experts' training.
 _CHARACTERS = ["heuristic", "heuristic", "heuristic", "price_cutter", "high_margin"]
 
+_RIVALS = [*_CHARACTERS, "retaliator"]
+_FESTIVAL_FACTORS = [2, 3, 4]
+
 
 def experts(weak_rival: str, festival_factors: list[int]) -> Json:
-    rivals = [*_CHARACTERS, "retaliator"]
     usual = {
         "algo": "ppo",
-        "others": {"*": _CHARACTERS, "roaster_*": [*rivals, "retaliator", weak_rival]},
+        "others": {"*": _CHARACTERS, "roaster_*": [*_RIVALS, "retaliator", weak_rival]},
         "vary": {
             "base_demand": [[45, 8], [60, 12], [80, 15], [100, 18]],
             "festival_factor": festival_factors,
             "growing_allowance": [[20, 6], [30, 10], [45, 15]],
         },
     }
-    in_a_crowd = {
-        "algo": "es",
-        "steps": 6_000_000,
-        "pairs": 64,
-        "noise": 0.05,
-        "learning_rate": 0.02,
-        # It matches the lowest ask. Any noise in its prices would start a price war in every episode.
-        "chosen": ["*.floor", "*.bid", "*.stock"],
-        "first_plan": {f"{grade}.ask": {f"{grade}.rival_price": 1} for grade in ("commodity", "specialty")},
-        "others": {"*": _CHARACTERS, "roaster_*": "heuristic", "roaster_[AB]": rivals},
-        "vary": {"base_demand": [[80, 15], [100, 18], [120, 22]], "festival_factor": festival_factors},
-    }
     shorter = usual | {"steps": 6_000_000}
-    return {"farmer": shorter, "roaster": usual, "roaster_in_a_crowd": in_a_crowd, "retailer": shorter}
+    return {"farmer": shorter, "roaster": usual, "retailer": shorter}
 
+
+_IN_A_CROWD = {
+    "algo": "es",
+    "steps": 6_000_000,
+    "pairs": 64,
+    "noise": 0.05,
+    "learning_rate": 0.02,
+    # It matches the lowest ask. Any noise in its prices would start a price war in every episode.
+    "chosen": ["*.floor", "*.bid", "*.stock"],
+    "first_plan": {f"{grade}.ask": {f"{grade}.rival_price": 1} for grade in ("commodity", "specialty")},
+    "others": {"*": _CHARACTERS, "roaster_*": "heuristic", "roaster_[AB]": _RIVALS},
+    "vary": {"base_demand": [[80, 15], [100, 18], [120, 22]], "festival_factor": _FESTIVAL_FACTORS},
+}
 
 TRAINING = {
     "steps": 14_000_000,
@@ -55,5 +58,5 @@ TRAINING = {
         "net_arch": [96, 96],
     },
     "es": {"steps": 30_000_000, "pairs": 256, "episodes": 1, "noise": 0.02, "learning_rate": 0.01},
-    "expert": experts("paper_roaster", [2, 3, 4]),
+    "expert": experts("paper_roaster", _FESTIVAL_FACTORS) | {"roaster_in_a_crowd": _IN_A_CROWD},
 }

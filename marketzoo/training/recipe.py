@@ -193,7 +193,7 @@ def experts_preset(spec: MarketSpec, seats: Sequence[str], settings: Mapping[str
     expert = make_player("expert", spec) if "expert" in spec.baselines else None
     kind = expert.kind_of(seat) if isinstance(expert, Expert) else seat.role
     if kind not in spec.training.get("expert", {}):
-        raise UserError(f"The {spec.name} market has no settings for an expert.")
+        raise UserError(f"The {spec.name} market has no settings for an expert of the kind {kind}.")
     return dict(spec.training["expert"][kind])
 
 

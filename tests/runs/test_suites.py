@@ -220,13 +220,24 @@ def test_the_vending_expert_sets_the_same_fleet_entries_for_any_number_of_machin
 
 
 @pytest.mark.parametrize(
-    ("kind", "settings"),
-    [("farmer", {}), ("roaster", {}), ("roaster_in_a_crowd", {"roasters": 4}), ("retailer", {})],
+    ("market", "kind", "settings"),
+    [
+        *((market, role, {}) for market in MARKETS[:2] for role in ("farmer", "roaster", "retailer")),
+        ("coffee", "roaster_in_a_crowd", {"roasters": 4}),
+    ],
 )
-def test_each_coffee_expert_beats_the_heuristic_in_its_population_on_new_seeds(kind, settings):
-    met, seat = find_market("coffee").training["expert"][kind], f"{kind.split('_')[0]}_B"
+def test_each_coffee_expert_beats_the_heuristic_in_its_population_on_new_seeds(market, kind, settings):
+    met, seat = find_market(market).training["expert"][kind], f"{kind.split('_')[0]}_B"
     expert, heuristic = (
-        evaluate("coffee", each, range(100), seat, met["others"], settings, met["vary"]).figures
+        evaluate(market, each, range(100), seat, met["others"], settings, met["vary"]).figures
         for each in ("expert", "heuristic")
     )
     assert expert["net_income"].mean() > heuristic["net_income"].mean()
+
+
+def test_in_a_crowd_coffee2s_expert_plays_as_the_heuristic():
+    expert, heuristic = (
+        evaluate("coffee2", each, range(3), settings={"roasters": 3}).figures["net_income"].tolist()
+        for each in ("expert", "heuristic")
+    )
+    assert expert == heuristic

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from pathlib import Path
 
 from coffee_env.control.baselines import Heuristic, HeuristicPolicy, kind_of_seat
 from coffee_env.control.heuristic import STYLES
@@ -10,7 +11,9 @@ from coffee_env.v2.control.paper.farmers import AdversarialFarmer, NegotiatingFa
 from coffee_env.v2.control.paper.retailers import NegotiatingRetailer, RuleRetailer
 from coffee_env.v2.control.paper.roaster import RuleRoaster
 from coffee_env.v2.market import Coffee2Market
-from market_agents import expert_beside, plain_baseline
+from market_agents import plain_baseline
+from market_agents.expert import Expert
+from market_agents.plans import PlanPlayer
 from market_core import Call, Player, Seat, Turn, UserError
 
 
@@ -20,6 +23,18 @@ class HeuristicPolicy2(HeuristicPolicy):
 
 class Heuristic2(Heuristic):
     policy_class = HeuristicPolicy2
+
+
+class Expert2(Expert):
+    """Among several rivals it follows the heuristic's plans, which no learner of ours beats there."""
+
+    def reset(self, seat: Seat, seed: int) -> None:
+        if self.kind_of(seat) == seat.role:
+            super().reset(seat, seed)
+        else:
+            self.seat, self.actions = seat, "plan"
+            self._player = PlanPlayer(HeuristicPolicy2(seat.config, seat.agent))
+            self._player.reset(seat, seed)
 
 
 class BySeat(Player):
@@ -55,6 +70,6 @@ RULE_POLICIES: dict[str, Mapping[str, type[Player]]] = {
 BASELINES = {
     **{style: plain_baseline(partial(Heuristic2, style)) for style in STYLES},
     **{name: plain_baseline(partial(BySeat, policies)) for name, policies in RULE_POLICIES.items()},
-    "expert": expert_beside(__file__, kind_of_seat),
+    "expert": plain_baseline(partial(Expert2, Path(__file__).parent / "experts", kind_of_seat)),
 }
 BASELINES["heuristic_roaster_v2"] = BASELINES["paper_roaster"]  # the original's name for it
