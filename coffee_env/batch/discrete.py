@@ -57,8 +57,9 @@ class CoffeeDiscreteBatch(CoffeeBatch):
     def _play(self, share: Share) -> None:
         features = as_records(self.observations, self._records.features)
         shown = Shown._make((features, self.masks, self.awake, self.refused))
-        given: Any = self._chosen, self._new_seeds, self._actions
-        _play_worlds(share, *given, self._arrays(), self._workspace(), shown)
+        _play_worlds(
+            share, self._chosen, self._new_seeds, self._actions, self._arrays(), self._workspace(), shown
+        )
 
 
 @kernel
