@@ -26,6 +26,12 @@ def workers():
     }
 
 
+def in_full(value):
+    """`assert_equal` can't compare the arrays of arrays in `final_obs`."""
+    with np.printoptions(floatmode="unique", threshold=10**6):
+        return repr(value)
+
+
 def played(envs, steps):
     seen = []
     for step in range(steps):
@@ -48,6 +54,22 @@ def test_workers_play_the_same_episodes_and_end_with_the_env(market, keywords, s
     np.testing.assert_equal(played(shared, steps), expected)
     shared.close()
     assert workers() <= before
+
+
+@pytest.mark.parametrize("keywords", [SWAP, {"people": 4, "idle_laps": 1}])
+def test_episodes_that_were_started_ahead_are_the_same_and_give_way_to_other_seeds(keywords):
+    alone, shared = (
+        MarketVectorEnv(
+            "swap", 5, autoreset_mode="SameStep", max_episode_steps=5, threads=threads, **keywords
+        )
+        for threads in (1, 2)
+    )
+    for seed, mask in ((0, [1, 1, 1, 1, 1]), (50, [0, 0, 1, 1, 1]), (90, [1, 1, 1, 0, 0])):
+        first, second = (envs.reset(seed=seed, options={"reset_mask": mask}) for envs in (alone, shared))
+        np.testing.assert_equal(second, first)
+        assert seed != 50 or shared.worlds.batch._parts[0]._ahead, "none was started ahead"
+        assert in_full(played(shared, 11)) == in_full(played(alone, 11))
+    shared.close()
 
 
 def test_a_copy_of_an_env_with_workers_plays_on_alike():

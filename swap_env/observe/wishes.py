@@ -61,7 +61,8 @@ class Wishes:
             asked = self.named_in(entry.text) if listed is None else listed
             if (named := _without(asked, holding[author])) or listed is not None:
                 self._set(author, named)
-                self.spoken |= {author}
+                if author not in self.spoken:
+                    self.spoken |= {author}
             return
         proposal = proposals[entry.proposal - 1]
         if entry.event == "rejected":
@@ -72,11 +73,11 @@ class Wishes:
                     self._set(member, wishes[: wishes.index(holding[member])])
 
     def _set(self, person: int, wishes: tuple[int, ...]) -> None:
-        wanted_by = list(self.wanted_by)
-        for book in set(self.lists[person]).symmetric_difference(wishes):
-            wanted_by[book] ^= {person}
-        self.wanted_by = tuple(wanted_by)
-        self.lists = (*self.lists[:person], wishes, *self.lists[person + 1 :])
+        lists, wanted_by, alone = list(self.lists), list(self.wanted_by), {person}
+        for book in set(lists[person]).symmetric_difference(wishes):
+            wanted_by[book] ^= alone
+        lists[person] = wishes
+        self.lists, self.wanted_by = tuple(lists), tuple(wanted_by)
 
 
 def _without(books: Sequence[int], book: int) -> tuple[int, ...]:

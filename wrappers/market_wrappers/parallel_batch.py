@@ -11,14 +11,18 @@ from numpy.typing import NDArray
 
 from market_core import Flags, Floats, Market
 from market_core.batch import Batch
+from market_core.seeds import next_seeds
 from market_wrappers.played_batch import PlayedBatch
 from market_wrappers.population import Population
 from market_wrappers.remote import Remote
 
 T = TypeVar("T")
+Results = tuple[list[NDArray[Any]], Flags, NDArray[np.float64] | None]
+"""A part's `Batch.ARRAYS`, which of its episodes have just ended, and their scores."""
 
 SECONDS_BEFORE_WORKERS = 1.0
 """A worker takes about this long to start, so a batch that has played for less is better off without."""
+NONE_AHEAD = -1
 
 
 def can_move(population: Population) -> bool:
@@ -37,12 +41,23 @@ class ParallelBatch(Batch):
         self._rows = [slice(*ends) for ends in pairwise(edges)]
         self._parts: list[PlayedBatch | Remote] = [kind(population, r.stop - r.start) for r in self._rows]
         self._seconds = 0.0
+        self._ahead = np.full(size, NONE_AHEAD)
+        """For each world, the seed of the episode that its part has started ahead."""
+        self._final_scores = np.zeros((size, len(self.seats), len(self.score_names)))
 
     def reset(self, chosen: Flags, seeds: NDArray[np.int64]) -> None:
-        self._play("reset", chosen, seeds)
+        """Episodes seldom end evenly, so a part with fewer to start than another starts some ahead."""
+        ahead, following = np.zeros(self.size, bool), next_seeds(seeds)
+        if isinstance(self._parts[-1], Remote):
+            is_due, is_free = chosen & (seeds != self._ahead), chosen | (self._ahead == NONE_AHEAD)
+            due = [np.count_nonzero(is_due[rows]) for rows in self._rows]
+            for rows, own in zip(self._rows, due, strict=True):
+                ahead[rows.start + np.flatnonzero(is_free[rows])[: max(due) - own]] = True
+        self._ahead[chosen], self._ahead[ahead] = NONE_AHEAD, following[ahead]
+        self._play(_reset, self._shares(chosen | ahead, chosen, seeds, ahead, following))
 
     def step(self, chosen: Flags, actions: NDArray[Any]) -> None:
-        self._play("step", chosen, actions)
+        self._play(_step, self._shares(chosen, chosen, actions))
 
     def market(self, world: int) -> Market[Any]:
         """From a worker, it is a copy."""
@@ -53,28 +68,32 @@ class ParallelBatch(Batch):
         return np.concatenate(self._ask(PlayedBatch.states, dict.fromkeys(range(len(self._parts)), ())))
 
     def scores(self, chosen: Flags) -> NDArray[np.float64]:
-        return np.concatenate(self._ask(PlayedBatch.scores, self._shares(chosen)))
+        if self.finished[chosen].all():
+            return self._final_scores[chosen]
+        return np.concatenate(self._ask(PlayedBatch.scores, self._shares(chosen, chosen)))
 
     def close(self) -> None:
         for part in self._parts:
             if isinstance(part, Remote):
                 part.close()
 
-    def _play(self, method: str, chosen: Flags, values: NDArray[Any]) -> None:
-        began, shares = time.perf_counter(), self._shares(chosen, values)
-        answers = self._ask(_results_of, {place: [method, *share] for place, share in shares.items()})
-        for place, results in zip(shares, answers, strict=True):
-            for name, result in zip(Batch.ARRAYS, results, strict=True):
-                getattr(self, name)[self._rows[place]] = result
+    def _play(self, function: Callable[..., Results], shares: dict[int, Sequence[Any]]) -> None:
+        began = time.perf_counter()
+        for place, results in zip(shares, self._ask(function, shares), strict=True):
+            rows, (arrays, ended, scores) = self._rows[place], results
+            for name, array in zip(Batch.ARRAYS, arrays, strict=True):
+                getattr(self, name)[rows] = array
+            if scores is not None:
+                self._final_scores[rows][ended] = scores
         was_early = self._seconds <= SECONDS_BEFORE_WORKERS
         self._seconds += time.perf_counter() - began
         if was_early and self._seconds > SECONDS_BEFORE_WORKERS:
             self._start_workers()
 
-    def _shares(self, chosen: Flags, *more: NDArray[Any]) -> dict[int, Sequence[Any]]:
+    def _shares(self, chosen: Flags, *arrays: NDArray[Any]) -> dict[int, Sequence[Any]]:
         """Its rows of each array, for each part that has a chosen world."""
         return {
-            place: [array[rows] for array in (chosen, *more)]
+            place: [array[rows] for array in arrays]
             for place, rows in enumerate(self._rows)
             if chosen[rows].any()
         }
@@ -97,6 +116,20 @@ class ParallelBatch(Batch):
             self._parts[1:] = workers
 
 
-def _results_of(part: PlayedBatch, method: str, chosen: Flags, values: NDArray[Any]) -> list[NDArray[Any]]:
-    getattr(part, method)(chosen, values)
-    return [getattr(part, name) for name in Batch.ARRAYS]
+def _reset(
+    part: PlayedBatch, chosen: Flags, seeds: NDArray[np.int64], ahead: Flags, following: NDArray[np.int64]
+) -> Results:
+    part.reset(chosen, seeds)
+    part.start_ahead(ahead, following)
+    return _results(part, chosen)
+
+
+def _step(part: PlayedBatch, chosen: Flags, actions: NDArray[Any]) -> Results:
+    part.step(chosen, actions)
+    return _results(part, chosen)
+
+
+def _results(part: PlayedBatch, chosen: Flags) -> Results:
+    """Sending the scores at once saves a second wait for the slowest part."""
+    ended = chosen & part.finished.all(axis=1)
+    return [getattr(part, name) for name in Batch.ARRAYS], ended, part.scores(ended) if ended.any() else None

@@ -70,6 +70,8 @@ class PlayedBatch(Batch):
         super().__init__(population.template, size, population.seats)
         self._population = population
         self._worlds = [self._new_world(seed) for seed in range(size)]
+        self._ahead: dict[int, _World] = {}
+        self._spares: list[_World] = []
 
     def _new_world(self, seed: int) -> _World:
         market, others = self._population.episode(seed)
@@ -77,10 +79,25 @@ class PlayedBatch(Batch):
 
     def reset(self, chosen: Flags, seeds: NDArray[np.int64]) -> None:
         for index in np.flatnonzero(chosen).tolist():
-            if self._population.varies:
-                self._worlds[index] = self._new_world(int(seeds[index]))
-            self._worlds[index].start(int(seeds[index]))
+            seed, world = int(seeds[index]), self._ahead.pop(index, None)
+            if world is None or world.market.seed != seed:
+                world = self._started(seed, self._worlds[index])
+            elif not self._population.varies:
+                self._spares.append(self._worlds[index])
+            self._worlds[index] = world
             self._advance(index)
+
+    def start_ahead(self, chosen: Flags, seeds: NDArray[np.int64]) -> None:
+        """Do now the work of a later `reset` with these seeds. The worlds in play are left as they are."""
+        for index in np.flatnonzero(chosen).tolist():
+            self._ahead[index] = self._started(
+                int(seeds[index]), self._spares.pop() if self._spares else None
+            )
+
+    def _started(self, seed: int, used: _World | None) -> _World:
+        world = self._new_world(seed) if used is None or self._population.varies else used
+        world.start(seed)
+        return world
 
     def step(self, chosen: Flags, actions: NDArray[Any]) -> None:
         for index in np.flatnonzero(chosen).tolist():

@@ -17,7 +17,8 @@ MOST_PAIRS_AT_ONCE = 20_000
 def ranks_of(values: Values, own_book_last: bool) -> Ranks:
     if own_book_last:
         values = np.where(np.eye(len(values), dtype=bool), -np.inf, values)
-    return values.shape[1] - np.array(list(map(np.ndarray.searchsorted, np.sort(values), values)))
+    worse: Ranks = np.array(list(map(np.ndarray.searchsorted, np.sort(values), values)))
+    return len(values) - worse
 
 
 def scores_of(ranks: Ranks) -> Values:
