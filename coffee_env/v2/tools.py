@@ -13,12 +13,13 @@ from market_core import Argument, Choice, Id, Json, Refusal, Tool, Words
 from market_core.tools import Handler
 
 if TYPE_CHECKING:
+    from coffee_env.market import CoffeeMarket
     from coffee_env.v2.market import Coffee2Market
 
 LONGEST_BODY = 4000
 
 
-def _offer_rejected(market: "Coffee2Market", seller: str, arguments: Json, made: int) -> Json:
+def _offer_rejected(market: "CoffeeMarket", seller: str, arguments: Json, made: int) -> Json:
     market.news.rejected(arguments["offer_id"])
     return {}
 
