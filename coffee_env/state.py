@@ -162,7 +162,9 @@ class Firm:
     has_late_debtor: bool
     """Whether an invoice of its own was overdue last evening."""
     reprices: bool
-    """Whether it has ever listed in mid-day, or taken down the day's listing unsold, as no plan does."""
+    """Whether it has ever listed a good other than once at the start of a day, as no plan does."""
+    switches_prices: bool
+    """Whether it has ever raised or deeply cut a price on the day it was listed, or taken it down unsold."""
     unread: Int32
     last_quote_id: Int32
     listing_count: Int32

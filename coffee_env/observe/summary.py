@@ -101,7 +101,8 @@ def _on_offer(world: World, firms: Firms, me: int, role: int, grade: int, is_war
         is_recent = (newest.qty > 0) | ((newest.price > 0) & (world.day - newest.posted_on <= ASK_MEMORY))
         counts = is_recent & (index != me) & (not seller.bankrupt)
         price = newest.price
-        if is_wary and seller.reprices and newest.sold_kg and world.day - newest.sold_on <= ASK_MEMORY:
+        has_sold = newest.sold_kg > 0 and world.day - newest.sold_on <= ASK_MEMORY
+        if is_wary and seller.switches_prices and has_sold:
             price = newest.sold_at  # what it left up overnight may be only for show
         elif is_wary and price < BLUFF * newest.highest and _may_be_bluff(world, seller, grade):
             price = newest.highest
@@ -129,7 +130,7 @@ def clipped(value: float) -> float:
 
 @kernel
 def summarise(world: World, firms: Firms, me: int, summary: Summary, is_wary: bool = False) -> None:
-    """Scripts are wary: they go by what a repricer has sold at, and ignore what looks like a `BLUFF`."""
+    """Scripts are wary: they go by the sales of a firm that switches prices, and ignore a `BLUFF`."""
     terms, firm = world.terms, firms[me]
     summary.progress = world.day / terms.days
     summary.days_left = min(terms.days - world.day, HORIZON) / HORIZON

@@ -61,7 +61,7 @@ def finish_view(world: World, seen: World, own: Firm) -> None:
 @kernel
 def _copy_public_face(firm: Firm, me: int, seen: Firm) -> None:
     seen.role, seen.bankrupt, seen.listing_count = firm.role, firm.bankrupt, firm.listing_count
-    seen.reprices = firm.reprices
+    seen.reprices, seen.switches_prices = firm.reprices, firm.switches_prices
     seen.offer_count = seen.deal_count = 0
     for good in range(4):
         seen.newest_listings[good] = firm.newest_listings[good]

@@ -16,6 +16,9 @@ from coffee_env.rules.stock import room, shippable, take_out
 from coffee_env.state import IN_TRANSIT, OPENING_SLOTS, Deal, Firm, Firms, Listing, Offer, World
 from market_core.compiled import kernel, overridable
 
+MILD_CUT = 0.85
+"""Of a price. Coming down so far within a day is ordinary haggling."""
+
 
 @kernel
 def listing_row(seller: Firm, listing_id: int) -> int:
@@ -93,6 +96,8 @@ def post_listing(world: World, firms: Firms, me: int, good: int, qty: int, price
     newest = seller.newest_listings[good]
     opens_the_day = world.slot < OPENING_SLOTS and (newest.posted_on < world.day or not newest.price)
     seller.reprices |= not opens_the_day
+    is_relisted = newest.price > 0 and newest.posted_on == world.day
+    seller.switches_prices |= is_relisted and not MILD_CUT * newest.highest <= price <= newest.price
     newest.highest = price if opens_the_day else max(price, newest.highest)
     _mark_as_newest(seller, listing)
     return listing.id
@@ -104,7 +109,7 @@ def cancel_listing(world: World, firms: Firms, me: int, listing_id: int) -> int:
     if row < 0:
         return NOT_YOUR_LISTING
     seller, listing = firms[me], firms[me].listings[row]
-    seller.reprices |= listing.day == world.day and seller.holdings[listing.good].kg > 0
+    seller.switches_prices |= listing.day == world.day and seller.holdings[listing.good].kg > 0
     close_listing(firms, seller, row)
     return listing_id
 
