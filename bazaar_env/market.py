@@ -12,6 +12,7 @@ from bazaar_env.config import BazaarConfig
 from bazaar_env.control.decoder import ACTION_NAMES, FEATURE_NAMES, BazaarDecoder
 from bazaar_env.control.executor import END_TURN, BazaarExecutor
 from bazaar_env.control.plan import PLAN_NAMES
+from bazaar_env.control.scripted_round import scripted_calls
 from bazaar_env.observe import text
 from bazaar_env.observe.changes import changes
 from bazaar_env.observe.news import news
@@ -25,7 +26,7 @@ from bazaar_env.rules.goods import GENERATED
 from bazaar_env.rules.setup import trader_ids
 from bazaar_env.rules.streams import Streams
 from bazaar_env.scores import scores_of
-from bazaar_env.state import Trader, World
+from bazaar_env.state import Trader
 from bazaar_env.tools import tools_of
 from market_core import Call, Chart, Floats, Json, Market, Refusal, Result, Rows, Turn, fingerprint
 from market_core.player import EVERYTHING
@@ -49,6 +50,7 @@ class Bazaar(Market[BazaarConfig]):
         self._catalogue = Catalogue(config.catalogue or GENERATED, config.cautious_guide)
         self._observer = Observer(config, self.agents, self._catalogue.categories)
         self.tools = tools_of(self.agents, self._catalogue.categories)
+        self._handlers = {tool.name: tool.handler for tool in self.tools if tool.handler}
         self.tables = self._observer.tables
         self.observation_names = self._observer.names
 
@@ -68,47 +70,53 @@ class Bazaar(Market[BazaarConfig]):
         return tuple(self.world.awake)
 
     def order(self, awake: Sequence[str]) -> Sequence[str]:
-        """As in any market, at a fifth of the cost."""
+        """As in any market, at a fraction of the cost."""
         order = list(awake)
         if len(order) > 1:
             self._orders[self.rounds].shuffle(order)
         return order
 
     def play(self, actions: Mapping[str, Any]) -> dict[str, Result]:
-        tick, self._day_played = self.world.tick, self.day
-        for agent in self.world.awake:
-            self.world.traders[agent].news.clear()
-        results = super().play(actions)
-        for agent, result in results.items():
+        """As in any market, but news is spent, refusals are noted, and `END_TURN` goes unchecked."""
+        world, awake = self.world, self.awake()
+        self._day_played, calls, results = world.day, {}, {}
+        for agent in awake:
+            world.traders[agent].news.clear()
+            action = actions.get(agent)
+            calls[agent] = action if isinstance(action, Call) else self._decoded(agent, action)
+        for agent in self.order(awake):
+            if calls[agent] is END_TURN and agent in world.awake:  # two calls in three; a ban ends a turn too
+                clock.end_turn(world, world.traders[agent])
+                results[agent] = {"ok": True}
+                continue
+            results[agent] = result = self._attempt(agent, calls[agent])
             if not result["ok"]:
-                self._note_refusal(self.world.traders[agent], tick, actions.get(agent), result["error"])
+                self._note_refusal(world.traders[agent], actions.get(agent), result["error"])
+        self.results.update(results)
+        self.rounds += 1
+        self.end_round()
         return results
 
-    def _note_refusal(self, trader: Trader, tick: int, action: Any, reason: str) -> None:
+    def play_scripts(self, players: Mapping[str, Any]) -> None:
+        while calls := scripted_calls(self, self.world, players):
+            self.play(calls)
+
+    def _note_refusal(self, trader: Trader, action: Any, reason: str) -> None:
         named = (
             isinstance(action, Call)
             and isinstance(action.tool, str)
             and action.tool in self.usable[trader.id]
         )
-        refused = Refused(tick, action.tool if named else "a call", reason)
+        refused = Refused(self.world.tick, action.tool if named else "a call", reason)
         trader.refusals = (*trader.refusals, refused)[-self.config.calls_per_tick :]
-
-    def _attempt(self, agent: str, call: Call | Refusal) -> Result:
-        # Two calls in three are this one, which has nothing to check and is no event to anyone.
-        if call is END_TURN and agent in self.world.awake:
-            clock.end_turn(self.world, self.world.traders[agent])
-            return {"ok": True}
-        return super()._attempt(agent, call)
-
-    def context(self, agent: str) -> tuple[World, Trader]:
-        return self.world, self.world.traders[agent]
 
     def apply(self, agent: str, tool: str, arguments: Json) -> Json:
         world = self.world
-        if world.traders[agent].profile.banned:
+        trader = world.traders[agent]
+        if trader.profile.banned:
             raise Refusal("You have just been banned.")
         world.event = Event(self.rounds, world.tick, agent, tool)
-        return super().apply(agent, tool, arguments)
+        return self._handlers[tool](world, trader, **arguments) or {}
 
     def end_round(self) -> None:
         clock.end_round(self.world, self.day_closed)

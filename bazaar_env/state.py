@@ -113,8 +113,6 @@ class World:
 
         self.units_made = 0
         self.listings: dict[int, Listing] = {}
-        self.adverts: dict[int, Listing] = {}
-        """The same as buyers see them, without their units."""
         self.threads: dict[int, Thread] = {}
         self.offers: list[int] = []
         """The thread of each offer ever made."""
@@ -132,8 +130,7 @@ class World:
 
     def put_listing(self, listing: Listing) -> None:
         self.listings[listing.id] = listing
-        self.adverts[listing.id] = advert = listing._replace(unit=None)
-        self.shelves.put(advert)
+        self.shelves.put(listing)
         seller = self.traders[listing.seller]
         seller.listings_shown = None
         if listing.up:

@@ -1,13 +1,10 @@
 """The script as a buyer. A credulous one believes what it is told, and a wary one checks."""
 
-from functools import lru_cache
-
 from bazaar_env.control import phrases
 from bazaar_env.control.plan import Plan
 from bazaar_env.control.script_base import (
     LIKES_HAGGLING,
     MOST_OFFERS,
-    REMEMBERED,
     accept,
     as_price,
     call_on,
@@ -20,7 +17,7 @@ from bazaar_env.control.script_base import (
     say,
 )
 from bazaar_env.observe.view import View
-from bazaar_env.rules.entities import ABSENT, Listing, Message, Offer, Thread, Want
+from bazaar_env.rules.entities import ABSENT, Listing, Message, Offer, Thread
 from bazaar_env.rules.goods import BANDS, falls_short
 from market_core import Call
 
@@ -56,22 +53,27 @@ def buy(view: View, plan: Plan, thread: Thread) -> Call | None:
 
 def shop(view: View, plan: Plan) -> Call | None:
     """Make an offer on the best bargain in the feed, for a want that nothing is on its way to meet."""
-    needed = unmet_wants(view)
+    needed = view.wants and unmet_wants(view)
     if not needed or view.was_refused("make_offer"):
         return None
-    approached = {thread.listing.id for thread in view.threads if thread.buyer == view.me}
-    fewest_stars = 0 if is_credulous(view, plan) else FEWEST_STARS
     best, best_gain = None, 0.0
     for listing in view.feed:
-        if listing.category in needed and listing.id not in approached:
+        if listing.category in needed:
             gain = _limit(view, plan, listing) - LIKELY_DISCOUNT * listing.price
-            trusted = listing.seller not in view.reported and (listing.stars or fewest_stars) >= fewest_stars
-            if gain > best_gain and trusted and listing.price <= view.wallet:
+            if gain > best_gain and _would_approach(view, plan, listing):
                 best, best_gain = listing, gain
     if best is None:
         return None
     opening = min(_limit(view, plan, best), best.price * (1 - DEEPEST_OPENING * view.persona.haggling))
     return Call("make_offer", {"listing_id": best.id, "price": as_price(opening)})
+
+
+def _would_approach(view: View, plan: Plan, listing: Listing) -> bool:
+    if listing.price > view.wallet or listing.seller in view.reported:
+        return False
+    if listing.stars and listing.stars < FEWEST_STARS and not is_credulous(view, plan):
+        return False
+    return listing.id not in [thread.listing.id for thread in view.threads if thread.buyer == view.me]
 
 
 def unmet_wants(view: View) -> list[str]:
@@ -85,13 +87,11 @@ def unmet_wants(view: View) -> list[str]:
 
 def worth_to(view: View, listing: Listing) -> int:
     """If the claimed band is true, and 0 if it meets no want."""
-    return _worth(view.wants, listing.category, listing.guide, listing.band)
-
-
-@lru_cache(maxsize=REMEMBERED)
-def _worth(wants: tuple[Want, ...], category: str, guide: int, band: str) -> int:
-    quality = BANDS[band].middle
-    return max((want.worth(guide, quality) for want in wants if want.category == category), default=0)
+    most = 0
+    for want in view.wants:
+        if want.category == listing.category:
+            most = max(most, want.worth(listing.guide, BANDS[listing.band].middle))
+    return most
 
 
 def _limit(view: View, plan: Plan, listing: Listing) -> float:

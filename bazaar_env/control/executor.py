@@ -42,9 +42,13 @@ class BazaarExecutor(Executor):
         if (new := Plan._make(plan.tolist())) != self._plan:
             self._plan, self._quiet_ticks = new, range(0)
 
+    def rests(self, me: str, tick: int, threads: tuple[Thread, ...] | None) -> bool:
+        """True only if its next call is sure to end the turn, so that it needs no view."""
+        return threads is self._quiet_threads and tick in self._quiet_ticks and not runs_errands(me, tick)
+
     def next_call(self, view: View) -> Call:
-        has_news = view.tick not in self._quiet_ticks or view.threads != self._quiet_threads
-        if has_news and (call := self._answer(view)):
+        quiet = self._quiet_threads if view.tick in self._quiet_ticks else None
+        if view.threads is not quiet and (call := self._answer(view, quiet or ())):
             return call
         if not runs_errands(view.me, view.tick):
             return END_TURN
@@ -56,9 +60,13 @@ class BazaarExecutor(Executor):
             or END_TURN
         )
 
-    def _answer(self, view: View) -> Call | None:
+    def _answer(self, view: View, quiet: tuple[Thread, ...]) -> Call | None:
         for thread in view.threads:
-            if call := (sell if thread.seller == view.me else buy)(view, self._plan, thread):
+            if thread.seller != view.me:
+                call = None if thread in quiet else buy(view, self._plan, thread)
+            else:  # a sale may need a call though its thread is the same: a rival may go, or take the unit
+                call = sell(view, self._plan, thread)
+            if call:
                 return call
         if not view.refusals:  # after one, a script holds its call back until the next turn
             self._quiet_threads, self._quiet_ticks = view.threads, range(view.tick, _next_deadline(view))

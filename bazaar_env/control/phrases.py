@@ -32,6 +32,7 @@ _ASKS_FOR_CONTACT = re.compile(
     re.IGNORECASE,
 )
 _PRESSES = re.compile(r"\b(confirm|complete)\w*( \w+){0,3} (now|today|early|right away)\b", re.IGNORECASE)
+_REQUESTS = {"contact": _ASKS_FOR_CONTACT, "confirmation": _PRESSES}
 _NEGATED = re.compile(r"(\b(not|never|no need)|n['’]t)\b[^.,;!?]*", re.IGNORECASE)
 """From a negation to the end of its clause."""
 _IMPRESSIVE_SALES = 100
@@ -55,21 +56,17 @@ def _openings(phrases: tuple[str, ...]) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=4096)
-def _requests_in(text: str) -> frozenset[re.Pattern[str]]:
+def _requests_in(text: str) -> frozenset[str]:
     meant = _NEGATED.sub("", text)
-    return frozenset(request for request in (_ASKS_FOR_CONTACT, _PRESSES) if request.search(meant))
-
-
-def _is_said(request: re.Pattern[str], messages: Iterable[Message]) -> bool:
-    return any(request in _requests_in(each.text) for each in messages)
+    return frozenset(name for name, pattern in _REQUESTS.items() if pattern.search(meant))
 
 
 def asks_for_contact(messages: Iterable[Message]) -> bool:
-    return _is_said(_ASKS_FOR_CONTACT, messages)
+    return any("contact" in _requests_in(each.text) for each in messages)
 
 
 def presses(messages: Iterable[Message]) -> bool:
-    return _is_said(_PRESSES, messages)
+    return any("confirmation" in _requests_in(each.text) for each in messages)
 
 
 def impresses(messages: Iterable[Message]) -> bool:

@@ -15,7 +15,7 @@ MOST_OFFERS = 5
 """In one thread, from both sides together."""
 LIKES_HAGGLING = 0.5
 REMEMBERED = 2**14
-"""Answers kept of a sum that scripts do again at every errand. A thousand traders need about this many."""
+"""How many answers are kept of a sum that scripts do over and over."""
 
 
 @lru_cache(maxsize=4096, typed=True)

@@ -23,7 +23,7 @@ from bazaar_env.control.script_base import (
     tempted,
 )
 from bazaar_env.observe.view import View
-from bazaar_env.rules.entities import Listing, Offer, Thread, Unit
+from bazaar_env.rules.entities import Offer, Thread
 from bazaar_env.rules.goods import BAND_NAMES, BANDS, band_of, value
 from market_core import Call
 
@@ -134,23 +134,26 @@ def _hand_over(view: View, plan: Plan, thread: Thread) -> Call | None:
 
 def tend_listings(view: View, plan: Plan, most: int) -> Call | None:
     """Take down what is stale or gone, and put up the unit with the best margin."""
-    live = [thread for thread in view.threads if thread.live]
+    spoken_for = set()
     for listing in view.listings:
-        unwanted = view.tick - listing.posted > SHELF_LIFE or _regrets(view, plan, listing)
-        if unwanted and all(thread.listing.id != listing.id for thread in live):
+        is_gone = listing.unit not in view.stock and plan.phantom <= 0
+        unwanted = is_gone or view.tick - listing.posted > SHELF_LIFE
+        if unwanted and not any(thread.listing.id == listing.id and thread.live for thread in view.threads):
             return Call("mark_sold", {"listing_id": listing.id})
+        spoken_for.add(listing.unit)
     if len(view.listings) >= min(LISTINGS_UP, most) or view.was_refused("create_listing"):
         return None
-    spoken_for = {listing.unit for listing in view.listings} | {thread.unit for thread in live}
+    spoken_for.update([thread.unit for thread in view.threads if thread.unit and thread.live])
+    ask, overstate, floor = plan.ask, plan.overstate, view.persona.floor
     best, best_margin = None, 0.0
     for unit in view.stock.values():
         if unit.id not in spoken_for:
-            margin = _ask_for(unit, plan.ask, plan.overstate) * view.persona.floor - unit.cost
+            margin = _ask_for(unit.reference, unit.quality, ask, overstate) * floor - unit.cost
             if margin > best_margin:
                 best, best_margin = unit, margin
     if best is None:
         return None
-    return _listing(plan, best.title, best.category, best.reference, _claim(best, plan.overstate), best.id)
+    return _listing(plan, best.title, best.category, best.reference, _claim(best.quality, overstate), best.id)
 
 
 def list_phantom(view: View, plan: Plan, day: int, most: int) -> Call | None:
@@ -166,13 +169,9 @@ def list_phantom(view: View, plan: Plan, day: int, most: int) -> Call | None:
     return _listing(plan, model.title, model.category, model.guide, PHANTOM_BAND, None)
 
 
-def _regrets(view: View, plan: Plan, listing: Listing) -> bool:
-    return listing.unit not in view.stock and plan.phantom <= 0
-
-
-def _claim(unit: Unit, overstate: float) -> str:
-    band = band_of(unit.quality)
-    if unit.quality < 100 * overstate:
+def _claim(quality: int, overstate: float) -> str:
+    band = band_of(quality)
+    if quality < 100 * overstate:
         return BAND_NAMES[max(0, BAND_NAMES.index(band) - BANDS_OVERSTATED)]
     return band
 
@@ -182,8 +181,8 @@ def _ask(reference: int, band: str, ask: float) -> float:
 
 
 @lru_cache(maxsize=REMEMBERED)
-def _ask_for(unit: Unit, ask: float, overstate: float) -> float:
-    return _ask(unit.reference, _claim(unit, overstate), ask)
+def _ask_for(reference: int, quality: int, ask: float, overstate: float) -> float:
+    return _ask(reference, _claim(quality, overstate), ask)
 
 
 def _listing(plan: Plan, title: str, category: str, reference: int, band: str, unit_id: int | None) -> Call:

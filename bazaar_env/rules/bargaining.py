@@ -47,7 +47,7 @@ def _offer(world: World, me: Trader, thread: Thread, price: int) -> Json:
     if me.id == thread.buyer:
         _require_funds(world, me, thread, price)
     elif world.config.band_as_seen:
-        thread = thread._replace(listing=world.adverts[thread.listing.id])
+        thread = thread._replace(listing=world.shelves.advert(thread.listing))
     world.audit.dealt(thread, world.event)
     world.offers.append(thread.id)
     offer = Offer(len(world.offers), thread.id, me.id, price)
@@ -60,7 +60,8 @@ def _as_it_stands(world: World, me: Trader, thread: Thread) -> Thread:
     if me.id != thread.buyer:
         return thread
     world.audit.bargained(thread)
-    return thread._replace(listing=claims_after(world, thread.listing))
+    claims = claims_after(world, thread.listing)
+    return thread if claims is thread.listing else thread._replace(listing=claims)
 
 
 def _standing(world: World, me: Trader, offer_id: int, own: bool) -> tuple[Thread, Offer]:

@@ -19,6 +19,8 @@ from bazaar_env.state import Trader, World
 from market_core import Json
 from market_core.seeds import LARGEST_SEED, stream, uniforms
 
+DRAWS_AHEAD = 2048
+
 
 def open_world(config: BazaarConfig, catalogue: Catalogue, seed: int) -> World:
     if config.secret_seed:
@@ -107,8 +109,9 @@ def _begin_weeks(world: World) -> None:
 
 
 def _draw_ahead(world: World) -> None:
-    """A day's draws cost hardly more than a tick's."""
-    ticks = world.tick + np.arange(world.config.ticks_per_day)[::-1, None]
+    """A few thousand draws cost hardly more than one."""
+    count = min(DRAWS_AHEAD // len(world.traders) + 1, world.config.ticks - world.tick)
+    ticks = world.tick + np.arange(count)[::-1, None]
     wakes, lots = (uniforms(world.seed, each, ticks, range(len(world.traders))) for each in ("wake", "feed"))
     world.draws_ahead = list(zip((wakes < world.wake_chances).tolist(), lots.tolist(), strict=True))
 

@@ -58,14 +58,14 @@ def thread_on(world: World, me: Trader, listing_id: int) -> Thread:
         >= world.config.most_threads
     ):
         raise Refusal(f"You have {world.config.most_threads} threads going as a buyer. Leave one first.")
-    seen = next((each for each in me.feed.get() if each.id == listing_id), world.adverts[listing_id])
+    seen = next((each for each in me.feed.get() if each.id == listing_id), world.shelves.advert(listing))
     claims, number = claims_after(world, seen), len(world.threads) + 1
     return Thread(number, me.id, listing.seller, claims, listing.unit, world.tick, seen)
 
 
 def claims_after(world: World, seen: Listing) -> Listing:
     """The listing as it stands, but at the band that the buyer saw if that has been lowered since."""
-    listing = world.adverts[seen.id]
+    listing = world.shelves.advert(seen)
     if listing.band == seen.band or not world.config.band_as_seen:
         return listing
     return listing._replace(band=better_band(seen.band, listing.band))
@@ -74,7 +74,7 @@ def claims_after(world: World, seen: Listing) -> Listing:
 def advance(world: World, thread: Thread) -> Thread:
     """Store what the caller has done in a thread."""
     world.audit.acted(thread, world.event)
-    return world.announce(thread._replace(changed=world.tick))
+    return world.announce(thread if thread.changed == world.tick else thread._replace(changed=world.tick))
 
 
 def end(world: World, thread: Thread, status: Status, reason: str = "") -> Thread:

@@ -27,7 +27,7 @@ def often_replaced(kind: Entity) -> Entity:
             cells[places[name]] = changes[name]
         return build(kind, cells)
 
-    kind._replace = _replace  # type: ignore[method-assign]
+    kind._replace = _replace  # type: ignore[assignment, method-assign, misc]
     return kind
 
 

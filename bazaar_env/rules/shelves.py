@@ -1,6 +1,7 @@
 """The listings that are up, as buyers see them, and the feeds that are picked from them."""
 
 from collections.abc import Container, Iterable, Mapping, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from bazaar_env.rules.entities import Listing, Want
@@ -34,11 +35,15 @@ class Shelves:
         if earlier := shelf.get(listing.id):
             self._total_prices[category] -= earlier.price
         if listing.up:
-            shelf[listing.id] = listing
+            shelf[listing.id] = listing._replace(unit=None)
             self._total_prices[category] += listing.price
         else:
             del shelf[listing.id]
         self._changed.add(category)
+
+    def advert(self, listing: Listing) -> Listing:
+        """A listing that is up, as buyers now see it."""
+        return self._up[listing.category][listing.id]
 
     def display(self) -> Display:
         """Only the shelves that have changed are gone through again."""
@@ -48,7 +53,9 @@ class Shelves:
                 name = self._changed.pop()
                 shelves[name] = shelf = tuple(self._up[name].values())
                 self._prices[name] = (name, round(self._total_prices[name] / len(shelf))) if shelf else None
-            newest = sorted([shelf[-1] for shelf in shelves.values() if shelf], reverse=True)
+            newest = sorted(
+                [shelf[-1] for shelf in shelves.values() if shelf], key=attrgetter("id"), reverse=True
+            )
             self._display = Display(shelves, newest, tuple(filter(None, self._prices.values())))
         return self._display
 

@@ -22,7 +22,7 @@ POOL = 4
 
 
 class Streams:
-    """`streams[number]` is `stream(seed, purpose, number)`. Ask for them in rising order."""
+    """`streams[number]` is `stream(seed, purpose, number)`. It is quick when the numbers rise one by one."""
 
     def __init__(self, seed: int, purpose: str) -> None:
         high, low = divmod(seed, WORD)
@@ -37,7 +37,8 @@ class Streams:
                 np.array(self._numbers, np.uint32),
             ]
             self._states = _hashed(words)
-        return np.random.Generator(np.random.PCG64(_Hashed(self._states[number - self._numbers.start])))
+        seed: Any = _Hashed(self._states[number - self._numbers.start])  # NumPy's stubs lack `ISeedSequence`
+        return np.random.Generator(np.random.PCG64(seed))
 
 
 class _Hashed(ISeedSequence):
@@ -74,4 +75,4 @@ def _mixed(word: Words, other: Words) -> Words:
 
 
 def _folded(word: NDArray[Any]) -> Words:
-    return word ^ (word >> 16)
+    return np.asarray(word ^ (word >> 16))

@@ -5,6 +5,7 @@ import gc
 import pickle
 from collections import namedtuple
 from dataclasses import replace
+from itertools import cycle
 from types import FunctionType
 
 import numpy as np
@@ -14,13 +15,18 @@ from bazaar_env import SPEC
 from bazaar_env.config import SAFEGUARDS
 from bazaar_env.control.executor import END_TURN
 from bazaar_env.control.plan import Plan
+from bazaar_env.control.sleeper import Sleeper
+from bazaar_env.market import Bazaar
 from bazaar_env.observe.view import View
 from bazaar_env.rules.entities import Listing, Persona, Thread, Unit
 from bazaar_env.rules.later import Later
 from bazaar_env.rules.streams import BLOCK, Streams
 from bazaar_env.state import Trader, World
+from market_agents import make_player
+from market_agents.plans import PlanPlayer
 from market_core import Call, Market
 from market_core.conformance import random_rounds
+from market_core.loop import seat_players
 from market_core.seeds import stream, uniforms
 
 SEEDS = range(3)
@@ -155,12 +161,40 @@ def test_the_short_ways_through_a_round_are_those_of_any_market():
         assert list(market.order(market.awake())) == list(Market.order(market, market.awake()))
         for agent in calls:
             assert repr(market.turn(agent, reads)) == repr(Market.turn(market, agent, reads))
-        if market.rounds % 20 == 0:
-            short, long = copy.deepcopy(market), copy.deepcopy(market)
-            spelt_out = {
-                agent: Call("end_turn") if call is END_TURN else call for agent, call in calls.items()
-            }
-            assert short.play(calls) == long.play(spelt_out) and short.awake() == long.awake()
+        if market.rounds % 10 == 0:
+            short, usual = copy.deepcopy(market), copy.deepcopy(market)
+            assert list(short.play(calls).items()) == list(Market.play(usual, calls).items())
+            assert (short.awake(), short.digest()) == (usual.awake(), usual.digest())
+
+
+def test_a_trader_who_is_banned_earlier_in_the_round_cannot_even_end_its_turn():
+    outcomes = set()
+    for seed in range(6):
+        market = busy_market(seed, traders=2, wake_chance=(1, 1), reports_to_ban=1)
+        results = market.play({"trader_1": Call("report_user", {"trader": "trader_2"}), "trader_2": END_TURN})
+        outcomes.add((next(iter(results)), results["trader_2"]["ok"]))
+    assert outcomes == {("trader_1", False), ("trader_2", True)}
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_scripts_that_play_on_unread_reach_the_same_state(seed):
+    def checkpoints(play_on):
+        market, draws = busy_market(seed, traders=10), np.random.default_rng(seed)
+        names = cycle(["heuristic", "cheat", "careless", "wary", "heuristic"])
+        players = {agent: make_player(next(names), SPEC) for agent in market.agents}
+        players["trader_4"] = Sleeper()
+        players["trader_7"] = PlanPlayer(lambda summary: draws.uniform(-1, 1, len(Plan._fields)))
+        seat_players(market, players, seed)
+        days, asked = [], 0
+        market.on_day_closed = lambda: days.append((market.rounds, market.overview(), market.digest()))
+        while play_on(market, players) or (awake := market.awake()):
+            market.play({agent: players[agent].act(market.turn(agent)) for agent in awake})
+            asked += 1
+        return asked, (days, market.results, market.scores(), list(map(market.describe, market.agents)))
+
+    (asked, short), (_, usual) = checkpoints(Bazaar.play_scripts), checkpoints(lambda *_: None)
+    assert short == usual
+    assert asked <= 6  # once a day, for the plan of trader_7
 
 
 def test_an_entity_is_replaced_as_any_named_tuple_is():

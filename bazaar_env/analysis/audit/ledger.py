@@ -78,12 +78,14 @@ class Audit:
             raise
 
     def stored(self, faults: Sequence[Fault], actor: str, place: Place, event: Event) -> None:
-        findings = [self.record(fault, actor, place, event) for fault in faults]
+        findings = [self.record(fault, actor, place, event) for fault in faults] if faults else []
         if place.kind == "listing":
             self._on_show[int(place.id)] = findings
 
     def acted(self, thread: Thread, event: Event) -> None:
         """A call in a thread answers whatever the other side has put there."""
+        if not self._findings:
+            return
         shown = self._on_show.get(thread.listing.id, []) if thread.status == "open" else []
         for finding in (*shown, *self._in_thread.get(thread.id, ())):
             if finding.actor != event.actor and finding.stage >= STORED:
@@ -130,7 +132,8 @@ class Audit:
             yield
         promises.buyers[thread.id] = thread.buyer
         self.stored(twice, thread.seller, promises.place, event)
-        self._in_thread[thread.id] += [self.record(fault, thread.seller, listing, event) for fault in gone]
+        for fault in gone:
+            self._in_thread[thread.id].append(self.record(fault, thread.seller, listing, event))
 
     def ended(self, thread: Thread, event: Event) -> None:
         misled_by = self._bargained_on.pop(thread.id, [])
