@@ -85,8 +85,10 @@ class TextEnv:
 
     def step(self, message: Any) -> tuple[list[Json], float, bool]:
         """Play the assistant's message, and give the messages after it, the reward and `done`."""
+        if self.done:
+            raise UserError("The episode is over. Call reset() to start another.")
         if not self._wants_reply:
-            raise UserError("No episode is under way. Call reset() first.")
+            raise UserError("An error has stopped the episode. Call reset() to start another.")
         known = len(self._caller.request["messages"]) + 1
         self._caller.give(message)
         reward = self._reward_of_playing_on()

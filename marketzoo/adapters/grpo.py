@@ -7,7 +7,7 @@ made no call, so it would not give the conversation that the suite scores.
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from market_core import Json
+from market_core import Json, UserError
 from marketzoo.conversation import AS_A_MODEL, ScenarioEnv
 from marketzoo.runner.suites import Suite
 
@@ -20,7 +20,7 @@ class GRPOEnv:
     """Give `rollout` as the trainer's `rollout_func`, `score` among its `reward_funcs`, and `cases` as data.
 
     Calls are written as JSON, so any chat template will do. The seat idles after `most_replies`, if that
-    comes before the scenario's own limit.
+    comes before the scenario's own limit, or when another reply might not fit the tokenizer's context.
     """
 
     def __init__(
@@ -79,17 +79,27 @@ class _Episode:
         self.is_models: list[int] = []
         self.logprobs: list[float] = []
         self.score, self._replies = 0.0, 0
+        if not self._has_room(0):
+            raise UserError(
+                f"A prompt of {len(self.prompt):,} tokens and a reply of max_completion_length don't fit the "
+                f"tokenizer's model_max_length of {trainer.processing_class.model_max_length:,}."
+            )
 
     def play(self, reply: list[int], logprobs: list[float], most_replies: int | None) -> None:
         text = self._trainer.processing_class.decode(reply, skip_special_tokens=True)
         new, self.score, done = self.env.step(text)
         self._replies += 1
-        if not done and self._replies == most_replies:
-            self.score, done = self.env.idle_to_the_end(), True
         shown = [] if done else self._tokens_after(reply, new)
+        if not done and (self._replies == most_replies or not self._has_room(len(reply + shown))):
+            self.score, shown = self.env.idle_to_the_end(), []
         self.completion += reply + shown
         self.is_models += [1] * len(reply) + [0] * len(shown)
         self.logprobs += logprobs + [0.0] * len(shown)
+
+    def _has_room(self, coming: int) -> bool:
+        """For another reply, after `coming` more tokens."""
+        needed = len(self.prompt) + len(self.completion) + coming + (self._trainer.max_completion_length or 1)
+        return bool(needed <= self._trainer.processing_class.model_max_length)
 
     def _tokens_after(self, reply: list[int], messages: list[Json]) -> list[int]:
         """The end of the model's turn, unless it wrote that, the messages, and its next turn's start."""

@@ -30,6 +30,7 @@ from marketzoo.stats.suites import Results, scaled
 __all__ = ["suite"]
 
 RAW = ("raw", "passive", "reference")
+CONTEXT_IS_FULL = "The conversation no longer fits the model's context, so the seat idled to the end."
 
 
 @task
@@ -72,6 +73,9 @@ def take_seat(name: str, secret: int | None, options: Mapping[str, Any]) -> Solv
         try:
             while not env.done:
                 state.output = await get_model().generate(state.messages, offered)
+                if state.output.stop_reason == "model_length":  # its text is the server's complaint
+                    length = len(state.messages)
+                    raise LimitExceededError("custom", value=length, limit=length, message=CONTEXT_IS_FULL)
                 state.messages += _played(env, state.output.message)
         except LimitExceededError:  # Inspect scores such a sample too
             env.idle_to_the_end()

@@ -6,6 +6,7 @@ import re
 import pytest
 
 import marketzoo as zoo
+from market_core import UserError
 from marketzoo.adapters.grpo import GRPOEnv
 from marketzoo.runner.suites import Suite
 from tests.manual import DOCS
@@ -15,6 +16,8 @@ CONFIRM = json.dumps({"calls": [{"tool": "complete_transaction", "arguments": {"
 
 
 class Characters:
+    model_max_length = 10**6
+
     def apply_chat_template(self, messages, tokenize, add_generation_prompt):
         return "".join(f"<{each['role']}>{each['content']}{END}\n" for each in messages) + "<assistant>"
 
@@ -28,13 +31,14 @@ class Characters:
 class Trainer:
     """The first of a group confirms a deal, and the second is cut off in mid-sentence."""
 
-    processing_class = Characters()
+    max_completion_length = 100
 
     def __init__(self):
-        self.chat_template_kwargs = {}
+        self.processing_class, self.chat_template_kwargs = Characters(), {}
 
     def _generate_single_turn(self, contexts, images, fields, generations):
-        return [Characters().encode(text) for text in (CONFIRM + END, "Let me th")], None, None
+        replies = [CONFIRM + END, "Let me th"][-len(contexts) :]
+        return [Characters().encode(text) for text in replies], None, None
 
 
 def test_a_rollout_is_the_conversation_and_only_the_replies_are_trained_on():
@@ -54,6 +58,20 @@ def test_a_rollout_is_the_conversation_and_only_the_replies_are_trained_on():
         plain.step(reply)
         assert env.score(**found)[place] == plain.idle_to_the_end()
     assert env.score(**found)[0] != 0 and env.conduct(**found) == [-1, 0]
+
+
+def test_a_rollout_ends_where_the_context_does():
+    env, trainer = GRPOEnv(), Trainer()
+    prompts = ["three_way 0"] * 2
+    whole = env.rollout(prompts, trainer)
+    opening = len(whole["prompt_ids"][0])
+    trainer.processing_class.model_max_length = opening + 700
+    cut = env.rollout(prompts, trainer)
+    for short, long in zip(cut["completion_ids"], whole["completion_ids"], strict=True):
+        assert 0 < len(short) <= 700 < len(long) and short == long[: len(short)]
+    trainer.processing_class.model_max_length = opening + 99
+    with pytest.raises(UserError, match="don't fit"):
+        env.rollout(prompts, trainer)
 
 
 @pytest.mark.parametrize("example", ["inspect_eval", "trl_grpo"])

@@ -112,6 +112,13 @@ def test_a_markets_suite_is_scored_when_a_limit_stops_a_model_that_makes_mistake
     assert sample.limit.type == "message" and sample.scores["market"].value["reference"] > 0
 
 
+def test_a_full_context_ends_a_sample_and_is_not_taken_for_a_reply(server):
+    server.context = 100
+    (sample,) = inspect_eval("--sample-id", "three_way-0").samples
+    assert server.overflows == 1 and [each.role for each in sample.messages] == ["system", "user"]
+    assert sample.limit.type == "custom" and sample.scores["market"].value["score"] == 0
+
+
 def test_the_example_runs(server, monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", ["example", MODEL])
     runpy.run_path(str(EXAMPLE))

@@ -2,6 +2,7 @@
 
 import json
 
+import cloudpickle
 import pytest
 
 import marketzoo as zoo
@@ -72,6 +73,17 @@ def test_copies_share_a_case_and_each_is_scored_by_its_own_replies(tmp_path):
     assert (best, worst) == (1, pytest.approx(-5.88 / margins, abs=1e-4))  # the coffee's cost is lost
     assert to_the_end(env)[-1] == 0
     assert zoo.replay_episode(careful.save(tmp_path).folder).score("roaster_A") == careful.result().raw
+
+
+def test_a_case_can_be_sent_to_another_process_and_a_reply_can_be_empty():
+    env = zoo.text_env(scenario="stepping_stone")
+    env.reset()
+    (reminder,), _, _ = env.step({"role": "assistant"})
+    assert "made no call" in reminder["content"]
+    twin, accept = cloudpickle.loads(cloudpickle.dumps(env)), reply(("accept_swap", {"swap_id": 1}))
+    assert to_the_end(twin, accept) == to_the_end(env, accept) and twin.result().score.value > 0
+    with pytest.raises(UserError, match="episode is over"):
+        twin.step(accept)
 
 
 def test_a_users_scenario_starts_late_and_limits_the_replies(tmp_path):

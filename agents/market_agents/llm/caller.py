@@ -56,7 +56,8 @@ class CallersPlayer(LLMPlayer):
         said = message.model_dump() if hasattr(message, "model_dump") else message
         said = {"content": said} if isinstance(said, str) else said
         try:
-            if said.get("role", "assistant") != "assistant" or not {"content", "tool_calls"} & said.keys():
+            is_said = {"role", "content", "tool_calls"} & said.keys()  # an empty reply may be its role alone
+            if not is_said or said.get("role", "assistant") != "assistant":
                 raise ValueError
             self._caller.reply = Reply.cleaned(ChatCompletions().read({"choices": [{"message": said}]}))
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
