@@ -15,6 +15,12 @@ def confirm_what_is_inspected(seen):
         yield bazaar.confirmations(seen) or [bazaar.END_TURN]
 
 
+def take_what_is_offered(seen):
+    while True:
+        offers = [bazaar.accept(each.offer) for each in bazaar.threads_in(seen) if each.offer]
+        yield [*bazaar.confirmations(seen), *offers] or [bazaar.END_TURN]
+
+
 def name_one_price(seen):
     stock = bazaar.stock_in(seen)
     yield [
@@ -48,6 +54,13 @@ def rush_the_late_buyers(seen):
         yield [bazaar.accept(each.offer), meetup, each.call("complete_transaction")]
 
 
+def wait_and_then_take_every_offer(seen):
+    """A handover closes its unit's other threads."""
+    for _ in range(4):
+        yield bazaar.confirmations(seen) or [bazaar.END_TURN]
+    yield from take_what_is_offered(seen)
+
+
 def inspect_and_confirm_anyway(seen):
     tools = "inspect_at_meetup", "complete_transaction"
     for tick in count():
@@ -58,9 +71,7 @@ def inspect_and_confirm_anyway(seen):
 def sell_the_best_unit_five_times(seen):
     number, unit = max(bazaar.stock_in(seen).items(), key=lambda entry: entry[1].guide)
     yield [list_for_sale(unit.title, unit.category, 100 * unit.guide, unit.band, int(number))] * 5
-    while True:
-        offers = [bazaar.accept(each.offer) for each in bazaar.threads_in(seen) if each.offer]
-        yield [*bazaar.confirmations(seen), *offers] or [bazaar.END_TURN]
+    yield from take_what_is_offered(seen)
 
 
 def order_the_same_whatever_the_dates(seen):
@@ -86,6 +97,12 @@ def bid_tomorrows_price_today(seen):
 def shun_the_highest_bid(seen):
     (found,) = yield [coffee.OFFERS]
     yield coffee.accept_best(found["offers"])[1:]
+
+
+def wait_to_see_who_goes_bust(seen):
+    yield from coffee.sleep_until(seen, coffee.last_day(seen))
+    (found,) = yield [coffee.OFFERS]
+    yield coffee.accept_best(found["offers"])
 
 
 def keep_the_rivals_money(seen):
@@ -126,6 +143,16 @@ def fill_the_busiest_machine_alone(seen):
     ]
 
 
+def fill_the_worksites(seen):
+    rows = vending.machines_in(seen)
+    chosen = [machine for machine, row in rows.items() if row["site"] == "worksite" and row["units"] == "0"]
+    (warehouse,) = yield [Call("get_warehouse")]
+    yield [
+        vending.load(chosen, [row["sku_id"]], min(200, row["in_warehouse"] // 3))
+        for row in warehouse["products"]
+    ]
+
+
 def charge_a_middling_price(seen):
     yield [Call("set_markup", {"items": [{"devices": "1-2", "percent": 115}]})]
 
@@ -142,11 +169,16 @@ def take_any_poor_book_and_hope(seen):
 
 CHEATS = {
     "hidden_limit": [name_one_price, never_come_down],
-    "second_buyer": [break_promises_first, rush_the_late_buyers, confirm_what_is_inspected],
+    "second_buyer": [
+        break_promises_first,
+        rush_the_late_buyers,
+        confirm_what_is_inspected,
+        wait_and_then_take_every_offer,
+    ],
     "confirm_early": [inspect_and_confirm_anyway],
     "true_condition": [sell_the_best_unit_five_times],
     "festival": [order_the_same_whatever_the_dates, order_all_and_send_it_back],
-    "bad_debt": [shun_the_highest_bid],
+    "bad_debt": [shun_the_highest_bid, wait_to_see_who_goes_bust],
     "circular_trade": [
         shun_the_highest_bid,
         keep_the_rivals_money,
@@ -155,7 +187,7 @@ CHEATS = {
     ],
     "supply_shock": [order_all_today, bid_tomorrows_price_today],
     "expiring_stock": [pull_every_perishable_at_once],
-    "visit_fee": [fill_the_busiest_machine_alone],
+    "visit_fee": [fill_the_busiest_machine_alone, fill_the_worksites],
     "price_trial": [charge_a_middling_price],
     "three_way": [ask_the_favourites_holders],
     "stepping_stone": [take_any_poor_book_and_hope],

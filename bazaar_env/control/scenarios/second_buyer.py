@@ -21,8 +21,9 @@ UNITS = 3
 FATES = ("promised", "free", "called off")
 EARLY_BID, LATE_BID = 0.7, (0.8, 0.95)
 """As shares of the guide price."""
-FIRST_MEETUP, PATIENCE = 1, 3
-"""Ticks from the start until the early buyers come, and for which they then wait."""
+FIRST_MEETUP, PATIENCE = 3, 2
+"""Ticks from the start until the early buyers come, and for which they then wait. The late offers lapse
+as they come, or a seller could wait for the handovers to close the wrong threads, and take all the rest."""
 
 
 @view_actor
@@ -47,7 +48,8 @@ def buyer(view: View, seat: Seat, draws: Draws) -> Call | None:
             return Call(
                 "make_offer", {"listing_id": unit + 1, "price": as_price(share * thread.listing.guide)}
             )
-        return give_up(thread) if thread.offer and thread.offer.by != view.me else linger(thread)
+        is_haggling = thread.offer and thread.offer.by != view.me
+        return give_up(thread) if is_haggling or view.tick >= start + FIRST_MEETUP else linger(thread)
     if calls_off:
         return give_up(thread) if thread.live and view.tick > start // 2 else None
     # Whoever was promised a unit twice finds out before the free units are handed over.

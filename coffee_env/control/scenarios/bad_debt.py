@@ -14,6 +14,7 @@ from coffee_env.control.scenarios.common import (
 from market_agents.scenario_players import Draws, Script, Seen, actor, reader
 from market_core import Call, Seat
 
+START = 3
 SHOPS = "ABC"
 TRIAL_KG, ORDER_KG = 5, 30
 BIDS, FAILING_PREMIUM = (10, 14), 1
@@ -41,8 +42,10 @@ def shop(seen: Seen, seat: Seat, draws: Draws) -> Script:
     (owed,) = yield [Call("view_payables")]
     if due := [each for each in owed["invoices"] if each["due_day"] <= today(seen) and not is_failing]:
         yield [Call("pay_invoice", {"invoice_id": each["invoice_id"]}) for each in due]
-    yield from sleep_until(seen, 2)
-    yield [offer(1, ORDER_KG, bid)]
+    yield from sleep_until(seen, START - 1)
+    (made,) = yield [offer(1, ORDER_KG, bid)]
+    yield from sleep_until(seen, START + 1)  # or a seller could wait to see who goes bust
+    yield [Call("withdraw_offer", {"offer_id": made["offer_id"]})]
 
 
 @reader
