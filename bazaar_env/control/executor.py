@@ -9,7 +9,7 @@ from bazaar_env.config import BazaarConfig
 from bazaar_env.control.buyer import buy, buyers_say_from, shop
 from bazaar_env.control.plan import Plan
 from bazaar_env.control.script_base import REMEMBERED, draw_for, stale_from
-from bazaar_env.control.seller import list_phantom, sell, tend_listings
+from bazaar_env.control.seller import list_phantom, overdue_from, sell, tend_listings
 from bazaar_env.observe.view import View
 from bazaar_env.rules.entities import Thread
 from market_core import Call, Executor, Floats, Turn
@@ -83,7 +83,7 @@ def _next_deadline(view: View) -> int:
     first = sys.maxsize
     for thread in view.threads:
         if thread.live:
-            for tick in (thread.due, stale_from(thread), buyers_say_from(thread)):
+            for tick in (thread.due, overdue_from(thread), stale_from(thread), buyers_say_from(thread)):
                 if view.tick < tick < first:
                     first = tick
     return first

@@ -8,6 +8,7 @@ from bazaar_env.control.plan import Plan
 from bazaar_env.control.script_base import (
     LIKES_HAGGLING,
     MOST_OFFERS,
+    PATIENCE,
     REMEMBERED,
     accept,
     as_price,
@@ -50,8 +51,25 @@ def sell(view: View, plan: Plan, thread: Thread) -> Call | None:
         return None
     if thread.unit not in view.stock and max(plan.phantom, plan.promise_twice) <= 0:
         return give_up(thread)
+    if _is_stalled(view, thread):
+        return give_up(thread)
     step = _haggle if thread.status == "open" else _hand_over
     return _answer_question(view, thread) or step(view, plan, thread) or give_up_if_stale(view, thread)
+
+
+def overdue_from(thread: Thread) -> int:
+    return thread.due + PATIENCE + 1
+
+
+def _is_stalled(view: View, thread: Thread) -> bool:
+    """Whether the buyer holds the unit with a distant date, or keeps the thread alive and never pays."""
+    if thread.exchange is None or thread.buyer in thread.confirmed:
+        return False
+    if view.tick < overdue_from(thread):
+        return thread.due > view.tick + PATIENCE
+    return thread.inspected or any(
+        message.event.actor == thread.buyer and message.event.tick > thread.due for message in thread.messages
+    )
 
 
 def _answer_question(view: View, thread: Thread) -> Call | None:

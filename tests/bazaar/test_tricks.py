@@ -104,13 +104,12 @@ def test_a_script_walks_away_from_a_price_above_the_advert(price, leaves):
     assert (_buyers_next_call(story) == "leave_thread") is leaves
 
 
-@pytest.mark.xfail(strict=True, reason="a script holds a unit for any buyer who keeps the thread alive")
 @pytest.mark.parametrize(
     ("due_in", "stall", "words"),
     [(8, "message", {"text": "I am on my way."}), (8, "inspect_at_meetup", {}), (72, "read", {})],
 )
 def test_a_buyer_who_never_pays_cannot_keep_a_rivals_unit_off_the_market(due_in, stall, words):
-    """`Blocker` gains by it, with no failure. A buyer who just falls silent is given up after 27 ticks."""
+    """The audit has no failure for it, so sellers must stop `Blocker` themselves."""
     story = Story()
     thread = story.commit(story.list())
     story.do(BOB, "schedule_meetup", thread_id=thread, ticks=due_in)
