@@ -92,7 +92,7 @@ def _indexes_an_array(array: Any, index: Any) -> bool:
     return isinstance(array, types.Array) and isinstance(index, types.Integer)
 
 
-def _name_access(builder: Any, kind: Any, name: str, access: type) -> None:
+def _name_access(builder: Any, kind: Any, name: str, access: type[Any]) -> None:
     """Tell LLVM that the latest load or store of a number overlaps none of another name or type."""
     if isinstance(kind, types.Number | types.Boolean):
         node, offset = builder.module.add_metadata, ir.IntType(64)(0)
