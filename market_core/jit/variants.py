@@ -60,7 +60,9 @@ def compile_variants(dispatcher: Any) -> None:
             return original
         chosen = variant.replacements.get((original.__qualname__, original.__module__), original)
         # Numba's symbols are unique only within a process, so two cached versions could share one.
-        renamed = FunctionType(chosen.__code__, chosen.__globals__, None, chosen.__defaults__)
+        renamed = FunctionType(
+            chosen.__code__, chosen.__globals__, None, chosen.__defaults__, chosen.__closure__
+        )
         renamed.__qualname__ = f"{chosen.__qualname__}_{variant.name}"
         return renamed
 

@@ -51,7 +51,7 @@ class Evolution:
         description, free = self._description, np.ones(self._description.size)
         unread = ~matches(description.observation_names, self._settings.observed)
         unset = ~matches(description.action_names, self._settings.chosen)
-        if unset.all():
+        if self._settings.chosen and unset.all():
             raise UserError(unknown("entry", " or ".join(self._settings.chosen), description.action_names))
         layers = description.layers(free)
         layers[0][0][unread] = layers[-1][0][-len(unread) :][unread] = 0

@@ -11,7 +11,7 @@ WAIT = Call("wait_for_next_day"), {"ok": True}
 
 def deal(kg, price):
     result = {"ok": True, "buyer": "roaster_A", "item_id": "green_coffee_kg", "qty": kg, "price": price}
-    return Call("accept_offer", {"offer_id": 1}), result
+    return Call("accept_offer", {"offer_id": 1}), result | {"deal_id": kg}
 
 
 def evening(kg, revenue, green):

@@ -50,12 +50,17 @@ def test_it_learns_to_follow_the_target(out):
 
 
 def test_in_coffee_it_beats_the_untrained_policy(out):
-    tuning = ["num_envs=64", "n_steps=30", "batch_size=480", "n_epochs=4", "learning_rate=0.002", "gamma=0.9"]
+    tuning = [
+        "num_envs=128",
+        "n_steps=30",
+        "batch_size=960",
+        "log_std_init=-1.5",
+    ]  # little time to shed noise
     options = [word for setting in tuning for word in ("--ppo", setting)]
     arguments = ("coffee", "--set", "days=30", "--seed", 0, "--threads", 1, *options)
     untrained = out.with_name("untrained.zip")
     train(*arguments, "--steps", 1, "--ppo", "learning_rate=1e-12", "--eval-seeds", 0, "--out", untrained)
-    found = train(*arguments, "--steps", 40_000, "--against", f"rl:{untrained}", "--out", out)
+    found = train(*arguments, "--steps", 100_000, "--against", f"rl:{untrained}", "--out", out)
     assert found["evaluations"][0]["leads"][f"rl:{untrained}"]["net_income"]["low"] > 0
 
 
