@@ -4,7 +4,7 @@ from coffee_env.rules.invoices import end_transit, reindex, unload, write_off_sh
 from coffee_env.rules.production import finish_batch
 from coffee_env.rules.stock import use_stock
 from coffee_env.rules.trade import close_listing, close_offer
-from coffee_env.state import BATCH_DAYS, CANCELLED, DEFAULTED, IN_TRANSIT, UNPAID, Firm, Firms, World
+from coffee_env.state import CANCELLED, DEFAULTED, IN_TRANSIT, UNPAID, Firm, Firms, World
 from market_core.compiled import kernel
 
 
@@ -49,8 +49,9 @@ def wind_up(world: World, firms: Firms, me: int) -> None:
             deal = buyer.deals[row]
             if deal.status == IN_TRANSIT and deal.seller == me:
                 write_off_shipment(firm, buyer, deal, CANCELLED)
-    for day in range(world.day, world.day + BATCH_DAYS):
-        for grade in range(2):
+    for grade in range(2):
+        terms = world.terms.grades[grade]
+        for day in range(world.day, world.day + max(terms.growing_days, terms.roasting_days) + 1):
             finish_batch(world, firm, day, grade)
     for good in range(4):
         firm.books.write_offs += use_stock(firm, good, firm.holdings[good].kg)
