@@ -42,7 +42,8 @@ inspect: .venv-trainers/inspect/.installed
 	.venv-trainers/inspect/bin/pytest -q tests/scenarios/test_inspect.py
 
 trl: .venv-trainers/trl/.installed
-	HF_HUB_DISABLE_TELEMETRY=1 .venv-trainers/trl/bin/python examples/language_models/trl_grpo.py
+	HF_HUB_DISABLE_TELEMETRY=1 .venv-trainers/trl/bin/python examples/language_models/warm_up.py runs/warm
+	HF_HUB_DISABLE_TELEMETRY=1 .venv-trainers/trl/bin/python examples/language_models/trl_grpo.py runs/warm
 
 .PRECIOUS: .venv-trainers/%/.installed
 .venv-trainers/%/.installed: pyproject.toml constraints.txt

@@ -2,6 +2,8 @@
 
 pip install ".[trl]"
 python examples/language_models/trl_grpo.py [MODEL] [STEPS]
+
+The default model makes no valid call, and so learns nothing, until warm_up.py has taught it the form.
 """
 
 import sys
@@ -16,7 +18,7 @@ env = GRPOEnv("quick", secret=1, most_replies=2)  # under another secret, it nev
 
 trainer = GRPOTrainer(
     model=model,
-    train_dataset=Dataset.from_list(env.cases(seeds=range(1000), scenarios=["three_way"])),
+    train_dataset=Dataset.from_list(env.cases(seeds=range(1000), scenarios=["stepping_stone"])),
     rollout_func=env.rollout,
     reward_funcs=[env.score, env.conduct],
     args=GRPOConfig(
