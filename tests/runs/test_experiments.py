@@ -116,7 +116,8 @@ def test_a_mistake_is_named_before_anything_is_spent(run, tmp_path, old, new, co
 @pytest.mark.parametrize("path", sorted((ROOT / "experiments").glob("*.toml")), ids=lambda path: path.stem)
 def test_the_shipped_experiments_are_in_order(run, path, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", "")  # so that the models are their makers', with list prices
-    monkeypatch.setattr("marketzoo.cli.running.show_forecast", lambda *_: None)
+    for slow in ("forecast", "show_forecast"):  # its rehearsals of whole episodes have tests of their own
+        monkeypatch.setattr(f"marketzoo.cli.running.{slow}", lambda *_: None)
     assert "All is in order" in run(path.read_text(), "--check")
     assert "llm:" not in path.read_text() or "\nmax_cost = " in path.read_text()
     assert not (path.stem.endswith("_free") and "llm:" in path.read_text())
