@@ -12,7 +12,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache
 import marketzoo
 from marketzoo.adapters.grpo import GRPOEnv
 
-MODEL, LONGEST_REPLY = "HuggingFaceTB/SmolLM2-135M-Instruct", 24
+MODEL, LONGEST_REPLY = "HuggingFaceTB/SmolLM2-135M-Instruct", 40
 START = '{"calls": [{"tool": "'
 
 tokenizer = AutoTokenizer.from_pretrained(MODEL)
