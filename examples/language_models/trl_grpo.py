@@ -28,6 +28,7 @@ trainer = GRPOTrainer(
         per_device_train_batch_size=2,
         max_completion_length=32,  # of each reply
         use_cpu=True,
+        bf16=False,  # many CPUs take twenty times as long with it
         gradient_checkpointing=False,
         logging_steps=1,
         log_completions=True,

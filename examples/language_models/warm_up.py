@@ -28,9 +28,8 @@ for step in range(STEPS):
     replies = [json.dumps({"calls": [call]}) + tokenizer.eos_token for call in calls]
     tokens = tokenizer([prompt + reply for reply in replies], return_tensors="pt", padding=True).input_ids
     length = tokens.shape[1] - len(tokenizer.encode(prompt))
-    with torch.autocast("cpu", torch.bfloat16):
-        logits = model(tokens[:, :-1], logits_to_keep=length).logits
-    loss = torch.nn.functional.cross_entropy(logits.float().transpose(1, 2), tokens[:, -length:])
+    logits = model(tokens[:, :-1], logits_to_keep=length).logits
+    loss = torch.nn.functional.cross_entropy(logits.transpose(1, 2), tokens[:, -length:])
     loss.backward()
     optimizer.step()
     optimizer.zero_grad()
