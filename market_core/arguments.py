@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import Any, Final
@@ -17,6 +17,7 @@ from market_core.spaces import AnyText, EmptyDict, EmptyTuple
 REQUIRED: Final = ...
 LARGEST_ID = 2**31 - 1
 MOST_OPTIONS_IN_SCHEMA = 50
+_NUMERIC = (float, int, str, np.integer, np.floating)
 
 Rows = Mapping[str, Sequence[int]]
 """For each table of an observation, the ids in its rows, from the top."""
@@ -74,7 +75,7 @@ class Argument(ABC):
 
 def _number(value: Any) -> float:
     """NaN unless it is a number, or one written as a string, as models often do."""
-    if isinstance(value, bool) or not isinstance(value, int | float | str | np.integer | np.floating):
+    if isinstance(value, bool) or not isinstance(value, _NUMERIC):
         return math.nan
     try:
         return float(value)
@@ -125,11 +126,15 @@ class Money(Argument):
     def type_schema(self) -> Json:
         return {"type": "number", "minimum": self.low, "maximum": self.high}
 
+    @cached_property
+    def _allowed_cents(self) -> range:
+        return range(round(self.low * 100), round(self.high * 100) + 1)
+
     def check(self, value: Any) -> int:
-        cents = _number(value) * 100
-        if not (0 <= cents < math.inf and round(self.low * 100) <= round(cents) <= round(self.high * 100)):
-            raise self.refuse(f"a number from {self.low:g} to {self.high:g}", value)
-        return round(cents)
+        exact = _number(value) * 100
+        if 0 <= exact < math.inf and (cents := round(exact)) in self._allowed_cents:
+            return cents
+        raise self.refuse(f"a number from {self.low:g} to {self.high:g}", value)
 
     def space(self, layout: Layout) -> spaces.Space[Any]:
         return spaces.Box(-1 if self.omissible else self.low, self.high, (1,), np.float32)
@@ -219,6 +224,8 @@ class Id(Argument):
         return {"type": "integer", "minimum": 1}
 
     def check(self, value: Any) -> int:
+        if type(value) is int and 0 < value <= LARGEST_ID:
+            return value
         if type(value) is int and value == 0:
             raise Refusal(f"{self.name} names nothing: ids start at 1, and an empty row has none.")
         return _whole(self, value, 1, LARGEST_ID)
@@ -243,6 +250,10 @@ class Fields(Argument):
     def _names(self) -> frozenset[str]:
         return frozenset(argument.name for argument in self.arguments)
 
+    @cached_property
+    def _checks(self) -> tuple[tuple[str, Callable[[Any], Any], Argument], ...]:
+        return tuple((argument.name, argument.check, argument) for argument in self.arguments)
+
     def type_schema(self) -> Json:
         return {
             "type": "object",
@@ -258,13 +269,13 @@ class Fields(Argument):
             stray = next(name for name in value if name not in self._names)
             raise Refusal(unknown(f"argument of {self.name}", stray, (each.name for each in self.arguments)))
         checked = {}
-        for argument in self.arguments:
-            given = value.get(argument.name)
+        for name, check, argument in self._checks:
+            given = value.get(name)
             if given is None:
                 given = argument.default
                 if given is REQUIRED:
-                    raise Refusal(f"{self.name} needs {argument.name}: {argument.help}")
-            checked[argument.name] = None if given is None else argument.check(given)
+                    raise Refusal(f"{self.name} needs {name}: {argument.help}")
+            checked[name] = None if given is None else check(given)
         return checked
 
     def space(self, layout: Layout) -> spaces.Dict:
