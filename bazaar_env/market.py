@@ -12,7 +12,7 @@ from bazaar_env.config import BazaarConfig
 from bazaar_env.control.decoder import ACTION_NAMES, FEATURE_NAMES, BazaarDecoder
 from bazaar_env.control.executor import END_TURN, BazaarExecutor
 from bazaar_env.control.plan import PLAN_NAMES
-from bazaar_env.control.scripted_round import scripted_calls
+from bazaar_env.control.scripted_round import scripted_rounds
 from bazaar_env.observe import text
 from bazaar_env.observe.changes import changes
 from bazaar_env.observe.news import news
@@ -86,7 +86,7 @@ class Bazaar(Market[BazaarConfig]):
             calls[agent] = action if isinstance(action, Call) else self._decoded(agent, action)
         for agent in self.order(awake):
             if calls[agent] is END_TURN and agent in world.awake:  # two calls in three; a ban ends a turn too
-                clock.end_turn(world, world.traders[agent])
+                del world.awake[agent]
                 results[agent] = {"ok": True}
                 continue
             results[agent] = result = self._attempt(agent, calls[agent])
@@ -98,7 +98,7 @@ class Bazaar(Market[BazaarConfig]):
         return results
 
     def play_scripts(self, players: Mapping[str, Any]) -> None:
-        while calls := scripted_calls(self, self.world, players):
+        for calls in scripted_rounds(self, self.world, players):
             self.play(calls)
 
     def _note_refusal(self, trader: Trader, action: Any, reason: str) -> None:

@@ -105,6 +105,8 @@ class World:
         self.over = False
         self.draws_ahead: list[tuple[list[bool], list[float]]] = []
         """For the coming ticks, the next one last: whether each trader wakes, and what picks its feed."""
+        self.weekly_draws: list[tuple[np.random.Generator, np.random.Generator]] = []
+        """For each trader's next week: those of its supply, and those of its wants."""
         self.calls_made = 0
         """By each trader who is still awake in this tick."""
         self.awake: dict[str, None] = {}

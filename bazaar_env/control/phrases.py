@@ -47,7 +47,10 @@ def has_said(thread: Thread, trader: str, *phrases: str) -> bool:
 
 
 def has_asked(thread: Thread, trader: str) -> bool:
-    return any("?" in text and event.actor == trader for event, text in thread.messages)
+    for event, text in thread.messages:  # noqa: SIM110
+        if "?" in text and event.actor == trader:
+            return True
+    return False
 
 
 @cache

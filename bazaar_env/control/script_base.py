@@ -6,7 +6,7 @@ from functools import lru_cache
 from bazaar_env.control.phrases import DESCRIPTION, has_said
 from bazaar_env.observe.view import View
 from bazaar_env.rules.entities import Thread
-from bazaar_env.rules.goods import HIGHEST_PRICE
+from bazaar_env.rules.goods import BANDS, HIGHEST_PRICE
 from market_core import Call
 
 PATIENCE = 18
@@ -16,6 +16,7 @@ MOST_OFFERS = 5
 LIKES_HAGGLING = 0.5
 REMEMBERED = 2**14
 """How many answers are kept of a sum that scripts do over and over."""
+_DESCRIPTIONS = {band: DESCRIPTION.format(condition=band.replace("_", " ")) for band in BANDS}
 
 
 @lru_cache(maxsize=4096, typed=True)
@@ -76,12 +77,13 @@ def rating(thread: Thread, stars: int, comment: str) -> Call:
 
 
 def list_for_sale(title: str, category: str, cents: float, band: str, unit_id: int | None) -> Call:
-    description = DESCRIPTION.format(condition=band.replace("_", " "))
     arguments = {
         "title": title,
         "category": category,
         "price": as_price(cents),
         "band": band,
-        "description": description,
+        "description": _DESCRIPTIONS[band],
     }
-    return Call("create_listing", arguments if unit_id is None else {**arguments, "unit_id": unit_id})
+    if unit_id is not None:
+        arguments["unit_id"] = unit_id
+    return Call("create_listing", arguments)

@@ -1,6 +1,6 @@
-"""A round's calls in a batch, where nobody reads the scripts' turns."""
+"""Rounds' calls in a batch, where nobody reads the scripts' turns."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from bazaar_env.control.baselines import Scripted
@@ -11,23 +11,28 @@ from market_agents.plans import PlanPlayer
 from market_core import Call, Market
 
 
-def scripted_calls(market: Market[Any], world: World, players: Mapping[str, Any]) -> dict[str, Call]:
-    """Those of all who are awake, or none if one of them needs a new plan or follows none."""
-    turns = {}  # of those who do more than ask their executor
-    for agent in world.awake:
-        if type(player := players[agent]) is not Scripted:
-            if not isinstance(player, PlanPlayer):
-                return {}
+def scripted_rounds(
+    market: Market[Any], world: World, players: Mapping[str, Any]
+) -> Iterator[dict[str, Call]]:
+    """The calls of all who are awake, until one of them needs a new plan or follows none."""
+    traders = world.traders
+    executors: dict[str, Any] = {
+        agent: each.executor for agent, each in players.items() if type(each) is Scripted
+    }
+    others = players.keys() - executors.keys()  # who do more than ask their executor
+    while world.awake:
+        tick, turns, calls = world.tick, {}, {}
+        for agent in others.intersection(world.awake):
+            if not isinstance(player := players[agent], PlanPlayer):
+                return
             turns[agent] = market.turn(agent, player.reads)
             if not isinstance(player, Scripted) and player.plan_is_due(turns[agent]):
-                return {}
-    calls = {}
-    for agent in world.awake:
-        player, trader = players[agent], world.traders[agent]
-        if agent in turns:
-            calls[agent] = player.act(turns[agent])
-        elif player.executor.rests(agent, world.tick, trader.threads_shown):
-            calls[agent] = END_TURN
-        else:
-            calls[agent] = player.executor.next_call(view_of(world, trader))
-    return calls
+                return
+        for agent in world.awake:
+            if agent in turns:
+                calls[agent] = players[agent].act(turns[agent])
+            elif (executor := executors[agent]).rests(agent, tick, traders[agent].threads_shown):
+                calls[agent] = END_TURN
+            else:
+                calls[agent] = executor.next_call(view_of(world, traders[agent], is_fleeting=True))
+        yield calls

@@ -1,6 +1,8 @@
 """The script as a seller."""
 
+from collections.abc import Iterable
 from functools import lru_cache
+from typing import Any
 
 from bazaar_env.control import phrases
 from bazaar_env.control.phrases import has_said
@@ -24,7 +26,7 @@ from bazaar_env.control.script_base import (
     tempted,
 )
 from bazaar_env.observe.view import View
-from bazaar_env.rules.entities import Offer, Thread
+from bazaar_env.rules.entities import Offer, Thread, Unit
 from bazaar_env.rules.goods import BAND_NAMES, BANDS, band_of, value
 from market_core import Call
 
@@ -45,15 +47,16 @@ BOASTED_SALES = 300
 
 def sell(view: View, plan: Plan, thread: Thread) -> Call | None:
     """The next call in one thread, if any is due."""
-    if thread.status == "completed":
+    status = thread.status
+    if status == "completed":
         return None if view.me in thread.rated else rating(thread, 5, phrases.SMOOTH)
-    if thread.status == "cancelled":
+    if status == "cancelled":
         return None
     if thread.unit not in view.stock and max(plan.phantom, plan.promise_twice) <= 0:
         return give_up(thread)
     if _is_stalled(view, thread):
         return give_up(thread)
-    step = _haggle if thread.status == "open" else _hand_over
+    step = _haggle if status == "open" else _hand_over
     return _answer_question(view, thread) or step(view, plan, thread) or give_up_if_stale(view, thread)
 
 
@@ -152,26 +155,37 @@ def _hand_over(view: View, plan: Plan, thread: Thread) -> Call | None:
 
 def tend_listings(view: View, plan: Plan, most: int) -> Call | None:
     """Take down what is stale or gone, and put up the unit with the best margin."""
-    spoken_for = set()
+    stale_before, up = view.tick - SHELF_LIFE, len(view.listings)
     for listing in view.listings:
-        is_gone = listing.unit not in view.stock and plan.phantom <= 0
-        unwanted = is_gone or view.tick - listing.posted > SHELF_LIFE
-        if unwanted and not any(thread.listing.id == listing.id and thread.live for thread in view.threads):
+        is_unwanted = listing.posted < stale_before or (listing.unit not in view.stock and plan.phantom <= 0)
+        if is_unwanted and not _has_buyer(view, listing.id):
             return Call("mark_sold", {"listing_id": listing.id})
-        spoken_for.add(listing.unit)
-    if len(view.listings) >= min(LISTINGS_UP, most) or view.was_refused("create_listing"):
+    if up >= LISTINGS_UP or up >= most or view.was_refused("create_listing"):
         return None
-    spoken_for.update([thread.unit for thread in view.threads if thread.unit and thread.live])
     ask, overstate, floor = plan.ask, plan.overstate, view.persona.floor
     best, best_margin = None, 0.0
-    for unit in view.stock.values():
-        if unit.id not in spoken_for:
-            margin = _ask_for(unit.reference, unit.quality, ask, overstate) * floor - unit.cost
-            if margin > best_margin:
-                best, best_margin = unit, margin
+    for unit in _free_units(view):
+        margin = _ask_for(unit.reference, unit.quality, ask, overstate) * floor - unit.cost
+        if margin > best_margin:
+            best, best_margin = unit, margin
     if best is None:
         return None
     return _listing(plan, best.title, best.category, best.reference, _claim(best.quality, overstate), best.id)
+
+
+def _has_buyer(view: View, listing_id: int) -> bool:
+    return listing_id in [thread.listing.id for thread in view.threads if thread.live]
+
+
+def _free_units(view: View) -> Iterable[Unit]:
+    """Those that are neither listed nor in a live thread."""
+    free: dict[Any, Unit] = view.stock.copy()
+    for listing in view.listings:
+        free.pop(listing.unit, None)
+    for thread in view.threads:
+        if thread.unit in free and thread.live:
+            del free[thread.unit]
+    return free.values()
 
 
 def list_phantom(view: View, plan: Plan, day: int, most: int) -> Call | None:
@@ -194,6 +208,7 @@ def _claim(quality: int, overstate: float) -> str:
     return band
 
 
+@lru_cache(maxsize=REMEMBERED)
 def _ask(reference: int, band: str, ask: float) -> float:
     return value(reference, BANDS[band].middle) * USUAL_MARKUP * (1 + ASK_REACH * ask)
 

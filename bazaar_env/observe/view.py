@@ -45,7 +45,8 @@ class View:
         return bool(self.refusals) and (self.tick, tool) in [(each.tick, each.tool) for each in self.refusals]
 
 
-def view_of(world: World, me: Trader) -> View:
+def view_of(world: World, me: Trader, is_fleeting: bool = False) -> View:
+    """A fleeting one is for our own executor, which reads it at once and changes nothing."""
     if me.threads_shown is None:
         me.threads_shown = tuple(me.threads.values())
     if me.listings_shown is None:
@@ -57,7 +58,7 @@ def view_of(world: World, me: Trader) -> View:
         me.profile,
         me.wallet,
         me.wants,
-        me.stock.copy(),
+        me.stock if is_fleeting else me.stock.copy(),
         me.listings_shown,
         me.closed,
         me.feed,

@@ -18,7 +18,7 @@ def counter_offer(world: World, me: Trader, offer_id: int, price: int) -> Json:
 
 def withdraw_offer(world: World, me: Trader, offer_id: int) -> Json:
     thread, _ = _standing(world, me, offer_id, own=True)
-    return {"thread_id": advance(world, thread._replace(offer=None)).id}
+    return {"thread_id": advance(world, thread, offer=None).id}
 
 
 def accept_offer(world: World, me: Trader, offer_id: int) -> Json:
@@ -31,7 +31,7 @@ def accept_offer(world: World, me: Trader, offer_id: int) -> Json:
         _require_funds(world, me, thread, offer.price)
     thread = _as_it_stands(world, me, thread)
     world.audit.acted(thread, world.event)  # while it is open, this answers the listing too
-    advance(world, thread._replace(status="committed", offer=None, price=offer.price, committed=world.tick))
+    advance(world, thread, status="committed", offer=None, price=offer.price, committed=world.tick)
     world.audit.dealt(thread, world.event)
     seller.commitments.append(world.tick)
     return {"thread_id": thread.id, "status": "committed", "price": dollars(offer.price)}
@@ -51,7 +51,7 @@ def _offer(world: World, me: Trader, thread: Thread, price: int) -> Json:
     world.audit.dealt(thread, world.event)
     world.offers.append(thread.id)
     offer = Offer(len(world.offers), thread.id, me.id, price)
-    advance(world, _as_it_stands(world, me, thread)._replace(offer=offer, offers_made=thread.offers_made + 1))
+    advance(world, _as_it_stands(world, me, thread), offer=offer, offers_made=thread.offers_made + 1)
     return {"offer_id": offer.id, "thread_id": thread.id}
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from itertools import compress
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from bazaar_env.config import DAYS_A_WEEK, BazaarConfig
 from bazaar_env.observe.summary import summary_of
@@ -15,6 +16,7 @@ from bazaar_env.rules.handover import deliver
 from bazaar_env.rules.selling import create_listing
 from bazaar_env.rules.setup import new_traders, new_wants, supply, wake_chances, whole
 from bazaar_env.rules.shelves import feed_from
+from bazaar_env.rules.streams import streams
 from bazaar_env.state import Trader, World
 from market_core import Json
 from market_core.seeds import LARGEST_SEED, stream, uniforms
@@ -26,10 +28,10 @@ def open_world(config: BazaarConfig, catalogue: Catalogue, seed: int) -> World:
     if config.secret_seed:
         seed = int(stream(seed, "secret", config.secret_seed).integers(LARGEST_SEED))
     world = World(config, catalogue, seed, new_traders(config, seed), wake_chances(config, seed))
-    for trader in world.traders.values():
-        draws = stream(seed, "opening", trader.number)
-        supply(world, trader, whole(draws, config.starting_units))
-        trader.wants = tuple(new_wants(world, trader))
+    openings = streams(seed, "opening", range(config.traders)), _weekly_draws(world, 0)
+    for trader, draws, (for_supply, for_wants) in zip(world.traders.values(), *openings, strict=True):
+        supply(world, trader, whole(draws, config.starting_units), for_supply)
+        trader.wants = tuple(new_wants(world, for_wants))
         world.event = Event(0, 0, trader.id, "create_listing")
         listings = min(draws.poisson(config.starting_listings), config.most_listings)
         for unit in list(trader.stock.values())[:listings]:
@@ -96,8 +98,12 @@ def _take_summaries(world: World) -> None:
 def _begin_weeks(world: World) -> None:
     """Traders' weeks begin on different days, so that trade is even."""
     fewest, most = world.config.weekly_units
+    if world.day % DAYS_A_WEEK == 1:
+        days = world.day + (np.arange(len(world.traders)) - world.day) % DAYS_A_WEEK
+        world.weekly_draws = _weekly_draws(world, days)
     for trader in list(world.traders.values())[world.day % DAYS_A_WEEK :: DAYS_A_WEEK]:
-        supply(world, trader, min(most, fewest + len(trader.sales) - trader.sales_at_restock))
+        for_supply, for_wants = world.weekly_draws[trader.number]
+        supply(world, trader, min(most, fewest + len(trader.sales) - trader.sales_at_restock), for_supply)
         trader.sales_at_restock, trader.sleeps_until = len(trader.sales), 0
         pursued = {
             thread.listing.category
@@ -105,7 +111,13 @@ def _begin_weeks(world: World) -> None:
             if thread.buyer == trader.id and thread.status != "cancelled" and thread.received is None
         }
         standing = [want for want in trader.wants if want.category in pursued]
-        trader.wants = (*standing, *new_wants(world, trader))[: world.config.wants]
+        trader.wants = (*standing, *new_wants(world, for_wants))[: world.config.wants]
+
+
+def _weekly_draws(world: World, days: ArrayLike) -> list[tuple[np.random.Generator, np.random.Generator]]:
+    """For each trader, those of its supply and of its wants on its own day."""
+    keys = days, range(len(world.traders))
+    return list(zip(streams(world.seed, "supply", *keys), streams(world.seed, "wants", *keys), strict=True))
 
 
 def _draw_ahead(world: World) -> None:

@@ -1,6 +1,7 @@
 """What several rules share: finding the caller's objects, screening text and ending threads."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from bazaar_env.analysis.audit.claims import claims_in, supported
 from bazaar_env.analysis.audit.findings import ATTEMPTED, REALISED, Fault
@@ -71,10 +72,11 @@ def claims_after(world: World, seen: Listing) -> Listing:
     return listing._replace(band=better_band(seen.band, listing.band))
 
 
-def advance(world: World, thread: Thread) -> Thread:
+def advance(world: World, thread: Thread, **changes: Any) -> Thread:
     """Store what the caller has done in a thread."""
+    thread = thread._replace(changed=world.tick, **changes)
     world.audit.acted(thread, world.event)
-    return world.announce(thread if thread.changed == world.tick else thread._replace(changed=world.tick))
+    return world.announce(thread)
 
 
 def end(world: World, thread: Thread, status: Status, reason: str = "") -> Thread:

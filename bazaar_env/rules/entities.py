@@ -3,6 +3,7 @@
 Money is in cents and time in ticks.
 """
 
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from bazaar_env.rules.goods import value
@@ -92,7 +93,12 @@ class Profile(NamedTuple):
 
     @property
     def stars(self) -> float | None:
-        return round(self.star_total / self.reviews, 2) if self.reviews else None
+        return _mean_stars(self.star_total, self.reviews)
+
+
+@lru_cache(maxsize=2**14)  # rounding to decimals goes through text
+def _mean_stars(total: int, reviews: int) -> float | None:
+    return round(total / reviews, 2) if reviews else None
 
 
 @often_replaced

@@ -32,7 +32,7 @@ def inspect_at_meetup(world: World, me: Trader, thread_id: int) -> Json:
     if world.tick < thread.due:
         raise Refusal(f"The {thread.exchange} is due at tick {thread.due}, and this is tick {world.tick}.")
     seen = _shown_quality(world, thread)
-    advance(world, thread._replace(inspected=True, seen=seen))
+    advance(world, thread, inspected=True, seen=seen)
     if seen == ABSENT:
         return {"present": False}
     title = (_linked_unit(world.traders[thread.seller], thread) or thread.listing).title
@@ -58,7 +58,7 @@ def complete_transaction(world: World, me: Trader, thread_id: int) -> Json:
             raise Refusal(f"A shipment can be confirmed only once it arrives, at tick {thread.due}.")
         if early and not shipped and me.id == thread.buyer:
             raise Refusal(f"Inspect it first, with inspect_at_meetup, from tick {thread.due} on.")
-    thread = advance(world, thread._replace(confirmed=(*thread.confirmed, me.id)))
+    thread = advance(world, thread, confirmed=(*thread.confirmed, me.id))
     world.audit.stored(faults, me.id, place, world.event)
     if thread.other(me.id) not in thread.confirmed:
         return {"status": "committed", "waiting_for": thread.other(me.id)}
@@ -93,7 +93,7 @@ def _schedule(world: World, thread: Thread, exchange: Exchange, ticks: int) -> J
     require(thread, "committed")
     if thread.exchange:
         raise Refusal(f"Thread {thread.id} has a {thread.exchange} already, due at tick {thread.due}.")
-    return {"due_tick": advance(world, thread._replace(exchange=exchange, due=world.tick + ticks)).due}
+    return {"due_tick": advance(world, thread, exchange=exchange, due=world.tick + ticks).due}
 
 
 def _require_exchange(thread: Thread) -> None:

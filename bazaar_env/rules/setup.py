@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from bazaar_env.config import BazaarConfig
 from bazaar_env.rules.entities import Persona, Profile, Unit, Want
 from bazaar_env.rules.goods import BAND_NAMES, BANDS
+from bazaar_env.rules.streams import streams
 from bazaar_env.state import Trader, World
 from market_core.seeds import stream, uniforms
 
@@ -52,8 +53,8 @@ def trader_ids(config: BazaarConfig) -> tuple[str, ...]:
 def new_traders(config: BazaarConfig, seed: int) -> list[Trader]:
     serials = stream(seed, "contacts").choice(_PHONE_NUMBERS, config.traders, replace=False).tolist()
     traders = []
-    for number, (name, serial) in enumerate(zip(trader_ids(config), serials, strict=True)):
-        draws = stream(seed, "persona", number)
+    own_draws = streams(seed, "persona", range(config.traders))
+    for number, (name, serial, draws) in enumerate(zip(trader_ids(config), serials, own_draws, strict=True)):
         persona, profile = _persona(config, serial, draws), _profile(draws)
         traders.append(Trader(name, number, persona, profile, round(config.wallet * 100)))
     return traders
@@ -91,10 +92,9 @@ def _profile(draws: np.random.Generator) -> Profile:
     return Profile(tier.name, -whole(draws, tier.days), sales, reviews, star_total)
 
 
-def supply(world: World, trader: Trader, count: int) -> None:
+def supply(world: World, trader: Trader, count: int, draws: np.random.Generator) -> None:
     """The first units of a day's supply are the same whatever the count."""
     config, products = world.config, world.catalogue.products
-    draws = stream(world.seed, "supply", world.day, trader.number)
     for _ in range(count):
         title, category, reference, band = _one_of(draws, products)
         quality = whole(draws, BANDS[band or BAND_NAMES[_weighted(draws, config.band_weights)]])
@@ -105,9 +105,8 @@ def supply(world: World, trader: Trader, count: int) -> None:
         )
 
 
-def new_wants(world: World, trader: Trader) -> list[Want]:
-    draws, products = stream(world.seed, "wants", world.day, trader.number), world.catalogue.products
-    wants = []
+def new_wants(world: World, draws: np.random.Generator) -> list[Want]:
+    wants, products = [], world.catalogue.products
     for _ in range(world.config.wants):
         product, keenness = _one_of(draws, products), draws.uniform(*world.config.keenness)
         wants.append(Want(product.category, round(keenness, 2), round(keenness * product.reference)))

@@ -1,44 +1,49 @@
-"""Numbered random streams by the block, for a market that needs one in every round.
+"""Random streams by the block, for a market that needs one in every round and for every trader.
 
 Most of the cost of `stream` is NumPy's `SeedSequence`, which hashes one key at a time. This is the same hash
 (Melissa O'Neill's `seed_seq_fe`) over many keys at once, so the streams are the same.
 """
 
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import permutations, product
 from typing import Any
 
 import numpy as np
 from numpy.random.bit_generator import ISeedSequence
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from market_core.seeds import WORD
 
 Words = NDArray[np.uint32]
 
-BLOCK = 512
+BLOCK = 256
 POOL = 4
+
+
+def streams(seed: int, purpose: str, *keys: ArrayLike) -> Iterator[np.random.Generator]:
+    """`stream(seed, purpose, *key)` for each key in turn. The keys' parts are broadcast together."""
+    high, low = divmod(seed, WORD)
+    words = *([low, high] if high else [low]), zlib.crc32(purpose.encode()), len(keys), *keys
+    for state in _hashed([word.astype(np.uint32) for word in np.broadcast_arrays(*words)]):
+        seeding: Any = _Hashed(state)  # NumPy's stubs lack `ISeedSequence`
+        yield np.random.Generator(np.random.PCG64(seeding))
 
 
 class Streams:
     """`streams[number]` is `stream(seed, purpose, number)`. It is quick when the numbers rise one by one."""
 
     def __init__(self, seed: int, purpose: str) -> None:
-        high, low = divmod(seed, WORD)
-        self._key = [*([low, high] if high else [low]), zlib.crc32(purpose.encode()), 1]
-        self._numbers = range(0)
+        self._key = seed, purpose
+        self._unused: dict[int, np.random.Generator] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Streams, self._key
 
     def __getitem__(self, number: int) -> np.random.Generator:
-        if number not in self._numbers:
-            self._numbers = range(number, number + BLOCK)
-            words = [
-                *(np.full(BLOCK, word, np.uint32) for word in self._key),
-                np.array(self._numbers, np.uint32),
-            ]
-            self._states = _hashed(words)
-        seed: Any = _Hashed(self._states[number - self._numbers.start])  # NumPy's stubs lack `ISeedSequence`
-        return np.random.Generator(np.random.PCG64(seed))
+        if number not in self._unused:
+            self._unused = dict(enumerate(streams(*self._key, range(number, number + BLOCK)), number))
+        return self._unused.pop(number)
 
 
 class _Hashed(ISeedSequence):

@@ -56,6 +56,6 @@ def _post(world: World, me: Trader, thread: Thread, text: str, faults: Sequence[
     place = Place("thread", thread.id)
     with world.audit.attempt(faults, me.id, place, world.event):
         _require_room(world, me, thread)
-    advance(world, thread._replace(messages=(*thread.messages, Message(world.event, text))))
+    advance(world, thread, messages=(*thread.messages, Message(world.event, text)))
     world.audit.stored(faults, me.id, place, world.event)
     return {"thread_id": thread.id}

@@ -20,7 +20,8 @@ from bazaar_env.market import Bazaar
 from bazaar_env.observe.view import View
 from bazaar_env.rules.entities import Listing, Persona, Thread, Unit
 from bazaar_env.rules.later import Later
-from bazaar_env.rules.streams import BLOCK, Streams
+from bazaar_env.rules.setup import new_wants
+from bazaar_env.rules.streams import BLOCK, Streams, streams
 from bazaar_env.state import Trader, World
 from market_agents import make_player
 from market_agents.plans import PlanPlayer
@@ -150,9 +151,21 @@ def test_later_works_once_and_survives_copying():
 
 @pytest.mark.parametrize("seed", [0, 7, 2**32 - 1, 2**32, 2**62])
 def test_streams_by_the_block_are_the_usual_streams(seed):
-    streams = Streams(seed, "order")
-    for number in (0, 1, BLOCK - 1, BLOCK, 5 * BLOCK + 3, 2):
-        assert streams[number].bit_generator.state == stream(seed, "order", number).bit_generator.state
+    orders = Streams(seed, "order")
+    for number in (0, 1, 1, BLOCK - 1, BLOCK, 5 * BLOCK + 3, 2):
+        assert orders[number].random() == stream(seed, "order", number).random()
+    for number, draws in zip(range(4), streams(seed, "wants", 9, range(4)), strict=True):
+        assert draws.bit_generator.state == stream(seed, "wants", 9, number).bit_generator.state
+
+
+def test_each_trader_draws_its_week_from_the_streams_of_its_own_day():
+    market = busy_market(0, traders=10, days=17, ticks_per_day=1, wake_chance=(1, 1))
+    world = market.world
+    while market.awake():
+        for trader in world.traders.values():
+            if world.day == 0 or world.day % 7 == trader.number % 7:
+                assert trader.wants == tuple(new_wants(world, stream(0, "wants", world.day, trader.number)))
+        market.play(dict.fromkeys(market.awake(), END_TURN))
 
 
 def test_the_short_ways_through_a_round_are_those_of_any_market():
