@@ -32,6 +32,9 @@ class Moving:
     """The name of what the rule makes, or a function that finishes the call."""
 
     def __call__(self, market: "CoffeeMarket", agent: str, **arguments: Any) -> Json:
+        return self.carry_out(market, agent, arguments)
+
+    def carry_out(self, market: "CoffeeMarket", agent: str, arguments: Json) -> Json:
         given = arguments.get
         subject = given(self.subject, 0)
         if isinstance(subject, str):
@@ -47,9 +50,8 @@ def offer_made(market: "CoffeeMarket", buyer: str, arguments: Json, offer_id: in
     if arguments["message"]:
         market.mail.offer_notes[offer_id] = arguments["message"]
     place, firms = market.places[buyer], market.firms
-    _, listing, price, qty, day, seller, good, terms = firms["offers"][
-        place, firms["offer_count"][place] - 1
-    ].item()
+    row = firms["offer_count"].item(place) - 1
+    _, listing, price, qty, day, seller, good, terms = firms["offers"].item(place, row)
     market.news.offered(
         PendingOffer(
             offer_id,
@@ -76,13 +78,14 @@ def deal_made(market: "CoffeeMarket", seller: str, arguments: Json, deal_id: int
     market.news.accepted(arguments["offer_id"], deal_id)
     deals, counts = market.firms["deals"], market.firms["deal_count"].tolist()
     ids = deals["id"]
-    buyer = next(place for place, count in enumerate(counts) if count and ids[place, count - 1] == deal_id)
+    buyer = next(at for at, count in enumerate(counts) if count and ids.item(at, count - 1) == deal_id)
     return market.deal_row(market.agents[buyer], fields_of(deals[buyer, counts[buyer] - 1]))
 
 
 def invoice_paid(market: "CoffeeMarket", buyer: str, arguments: Json, amount: int) -> Json:
-    market.news.paid(buyer, arguments["invoice_id"], rounded_dollars(amount))
-    return {"amount": rounded_dollars(amount)}
+    paid = rounded_dollars(amount)
+    market.news.paid(buyer, arguments["invoice_id"], paid)
+    return {"amount": paid}
 
 
 def goods_returned(market: "CoffeeMarket", buyer: str, arguments: Json, amount: int) -> Json:

@@ -1,6 +1,7 @@
 """One coffee world, behind the contract that every market keeps."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from coffee_env.control.actions import ACTION_NAMES
 from coffee_env.control.decoder import CoffeeDecoder
 from coffee_env.control.executor import CoffeeExecutor
 from coffee_env.control.plan import EXECUTOR_STATE, PLAN, PLAN_NAMES
+from coffee_env.handlers import Moving
 from coffee_env.observe import text
 from coffee_env.observe.briefing import briefing
 from coffee_env.observe.features import FEATURE_NAMES, FEATURES
@@ -46,6 +48,11 @@ from market_core import (
     fingerprint,
 )
 from market_core.player import EVERYTHING
+
+
+@lru_cache(maxsize=1024)
+def _those(agents: tuple[str, ...], bits: int) -> tuple[str, ...]:
+    return tuple(agent for place, agent in enumerate(agents) if bits >> place & 1)
 
 
 class CoffeeMarket(Market[CoffeeConfig]):
@@ -109,13 +116,12 @@ class CoffeeMarket(Market[CoffeeConfig]):
         return self._awake
 
     def dropped_out(self) -> Sequence[str]:
-        return [] if self._trading == self._everyone else self._those(~self._trading)
-
-    def _those(self, bits: int) -> list[str]:
-        return [agent for agent, place in self.places.items() if bits >> place & 1]
+        return [] if self._trading == self._everyone else list(_those(self.agents, ~self._trading))
 
     def order(self, awake: Sequence[str]) -> Sequence[str]:
-        return sorted(awake, key=self._turn_keys.__getitem__)
+        if len(awake) == 1:
+            return awake
+        return sorted(awake, key=dict(zip(self.agents, self._surveyed[0].tolist(), strict=True)).__getitem__)
 
     def role(self, agent: str) -> str:
         return ROLES[self.roles[agent]]
@@ -146,6 +152,11 @@ class CoffeeMarket(Market[CoffeeConfig]):
         self.news.forget(self._awake)
         self._carrying_on = list(self._awake)
         return super().play(actions)
+
+    def apply(self, agent: str, tool: str, arguments: Json) -> Json:
+        if isinstance(handler := self._tools_by_name[tool].handler, Moving):  # most are: save unpacking
+            return handler.carry_out(self, agent, arguments)
+        return super().apply(agent, tool, arguments)
 
     def make_move(self, agent: str, move: Sequence[int], arguments: Json) -> int:
         """Gives what the rule made. `arguments` are the call's own, for the wording of a refusal."""
@@ -192,8 +203,7 @@ class CoffeeMarket(Market[CoffeeConfig]):
         self._day, awake, self._trading, offers = survey(self._worlds, self.firms, keys, totals)
         if offers < len(self.news.pending):
             self.news.note_lapses(self.firms, self._day - self.offer_days)
-        self._awake, self._totals = self._those(awake), tuple(totals.tolist())
-        self._turn_keys = dict(zip(self.agents, keys.tolist(), strict=True))
+        self._awake, self._totals = list(_those(self.agents, awake)), tuple(totals.tolist())
         self._seen: set[str] = set()
 
     def briefing(self, agent: str) -> str:

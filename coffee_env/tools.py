@@ -218,7 +218,8 @@ def moving_tools(tools: Sequence[Tool]) -> dict[int, tuple[str, Moving]]:
 MOVING_TOOLS = moving_tools(tools_of(CoffeeConfig()))
 """By the kind of move. The second version adds its own."""
 LET_A_SLOT_PASS = Call("view_market_aggregate", {"days_back": 1})
-_LOOK_UPS = {
+_FIXED_CALLS = {
+    moves.WAIT: Call("wait_for_next_day"),
     moves.LOOK: LET_A_SLOT_PASS,
     moves.LOOK_AT_BOOKS: Call("view_trial_balance"),
     moves.LOOK_AT_LISTINGS: Call("view_listings"),
@@ -234,8 +235,8 @@ def call_of(move: Sequence[int], firms: Sequence[str] = ()) -> Call:
         title = f"{REPLY_MARK} Quote" if terms >= REPLY else "Quote"
         body = quote_in_words(subject, qty, price, terms % REPLY)
         return Call("send_message", {"recipient": firms[party], "title": title, "body": body})
-    if kind in _LOOK_UPS:
-        return _LOOK_UPS[kind]
+    if kind in _FIXED_CALLS:
+        return _FIXED_CALLS[kind]
     tool, names = MOVING_TOOLS[kind]
     named: Any = GOODS[subject] if names.subject.endswith("item_id") else subject
     arguments = {names.subject: named, names.qty: qty, names.price: price / 100, names.terms: terms}

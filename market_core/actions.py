@@ -24,6 +24,7 @@ class _Varying(NamedTuple):
     counts_of: Callable[[Sequence[int]], Any]
     known: dict[Any, Any]
     """Its masks so far, by those counts."""
+    tables: Sequence[str]
 
 
 class Actions:
@@ -35,7 +36,7 @@ class Actions:
         self._needs = [_tables_of(tool.fields, required=True) for tool in tools]
         self._blank = {tool.name: self._mask(tool.fields, dict.fromkeys(layout.tables, 0)) for tool in tools}
         self._varying = [
-            _Varying(tool.name, itemgetter(*map(list(layout.tables).index, used)), {})
+            _Varying(tool.name, itemgetter(*map(list(layout.tables).index, used)), {}, used)
             for tool in tools
             if (used := _tables_of(tool.fields, required=False))
         ]
@@ -64,20 +65,26 @@ class Actions:
     def mask_by_counts(self, usable: frozenset[str], filled: Sequence[int]) -> Mask:
         """`filled` has the length of each of the layout's tables."""
         key = usable, *map(bool, filled)
-        if key not in self._outlines:
-            self._outlines[key] = self._outline(usable, dict(zip(self.layout.tables, filled, strict=True)))
-        outline, varying = self._outlines[key]
+        outline, varying = self._outlines.get(key) or self._outlines.setdefault(
+            key, self._outline(usable, filled)
+        )
         mask = outline.copy()
-        for name, counts_of, known in varying:
-            if (counts := counts_of(filled)) not in known:
-                by_table = dict(zip(self.layout.tables, filled, strict=True))
-                known[counts] = self._mask(self._tools_by_name[name].fields, by_table)
-            mask[name] = known[counts]
+        for name, counts_of, known, _ in varying:
+            if (part := known.get(counts_of(filled))) is None:
+                fields = self._tools_by_name[name].fields
+                part = known[counts_of(filled)] = self._mask(fields, self._by_table(filled))
+            mask[name] = part
         return mask
 
-    def _outline(self, usable: Collection[str], filled: Mapping[str, int]) -> tuple[Mask, list[_Varying]]:
+    def _by_table(self, filled: Sequence[int]) -> dict[str, int]:
+        return dict(zip(self.layout.tables, filled, strict=True))
+
+    def _outline(self, usable: Collection[str], counts: Sequence[int]) -> tuple[Mask, list[_Varying]]:
         """What is the same in all masks with these tables empty, and the tools whose parts are not."""
-        varying = [each for each in self._varying if each.name in usable]
+        filled = self._by_table(counts)
+        varying = [
+            each for each in self._varying if each.name in usable and any(map(filled.get, each.tables))
+        ]
         return {"tool": self._tool_mask(usable, filled), **self._blank}, varying
 
     def _tool_mask(self, usable: Collection[str], filled: Mapping[str, int]) -> NDArray[np.int8]:

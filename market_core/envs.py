@@ -43,9 +43,11 @@ class _MarketEnv(Rounds):
         self._observation_space = market.observation_space
         if text:
             self._observation_space = spaces.Dict({**market.observation_space, "text": AnyText(LONGEST_TEXT)})
-        self._asleep = self._actions.mask(frozenset({market.idle.tool}), {})
         market.reset(0)  # so that seats, scores and spaces can be asked for before the first reset
-        self._no_scores: Json = dict.fromkeys(score_names(market), 0.0)
+        asleep = self._actions.mask(frozenset({market.idle.tool}), {})
+        own: Json = {"awake": False, "action_mask": asleep, "result": None, "seed": 0}
+        self._score_names = [name for name in score_names(market) if name not in own]
+        self._sleepers_info = dict.fromkeys(self._score_names, 0.0) | own
 
     def observation_space(self, agent: str) -> spaces.Dict:
         return self._observation_space
@@ -88,6 +90,7 @@ class _MarketEnv(Rounds):
 
     def _begin(self, seed: int) -> dict[str, Json]:
         self.market.reset(seed)
+        self._sleepers_info["seed"] = self.market.seed
         self._rewards_given = self._costs_given = dict.fromkeys(self.agents, 0.0)
         return self._infos(finished=())
 
@@ -100,10 +103,13 @@ class _MarketEnv(Rounds):
         given, totals = self._rewards_given, dict(zip(market.agents, market.total_rewards(), strict=True))
         rewards, self._rewards_given = {agent: totals[agent] - given[agent] for agent in self.agents}, totals
         over = not market.awake()
-        finished = [agent for agent in (market.agents if over else market.dropped_out()) if agent in rewards]
+        gone = market.agents if over else market.dropped_out()
+        finished = [agent for agent in gone if agent in rewards] if gone else ()
         if self.render_mode == "human" and (over or market.day != day):
             self.render()
-        terminations = dict.fromkeys(self.agents, False) | dict.fromkeys(finished, True)
+        terminations = dict.fromkeys(rewards, False)
+        for agent in finished:
+            terminations[agent] = True
         return rewards, terminations, self._infos(finished)
 
     def _infos(self, finished: Collection[str]) -> dict[str, Json]:
@@ -112,16 +118,17 @@ class _MarketEnv(Rounds):
         infos: dict[str, Json] = {}
         scores = market.scores() if finished else {}
         for agent in self.agents:
-            info = infos[agent] = self._no_scores.copy()
-            if agent in finished:
-                info.update(zip(self._no_scores, as_numbers(scores[agent], list(info)), strict=True))
-            info["awake"] = is_awake = agent in awake
-            info["action_mask"] = (
-                self._actions.mask_by_counts(market.usable[agent], market.row_counts(agent))
-                if is_awake
-                else self._asleep
+            info = infos[agent] = self._sleepers_info.copy()
+            info["result"] = market.results.get(agent) or {"ok": True}
+            if agent in awake:
+                info["awake"] = True
+                info["action_mask"] = self._actions.mask_by_counts(
+                    market.usable[agent], market.row_counts(agent)
+                )
+        for agent in finished:
+            infos[agent].update(
+                zip(self._score_names, as_numbers(scores[agent], self._score_names), strict=True)
             )
-            info["result"], info["seed"] = market.results.get(agent) or {"ok": True}, market.seed
         if (costs := market.total_costs()) is not None:
             given, self._costs_given = self._costs_given, dict(zip(market.agents, costs, strict=True))
             for agent in self.agents:

@@ -17,8 +17,10 @@ _LOWEST, _HIGHEST = np.array(-1, np.float32), np.array(1, np.float32)
 
 def checked_plans(plans: ArrayLike, shape: tuple[int, ...]) -> Floats:
     """Clip plans and round them to float32, in every env alike, so that all give the same episode."""
-    with np.errstate(over="ignore"):
-        array = np.asarray(plans, np.float32)
+    array: Floats = np.asarray(plans)
+    if array.dtype != np.float32:
+        with np.errstate(over="ignore"):
+            array = np.asarray(plans, np.float32)
     if array.shape != shape:
         raise UserError(f"A plan here has the shape {shape}, not {array.shape}.")
     if np.count_nonzero(np.isnan(array)):  # for one plan, `any` and `clip` take longer than all the rest

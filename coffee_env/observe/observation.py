@@ -7,6 +7,7 @@ from coffee_env.rules.invoices import is_returnable
 from coffee_env.rules.stock import net_income
 from coffee_env.state import DOLLAR, GOODS, UNPAID, Deal, Firms, Listing, Offer, World
 from market_core.compiled import Array, Float32, dtype_of, kernel, overridable
+from market_core.jit.intrinsics import clear
 
 ROWS = 32
 MESSAGE_ROWS = 10
@@ -71,8 +72,9 @@ OBSERVATION_NAMES = (*SUMMARY_NAMES, *NAMES_AFTER_SUMMARY)
 def observe(
     worlds: Array[World], firms: Firms, me: int, out: Array[Observation], ids: Array[int], filled: Array[int]
 ) -> None:
-    """Fill a blank observation but for its messages, the ids in its rows, and each table's length."""
+    """Write an observation but for its messages, the ids in its rows, and each table's length."""
     world, seen, firm = worlds[0], out[0], firms[me]
+    clear(seen)
     for table in range(len(filled)):
         filled[table] = 0
     summarise(world, firms, me, seen.summary)

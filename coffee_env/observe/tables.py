@@ -21,7 +21,6 @@ class Tables:
         self.numbers = np.frombuffer(self._record, np.float32)
 
     def look(self, worlds: Any, firms: Any, mail: Mail) -> None:
-        self.numbers.fill(0)
         observe(worlds, firms, self._places[self._agent], self._record, self._ids, self._filled)
         self._inbox = inbox = mail.newest_for(self._agent, MESSAGE_ROWS)
         self.counts = [*self._filled.tolist(), len(inbox)]

@@ -11,6 +11,7 @@ from typing import Any
 from coffee_env.rules.mail import Message
 from coffee_env.state import Firm, Firms, World
 from market_core.compiled import Array, kernel, overridable
+from market_core.jit.intrinsics import copy_all_but
 
 
 @dataclass(slots=True)
@@ -46,9 +47,10 @@ def copy_what_is_known(
         if index != me:
             _copy_public_face(firms[index], me, seen_firms[index])
     own = seen_firms[me]
-    seen_firms[me] = firms[me]
+    copy_all_but(own, firms[me], "deals")  # most of that table is empty
     own.loyalty = 0
-    for row in range(len(own.deals)):
+    for row in range(own.deal_count):
+        own.deals[row] = firms[me].deals[row]
         own.deals[row].cost = 0  # the seller's secret
     finish_view(world, seen, own)
 

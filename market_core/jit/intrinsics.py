@@ -10,7 +10,17 @@ from numba.core import cgutils
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
-__all__ = ["atomic_add", "atomic_load", "atomic_max", "pause", "prefetch", "prefetch_item", "trailing_zeros"]
+__all__ = [
+    "atomic_add",
+    "atomic_load",
+    "atomic_max",
+    "clear",
+    "copy_all_but",
+    "pause",
+    "prefetch",
+    "prefetch_item",
+    "trailing_zeros",
+]
 
 CACHE_LINE = 64
 
@@ -52,6 +62,31 @@ def _prefetch_item(typing_context: Any, array: Any, index: Any) -> Any:
 
 prefetch_item = intrinsic(_prefetch_item)
 """`prefetch_item(array, index)` does the same for the start of one item of a contiguous array."""
+
+
+def _clear(typing_context: Any, record: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        cgutils.memset(builder, arguments[0], cgutils.intp_t(record.size), 0)
+
+    return types.void(record), generate
+
+
+clear = intrinsic(_clear)
+"""`clear(record)` sets all of it to 0."""
+
+
+def _copy_all_but(typing_context: Any, target: Any, source: Any, field: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        kind, first = source.dtype.fields[field.literal_value][:2]
+        for start, stop in ((0, first), (first + kind.itemsize, source.size)):
+            ends = [cgutils.pointer_add(builder, record, start) for record in arguments[:2]]
+            cgutils.raw_memcpy(builder, *ends, cgutils.intp_t(stop - start), 1)
+
+    return types.void(source, source, field), generate
+
+
+copy_all_but = intrinsic(prefer_literal=True)(_copy_all_but)
+"""`copy_all_but(target, source, "field")` copies a record, and leaves that field of the target as it is."""
 
 
 def _atomic(operation: str) -> Any:
