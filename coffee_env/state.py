@@ -192,6 +192,8 @@ class Firm:
     listings: Annotated[Array[Listing], TABLE_ROOM]
     offers: Annotated[Array[Offer], TABLE_ROOM]
     deals: Annotated[Array[Deal], DEAL_ROOM]
+    spacing: Annotated[Array[Int8], 1176]
+    """Without it, a world's firms would start nearly whole pages apart, and share the same lines of cache."""
 
 
 class RoleTerms:

@@ -13,7 +13,7 @@ from coffee_env.batch.kernels import (
     apply_moves,
     choose_move,
     fetch_next_world,
-    plan_day,
+    plan_scripts,
     queue_move,
 )
 from coffee_env.batch.vector import CoffeeBatch, as_records
@@ -23,7 +23,7 @@ from coffee_env.rules.clock import end_slot, start
 from coffee_env.rules.stock import objective
 from market_core import Flags, Market
 from market_core.compiled import Array, kernel
-from market_core.sharing import Share, take_block, worlds_taken
+from market_core.sharing import PLACE, Share, take_block, worlds_taken
 
 UNDER_WAY = -1
 """In place of the seed that a world is to start on."""
@@ -55,11 +55,12 @@ class CoffeeDiscreteBatch(CoffeeBatch):
         self.step(chosen, self._actions)
 
     def _play(self, share: Share) -> None:
+        _play_worlds(share, *self._arguments[share.own[PLACE]])
+
+    def _new_arguments(self) -> tuple[Any, ...]:
         features = as_records(self.observations, self._records.features)
         shown = Shown._make((features, self.masks, self.awake, self.refused))
-        _play_worlds(
-            share, self._chosen, self._new_seeds, self._actions, self._arrays(), self._workspace(), shown
-        )
+        return self._chosen, self._new_seeds, self._actions, self._arrays(), self._workspace(), shown
 
 
 @kernel
@@ -75,7 +76,7 @@ def _play_worlds(
     while take_block(share):
         for w in worlds_taken(share):
             if chosen[w]:
-                fetch_next_world(batch, w)
+                fetch_next_world(batch, w, 0, 1)
                 is_new = new_seeds[w] != UNDER_WAY
                 if is_new:
                     start(batch.worlds[w], batch.firms[w], new_seeds[w])
@@ -105,14 +106,14 @@ def _play_slot(batch: Arrays, w: int, actions: Array[int], work: Workspace, refu
         batch.executors[w],
     )
     awake, queued = world.awake, 0
+    if world.slot == 0:
+        plan_scripts(world, firms, controllers, work.scratch, executors)
     for me in range(len(firms)):
         if awake >> me & 1:
             script, work.scratch[me].made = controllers[me].script, 0
             if script == STEERED:
                 move = move_for(world, firms, me, actions[controllers[me].place])
             else:
-                if world.slot == 0:
-                    plan_day(world, firms, me, script, work.scratch[me], executors[me])
                 move = choose_move(world, firms, me, script, executors[me])
             queued += queue_move(world, me, move, work, queued)
     apply_moves(world, firms, work, queued)

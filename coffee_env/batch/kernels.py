@@ -10,7 +10,7 @@ from coffee_env.observe.summary import Summary, summarise
 from coffee_env.rules.clock import FIRM_BITS, end_slot, start, turn_key
 from coffee_env.rules.moves import WAIT, Move, apply, move_to
 from coffee_env.rules.stock import objective
-from coffee_env.state import FIRM, WORLD, Firm, Firms, World, bytes_before
+from coffee_env.state import DEAL_ROOM, FIRM, WORLD, Firm, Firms, World, bytes_before
 from market_core.compiled import Array, dtype_of, kernel, overridable
 from market_core.jit.intrinsics import prefetch, trailing_zeros
 from market_core.sharing import Share, take_block, worlds_taken
@@ -18,6 +18,8 @@ from market_core.sharing import Share, take_block, worlds_taken
 SCRIPTS = (*STYLES, "passive", "paper_roaster")
 PASSIVE, PAPER_ROASTER = range(len(STYLES), len(SCRIPTS))
 STEERED = -1
+FETCH_SLOTS = 6
+"""A day has about ten, and the next world is fetched over the first of them."""
 
 
 class Controller:
@@ -100,27 +102,31 @@ def play_days(
 def _play_day(batch: Arrays, w: int, plans: Array[Plan], work: Workspace) -> None:
     world, firms = batch.worlds[w], batch.firms[w]
     controllers, executors = batch.controllers[w], batch.executors[w]
-    fetch_next_world(batch, w)
+    plan_scripts(world, firms, controllers, work.scratch, executors)
     for me in range(len(firms)):
         if controllers[me].script == STEERED:
             follow(world, firms, me, plans[controllers[me].place], executors[me])
-        else:
-            plan_day(world, firms, me, controllers[me].script, work.scratch[me], executors[me])
-    for firm in batch.firms[min(w + 1, len(batch.worlds) - 1)]:
-        for row in range(firm.first_open_deal, min(firm.deal_count + 2, len(firm.deals))):
-            prefetch(firm.deals[row], 1)
     day = world.day
     while world.day == day:
+        fetch_next_world(batch, w, world.slot, FETCH_SLOTS)
         batch.calls[w] += _play_slot(world, firms, executors, controllers, work)
         end_slot(world, firms)
 
 
 @kernel
-def fetch_next_world(batch: Arrays, w: int) -> None:
+def fetch_next_world(batch: Arrays, w: int, part: int, parts: int) -> None:
+    """Asking for all of it at once would hold up this world's own reads. The part after a firm's has its open
+    deals, since only the firm says where they are."""
     following = min(w + 1, len(batch.worlds) - 1)
-    prefetch(batch.worlds[following], _WORLD_SIZE)
-    for me in range(len(batch.firms[following])):
-        fetch_firm(batch.firms[following][me], batch.executors[following][me])
+    firms = batch.firms[following]
+    if part == 0:
+        prefetch(batch.worlds[following], _WORLD_SIZE)
+    if part < parts:
+        for me in range(part, len(firms), parts):
+            fetch_firm(firms[me], batch.executors[following][me])
+    if 0 < part <= parts:
+        for me in range(part - 1, len(firms), parts):
+            prefetch(firms[me].deals[min(firms[me].first_open_deal, DEAL_ROOM - 1)], 640)
 
 
 @overridable
@@ -143,13 +149,23 @@ def _report(batch: Arrays, w: int, summaries: Array[Summary]) -> None:
 
 
 @kernel
-def plan_day(
-    world: World, firms: Firms, me: int, script: int, scratch: Scratch, executor: ExecutorState
+def plan_scripts(
+    world: World,
+    firms: Firms,
+    controllers: Array[Controller],
+    scratch: Array[Scratch],
+    executors: Array[ExecutorState],
 ) -> None:
-    if script < PASSIVE:
-        summarise(world, firms, me, scratch.summary, True)
-        choose_plan(world, firms[me].role, script, scratch.summary, scratch.plan)
-        follow(world, firms, me, scratch.plan, executor)
+    """A stage at a time: each is a chain of divisions, and the processor can overlap two firms' chains."""
+    for me in range(len(firms)):
+        if STEERED < controllers[me].script < PASSIVE:
+            summarise(world, firms, me, scratch[me].summary, True)
+    for me in range(len(firms)):
+        if STEERED < controllers[me].script < PASSIVE:
+            choose_plan(world, firms[me].role, controllers[me].script, scratch[me].summary, scratch[me].plan)
+    for me in range(len(firms)):
+        if STEERED < controllers[me].script < PASSIVE:
+            follow(world, firms, me, scratch[me].plan, executors[me])
 
 
 @kernel

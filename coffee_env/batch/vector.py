@@ -1,6 +1,7 @@
 """Many coffee worlds, a day at a time, in one kernel."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,7 +14,7 @@ from coffee_env.market import CoffeeMarket
 from coffee_env.scores import ACCOUNTS, accounts_of
 from coffee_env.state import bytes_before
 from market_core import CompiledBatch, Flags, Floats, Market
-from market_core.sharing import Share, SharedSteps
+from market_core.sharing import PLACE, Share, SharedSteps
 
 
 class CoffeeBatch(CompiledBatch):
@@ -71,9 +72,21 @@ class CoffeeBatch(CompiledBatch):
         self.calls = int(self._calls.sum())
 
     def _play(self, share: Share) -> None:
+        kernels.play_days(share, *self._arguments[share.own[PLACE]])
+
+    @cached_property
+    def _arguments(self) -> list[tuple[Any, ...]]:
+        """The kernel's, for each thread."""
+        return [self._new_arguments() for _ in range(self.threads)]
+
+    def _new_arguments(self) -> tuple[Any, ...]:
         plans = as_records(self._actions, self._records.plan)
         summaries = as_records(self.observations, self._records.summary)
-        kernels.play_days(share, self._chosen, plans, self._arrays(), self._workspace(), summaries)
+        return self._chosen, plans, self._arrays(), self._workspace(), summaries
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy of a view would no longer be one."""
+        return {name: value for name, value in vars(self).items() if name != "_arguments"}
 
     def market(self, world: int) -> CoffeeMarket:
         market = self.market_class(self._configs[world])

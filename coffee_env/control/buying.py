@@ -66,11 +66,11 @@ def shop(world: World, firms: Firms, me: int, executor: ExecutorState) -> Move:
         return move_to(NOTHING)
     for grade in (1, 0):
         targets, good = executor.targets[grade], input_of(firm.role, grade)
-        kg, space = targets.stock - committed(firm, grade), room_after_offers(world, firm)
-        if kg < SMALLEST_LOT * targets.stock or min(kg, space) <= 0 or has_offer_for(firm, good):
+        kg = targets.stock - committed(firm, grade)
+        if kg < SMALLEST_LOT * targets.stock or has_offer_for(firm, good):
             continue
-        kg = min(kg, space)
-        seller = _best_supplier(world, firms, me, executor, grade)
+        kg = min(kg, room_after_offers(world, firm))
+        seller = _best_supplier(world, firms, me, executor, grade) if kg > 0 else -1
         if seller >= 0:
             listing = firms[seller].newest_listings[good]
             price = min(listing.price, targets.bid)

@@ -50,6 +50,11 @@ def keep_loops_scalar(dispatcher: Any) -> None:
 
 
 class _StrictContext(CPUContext):  # type: ignore[misc]
+    def post_lowering(self, module: Any, library: Any) -> None:
+        super().post_lowering(module, library)
+        for function in module.functions:
+            _keep_loops_rolled(function)
+
     def get_function(self, function: Any, signature: Any, **keywords: Any) -> Any:
         operation = getattr(function, "typing_key", None)
         if operation not in (operator.getitem, operator.setitem) or not _indexes_an_array(
@@ -86,6 +91,18 @@ class _StrictContext(CPUContext):  # type: ignore[misc]
             _name_access(builder, owner.typeof(field), field, ir.StoreInstr)
 
         return lower if isinstance(owner, types.Record) else write
+
+
+def _keep_loops_rolled(function: Any) -> None:
+    """A table has a few rows, and unrolling a loop over it only adds branches that are hard to predict."""
+    module, earlier = function.module, set()
+    for block in function.blocks:
+        earlier.add(block.name)
+        for target in block.terminator.operands:
+            if isinstance(target, ir.Block) and target.name in earlier:
+                loop = module.add_metadata([f"{function.name} {target.name}"])
+                loop.operands = loop, module.add_metadata(["llvm.loop.unroll.runtime.disable"])
+                block.terminator.set_metadata("llvm.loop", loop)
 
 
 def _indexes_an_array(array: Any, index: Any) -> bool:
