@@ -8,11 +8,11 @@ from vending_env.control.executor_state import ExecutorState
 from vending_env.control.work import work
 from vending_env.observe.summary import summarise
 from vending_env.rules.day import close_day, open_day
-from vending_env.state import SHOCK_DAYS, Demand, DemandScratch, Lot, Machine, Product, ShockDraw, Shop, Slot
+from vending_env.state import SHOCK_DAYS, Demand, DemandScratch, Machine, Product, ShockDraw, Shop, Slot
 
 _MACHINE_SIZE, _PRODUCT_SIZE = dtype_of(Machine).itemsize, dtype_of(Product).itemsize
 _DRAWS_SIZE = SHOCK_DAYS * dtype_of(ShockDraw).itemsize
-_IN_A_LINE = CACHE_LINE // max(dtype_of(Slot).itemsize, dtype_of(Lot).itemsize)
+_IN_A_LINE = CACHE_LINE // dtype_of(Slot).itemsize
 
 
 @kernel
@@ -61,7 +61,7 @@ def play_days(
 
 @kernel
 def _fetch(shop: Shop, shock_draws: Array[Array[ShockDraw]]) -> None:
-    """Ask for all that a day reads at once, and not one wait for memory after another."""
+    """Ask at once for what every day reads, and not one wait for memory after another."""
     for at in range(len(shop.machines)):
         prefetch(shop.machines[at], _MACHINE_SIZE)
         prefetch(shock_draws[at][0], _DRAWS_SIZE)
@@ -70,8 +70,6 @@ def _fetch(shop: Shop, shock_draws: Array[Array[ShockDraw]]) -> None:
     for at in range(len(shop.machines)):
         for place in range(0, shop.machines[at].slots, _IN_A_LINE):
             prefetch_item(shop.slots[at], place)
-        for place in range(0, shop.machines[at].lots_made, _IN_A_LINE):
-            prefetch_item(shop.lots[at], place)
 
 
 @kernel

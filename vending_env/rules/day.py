@@ -2,6 +2,7 @@
 
 from market_core.compiled import Array, kernel
 from market_core.draws import uniform
+from market_core.jit.intrinsics import prefetch_item
 from vending_env.rules.chance import CUSTOMERS, LARGEST_MEAN, customers, may_sell, shock, weather
 from vending_env.rules.demand import attempts_per_weight, weigh_day, weigh_shelf
 from vending_env.rules.shelves import close_empty_slots, take
@@ -116,6 +117,7 @@ def _serve(shop: Shop, demand: Demand, seed: int, at: int, scratch: DemandScratc
     sold, sells_out = 0, False
     for row in range(tempting):
         place = scratch.tempting[row]
+        prefetch_item(shop.lots[at], slots[place].first_lot)  # for the sale
         scratch.units[place] = customers(scratch.draws[place], scratch.means[place], slots[place].units)
         sold += scratch.units[place]
         sells_out |= scratch.units[place] == slots[place].units
