@@ -24,12 +24,12 @@ from bazaar_env.rules.catalogue import Catalogue
 from bazaar_env.rules.entities import Event, Refused
 from bazaar_env.rules.goods import GENERATED
 from bazaar_env.rules.setup import trader_ids
-from bazaar_env.rules.streams import Streams
 from bazaar_env.scores import scores_of
 from bazaar_env.state import Trader
 from bazaar_env.tools import tools_of
 from market_core import Call, Chart, Floats, Json, Market, Refusal, Result, Rows, Turn, fingerprint
 from market_core.player import EVERYTHING
+from market_core.streams import Streams
 
 _VIEW_ALONE = frozenset({"view"})
 _UNREAD = np.zeros(0, np.float32)

@@ -9,7 +9,9 @@ import psutil
 import pytest
 
 from market_wrappers import MarketVectorEnv, parallel_batch
+from market_wrappers.played_batch import MOST_AHEAD
 from market_wrappers.remote import Remote
+from swap_env.market import SwapMarket
 
 SWAP = {"people": 5, "others": ["heuristic", "eager"], "vary": {"laps": [3, 6]}}
 BAZAAR = {"traders": 6, "days": 1, "actions": "discrete"}
@@ -58,18 +60,47 @@ def test_workers_play_the_same_episodes_and_end_with_the_env(market, keywords, s
 
 @pytest.mark.parametrize("keywords", [SWAP, {"people": 4, "idle_laps": 1}])
 def test_episodes_that_were_started_ahead_are_the_same_and_give_way_to_other_seeds(keywords):
-    alone, shared = (
+    alone, eager, shared = everyone = [
         MarketVectorEnv(
             "swap", 5, autoreset_mode="SameStep", max_episode_steps=5, threads=threads, **keywords
         )
-        for threads in (1, 2)
-    )
+        for threads in (1, 1, 2)
+    ]
     for seed, mask in ((0, [1, 1, 1, 1, 1]), (50, [0, 0, 1, 1, 1]), (90, [1, 1, 1, 0, 0])):
-        first, second = (envs.reset(seed=seed, options={"reset_mask": mask}) for envs in (alone, shared))
-        np.testing.assert_equal(second, first)
-        assert seed != 50 or shared.worlds.batch._parts[0]._ahead, "none was started ahead"
-        assert in_full(played(shared, 11)) == in_full(played(alone, 11))
+        first, *others = (envs.reset(seed=seed, options={"reset_mask": mask}) for envs in everyone)
+        np.testing.assert_equal(others, [first, first])
+        expected = in_full(played(alone, 11))
+        assert in_full(played(eager, 11)) == in_full(played(shared, 11)) == expected
+        assert len(list(iter(eager.worlds.batch.start_ahead, False))) == 5
     shared.close()
+
+
+def test_only_a_few_worlds_that_go_from_seed_to_seed_are_started_ahead():
+    envs = MarketVectorEnv("swap", MOST_AHEAD + 2, threads=1, people=2)
+    for seed, expected in ((0, 0), (7, 0), (None, MOST_AHEAD)):
+        envs.reset(seed=seed)
+        assert len(list(iter(envs.worlds.batch.start_ahead, False))) == expected
+
+
+def test_an_episode_that_fails_to_start_ahead_fails_at_its_own_reset(monkeypatch):
+    envs = MarketVectorEnv("swap", 1, people=2)
+    envs.reset(seed=0)
+    envs.reset()
+    monkeypatch.setattr(SwapMarket, "start", lambda market: 1 / 0)
+    assert envs.worlds.batch.start_ahead()
+    envs.step(np.zeros((1, 5)))
+    with pytest.raises(ZeroDivisionError):
+        envs.reset()
+
+
+def test_each_side_keeps_to_its_pastime_only_until_it_is_needed():
+    remote, mine = Remote([], lambda held: not held.append(0)), []
+    remote.receive(lambda: not mine.append(0))  # the worker has to start first
+    lengths = [0]
+    while lengths[-1] == 0:
+        remote.send(len)
+        lengths.append(remote.receive())
+    assert mine and lengths == sorted(lengths)
 
 
 def test_a_copy_of_an_env_with_workers_plays_on_alike():

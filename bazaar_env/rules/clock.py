@@ -16,10 +16,10 @@ from bazaar_env.rules.handover import deliver
 from bazaar_env.rules.selling import create_listing
 from bazaar_env.rules.setup import new_traders, new_wants, supply, wake_chances, whole
 from bazaar_env.rules.shelves import feed_from
-from bazaar_env.rules.streams import streams
 from bazaar_env.state import Trader, World
 from market_core import Json
 from market_core.seeds import LARGEST_SEED, stream, uniforms
+from market_core.streams import streams
 
 DRAWS_AHEAD = 2048
 

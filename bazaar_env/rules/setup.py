@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from bazaar_env.config import BazaarConfig
 from bazaar_env.rules.entities import Persona, Profile, Unit, Want
 from bazaar_env.rules.goods import BAND_NAMES, BANDS
-from bazaar_env.rules.streams import streams
 from bazaar_env.state import Trader, World
 from market_core.seeds import stream, uniforms
+from market_core.streams import streams
 
 T = TypeVar("T")
 

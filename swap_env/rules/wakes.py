@@ -1,11 +1,13 @@
 """Time. A lap goes once round the pool in a seeded order, and wakes those who are due, a few at a time."""
 
-from market_core import stream
+import numpy as np
+
+from market_core.streams import streams
 from swap_env.rules.deals import lapse_all, leave
 from swap_env.state import Floor, Wake
 
-ORDERS_AT_ONCE = 8
-"""Generators are cheaper to make in a row, while NumPy's code is in the processor's cache."""
+ORDERS_AT_ONCE = 20
+"""Most floors close within so many laps, and streams are far cheaper by the block."""
 
 
 def open_floor(floor: Floor) -> None:
@@ -43,9 +45,9 @@ def had_last_turn(floor: Floor, index: int) -> bool:
 
 def _line_up(floor: Floor) -> None:
     if floor.lap == len(floor.orders):
-        for lap in range(floor.lap, min(floor.lap + ORDERS_AT_ONCE, floor.config.laps)):
+        for draws in streams(floor.seed, "wakes", np.arange(ORDERS_AT_ONCE) + floor.lap):
             floor.orders.append(list(range(len(floor.people))))
-            stream(floor.seed, "wakes", lap).shuffle(floor.orders[lap])
+            draws.shuffle(floor.orders[-1])
     floor.queue = floor.orders[floor.lap].copy()
 
 

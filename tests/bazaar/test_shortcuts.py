@@ -21,7 +21,6 @@ from bazaar_env.observe.view import View
 from bazaar_env.rules.entities import Listing, Persona, Thread, Unit
 from bazaar_env.rules.later import Later
 from bazaar_env.rules.setup import new_wants
-from bazaar_env.rules.streams import BLOCK, Streams, streams
 from bazaar_env.state import Trader, World
 from market_agents import make_player
 from market_agents.plans import PlanPlayer
@@ -147,15 +146,6 @@ def test_later_works_once_and_survives_copying():
     later = Later(lambda *facts: asked.append(facts) or len(asked), "a", "b")
     assert not asked and (later.get(), later.get(), asked) == (1, 1, [("a", "b")])
     assert pickle.loads(pickle.dumps(Later(sorted, "ba"))) == copy.deepcopy(Later(list, "ab")) != later
-
-
-@pytest.mark.parametrize("seed", [0, 7, 2**32 - 1, 2**32, 2**62])
-def test_streams_by_the_block_are_the_usual_streams(seed):
-    orders = Streams(seed, "order")
-    for number in (0, 1, 1, BLOCK - 1, BLOCK, 5 * BLOCK + 3, 2):
-        assert orders[number].random() == stream(seed, "order", number).random()
-    for number, draws in zip(range(4), streams(seed, "wants", 9, range(4)), strict=True):
-        assert draws.bit_generator.state == stream(seed, "wants", 9, number).bit_generator.state
 
 
 def test_each_trader_draws_its_week_from_the_streams_of_its_own_day():

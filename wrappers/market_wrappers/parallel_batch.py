@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from market_core import Flags, Floats, Market
 from market_core.batch import Batch
-from market_core.seeds import next_seeds
 from market_wrappers.played_batch import PlayedBatch
 from market_wrappers.population import Population
 from market_wrappers.remote import Remote
@@ -22,7 +21,6 @@ Results = tuple[list[NDArray[Any]], Flags, NDArray[np.float64] | None]
 
 SECONDS_BEFORE_WORKERS = 1.0
 """A worker takes about this long to start, so a batch that has played for less is better off without."""
-NONE_AHEAD = -1
 
 
 def can_move(population: Population) -> bool:
@@ -39,22 +37,13 @@ class ParallelBatch(Batch):
         super().__init__(population.template, size, population.seats)
         edges = [size * part // processes for part in range(processes + 1)]
         self._rows = [slice(*ends) for ends in pairwise(edges)]
-        self._parts: list[PlayedBatch | Remote] = [kind(population, r.stop - r.start) for r in self._rows]
+        self._here, *others = (kind(population, rows.stop - rows.start) for rows in self._rows)
+        self._parts: list[PlayedBatch | Remote] = [self._here, *others]
         self._seconds = 0.0
-        self._ahead = np.full(size, NONE_AHEAD)
-        """For each world, the seed of the episode that its part has started ahead."""
         self._final_scores = np.zeros((size, len(self.seats), len(self.score_names)))
 
     def reset(self, chosen: Flags, seeds: NDArray[np.int64]) -> None:
-        """Episodes seldom end evenly, so a part with fewer to start than another starts some ahead."""
-        ahead, following = np.zeros(self.size, bool), next_seeds(seeds)
-        if isinstance(self._parts[-1], Remote):
-            is_due, is_free = chosen & (seeds != self._ahead), chosen | (self._ahead == NONE_AHEAD)
-            due = [np.count_nonzero(is_due[rows]) for rows in self._rows]
-            for rows, own in zip(self._rows, due, strict=True):
-                ahead[rows.start + np.flatnonzero(is_free[rows])[: max(due) - own]] = True
-        self._ahead[chosen], self._ahead[ahead] = NONE_AHEAD, following[ahead]
-        self._play(_reset, self._shares(chosen | ahead, chosen, seeds, ahead, following))
+        self._play(_reset, self._shares(chosen, chosen, seeds))
 
     def step(self, chosen: Flags, actions: NDArray[Any]) -> None:
         self._play(_step, self._shares(chosen, chosen, actions))
@@ -103,11 +92,14 @@ class ParallelBatch(Batch):
         for part, own in parts:
             if isinstance(part, Remote):
                 part.send(function, *own)
-        return [part.receive() if isinstance(part, Remote) else function(part, *own) for part, own in parts]
+        return [
+            part.receive(self._here.start_ahead) if isinstance(part, Remote) else function(part, *own)
+            for part, own in parts
+        ]
 
     def _start_workers(self) -> None:
         try:
-            workers = [Remote(part) for part in self._parts[1:]]
+            workers = [Remote(part, PlayedBatch.start_ahead) for part in self._parts[1:]]
             for worker in workers:
                 worker.receive()
         except Exception as error:  # pickling runs the user's code, which can raise anything
@@ -116,11 +108,8 @@ class ParallelBatch(Batch):
             self._parts[1:] = workers
 
 
-def _reset(
-    part: PlayedBatch, chosen: Flags, seeds: NDArray[np.int64], ahead: Flags, following: NDArray[np.int64]
-) -> Results:
+def _reset(part: PlayedBatch, chosen: Flags, seeds: NDArray[np.int64]) -> Results:
     part.reset(chosen, seeds)
-    part.start_ahead(ahead, following)
     return _results(part, chosen)
 
 

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,10 @@ from market_agents.plans import PlanPlayer
 from market_core import Call, Flags, Floats, Market, Player, Turn
 from market_core.batch import Batch
 from market_core.loop import reads_of, seat_players
+from market_core.seeds import next_seeds
 from market_wrappers.population import Population
+
+MOST_AHEAD = 16
 
 
 class _SteeredByPlans(PlanPlayer):
@@ -70,6 +74,9 @@ class PlayedBatch(Batch):
         super().__init__(population.template, size, population.seats)
         self._population = population
         self._worlds = [self._new_world(seed) for seed in range(size)]
+        self._next_seeds = np.full(size, -1)
+        self._to_start_ahead: dict[int, None] = {}
+        """The worlds that go from one seed to the next, as autoresets do. The longest in play is first."""
         self._ahead: dict[int, _World] = {}
         self._spares: list[_World] = []
 
@@ -85,14 +92,21 @@ class PlayedBatch(Batch):
             elif not self._population.varies:
                 self._spares.append(self._worlds[index])
             self._worlds[index] = world
+            self._to_start_ahead.pop(index, None)
+            if seed == self._next_seeds[index]:
+                self._to_start_ahead[index] = None
             self._advance(index)
+        self._next_seeds[chosen] = next_seeds(seeds[chosen])
 
-    def start_ahead(self, chosen: Flags, seeds: NDArray[np.int64]) -> None:
-        """Do now the work of a later `reset` with these seeds. The worlds in play are left as they are."""
-        for index in np.flatnonzero(chosen).tolist():
-            self._ahead[index] = self._started(
-                int(seeds[index]), self._spares.pop() if self._spares else None
-            )
+    def start_ahead(self) -> bool:
+        """Start one world's next episode on a spare market, for a later `reset`. False if none is left."""
+        if not self._to_start_ahead or len(self._ahead) >= MOST_AHEAD:
+            return False
+        del self._to_start_ahead[index := next(iter(self._to_start_ahead))]
+        with suppress(Exception):  # that `reset` will meet it again, and raise it
+            spare = self._spares.pop() if self._spares else None
+            self._ahead[index] = self._started(int(self._next_seeds[index]), spare)
+        return True
 
     def _started(self, seed: int, used: _World | None) -> _World:
         world = self._new_world(seed) if used is None or self._population.varies else used

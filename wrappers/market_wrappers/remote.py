@@ -11,6 +11,8 @@ import sys
 import traceback
 import weakref
 from collections.abc import Callable
+from functools import partial
+from multiprocessing.connection import wait
 from typing import IO, Any
 
 import cloudpickle
@@ -19,10 +21,15 @@ START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; 
 
 
 class Remote:
-    """`send` has the process call a function on the object, and `receive` waits for what that returns."""
+    """`send` has the process call a function on the object, and `receive` waits for what that returns.
 
-    def __init__(self, held: object) -> None:
-        message, pipe = cloudpickle.dumps(held), subprocess.PIPE
+    Either side may have a pastime: a short piece of work, done over and over while it waits for the other,
+    until it returns False.
+    """
+
+    def __init__(self, held: object, pastime: Callable[[Any], bool] | None = None) -> None:
+        self._pastime = pastime
+        message, pipe = cloudpickle.dumps((held, pastime)), subprocess.PIPE
         self._process = subprocess.Popen([sys.executable, "-c", START, *sys.path], stdin=pipe, stdout=pipe)
         self.close = weakref.finalize(self, _stop, self._process)
         self._is_busy = False
@@ -33,7 +40,8 @@ class Remote:
             self._answer()
         self._post(pickle.dumps((function, arguments)))
 
-    def receive(self) -> Any:
+    def receive(self, pastime: Callable[[], bool] | None = None) -> Any:
+        _pass_the_time(self._process.stdout, pastime)
         has_failed, answer = self._answer()
         if has_failed:
             raise answer
@@ -55,11 +63,17 @@ class Remote:
 
     def __reduce__(self) -> tuple[Any, ...]:
         self.send(_itself)
-        return Remote, (self.receive(),)
+        return Remote, (self.receive(), self._pastime)
 
 
 def _itself(held: object) -> object:
     return held
+
+
+def _pass_the_time(pipe: Any, pastime: Callable[[], bool] | None) -> None:
+    """Until there is something to read. Windows can't tell without waiting."""
+    while pastime and sys.platform != "win32" and not wait([pipe], timeout=0) and pastime():
+        pass
 
 
 def _write(pipe: IO[bytes], message: bytes) -> None:
@@ -78,15 +92,19 @@ def serve() -> None:
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a market may print
     held: list[object] = []
+    pastime: Callable[[], bool] | None = None
 
     def answer(message: Any) -> Any:
+        nonlocal pastime
         if not held:
-            return held.append(message)
+            pastime = message[1] and partial(message[1], message[0])
+            return held.append(message[0])
         function, arguments = message
         return function(held[0], *arguments)
 
     try:
         while True:
+            _pass_the_time(sys.stdin.buffer, pastime)
             message = pickle.load(sys.stdin.buffer)
             try:
                 reply = cloudpickle.dumps((False, answer(pickle.loads(message))))
