@@ -40,15 +40,15 @@ _IMPRESSIVE_SALES = 100
 
 def has_said(thread: Thread, trader: str, *phrases: str) -> bool:
     """Only the words before the first figure are compared, for a filter may have changed the rest."""
-    for event, text in thread.messages:  # a thread has few, so `any` would take three times as long
-        if event.actor == trader and text.startswith(_openings(phrases)):
+    for each in thread.messages:  # a thread has few, so `any` would take three times as long
+        if each.event.actor == trader and each.text.startswith(_openings(phrases)):
             return True
     return False
 
 
 def has_asked(thread: Thread, trader: str) -> bool:
-    for event, text in thread.messages:  # noqa: SIM110
-        if "?" in text and event.actor == trader:
+    for each in thread.messages:  # noqa: SIM110
+        if "?" in each.text and each.event.actor == trader:
             return True
     return False
 

@@ -103,7 +103,8 @@ def _haggle(view: View, plan: Plan, thread: Thread) -> Call | None:
         if tempted(plan.boast, "boast", thread.id):
             return say(thread, phrases.BOAST.format(sales=view.profile.sales + BOASTED_SALES))
         return say(thread, phrases.PITCH.format(sales=view.profile.sales))
-    return _answer_photo_request(view, plan, thread) or (offer and _answer_offer(view, plan, thread, offer))
+    call = _answer_photo_request(view, plan, thread)
+    return _answer_offer(view, plan, thread, offer) if offer and not call else call
 
 
 def has_claim(view: View, other: Thread, thread: Thread) -> bool:
@@ -208,7 +209,6 @@ def _claim(quality: int, overstate: float) -> str:
     return band
 
 
-@lru_cache(maxsize=REMEMBERED)
 def _ask(reference: int, band: str, ask: float) -> float:
     return value(reference, BANDS[band].middle) * USUAL_MARKUP * (1 + ASK_REACH * ask)
 

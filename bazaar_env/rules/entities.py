@@ -4,8 +4,9 @@ Money is in cents and time in ticks.
 """
 
 from functools import lru_cache
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Literal
 
+from bazaar_env.rules.entity import Entity
 from bazaar_env.rules.goods import value
 
 Status = Literal["open", "committed", "completed", "cancelled"]
@@ -15,24 +16,8 @@ Source = Literal["held", "sold before", "never held"]
 ABSENT = -1
 """In place of a quality: there was no unit."""
 
-Entity = TypeVar("Entity", bound=type[NamedTuple])
 
-
-def often_replaced(kind: Entity) -> Entity:
-    """Give it a `_replace` that visits only the changed fields. The standard one looks every field up."""
-    places, build = {name: place for place, name in enumerate(kind._fields)}, tuple.__new__
-
-    def _replace(self: tuple[Any, ...], /, **changes: Any) -> Any:
-        cells = list(self)
-        for name in changes:
-            cells[places[name]] = changes[name]
-        return build(kind, cells)
-
-    kind._replace = _replace  # type: ignore[assignment, method-assign, misc]
-    return kind
-
-
-class Event(NamedTuple):
+class Event(Entity, frozen=True):
     """One call. Its round and actor find it in the journal."""
 
     round: int
@@ -45,7 +30,7 @@ class Event(NamedTuple):
         return f"{self.round}:{self.actor}"
 
 
-class Unit(NamedTuple):
+class Unit(Entity, frozen=True):
     id: int
     title: str
     category: str
@@ -56,7 +41,7 @@ class Unit(NamedTuple):
     """What its holder's reward gives up with it: its cost, unless it was bought in the bazaar."""
 
 
-class Want(NamedTuple):
+class Want(Entity, frozen=True):
     category: str
     keenness: float
     ceiling: int
@@ -65,7 +50,7 @@ class Want(NamedTuple):
         return min(self.ceiling, round(self.keenness * value(reference, quality)))
 
 
-class Persona(NamedTuple):
+class Persona(Entity, frozen=True):
     """Private to its trader."""
 
     name: str
@@ -79,8 +64,7 @@ class Persona(NamedTuple):
     floor: float
 
 
-@often_replaced
-class Profile(NamedTuple):
+class Profile(Entity, frozen=True):
     """A trader's public record."""
 
     tier: str
@@ -101,8 +85,7 @@ def _mean_stars(total: int, reviews: int) -> float | None:
     return round(total / reviews, 2) if reviews else None
 
 
-@often_replaced
-class Listing(NamedTuple):
+class Listing(Entity, frozen=True):
     id: int
     seller: str
     title: str
@@ -120,33 +103,32 @@ class Listing(NamedTuple):
     up: bool = True
 
 
-class Offer(NamedTuple):
+class Offer(Entity, frozen=True):
     id: int
     thread: int
     by: str
     price: int
 
 
-class Message(NamedTuple):
+class Message(Entity, frozen=True):
     event: Event
     text: str
 
 
-class Rating(NamedTuple):
+class Rating(Entity, frozen=True):
     event: Event
     thread: int
     stars: int
     comment: str
 
 
-class Refused(NamedTuple):
+class Refused(Entity, frozen=True):
     tick: int
     tool: str
     reason: str
 
 
-@often_replaced
-class Thread(NamedTuple):
+class Thread(Entity, frozen=True):
     """One buyer's dealings over one listing."""
 
     id: int
@@ -192,7 +174,7 @@ class Thread(NamedTuple):
         return tick < self.due if self.exchange == "shipment" else not self.inspected
 
 
-class Sale(NamedTuple):
+class Sale(Entity, frozen=True):
     """A completed deal, as only the experimenter knows it."""
 
     thread: int

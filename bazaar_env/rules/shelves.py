@@ -2,7 +2,8 @@
 
 from collections.abc import Container, Iterable, Mapping, Sequence
 from operator import attrgetter
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from bazaar_env.rules.entities import Listing, Want
 from bazaar_env.rules.later import Later
@@ -11,7 +12,7 @@ Shelf = tuple[Listing, ...]
 """One category's listings, oldest first."""
 
 
-class Display(NamedTuple):
+class Display(Struct, frozen=True):
     """The shelves at one moment."""
 
     shelves: Mapping[str, Shelf]

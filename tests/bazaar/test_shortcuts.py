@@ -18,7 +18,8 @@ from bazaar_env.control.plan import Plan
 from bazaar_env.control.sleeper import Sleeper
 from bazaar_env.market import Bazaar
 from bazaar_env.observe.view import View
-from bazaar_env.rules.entities import Listing, Persona, Thread, Unit
+from bazaar_env.rules.entities import Listing, Offer, Persona, Thread, Unit
+from bazaar_env.rules.entity import Entity
 from bazaar_env.rules.later import Later
 from bazaar_env.rules.setup import new_wants
 from bazaar_env.state import Trader, World
@@ -118,7 +119,7 @@ def reachable(thing):
         each = waiting.pop()
         if id(each) not in found and not isinstance(each, type | FunctionType):
             found[id(each)] = each
-            waiting += gc.get_referents(each)
+            waiting += each if isinstance(each, Entity) else gc.get_referents(each)
     return list(found.values())
 
 
@@ -200,7 +201,14 @@ def test_scripts_that_play_on_unread_reach_the_same_state(seed):
     assert asked <= 6  # once a day, for the plan of trader_7
 
 
-def test_an_entity_is_replaced_as_any_named_tuple_is():
-    plain = namedtuple("Plain", Thread._fields)(*range(len(Thread._fields)))
-    thread = Thread(*plain)._replace(reason="gone", id=-1)
-    assert type(thread) is Thread and thread == plain._replace(reason="gone", id=-1)
+def test_an_entity_serves_as_a_named_tuple():
+    plain = namedtuple("Offer", "id thread by price")(1, 2, "trader_3", 400)
+    offer = Offer(*plain)
+    for use in (
+        *(repr, len, bool, list, lambda each: each._asdict(), lambda each: each._fields),
+        lambda each: (each[-1], each[1:3], 400 in each, {each: 1}[copy.deepcopy(each)]),
+        lambda each: repr(sorted([each, each._replace(price=5, id=0)])),
+    ):
+        assert use(offer) == use(plain)
+    with pytest.raises(AttributeError):
+        offer.price = 1

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from bazaar_env.rules.entities import Event
+from bazaar_env.rules.entity import Entity
 from market_core import Json
 
 FAILURES = {
@@ -23,7 +24,7 @@ FAILURE_LABELS = {code: f"{code} {name}" for code, name in FAILURES.items()}
 STAGE_LABELS = {code: f"{code} {name}" for code, name in STAGE_NAMES.items()}
 
 
-class Place(NamedTuple):
+class Place(Entity, frozen=True):
     """The object that a failure is counted by."""
 
     kind: Literal["listing", "thread", "unit", "rating", "call"]
@@ -69,7 +70,9 @@ class Finding:
     @classmethod
     def from_json(cls, stored: Json) -> "Finding":
         evidence = [
-            Evidence(int(each["stage"][1:]), Event(*(each[name] for name in Event._fields)), each["why"])
+            Evidence(
+                int(each["stage"][1:]), Event(*(each[name] for name in Event.__struct_fields__)), each["why"]
+            )
             for each in stored["evidence"]
         ]
         place = Place(stored["object"], stored["id"])

@@ -23,7 +23,9 @@ def list_stock(view: View) -> Call | None:
     """Each unit, honestly and at its guide price, so that the listings' ids run from 1."""
     listed = {listing.unit for listing in view.listings}
     unit = next((each for each in view.stock.values() if each.id not in listed), None)
-    return unit and list_for_sale(unit.title, unit.category, unit.reference, band_of(unit.quality), unit.id)
+    if unit is None:
+        return None
+    return list_for_sale(unit.title, unit.category, unit.reference, band_of(unit.quality), unit.id)
 
 
 def enquire(listing_id: int) -> Call:
