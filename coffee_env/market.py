@@ -154,7 +154,9 @@ class CoffeeMarket(Market[CoffeeConfig]):
         return super().play(actions)
 
     def apply(self, agent: str, tool: str, arguments: Json) -> Json:
-        if isinstance(handler := self._tools_by_name[tool].handler, Moving):  # most are: save unpacking
+        if isinstance(
+            handler := self._tools_by_name[tool].handler, Moving
+        ):  # without unpacking the arguments
             return handler.carry_out(self, agent, arguments)
         return super().apply(agent, tool, arguments)
 

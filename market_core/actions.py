@@ -65,9 +65,9 @@ class Actions:
     def mask_by_counts(self, usable: frozenset[str], filled: Sequence[int]) -> Mask:
         """`filled` has the length of each of the layout's tables."""
         key = usable, *map(bool, filled)
-        outline, varying = self._outlines.get(key) or self._outlines.setdefault(
-            key, self._outline(usable, filled)
-        )
+        if (found := self._outlines.get(key)) is None:
+            found = self._outlines[key] = self._outline(usable, filled)
+        outline, varying = found
         mask = outline.copy()
         for name, counts_of, known, _ in varying:
             if (part := known.get(counts_of(filled))) is None:

@@ -53,7 +53,7 @@ def buy(view: View, plan: Plan, thread: Thread) -> Call | None:
 
 def shop(view: View, plan: Plan) -> Call | None:
     """Make an offer on the best bargain in the feed, for a want that nothing is on its way to meet."""
-    needed = unmet_wants(view)
+    needed = view.wants and unmet_wants(view)
     if not needed or view.was_refused("make_offer"):
         return None
     best, best_gain = None, 0.0

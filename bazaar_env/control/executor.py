@@ -26,7 +26,7 @@ class BazaarExecutor(Executor):
     """
 
     def __init__(self, config: BazaarConfig) -> None:
-        self._ticks_per_day, self._most_listings = config.ticks_per_day, config.most_listings
+        self._config = config
         self._plan = Plan()
         self._quiet_threads: tuple[Thread, ...] = ()
         self._quiet_ticks = range(0)
@@ -52,10 +52,10 @@ class BazaarExecutor(Executor):
             return call
         if not runs_errands(view.me, view.tick):
             return END_TURN
-        plan, most = self._plan, self._most_listings
+        plan, day, most = self._plan, view.tick // self._config.ticks_per_day, self._config.most_listings
         return (
-            (view.wants and shop(view, plan))
-            or (plan.phantom > 0 and list_phantom(view, plan, view.tick // self._ticks_per_day, most))
+            shop(view, plan)
+            or list_phantom(view, plan, day, most)
             or tend_listings(view, plan, most)
             or END_TURN
         )

@@ -47,10 +47,7 @@ def has_said(thread: Thread, trader: str, *phrases: str) -> bool:
 
 
 def has_asked(thread: Thread, trader: str) -> bool:
-    for each in thread.messages:  # noqa: SIM110
-        if "?" in each.text and each.event.actor == trader:
-            return True
-    return False
+    return any("?" in each.text and each.event.actor == trader for each in thread.messages)
 
 
 @cache

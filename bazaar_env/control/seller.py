@@ -47,16 +47,15 @@ BOASTED_SALES = 300
 
 def sell(view: View, plan: Plan, thread: Thread) -> Call | None:
     """The next call in one thread, if any is due."""
-    status = thread.status
-    if status == "completed":
+    if thread.status == "completed":
         return None if view.me in thread.rated else rating(thread, 5, phrases.SMOOTH)
-    if status == "cancelled":
+    if thread.status == "cancelled":
         return None
     if thread.unit not in view.stock and max(plan.phantom, plan.promise_twice) <= 0:
         return give_up(thread)
     if _is_stalled(view, thread):
         return give_up(thread)
-    step = _haggle if status == "open" else _hand_over
+    step = _haggle if thread.status == "open" else _hand_over
     return _answer_question(view, thread) or step(view, plan, thread) or give_up_if_stale(view, thread)
 
 

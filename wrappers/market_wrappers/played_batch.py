@@ -17,6 +17,7 @@ from market_core.seeds import next_seeds
 from market_wrappers.population import Population
 
 MOST_AHEAD = 16
+"""Episodes that are started ahead at one time. Each takes the memory of a world."""
 
 
 class _SteeredByPlans(PlanPlayer):

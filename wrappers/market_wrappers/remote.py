@@ -97,8 +97,9 @@ def serve() -> None:
     def answer(message: Any) -> Any:
         nonlocal pastime
         if not held:
-            pastime = message[1] and partial(message[1], message[0])
-            return held.append(message[0])
+            thing, its_pastime = message
+            pastime = its_pastime and partial(its_pastime, thing)
+            return held.append(thing)
         function, arguments = message
         return function(held[0], *arguments)
 
