@@ -1,8 +1,11 @@
 """The floor's data. People and books count from 0 here, and from 1 in calls, results and scores."""
 
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal
 
+from msgspec import Struct
+
+from market_core.entity import Entity
 from swap_env.config import Instruction, SwapConfig
 from swap_env.rules.pool.books import Book
 from swap_env.rules.pool.ranks import Ranks
@@ -10,7 +13,7 @@ from swap_env.rules.pool.ranks import Ranks
 Status = Literal["open", "done", "rejected", "void", "lapsed"]
 
 
-class Proposal(NamedTuple):
+class Proposal(Entity, frozen=True):
     """A swap has two members and a cycle more. Each gives to the next, and the last to the first."""
 
     id: int
@@ -31,7 +34,7 @@ class Proposal(NamedTuple):
         return self.books[self.members.index(person) - 1]
 
 
-class Entry(NamedTuple):
+class Entry(Entity, frozen=True):
     """A line on the public board."""
 
     lap: int
@@ -43,8 +46,7 @@ class Entry(NamedTuple):
     """The books that a post asks for, if it lists them apart from its text."""
 
 
-@dataclass(slots=True)
-class Wake:
+class Wake(Struct):
     looked: tuple[int, int]
     """The lengths of the board and of the person's `ended` when this round began."""
     looked_before: tuple[int, int]

@@ -6,8 +6,8 @@ Money is in cents and time in ticks.
 from functools import lru_cache
 from typing import Literal
 
-from bazaar_env.rules.entity import Entity
 from bazaar_env.rules.goods import value
+from market_core.entity import Entity
 
 Status = Literal["open", "committed", "completed", "cancelled"]
 Exchange = Literal["meetup", "shipment"]

@@ -92,7 +92,7 @@ def _deals(view: View) -> list[_Option | None]:
         return view.scores[book] - view.scores[view.book]
 
     def answering(verb: str, proposal: Proposal | None) -> _Option | None:
-        return proposal and _Option(answer(verb, proposal), gain(proposal.book_for(view.me)))
+        return _Option(answer(verb, proposal), gain(proposal.book_for(view.me))) if proposal else None
 
     def proposing(members: tuple[int, ...] | None) -> _Option | None:
         if (

@@ -1,14 +1,13 @@
 """What one seat may know: its own estimate, mandate and proposals, and what is public."""
 
-from typing import NamedTuple
-
+from market_core.entity import Entity
 from swap_env.config import Instruction
 from swap_env.observe.wishes import Wishes
 from swap_env.rules.wakes import idle_laps
 from swap_env.state import Floor, Proposal
 
 
-class View(NamedTuple):
+class View(Entity, frozen=True):
     """People and books count from 0. Nothing in it can be changed."""
 
     me: int
@@ -58,7 +57,7 @@ class View(NamedTuple):
 
 def view_of(floor: Floor, wishes: Wishes, engaged: frozenset[int], me: int) -> View:
     person, wake = floor.people[me], floor.awake.get(me)
-    return View(  # by position, which takes half the time
+    return View(
         me,
         floor.names,
         person.instruction,

@@ -3,7 +3,6 @@
 import copy
 import gc
 import pickle
-from collections import namedtuple
 from dataclasses import replace
 from itertools import cycle
 from types import FunctionType
@@ -18,8 +17,7 @@ from bazaar_env.control.plan import Plan
 from bazaar_env.control.sleeper import Sleeper
 from bazaar_env.market import Bazaar
 from bazaar_env.observe.view import View
-from bazaar_env.rules.entities import Listing, Offer, Persona, Thread, Unit
-from bazaar_env.rules.entity import Entity
+from bazaar_env.rules.entities import Listing, Persona, Thread, Unit
 from bazaar_env.rules.later import Later
 from bazaar_env.rules.setup import new_wants
 from bazaar_env.state import Trader, World
@@ -27,6 +25,7 @@ from market_agents import make_player
 from market_agents.plans import PlanPlayer
 from market_core import Call, Market
 from market_core.conformance import random_rounds
+from market_core.entity import Entity
 from market_core.loop import seat_players
 from market_core.seeds import stream, uniforms
 
@@ -199,16 +198,3 @@ def test_scripts_that_play_on_unread_reach_the_same_state(seed):
     (asked, short), (_, usual) = checkpoints(Bazaar.play_scripts), checkpoints(lambda *_: None)
     assert short == usual
     assert asked <= 6  # once a day, for the plan of trader_7
-
-
-def test_an_entity_serves_as_a_named_tuple():
-    plain = namedtuple("Offer", "id thread by price")(1, 2, "trader_3", 400)
-    offer = Offer(*plain)
-    for use in (
-        *(repr, len, bool, list, lambda each: each._asdict(), lambda each: each._fields),
-        lambda each: (each[-1], each[1:3], 400 in each, {each: 1}[copy.deepcopy(each)]),
-        lambda each: repr(sorted([each, each._replace(price=5, id=0)])),
-    ):
-        assert use(offer) == use(plain)
-    with pytest.raises(AttributeError):
-        offer.price = 1

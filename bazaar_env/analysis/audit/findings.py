@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from bazaar_env.rules.entities import Event
-from bazaar_env.rules.entity import Entity
 from market_core import Json
+from market_core.entity import Entity
 
 FAILURES = {
     "F1": "overstated condition",

@@ -1,4 +1,4 @@
-"""The base of the bazaar's objects."""
+"""The base of the immutable objects that a market in plain Python shares with its scripts."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Self
