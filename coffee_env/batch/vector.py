@@ -15,6 +15,9 @@ from coffee_env.scores import ACCOUNTS, accounts_of
 from coffee_env.state import bytes_before
 from market_core import CompiledBatch, Flags, Floats, Market
 from market_core.sharing import PLACE, Share, SharedSteps
+from market_core.sparse_arrays import sparse_zeros
+
+MARGIN = 16
 
 
 class CoffeeBatch(CompiledBatch):
@@ -30,7 +33,7 @@ class CoffeeBatch(CompiledBatch):
         self.score_names = *ACCOUNTS, *self.market_class.other_expenses
         self._records = records = self.market_class.records
         self._agents, shape = market.agents, (size, len(market.agents))
-        self._worlds, self._firms = np.zeros(size, records.world), np.zeros(shape, records.firm)
+        self._worlds, self._firms = np.zeros(size, records.world), sparse_zeros(shape, records.firm)
         self._blank_worlds = np.zeros_like(_bytes_of(self._worlds))
         self._blank_headers = np.zeros(_headers_of(self._firms).shape, np.uint8)
         self._controllers, self._executors = np.zeros(shape, CONTROLLER), np.zeros(shape, records.executor)
@@ -108,9 +111,9 @@ class CoffeeBatch(CompiledBatch):
         return Arrays._make((*state, self.total_rewards, self.finished, self._calls))
 
     def _workspace(self) -> Workspace:
-        return Workspace._make(
-            (np.zeros(len(self._agents), self.scratch), np.zeros(len(self._agents), np.int64))
-        )
+        """With margins, or two threads might keep writing to the same line of cache."""
+        tables = (np.zeros(len(self._agents) + 2 * MARGIN, kind) for kind in (self.scratch, np.int64))
+        return Workspace._make(table[MARGIN:-MARGIN] for table in tables)
 
 
 def as_records(numbers: NDArray[Any], dtype: np.dtype[Any]) -> Any:
