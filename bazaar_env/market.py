@@ -86,7 +86,7 @@ class Bazaar(Market[BazaarConfig]):
             calls[agent] = action if isinstance(action, Call) else self._decoded(agent, action)
         for agent in self.order(awake):
             if calls[agent] is END_TURN and agent in world.awake:  # two calls in three; a ban ends a turn too
-                del world.awake[agent]
+                clock.end_turn(world, world.traders[agent])
                 results[agent] = {"ok": True}
                 continue
             results[agent] = result = self._attempt(agent, calls[agent])

@@ -224,8 +224,6 @@ class Id(Argument):
         return {"type": "integer", "minimum": 1}
 
     def check(self, value: Any) -> int:
-        if type(value) is int and 0 < value <= LARGEST_ID:
-            return value
         if type(value) is int and value == 0:
             raise Refusal(f"{self.name} names nothing: ids start at 1, and an empty row has none.")
         return _whole(self, value, 1, LARGEST_ID)
