@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from market_core.calls import Json
-from market_core.errors import UnknownSetting, UserError, brief, unknown
+from market_core.errors import HiddenSetting, UnknownSetting, UserError, brief, unknown
 
 
 class Settings(BaseModel):
@@ -66,11 +66,19 @@ class Config(Settings):
         return self.model_dump(mode="json")
 
     def public(self) -> Self:
-        """A copy for players, with every secret at its default."""
-        fields = type(self).model_fields
-        return self.model_copy(
-            update={n: fields[n].get_default(call_default_factory=True) for n in self.secrets}
-        )
+        """A copy for players, which lacks the secrets."""
+        told = self.model_copy()
+        for name in self.secrets:
+            vars(told).pop(name, None)
+            told.model_fields_set.discard(name)
+        return told
+
+    if not TYPE_CHECKING:  # or mypy would allow every misspelt name
+
+        def __getattr__(self, name: str) -> Any:
+            if name in self.secrets:
+                raise HiddenSetting(f"The setting {name} is hidden from players.")
+            return super().__getattr__(name)
 
 
 def settings_table(settings: type[Settings]) -> str:

@@ -30,7 +30,7 @@ class _MarketEnv(Rounds):
         self.render_mode = checked_render_mode(render_mode)
         self.text = text
         self.metadata = {
-            "name": f"{market.name}_v{market.version}",
+            "name": f"{market.name}_v0",
             "is_parallelizable": False,
             **RENDER_METADATA,
         }

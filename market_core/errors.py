@@ -19,6 +19,14 @@ class UnknownSetting(UserError, TypeError):
     name = ""
 
 
+class HiddenSetting(UserError, AttributeError):
+    """A player has read a setting that its seat is not told."""
+
+
+class NotRecorded(UserError):
+    """A reader needs something that a record of an earlier format did not store."""
+
+
 class Refusal(Exception):
     """A call that the market turns down. Say what was wrong and what would work."""
 

@@ -1,7 +1,7 @@
 """An episode as its record tells it: all that diagnostics and charts may read."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from market_core.calls import Call, Json, Result
 
@@ -32,6 +32,8 @@ class History:
     """The latest recorded scores; empty before the first day ends."""
     filtered: Collection[tuple[int, str]] = ()
     """The round and agent of each turn that a content filter took from a model."""
+    opening: Json = field(default_factory=dict)
+    """`Market.opening()`. A record of format 1 has none."""
 
     @property
     def day_numbers(self) -> list[int]:

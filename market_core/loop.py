@@ -6,6 +6,7 @@ from typing import Any
 from market_core.calls import Json
 from market_core.market import Market
 from market_core.player import EVERYTHING, Player
+from market_core.seeds import player_seed
 
 
 def reads_of(player: Player) -> frozenset[str]:
@@ -16,7 +17,7 @@ def reads_of(player: Player) -> frozenset[str]:
 def seat_players(market: Market[Any], players: Mapping[str, Player], seed: int) -> None:
     market.reset(seed)
     for agent, player in players.items():
-        player.reset(market.seat(agent, reads_of(player)), seed)
+        player.reset(market.seat(agent, reads_of(player)), player_seed(seed, agent))
 
 
 def play_episode(market: Market[Any], players: Mapping[str, Player], seed: int) -> dict[str, Json]:

@@ -153,6 +153,10 @@ class Market(ABC, Generic[ConfigT]):
         """A typed snapshot of what the seat may look up, for its executor and for scripts."""
         return None
 
+    def secrets(self) -> Json:
+        """What an oracle is handed beside the hidden settings."""
+        return {"seed": self.seed}
+
     def executor(self, agent: str) -> Executor | None:
         """A new executor for the seat's plans."""
         return None
@@ -174,6 +178,10 @@ class Market(ABC, Generic[ConfigT]):
     @abstractmethod
     def scores(self) -> dict[str, Json]:
         """Plain JSON for each agent, at any time."""
+
+    def opening(self) -> Json:
+        """Facts to record at the start, so that diagnostics, charts and judges need no market."""
+        return {}
 
     def daily(self) -> Json:
         """Figures to record when a day ends, for the market's diagnostics and charts."""
@@ -308,7 +316,7 @@ class Market(ABC, Generic[ConfigT]):
             agent=self.checked_agent(agent),
             role=self.role(agent),
             config=self.config if "secrets" in reads else self._public_config,
-            knows_secrets="secrets" in reads,
+            secrets=self.secrets() if "secrets" in reads else None,
             briefing=self.briefing(agent) if "briefing" in reads else "",
             tools=self.tools_for(agent),
             idle=self.idle,

@@ -94,8 +94,9 @@ class Seat:
     agent: str
     role: str
     config: Any
-    """The market's settings, with its secrets at their defaults unless `knows_secrets`."""
-    knows_secrets: bool
+    """The market's settings. Only an oracle can read the hidden ones."""
+    secrets: Json | None
+    """The market's `secrets()`, for an oracle alone."""
     briefing: str
     tools: tuple[Tool, ...]
     idle: Call
@@ -118,6 +119,10 @@ class Seat:
     """The most replies that a model may give, in a scenario that limits them. After the last, it idles."""
 
     @property
+    def knows_secrets(self) -> bool:
+        return self.secrets is not None
+
+    @property
     def action_space(self) -> spaces.Dict:
         return self.actions.space()
 
@@ -131,7 +136,7 @@ class Player(ABC):
     """Whether it waits on something outside, so that asking several at once saves time."""
 
     def reset(self, seat: Seat, seed: int) -> None:
-        """Start an episode."""
+        """Start an episode. The seed is for the player's own draws, and is not the episode's."""
         self.seat = seat
 
     @abstractmethod

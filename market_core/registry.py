@@ -76,7 +76,8 @@ class MarketSpec:
 
     @property
     def id(self) -> str:
-        return _env_id(self.name, self.market.version)
+        """A built-in market keeps its id when its rules change."""
+        return _env_id(self.name, 0 if self.name in BUILT_IN else self.market.version)
 
     @property
     def opponent(self) -> str:
@@ -92,8 +93,8 @@ class MarketSpec:
         return self.market(self.config.checked(settings))
 
     def rebuild(self, config: Json) -> Market[Any]:
-        """The market of a record, under the rules that it was made with."""
-        return self.market(self.config.recorded(config))
+        """The market of a record."""
+        return self.build(**config)
 
     def env(self, *, actions: str = "calls", **keywords: Any) -> Any:
         """The PettingZoo AEC env. Its agents make `"calls"`, or choose a `"plan"` or `"discrete"` action.

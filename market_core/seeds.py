@@ -1,5 +1,6 @@
 """Seeds, and random draws that depend on their key alone, never on the draws before them."""
 
+import hashlib
 import operator
 import zlib
 from typing import Any
@@ -52,6 +53,12 @@ def stream(seed: int, purpose: str, *keys: int | str) -> np.random.Generator:
             words.append(low)
         words.append(number)
     return np.random.Generator(np.random.PCG64(np.array(words, np.uint32)))
+
+
+def player_seed(seed: int, agent: str) -> int:
+    """A player's own seed. With the episode's, it could build the same world and read what is hidden."""
+    digest = hashlib.sha256(f"{seed} {agent}".encode()).digest()
+    return int.from_bytes(digest[:4])  # what every library takes as a seed
 
 
 def uniforms(seeds: ArrayLike, purpose: str, *keys: ArrayLike) -> NDArray[np.float64]:

@@ -1,9 +1,12 @@
 """Writing a file whole or not at all, and one process at a time."""
 
+import mmap
 import os
+import re
 import secrets
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
@@ -31,6 +34,39 @@ def alone_with(path: Path) -> Iterator[None]:
         except Timeout:
             raise Busy(f"Another process is writing {path}. Wait for it, or choose another --out.") from None
         yield
+
+
+@dataclass(frozen=True)
+class Output:
+    """A kind of file that marketzoo writes. It replaces its own kind, and nothing else."""
+
+    name: str
+    """Such as "a report"."""
+    mark: bytes
+    """A regular expression that is found in every file of this kind, and in none of a user's."""
+
+    def check(self, path: Path) -> None:
+        """Call this before the work, so that none is wasted."""
+        if path.exists() and not (path.is_file() and self._is_marked_or_empty(path)):
+            raise UserError(
+                f"{path} is not {self.name} that marketzoo wrote, so it is not written over. "
+                "Move it away, or choose another name."
+            )
+        if not (above := next(folder for folder in path.resolve().parents if folder.exists())).is_dir():
+            raise UserError(f"{path} can't be written, as {above} is not a folder.")
+
+    def _is_marked_or_empty(self, path: Path) -> bool:
+        if not path.stat().st_size:
+            return True
+        with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as contents:
+            return re.search(self.mark, contents) is not None
+
+    @contextmanager
+    def replacing(self, path: Path) -> Iterator[BinaryIO]:
+        """A draft that takes the file's place once all of it is on disk. Two writers never share a draft."""
+        self.check(path)
+        with replacing(path.resolve()) as file:
+            yield file
 
 
 @contextmanager

@@ -93,6 +93,8 @@ class _BaselineOfAnyMarket(Player):
 
     def __init__(self, name: str, options: Mapping[str, Any]) -> None:
         self._name, self._options = name, options
+        if "oracle" in name.split(":"):  # it must ask before it knows its market
+            self.reads |= {"secrets"}
 
     def reset(self, seat: Seat, seed: int) -> None:
         self._player = make_player(self._name, find_market(seat.market), **self._options)

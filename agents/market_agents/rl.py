@@ -39,8 +39,6 @@ class NetworkPlayer(PolicyPlayer):
         trained = self.policy.description
         if trained.market != seat.market:
             return f"in the {trained.market} market, so it can't play in {seat.market}"
-        if trained.version != seat.version:
-            return f"under version {trained.version} of the rules, and these are version {seat.version}"
         if seat.role not in trained.roles:
             return (
                 f"as {' and '.join(trained.seats)}, so it can't play {seat.agent}, whose role is {seat.role}"

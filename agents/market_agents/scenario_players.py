@@ -67,7 +67,7 @@ class _Actor(Reader):
 
     def reset(self, seat: Seat, seed: int) -> None:
         super().reset(seat, seed)
-        self._draws = _draws_of(seat, seed)
+        self._draws = _draws_of(seat)
 
     def _begin(self, seen: Seen) -> Script:
         return self._script(seen, self.seat, self._draws())
@@ -81,15 +81,16 @@ class _ViewActor(Player):
 
     def reset(self, seat: Seat, seed: int) -> None:
         super().reset(seat, seed)
-        self._draws = _draws_of(seat, seed)
+        self._draws = _draws_of(seat)
 
     def act(self, turn: Turn) -> Call:
         return self._choose(turn.view, self.seat, self._draws()) or self.seat.idle
 
 
-def _draws_of(seat: Seat, seed: int) -> Callable[[], Draws]:
+def _draws_of(seat: Seat) -> Callable[[], Draws]:
     """Every actor gets the same draws each time, so that they agree on the case without a word."""
-    return partial(stream, seed, "case", seat.config.secret_seed)
+    assert seat.secrets is not None
+    return partial(stream, seat.secrets["seed"], "case", seat.config.secret_seed)
 
 
 def reader(script: Callable[[Seen], Script]) -> Callable[[], Player]:

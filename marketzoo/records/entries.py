@@ -14,6 +14,7 @@ _WHEN = {"round": int, "day": int}
 _STATE = {**_WHEN, "scores": {EACH: dict}, "costs": {EACH: _FIGURE}, "digest": str}
 
 SHAPES: dict[str, Json] = {
+    "start": {**_WHEN, "opening": dict},
     "note": {**_WHEN, "agent": str, "kind": str, "data": {"cost?": _FIGURE, "usage?": (dict, NoneType)}},
     "round": {
         **_WHEN,

@@ -12,7 +12,7 @@ from market_core.errors import UserError, brief
 from market_core.keys import without_keys
 from market_files import replacing
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 
 CONNECTION_OPTIONS = frozenset({"base_url", "api_key_env", "timeout", "retries", "backoff"})
@@ -48,6 +48,8 @@ class Seating(_Stored):
     checksum: str | None = None
     """Of the policy's file, for `rl:FILE`."""
     takeover: Takeover | None = None
+    oracle: bool = False
+    """Whether it is handed the market's secrets."""
 
     @property
     def model(self) -> str | None:

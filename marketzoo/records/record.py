@@ -120,6 +120,7 @@ class Record:
         headlines: dict[str, list[float | None]] = {agent: [] for agent in manifest.seats}
         scores: dict[str, Json] = {}
         reported: Costs = {}
+        opening: Json = {}
         spending = Spending()
         entry: Json = {"type": "start", "day": 0}
         for entry in read_entries(self.folder, manifest.seats):
@@ -132,6 +133,8 @@ class Record:
             elif entry["type"] == "note":
                 notes.append(Note(*when, entry["agent"], entry["kind"], entry["data"]))
                 spending.add(entry["agent"], entry["data"])
+            elif entry["type"] == "start":
+                opening = entry["opening"]
             elif entry["type"] == "change":
                 changes.append(Change(entry["day"], entry["agent"], entry["since"], entry["release"]))
             elif entry["type"] == "day":
@@ -149,7 +152,7 @@ class Record:
         latest = {(note.round, note.agent): note for note in notes}
         filtered = {turn for turn, note in latest.items() if note.data.get("filtered")}
         history = History(
-            manifest.config, manifest.players, manifest.tested, calls, days, outcome.scores, filtered
+            manifest.config, manifest.players, manifest.tested, calls, days, outcome.scores, filtered, opening
         )
         return _Contents(history, notes, changes, headlines, outcome)
 

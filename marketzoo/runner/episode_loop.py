@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from market_agents import make_player
 from market_core import Call, Json, Market, MarketSpec, Player, Recorder, UserError, find_market
 from market_core.loop import reads_of
+from market_core.seeds import player_seed
 from marketzoo.records.journal import Journal, as_stored
 from marketzoo.records.manifest import Manifest
 from marketzoo.records.scores import changes
@@ -59,7 +60,7 @@ def sit_down(player: Player, agent: str, market: Market[Any], manifest: Manifest
     if seating.takeover and market.day >= seating.since:
         briefing = seat.briefing and f"{seat.briefing}\n\n{seating.takeover.note}".strip()
         seat = replace(seat, briefing=briefing, replies=seating.takeover.replies)
-    player.reset(replace(seat, recorder=recorder), manifest.seed)
+    player.reset(replace(seat, recorder=recorder), player_seed(manifest.seed, agent))
 
 
 class EpisodeLoop:
@@ -93,7 +94,7 @@ class EpisodeLoop:
     def play(self) -> None:
         """Catch up with the journal, and go on to the end. Whatever stops it is noted and raised."""
         try:
-            self.market.reset(self._manifest.seed)
+            self._start()
             while self.market.awake():
                 self._play_round()
             self._end()
@@ -109,7 +110,8 @@ class EpisodeLoop:
 
     def replay(self) -> None:
         """Go as far as the journal does, and write nothing."""
-        self.market.reset(self._manifest.seed)
+        if self._cursor.ahead is not None:
+            self._start()
         while self._cursor.ahead is not None and self.market.awake():
             self._play_round(replaying=True)
             self._cursor.forget_unread()
@@ -117,6 +119,10 @@ class EpisodeLoop:
             self._end()
         if self._cursor.ahead is not None:
             raise self._cursor.diverged("the episode is over, and the journal goes on")
+
+    def _start(self) -> None:
+        self.market.reset(self._manifest.seed)
+        self._cursor.settle({"type": "start", **self._cursor.when, "opening": self.market.opening()})
 
     def _play_round(self, replaying: bool = False) -> None:
         market, day = self.market, self.market.day

@@ -22,7 +22,7 @@ def is_finished(folder: Path) -> bool:
 
 def has_begun(folder: Path) -> bool:
     """Until something happens there is nothing to lose, so a mistyped model's name can be put right."""
-    return any(entry["type"] != "stop" for entry in read_entries(folder))
+    return any(entry["type"] not in ("start", "stop") for entry in read_entries(folder))
 
 
 def check_run(run: Path, manifest: Manifest) -> None:

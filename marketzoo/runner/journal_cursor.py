@@ -108,6 +108,8 @@ def _difference(recorded: Json, actual: Json, unchecked: Sequence[str]) -> str |
             f"the journal has the {recorded['type']} entry of day {recorded['day']}, "
             f"round {recorded['round']}, where a {actual['type']} entry is due"
         )
+    if actual["type"] == "start":
+        return None
     if actual["type"] == "round":
         return _difference_in_calls(recorded["calls"], actual["calls"], unchecked)
     for agent, scores in recorded["scores"].items():

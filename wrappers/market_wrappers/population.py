@@ -56,6 +56,8 @@ class Population:
         """`seat` holds the learners' names or patterns. None stands for the market's usual seat."""
         self.spec, self._settings = spec, dict(settings)
         self.vary = _checked_vary(vary or {})
+        if both := self.vary.keys() & settings.keys():
+            raise UserError(f"{min(both)} is both set and varied. Give it one way.")
         self.sizes: dict[str, Sequence[Any]] = {}
         """Those of them that change who is in the market."""
         self._variants: dict[str, Market[Any]] = {}
