@@ -78,6 +78,8 @@ class LLMServer:
         self.outage = None
         """A name in `FAULTS` for every request, once `faults` is empty."""
         self.requests = deque(maxlen=log_size)
+        self.headers = ""
+        """Those of the latest request, as text."""
         self.rejections = []
         """Why each malformed request was refused. One that is too long counts in `overflows` instead."""
         self.received = self.overflows = self.most_at_once = self._in_flight = 0
@@ -108,8 +110,10 @@ class LLMServer:
             "ANTHROPIC_API_KEY": self.key or KEY,
         }
 
-    def serve(self, path, key, data):
+    def serve(self, path, headers, data):
+        key = headers.get("X-Api-Key") or headers.get("Authorization", "").removeprefix("Bearer ")
         with self._lock:
+            self.headers = str(headers)
             self.received += 1
             self._in_flight += 1
             self.most_at_once = max(self.most_at_once, self._in_flight)
@@ -160,8 +164,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         length = int(self.headers["Content-Length"])
         data = self.rfile.read(length)
-        key = self.headers.get("X-Api-Key") or self.headers.get("Authorization", "").removeprefix("Bearer ")
-        response = self.server.owner.serve(self.path, key, data) if len(data) == length else None
+        response = self.server.owner.serve(self.path, self.headers, data) if len(data) == length else None
         if response is None:
             self.close_connection = True
             return

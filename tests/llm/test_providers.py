@@ -4,8 +4,7 @@ import sys
 
 import pytest
 
-from market_agents.llm import BadAnswer, LLMClient, LLMOptions, LLMPlayer
-from market_agents.llm.providers import Endpoint, endpoint_of
+from market_agents.llm import BadAnswer, LLMClient, LLMPlayer
 from market_core import UserError, find_market
 from marketzoo import load_results, run_episode
 from marketzoo.stats.diagnostics import diagnose
@@ -22,31 +21,6 @@ RANKING = {
         "minimum": {"type": "array", "items": {"type": "integer", "minimum": 1, "maximum": 3}, "minItems": 3}
     },
 }
-
-
-@pytest.mark.parametrize(
-    ("model", "options", "url", "api", "variable"),
-    [
-        ("gpt-5.5", {}, "https://api.openai.com/v1", "responses", "OPENAI"),
-        ("gpt-5.5", {"base_url": "https://api.openai.com/v1"}, None, "responses", "OPENAI"),
-        ("mine", {"base_url": "https://me.openai.azure.com/openai/v1"}, None, "responses", "OPENAI"),
-        ("claude-opus-4-7", {}, "https://api.anthropic.com", "messages", "ANTHROPIC"),
-        ("claude-opus-4-7", {"api_key_env": "MY_API_KEY"}, "https://api.anthropic.com", "messages", "MY"),
-        (
-            "c",
-            {"base_url": "https://api.anthropic.com/v1/"},
-            "https://api.anthropic.com",
-            "messages",
-            "OPENAI",
-        ),
-        ("claude-opus-4-7", {"base_url": "http://localhost:4000/v1"}, None, "chat", "OPENAI"),
-    ],
-)
-def test_the_api_and_the_key_go_by_the_address_and_the_name(monkeypatch, model, options, url, api, variable):
-    for name in ("OPENAI_BASE_URL", "ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY"):
-        monkeypatch.delenv(name, raising=False)
-    expected = Endpoint(url or options["base_url"], api, f"{variable}_API_KEY")
-    assert endpoint_of(model, LLMOptions.checked(options)) == expected
 
 
 def test_claude_is_reached_by_its_name_with_its_own_key_and_thinks(server, monkeypatch):

@@ -1,7 +1,6 @@
 """Everything that can be set on a model's seat."""
 
 import json
-import os
 import re
 from typing import Literal, Self
 from urllib.parse import urlsplit
@@ -12,7 +11,6 @@ from market_core.config import Settings
 
 ApiName = Literal["chat", "responses", "messages"]
 
-USUAL_KEY_VARIABLE = "OPENAI_API_KEY"
 OWN_FIELDS = frozenset({"model", "messages", "input", "tools", "response_format", "stream"})
 """Parts of a request that `extra_body` may not hold."""
 SECRET_FIELD = re.compile(
@@ -23,8 +21,8 @@ SECRET_FIELD = re.compile(
 class LLMOptions(Settings):
     base_url: str | None = None
     """The server's address, such as `http://localhost:8000/v1`. Else `OPENAI_BASE_URL`, else the maker."""
-    api_key_env: str = USUAL_KEY_VARIABLE
-    """The name of the environment variable that holds the key. For `messages`, `ANTHROPIC_API_KEY`."""
+    api_key_env: str | None = None
+    """The variable that holds the key for this address. OpenAI's and Anthropic's own need not be named."""
     api: ApiName | None = None
     """`chat`, `responses` or Anthropic's `messages`. The default goes by the address and the model's name."""
     instructions: str = Field("", max_length=100_000)
@@ -79,11 +77,9 @@ class LLMOptions(Settings):
 
     @field_validator("api_key_env")
     @classmethod
-    def _name_and_not_key(cls, name: str) -> str:
-        if not re.fullmatch("[A-Z_][A-Z0-9_]{0,63}|[a-z_][a-z0-9_]{0,23}", name):
-            raise ValueError(
-                f"give a variable's name, such as {USUAL_KEY_VARIABLE}, and never the key itself."
-            )
+    def _name_and_not_key(cls, name: str | None) -> str | None:
+        if name is not None and not re.fullmatch("[A-Z_][A-Z0-9_]{0,63}|[a-z_][a-z0-9_]{0,23}", name):
+            raise ValueError("give a variable's name, such as PROVIDER_KEY, and never the key itself.")
         return name
 
     @model_validator(mode="after")
@@ -99,10 +95,6 @@ class LLMOptions(Settings):
         if SECRET_FIELD.search(json.dumps(self.extra_body)):
             raise ValueError("extra_body is recorded, so it can't hold a key. Use api_key_env.")
         return self
-
-    def address(self) -> str | None:
-        """The OpenAI-compatible base URL in force, or None for the maker's own."""
-        return self.base_url or os.environ.get("OPENAI_BASE_URL", "").strip() or None
 
 
 def is_web_address(url: str) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from market_agents.llm.options import LLMOptions
-from market_agents.llm.providers import OPENAI_URL, endpoint_of
+from market_agents.llm.providers import OPENAI, endpoint_of
 from market_agents.llm.replies import Usage
 from market_core import UserError
 
@@ -68,7 +68,7 @@ def _list_prices(model: str, url: str, input_tokens: int) -> Prices | None:
 
     ways: list[dict[str, Any]] = [{"provider_api_url": url}]
     # Any other server may be the user's own, where an open model has no list price.
-    if url == OPENAI_URL or NEVER_SELF_HOSTED.match(model):
+    if url == OPENAI.url or NEVER_SELF_HOSTED.match(model):
         ways.append({"provider_id": "openrouter"} if "/" in model else {})
     for way in ways:
         with suppress(LookupError):

@@ -1,4 +1,4 @@
-"""Where a model is reached, and how its provider wants a request written."""
+"""Where a model is reached, which key goes there, and how its provider wants a request written."""
 
 import os
 import re
@@ -7,46 +7,78 @@ from importlib.util import find_spec
 from typing import Literal, Self
 from urllib.parse import urlsplit
 
-from market_agents.llm.options import USUAL_KEY_VARIABLE, ApiName, LLMOptions, is_web_address
+from market_agents.llm.options import ApiName, LLMOptions, is_web_address
 from market_core import UserError
-
-OPENAI_URL = "https://api.openai.com/v1"
-ANTHROPIC_URL = "https://api.anthropic.com"
-ANTHROPIC_KEY_VARIABLE = "ANTHROPIC_API_KEY"
 
 RESPONSES_HOST = re.compile(r"(.+\.)?(api\.openai|(openai|cognitiveservices)\.azure)\.com")
 MISTRAL_MODEL = re.compile(r"(mi[sx]|magis|minis|devs|codes|pix)tral", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
+class Maker:
+    """A provider whose SDK takes an address, a key and further headers from the environment."""
+
+    url: str
+    url_variable: str
+    key_variable: str
+
+    def users_url(self) -> str | None:
+        url = os.environ.get(self.url_variable, "").strip()
+        if url and not is_web_address(url):
+            raise UserError(f"{self.url_variable} must look like http://localhost:8000/v1.")
+        return url or None
+
+    def runs(self, url: str) -> bool:
+        """Its own servers include regional ones, such as eu.api.openai.com."""
+        parts = urlsplit(url)
+        return parts.scheme == "https" and f".{parts.hostname}".endswith(f".{urlsplit(self.url).hostname}")
+
+    def is_at(self, url: str) -> bool:
+        """Whether its variables are meant for this address. On a gateway, another path is another's."""
+        users = os.environ.get(self.url_variable, "").strip()
+        return self.runs(url) or (is_web_address(users) and _root(_bare(users)) == _root(_bare(url)))
+
+
+OPENAI = Maker("https://api.openai.com/v1", "OPENAI_BASE_URL", "OPENAI_API_KEY")
+ANTHROPIC = Maker("https://api.anthropic.com", "ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY")
+
+
+@dataclass(frozen=True)
 class Endpoint:
     url: str
     api: ApiName
-    key_variable: str
+    key_variable: str | None
+    """The variable whose key is sent there, if any is."""
+    needs_key: bool
+    gets_sdk_headers: bool
+    """Whether it gets what else the SDK finds in the environment: an organisation, a project, headers."""
 
     @property
     def host(self) -> str:
-        return urlsplit(self.url).netloc.rpartition("@")[2]
-
-    @property
-    def needs_key(self) -> bool:
-        is_usual = self.key_variable in (USUAL_KEY_VARIABLE, ANTHROPIC_KEY_VARIABLE)
-        return self.url in (OPENAI_URL, ANTHROPIC_URL) or not is_usual
+        return urlsplit(_bare(self.url)).netloc
 
 
 def endpoint_of(model: str, options: LLMOptions) -> Endpoint:
-    url = options.address()
-    api = options.api or _usual_api(model, _checked(url, "OPENAI_BASE_URL") if url else None)
-    if api != "messages":
-        return Endpoint(_checked(url or OPENAI_URL, "OPENAI_BASE_URL"), api, options.api_key_env)
-    variable = options.api_key_env
-    # Whoever gave Anthropic's address as an OpenAI-compatible one may keep its key in the usual variable.
-    is_compatible = url and not options.api and not os.environ.get(ANTHROPIC_KEY_VARIABLE)
-    if "api_key_env" not in options.model_fields_set and not is_compatible:
-        variable = ANTHROPIC_KEY_VARIABLE
-    url = options.base_url if options.api else url
-    url = url or os.environ.get("ANTHROPIC_BASE_URL", "").strip() or ANTHROPIC_URL
-    return Endpoint(_checked(url, "ANTHROPIC_BASE_URL").rstrip("/").removesuffix("/v1"), api, variable)
+    """The one place that decides where a request goes, and what of the environment goes with it."""
+    url = options.base_url or (None if options.api == "messages" else OPENAI.users_url())
+    api = options.api or _usual_api(model, url)
+    maker, other = (ANTHROPIC, OPENAI) if api == "messages" else (OPENAI, ANTHROPIC)
+    url = url or maker.users_url() or maker.url
+    # Each maker's server may be asked in the other's format.
+    meant = [each.key_variable for each in (maker, other) if each.is_at(url)]
+    usual = min(meant, key=lambda variable: not os.environ.get(variable), default=None)
+    return Endpoint(
+        _root(url) if api == "messages" else url,
+        api,
+        key_variable=options.api_key_env or usual,
+        needs_key=bool(options.api_key_env) or maker.runs(url) or other.runs(url),
+        gets_sdk_headers=maker.is_at(url),
+    )
+
+
+def address_of(model: str, options: LLMOptions) -> str:
+    """The base URL in force, as a record may hold it: with no user, password or query."""
+    return _bare(endpoint_of(model, options).url)
 
 
 def is_cached(model: str, options: LLMOptions) -> bool:
@@ -58,15 +90,18 @@ def _usual_api(model: str, url: str | None) -> ApiName:
     if url is None:
         return "messages" if model.startswith("claude-") else "responses"
     host = urlsplit(url).hostname or ""
-    if host == urlsplit(ANTHROPIC_URL).hostname and find_spec("anthropic"):
+    if host == urlsplit(ANTHROPIC.url).hostname and find_spec("anthropic"):
         return "messages"
     return "responses" if RESPONSES_HOST.fullmatch(host) else "chat"
 
 
-def _checked(url: str, variable: str) -> str:
-    if not is_web_address(url):
-        raise UserError(f"{variable} must look like http://localhost:8000/v1.")
-    return url
+def _bare(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}{parts.path.rstrip('/')}"
+
+
+def _root(url: str) -> str:
+    return url.rstrip("/").removesuffix("/v1")
 
 
 @dataclass(frozen=True)

@@ -26,10 +26,12 @@ from market_core.rendering import printable
 
 NO_KEY = "no-key"
 """The SDK insists on a key, and local servers take any."""
+WANTS_KEY = "wants a key, and was sent none. Name the variable that holds it with the option api_key_env"
 LONGEST_BACKOFF = 60
 LONGEST_RETRY_AFTER = 900
 LONGEST_FAULT_TEXT = 300
 CONNECT_TIMEOUT = 15
+PLAIN_HEADERS = re.compile(r"host|accept(-encoding)?|content-(length|type)|user-agent|anthropic-version")
 
 PASSING = (
     HTTPStatus.REQUEST_TIMEOUT,
@@ -81,7 +83,7 @@ class Transport:
 
     def _key(self) -> str:
         variable = self.endpoint.key_variable
-        key = os.environ.get(variable, "").strip()
+        key = os.environ.get(variable, "").strip() if variable else ""
         if not key and self.endpoint.needs_key:
             raise UserError(
                 f"{self.model} needs a key: set {variable}. A local server needs only a base URL."
@@ -112,7 +114,14 @@ class Transport:
         may_pass = status in PASSING or "tool_use_failed" in said
         is_too_long = NEVER_FITS.search(said) or (not may_pass and TOO_LONG.search(said))
         if status == HTTPStatus.UNAUTHORIZED or BAD_KEY.search(said):
-            stop = UserError(f"{self.host} refused the key in {self.endpoint.key_variable}. {text}")
+            variable = self.endpoint.key_variable
+            why = f"refused the key in {variable}" if variable else WANTS_KEY
+            stop = UserError(f"{self.host} {why}. {text}")
+        elif HTTPStatus.MULTIPLE_CHOICES <= status < HTTPStatus.BAD_REQUEST:
+            stop = UserError(
+                f"{self.host} redirects the request, and neither a prompt nor a key follows a redirect. "
+                "Give the server's final address as the base URL."
+            )
         elif status == HTTPStatus.NOT_FOUND or BAD_MODEL.search(said):
             stop = UserError(
                 f"{self.host} does not serve {self.model}. Check the name, the base URL (most end in /v1) "
@@ -159,7 +168,16 @@ def _connection(endpoint: Endpoint, key: str, process: int) -> Any:
     """Seats share their connections, but never across a fork. The SDK's own retries would multiply ours."""
     sdk = _sdk(endpoint)
     connect = sdk.Anthropic if endpoint.api == "messages" else sdk.OpenAI
-    return connect(base_url=endpoint.url, api_key=key, max_retries=0)
+    hooks = [] if endpoint.gets_sdk_headers else [functools.partial(_keep_plain_headers, key)]
+    http = sdk.DefaultHttpxClient(follow_redirects=False, event_hooks={"request": hooks})
+    return connect(base_url=endpoint.url, api_key=key, max_retries=0, http_client=http)
+
+
+def _keep_plain_headers(key: str, request: Any) -> None:
+    """The SDKs have no switch for what they take from the environment, and each release takes more."""
+    for name in [name for name in request.headers if not PLAIN_HEADERS.fullmatch(name)]:
+        del request.headers[name]
+    request.headers["authorization"] = f"Bearer {key}"
 
 
 def _reply_from(text: str, read: Callable[[Json], Json]) -> Reply:
