@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from types import MappingProxyType
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -31,14 +30,13 @@ class Mandate(Settings):
 
 class SwapConfig(Config):
     secrets = frozenset({"rankings", "ballots", "interviews", "secret_seed", "instructions", "mandates"})
-    earlier_rules = MappingProxyType({"ballots": None, "last_call": False})
 
     people: int = Field(57, ge=2, le=MOST_PEOPLE)
     """The size of the pool. The study's were 115, 57, 12, 8 and 6. With `rankings`, all that the file has."""
     rankings: Rankings | None = None
     """True rankings in place of generated people: a PrefLib file, or a list of lists of book numbers."""
     ballots: tuple[Ballot, ...] | None = None
-    """[count, ranking] pairs to draw people from, read from the file. If null, its first voters play."""
+    """[count, ranking] pairs to draw people from. A file with more voters than people fills it in."""
     own_book_last: bool = True
     """Whether the book that a person brought is last in both their rankings."""
     estimator: Literal["truth", "random", "popularity", "collaborative", "noisy", "interview"] = "noisy"
@@ -59,7 +57,7 @@ class SwapConfig(Config):
     fame_share: float = Field(0.02, ge=0, le=1)
     """The share of a book's popularity in the pool that its popularity with outside readers explains."""
     secret_seed: int = Field(0, ge=0, le=LARGEST_SEED)
-    """Joins the episode's seed in every hidden draw. A large one keeps players from rebuilding the people."""
+    """Joins the episode's seed in every hidden draw, so that a known seed need not give the people away."""
 
     laps: int = Field(90, ge=1, le=1000)
     """The floor closes after this many laps. An agent wakes at most once in a lap, but for a last call."""
@@ -67,8 +65,6 @@ class SwapConfig(Config):
     """It closes early after this many whole laps with no deal action."""
     quiet_laps: int = Field(2, ge=1, le=1000)
     """An agent with nothing new to see wakes this many laps after it last did."""
-    last_call: bool = True
-    """An agent that is about to go home with a proposal unseen wakes once more, and may answer it."""
     one_awake_in: int = Field(14, ge=1, le=MOST_PEOPLE)
     """At most one in this many agents, and at least one, are awake at once."""
     calls_per_wake: int = Field(8, ge=1, le=100)
@@ -101,7 +97,7 @@ class SwapConfig(Config):
         if isinstance(file := values.get("rankings"), str | Path):
             most = people if isinstance(people := values.get("people"), int) and people >= 2 else None
             values["rankings"], ballots = read_preflib(Path(file), most)
-            values.setdefault("ballots", ballots)
+            values["ballots"] = values.get("ballots") or ballots
         if (rankings := values.get("rankings")) is not None:
             values["rankings"] = rankings = _as_rankings(rankings)
             values.setdefault("people", len(rankings.orders))

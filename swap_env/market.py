@@ -29,6 +29,7 @@ from swap_env.tools import TABLES, tools_of
 
 class SwapMarket(Market[SwapConfig]):
     name = "swap"
+    version = 1
     idle = PASS
     tables = TABLES
     summary_names = SUMMARY_NAMES

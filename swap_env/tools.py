@@ -1,8 +1,9 @@
 """The floor's tools: the study's 11, and `leave_floor`."""
 
 from functools import partial
+from typing import Any
 
-from market_core import Choice, Id, Items, Tool, Whole, Words
+from market_core import Choice, Id, Items, Json, Rows, Tool, Whole, Words
 from swap_env import handlers
 from swap_env.rules import deals
 
@@ -21,6 +22,25 @@ SWAP = Id("swap_id", "The swap.", "swaps")
 CYCLE = Id("cycle_id", "The cycle.", "cycles")
 
 
+class Books(Whole):
+    """A list of books' numbers, which may be empty. The action space holds one number, or none."""
+
+    @property
+    def _list(self) -> Items:
+        return Items(
+            self.name, self.help, Whole("book", "A book's number.", self.low, self.high), 0, self.high
+        )
+
+    def type_schema(self) -> Json:
+        return self._list.type_schema()
+
+    def check(self, value: Any) -> Any:
+        return self._list.check(value)
+
+    def decode(self, member: Any, rows: Rows) -> list[int] | None:
+        return None if (book := super().decode(member, rows)) is None else [book]
+
+
 def tools_of(agents: tuple[str, ...]) -> tuple[Tool, ...]:
     member = Choice("member", "A person, such as person_2.", agents)
     return (
@@ -30,15 +50,13 @@ def tools_of(agents: tuple[str, ...]) -> tuple[Tool, ...]:
             Words(
                 "text", "The message. Name a book by its number, as in #12, or its title.", LONGEST_MESSAGE
             ),
-            Items(
+            Books(
                 "wants",
                 "The numbers of the books that you would trade yours for, best first, or [] for none. "
                 "Scripted agents go by this, and not by the text.",
-                Whole("book", "A book's number.", 1, len(agents)),
-                0,
+                1,
                 len(agents),
                 default=None,
-                in_space=False,
             ),
             handler=handlers.post_message,
         ),
@@ -110,6 +128,5 @@ def tools_of(agents: tuple[str, ...]) -> tuple[Tool, ...]:
             "leave_floor",
             "Go home for good with the book that you hold. Your open proposals are rejected.",
             handler=deals.leave,
-            in_space=False,
         ),
     )

@@ -9,7 +9,7 @@ from typing import Any, Protocol, TypeVar
 
 from market_agents.llm import BadAnswer, LLMClient
 from market_core import Json, Recorder, UserError
-from market_files import replacing
+from market_files import Output
 from swap_env.config import SwapConfig
 from swap_env.interview.interviewer import Interviewer
 from swap_env.interview.people import Interviewee, RealPerson, SimulatedPerson
@@ -19,6 +19,8 @@ from swap_env.rules.pool.people import pool_of
 from swap_env.rules.pool.rankings import Order, Rankings, order_by
 
 T = TypeVar("T")
+
+INTERVIEWS = Output("a file of interviews", rb'"pool":\s*"[0-9a-f]{16}"')
 
 
 class Purse(Protocol):
@@ -53,7 +55,7 @@ class Session:
     def _opened(self, model: str, questions: int) -> InterviewFile:
         rankings = Rankings(orders=tuple(map(order_by, self._pool.values)), books=self._pool.books)
         fingerprint = hashlib.sha256(rankings.model_dump_json().encode()).hexdigest()[:16]
-        if not self._path.exists():
+        if not (self._path.exists() and self._path.stat().st_size):
             self._log.clear()
             return InterviewFile(
                 model=model,
@@ -152,7 +154,7 @@ class Session:
         self._is_logging = self._has_changed = True
 
     def _save(self) -> None:
-        with replacing(self._path) as file:
+        with INTERVIEWS.replacing(self._path) as file:
             file.write(self.file.model_dump_json().encode() + b"\n")
         self._log.clear()
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from market_core import Json, quoted
 from swap_env.rules.deals import ENDINGS
-from swap_env.rules.wakes import had_last_turn
 from swap_env.state import Entry, Floor, Proposal
 
 MOST_WISHES_SHOWN = 20
@@ -42,12 +41,6 @@ def outcome(floor: Floor, person: int, proposal: Proposal) -> Json:
     if proposal.status == "open":
         result["waiting_for"] = _waiting_for(floor, proposal)
         result["you_would_get"] = book_name(floor, proposal.book_for(person))
-        if late := [
-            each for each in proposal.members if each not in proposal.accepted and had_last_turn(floor, each)
-        ]:
-            result["warning"] = (
-                f"{floor.names[late[0]]} has had its turn in the last lap, and may not answer."
-            )
     elif proposal.status == "done":
         result["you_hold"] = book_name(floor, floor.holding[person])
     return result

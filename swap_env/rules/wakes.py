@@ -27,7 +27,7 @@ def end_round(floor: Floor) -> None:
     while not floor.awake and not floor.closed:
         if floor.queue:
             _wake_next(floor)
-        elif floor.config.last_call and not floor.is_last_call:
+        elif not floor.is_last_call:
             _line_up_last_call(floor)
         else:
             _end_lap(floor)
@@ -36,11 +36,6 @@ def end_round(floor: Floor) -> None:
 def idle_laps(floor: Floor) -> int:
     """The whole laps since the last deal action."""
     return floor.lap - floor.last_deal_lap - 1 if floor.lap > floor.last_deal_lap else 0
-
-
-def had_last_turn(floor: Floor, index: int) -> bool:
-    """Whether their turn in the last lap has gone by."""
-    return floor.lap + 1 == floor.config.laps and index not in floor.awake and index not in floor.queue
 
 
 def _line_up(floor: Floor) -> None:

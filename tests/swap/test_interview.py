@@ -160,13 +160,22 @@ def test_a_command_that_does_not_fit_the_file_leaves_it_alone(server, out, argum
     assert out.read_bytes() == saved
 
 
-@pytest.mark.parametrize(("text", "complaint"), [('{"format": 2}', "format 2"), ("[1]", "not a file from")])
+@pytest.mark.parametrize(
+    ("text", "complaint"), [('{"format": 9, "pool": "0123456789abcdef"}', "format 9"), ("[1]", "not a file")]
+)
 def test_a_newer_or_foreign_file_is_refused_and_kept(server, out, text, complaint):
     out.write_text(text)
     for use in (lambda: interview(out), lambda: SPEC.build(interviews=str(out))):
         with pytest.raises(UserError, match=complaint):
             use()
-    assert out.read_text() == text
+    assert (out.read_text(), server.received) == (text, 0)
+
+
+def test_a_place_that_cannot_be_written_is_refused_before_any_request(server, out):
+    out.write_text("mine")
+    with pytest.raises(UserError, match="not a folder"):
+        interview(out / "club.json")
+    assert server.received == 0
 
 
 def test_a_person_with_given_rankings_answers_what_is_asked():

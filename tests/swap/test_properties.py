@@ -4,15 +4,17 @@ import copy
 from itertools import permutations
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from market_core import Call
 from market_core.conformance import random_rounds
+from market_core.errors import HiddenSetting
 from swap_env import SPEC
 from swap_env.analysis.allocations import optimum, top_trading_cycles
 from swap_env.rules.pool.ranks import ranks_of
-from tests.swap.floors import PASS, books
+from tests.swap.floors import books
 
 quick = settings(max_examples=40, deadline=None, derandomize=True, database=None)
 
@@ -111,18 +113,17 @@ def test_nothing_that_an_agent_is_shown_depends_on_true_rankings_or_on_others_es
         assert market.total_rewards() == twin.total_rewards()
 
 
-def test_a_seat_is_not_told_the_rankings_or_the_secret_seed():
+@pytest.mark.parametrize("name", ["rankings", "ballots", "secret_seed", "mandates"])
+def test_a_seat_is_not_told_hidden_settings(name):
     market = SPEC.build(rankings=[[2], [1]], secret_seed=7, mandates={"person_2": {"barred": [1]}})
     market.reset(0)
-    config = market.seat("person_1").config
-    assert (config.rankings, config.secret_seed, config.mandates, config.people) == (None, 0, {}, 2)
-    assert market.play(dict.fromkeys(market.awake(), PASS))
+    with pytest.raises(HiddenSetting):
+        getattr(market.seat("person_1").config, name)
 
 
 def test_with_a_secret_seed_the_episode_seed_does_not_give_the_people_away():
-    market = SPEC.build(people=20, secret_seed=123456789)
+    market, guess = SPEC.build(people=20, secret_seed=123456789), SPEC.build(people=20)
     market.reset(5)
-    guess = SPEC.build(**market.seat("person_1").config.model_dump())
     guess.reset(5)
     assert (guess.floor.truth == market.floor.truth).mean() < 0.2
 

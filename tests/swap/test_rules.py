@@ -9,8 +9,13 @@ from swap_env import SPEC
 from tests.swap.floors import PASS, books, call, deal, floor_of, names, next_lap, played
 
 
-def test_the_action_space_has_the_studys_eleven_tools():
-    assert len(SPEC.build().actions.tools) == 11
+def test_the_action_space_can_ask_for_a_book_and_leave():
+    market = floor_of()
+    tools = [tool.name for tool in market.actions.tools]
+    post = {"tool": tools.index("post_message"), "post_message": {"wants": 3}}
+    market.play(dict.fromkeys(market.awake(), post) | {"person_2": {"tool": tools.index("leave_floor")}})
+    assert market.view("person_4").wishes == ((2,), (), (), (2,))
+    assert market.dropped_out() == ["person_2"]
 
 
 def test_a_swap_happens_on_acceptance():
@@ -160,7 +165,7 @@ def test_a_small_chance_of_failure_is_not_told_as_none():
 
 
 def test_a_busy_floor_closes_after_ninety_wakes_each():
-    market = played("random_calls", people=6, idle_laps=90, quiet_laps=1, calls_per_wake=1)
+    market = played("random_actions", people=6, idle_laps=90, quiet_laps=1, calls_per_wake=1)
     assert {market.period(agent) for agent in market.agents} == {90}
 
 

@@ -1,5 +1,6 @@
 """Textbook allocations, the study's table, the estimators and the record's charts."""
 
+from pathlib import Path
 from statistics import fmean
 
 import numpy as np
@@ -7,7 +8,7 @@ import pytest
 from scipy.stats import kendalltau
 
 from market_core.charts import figure_of
-from marketzoo import replay_episode, run_episode
+from marketzoo import find_records, replay_episode, run_episode
 from swap_env import SPEC
 from swap_env.analysis.allocations import top_trading_cycles
 from swap_env.analysis.diagnostics import fairness, floor_table
@@ -110,6 +111,14 @@ def test_a_record_replays_and_gives_the_table_and_the_charts(tmp_path):
     charts = SPEC.charts(record.history)
     assert sum(charts[0].series["true score lost"]) == pytest.approx(loss)
     assert len(figure_of(charts).axes) == 4
+
+
+def test_a_record_of_format_1_gives_the_table_and_the_charts_with_no_market(monkeypatch):
+    monkeypatch.setattr(SPEC.market, "__init__", None)
+    (record,) = find_records([Path(__file__).parent.parent / "release/0.1.0/swap/finished"])
+    found = SPEC.diagnostics(record.history)
+    assert (found["true_score"], found["cycles"]) == (pytest.approx(11 / 15), 2)
+    assert found["share_of_trades_down"] is None and len(SPEC.charts(record.history)) == 4
 
 
 def test_an_episode_with_no_finished_lap_has_nothing_to_show(tmp_path):

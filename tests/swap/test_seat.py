@@ -83,7 +83,7 @@ class Pest(Player):
 def test_no_proposal_to_a_seat_arrives_and_lapses_untold(others, seed):
     reader = Reader()
     seats = {agent: others() for agent in names(*range(2, 51))} | {"person_1": reader}
-    market = played("passive", seed, seats, people=50, laps=7, one_awake_in=5)
+    market = played("passive", seed, seats, people=50, laps=14, one_awake_in=5)
     own = [each for each in market.floor.proposals if 0 in each.members]
     assert own
     for proposal in own:
@@ -115,12 +115,6 @@ def test_a_proposal_after_a_seats_last_turn_brings_a_last_call(limit):
     assert market.play({first: Call("accept_swap", {"swap_id": 1})})[first]["status"] == "done"
     market.play({first: PASS})
     assert not market.awake()
-
-
-def test_an_older_record_has_no_last_call_and_a_late_proposer_is_warned():
-    market, first, _, result = _propose_too_late(laps=1, last_call=False)
-    assert result["warning"] == f"{first} has had its turn in the last lap, and may not answer."
-    assert market.floor.proposals[0].status == "lapsed"
 
 
 def test_only_the_books_that_have_moved_are_repeated():

@@ -106,13 +106,12 @@ def test_people_are_drawn_from_all_the_voters_by_the_seed(tmp_path, caplog):
     shares = np.bincount(np.ravel(pools))[1:] / 2000
     assert shares == pytest.approx([0.5, 0.3, 0.19, 0.01], abs=0.03)
     assert max(pool.count(4) for pool in pools) == 1
-    assert favourites(SwapConfig.recorded(json.loads(config.model_dump_json())), 7) == pools[7]
-    assert config.public().ballots is None
+    assert favourites(SwapConfig.checked(json.loads(config.model_dump_json())), 7) == pools[7]
 
 
-def test_a_record_without_ballots_keeps_its_first_voters(tmp_path):
-    stored = config_from(tmp_path, "50: 1,2,3\n50: 2,3,1\n").model_dump(mode="json", exclude={"ballots"})
-    assert {favourites(SwapConfig.recorded(stored), seed) for seed in range(5)} == {(1, 1, 1)}
+def test_a_file_is_never_played_by_its_first_voters_alone(tmp_path):
+    config = config_from(tmp_path, "50: 1,2,3\n50: 2,3,1\n", ballots=None)
+    assert len({favourites(config, seed) for seed in range(5)}) > 1
 
 
 def test_items_may_count_from_zero(tmp_path):

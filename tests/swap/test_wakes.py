@@ -1,18 +1,7 @@
-"""What a person is told of others' last turns, and of lines that came after their own last look."""
+"""What a person is told of lines that came after their own last look."""
 
 from market_core import Call
-from swap_env.rules.wakes import had_last_turn
 from tests.swap.floors import PASS, call, floor_of, names, next_lap
-
-
-def test_only_in_the_last_lap_is_a_turn_gone_for_good():
-    market = floor_of(laps=2, one_awake_in=4)
-    for is_last in (False, True):
-        (first,) = market.awake()
-        market.play({first: PASS})
-        gone = [name for index, name in enumerate(market.agents) if had_last_turn(market.floor, index)]
-        assert gone == [first] * is_last
-        next_lap(market)
 
 
 def test_a_line_is_news_once():

@@ -18,7 +18,7 @@ from marketzoo.cli.options import Assignments, parse_assignments
 from marketzoo.cli.terminal import print_table, say
 from marketzoo.runner.budget import Budget
 from swap_env import SwapConfig
-from swap_env.interview.session import Session
+from swap_env.interview.session import INTERVIEWS, Session
 from swap_env.rules.pool.interviews import MOST_QUESTIONS, QUESTIONS, InterviewFile, Kind
 from swap_env.rules.pool.ranks import agreements
 from swap_env.rules.setup import new_floor
@@ -49,7 +49,9 @@ def interview(
     ] = None,
     max_cost: Annotated[
         float | None,
-        typer.Option(metavar="DOLLARS", help="Stop, resumably, when the model has cost this much."),
+        typer.Option(
+            metavar="DOLLARS", help="Stop, resumably, when the model has cost this much.", show_default="25"
+        ),
     ] = None,
     at_once: Annotated[int, typer.Option(min=1, max=64, help="The most interviews at a time.")] = 8,
     questions: Annotated[
@@ -63,6 +65,7 @@ def interview(
     who |= _named(human or [], config.agents, "real")
     budget, model = Budget(max_cost), model.removeprefix("llm:")
     budget.admit(model, options)
+    INTERVIEWS.check(out)
     with alone_with(out):
         session = Session(out, config, checked_seed(seed), model, options, budget, questions)
         with _resumable(session, out):

@@ -49,7 +49,6 @@ class Pool:
 
 
 def hidden_stream(config: SwapConfig, seed: int, purpose: str) -> np.random.Generator:
-    """Players are told the episode's seed, so whatever is hidden from them also depends on `secret_seed`."""
     return stream(seed, purpose, config.secret_seed)
 
 
