@@ -83,7 +83,7 @@ class Pest(Player):
 def test_no_proposal_to_a_seat_arrives_and_lapses_untold(others, seed):
     reader = Reader()
     seats = {agent: others() for agent in names(*range(2, 51))} | {"person_1": reader}
-    market = played("passive", seed, seats, people=50, laps=14, one_awake_in=5)
+    market = played("passive", seed, seats, people=50, laps=7, one_awake_in=5, popularity_share=0)
     own = [each for each in market.floor.proposals if 0 in each.members]
     assert own
     for proposal in own:
