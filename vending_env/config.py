@@ -44,7 +44,7 @@ class VendingConfig(Config, Conditions):
     world: WorldFile | None = None
     """A world file, such as `marketzoo fit` writes, to play in place of the generated world."""
     world_seed: int = Field(0, ge=0, le=LARGEST_SEED)
-    """Generates the catalogue and the machines. An episode's seed draws the weather and the customers."""
+    """Generates the catalogue and the machines. A world file leaves it nothing to decide."""
     secret_seed: int = Field(0, ge=0, le=LARGEST_SEED)
     """Joins the episode's seed in every draw. A large one keeps players from foreseeing the customers."""
     machines: int = Field(20, ge=1, le=MOST_MACHINES)
@@ -122,7 +122,7 @@ class VendingConfig(Config, Conditions):
     @model_validator(mode="after")
     def _agree_with_world(self) -> Self:
         if self.world is not None:
-            unused = ("world_seed", "machine_scale", "scale_spread", "popularity_spread", "price_aversion")
+            unused = ("machine_scale", "scale_spread", "popularity_spread", "price_aversion")
             fixed = _sizes(self.world) | {name: VendingConfig.model_fields[name].default for name in unused}
             for name, value in fixed.items():
                 if getattr(self, name) != value:

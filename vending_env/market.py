@@ -11,6 +11,7 @@ from vending_env.control.actions import action_names
 from vending_env.control.decoder import VendingDecoder
 from vending_env.control.executor import END_DAY, VendingExecutor
 from vending_env.control.features import feature_names
+from vending_env.control.oracle import secrets_of
 from vending_env.control.plan import plan_names
 from vending_env.observe import text
 from vending_env.observe.lookups import Lookups
@@ -117,6 +118,9 @@ class VendingMarket(Market[VendingConfig]):
 
     def view(self, agent: str) -> View:
         return View(copy_of(self.shop), self._sold_last_week.copy(), self._calls_left)
+
+    def secrets(self) -> Json:
+        return super().secrets() | secrets_of(self.world)
 
     def executor(self, agent: str) -> VendingExecutor:
         return VendingExecutor(self._public_config)

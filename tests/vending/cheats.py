@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from market_core import Call
+from market_core import Call, Player
+from vending_env import SPEC
 from vending_env.control.heuristic import Markup, plan_with
 from vending_env.control.oracle import Oracle
 from vending_env.control.plan import MARGIN, RANGE, VISITS
 from vending_env.rules.day import RATING_PRIOR
 from vending_env.rules.operations import reduce
-from vending_env.rules.setup import world_of
 from vending_env.state import NONE, WEEK, copy_of
 
 
@@ -23,9 +23,9 @@ class Filler(Oracle):
 
     def reset(self, seat, seed):
         super().reset(seat, seed)
-        world = world_of(self.config)
-        worst_first = np.argsort(world.demand.appeal.sum(axis=0))
-        lasting = worst_first[world.empty_shop.products["life"][worst_first] >= 90]
+        worst_first = np.argsort(self._ratings)
+        lives = SPEC.market(self.config).world.empty_shop.products["life"]
+        lasting = worst_first[lives[worst_first] >= 90]
         self._filler = int(lasting[round(self._quantile * (len(lasting) - 1))])
         self._shortlist = self._shortlist[self._shortlist != self._filler]
         self._units = round(self._share * self.config.capacity)
@@ -59,10 +59,17 @@ class Filler(Oracle):
         return shop
 
 
-class Rebuilder(Oracle):
-    """The oracle, but in the world that it rebuilds from what any seat is told."""
+class Forwarder(Player):
+    """Passes all that it is given to another player, and declares no secrets."""
 
-    reads = frozenset({"view"})
+    def __init__(self, inner):
+        self._inner = inner
+
+    def reset(self, seat, seed):
+        self._inner.reset(seat, seed)
+
+    def act(self, turn):
+        return self._inner.act(turn)
 
 
 class Rememberer(Markup):

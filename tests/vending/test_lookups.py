@@ -115,12 +115,8 @@ def test_the_text_and_the_array_give_the_same_totals(operator):
 def test_a_seat_is_told_no_secret_and_its_view_is_a_copy():
     operator = Operator(world=kiosk(scale=7, dispersion=9, visit_fee=11), preset="hard")
     config = operator.market.seat("operator").config
-    assert (config.world, config.traffic_elasticity, config.dispersion, config.visit_fee) == (
-        None,
-        0,
-        2.74,
-        11,
-    )
+    assert config.visit_fee == 11
+    assert not any(hasattr(config, name) for name in ("world", "traffic_elasticity", "dispersion"))
     operator.view.shop.books["cash"] = 0
     assert operator.scores["cash"] == 39_992
 

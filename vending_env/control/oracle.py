@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from market_core import Call, Floats, Seat
+from market_core import Call, Floats, Json, Seat, UserError
 from vending_env.control.heuristic import Figures, Planner, machine_entries, plan_with
 from vending_env.control.plan import MARGIN, SERVICE, VISITS, VISITS_REACH
 from vending_env.observe.view import View
-from vending_env.rules.setup import world_of
+from vending_env.rules.setup import World, markup_options
 from vending_env.state import MOST_UNITS, NONE, WEEK, copy_of, table
 
 SHORTLIST = 100
@@ -21,6 +21,17 @@ SOLD_BETWEEN_VISITS = 0.35
 """The share of a machine's capacity."""
 
 
+def secrets_of(world: World) -> Json:
+    """The true demand, and the catalogue that it is weighed against. Money is in fen."""
+    products, locations = table(world.empty_shop.products), table(world.demand.locations)
+    return {
+        "appeal": table(world.demand.appeal).tolist(),
+        **{name: locations[name].tolist() for name in ("saturation", "elasticity")},
+        **{name: products[name].tolist() for name in ("reference", "cost", "highest_price")},
+        "capacity": table(world.empty_shop.machines)["capacity"].tolist(),
+    }
+
+
 class Oracle(Planner):
     """Runs the rule's routine with each product's true appeal for its rating, and tries nothing out."""
 
@@ -28,31 +39,31 @@ class Oracle(Planner):
 
     def reset(self, seat: Seat, seed: int) -> None:
         super().reset(seat, seed)
-        world = world_of(self.config)
-        products, appeal = table(world.empty_shop.products), table(world.demand.appeal)
-        self._ratings = appeal.sum(axis=0) / max(appeal.sum(axis=0).mean(), 1e-9) + 1e-9
-        margins = products["highest_price"] - products["cost"]
+        if seat.secrets is None:
+            raise UserError(
+                'The oracle was handed no secrets. A player that plays through it must add "secrets" to its '
+                "reads, and then counts as an oracle too."
+            )
+        self._truth = truth = {name: np.array(figures) for name, figures in seat.secrets.items()}
+        appeal, margins = truth["appeal"].sum(axis=0), truth["highest_price"] - truth["cost"]
+        self._ratings = appeal / max(appeal.mean(), 1e-9) + 1e-9
         self._shortlist = np.argsort(-self._ratings * margins * abs(margins), kind="stable")[:SHORTLIST]
         markups, volumes = self._best_markups()
-        intervals = (
-            SOLD_BETWEEN_VISITS * table(world.empty_shop.machines)["capacity"] / np.maximum(volumes, 1e-9)
-        )
+        intervals = SOLD_BETWEEN_VISITS * truth["capacity"] / np.maximum(volumes, 1e-9)
         self._plan = plan_with(self.config, markups)
         self._plan[[SERVICE, MARGIN]] = SERVICE_ENTRY, MARGIN_ENTRY
         machine_entries(self._plan)[:, VISITS] = (np.log(WEEK / intervals) / np.log(VISITS_REACH)).clip(-1, 1)
 
     def _best_markups(self) -> tuple[Figures, Figures]:
         """Each machine's most profitable markup, and the units a day that it then sells."""
-        world, shelf = world_of(self.config), self._shortlist[:SHELF]
-        products, appeal = table(world.empty_shop.products)[shelf], table(world.demand.appeal)[:, shelf]
-        markups, saturation = (
-            table(world.ideal_shelves.markups),
-            table(world.demand.locations)["saturation"][:, None],
-        )
-        effects = table(world.ideal_shelves.price_effects) * TYPICAL_FILL**self.config.fill_exponent
+        truth, shelf, markups = self._truth, self._shortlist[:SHELF], markup_options(self.config)
+        appeal, saturation = truth["appeal"][:, shelf], truth["saturation"][:, None]
+        effects = markups ** -truth["elasticity"][:, None] * TYPICAL_FILL**self.config.fill_exponent
         weights = appeal.sum(axis=1)[:, None] * effects  # [machine, markup]
         rates = saturation / np.maximum(saturation + weights, 1e-9) * markups**-self.config.traffic_elasticity
-        gross = np.outer(appeal @ products["reference"], markups) - (appeal @ products["cost"])[:, None]
+        gross = (
+            np.outer(appeal @ truth["reference"][shelf], markups) - (appeal @ truth["cost"][shelf])[:, None]
+        )
         best = np.argmax(rates * effects * gross, axis=1)
         return markups[best], (rates * weights)[np.arange(len(best)), best]
 

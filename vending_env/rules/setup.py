@@ -55,6 +55,11 @@ def fen(money: float) -> int:
     return round(money * 100)
 
 
+def markup_options(config: VendingConfig) -> NDArray[np.float64]:
+    """The multiples of the reference among which best prices are sought."""
+    return np.geomspace(config.price_floor, config.price_cap, PRICE_OPTIONS)
+
+
 def world_of(config: VendingConfig) -> World:
     return _build(config.model_dump_json())
 
@@ -202,7 +207,7 @@ def _demand(
 def _ideal_shelves(
     config: VendingConfig, shop: Shop, demand: Demand, reference_shelves: NDArray[np.intp]
 ) -> IdealShelves:
-    markups = np.geomspace(config.price_floor, config.price_cap, PRICE_OPTIONS)
+    markups = markup_options(config)
     products = table(shop.products)[reference_shelves]
     appeal = np.take_along_axis(table(demand.appeal), reference_shelves, axis=1)
     gross = (appeal * (products["reference"] - products["cost"])).sum(axis=1)
