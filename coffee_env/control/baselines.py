@@ -1,5 +1,6 @@
 """The coffee market's scripted players."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -12,6 +13,7 @@ from coffee_env.control.paper_roaster import next_routine_move
 from coffee_env.control.plan import EXECUTOR_STATE
 from coffee_env.control.replies import Replies
 from coffee_env.market import CoffeeMarket
+from coffee_env.rules.setup import public_worlds
 from coffee_env.state import ROASTER
 from coffee_env.tools import LET_A_SLOT_PASS, call_of
 from market_agents import expert_beside, plain_baseline
@@ -24,10 +26,11 @@ class HeuristicPolicy:
 
     batched = True
     market = CoffeeMarket
+    public_worlds: Callable[[Any, int], Any] = staticmethod(public_worlds)
 
     def __init__(self, config: CoffeeConfig, agent: str, style: str = "heuristic") -> None:
         self._style = list(STYLES).index(style)
-        self._worlds, self._role = self.market.blank_worlds(config.public(), 1)[0], config.roles[agent]
+        self._worlds, self._role = self.public_worlds(config, 1), config.roles[agent]
 
     def __call__(self, summaries: Floats) -> Floats:
         numbers, records = np.ascontiguousarray(summaries, np.float32), self.market.records

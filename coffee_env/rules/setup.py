@@ -27,10 +27,16 @@ def usual_prices(config: CoffeeConfig, grade: int) -> tuple[float, float, float]
     return green, (green + roasting) / kept + ROASTER_SHARE * margin, config.ceiling[grade] * 3 / 4
 
 
+def public_worlds(config: CoffeeConfig, count: int, world: Any = WORLD) -> Any:
+    """`World` records with only the terms that every firm knows."""
+    worlds = np.zeros(count, world)
+    _write_terms(config, worlds["terms"])
+    return worlds
+
+
 def blank_worlds(config: CoffeeConfig, count: int, world: Any = WORLD, firm: Any = FIRM) -> tuple[Any, Any]:
     """`World` records by world, and `Firm` records by world and firm."""
-    worlds, firms = np.zeros(count, world), np.zeros((count, len(config.roles)), firm)
-    _write_terms(config, worlds["terms"])
+    worlds, firms = public_worlds(config, count, world), np.zeros((count, len(config.roles)), firm)
     _write_secrets(config, worlds["secrets"])
     firms["role"] = list(config.roles.values())
     firms["seeks_revenue"] = [config.seeks_revenue(firm) for firm in config.roles]

@@ -9,6 +9,7 @@ import coffee_env
 from coffee_env.control.baselines import Heuristic
 from coffee_env.control.heuristic import STYLES
 from market_core import play_episode
+from market_core.errors import HiddenSetting
 from marketzoo import player
 from marketzoo.evaluation import evaluate
 from tests.coffee import tricks
@@ -105,7 +106,8 @@ def test_the_secret_seed_changes_every_hidden_draw_and_is_not_told():
         market = coffee_env.SPEC.build(days=12, **settings)
         scores = play_episode(market, {firm: Heuristic() for firm in market.agents}, 5)
         assert evaluate("coffee", "heuristic", [5], settings={"days": 12} | settings).scores == [scores]
-        assert market.seat("roaster_A").config.secret_seed == 0
+        with pytest.raises(HiddenSetting):
+            _ = market.seat("roaster_A").config.secret_seed
         return scores
 
     calm = {"demand_noise": 0, "delay_chance": 0, "loss_chance": 0, "shuffle_turns": False, "loyalty": (1, 1)}

@@ -11,6 +11,7 @@ from coffee_env.v2.control.paper.farmers import AdversarialFarmer, NegotiatingFa
 from coffee_env.v2.control.paper.retailers import NegotiatingRetailer, RuleRetailer
 from coffee_env.v2.control.paper.roaster import RuleRoaster
 from coffee_env.v2.market import Coffee2Market
+from coffee_env.v2.rules.setup import public_worlds
 from market_agents import plain_baseline
 from market_agents.expert import Expert
 from market_agents.plans import PlanPlayer
@@ -19,6 +20,7 @@ from market_core import Call, Player, Seat, Turn, UserError
 
 class HeuristicPolicy2(HeuristicPolicy):
     market = Coffee2Market
+    public_worlds = staticmethod(public_worlds)
 
 
 class Heuristic2(Heuristic):

@@ -10,6 +10,12 @@ from coffee_env.v2.config import Coffee2Config
 from coffee_env.v2.state import FIRM2, FOR_EVER, WORLD2
 
 
+def public_worlds(config: Coffee2Config, count: int) -> Any:
+    worlds = setup.public_worlds(config, count, WORLD2)
+    _write_terms(config, worlds["terms"])
+    return worlds
+
+
 def blank_worlds(config: Coffee2Config, count: int) -> tuple[Any, Any]:
     worlds, firms = setup.blank_worlds(config, count, WORLD2, FIRM2)
     _write_terms(config, worlds["terms"])
