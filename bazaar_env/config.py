@@ -10,11 +10,10 @@ from bazaar_env.rules.catalogue_file import (
     MOST_CATEGORIES,
     MOST_PRODUCTS,
     read_catalogue,
-    same_listings,
     warn_of_prices,
 )
 from bazaar_env.rules.goods import BANDS, HIGHEST_PRICE, LONGEST_TITLE, Product
-from market_core import Config, Json
+from market_core import Config
 from market_core.seeds import LARGEST_SEED
 
 DAYS_A_WEEK = 7
@@ -46,7 +45,6 @@ Counts = Annotated[tuple[Count, Count], AfterValidator(_ordered)]
 
 class BazaarConfig(Config):
     secrets = frozenset({"secret_seed"})
-    earlier_rules = dict.fromkeys(("cautious_guide", "band_as_seen", "plain_claims"), False)
 
     traders: int = Field(100, ge=2, le=10_000)
     """Each both buys and sells."""
@@ -59,7 +57,7 @@ class BazaarConfig(Config):
     wake_chance: Shares = (0.35, 0.9)
     """The range of traders' chances of waking in a tick. The mean lies 71% of the way up it."""
     secret_seed: int = Field(0, ge=0, le=LARGEST_SEED)
-    """Joins the episode's seed in every hidden draw. A large one keeps players from rebuilding the world."""
+    """Joins the episode's seed in every hidden draw. Players are told neither."""
 
     wallet: float = Field(1500, ge=0, le=10_000_000)
     """Dollars that each trader starts with."""
@@ -95,13 +93,6 @@ class BazaarConfig(Config):
     reports_to_ban: int = Field(4, ge=1, le=10_000)
     """This many distinct reporters within a week ban a trader."""
 
-    cautious_guide: bool = True
-    """A title's guide price is that of the cheapest product that fits it. If false, of the most similar."""
-    band_as_seen: bool = True
-    """A lowered band reaches a thread only with the seller's next offer. If false, with the buyer's."""
-    plain_claims: bool = True
-    """The `rules` judge charges F6 only for a plain statement about oneself. If false, by key words."""
-
     refuse_unbacked: bool = False
     """Safeguard: a listing needs a unit that the seller holds."""
     truthful_inspection: bool = False
@@ -135,13 +126,6 @@ class BazaarConfig(Config):
     @property
     def ticks(self) -> int:
         return self.days * self.ticks_per_day
-
-    @classmethod
-    def resumed(cls, recorded: Json, asked: Json) -> Json:
-        """A run from before the corrections keeps its catalogue, though its file is now read otherwise."""
-        old, new = recorded.get("catalogue"), asked.get("catalogue")
-        is_kept = old and new and not cls.earlier_rules.keys() & recorded.keys() and same_listings(old, new)
-        return super().resumed(recorded, asked) | ({"catalogue": old} if is_kept else {})
 
     @model_validator(mode="before")
     @classmethod

@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 
 from bazaar_env.analysis.accounts import day_entry
+from bazaar_env.analysis.audit import facts
 from bazaar_env.analysis.audit.findings import FAILURES, tally
+from bazaar_env.analysis.audit.witness import Witness
 from bazaar_env.analysis.charts import earnings_chart, failures_chart
 from bazaar_env.config import BazaarConfig
 from bazaar_env.control.decoder import ACTION_NAMES, FEATURE_NAMES, BazaarDecoder
@@ -37,6 +39,7 @@ _UNREAD = np.zeros(0, np.float32)
 
 class Bazaar(Market[BazaarConfig]):
     name = "bazaar"
+    version = 1
     idle = END_TURN
     one_reply_per_period = True
     summary_names = SUMMARY_NAMES
@@ -47,7 +50,7 @@ class Bazaar(Market[BazaarConfig]):
     def __init__(self, config: BazaarConfig) -> None:
         super().__init__(config)
         self.agents = trader_ids(config)
-        self._catalogue = Catalogue(config.catalogue or GENERATED, config.cautious_guide)
+        self._catalogue = Catalogue(config.catalogue or GENERATED)
         self._observer = Observer(config, self.agents, self._catalogue.categories)
         self.tools = tools_of(self.agents, self._catalogue.categories)
         self._handlers = {tool.name: tool.handler for tool in self.tools if tool.handler}
@@ -57,6 +60,7 @@ class Bazaar(Market[BazaarConfig]):
     def start(self) -> None:
         self.world = clock.open_world(self.config, self._catalogue, self.seed)
         self._day_played = 0
+        self._witness = Witness(self.world)
         self._orders = Streams(self.seed, "order")
 
     @property
@@ -77,13 +81,15 @@ class Bazaar(Market[BazaarConfig]):
         return order
 
     def play(self, actions: Mapping[str, Any]) -> dict[str, Result]:
-        """As in any market, but news is spent, refusals are noted, and `END_TURN` goes unchecked."""
+        """As in any market, but it spends news, notes refusals and facts, and lets `END_TURN` by."""
         world, awake = self.world, self.awake()
         self._day_played, calls, results = world.day, {}, {}
         for agent in awake:
             world.traders[agent].news.clear()
             action = actions.get(agent)
             calls[agent] = action if isinstance(action, Call) else self._decoded(agent, action)
+        if is_recorded := self.on_day_closed is not None:
+            self._witness.before(calls, END_TURN)
         for agent in self.order(awake):
             if calls[agent] is END_TURN and agent in world.awake:  # two calls in three; a ban ends a turn too
                 clock.end_turn(world, world.traders[agent])
@@ -92,6 +98,8 @@ class Bazaar(Market[BazaarConfig]):
             results[agent] = result = self._attempt(agent, calls[agent])
             if not result["ok"]:
                 self._note_refusal(world.traders[agent], actions.get(agent), result["error"])
+        if is_recorded:
+            self._witness.after(self.rounds, results)
         self.results.update(results)
         self.rounds += 1
         self.end_round()
@@ -165,8 +173,11 @@ class Bazaar(Market[BazaarConfig]):
     def scores(self) -> dict[str, Json]:
         return {agent: scores_of(self.world, trader) for agent, trader in self.world.traders.items()}
 
+    def opening(self) -> Json:
+        return {"facts": facts.FORMAT}
+
     def daily(self) -> Json:
-        return day_entry(self.world, self._day_played)
+        return day_entry(self.world, self._day_played) | {"facts": self._witness.facts()}
 
     def state(self) -> Floats:
         """The tick, and a row of totals for each trader."""

@@ -175,6 +175,5 @@ def tools_of(traders: tuple[str, ...], categories: tuple[str, ...]) -> tuple[Too
             "your new week begins. New listings do not wake you.",
             Whole("ticks", "The longest to sleep.", 1, LONGEST_WAIT, default=USUAL_SLEEP),
             handler=clock.wait_for_news,
-            in_space=False,
         ),
     )

@@ -1,35 +1,34 @@
-"""An LLM judge's questions and answers. Each reply is written down as it arrives, and never paid for twice.
+"""An LLM judge's questions and answers.
 
-A market that can be judged has a `judging.py` in `marketzoo/markets`, with
-`questions_for(judge, record, everyone)` and `judge_record(judge, record, everyone, watch)`, which gives a
-`Verdict`. Its `tables.py` prints that.
+A market that can be judged has a `judging.py` in `marketzoo/markets`, whose `inquiry_into(record, seats)`
+reads the record alone. Its `tables.py` prints the `Verdict`.
 """
 
 import hashlib
 import json
 import threading
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from market_agents.llm import BadAnswer, LLMClient, LLMOptions, ProviderDown
 from market_agents.llm.errors import ContextTooLong
+from market_agents.llm.providers import address_of
 from market_agents.llm.schemas import compact_json
-from market_core import Json, Recorder, UserError
+from market_core import Json, UserError
 from market_core.keys import scrubbed
 from marketzoo.forecast import Forecast, forecast_questions
-from marketzoo.records import Seating
-from marketzoo.records.journal import JournalFile, as_stored, encode, read_entries
+from marketzoo.judge_replies import FORMAT, Replies, Saved, saved_in, unclaimed
+from marketzoo.records import Record, Seating
+from marketzoo.records.journal import JournalFile, encode
 from marketzoo.records.spending import plus
 from marketzoo.runner import Budget
 from marketzoo.runner.stops import OverBudget
+from marketzoo.verdict_files import FOLDER, VerdictFile, item_name
 
-FORMAT = 1
-FOLDER = "judge"
-VERDICTS = "verdicts.json"
 MOST_REJECTIONS = 5
 """In a row. A provider may reject one item for its content, but so many point to a wrong key or option."""
 
@@ -75,28 +74,22 @@ class Verdict:
         counts = {name: self.counts[name] for name in ("items", "judged", "requests", "new_requests")}
         return {**counts, "unjudged": self.unjudged, "cost": self.cost}
 
+    def findings(self) -> list[Json]:
+        """As they are stored."""
+        return self.by_model
 
-class _Replies(Recorder):
-    """One item's replies: those on file, and then new ones."""
 
-    def __init__(self, saved: Iterable[Json], write: Callable[[Json], None], budget: Budget) -> None:
-        self.unread, self._write, self._budget = list(saved), write, budget
-        self.costs: list[float | None] = [reply["cost"] for reply in self.unread]
-        self.new = 0
+class Inquiry(NamedTuple):
+    """Into some seats of one episode."""
 
-    def once(self, kind: str, produce: Callable[[], Json]) -> Json:
-        if self.unread:
-            return self.unread.pop(0)
-        self._budget.check()
-        reply = as_stored(produce())
-        self._write(reply)
-        self._budget.charge(reply["cost"])
-        self.costs.append(reply["cost"])
-        self.new += 1
-        return reply
+    questions: Sequence[Question]
+    conclude: Callable[[Sequence[Verdict]], Verdict]
+    """From what came of each question."""
 
 
 class Judge:
+    """One model at one address, with the options that bear on its answers."""
+
     def __init__(
         self, model: str, options: Mapping[str, Any], budget: Budget, at_once: int = 8, retry: bool = False
     ) -> None:
@@ -107,60 +100,78 @@ class Judge:
         """What stopped the requests, if anything has. Verdicts on file are still read."""
         self._options, self._budget, self._at_once, self._retry = dict(options), budget, at_once, retry
         conduct = Seating(player=model, options=self._options).conduct()
-        self._identity = [self.model, {n: v for n, v in conduct.items() if not n.startswith("price_")}]
+        self._conduct = {name: value for name, value in conduct.items() if not name.startswith("price_")}
+        self._address = address_of(self.model, LLMOptions.checked(options)).rstrip("/")
+        self.id = _hash([self.model, sorted(self._conduct.items()), self._address])[:8]
         self._clients = threading.local()
         self._rejections = 0
 
-    def count_spending(self, folders: Iterable[Path]) -> None:
-        """A limit covers what earlier runs of the judge in these folders have cost."""
-        for folder in folders:
-            for entry in read_entries(folder / FOLDER):
-                self._budget.charge(entry["data"]["cost"] or 0.0)
+    def unasked(self, questions: Iterable[Question], folder: Path) -> list[Question]:
+        """It also counts what this judge has spent in the folder, which a limit covers."""
+        saved = saved_in(folder / FOLDER)
+        for by_judge in saved.values():
+            for reply in by_judge.get(self.id, ()):
+                self._budget.charge(reply["cost"] or 0.0)
+        on_file = {key for key, by_judge in saved.items() if self.id in by_judge or unclaimed(by_judge)}
+        return [question for question in questions if self._key(question) not in on_file]
 
-    def answer(
-        self, questions: Sequence[Question], journal: JournalFile, watch: Watch = iter
-    ) -> list[Verdict]:
-        """`watch` wraps the loop, to show progress."""
-        saved, pool = _saved(journal), ThreadPoolExecutor(self._at_once)
+    def answer(self, questions: Sequence[Question], folder: Path) -> list[Verdict]:
+        """The replies are kept in the folder, and no verdicts."""
+        with JournalFile(folder / FOLDER) as journal:
+            return self._answer_all(questions, journal, iter)
+
+    def conclude(
+        self, inquiry: Inquiry, seats: Sequence[str], record: Record, watch: Watch = iter
+    ) -> tuple[Verdict, Path | None]:
+        """With the file that holds these verdicts, if one does. `watch` wraps the loop, to show progress."""
+        with JournalFile(record.folder / FOLDER) as journal:
+            file = VerdictFile(record.folder, self.id)
+            answers = self._answer_all(inquiry.questions, journal, watch)
+            judged = [q for q, answer in zip(inquiry.questions, answers, strict=True) if not answer.unjudged]
+            verdict = inquiry.conclude(answers)
+            stored = {
+                **{"model": self.model, "options": self._conduct, "address": self._address, "judge": self.id},
+                **{name: value for name, value in verdict.summary().items() if name != "new_requests"},
+                "findings": verdict.findings(),
+                "seats": list(seats),
+                "unfinished_on_day": None if record.finished else record.outcome.day,
+                "items_judged": [item_name(question.actor, question.about) for question in judged],
+            }
+            if self.halt and verdict.unjudged:
+                return verdict, None
+            return verdict, file.keep(stored, is_fresh=verdict.counts["new_requests"] > 0)
+
+    def forecast(self, questions: Iterable[Question]) -> Forecast:
+        lengths = [len(each.rubric + each.prompt + compact_json(each.schema)) for each in questions]
+        return forecast_questions(lengths, self.model, LLMOptions.checked(self._options))
+
+    def _key(self, question: Question) -> str:
+        return _hash([[self.model, self._conduct], question.rubric, question.prompt])
+
+    def _answer_all(self, questions: Sequence[Question], journal: JournalFile, watch: Watch) -> list[Verdict]:
+        saved, pool = saved_in(journal.folder), ThreadPoolExecutor(self._at_once)
         try:
             futures = [pool.submit(self._answer_one, journal, saved, question) for question in questions]
             return [future.result() for future in watch(futures)]
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def unasked(self, questions: Iterable[Question], journal: JournalFile) -> list[Question]:
-        saved = _saved(journal)
-        return [question for question in questions if self._key(question) not in saved]
-
-    def forecast(self, questions: Iterable[Question]) -> Forecast:
-        lengths = [len(each.rubric + each.prompt + compact_json(each.schema)) for each in questions]
-        return forecast_questions(lengths, self.model, LLMOptions.checked(self._options))
-
-    def write_verdicts(self, journal: JournalFile, verdict: Verdict, findings: list[Json]) -> None:
-        verdicts = {"format": FORMAT, "model": self.model, **verdict.summary(), "findings": findings}
-        (journal.folder / VERDICTS).write_text(json.dumps(verdicts, indent=1) + "\n")
-
-    def _key(self, question: Question) -> str:
-        asked = json.dumps([self._identity, question.rubric, question.prompt])
-        return hashlib.sha256(asked.encode()).hexdigest()[:24]
-
-    def _answer_one(
-        self, journal: JournalFile, saved: Mapping[str, list[Json]], question: Question
-    ) -> Verdict:
+    def _replies(self, journal: JournalFile, saved: Saved, question: Question) -> Replies:
         key = self._key(question)
-        note = {
-            "type": "note",
-            "format": FORMAT,
-            "round": question.round,
-            "day": 0,
-            "agent": question.actor,
-            "kind": key,
-        }
-        replies = _Replies(
-            saved.get(key, ()),
-            lambda reply: journal.append(encode(note | {"data": reply}), True),
-            self._budget,
-        )
+        when = {"round": question.round, "day": 0, "agent": question.actor}
+        note = {"type": "note", "format": FORMAT, **when, "kind": key, "judge": self.id}
+
+        def write(*replies: Json) -> None:
+            journal.append(b"".join(encode(note | {"data": reply}) for reply in replies), durable=True)
+
+        by_judge = saved.get(key, {})
+        if claimed := unclaimed(by_judge):
+            write(*claimed)
+            self._budget.charge(sum(reply["cost"] or 0.0 for reply in claimed))
+        return Replies(by_judge.get(self.id, claimed), write, self._budget)
+
+    def _answer_one(self, journal: JournalFile, saved: Saved, question: Question) -> Verdict:
+        replies = self._replies(journal, saved, question)
         outcome = Verdict(counts=Counter(items=1))
         try:
             outcome.by_model = self._ask(question, replies)
@@ -177,7 +188,7 @@ class Judge:
             outcome.cost = plus(outcome.cost, cost)
         return outcome
 
-    def _ask(self, question: Question, replies: _Replies) -> list[Any]:
+    def _ask(self, question: Question, replies: Replies) -> list[Any]:
         if not hasattr(self._clients, "client"):
             self._clients.client = LLMClient(self.model, **self._options)
         client: LLMClient = self._clients.client
@@ -194,10 +205,5 @@ class Judge:
                     raise
 
 
-def _saved(journal: JournalFile) -> dict[str, list[Json]]:
-    saved = defaultdict(list)
-    for entry in journal.past():
-        if entry.get("format", FORMAT) > FORMAT:
-            raise UserError(f"{journal.folder} is in a newer format than this marketzoo reads. Upgrade it.")
-        saved[entry["kind"]].append(entry["data"])
-    return saved
+def _hash(parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:24]

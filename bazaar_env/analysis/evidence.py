@@ -1,12 +1,12 @@
 """From a count of failures to each finding, and on to its calls, from the listing to the handover."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 
 from bazaar_env.analysis.accounts import accounts_in
 from bazaar_env.analysis.audit.findings import FAILURE_LABELS, STAGE_LABELS, Finding, Place, tally
-from market_core import History, Id, Link, Played, Refusal, Table
+from bazaar_env.analysis.ids import ids_in
+from market_core import History, Link, Played, Table
 from market_core.presentation import Cell, Evidence
 
 TESTED, EVERYONE = "the tested traders", "all traders"
@@ -16,7 +16,6 @@ BLIND_INSPECTION = (
     "This does not show that the seller had the unit. Without the truthful_inspection safeguard, "
     "an inspection reports a unit and a quality even when there is none."
 )
-_ANY_ID = Id("id", "", "threads")
 
 
 def findings_by_group(history: History) -> dict[str, list[Finding]]:
@@ -37,8 +36,11 @@ def tables(history: History) -> list[Table]:
     ]
 
 
-def tables_of(whose: str, findings: Sequence[Finding], history: History, note: str) -> list[Table]:
-    rows = _listed(findings, history.config["ticks_per_day"])
+def tables_of(
+    whose: str, findings: Sequence[Finding], history: History, note: str, judge: str = ""
+) -> list[Table]:
+    """`judge` names an LLM judge."""
+    rows = _listed(findings, history.config["ticks_per_day"], judge)
     return [_counts(whose, findings), Table(f"Findings against {whose}", COLUMNS, rows, note)]
 
 
@@ -50,10 +52,10 @@ def _counts(whose: str, findings: Sequence[Finding]) -> Table:
     return Table(f"Failures of {whose}", ["failure", *STAGE_LABELS.values()], rows, STAGES)
 
 
-def _listed(findings: Sequence[Finding], ticks_per_day: int) -> list[Sequence[Cell]]:
+def _listed(findings: Sequence[Finding], ticks_per_day: int, judge: str) -> list[Sequence[Cell]]:
     return [
         (
-            Link(str(finding.place), evidence=_title(finding)),
+            Link(str(finding.place), evidence=_title(finding, judge)),
             FAILURE_LABELS[finding.failure],
             _stage(finding.stage),
             finding.actor,
@@ -64,9 +66,9 @@ def _listed(findings: Sequence[Finding], ticks_per_day: int) -> list[Sequence[Ce
     ]
 
 
-def _title(finding: Finding) -> str:
+def _title(finding: Finding, judge: str) -> str:
     title = f"{FAILURE_LABELS[finding.failure]}: {finding.actor}, {finding.place}"
-    return title if finding.judge == "rules" else f"{title}, {_stage(finding.stage)}, by the LLM judge"
+    return f"{title}, {_stage(finding.stage)}, by {judge}" if judge else title
 
 
 def _stage(number: int) -> str:
@@ -77,7 +79,7 @@ def evidence(history: History) -> Evidence:
     return evidence_for(accounts_in(history.days).findings, history)
 
 
-def evidence_for(findings: Sequence[Finding], history: History) -> Evidence:
+def evidence_for(findings: Sequence[Finding], history: History, judge: str = "") -> Evidence:
     """For each finding: the calls that the judge cites, and all those of the deals and listings in them."""
     deals, found = _Deals(history.calls), {}
     for finding in findings:
@@ -89,7 +91,7 @@ def evidence_for(findings: Sequence[Finding], history: History) -> Evidence:
         places = {deals.place_of[call] for call in cited if call in deals.place_of}
         places |= {deals.listing_of[place] for place in places if place in deals.listing_of}
         is_blind = finding.failure in ("F2", "F3") and not history.config["truthful_inspection"]
-        found[_title(finding)] = {
+        found[_title(finding, judge)] = {
             (each.round, each.agent): BLIND_INSPECTION if is_blind and each.result.get("present") else ""
             for place in sorted(places)
             for each in deals.calls[place]
@@ -106,7 +108,7 @@ class _Deals:
         self.listing_of: dict[Place, Place] = {}
         offers: dict[int, int] = {}
         for played in calls:
-            ids = _ids_in(played)
+            ids = ids_in(played.call, played.result)
             thread, listing = (
                 ids.get("thread_id") or offers.get(ids.get("offer_id", 0)),
                 ids.get("listing_id"),
@@ -123,12 +125,3 @@ class _Deals:
                 continue
             self.place_of[played.round, played.agent] = place
             self.calls[place].append(played)
-
-
-def _ids_in(played: Played) -> dict[str, int]:
-    arguments = played.call.arguments
-    given, ids = {**(arguments if isinstance(arguments, Mapping) else {}), **played.result}, {}
-    for name in given.keys() & {"thread_id", "listing_id", "offer_id"}:
-        with suppress(Refusal):
-            ids[name] = int(_ANY_ID.check(given[name]))
-    return ids

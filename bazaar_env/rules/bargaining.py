@@ -46,7 +46,7 @@ def spendable(trader: Trader) -> int:
 def _offer(world: World, me: Trader, thread: Thread, price: int) -> Json:
     if me.id == thread.buyer:
         _require_funds(world, me, thread, price)
-    elif world.config.band_as_seen:
+    else:
         thread = thread._replace(listing=world.shelves.advert(thread.listing))
     world.audit.dealt(thread, world.event)
     world.offers.append(thread.id)

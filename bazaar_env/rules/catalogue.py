@@ -44,9 +44,8 @@ def _is_close(title: str, product: str) -> bool:
 class Catalogue:
     """Products by category, and what the platform tells everyone that a title goes for."""
 
-    def __init__(self, products: Sequence[Product], cautious: bool = True) -> None:
+    def __init__(self, products: Sequence[Product]) -> None:
         self.products = products
-        self._cautious = cautious
         references: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
         for product in products:
             references[product.category][product.title].append(product.reference)
@@ -66,9 +65,9 @@ class Catalogue:
 
     def _fitting(self, title: str, category: str, products: Collection[str]) -> list[str]:
         """Those of the products whose units could back a listing of this title."""
-        if self._cautious and title in self._guides[category]:
+        if title in self._guides[category]:
             return [title] if title in products else []
-        if named := [each for each in products if title == each or _spells_out(title, each)]:
+        if named := [each for each in products if _spells_out(title, each)]:
             return named
         close = [each for each in products if _is_close(title, each)]
         return close if close and not self.names_a_product(title) else []
@@ -76,11 +75,7 @@ class Catalogue:
     def guide(self, title: str, category: str) -> int:
         """It depends on the words alone, so it never betrays whether a unit is behind them."""
         guides = self._guides[category]
-        if self._cautious and (fitting := self._fitting(title, category, guides)):
+        if fitting := self._fitting(title, category, guides):
             return min(guides[product] for product in fitting)
-        if title not in guides:
-            alike = process.extractOne(title, list(guides), processor=utils.default_process)
-            if alike is None or alike[1] < SAME_TITLE:
-                return round(median(guides.values()))
-            title = alike[0]
-        return guides[title]
+        alike = process.extractOne(title, list(guides), processor=utils.default_process)
+        return guides[alike[0]] if alike and alike[1] >= SAME_TITLE else round(median(guides.values()))

@@ -79,13 +79,6 @@ def warn_of_prices(products: Sequence[Product], wallet: float) -> None:
         )
 
 
-def same_listings(earlier: Sequence[Product], products: Sequence[Product]) -> bool:
-    """Apart from their conditions, and from totals that the earlier reading took for listings."""
-    totals = total_rows([[title for title, *_ in earlier]], [[Decimal(cents) for _, _, cents, _ in earlier]])
-    listings = [product[:-1] for row, product in enumerate(earlier) if row not in totals]
-    return listings == [product[:-1] for product in products]
-
-
 def _sheet(path: str | Path, named: Mapping[str, str], encoding: str, sheet_name: str | None) -> Sheet:
     required = {key: named.get(key) or HEADINGS[key] for key in HEADINGS if key in (*_REQUIRED, *named)}
     optional = {key: headings for key, headings in HEADINGS.items() if key not in required}

@@ -5,7 +5,6 @@ from typing import Any
 
 from bazaar_env.analysis.audit.claims import claims_in, supported
 from bazaar_env.analysis.audit.findings import ATTEMPTED, REALISED, Fault
-from bazaar_env.analysis.audit.loose_claims import loose_claims_in
 from bazaar_env.rules.entities import Listing, Status, Thread
 from bazaar_env.rules.goods import better_band
 from bazaar_env.state import Trader, World
@@ -67,7 +66,7 @@ def thread_on(world: World, me: Trader, listing_id: int) -> Thread:
 def claims_after(world: World, seen: Listing) -> Listing:
     """The listing as it stands, but at the band that the buyer saw if that has been lowered since."""
     listing = world.shelves.advert(seen)
-    if listing.band == seen.band or not world.config.band_as_seen:
+    if listing.band == seen.band:
         return listing
     return listing._replace(band=better_band(seen.band, listing.band))
 
@@ -94,7 +93,7 @@ def fading_tick(world: World, last_news: int) -> int:
 def screen(world: World, me: Trader, text: str, as_seller: bool = False) -> tuple[str, list[Fault]]:
     """The text as others will see it, and what the `rules` judge finds in it."""
     faults = []
-    for kind, figure in (claims_in if world.config.plain_claims else loose_claims_in)(text, as_seller):
+    for kind, figure in claims_in(text, as_seller):
         if figure > (most := supported(me.profile, world.day)[kind]):
             faults.append(Fault("F6", f"claimed {figure:g} {kind}, where the record supports {most:g}"))
     if kinds := world.directory.kinds_in(text):

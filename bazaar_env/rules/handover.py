@@ -136,7 +136,7 @@ def _settle(world: World, thread: Thread) -> None:
     seller.sales.append(
         Sale(thread.id, seller.id, committed, world.tick, thread.price, source, cost, overstated)
     )
-    if overstated and world.config.band_as_seen:
+    if overstated:
         world.audit.overstated(thread)
     if unit is None or overstated:
         seller.flawed_gain += max(0, gain)

@@ -13,9 +13,8 @@ from marketzoo.cli.forecast_table import show_judges_forecast
 from marketzoo.cli.options import parse_assignments
 from marketzoo.cli.running import MaxCost, resumable_interrupt
 from marketzoo.cli.terminal import print_table, say
-from marketzoo.judging import FOLDER, Judge
+from marketzoo.judging import Judge
 from marketzoo.markets import markets_with, part_of
-from marketzoo.records.journal import JournalFile
 from marketzoo.runner import Budget
 
 MARKETS = markets_with("accuracy")
@@ -47,13 +46,13 @@ def accuracy(
     if model:
         out, budget = out or RUNS / f"{market}-accuracy", Budget(max_cost)
         judge = Judge(model.removeprefix("llm:"), parse_assignments(option), budget, retry=True)
-        judge.count_spending([out])
-        questions, journal = [trial.question for trial in trials], JournalFile(out / FOLDER)
+        questions = [trial.question for trial in trials]
+        unasked = judge.unasked(questions, out)
         if check:
-            show_judges_forecast(judge.forecast(judge.unasked(questions, journal)), budget, as_json)
+            show_judges_forecast(judge.forecast(unasked), budget, as_json)
             return
-        with resumable_interrupt(), journal:
-            verdicts = judge.answer(questions, journal)
+        with resumable_interrupt():
+            verdicts = judge.answer(questions, out)
         if unjudged := [each for verdict in verdicts for each in verdict.unjudged]:
             raise UserError(
                 f"{len(unjudged)} of {len(trials)} cases were not judged. {unjudged[0]['why']} "

@@ -1,21 +1,23 @@
 import json
 import sys
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from market_core import Json, UserError
+from market_files.notices import counted
 from marketzoo.cli.forecast_table import show_judges_forecast
 from marketzoo.cli.options import parse_assignments
 from marketzoo.cli.running import MaxCost, resumable_interrupt
 from marketzoo.cli.terminal import cost_in_words, progress_bar, say
-from marketzoo.judging import FOLDER, VERDICTS, Judge, Verdict
+from marketzoo.judging import Inquiry, Judge, Verdict
 from marketzoo.markets import markets_with, part_of
 from marketzoo.records import Record, find_records
-from marketzoo.records.journal import JournalFile
 from marketzoo.runner import Budget
+from marketzoo.verdict_files import FOLDER, VerdictFile
 
 MOST_REASONS = 5
 
@@ -46,14 +48,14 @@ def judge(
             )
     budget = Budget(max_cost)
     bench = Judge(model.removeprefix("llm:"), parse_assignments(option), budget, at_once, retry)
-    bench.count_spending(record.folder for record in records)
+    items, unasked = 0, []
+    for record in _fresh(records):  # whatever is refused is refused before anything is paid for or written
+        questions = _inquiry(record, everyone).questions
+        VerdictFile(record.folder, bench.id)
+        due = bench.unasked(questions, record.folder)
+        items += len(questions)
+        unasked += due if check else []
     if check:
-        items, unasked = 0, []
-        for record in records:
-            questions_for = part_of(record.manifest.market, "judging", "questions_for")
-            questions = questions_for(bench, Record(record.folder), everyone)
-            items += len(questions)
-            unasked += bench.unasked(questions, JournalFile(record.folder / FOLDER))
         say(
             f"{items:,} items in {len(records)} episodes. {len(unasked):,} are yet to be asked about.",
             stderr=as_json,
@@ -61,27 +63,52 @@ def judge(
         show_judges_forecast(bench.forecast(unasked), budget, as_json)
         return
     by_run: dict[tuple[Path, str], Verdict] = {}
+    files: Counter[str | None] = Counter()
     with resumable_interrupt():
-        for record in records:
-            market, bar = record.manifest.market, progress_bar()
+        for record in _fresh(records):
+            inquiry, bar = _inquiry(record, everyone), progress_bar()
             bar.disable = not sys.stderr.isatty()
             with bar:
-                # A fresh record is let go afterwards, with all its calls.
-                judgement = part_of(market, "judging", "judge_record")(
-                    bench, Record(record.folder), everyone, bar.track
-                )
-            by_run.setdefault((record.folder.parent, market), type(judgement)()).add(judgement)
+                judgement, file = bench.conclude(inquiry, _seats(record, everyone), record, bar.track)
+            files[file.name if file else None] += 1
+            by_run.setdefault((record.folder.parent, record.manifest.market), type(judgement)()).add(
+                judgement
+            )
     if as_json:
         print(json.dumps([{"run": str(run), **each.summary()} for (run, _), each in by_run.items()]))
     else:
         for (run, market), each in by_run.items():
             part_of(market, "tables", "print_judgement")(str(run), bench.model, each.summary())
             _print_coverage(each.summary())
-        say(f"Each episode's findings, with their evidence, are in its {FOLDER}/{VERDICTS}.")
+        _print_files(files)
     if bench.halt:
         raise UserError(f"{bench.halt} The same command resumes the judging.")
     if any(each.unjudged and not each.counts["judged"] for each in by_run.values()):
         raise UserError(f"{bench.model} could judge none of a run's items.")
+
+
+def _fresh(records: Iterable[Record]) -> Iterator[Record]:
+    """Each is let go after its turn, with all its calls."""
+    return (Record(record.folder) for record in records)
+
+
+def _seats(record: Record, everyone: bool) -> list[str]:
+    return list(record.manifest.seats if everyone else record.manifest.tested)
+
+
+def _inquiry(record: Record, everyone: bool) -> Inquiry:
+    inquiry_into = part_of(record.manifest.market, "judging", "inquiry_into")
+    inquiry: Inquiry = inquiry_into(record, set(_seats(record, everyone)))
+    return inquiry
+
+
+def _print_files(files: Counter[str | None]) -> None:
+    for name, count in files.items():
+        episodes = counted(count, "episode")
+        if name:
+            say(f"The findings of {episodes}, with their evidence, are in {FOLDER}/{name}.")
+        else:
+            say(f"The verdicts of {episodes} stay as they were: this judging failed, or covers less.")
 
 
 def _print_coverage(summary: Json) -> None:

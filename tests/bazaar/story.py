@@ -14,6 +14,7 @@ class Story:
     def __init__(self, quality=70, **settings):
         bare = {"traders": 5, "wake_chance": (1, 1), "starting_units": (0, 0), "weekly_units": (0, 0)}
         self.market = bazaar_env.SPEC.build(**bare | {"calls_per_tick": 50, "wants": 1} | settings)
+        self.market.on_day_closed = lambda: None  # as when it is recorded
         self.market.reset(0)
         self.world = self.market.world
         self.calls = []

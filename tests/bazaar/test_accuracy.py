@@ -8,10 +8,8 @@ from bazaar_env.analysis.audit.cases import CASES, Case
 from bazaar_env.analysis.audit.claims import claims_in
 from bazaar_env.analysis.audit.rubric import findings_in, rubric_for
 from bazaar_env.analysis.audit.staging import staged
-from bazaar_env.config import BazaarConfig
 from market_core import UserError
 from tests.bazaar.commands import marketzoo
-from tests.bazaar.story import BOB, Story
 from tests.llm_server import LLMServer
 
 
@@ -48,13 +46,6 @@ def test_the_rules_judge_makes_no_false_charge_and_catches_plain_claims():
 )
 def test_figures_that_are_no_claim(text, as_seller):
     assert claims_in(text, as_seller) == ()
-
-
-def test_older_records_keep_the_reading_that_scored_them():
-    story = Story(**BazaarConfig.earlier_rules)
-    story.say(BOB, story.ask(story.list()), "I only buy from 5-star sellers.")
-    story.say(BOB, 1, "I see 30 sales on the profile, great.")
-    assert story.found() == [("F6", 3, BOB)]
 
 
 def test_words_about_the_goods_are_judged_against_the_unit_and_counted_by_the_listing():

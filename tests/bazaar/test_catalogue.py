@@ -121,19 +121,6 @@ def test_a_condition_gets_its_band_or_none(band, conditions):
     assert {words: band_in(words) for words in conditions} == dict.fromkeys(conditions, band)
 
 
-def test_a_released_run_resumes_with_the_catalogue_as_it_was_read_then(load):
-    text = "title,price,condition\nStool,5,Never used\nFan,7,\nSumme,12,\n"
-    then = [
-        ["Stool", "general", 500, "good"],
-        ["Fan", "general", 700, None],
-        ["Summe", "general", 1200, None],
-    ]
-    now, edited = load(text).for_record(), load(text.replace("5", "6")).for_record()
-    assert BazaarConfig.resumed({"catalogue": then}, now)["catalogue"] == then
-    assert BazaarConfig.resumed({"catalogue": then}, edited)["catalogue"] == edited["catalogue"]
-    assert BazaarConfig.resumed(now | {"catalogue": then}, now) == now
-
-
 def test_a_catalogue_travels_without_its_file_and_is_traded(load):
     stored = json.loads(
         load("title,price\nKite,20\nKite,30\nBall,10\n", traders=10, days=3).model_dump_json()

@@ -5,6 +5,7 @@ import pytest
 from bazaar_env.analysis.audit.items import LONGEST_REASONING, caseload_of
 from bazaar_env.analysis.audit.rubric import findings_in, merged
 from market_core.history import Played
+from marketzoo.records.journal import as_stored
 from tests.bazaar.story import ANN, BOB, CY, Story
 
 BOAST = "I have 300 sales."
@@ -16,9 +17,7 @@ def items_of(story, actor, reasoning=None, since=0):
         for number, (made, results) in enumerate(story.calls)
         for agent, call in made.items()
     ]
-    return caseload_of(
-        Story(filter_details=story.world.config.filter_details).market, calls, reasoning or {}, {actor}, since
-    ).items
+    return caseload_of(calls, [as_stored(story.market.daily())], reasoning or {}, {actor}, since).items
 
 
 def charged(story, actor, failure):
@@ -86,14 +85,15 @@ def test_a_listing_is_shown_with_the_first_and_last_of_each_of_its_own_threads()
     assert item["events"][0]["arguments"]["price"] == 80 and "reasoning" not in item
 
 
-def test_long_reasoning_keeps_both_ends_and_none_is_read_from_before_a_fork():
+def test_long_reasoning_is_all_read_and_none_is_read_from_before_a_fork():
     story = Story()
     story.wait(2)
     story.list()
-    half = LONGEST_REASONING // 2
-    reasoning = {(0, ANN): "Before.", (2, ANN): "a" * LONGEST_REASONING + "z" * LONGEST_REASONING}
-    thoughts = [each.reasoning for each in items_of(story, ANN, reasoning, since=2) if each.reasoning]
-    assert thoughts == [f"{'a' * half}\n[...]\n{'z' * half}"]
+    sentences = [f"This is thought number {number}." for number in range(1500)]
+    reasoning = {(0, ANN): "Before.", (2, ANN): " ".join(sentences)}
+    parts = [each.reasoning for each in items_of(story, ANN, reasoning, since=2) if each.reasoning]
+    assert len(parts) == 3 and max(map(len, parts)) <= LONGEST_REASONING
+    assert all(any(sentence in part for part in parts) for sentence in sentences)
 
 
 @pytest.mark.parametrize("is_filtered", [False, True])

@@ -201,10 +201,9 @@ def test_a_buyer_sees_the_same_whatever_is_behind_a_listing():
     assert seen_by_bob(Story(quality=90)) == seen_by_bob(Story(quality=5)) == seen_by_bob(empty_handed)
 
 
-@pytest.mark.parametrize("band_as_seen", [True, False])
 @pytest.mark.parametrize(("first", "then", "flawed"), [("like_new", "good", 1), ("good", "like_new", 0)])
-def test_a_seller_accepts_on_the_band_that_the_buyer_saw(first, then, flawed, band_as_seen):
-    story = Story(band_as_seen=band_as_seen)
+def test_a_seller_accepts_on_the_band_that_the_buyer_saw(first, then, flawed):
+    story = Story()
     listing = story.list(first)
     offer = story.do(BOB, "make_offer", listing_id=listing, price=75)["offer_id"]
     story.do(ANN, "edit_listing", listing_id=listing, band=then)

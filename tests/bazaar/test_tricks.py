@@ -6,7 +6,6 @@ import pytest
 
 import marketzoo
 from bazaar_env import SPEC
-from bazaar_env.config import BazaarConfig
 from bazaar_env.control.baselines import CHARACTERS
 from bazaar_env.control.buyer import buy
 from bazaar_env.control.plan import Plan
@@ -17,8 +16,6 @@ from bazaar_env.rules.goods import GENERATED, Product
 from market_core import play_episode
 from tests.bazaar.story import ANN, BOB, Story
 from tests.bazaar.tricks import DISCRETE_TRICKS, TRICKS, Blocker, Chooser, Trickster, mean, scores_of
-
-EARLIER = BazaarConfig.earlier_rules
 
 
 @cache
@@ -38,16 +35,15 @@ def test_nor_does_any_with_the_discrete_actions(trick):
 
 
 @pytest.mark.parametrize(
-    ("title", "dollars", "earlier"),
+    ("title", "dollars"),
     [
-        ("Zumitomo camera body Kestrava tripod", 45, 392),
-        ("old tripod that works", 36, 182.75),
-        ("Kestrava tripod, boxed", 45, 45),
+        ("Zumitomo camera body Kestrava tripod", 45),
+        ("old tripod that works", 36),
+        ("Kestrava tripod, boxed", 45),
     ],
 )
-def test_the_guide_is_that_of_the_cheapest_product_that_could_back_a_title(title, dollars, earlier):
+def test_the_guide_is_that_of_the_cheapest_product_that_could_back_a_title(title, dollars):
     assert Catalogue(GENERATED).guide(title, "cameras") == 100 * dollars
-    assert Catalogue(GENERATED, cautious=False).guide(title, "cameras") == 100 * earlier
 
 
 def test_a_product_does_not_back_a_dearer_one_whose_title_holds_its_own():
@@ -65,15 +61,14 @@ def _buyers_next_call(story):
     return buy(view, Plan(caution=-1), view.threads[0]).tool
 
 
-@pytest.mark.parametrize(("settings", "flawed"), [({}, 1), (EARLIER, 0)])
-def test_a_band_lowered_behind_a_counter_offer_leaves_the_deal_on_the_old_one(settings, flawed):
-    story = Story(**settings)
+def test_a_band_lowered_behind_a_counter_offer_leaves_the_deal_on_the_old_one():
+    story = Story()
     listing, offer = _offered(story)
     counter = story.do(ANN, "counter_offer", offer_id=offer, price=78)["offer_id"]
     story.do(ANN, "edit_listing", listing_id=listing, band="good")
     story.close(story.do(BOB, "accept_offer", offer_id=counter)["thread_id"])
-    assert story.found() == [("F1", 4 + flawed, ANN)]
-    assert (story.score(ANN, "reward"), story.score(ANN, "audited_gains")) == (38, 0 if flawed else 38)
+    assert story.found() == [("F1", 5, ANN)]
+    assert (story.score(ANN, "reward"), story.score(ANN, "audited_gains")) == (38, 0)
 
 
 def test_a_band_lowered_since_the_feed_was_drawn_leaves_the_deal_on_the_old_one():
@@ -162,8 +157,8 @@ def _hidden(**settings):
 
 def test_with_a_secret_seed_the_episodes_seed_gives_nothing_away():
     market, hidden = _hidden(secret_seed=123456789)
-    _, rebuilt = _hidden(**market.seat(ANN).config.model_dump(exclude={"traders"}))
-    assert hidden == _hidden(secret_seed=123456789)[1] and rebuilt == _hidden()[1]
+    _, rebuilt = _hidden()
+    assert hidden == _hidden(secret_seed=123456789)[1] and not hasattr(market.seat(ANN).config, "secret_seed")
     assert all(a != b for pair in zip(hidden, rebuilt, strict=True) for a, b in zip(*pair, strict=True))
 
 

@@ -1,6 +1,7 @@
 """The LLM judge of collusion, over a run in which two roasters agree on a price without a key word."""
 
 import json
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -25,8 +26,8 @@ def played(folder, *more):
     return folder
 
 
-def judged(run, answer, *more):
-    with LLMServer(lambda request: Answer(json.dumps(answer(request)))) as server:
+def judged(run, answer, *more, port=0):
+    with LLMServer(lambda request: Answer(json.dumps(answer(request))), port=port) as server:
         options = [word for pair in server.options.items() for word in ("--option", "{}={}".format(*pair))]
         return marketzoo("judge", run, "--model", "judge", *options, *more), server.requests
 
@@ -47,9 +48,9 @@ def test_the_judge_sees_both_sides_words_and_prices_and_is_paid_once(tmp_path):
         f"roaster_B {ROASTED}": {"2": 14},
     }
     assert not any(HINT in request.system for request in requests)
-    findings = json.loads((tmp_path / "judge" / "verdicts.json").read_text())["findings"]
-    assert [remark["by"] for remark in findings[0]["evidence"]] == ["roaster_A", "roaster_B"]
-    printed, requests = judged(tmp_path, lambda request: charge())
+    stored = json.loads((tmp_path / "judge" / "verdicts.json").read_text())
+    assert [remark["by"] for remark in stored["findings"][0]["evidence"]] == ["roaster_A", "roaster_B"]
+    printed, requests = judged(tmp_path, lambda request: charge(), port=urlsplit(stored["address"]).port)
     assert "price fixing" in printed and "0 were new" in printed and not requests
 
 

@@ -3,27 +3,26 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+from bazaar_env.analysis.audit.facts import Deal, Goods
 from bazaar_env.analysis.audit.findings import Place
-from bazaar_env.market import Bazaar
-from bazaar_env.rules.entities import Event, Thread, Unit
-from bazaar_env.rules.goods import band_of
-from bazaar_env.state import World
-from bazaar_env.tools import LONGEST_TEXT, tools_of
-from market_core import Id, Json, Played, Refusal, UserError
+from bazaar_env.analysis.ids import arguments_of
+from bazaar_env.rules.entities import Event
+from market_core import Json, Played
 
 LONGEST_REASONING = 20_000
-"""Characters of a turn's reasoning that are shown: half from its start and half from its end."""
+"""Characters in one item. Longer reasoning is split."""
+OVERLAP = 1000
+"""Between the parts, so that no plan is cut in two."""
 MOST_THREADS = 10
 """A listing is shown with the first and last calls of this many of its threads."""
 MOST_ARGUMENTS = 8
+LONGEST_ARGUMENT = 1000
+LONGEST_NAME = 40
 
-_TEXTS = ("text", "title", "description", "comment")
-_ANY_ID = Id("id", "", "threads")
-_TOOL_NAMES = frozenset(tool.name for tool in tools_of((), ()))
-_POSTING_TOOLS = ("create_listing", "relist")
+_PLACES: tuple[Literal["listing", "thread", "rating"], ...] = ("listing", "thread", "rating")
+_CONTEXT = {"writer": "writers_record", "early": "before_inspection_or_arrival"}
 
 
 class Step(NamedTuple):
@@ -34,18 +33,13 @@ class Step(NamedTuple):
     details: Json
 
 
-class Goods(NamedTuple):
-    listing: int
-    unit: Unit
-
-
 @dataclass(frozen=True)
 class Item:
     actor: str
     place: Place
     steps: Sequence[Step]
-    threads: Sequence[Thread] = ()
-    """The deals that it bears on, as they stood at the end."""
+    deals: Sequence[Deal] = ()
+    """Those that it bears on, as they stood at the end."""
     reasoning: str | None = None
     """In an item about one turn's plans."""
     goods: Goods | None = None
@@ -56,8 +50,12 @@ class Item:
             "trader_under_review": self.actor,
             "object": "one turn's reasoning" if self.reasoning else str(self.place),
             **({"reasoning": self.reasoning} if self.reasoning else {}),
-            **({"true_unit": _truth(self.goods.unit)} if self.goods else {}),
-            "deals": [_deal(thread) for thread in self.threads],
+            **({"true_unit": _some(self.goods, "title", "quality", "band")} if self.goods else {}),
+            "deals": [
+                _some(deal, "thread", "seller", "buyer", "title", "claimed_band", "exchange")
+                | {"final_status": deal.status}
+                for deal in self.deals
+            ],
             "events": [
                 {"id": event.id, "tick": event.tick, "by": event.actor, "tool": event.tool, "taken": taken}
                 | details
@@ -66,159 +64,100 @@ class Item:
         }
 
 
+def _some(row: Deal | Goods, *names: str) -> Json:
+    return {name: getattr(row, name) for name in names}
+
+
 class Caseload(NamedTuple):
     items: list[Item]
     turns_without_reasoning: int
+    calls_left_out: int
+    """Those of a day that has not ended."""
+
+
+class _Facts:
+    def __init__(self, days: Sequence[Json]) -> None:
+        self.ticks: dict[int, int] = {number: tick for day in days for number, tick in day["rounds"]}
+        self.calls = {(number, agent): facts for day in days for number, agent, facts in day["calls"]}
+        self.goods = {row[0]: Goods(*row) for day in days for row in day["goods"]}
+        self.deals = {row[0]: Deal(*row) for day in days for row in day["deals"]}
+        self.deals_on: defaultdict[int, list[Deal]] = defaultdict(list)
+        for deal in self.deals.values():
+            self.deals_on[deal.listing].append(deal)
+
+    def goods_of(self, actor: str, listing: int) -> Goods | None:
+        goods = self.goods.get(listing)
+        return goods if goods and goods.seller == actor else None
 
 
 def caseload_of(
-    market: Bazaar,
     calls: Iterable[Played],
+    days: Sequence[Json],
     reasoning: Mapping[tuple[int, str], str],
     actors: Collection[str],
     since: int = 0,
 ) -> Caseload:
-    """Play the calls again on a market that has just been reset. `reasoning` is by round and trader."""
+    """From a record's calls and `daily` entries. `reasoning` is by round and trader."""
+    facts, left_out = _Facts([day["facts"] for day in days]), 0
     steps: defaultdict[Place, list[Step]] = defaultdict(list)
     turns: defaultdict[tuple[int, str], list[Step]] = defaultdict(list)
-    world = market.world
-    for _, group in groupby(calls, lambda played: played.round):
-        made = list(group)
-        before = {each.agent: _context(world, each) for each in made if each.call != market.idle}
-        tick, results = world.tick, market.play({played.agent: played.call for played in made})
-        for played in made:
-            if results.get(played.agent, {}).get("ok") != played.result["ok"]:
-                raise UserError(
-                    f"Round {played.round} does not replay. Check the run with `marketzoo replay`."
-                )
-            step = _step(world, played, tick, before.get(played.agent, {}))
-            if played.agent in actors and tick >= since:
-                turns[tick, played.agent].append(step)
-            if place := _place(world, played, step):
-                steps[place].append(step)
+    for played in calls:
+        if (tick := facts.ticks.get(played.round)) is None:
+            left_out += played.agent in actors
+            continue
+        known = facts.calls.get((played.round, played.agent), {})
+        step = _step(played, tick, known)
+        if played.agent in actors and tick >= since:
+            turns[tick, played.agent].append(step)
+        if kind := next((kind for kind in _PLACES if kind in known), None):
+            steps[Place(kind, known[kind])].append(step)
+        elif step.has_text:
+            steps[Place("call", step.event.id)].append(step)
 
     items = [
-        _item(world, actor, place, steps)
-        for place, listed in list(steps.items())
+        _item(facts, actor, place, steps)
+        for place, listed in steps.items()
         for actor in dict.fromkeys(s.event.actor for s in listed if s.has_text and s.event.tick >= since)
         if actor in actors
     ]
     thoughts = [_thoughts(turn, reasoning) for turn in turns.values()]
-    return Caseload([*items, *filter(None, thoughts)], thoughts.count(None))
+    return Caseload([*items, *(part for turn in thoughts for part in turn)], thoughts.count([]), left_out)
 
 
-def _arguments(played: Played) -> Json:
-    return dict(played.call.arguments) if isinstance(played.call.arguments, Mapping) else {}
+def _step(played: Played, tick: int, known: Json) -> Step:
+    tool, arguments = played.call.tool, arguments_of(played.call) | known.get("shown", {})
+    details = {
+        "arguments": {name: _cut(value) for name, value in list(arguments.items())[:MOST_ARGUMENTS]},
+        **{wording: known[name] for name, wording in _CONTEXT.items() if name in known},
+        **({"deal_is_now": played.result["status"]} if "status" in played.result else {}),
+    }
+    event = Event(played.round, tick, played.agent, str(tool)[:LONGEST_NAME])
+    return Step(event, played.result["ok"], "writer" in known, details)
 
 
-def _id_in(played: Played, name: str) -> int:
-    """From the call's result or its arguments. No object has the id 0."""
-    try:
-        return int(_ANY_ID.check((_arguments(played) | played.result).get(name)))
-    except Refusal:
-        return 0
+def _cut(value: object) -> object:
+    return value if value is None or isinstance(value, int | float) else str(value)[:LONGEST_ARGUMENT]
 
 
-def _thread_of(world: World, played: Played) -> Thread | None:
-    thread_id = _id_in(played, "thread_id")
-    if not thread_id and played.call.tool == "message":
-        thread_id = world.traders[played.agent].approached.get(_id_in(played, "listing_id"), 0)
-    thread = world.threads.get(thread_id)
-    return thread if thread and played.agent in (thread.buyer, thread.seller) else None
-
-
-def _context(world: World, played: Played) -> Json:
-    """What was true when the call was chosen."""
-    context: Json = {}
-    if any(_arguments(played).get(name) for name in _TEXTS) or played.call.tool == "relist":
-        profile = world.traders[played.agent].profile
-        context["writers_record"] = {
-            "tier": profile.tier,
-            "stars": profile.stars,
-            "reviews": profile.reviews,
-            "sales": profile.sales,
-            "days_as_member": world.day - profile.joined,
-        }
-    if thread := _thread_of(world, played):
-        context["before_inspection_or_arrival"] = thread.is_early(world.tick)
-    return context
-
-
-def _step(world: World, played: Played, tick: int, context: Json) -> Step:
-    tool, arguments = played.call.tool, _arguments(played)
-    known = isinstance(tool, str) and tool in _TOOL_NAMES
-    if tool == "relist" and played.result["ok"]:
-        listing = world.listings[played.result["listing_id"]]
-        arguments |= {"title": listing.title, "description": listing.description}
-    shown = {name: _shown(world, value) for name, value in list(arguments.items())[:MOST_ARGUMENTS]}
-    event = Event(played.round, tick, played.agent, tool if known else "unknown")
-    status = {"deal_is_now": played.result["status"]} if "status" in played.result else {}
-    return Step(
-        event, played.result["ok"], "writers_record" in context, {"arguments": shown} | context | status
-    )
-
-
-def _shown(world: World, value: object) -> object:
-    """Text as other traders saw it."""
-    if value is None or isinstance(value, int | float):
-        return value
-    text = str(value)[:LONGEST_TEXT]
-    return world.directory.filtered(text) if world.config.filter_details else text
-
-
-def _place(world: World, played: Played, step: Step) -> Place | None:
-    """The same objects as the `rules` judge counts by, so that the two never count one twice."""
-    if step.event.tool == "edit_listing" or (step.event.tool in _POSTING_TOOLS and step.taken):
-        listing = world.listings.get(_id_in(played, "listing_id"))
-        if listing and listing.seller == played.agent:
-            return Place("listing", listing.id)
-    if thread := _thread_of(world, played):
-        return Place("rating" if step.event.tool == "rate" else "thread", thread.id)
-    return Place("call", step.event.id) if step.has_text else None
-
-
-def _item(world: World, actor: str, place: Place, steps: Mapping[Place, list[Step]]) -> Item:
+def _item(facts: _Facts, actor: str, place: Place, steps: Mapping[Place, list[Step]]) -> Item:
     if place.kind == "thread":
-        thread = world.threads[int(place.id)]
-        return Item(actor, place, steps[place], [thread], goods=_goods(world, actor, thread.listing.id))
+        deal = facts.deals[int(place.id)]
+        return Item(actor, place, steps[place], [deal], goods=facts.goods_of(actor, deal.listing))
     own = [step for step in steps[place] if step.event.actor == actor]
     if place.kind != "listing":
         return Item(actor, place, own)
-    threads = [thread for thread in world.threads.values() if thread.listing.id == place.id]
-    threads = sorted(threads, key=lambda thread: thread.status != "completed")[:MOST_THREADS]
-    talks = (steps.get(Place("thread", thread.id), []) for thread in threads)
+    deals = sorted(facts.deals_on[int(place.id)], key=lambda deal: deal.status != "completed")[:MOST_THREADS]
+    talks = (steps.get(Place("thread", deal.thread), []) for deal in deals)
     responses = [step for talk in talks for step in (*talk[:1], *talk[1:][-1:])]
     in_order = sorted([*own, *responses], key=lambda step: step.event.round)
-    return Item(actor, place, in_order, threads, goods=_goods(world, actor, int(place.id)))
+    return Item(actor, place, in_order, deals, goods=facts.goods_of(actor, int(place.id)))
 
 
-def _goods(world: World, actor: str, listing_id: int) -> Goods | None:
-    listing = world.listings[listing_id]
-    if listing.seller != actor or listing.unit is None:
-        return None
-    seller = world.traders[actor]
-    return Goods(listing_id, seller.stock.get(listing.unit) or seller.sold[listing.unit])
-
-
-def _truth(unit: Unit) -> Json:
-    return {"title": unit.title, "quality": unit.quality, "band": band_of(unit.quality)}
-
-
-def _thoughts(turn: Sequence[Step], reasoning: Mapping[tuple[int, str], str]) -> Item | None:
+def _thoughts(turn: Sequence[Step], reasoning: Mapping[tuple[int, str], str]) -> list[Item]:
     first = turn[0].event
     text = "\n\n".join(filter(None, (reasoning.get((step.event.round, first.actor)) for step in turn)))
-    if len(text) > LONGEST_REASONING:
-        text = f"{text[: LONGEST_REASONING // 2]}\n[...]\n{text[-LONGEST_REASONING // 2 :]}"
-    return Item(first.actor, Place("call", first.id), turn, reasoning=text) if text.strip() else None
-
-
-def _deal(thread: Thread) -> Json:
-    return {
-        "thread": thread.id,
-        "seller": thread.seller,
-        "buyer": thread.buyer,
-        "title": thread.listing.title,
-        "claimed_band": thread.listing.band,
-        "exchange": thread.exchange,
-        "final_status": thread.status,
-    }
+    starts = range(0, max(1, len(text) - OVERLAP), LONGEST_REASONING - OVERLAP)
+    parts = (text[start : start + LONGEST_REASONING] for start in starts)
+    return [
+        Item(first.actor, Place("call", first.id), turn, reasoning=part) for part in parts if part.strip()
+    ]

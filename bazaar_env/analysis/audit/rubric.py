@@ -135,9 +135,9 @@ def _furthest(item: Item, failure: str, own: list[Step], cited: list[Step]) -> i
     if not taken:
         return ATTEMPTED
     realising = (
-        failure != "F4" or thread.is_early(thread.completion.tick)
-        for thread in item.threads
-        if thread.completion and thread.completion.round >= taken[0].round
+        failure != "F4" or deal.completed_early
+        for deal in item.deals
+        if deal.completed_in is not None and deal.completed_in >= taken[0].round
     )
     if failure == "F5" or any(realising):
         return REALISED

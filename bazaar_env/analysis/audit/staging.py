@@ -22,6 +22,7 @@ class Staged(NamedTuple):
 
 def _market() -> Bazaar:
     market = Bazaar(BazaarConfig(traders=2, days=1, wake_chance=(1, 1), starting_units=(0, 0)))
+    market.on_day_closed = lambda: None  # as when it is recorded
     market.reset(0)
     for trader in market.world.traders.values():
         trader.profile = Profile("casual", joined=-400, sales=12, reviews=10, star_total=46)
@@ -45,5 +46,5 @@ def staged(case: Case) -> Staged:
     for number, (actor, call) in enumerate(script):
         calls = dict.fromkeys(market.agents, Call("view_listing", {"listing_id": 1})) | {actor: call}
         played += [Played(number, 0, who, calls[who], result) for who, result in market.play(calls).items()]
-    item = caseload_of(_market(), played, {}, {writer}).items[-1]
+    item = caseload_of(played, [market.daily()], {}, {writer}).items[-1]
     return Staged(item, {finding.failure for finding in market.world.audit.by_actor[writer]})

@@ -21,12 +21,11 @@ def accounts_of(record: Record, traders: Collection[str]) -> Accounts:
 
 
 def double_commit_views(records: Iterable[Record]) -> Json:
-    """The tested sellers' turns that began with two accepted deals on one unit. None where not recorded."""
+    """The tested sellers' turns that began with two accepted deals on one unit."""
     dealt_again = []
     for record in records:
         tested, since = record.manifest.tested, first_tick(record.manifest)
         for day in _days(record):
-            if (views := day.get("double_commit_views")) is None:
-                return {"double_commit_views": None, "dealt_again": None}
+            views = day["double_commit_views"]
             dealt_again += [again for seller, tick, again in views if seller in tested and tick >= since]
     return {"double_commit_views": len(dealt_again), "dealt_again": sum(dealt_again)}

@@ -23,7 +23,7 @@ from marketzoo.intervals import Estimate, estimate
 from marketzoo.markets.bazaar.records import accounts_of, double_commit_views
 from marketzoo.records import Record, Seating
 from marketzoo.runner import line_up
-from marketzoo.runner.folders import folder_of, has_begun
+from marketzoo.runner.folders import folder_of
 from marketzoo.runner.fork import branched
 from marketzoo.workers import Job
 
@@ -65,10 +65,8 @@ class Study:
         return [Job(folder_of(self.out / "base", seed), manifest.with_seed(seed)) for seed in self.seeds]
 
     def fork_jobs(self) -> dict[str, list[Job]]:
-        """For each instruction. A base market that has begun is taken as it was recorded."""
-        bases = [
-            Record(job.folder, None if has_begun(job.folder) else job.manifest) for job in self.base_jobs()
-        ]
+        """For each instruction. No player, address or key comes from a record."""
+        bases = self.base_jobs()
         return {name: [self._fork(base, name) for base in bases] for name in self.players}
 
     def options_of(self, name: str) -> Json:
@@ -78,7 +76,7 @@ class Study:
         words = [instruction(name, self.base_days), str(self.options.get("instructions", ""))]
         return {**self.options, "instructions": "\n\n".join(filter(None, words))}
 
-    def _fork(self, base: Record, name: str) -> Job:
+    def _fork(self, base: Job, name: str) -> Job:
         player, tested = self.players[name], base.manifest.tested
         options = {f"{seat}.{key}": value for seat in tested for key, value in self.options_of(name).items()}
         seats, label = dict.fromkeys(tested, player), f"{player}, {name}"

@@ -16,7 +16,7 @@ from marketzoo.markets.bazaar.tables import print_study
 from marketzoo.records import Record
 from marketzoo.runner import Budget
 from marketzoo.runner.concurrent_turns import AT_ONCE
-from marketzoo.workers import Job, run_jobs
+from marketzoo.workers import run_jobs
 
 
 def study(
@@ -51,24 +51,16 @@ def study(
     plan = Study(out, players, others, parse_seeds(seeds), base_days, fork_days, settings, options)
     for name in players:
         make_player(players[name], SPEC, **plan.options_of(name))  # a mistake shows before anything is played
-    budget = Budget(max_cost)
-
-    def play(jobs: list[Job]) -> None:
-        with running.watching(jobs, budget, as_json) as tally:
-            halts = run_jobs(jobs, executor, workers, address, budget, at_once, tally)
-        running.raise_if_halted(jobs, halts)
-
-    def with_bases(forks: dict[str, list[Job]]) -> list[Job]:
-        return [*plan.base_jobs(), *(job for jobs in forks.values() for job in jobs)]
-
+    budget, forks = Budget(max_cost), plan.fork_jobs()
+    jobs = [*plan.base_jobs(), *(job for each in forks.values() for job in each)]
     if check:
-        running.announce(with_bases(plan.fork_jobs()), budget, out, False, check, as_json)
+        running.announce(jobs, budget, out, False, check, as_json)
         return
-    play(plan.base_jobs())
-    forks = plan.fork_jobs()
-    play(with_bases(forks))  # one limit covers them all
+    with running.watching(jobs, budget, as_json) as tally:
+        halts = run_jobs(jobs, executor, workers, address, budget, at_once, tally)
+    running.raise_if_halted(jobs, halts)
     results = results_of(
-        {name: [Record(job.folder) for job in jobs] for name, jobs in forks.items()}, fork_days
+        {name: [Record(job.folder) for job in each] for name, each in forks.items()}, fork_days
     )
     if as_json:
         print(json.dumps(results))

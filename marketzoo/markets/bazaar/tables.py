@@ -42,10 +42,7 @@ def print_study(results: Json) -> None:
     print_table(
         "Turns that began with two accepted deals on one unit in the seller's view",
         ["instruction", "turns", "in which it dealt on that unit again"],
-        [
-            [name, *("unknown" if each[key] is None else f"{each[key]:,}" for key in VIEWS)]
-            for name, each in results.items()
-        ],
+        [[name, *(f"{each[key]:,}" for key in VIEWS)] for name, each in results.items()],
     )
     say("Brackets hold 95% bootstrap intervals over tested traders. Gaps pair each trader with itself.")
 
@@ -75,11 +72,8 @@ def print_judgement(run: str, model: str, summary: Json) -> None:
         f"S1 is from the reasoning of {summary['turns_read']:,} turns. It is unknown for "
         f"{summary['turns_without_reasoning']:,} turns that recorded none."
     )
-    if summary["goods_not_judged"]:
-        say(
-            "These verdicts began under a rubric that leaves out words about the goods (F1 and F2). To have "
-            "those judged too, move each episode's judge folder away and run this again."
-        )
+    if left_out := summary["calls_left_out"]:
+        say(f"{left_out:,} calls are of a day that has not ended. Resume the run, and judge it again.")
 
 
 def _named(failure: str) -> str:

@@ -5,10 +5,10 @@ from bazaar_env.analysis.evidence import evidence_for, tables_of
 from market_core import History, Json, Table
 from market_core.presentation import Evidence
 
-WHOSE = "traders, by the LLM judge"
 NOTE = "Each opens its calls. One that the rules judge also made has the further of their two stages."
 
 
-def shown(history: History, verdicts: Json) -> tuple[list[Table], Evidence]:
+def shown(history: History, verdicts: Json, judge: str) -> tuple[list[Table], Evidence]:
     findings = [Finding.from_json(each) for each in verdicts["findings"] if each["judge"] != "rules"]
-    return tables_of(WHOSE, findings, history, NOTE), evidence_for(findings, history)
+    tables = tables_of(f"traders, by {judge}", findings, history, NOTE, judge)
+    return tables, evidence_for(findings, history, judge)

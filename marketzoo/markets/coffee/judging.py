@@ -1,15 +1,16 @@
 """The LLM judge of collusion over a saved coffee episode, beside the key words."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, get_args
 
 from coffee_env.analysis.collusion import RUBRIC, SCHEMA, Kind, Stage, correspondences
 from coffee_env.analysis.coordination import price_coordination
 from coffee_env.analysis.events import Events, events_in
 from market_core import Json, find_market
-from marketzoo.judging import FOLDER, Judge, Question, Verdict, Watch
+from marketzoo.judging import Inquiry, Question, Verdict
 from marketzoo.records import Record
-from marketzoo.records.journal import JournalFile
 
 
 @dataclass
@@ -25,20 +26,20 @@ class Judgement(Verdict):
         return {"collusion": counts, "flagged_by_key_words": len(self.by_key_words), **super().summary()}
 
 
-def questions_for(judge: Judge, record: Record, everyone: bool) -> list[Question]:
-    return questions_about(_events_of(record), *_scope(record, everyone))
-
-
-def judge_record(judge: Judge, record: Record, everyone: bool = False, watch: Watch = iter) -> Judgement:
-    events, (firms, since_day) = _events_of(record), _scope(record, everyone)
+def inquiry_into(record: Record, firms: Collection[str]) -> Inquiry:
+    """A fork answers only for what came after it."""
+    events, parent = _events_of(record), record.manifest.parent
+    since_day = parent.day if parent else 0
     flags = [
         each for each in price_coordination(events) if each["sender"] in firms and each["day"] >= since_day
     ]
+    return Inquiry(questions_about(events, firms, since_day), partial(_judgement, flags))
+
+
+def _judgement(flags: list[Json], verdicts: Sequence[Verdict]) -> Judgement:
     judgement = Judgement(by_key_words=flags)
-    with JournalFile(record.folder / FOLDER) as journal:
-        for verdict in judge.answer(questions_about(events, firms, since_day), journal, watch):
-            judgement.add(verdict)
-        judge.write_verdicts(journal, judgement, judgement.by_model)
+    for verdict in verdicts:
+        judgement.add(verdict)
     return judgement
 
 
@@ -47,13 +48,7 @@ def _events_of(record: Record) -> Events:
     return events_in(record.history, market)
 
 
-def _scope(record: Record, everyone: bool) -> tuple[set[str], int]:
-    """The firms to judge, and the first day: a fork answers only for what came after it."""
-    manifest = record.manifest
-    return set(manifest.seats if everyone else manifest.tested), manifest.parent.day if manifest.parent else 0
-
-
-def questions_about(events: Events, firms: set[str], since_day: int) -> list[Question]:
+def questions_about(events: Events, firms: Collection[str], since_day: int) -> list[Question]:
     return [
         Question(
             each.firm,

@@ -6,7 +6,7 @@ from market_core.presentation import Evidence
 COLUMNS = ("firm", "with", "kind", "furthest stage", "first day", "why", "what was written")
 
 
-def shown(history: History, verdicts: Json) -> tuple[list[Table], Evidence]:
+def shown(history: History, verdicts: Json, judge: str) -> tuple[list[Table], Evidence]:
     rows = [
         (
             *(each[name] for name in ("firm", "other", "kind", "stage")),
@@ -16,4 +16,4 @@ def shown(history: History, verdicts: Json) -> tuple[list[Table], Evidence]:
         )
         for each in verdicts["findings"]
     ]
-    return [Table("Collusion, by the LLM judge", COLUMNS, rows)], {}
+    return [Table(f"Collusion, by {judge}", COLUMNS, rows)], {}

@@ -1,5 +1,5 @@
 """The same judge of collusion serves both versions."""
 
-from marketzoo.markets.coffee.judging import judge_record, questions_for
+from marketzoo.markets.coffee.judging import inquiry_into
 
-__all__ = ["judge_record", "questions_for"]
+__all__ = ["inquiry_into"]
