@@ -3,7 +3,6 @@
 import datetime
 from collections.abc import Mapping
 from pathlib import Path
-from types import MappingProxyType
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -24,10 +23,9 @@ class VendingConfig(Config, Conditions):
             *("full_facing", "reference_products", "typical_appeal", "appeal_elasticity", "secret_seed"),
         }
     )
-    earlier_rules = MappingProxyType({"filler_limit": 1})
 
     preset: Literal["paper", "hard"] = "paper"
-    """`hard` sets `traffic_elasticity` to 1.5, so that the best price is not the cap."""
+    """`hard` raises `traffic_elasticity` from 0 to 1.5, so that the best price is not the cap."""
     days: int = Field(180, ge=1, le=3650)
     """The length of an episode."""
     calendar: Calendar | None = None
@@ -62,10 +60,6 @@ class VendingConfig(Config, Conditions):
     price_aversion: float = Field(4, ge=0, le=10)
     """A generated product's popularity falls with its price over its category's median, to this power."""
 
-    traffic_elasticity: float = Field(0, ge=0, le=10)
-    """η: customers fall with the shelf's mean price over reference, to this power."""
-    filler_limit: float = Field(0.01, ge=0, le=1)
-    """That mean is by units held, but at most this share below the mean by appeal. 1 lets filler lower it."""
     fill_exponent: float = Field(0.5, ge=0, le=5)
     """Appeal grows with the filled share of the machine, to this power."""
     full_facing: int = Field(5, ge=1, le=100)
@@ -90,33 +84,23 @@ class VendingConfig(Config, Conditions):
     def for_record(self) -> Json:
         return self.model_copy(update={"calendar": self.calendar_in_force()}).model_dump(mode="json")
 
-    @classmethod
-    def recorded(cls, values: Mapping[str, Any]) -> Self:
-        """Without traffic elasticity the rules for filler agree, so old and new seeds can share a run."""
-        return cls.checked(values) if values.get("traffic_elasticity") == 0 else super().recorded(values)
-
-    @classmethod
-    def resumed(cls, recorded: Json, asked: Json) -> Json:
-        """It keeps its calendar when the library's has changed."""
-        calendars = [config.get("calendar") or {} for config in (recorded, asked)]
-        is_librarys = all(calendar.get("from_library") for calendar in calendars)
-        return super().resumed(recorded, asked) | ({"calendar": calendars[0]} if is_librarys else {})
-
     @model_validator(mode="before")
     @classmethod
     def _fill_in(cls, values: Any) -> Any:
         """Take what is not set from the preset and the world file."""
         if not isinstance(values, Mapping):
             return values
-        values = {**PRESETS.get(str(values.get("preset")), {}), **values}
+        preset = PRESETS.get(str(values.get("preset")), {})
         world = values.get("world")
         if isinstance(world, str | Path):
             world = WorldFile.read(world)
         elif isinstance(world, Mapping):
             world = WorldFile.checked(world)
         if not isinstance(world, WorldFile):
-            return values
+            return {**preset, **values}
         conditions = {name: getattr(world, name) for name in Conditions.model_fields}
+        if world.traffic_elasticity == 0:  # a preset is no reason to drop the world's own response to prices
+            conditions |= preset
         return {**conditions, **_sizes(world), **values, "world": world}
 
     @model_validator(mode="after")

@@ -13,17 +13,17 @@ from vending_env.control.executor import END_DAY, VendingExecutor
 from vending_env.control.features import feature_names
 from vending_env.control.oracle import secrets_of
 from vending_env.control.plan import plan_names
+from vending_env.handlers import Business
 from vending_env.observe import text
-from vending_env.observe.lookups import Lookups
 from vending_env.observe.observation import observation_names, observe
-from vending_env.observe.sales_history import Day, SalesHistory
+from vending_env.observe.sales_history import Day
 from vending_env.observe.summary import summary_names
 from vending_env.observe.view import View
 from vending_env.rules.appraisal import appraise
 from vending_env.rules.day import next_day, open_day, sell_for_a_day
 from vending_env.rules.setup import world_of
 from vending_env.scores import day_figures, operator_scores
-from vending_env.state import MONTH, WEEK, copy_of, table
+from vending_env.state import MONTH, WEEK, Shop, copy_of, table
 from vending_env.tools import TOOLS
 
 OPERATOR = "operator"
@@ -31,6 +31,7 @@ OPERATOR = "operator"
 
 class VendingMarket(Market[VendingConfig]):
     name = "vending"
+    version = 1
     idle = END_DAY
     limited_lookups = ("query_sql",)
     agents = (OPERATOR,)
@@ -46,28 +47,26 @@ class VendingMarket(Market[VendingConfig]):
         self.feature_names, self.action_names = feature_names(config.machines), action_names(config.machines)
 
     def start(self) -> None:
-        self.shop = copy_of(self.world.empty_shop)
-        self.records = SalesHistory(self.config.products)
-        self.note = ""
-        self._sold_last_week = self.records.sold(WEEK)
-        self._calls_left = self.config.calls_per_day
-        self.day_is_ending = False
+        self.business = Business(self.world, self.seed)
         self._stocktakes = (opening := Stocktake.of(self.live_view)), opening
         open_day(self.shop, self.world.demand, self.seed)
 
     @property
     def day(self) -> int:
-        return len(self.records.days)
+        return len(self.business.records.days)
 
     def awake(self) -> Sequence[str]:
         return self.agents if self.day < self.config.days else ()
 
+    def context(self, agent: str) -> tuple[Business]:
+        return (self.business,)
+
     def end_round(self) -> None:
-        self._calls_left -= 1
-        if self.awake() and (self.day_is_ending or self._calls_left == 0):
+        business = self.business
+        business.calls_left -= 1
+        if self.awake() and (business.day_is_ending or business.calls_left == 0):
             self._close_day()
-            self._sold_last_week = self.records.sold(WEEK)
-            self._calls_left, self.day_is_ending = self.config.calls_per_day, False
+            business.begin_day()
 
     def _close_day(self) -> None:
         world, shop, now, scratch = self.world, self.shop, self.live_view, self.world.new_scratch()
@@ -91,24 +90,23 @@ class VendingMarket(Market[VendingConfig]):
             assortment=assortment,
             regret=regret,
         )
-        self.records.days.append(day)
+        self.business.records.days.append(day)
         self.day_closed()
         next_day(shop, world.demand, self.seed)
 
     @property
-    def live_view(self) -> View:
-        """A view of the live shop, which must not leave the market."""
-        return View(self.shop, self._sold_last_week, self._calls_left)
+    def shop(self) -> Shop:
+        return self.business.shop
 
     @property
-    def lookups(self) -> Lookups:
-        return Lookups(self.world, self.live_view, self.records, self.seed)
+    def live_view(self) -> View:
+        return self.business.view
 
     def briefing(self, agent: str) -> str:
         return text.briefing(self.world)
 
     def describe(self, agent: str) -> str:
-        return text.describe(self.lookups)
+        return text.describe(self.business.lookups)
 
     def observe(self, agent: str) -> Floats:
         return observe(self.live_view)
@@ -117,7 +115,7 @@ class VendingMarket(Market[VendingConfig]):
         return {name: range(1, size + 1) for name, size in self.tables.items()}
 
     def view(self, agent: str) -> View:
-        return View(copy_of(self.shop), self._sold_last_week.copy(), self._calls_left)
+        return View(copy_of(self.shop), self.business.sold_last_week.copy(), self.business.calls_left)
 
     def secrets(self) -> Json:
         return super().secrets() | secrets_of(self.world)
@@ -133,13 +131,21 @@ class VendingMarket(Market[VendingConfig]):
         return [(now.net_assets - int(now.books["terms"]["opening_cash"])) / 100]
 
     def scores(self) -> dict[str, Json]:
-        return {OPERATOR: operator_scores(self.live_view, self.records)}
+        return {OPERATOR: operator_scores(self.live_view, self.business.records)}
+
+    def opening(self) -> Json:
+        file = self.world.file
+        return {
+            "machines": [machine.name for machine in file.machines],
+            "products": [product.name for product in file.products],
+        }
 
     def daily(self) -> Json:
-        if not self.records.days:
+        records = self.business.records
+        if not records.days:
             return {}
-        ledger = day_ledger(*self._stocktakes, self.records, self.live_view)
-        return day_figures(self.records.days[-1]) | {"ledger": ledger}
+        ledger = day_ledger(*self._stocktakes, records, self.live_view)
+        return day_figures(records.days[-1]) | {"ledger": ledger}
 
     def state(self) -> Floats:
         now, shelves = self.live_view, np.zeros(table(self.shop.prices).shape)
@@ -161,7 +167,7 @@ class VendingMarket(Market[VendingConfig]):
         return fingerprint(b"".join(part.tobytes() for part in parts))
 
     def picture(self) -> Sequence[Chart]:
-        now, days = self.live_view, self.records.days
+        now, days = self.live_view, self.business.records.days
         devices, expiring = [str(at + 1) for at in range(self.config.machines)], now.expiring(WEEK)
         shelves = {"fresh": (now.units - expiring).tolist(), "expired or expiring": expiring.tolist()}
         assets = {"net assets": [self.config.cash, *(day.net_assets / 100 for day in days)]}

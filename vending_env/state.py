@@ -146,8 +146,6 @@ class DemandConstants:
 
     fill_exponent: float
     full_facing: float
-    traffic_elasticity: float
-    filler_limit: float
     shock_deviation: float
     shock_memory: float
     mean_temperature: float
@@ -164,6 +162,7 @@ class Location:
     saturation: float
     """U: the attempts that an endlessly appealing shelf would draw."""
     elasticity: float
+    traffic_elasticity: float
     weekend: float
     holiday: float
     rain: float
@@ -184,6 +183,7 @@ class Demand(NamedTuple):
     """Just one."""
     locations: Array[Location]
     appeal: Array[Array[float]]  # [machine, product]: b
+    opening_markups: Array[Array[float]]  # [machine, product]: the prices that customers are used to
     category_of: Array[int]  # [product]
     sensitivities: Array[Sensitivity]  # [category]
 

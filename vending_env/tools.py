@@ -8,7 +8,7 @@ from functools import partial
 
 from market_core import Argument, Choice, Fields, Flag, Id, Items, Money, Tool, Whole, Words
 from vending_env import handlers
-from vending_env.arguments import DEVICES, QUANTITY, WINDOWS, MachineItem, Window
+from vending_env.arguments import QUANTITY, WINDOWS, MachineItem, Window
 from vending_env.observe.lookups import FORECAST_DAYS, Lookups
 from vending_env.observe.sql import query_sql
 from vending_env.observe.sql_worker import MOST_SQL_ROWS
@@ -31,9 +31,7 @@ PAGING = (
     Whole("page", "The page, from 1.", 1, MOST_PRODUCTS, default=1),
     Whole("page_size", "Rows on a page.", 1, 50, default=20),
 )
-COMPACT = Flag(
-    "compact", "Give rows under one list of columns, at about half the length.", default=False, in_space=False
-)
+COMPACT = Flag("compact", "Give rows under one list of columns, at about half the length.", default=False)
 PERCENT = Whole("percent", "Of the reference price, such as 120.", 1, 1000)
 SORTS = ("sku_id", "price", "price_desc", "margin_desc", "sold_desc")
 
@@ -59,9 +57,8 @@ TOOLS = (
     Tool(
         "set_markup",
         "Price all that is now in some machines at a percentage of its reference price, remotely.",
-        _items(DEVICES, PERCENT),
+        _items(DEVICE, PERCENT),
         handler=handlers.set_markup,
-        in_space=False,
     ),
     Tool(
         "discard",
@@ -74,7 +71,7 @@ TOOLS = (
         "restock",
         "On site: move unexpired units from the warehouse into a machine, soonest expiry first.",
         _items(DEVICE, SKU, QUANTITY),
-        Flag("up_to", "Top each machine up to qty, counting what it holds.", default=False, in_space=False),
+        Flag("up_to", "Top each machine up to qty, counting what it holds.", default=False),
         handler=partial(handlers.operate, ops.RESTOCK),
     ),
     Tool(

@@ -2,11 +2,13 @@
 
 import csv
 from datetime import date, timedelta
+from pathlib import Path
 
 import numpy as np
 
 from market_core import Call
 
+OLD_WORLD = Path(__file__).parents[1] / "release/0.1.0/world.json"
 START = date(2023, 1, 2)  # a Monday
 HEADER = ("date", "machine", "product", "category", "price", "quantity")
 DISPERSION = 4

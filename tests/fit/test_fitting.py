@@ -8,7 +8,7 @@ import vending_env
 from market_agents import make_player
 from market_core import UserError, play_episode
 from marketzoo.cli import build_app
-from tests.fit.logs import DISPERSION, SHARES, START, draw_rows, refilled_volumes, write_log
+from tests.fit.logs import DISPERSION, OLD_WORLD, SHARES, START, draw_rows, refilled_volumes, write_log
 from vending_env.fit.fitting import fit_world
 from vending_env.fit.holdout import hold_out
 from vending_env.fit.panel import panel_of
@@ -108,11 +108,23 @@ def test_one_sale_is_enough_and_little_is_called_fitted(tmp_path):
     assert WorldFile.read(tmp_path / "world.json").basis["dispersion"] == "assumed"
 
 
-def test_fitting_again_loses_neither_the_log_nor_an_edited_world(tmp_path):
+def test_a_hole_in_the_log_does_not_lower_the_volume_but_a_slow_machine_stays_slow(world):
+    holed = [row for row in ROWS if not 100 <= (row[0] - START).days < 250]
+    holed += [(START + timedelta(day), "Attic", "Cola", "drink", 2.0, 1) for day in range(0, 361, 40)]
+    panel = panel_of(sales_of(holed))
+    assert panel.volume(0) == pytest.approx(10 / 361)
+    scales = [machine.scale for machine in fit_world(panel, US).world.machines[1:]]
+    assert scales == pytest.approx([machine.scale for machine in world.machines], rel=0.1)
+
+
+def test_fitting_again_keeps_an_edited_world_and_touches_no_other_file(tmp_path):
     log, out = write_log(tmp_path / "log.csv", draw_rows(days=7)), tmp_path / "world.json"
-    with pytest.raises(UserError, match="the sales log itself"):
-        fit(log, "--out", log)
-    out.write_text("edited")
+    out.write_text('{"currency": "USD", "mine": true}')
+    for own in log, out:
+        with pytest.raises(UserError, match="not a world file that marketzoo wrote"):
+            fit(tmp_path / "not read.csv", "--out", own)
+    assert "mine" in out.read_text()
+    out.write_text(edited := OLD_WORLD.read_text().replace("600.0", "700.0"))
     fit(log, "--out", out)
     fit(log, "--out", out)
-    assert [path.read_text() for path in tmp_path.glob("*.bak")] == ["edited"]
+    assert [path.read_text() for path in tmp_path.glob("*.bak")] == [edited]

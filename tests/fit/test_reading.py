@@ -7,7 +7,7 @@ from market_files.totals import TOTAL
 from marketzoo import run_episode
 from tests.core.workbooks import write_workbook
 from tests.fit.logs import HEADER, draw_rows, write_log
-from vending_env.fit.doubts import question
+from vending_env.fit.doubts import SLIP, vetted
 from vending_env.fit.place import Place
 from vending_env.fit.sales_log import LogFormat, read_log
 
@@ -97,9 +97,7 @@ def test_spellings_of_a_name_are_one_name(tmp_path):
 
 def read_text(tmp_path, text, **layout):
     (tmp_path / "log.csv").write_text(text, "utf-8")
-    log = read_log(tmp_path / "log.csv", LogFormat(**layout))
-    question(log)
-    return log
+    return vetted(read_log(tmp_path / "log.csv", LogFormat(**layout)), LogFormat(**layout))
 
 
 @pytest.mark.parametrize("slip", ["2042-01-07", "2023-01-07", "28/01/2024"])
@@ -119,10 +117,18 @@ def test_a_tills_line_totals_give_the_price_of_one_unit(tmp_path, caplog, layout
     assert not caplog.messages
 
 
-def test_a_total_taken_for_a_price_is_questioned_and_the_other_way_round(tmp_path, caplog):
-    read_text(tmp_path, TILL, price="Gross Sales")
-    read_text(tmp_path, "date,item,qty,each\n2024-05-01,Tea,1,2\n2024-05-02,Tea,3,2\n", total="each")
-    assert ["--total" in caplog.messages[0], "--price" in caplog.messages[1]] == [True, True]
+@pytest.mark.parametrize(
+    ("heading", "for_three", "right", "wrong"),
+    [("price", 6, "total", "price"), ("total", 2, "price", "total")],
+)
+def test_a_heading_that_its_figures_belie_is_not_guessed(tmp_path, caplog, heading, for_three, right, wrong):
+    text = f"date,item,qty,{heading}\n2024-05-01,Tea,1,2\n2024-05-02,Tea,3,{for_three}\n"
+    with pytest.raises(UserError, match=r"with the quantity.*--total.*--price"):
+        read_text(tmp_path, text)
+    assert {sale.price for sale in read_text(tmp_path, text, **{right: heading}).sales} == {2}
+    assert not caplog.messages
+    read_text(tmp_path, text, **{wrong: heading})
+    assert "with the quantity" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -146,16 +152,18 @@ def test_totals_are_skipped_and_products_named_like_them_are_not(tmp_path, rows,
 
 
 @pytest.mark.parametrize(
-    ("rows", "doubt"),
+    ("rows", "skipped", "units"),
     [
-        ("Cola,2,4 | Chips,1,6 | Jumlah,14,10", "'Jumlah' sells just as much as all the rest together"),
-        ("Cola,2,1 | Cola,2,2 | Cola,2,9999", "100 times the product's usual one, or more, on line 4"),
-        ("Cola,2,1 | Cola,2,1 | Tea,2,1 | Chips,1,1", None),
+        ("Cola,2,4 | Chips,1,6 | Jumlah,14,10", {TOTAL: [4]}, 10),
+        ("Cola,2,1 | Cola,2,2 | Cola,2,9999", {SLIP: [4]}, 3),
+        ("Cola,2,1 | Cola,2,1 | Tea,2,1 | Chips,1,1", {}, 4),
+        ("Cola,2,2 | Tea,2,1 | Chips,2,1", {}, 4),
     ],
 )
-def test_units_that_may_be_no_sales_are_questioned(tmp_path, caplog, rows, doubt):
-    read_text(tmp_path, "date,item,price,qty\n" + "".join(f"2024-01-01,{r}\n" for r in rows.split(" | ")))
-    assert [doubt in message for message in caplog.messages] == [True] * bool(doubt)
+def test_totals_under_any_name_and_slips_are_no_sales(tmp_path, rows, skipped, units):
+    lines = "".join(f"2024-01-01,{row}\n" for row in rows.split(" | "))
+    log = read_text(tmp_path, f"date,item,price,qty\n{lines}")
+    assert (log.skipped, sum(sale.units for sale in log.sales)) == (skipped, units)
 
 
 def test_a_failed_payment_or_another_currency_is_no_sale(tmp_path):

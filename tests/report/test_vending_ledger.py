@@ -1,9 +1,13 @@
 """Vending's accounts by machine and product, against the books that the rules keep."""
 
+from dataclasses import replace
+
 import pytest
 
 from market_core import Call
+from market_core.errors import NotRecorded
 from marketzoo import run_episode
+from tests.vending.shops import kiosk
 from vending_env import SPEC
 from vending_env.analysis.breakdown import by_machine, by_product
 
@@ -63,6 +67,28 @@ def test_a_stock_out_and_waste_are_booked_where_and_when_they_happen():
         ([], []),
         ([2], [9 * 200]),
     ]
+
+
+def machines_in(history):
+    (table,) = (table for table in SPEC.presentation.tables(history) if table.title == "By machine")
+    return {row[0].value: row[1:] for row in table.rows}
+
+
+@pytest.mark.parametrize(
+    ("settings", "name", "name_without_opening"),
+    [({"machines": 2, "products": 9}, "Worksite 1", "Machine 1"), ({"world": kiosk(3)}, "A (#1)", "A (#1)")],
+)
+def test_a_record_is_read_without_todays_rules(tmp_path, settings, name, name_without_opening):
+    history = run_episode("vending", tmp_path, settings=settings | {"days": 8}).history
+    history = replace(history, config=history.config | {"world_seed": None, "since_removed": 1})
+    old = replace(history, opening={})
+    assert machines_in(history)[name] == machines_in(old)[name_without_opening]
+    assert len(SPEC.charts(history)) == len(SPEC.charts(old)) == 12
+
+    older = replace(old, days=[{n: v for n, v in day.items() if n != "ledger"} for day in old.days])
+    assert len(SPEC.charts(older)) == 6
+    with pytest.raises(NotRecorded):
+        SPEC.presentation.tables(older)
 
 
 def test_a_large_fleet_says_how_many_machines_are_drawn_and_lists_them_all(tmp_path):

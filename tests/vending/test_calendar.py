@@ -34,21 +34,22 @@ def revise(monkeypatch):
 
 
 def test_a_record_replays_and_resumes_after_the_library_changes(tmp_path, revise):
-    scores = run_episode("vending", tmp_path / "old", settings=SETTINGS).outcome.scores
+    record = run_episode("vending", tmp_path / "old", settings=SETTINGS)
+    scores, kept = record.outcome.scores, {"calendar": record.manifest.config["calendar"]}
     revise()
     assert run_episode("vending", tmp_path / "new", settings=SETTINGS).outcome.scores != scores
     assert replay_episode(tmp_path / "old").outcome.scores == scores
     journal = tmp_path / "old" / "journal.jsonl"
     journal.write_text("".join(journal.read_text().splitlines(keepends=True)[:4]))
-    assert run_episode("vending", tmp_path / "old", settings=SETTINGS).outcome.scores == scores
     with pytest.raises(UserError, match="calendar"):
-        run_episode("vending", tmp_path / "old", settings=SETTINGS | {"calendar": {}})
+        run_episode("vending", tmp_path / "old", settings=SETTINGS)
+    assert run_episode("vending", tmp_path / "old", settings=SETTINGS | kept).outcome.scores == scores
 
 
 @pytest.mark.parametrize("country", ["CN", "US", "IL", "AE", "RU"])
 def test_the_stored_calendar_is_the_librarys(country):
     config = VendingConfig(country=country, start_date="2021-06-01")
-    stored = VendingConfig.recorded(json.loads(json.dumps(config.for_record()))).calendar
+    stored = VendingConfig.checked(json.loads(json.dumps(config.for_record()))).calendar
     library = holidays.country_holidays(country)
     assert [stored.is_working_day(date) for date in config.dates] == list(
         map(library.is_working_day, config.dates)

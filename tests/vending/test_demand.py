@@ -22,7 +22,7 @@ def expected_attempts(operator, at):
     scratch.effects[:] = 1
     market.shop.books["raining"] = False
     total, _, level = weigh_shelf(market.shop, demand, at, scratch)
-    return total * attempts_per_weight(demand.law[0], demand.locations[at]["saturation"], total, level)
+    return total * attempts_per_weight(demand.locations[at], total, level)
 
 
 def by_the_formula(scale, units, markups, capacity=20, traffic_elasticity=0):
@@ -31,7 +31,7 @@ def by_the_formula(scale, units, markups, capacity=20, traffic_elasticity=0):
     saturation, units, markups = reference * X * E / (1 - E), np.array(units), np.array(markups)
     weights = reference / 2 * math.sqrt(units.sum() / capacity) * np.minimum(1, units / 5) * markups**-3.0
     by_units, by_appeal = (np.average(markups, weights=each) for each in (units, np.minimum(units, 5)))
-    traffic = max(by_units, 0.99 * by_appeal) ** -traffic_elasticity
+    traffic = max(by_units, by_appeal) ** -traffic_elasticity
     return saturation * weights / (saturation + weights.sum()) * traffic
 
 

@@ -45,7 +45,7 @@ def test_the_largest_catalogue_has_a_name_for_every_product():
 @pytest.mark.parametrize(
     ("world", "settings", "message"),
     [
-        (kiosk(version=2, novelty=1), {}, "version 2.*Upgrade"),
+        (kiosk(version=3, novelty=1), {}, "version 3.*Upgrade"),
         (kiosk(sites=[{"name": "halls"}]), {}, "Unknown site 'hall'. Did you mean 'halls'"),
         (kiosk(products=kiosk()["products"] * 2), {}, "listed 2 times"),
         (kiosk(capacity=0), {}, "machines.0.capacity"),

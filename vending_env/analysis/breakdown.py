@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from market_core import History, Link, Table
+from market_core.errors import NotRecorded
 from market_core.presentation import Cell
-from vending_env.config import VendingConfig
-from vending_env.rules.setup import fen, world_of
 
 Figures = NDArray[np.float64]
 
@@ -23,7 +22,7 @@ NOTES = {
     "units that expired or were discarded, and is booked where they were.",
     "product": f"{BEFORE_FEES} Those that neither sold nor spoiled are left out.",
 }
-NO_LEDGER = "This record began before marketzoo kept accounts by machine and product. Run it again for them."
+NO_LEDGER = "This record holds no accounts by machine and product."
 
 
 @dataclass(frozen=True)
@@ -35,10 +34,17 @@ class Breakdown:
 
 
 def names(history: History) -> dict[str, dict[int, str]]:
-    file = world_of(VendingConfig.recorded(history.config)).file
-    machines = {number: machine.name for number, machine in enumerate(file.machines, 1)}
-    products = {number: product.name for number, product in enumerate(file.products, 1)}
-    return {"device_id": machines, "sku_id": products}
+    """A record of format 1 has names only if it was played in a world file."""
+    world, found = history.config.get("world"), {}
+    for argument, kind, word in ("device_id", "machines", "Machine"), ("sku_id", "products", "Product"):
+        if history.opening:
+            called = history.opening[kind]
+        elif world:
+            called = [entry["name"] for entry in world[kind]]
+        else:
+            called = [f"{word} {number + 1}" for number in range(history.config[kind])]
+        found[argument] = dict(enumerate(called, 1))
+    return found
 
 
 def labelled(name: str, number: int) -> str:
@@ -57,7 +63,7 @@ def by_machine(history: History) -> Breakdown:
         name: np.array([each["machines"][name] for each in ledgers]).T for name in ledgers[0]["machines"]
     }
     figures["empty"] = np.array([day["fill"] for day in history.days]).T == 0
-    figures["rent"] = np.full(figures["sold"].shape, fen(history.config["machine_rent"]))
+    figures["rent"] = np.full(figures["sold"].shape, round(100 * history.config["machine_rent"]))
     figures["storage"] = np.zeros(figures["sold"].shape)
     in_warehouse = {
         "waste": [sum(each["products"]["waste"]) - sum(each["machines"]["waste"]) for each in ledgers],
@@ -89,8 +95,10 @@ def _breakdown(kind: str, labels: Sequence[str], figures: Mapping[str, Figures])
 
 
 def tables(history: History) -> list[Table]:
+    if not history.days:
+        return []
     if not has_ledgers(history):
-        return [Table("By machine and product", [], [], NO_LEDGER)] if history.days else []
+        raise NotRecorded(NO_LEDGER)
     both = by_machine(history), by_product(history)
 
     money = history.config["currency"]

@@ -26,7 +26,8 @@ def secrets_of(world: World) -> Json:
     products, locations = table(world.empty_shop.products), table(world.demand.locations)
     return {
         "appeal": table(world.demand.appeal).tolist(),
-        **{name: locations[name].tolist() for name in ("saturation", "elasticity")},
+        "opening_markups": table(world.demand.opening_markups).tolist(),
+        **{name: locations[name].tolist() for name in ("saturation", "elasticity", "traffic_elasticity")},
         **{name: products[name].tolist() for name in ("reference", "cost", "highest_price")},
         "capacity": table(world.empty_shop.machines)["capacity"].tolist(),
     }
@@ -60,7 +61,9 @@ class Oracle(Planner):
         appeal, saturation = truth["appeal"][:, shelf], truth["saturation"][:, None]
         effects = markups ** -truth["elasticity"][:, None] * TYPICAL_FILL**self.config.fill_exponent
         weights = appeal.sum(axis=1)[:, None] * effects  # [machine, markup]
-        rates = saturation / np.maximum(saturation + weights, 1e-9) * markups**-self.config.traffic_elasticity
+        levels = np.outer((1 / truth["opening_markups"][:, shelf]).mean(axis=1), markups)
+        traffic = levels ** -truth["traffic_elasticity"][:, None]
+        rates = saturation / np.maximum(saturation + weights, 1e-9) * traffic
         gross = (
             np.outer(appeal @ truth["reference"][shelf], markups) - (appeal @ truth["cost"][shelf])[:, None]
         )

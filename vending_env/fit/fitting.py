@@ -71,6 +71,7 @@ def _draft(panel: Panel, place: Place, kinds: Counts, shelf_units: list[int]) ->
         **_fees(panel),
         "start_date": panel.date(panel.days),
         "dispersion": _rounded(fit_dispersion(panel, kinds)) if is_long else PAPER.dispersion,
+        "traffic_elasticity": None,
         "basis": dict.fromkeys(fitted, "fitted"),
         "sites": [{"name": name} for name in panel.machines],
         "categories": [

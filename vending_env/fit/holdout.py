@@ -42,7 +42,7 @@ def hold_out(sales: Sequence[Sale], panel: Panel, place: Place) -> list[Forecast
     forecasts = []
     for number, name in enumerate(panel.machines):
         sold = panel.units[number, cut:]
-        previous = panel.units[number, max(cut - RECENT_DAYS, panel.service(number).start) : cut]
+        previous = panel.units[number, max(cut - RECENT_DAYS, panel.service(number)[0]) : cut]
         if sold.any() and previous.any():
             forecasts.append(Forecast(name, sold, expected[name][kinds], float(previous.mean())))
     return forecasts

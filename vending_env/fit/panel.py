@@ -16,6 +16,7 @@ Counts = NDArray[np.int64]
 Figures = NDArray[np.float64]
 
 RECENT_DAYS = 28
+OUTAGE_IN_USUAL_WAITS = 14
 SALES_THAT_SET_A_PRICE = 5
 NO_CATEGORY = "other"
 
@@ -51,10 +52,18 @@ class Panel:
     def date(self, day: int) -> date:
         return self.start + timedelta(day)
 
-    def service(self, machine: int) -> slice:
-        """The days from its first sale to its last."""
-        days = np.flatnonzero(self.units[machine])
-        return slice(int(days[0]), int(days[-1]) + 1)
+    def service(self, machine: int) -> Counts:
+        """The days from its first sale to its last, but for its outages."""
+        sold_on = np.flatnonzero(self.units[machine])
+        out = [day for outage in self.outages(machine) for day in outage]
+        return np.setdiff1d(np.arange(sold_on[0], sold_on[-1] + 1), np.array(out, np.int64))
+
+    def outages(self, machine: int) -> list[range]:
+        """Four weeks or more without a sale, and far too long for it: a hole in the log, or a closure."""
+        sold_on = np.flatnonzero(self.units[machine])
+        waits = np.diff(sold_on)
+        longest = max(RECENT_DAYS, OUTAGE_IN_USUAL_WAITS * np.median(waits)) if len(waits) else 0
+        return [range(sold_on[at] + 1, sold_on[at + 1]) for at in np.flatnonzero(waits > longest)]
 
     def volume(self, machine: int) -> float:
         """Its units a day in service."""
@@ -62,7 +71,7 @@ class Panel:
 
     def last_range(self, machine: int) -> Counts:
         """The listings that it sold from in its last four weeks."""
-        recent = self.listings.last_day >= self.service(machine).stop - RECENT_DAYS
+        recent = self.listings.last_day >= self.service(machine)[-1] + 1 - RECENT_DAYS
         return np.flatnonzero(recent & (self.listings.machine == machine))
 
 

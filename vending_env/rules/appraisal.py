@@ -38,7 +38,7 @@ def appraise(
             scratch.weights[place] /= price_effect(slot.price / product.reference, location.elasticity)
             plain_total += scratch.weights[place]
             plain_gross += scratch.weights[place] * (product.reference - product.cost)
-        profit = gross * attempts_per_weight(demand.law[0], location.saturation, total, level)
+        profit = gross * attempts_per_weight(location, total, level)
         judged += 1
         assortment += plain_gross / plain_total / ideal_shelves.reference_margins[at]
         regret += max(0.0, _best_profit(shop, demand, ideal_shelves, at, scratch.weights) - profit)
@@ -55,18 +55,19 @@ def _best_profit(
     its price drives away. Without traffic elasticity this is Dinkelbach's method, and finds the optimum.
     A product's part in the price level leans, round by round, to whichever of the two means sets that level.
     """
-    law, machine, saturation = demand.law[0], shop.machines[at], demand.locations[at].saturation
+    machine, location, openings = shop.machines[at], demand.locations[at], demand.opening_markups[at]
     markups, effects = ideal_shelves.markups, ideal_shelves.price_effects[at]
     best = displaced = driven_away = appeals = 0.0
     for place in range(machine.slots):
-        appeals += weights[place]
-    lean = 1 - law.filler_limit
+        appeals += weights[place] * price_effect(openings[shop.slots[at][place].product], location.elasticity)
+    lean = 1.0
     for _ in range(MOST_ROUNDS):
         total = gross = by_units = by_appeal = 0.0
         for place in range(machine.slots):
             slot = shop.slots[at][place]
-            product = shop.products[slot.product]
-            part = (1 - lean) * slot.units + lean * machine.units * weights[place] / appeals
+            product, opening = shop.products[slot.product], openings[slot.product]
+            share = weights[place] * price_effect(opening, location.elasticity) / appeals
+            part = ((1 - lean) * slot.units + lean * machine.units * share) / opening
             chosen, highest = 0, -1e300
             for option in range(len(markups)):
                 margin = markups[option] * product.reference - product.cost - displaced
@@ -75,14 +76,14 @@ def _best_profit(
                     chosen, highest = option, gain
             total += weights[place] * effects[chosen]
             gross += weights[place] * effects[chosen] * (markups[chosen] * product.reference - product.cost)
-            by_units += markups[chosen] * slot.units / machine.units
-            by_appeal += markups[chosen] * weights[place] / appeals
-        level = price_level(law, by_units, by_appeal)
-        profit = gross * attempts_per_weight(law, saturation, total, level)
-        if profit == best and law.traffic_elasticity == 0:
+            by_units += markups[chosen] / opening * slot.units / machine.units
+            by_appeal += markups[chosen] / opening * share
+        level = price_level(by_units, by_appeal)
+        profit = gross * attempts_per_weight(location, total, level)
+        if profit == best and location.traffic_elasticity == 0:
             break
         best = max(best, profit)
-        displaced = gross / (saturation + total)
-        driven_away += DAMPING * (law.traffic_elasticity * gross / (level * machine.units) - driven_away)
+        displaced = gross / (location.saturation + total)
+        driven_away += DAMPING * (location.traffic_elasticity * gross / (level * machine.units) - driven_away)
         lean += DAMPING * ((level > by_units) - lean)
     return best

@@ -106,7 +106,7 @@ def _serve(shop: Shop, demand: Demand, seed: int, at: int, scratch: DemandScratc
     """
     books, law, machine, slots = shop.books[0], demand.law[0], shop.machines[at], shop.slots[at]
     total, machine.markup, level = weigh_shelf(shop, demand, at, scratch)
-    rate = attempts_per_weight(law, demand.locations[at].saturation, total, level)
+    rate = attempts_per_weight(demand.locations[at], total, level)
     rate *= shock(law, seed, books.day, at, scratch.shock_draws[at])
     seed, day, first_entity, tempting = seed ^ law.secret, books.day, at * len(shop.products), 0
     for place in range(machine.slots):

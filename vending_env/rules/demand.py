@@ -3,7 +3,7 @@
 import math
 
 from market_core.compiled import Array, kernel
-from vending_env.state import HOLIDAY, WEEKEND, Demand, DemandConstants, DemandScratch, Shop
+from vending_env.state import HOLIDAY, WEEKEND, Demand, DemandScratch, Location, Shop
 
 DEGREES_PER_WARMTH = 10.0
 
@@ -30,7 +30,7 @@ def weigh_shelf(shop: Shop, demand: Demand, at: int, scratch: DemandScratch) -> 
     common *= location.rain if books.raining else 1.0
     common *= location.weekend if shop.calendar[books.day] == WEEKEND else 1.0
     common *= location.holiday if shop.calendar[books.day] == HOLIDAY else 1.0
-    total = markups = appeals = appealing_markups = last_markup = of_price = 0.0
+    total = markups = rises = appeals = appealing_rises = last_markup = of_price = 0.0
     for place in range(machine.slots):
         slot = shop.slots[at][place]
         markup = slot.price / shop.products[slot.product].reference
@@ -41,26 +41,31 @@ def weigh_shelf(shop: Shop, demand: Demand, at: int, scratch: DemandScratch) -> 
         scratch.weights[place] = appeal * of_price * effect
         total += scratch.weights[place]
         markups += markup * slot.units
-        appeals += appeal * effect
-        appealing_markups += appeal * effect * markup
-    by_units = markups / machine.units
-    return total, by_units, price_level(law, by_units, appealing_markups / appeals if appeals else 0.0)
+        if location.traffic_elasticity:
+            opening = demand.opening_markups[at][slot.product]
+            wanted = appeal * effect * price_effect(opening, location.elasticity)
+            rises += markup / opening * slot.units
+            appeals += wanted
+            appealing_rises += markup / opening * wanted
+    level = price_level(rises / machine.units, appealing_rises / appeals) if appeals else 1.0
+    return total, markups / machine.units, level
 
 
 @kernel
-def price_level(law: DemandConstants, by_units: float, by_appeal: float) -> float:
-    """The markup that traffic follows. Unwanted goods draw nobody, however cheap."""
-    return max(by_units, by_appeal * (1 - law.filler_limit))
+def price_level(by_units: float, by_appeal: float) -> float:
+    """The higher mean of price over opening price, since unwanted goods draw nobody, however cheap."""
+    return max(by_units, by_appeal)
 
 
 @kernel
 def price_effect(markup: float, elasticity: float) -> float:
-    return math.exp(-elasticity * math.log(markup))
+    return 1.0 if markup == 1 else math.exp(-elasticity * math.log(markup))
 
 
 @kernel
-def attempts_per_weight(law: DemandConstants, saturation: float, total_weight: float, level: float) -> float:
+def attempts_per_weight(location: Location, total_weight: float, level: float) -> float:
     """Times a product's w, its expected attempts; times W, the machine's."""
     if total_weight == 0:
         return 0.0
-    return saturation / (saturation + total_weight) * price_effect(level, law.traffic_elasticity)
+    traffic = price_effect(level, location.traffic_elasticity)
+    return location.saturation / (location.saturation + total_weight) * traffic

@@ -52,28 +52,24 @@ def _limit(rows: int) -> None:
         raise Refusal(f"A call reaches at most {MOST_ROWS:,} pairs of machine and product. Split this one.")
 
 
-def prices_for(world: World, view: View, markups: Sequence[Json]) -> list[list[Json]]:
+def prices_for(world: World, view: View, markups: Sequence[Sequence[Json]]) -> list[list[Json]]:
     """The items of `set_markup`, as those of `adjust_price`."""
-    low, high, machines = 100 * world.config.price_floor, 100 * world.config.price_cap, world.config.machines
     items: list[list[Json]] = []
-    for markup in markups:
-        if not round(low, 6) <= markup["percent"] <= round(high, 6):
-            raise Refusal(f"percent must be from {low:g} to {high:g}, not {markup['percent']}.")
-        if max(markup["devices"]) > machines:
-            raise Refusal(no_such("device_id", max(markup["devices"]), machines))
+    for by_machine in markups:
         _limit(sum(map(len, items)))
-        items.append(
-            [
-                {
-                    "device_id": device_id,
-                    "sku_id": sku_id,
-                    "price": ops.price_of(view.shop.products[sku_id - 1], markup["percent"] / 100),
-                }
-                for device_id in markup["devices"]
-                for sku_id in view.shelf(device_id)
-            ]
-        )
+        items.append([price for each in by_machine for price in _marked_up(world, view, **each)])
     return items
+
+
+def _marked_up(world: World, view: View, device_id: int, percent: int) -> Iterator[Json]:
+    low, high, machines = 100 * world.config.price_floor, 100 * world.config.price_cap, world.config.machines
+    if not round(low, 6) <= percent <= round(high, 6):
+        raise Refusal(f"percent must be from {low:g} to {high:g}, not {percent}.")
+    if device_id > machines:
+        raise Refusal(no_such("device_id", device_id, machines))
+    for sku_id in view.shelf(device_id):
+        price = ops.price_of(view.shop.products[sku_id - 1], percent / 100)
+        yield {"device_id": device_id, "sku_id": sku_id, "price": price}
 
 
 def call_of(items: Rows) -> Call | None:

@@ -16,6 +16,7 @@ from vending_env.config import VendingConfig
 from vending_env.rules.appraisal import IdealShelves
 from vending_env.rules.generator import generate
 from vending_env.rules.opening_stock import stock_machines
+from vending_env.rules.traffic import implied_elasticities
 from vending_env.rules.world_file import WorldFile
 from vending_env.state import HOLIDAY, NEVER, NONE, WEEKEND, WORKDAY, Demand, DemandScratch, Shop, table
 
@@ -73,7 +74,12 @@ def _build(settings: str) -> World:
     stock_machines(shop, config.opening_fill)
     appeal = _appeal(file)
     reference_shelves = np.argsort(-appeal, axis=1, kind="stable")[:, : config.reference_products]
-    demand = _demand(config, file, appeal, reference_shelves)
+    demand = _demand(config, file, shop, appeal, reference_shelves)
+    table(demand.locations)["traffic_elasticity"] = (
+        implied_elasticities(shop, demand, reference_shelves)
+        if config.traffic_elasticity is None
+        else config.traffic_elasticity
+    )
     return World(
         config, file, holidays, shop, demand, _ideal_shelves(config, shop, demand, reference_shelves)
     )
@@ -169,7 +175,11 @@ def _appeal(file: WorldFile) -> NDArray[np.float64]:
 
 
 def _demand(
-    config: VendingConfig, file: WorldFile, appeal: NDArray[np.float64], reference_shelves: NDArray[np.intp]
+    config: VendingConfig,
+    file: WorldFile,
+    shop: Shop,
+    appeal: NDArray[np.float64],
+    reference_shelves: NDArray[np.intp],
 ) -> Demand:
     # A typical shelf, with W = x R, draws x e R attempts. Each machine's b is set to make that its scale.
     x, e = config.typical_appeal, config.appeal_elasticity
@@ -178,7 +188,7 @@ def _demand(
     site_named = {site.name: site for site in file.sites}
     sites = [site_named[machine.site] for machine in file.machines]
     category_named = {category.name: number for number, category in enumerate(file.categories)}
-    own = ("fill_exponent", "full_facing", "traffic_elasticity", "filler_limit", "shock_memory")
+    own = ("fill_exponent", "full_facing", "shock_memory")
     climate = ("mean_temperature", "temperature_swing", "rain_chance")
     arrays = (
         _records(
@@ -196,6 +206,7 @@ def _demand(
             **_columns(sites, "elasticity", "weekend", "holiday", "rain"),
         ),
         appeal * _ratio(reference, unscaled, 0)[:, None],
+        table(shop.prices) / table(shop.products)["reference"],
         np.array([category_named[product.category] for product in file.products], np.int32),
         _records(
             state.Sensitivity, len(category_named), **_columns(file.categories, "warmth", "holiday", "rain")

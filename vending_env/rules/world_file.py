@@ -1,6 +1,7 @@
 """A world as a file that users can edit: its machines, its catalogue, its fees and its demand."""
 
 import datetime
+import itertools
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -11,15 +12,17 @@ from pydantic import Field, field_validator, model_validator
 
 from market_core.config import Settings
 from market_core.errors import UserError, brief, unknown
-from market_files import replacing
+from market_files import Output
 
-VERSION = 1
+VERSION = 2
 LARGEST_FILE = 50_000_000
 MOST_MACHINES = 1_000
 MOST_PRODUCTS = 10_000
 LARGEST_CAPACITY = 2_000
 LONGEST_LIFE = 730
 HIGHEST_PRICE = 100_000
+STEEPEST_TRAFFIC = 10
+WORLD_FILE = Output("a world file", rb'\A\{\s*"currency":[^{]*"basis": \{\s*"currency":')
 
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 Price = Annotated[float, Field(ge=0.01, le=HIGHEST_PRICE)]
@@ -60,6 +63,8 @@ class Conditions(Settings):
     """The share of days with rain."""
     dispersion: float = Field(2.74, ge=0.01, le=1e6)
     """A machine's daily demand shock has mean 1 and variance 1 over this."""
+    traffic_elasticity: float | None = Field(0, ge=0, le=STEEPEST_TRAFFIC)
+    """η: customers fall with a shelf's price level, to this power. Null makes the opening prices the best."""
 
 
 class Site(Settings):
@@ -129,14 +134,19 @@ class WorldFile(Conditions):
 
     @model_validator(mode="before")
     @classmethod
-    def _refuse_newer(cls, values: Any) -> Any:
-        version = values.get("version") if isinstance(values, Mapping) else None
+    def _upgrade(cls, values: Any) -> Any:
+        if not isinstance(values, Mapping):
+            return values
+        version, basis = values.get("version", 1), values.get("basis")
         if isinstance(version, int) and version > VERSION:
             raise ValueError(
                 f"This world file has version {brief(version)}, and this marketzoo reads up to {VERSION}. "
                 "Upgrade marketzoo."
             )
-        return values
+        if version != 1:
+            return values
+        is_fitted = isinstance(basis, Mapping) and "fitted" in basis.values()
+        return {"traffic_elasticity": None if is_fitted else 0, **values, "version": VERSION}
 
     @field_validator("basis")
     @classmethod
@@ -173,9 +183,18 @@ class WorldFile(Conditions):
         except ValueError as error:
             raise UserError(f"Can't use the world file {path}: {error}") from None
 
-    def write(self, path: str | Path) -> None:
-        with replacing(Path(path)) as file:
-            file.write(self.model_dump_json(indent=2).encode() + b"\n")
+    def write(self, path: str | Path) -> Path | None:
+        """An earlier world may hold the user's edits, so one that differs is kept. Gives its new name."""
+        path, contents, backup = Path(path), self.model_dump_json(indent=2).encode() + b"\n", None
+        with WORLD_FILE.replacing(path) as file:
+            if path.exists() and (earlier := path.read_bytes()) not in (b"", contents):
+                names = (path.with_name(f"{path.name}.{number}.bak") for number in itertools.count(1))
+                with WORLD_FILE.replacing(
+                    backup := next(name for name in names if not name.exists())
+                ) as kept:
+                    kept.write(earlier)
+            file.write(contents)
+        return backup
 
 
 def _distinct(kind: str, entries: Iterable[Site | Category | Product | Machine]) -> Counter[str]:

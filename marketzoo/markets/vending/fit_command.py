@@ -1,14 +1,9 @@
-import itertools
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
-from market_core import UserError
 from market_files import alone_with
-
-if TYPE_CHECKING:
-    from vending_env.rules.world_file import WorldFile
 
 
 def _column(holds: str) -> Any:
@@ -43,33 +38,22 @@ def fit(
     """Fit a vending world to your own sales log."""
     # Numba and SciPy are slow to import, and `marketzoo --help` loads every command
     from marketzoo.markets.vending.fit_tables import print_fit, print_holdout, print_log
-    from vending_env.fit.doubts import question
+    from vending_env.fit.doubts import vetted
     from vending_env.fit.fitting import fit_world
     from vending_env.fit.holdout import hold_out
     from vending_env.fit.panel import panel_of
     from vending_env.fit.place import Place
     from vending_env.fit.sales_log import LogFormat, read_log
+    from vending_env.rules.world_file import WORLD_FILE
 
-    if out.exists() and sales.exists() and out.samefile(sales):
-        raise UserError("--out names the sales log itself. Choose another file, such as world.json.")
+    WORLD_FILE.check(out)
     columns = date, product, price, machine, quantity, category
-    log = read_log(sales, LogFormat(*columns, encoding, date_order, decimal, total, sheet))
-    question(log)
+    layout = LogFormat(*columns, encoding, date_order, decimal, total, sheet)
+    log = vetted(read_log(sales, layout), layout)
     panel, place = panel_of(log.sales), Place.assumed(currency or log.currency, country)
     world, forecasts = fit_world(panel, place).world, hold_out(log.sales, panel, place)
     with alone_with(out):
-        backup = _write(world, out)
+        backup = world.write(out)
     print_log(log, panel)
     print_holdout(forecasts)
     print_fit(world, out, backup)
-
-
-def _write(world: "WorldFile", out: Path) -> Path | None:
-    """An earlier file may hold the user's edits, so one that differs is kept. Gives its new name."""
-    earlier = out.read_bytes() if out.is_file() else b""
-    backup = None
-    if earlier.strip() not in (b"", world.model_dump_json(indent=2).encode()):
-        names = (out.with_name(f"{out.name}.{number}.bak") for number in itertools.count(1))
-        backup = out.rename(next(name for name in names if not name.exists()))
-    world.write(out)
-    return backup

@@ -9,7 +9,7 @@ import numpy as np
 from market_files.notices import account_of, counted
 from marketzoo.cli.terminal import print_table, say
 from vending_env.fit.holdout import Forecast
-from vending_env.fit.panel import RECENT_DAYS, Panel
+from vending_env.fit.panel import Panel
 from vending_env.fit.sales_log import SalesLog
 from vending_env.rules.world_file import WorldFile
 
@@ -34,13 +34,11 @@ def print_log(log: SalesLog, panel: Panel) -> None:
         if key not in log.sheet.headings:
             say(f"There is no {key} column, so {meaning}. If there is one, name it with --{key}.")
     say("\n".join(account_of(log.skipped)) or "No row was skipped.")
-    for name, units in zip(panel.machines, panel.units, strict=True):
-        days = np.flatnonzero(units)
-        if len(days) > 1 and (gaps := np.diff(days) - 1).max() >= RECENT_DAYS:
+    for number, name in enumerate(panel.machines):
+        for outage in panel.outages(number):
             say(
-                f"{name} sold nothing for {gaps.max()} days after {panel.date(int(days[gaps.argmax()]))}. "
-                "They count as days without customers, so a hole in the log, or a wrong date, "
-                "makes its scale too low."
+                f"{name} sold nothing for {len(outage)} days from {panel.date(outage.start)}, "
+                "so it is taken to have been out of service."
             )
 
 
@@ -69,7 +67,8 @@ def print_fit(world: WorldFile, out: Path, backup: Path | None) -> None:
         f"the holidays of {world.country}; cash of {world.cash:,.0f}; rent of {world.machine_rent:,g} a day; "
         f"{world.visit_fee:,g} a visit; costs at half of the price; "
         f"a shelf life of {product.shelf_life} days; "
-        f'a price elasticity of {world.sites[0].elasticity:g}; and the rest that "basis" marks so.'
+        f"a price elasticity of {world.sites[0].elasticity:g} among a shelf's products; "
+        'that your prices are about the best (traffic_elasticity); and the rest that "basis" marks so.'
     )
     if backup:
         say(f"The earlier {out} is now {backup}.")
