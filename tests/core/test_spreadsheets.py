@@ -1,5 +1,6 @@
 from decimal import Decimal
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 
@@ -8,6 +9,7 @@ from market_files import rows, spreadsheets, workbooks
 from market_files.spreadsheets import read_sheet
 from tests.core.workbooks import write_workbook
 
+BOOKS = Path(__file__).with_name("books")
 COLUMNS = {"name": ("title", "name"), "price": "unit price"}
 
 
@@ -140,7 +142,7 @@ def test_a_workbook_is_read_from_the_sheet_that_has_the_columns(tmp_path, caplog
 @pytest.mark.parametrize("kind", ["xlsx", "xls", "ods"])
 def test_each_kind_of_workbook_gives_its_dates_and_numbers_and_not_its_hidden_sheet(kind):
     """In the first two, the date is one cell that is merged over both rows."""
-    sheet = read_sheet(Path(__file__).with_name("books") / f"sales.{kind}", COLUMNS, {"date": "date"})
+    sheet = read_sheet(BOOKS / f"sales.{kind}", COLUMNS, {"date": "date"})
     assert (sheet.cells["name"], sheet.cells["date"]) == (["Tea", "Café"], ["2024-05-01"] * 2)
     assert (sheet.numbers("price"), sheet.lines) == ([2, Decimal("1.125")], [3, 4])
 
@@ -151,6 +153,36 @@ def test_a_workbook_that_is_small_only_when_packed_is_refused(tmp_path, monkeypa
     monkeypatch.setattr(workbooks, limit, 1_000)
     with pytest.raises(UserError, match="the most that can be read"):
         read_sheet(path, COLUMNS)
+
+
+STRAYS = {
+    "xlsx": ("xl/worksheets/sheet1.xml", "</sheetData>", '<row r="1048576"><c r="S1048576"{}</row>'),
+    "ods": (
+        "content.xml",
+        "</table:table>",
+        '<table:table-row table:number-rows-repeated="1048000"><table:table-cell/></table:table-row>'
+        '<table:table-row><table:table-cell table:number-columns-repeated="18"/><table:table-cell{}'
+        "</table:table-row>",
+    ),
+}
+
+
+@pytest.mark.parametrize(
+    ("kind", "filled"), [("xlsx", "><v>1</v></c>"), ("ods", ' office:value-type="float" office:value="1"/>')]
+)
+def test_a_far_stray_cell_is_refused_before_the_sheet_is_laid_out(tmp_path, monkeypatch, kind, filled):
+    def with_stray(cell):
+        part, end, row = STRAYS[kind]
+        with ZipFile(BOOKS / f"sales.{kind}") as old, ZipFile(path := tmp_path / f"s.{kind}", "w") as new:
+            for name in old.namelist():
+                stray = row.format(cell) * (name == part)
+                new.writestr(name, old.read(name).replace(end.encode(), (stray + end).encode()))
+        return path
+
+    assert read_sheet(with_stray("/>"), COLUMNS).cells["name"] == ["Tea", "Café"]
+    monkeypatch.setattr(workbooks, "CalamineWorkbook", None)
+    with pytest.raises(UserError, match=r"reaches row 1,048,\d+ and column 19\."):
+        read_sheet(with_stray(filled), COLUMNS)
 
 
 def test_another_encoding_must_be_named(read):
