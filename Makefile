@@ -1,14 +1,31 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+PIP := -m pip install --quiet --disable-pip-version-check
+LOCKED := $(BIN)/python $(PIP) --constraint lock.txt
+EXTRAS := rl,ray,anthropic,mcp,bench,docs,dev
+TESTS := -m pytest -q --numprocesses 2 --dist loadfile
 
-.PHONY: demo test lint docs trainers inspect trl install
+.PHONY: demo test test-newest lock lint docs trainers inspect trl install
 
 demo: .venv/.base
 	$(BIN)/marketzoo demo
 
 test: .venv/.full
-	$(BIN)/pytest -q --numprocesses 2 --dist loadfile
+	$(BIN)/python $(TESTS)
+
+test-newest:
+	$(PYTHON) -m venv --clear .venv-newest
+	.venv-newest/bin/python $(PIP) --constraint constraints.txt --editable ".[$(EXTRAS)]"
+	.venv-newest/bin/python $(TESTS)
+
+# One lock serves every platform and every Python from 3.11. `make lock UPGRADE=` keeps the pins that still fit.
+UPGRADE := --upgrade
+lock:
+	$(PYTHON) -m venv .venv-lock
+	.venv-lock/bin/python $(PIP) "uv>=0.14"
+	.venv-lock/bin/uv pip compile pyproject.toml --extra $(EXTRAS) --group build --constraint constraints.txt \
+		--universal --python-version 3.11 --fork-strategy fewest --no-annotate \
+		--custom-compile-command "make lock" --quiet $(UPGRADE) --output-file lock.txt
 
 lint: .venv/.full
 	$(BIN)/ruff check .
@@ -48,18 +65,21 @@ trl: .venv-trainers/trl/.installed
 .PRECIOUS: .venv-trainers/%/.installed
 .venv-trainers/%/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/python -m pip install --quiet --constraint constraints.txt --editable . $(NEEDS_$*)
+	$(@D)/bin/python $(PIP) --constraint constraints.txt --editable . $(NEEDS_$*)
 	@touch $@
 
-$(BIN)/python:
-	$(PYTHON) -m venv .venv
+# pip would fetch the newest build backend for an isolated build, whatever the lock says.
+.venv/.backend: lock.txt
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(LOCKED) hatchling editables
+	@touch $@
 
-.venv/.base: pyproject.toml | $(BIN)/python
+.venv/.base: pyproject.toml .venv/.backend
 	@echo "Installing marketzoo in .venv ..."
-	$(PIP) --editable .
+	$(LOCKED) --no-build-isolation --editable .
 	@touch $@
 
-.venv/.full: pyproject.toml constraints.txt | $(BIN)/python
+.venv/.full: pyproject.toml .venv/.backend
 	@echo "Installing marketzoo with every extra in .venv ..."
-	$(PIP) --editable ".[rl,ray,anthropic,mcp,bench,docs,dev]"
+	$(LOCKED) --no-build-isolation --editable ".[$(EXTRAS)]"
 	@touch $@ .venv/.base

@@ -2,9 +2,11 @@
 
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 import marketzoo
 from market_core import UserError
@@ -27,6 +29,19 @@ pettingzoo.make("parallel", "marketzoo/Bazaar-v0", traders=4).reset(seed=0)
 
 def test_the_commands_and_the_plain_python_markets_need_no_numba():
     subprocess.run([sys.executable, "-c", WITHOUT_NUMBA], check=True)
+
+
+def test_the_lock_pins_all_that_make_installs_at_a_version_that_is_allowed():
+    root = Path(__file__).parents[1]
+    lines = [line for line in (root / "lock.txt").read_text().splitlines() if not line.startswith("#")]
+    pins = dict(line.partition(" ;")[0].split("==") for line in lines)
+    assert not [pin for pin in pins.values() if "+" in pin or "/" in pin]
+    toml = tomllib.loads((root / "pyproject.toml").read_text())
+    extras = toml["project"]["optional-dependencies"]
+    wanted = [*toml["build-system"]["requires"], *toml["project"]["dependencies"]]
+    wanted += [each for name in extras.keys() - {"inspect", "trl"} for each in extras[name]]
+    for each in map(Requirement, wanted):
+        assert pins[each.name] in each.specifier, "Run make lock."
 
 
 def test_the_version_is_printed():

@@ -41,7 +41,7 @@ def obstacle_to(name):
     if not PROGRAMS[name]:
         return f"The report is tested in a browser, and {name} is not installed."
     if name == "firefox" and tuple(map(int, version("playwright").split(".")[:2])) >= (1, 65):
-        return "This Playwright can't drive Firefox ESR. Install the one in constraints.txt."
+        return "This Playwright can't drive Firefox ESR. Install the one in lock.txt."
     return None
 
 
