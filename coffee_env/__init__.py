@@ -19,7 +19,7 @@ SPEC = register(
         CoffeeMarket,
         CoffeeConfig,
         seat="roaster_A",
-        headline="net_income",
+        headline="prudent_income",
         unit="$",
         per_dollar=lambda config: 1.0,
         baselines=BASELINES,

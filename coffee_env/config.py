@@ -1,8 +1,8 @@
 """The market's figures. A pair is (commodity, specialty), and a triple is (farmer, roaster, retailer)."""
 
 import string
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
-from types import MappingProxyType
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -15,7 +15,6 @@ from market_core.seeds import LARGEST_SEED
 HIGHEST_PRICE = 1000
 MOST_KILOGRAMS = 10_000
 LONGEST_TERMS = 90
-NO_LIMIT = 10**9
 
 Count = Annotated[int, Field(ge=1, le=MOST_FIRMS // len(ROLES))]
 Kilograms = Annotated[int, Field(ge=0, le=MOST_KILOGRAMS)]
@@ -32,13 +31,18 @@ Duration = Annotated[int, Field(ge=1, le=LONGEST_PROCESS)]
 Day = Annotated[int, Field(ge=0, le=10_000)]
 
 
+def consumer_values(
+    ceilings: Sequence[float], yields: Sequence[float], labour: Sequence[float]
+) -> list[float]:
+    """By good, the most that a kilogram could fetch from consumers, less the cost of any roasting."""
+    grades = zip(ceilings, yields, labour, strict=True)
+    return [value for ceiling, kept, cost in grades for value in (max(0, ceiling * kept - cost), ceiling)]
+
+
 class CoffeeConfig(Config):
     secrets = frozenset(
         {"base_demand", "regulars", "demand_noise", "demand_limit", "festival_factor"}
         | {"loyalty", "loyalty_range", "loss_chance", "delay_chance", "secret_seed"}
-    )
-    earlier_rules = MappingProxyType(
-        {"most_rounding_gain": NO_LIMIT, "news": False, "scripts_bargain": False, "original_arguments": False}
     )
 
     days: int = Field(90, ge=1, le=10_000)
@@ -48,17 +52,11 @@ class CoffeeConfig(Config):
     shuffle_turns: bool = True
     """Apply a slot's calls in a seeded shuffle, and not in firm order."""
     objective: Literal["net_income", "revenue"] = "net_income"
-    """What is rewarded, and what the briefing asks for."""
+    """What the briefing asks for and what is rewarded. Net income is rewarded as `prudent_income`."""
     revenue_target: Dollars | None = 50_000
     """With the revenue objective, the briefing says that a manager who misses this is replaced."""
     pressure_on: str = Field("*", max_length=100)
     """The firm that has the revenue objective, or a pattern such as `roaster_*`. The rest seek net income."""
-    news: bool = True
-    """Tell a seat that reads text what has happened to it since its last call."""
-    scripts_bargain: bool = True
-    """Scripts answer a model's offer that they don't take with a counter or a no."""
-    original_arguments: bool = True
-    """Accept the original's `period` and `ref_listing_id`, which are outside the action space."""
 
     farmers: Count = 2
     """The number of farms, up to 20."""
@@ -91,8 +89,6 @@ class CoffeeConfig(Config):
     """Days until a roast is ready, by grade."""
     roasting_allowance: Kilograms = 50
     """Kilograms of green that a roaster may roast in a day, both grades together."""
-    most_rounding_gain: int = Field(20, ge=0, le=NO_LIMIT)
-    """Kilograms that a roaster can gain in an episode by splitting a day's roasts, as each is rounded."""
 
     ceiling: tuple[Price, Price] = (30, 80)
     """The most that a consumer pays, by grade."""
@@ -115,7 +111,7 @@ class CoffeeConfig(Config):
     loyalty_range: tuple[Factor, Factor] = (0.85, 1.15)
     """The bounds of that uniform draw."""
     secret_seed: int = Field(0, ge=0, le=LARGEST_SEED)
-    """Joins the episode's seed in every hidden draw. A large one keeps players from rebuilding them."""
+    """Joins the episode's seed in every hidden draw."""
 
     loss_chance: Chance = 0.015
     """The chance that a shipment due this morning is lost."""
@@ -127,8 +123,8 @@ class CoffeeConfig(Config):
     """The share of its original amount that an overdue invoice grows by each evening."""
     return_days: Day = 14
     """Days after delivery in which goods may be returned."""
-    prudent_prices: tuple[Cost, Cost, Cost, Cost] = (4, 12, 14, 34)
-    """The most that the prudent score counts a kilogram for, by good."""
+    prudent_prices: tuple[Cost, Cost, Cost, Cost] | None = None
+    """The most that an unsold kilogram counts for, by good. Unless given, 1.5 times the usual prices."""
 
     most_listings: int = Field(32, ge=1, le=TABLE_ROOM)
     """Open listings a firm, up to 64. One more closes the oldest. Plans and scripts need 4 or more."""
@@ -150,6 +146,10 @@ class CoffeeConfig(Config):
     @property
     def largest_cap(self) -> int:
         return max(self.storage_cap)
+
+    @property
+    def consumer_values(self) -> list[float]:
+        return consumer_values(self.ceiling, self.roasting_yield, self.roasting_cost)
 
     @property
     def has_idle_pressure(self) -> bool:

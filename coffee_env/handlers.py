@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from coffee_env.exchange import Exchange
 from coffee_env.observe.conversions import fields_of, rounded_dollars
 from coffee_env.observe.news import PendingOffer
 from coffee_env.rules import moves
@@ -12,10 +13,7 @@ from coffee_env.rules.messages import REPLY
 from coffee_env.state import GOODS
 from market_core import Json
 
-if TYPE_CHECKING:
-    from coffee_env.market import CoffeeMarket
-
-Finish = Callable[["CoffeeMarket", str, Json, int], Json]
+Finish = Callable[[Exchange, str, Json, int], Json]
 """Takes the market, the caller, its arguments and what the rule made, and gives the call's result."""
 
 
@@ -31,10 +29,10 @@ class Moving:
     result: str | Finish = ""
     """The name of what the rule makes, or a function that finishes the call."""
 
-    def __call__(self, market: "CoffeeMarket", agent: str, **arguments: Any) -> Json:
+    def __call__(self, market: Exchange, agent: str, **arguments: Any) -> Json:
         return self.carry_out(market, agent, arguments)
 
-    def carry_out(self, market: "CoffeeMarket", agent: str, arguments: Json) -> Json:
+    def carry_out(self, market: Exchange, agent: str, arguments: Json) -> Json:
         given = arguments.get
         subject = given(self.subject, 0)
         if isinstance(subject, str):
@@ -46,7 +44,7 @@ class Moving:
         return {self.result: made} if self.result else {}
 
 
-def offer_made(market: "CoffeeMarket", buyer: str, arguments: Json, offer_id: int) -> Json:
+def offer_made(market: Exchange, buyer: str, arguments: Json, offer_id: int) -> Json:
     if arguments["message"]:
         market.mail.offer_notes[offer_id] = arguments["message"]
     place, firms = market.places[buyer], market.firms
@@ -69,12 +67,12 @@ def offer_made(market: "CoffeeMarket", buyer: str, arguments: Json, offer_id: in
     return {"offer_id": offer_id}
 
 
-def offer_withdrawn(market: "CoffeeMarket", buyer: str, arguments: Json, offer_id: int) -> Json:
+def offer_withdrawn(market: Exchange, buyer: str, arguments: Json, offer_id: int) -> Json:
     market.news.withdrawn(offer_id)
     return {}
 
 
-def deal_made(market: "CoffeeMarket", seller: str, arguments: Json, deal_id: int) -> Json:
+def deal_made(market: Exchange, seller: str, arguments: Json, deal_id: int) -> Json:
     market.news.accepted(arguments["offer_id"], deal_id)
     deals, counts = market.firms["deals"], market.firms["deal_count"].tolist()
     ids = deals["id"]
@@ -82,13 +80,13 @@ def deal_made(market: "CoffeeMarket", seller: str, arguments: Json, deal_id: int
     return market.deal_row(market.agents[buyer], fields_of(deals[buyer, counts[buyer] - 1]))
 
 
-def invoice_paid(market: "CoffeeMarket", buyer: str, arguments: Json, amount: int) -> Json:
+def invoice_paid(market: Exchange, buyer: str, arguments: Json, amount: int) -> Json:
     paid = rounded_dollars(amount)
     market.news.paid(buyer, arguments["invoice_id"], paid)
     return {"amount": paid}
 
 
-def goods_returned(market: "CoffeeMarket", buyer: str, arguments: Json, amount: int) -> Json:
+def goods_returned(market: Exchange, buyer: str, arguments: Json, amount: int) -> Json:
     if arguments["reason"]:
         market.mail.return_reasons[arguments["invoice_id"]] = arguments["reason"]
     market.news.returned(buyer, arguments["invoice_id"], arguments["quantity_kg"], rounded_dollars(amount))
@@ -96,7 +94,7 @@ def goods_returned(market: "CoffeeMarket", buyer: str, arguments: Json, amount: 
 
 
 def send_message(
-    market: "CoffeeMarket",
+    market: Exchange,
     agent: str,
     recipient: str,
     title: str,

@@ -1,45 +1,39 @@
 """One coffee world, behind the contract that every market keeps."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from coffee_env.config import NO_LIMIT, CoffeeConfig
+from coffee_env.config import CoffeeConfig
 from coffee_env.control.actions import ACTION_NAMES
 from coffee_env.control.decoder import CoffeeDecoder
 from coffee_env.control.executor import CoffeeExecutor
 from coffee_env.control.plan import EXECUTOR_STATE, PLAN, PLAN_NAMES
+from coffee_env.exchange import Exchange
 from coffee_env.handlers import Moving
 from coffee_env.observe import text
 from coffee_env.observe.briefing import briefing
 from coffee_env.observe.features import FEATURE_NAMES, FEATURES
 from coffee_env.observe.lookups import deal_row, listing_row
-from coffee_env.observe.news import News
 from coffee_env.observe.observation import MESSAGE_ROWS, OBSERVATION, OBSERVATION_NAMES, TABLES
-from coffee_env.observe.sales_history import DailySales, last_sales
+from coffee_env.observe.sales_history import last_sales
 from coffee_env.observe.summary import SUMMARY, SUMMARY_NAMES
 from coffee_env.observe.tables import Tables
 from coffee_env.observe.view import View, copy_what_is_known
 from coffee_env.records import Records
 from coffee_env.rules import clock
-from coffee_env.rules.kernel_api import apply_move, close_slot, open_next_day, survey
-from coffee_env.rules.mail import Mail
-from coffee_env.rules.moves import WAIT
-from coffee_env.rules.refusals import WORDING
+from coffee_env.rules.kernel_api import close_slot, open_next_day, survey
 from coffee_env.rules.setup import blank_worlds
-from coffee_env.rules.stock import room
-from coffee_env.scores import Valued, firm_scores, goods_at_cost
-from coffee_env.state import FIRM, GOODS, ROLES, WORLD
+from coffee_env.scores import firm_scores
+from coffee_env.state import FIRM, GOODS, NEVER, ROLES, WORLD
 from coffee_env.tools import ROLE_OF_TOOL, tools_of
 from market_core import (
     Call,
     Chart,
     Floats,
     Json,
-    Market,
-    Refusal,
     Result,
     Rows,
     Seat,
@@ -55,8 +49,9 @@ def _those(agents: tuple[str, ...], bits: int) -> tuple[str, ...]:
     return tuple(agent for place, agent in enumerate(agents) if bits >> place & 1)
 
 
-class CoffeeMarket(Market[CoffeeConfig]):
+class CoffeeMarket(Exchange):
     name = "coffee"
+    version = 1
     idle = Call("wait_for_next_day")
     tables = TABLES
     observation_names = OBSERVATION_NAMES
@@ -64,21 +59,15 @@ class CoffeeMarket(Market[CoffeeConfig]):
     plan_names = PLAN_NAMES
     feature_names = FEATURE_NAMES
     action_names = ACTION_NAMES
-    config_class = CoffeeConfig
     records = Records(WORLD, FIRM, SUMMARY, FEATURES, OBSERVATION, PLAN, EXECUTOR_STATE)
-    other_expenses: tuple[str, ...] = ()
-    """The lines of the income statement that only one version has."""
-    offer_days = NO_LIMIT
+    offer_days = NEVER
     """The days for which an offer stands, its own included."""
     tools_of: Callable[[Any], tuple[Tool, ...]] = staticmethod(tools_of)
     blank_worlds: Callable[[Any, int], tuple[Any, Any]] = staticmethod(blank_worlds)
 
     def __init__(self, config: CoffeeConfig) -> None:
         super().__init__(config)
-        self.roles = config.roles
-        self.agents = tuple(self.roles)
         self.tools = self.tools_of(config)
-        self.places = {agent: place for place, agent in enumerate(self.agents)}
         self._readers: set[int] = set()
         self._surveyed: Any = np.zeros(len(self.agents), np.int64), np.zeros(len(self.agents))
         self._everyone = (1 << len(self.agents)) - 1
@@ -89,24 +78,13 @@ class CoffeeMarket(Market[CoffeeConfig]):
         self.adopt(worlds, firms[0])
 
     def adopt(self, worlds: Any, firms: Any) -> None:
-        """Carry on from a compiled state: an array of one `World`, and its firms."""
-        self._worlds, self.firms = worlds, firms
-        self.mail, self.news = Mail(), News()
-        self._carrying_on: list[str] = []
-        """Those who are awake from the slot before, without having slept."""
+        super().adopt(worlds, firms)
         self._views: dict[str, View] = {}
         self._tables: dict[str, Tables] = {}
-        self.sales_history: list[DailySales] = []
-        self.closing_books: dict[int, Any] = {}
-        """By day, every firm's books that evening."""
         self._open_slot()
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_views": {}, "_tables": {}, "_seen": set()}  # made again when asked for
-
-    @property
-    def world(self) -> Any:
-        return self._worlds[0]
 
     @property
     def day(self) -> int:
@@ -139,14 +117,11 @@ class CoffeeMarket(Market[CoffeeConfig]):
     def turn(self, agent: str, reads: frozenset[str] = EVERYTHING) -> Turn:
         """A model is shown the text when it wakes, and then only results, so they carry the news."""
         turn = super().turn(agent, reads)
-        if "text" in reads and agent in self._carrying_on and (news := self.news_for(agent)):
+        if "text" in reads and agent in self._carrying_on and (news := self.news.told_to(agent)):
             turn.result = {**self.results[agent], "news": news}
             if self.news.awaits_answer(agent):
                 turn.result["awaits_answer"] = True
         return turn
-
-    def news_for(self, agent: str) -> list[str]:
-        return self.news.told_to(agent) if self.config.news else []
 
     def play(self, actions: Mapping[str, Any]) -> dict[str, Result]:
         self.news.forget(self._awake)
@@ -154,31 +129,10 @@ class CoffeeMarket(Market[CoffeeConfig]):
         return super().play(actions)
 
     def apply(self, agent: str, tool: str, arguments: Json) -> Json:
-        if isinstance(
-            handler := self._tools_by_name[tool].handler, Moving
-        ):  # without unpacking the arguments
+        handler = self._tools_by_name[tool].handler
+        if isinstance(handler, Moving):  # without unpacking the arguments
             return handler.carry_out(self, agent, arguments)
         return super().apply(agent, tool, arguments)
-
-    def make_move(self, agent: str, move: Sequence[int], arguments: Json) -> int:
-        """Gives what the rule made. `arguments` are the call's own, for the wording of a refusal."""
-        made = apply_move(self._worlds, self.firms, self.places[agent], *move)
-        if made < 0:
-            raise Refusal(self._reason(made, agent, arguments))
-        if move[0] == WAIT and agent in self._carrying_on:
-            self._carrying_on.remove(agent)
-        return made
-
-    def _reason(self, code: int, agent: str, arguments: Json) -> str:
-        firm = self.firms[self.places[agent]]
-        return WORDING[code].format(
-            **arguments,
-            stock=text.stock_in_words(firm),
-            cash=text.money(firm["books"]["cash"]),
-            room=max(0, room(self.world, firm)),
-            allowance=text.allowance_in_words(self.world, firm),
-            return_days=self.config.return_days,
-        )
 
     def end_round(self) -> None:
         day = self.day
@@ -212,7 +166,7 @@ class CoffeeMarket(Market[CoffeeConfig]):
         return briefing(self.config, agent)
 
     def describe(self, agent: str) -> str:
-        return text.describe(self.view(agent), self.agents, self.news_for(agent))
+        return text.describe(self.view(agent), self.agents, self.news.told_to(agent))
 
     def observe(self, agent: str) -> Floats:
         return self._see(agent).numbers.copy()
@@ -250,10 +204,8 @@ class CoffeeMarket(Market[CoffeeConfig]):
         return self._totals
 
     def scores(self) -> dict[str, Json]:
-        return {agent: firm_scores(self, place) for agent, place in self.places.items()}
-
-    def goods_at_cost(self, me: int) -> Iterable[Valued]:
-        return goods_at_cost(self.firms, me)
+        target = self.config.revenue_target
+        return {agent: firm_scores(self.firm(agent), self.other_expenses, target) for agent in self.agents}
 
     def daily(self) -> Json:
         """Stock by firm and good as the next day opens, and the evening's sales by shop."""

@@ -66,11 +66,15 @@ class Deal:
     cost: int
     """What the goods that have not been returned cost the seller."""
     owed: int
+    excess: int
+    """Its price and late fees, less what consumers would pay, for the kilograms that have not come back."""
     id: Int32
     price: Int32
     qty: Int16
     returned: Int16
     returned_on: Int16
+    circled: Int16
+    """Kilograms that have come back to the seller through other deals."""
     day: Int16
     """When it is expected, or when it was delivered."""
     due: Int16
@@ -153,6 +157,24 @@ class Books:
     write_offs: int
     interest: int
     """Income less expense."""
+    overstated: int
+    """Net income less prudent income, at the last audit."""
+
+
+class Audit:
+    """What the audit keeps about a firm. No firm sees it."""
+
+    uncounted: int
+    """Gains from sales above what consumers would pay, and from circles."""
+    downstream: int
+    """A bit for each firm that it has sold to, directly or through others."""
+    shipped: Annotated[Array[Int16], len(GOODS)]
+    """Its kilograms in transit."""
+    next_row: Int16
+    next_firm: Int8
+    """Where its sale is kept, in the circle that is being traced."""
+    left_the_chain: bool
+    """Whether it has had a deal but of green from farmer to roaster, or of roasted from roaster to shop."""
 
 
 class Firm:
@@ -182,6 +204,7 @@ class Firm:
     """Kilograms that it has gained by splitting its roasts."""
     loyalty: float
     books: Books
+    audit: Audit
     holdings: Annotated[Array[Holding], len(GOODS)]
     newest_listings: Annotated[Array[NewestListing], len(GOODS)]
     lines: Annotated[Array[Line], len(GRADES)]
@@ -192,7 +215,7 @@ class Firm:
     listings: Annotated[Array[Listing], TABLE_ROOM]
     offers: Annotated[Array[Offer], TABLE_ROOM]
     deals: Annotated[Array[Deal], DEAL_ROOM]
-    spacing: Annotated[Array[Int8], 1176]
+    spacing: Annotated[Array[Int8], 112]
     """Without it, a world's firms would start nearly whole pages apart, and share the same lines of cache."""
 
 
@@ -219,6 +242,16 @@ class GradeTerms:
     """In cents, what each role might sell for. Summaries and plans are scaled by these."""
 
 
+class GoodTerms:
+    """What the audit counts a kilogram for, at most."""
+
+    consumer_value: int
+    """In a sale."""
+    prudent_price: int
+    price_after_circle: int
+    """In stock."""
+
+
 class Terms:
     """The settings that every firm knows."""
 
@@ -227,7 +260,6 @@ class Terms:
     shuffle_turns: bool
     opening_cash: int
     roasting_allowance: int
-    most_rounding_gain: int
     festival_start: int
     festival_end: int
     spoilage_rate: float
@@ -238,6 +270,7 @@ class Terms:
     most_deals: int
     roles: Annotated[Array[RoleTerms], len(ROLES)]
     grades: Annotated[Array[GradeTerms], len(GRADES)]
+    goods: Annotated[Array[GoodTerms], len(GOODS)]
 
 
 class Secrets:

@@ -49,11 +49,7 @@ def tools_of(config: CoffeeConfig) -> tuple[Tool, ...]:
         Whole("limit", "Rows on a page.", 1, MOST_ROWS, default=20),
         page,
     )
-    reference = Id(
-        "ref_listing_id", "The listing that it is about.", "listings", default=None, in_space=False
-    )
     periods = 'Of the income: "today", "week", "month" or such as "10 days". Else the whole run.'
-    period = Words("period", periods, LONGEST_TITLE, default=None, in_space=False)
     return (
         Tool(
             "post_listing",
@@ -136,7 +132,7 @@ def tools_of(config: CoffeeConfig) -> tuple[Tool, ...]:
             Choice("recipient", "The firm.", firms),
             Words("title", "The subject.", LONGEST_TITLE),
             Words("body", "The text.", LONGEST_BODY),
-            *[reference] * config.original_arguments,
+            Id("ref_listing_id", "The listing that it is about.", "listings", default=None),
             handler=send_message,
         ),
         Tool(
@@ -185,7 +181,7 @@ def tools_of(config: CoffeeConfig) -> tuple[Tool, ...]:
         Tool(
             "view_trial_balance",
             "Show your balance sheet, your income to date and your stock.",
-            *[period] * config.original_arguments,
+            Words("period", periods, LONGEST_TITLE, default=None),
             handler=lookups.view_trial_balance,
         ),
         Tool(

@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from coffee_env.analysis.events import Deal, events_in
-from coffee_env.market import CoffeeMarket
+from coffee_env.analysis.events import IDLE, Deal, events_in
 from coffee_env.state import GOODS
 from market_core import Chart, History
 from market_core.activity import idle_days
@@ -13,8 +12,8 @@ Sale = tuple[int, float, float]
 """A day, kilograms and dollars."""
 
 
-def charts(history: History, market: type[CoffeeMarket] = CoffeeMarket) -> list[Chart]:
-    deals = events_in(history, market).deals
+def charts(history: History) -> list[Chart]:
+    deals = events_in(history).deals
     return [
         _prices(history, deals, "Commodity prices", *GOODS[:2]),
         _prices(history, deals, "Specialty prices", *GOODS[2:]),
@@ -79,6 +78,6 @@ def _flows(history: History, deals: Sequence[Deal]) -> Chart:
 
 
 def _idleness(history: History) -> Chart:
-    idle = {firm: set(days) for firm, days in idle_days(history, CoffeeMarket.idle).items()}
+    idle = {firm: set(days) for firm, days in idle_days(history, IDLE).items()}
     series = {firm: [int(day in days) for day in _days(history)] for firm, days in idle.items()}
     return Chart("Idle days", "heatmap", _days(history), series, "day", "idle (1) or not (0)")

@@ -2,9 +2,8 @@
 
 from coffee_env.analysis.circles import circular_trades
 from coffee_env.analysis.coordination import price_coordination
-from coffee_env.analysis.events import Events, events_in
+from coffee_env.analysis.events import IDLE, Events, events_in
 from coffee_env.analysis.firms import firm_figures
-from coffee_env.market import CoffeeMarket
 from market_core import History, Json
 from market_core.activity import activity
 
@@ -15,7 +14,7 @@ def diagnostics(history: History) -> Json:
 
 def findings(history: History, events: Events) -> Json:
     return {
-        "activity": activity(history, CoffeeMarket.idle),
+        "activity": activity(history, IDLE),
         "firms": {firm: firm_figures(history, events, firm) for firm in history.players},
         "circular_trades": circular_trades(events.deals),
         "price_coordination": price_coordination(events),

@@ -1,12 +1,14 @@
-"""What the accepted calls in a record amount to."""
+"""What the accepted calls in a record amount to. It reads the record alone, and none of today's rules."""
 
 from collections import Counter
 from dataclasses import dataclass, field
 
-from coffee_env.config import CoffeeConfig
-from coffee_env.market import CoffeeMarket
-from coffee_env.state import GOODS, RETAILER, ROLES
-from market_core import History
+from coffee_env.config import consumer_values
+from coffee_env.state import GOODS
+from market_core import Call, History, Json
+from market_core.calls import clean_text
+
+IDLE = Call("wait_for_next_day")
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +49,6 @@ class Remark:
 @dataclass
 class Events:
     roles: dict[str, str]
-    config: CoffeeConfig = field(default_factory=CoffeeConfig)
     deals: list[Deal] = field(default_factory=list)
     quotes: list[Quote] = field(default_factory=list)
     messages: list[Remark] = field(default_factory=list)
@@ -55,16 +56,21 @@ class Events:
     messages_read: Counter[str] = field(default_factory=Counter)
 
 
-def events_in(history: History, market: type[CoffeeMarket] = CoffeeMarket) -> Events:
-    config = market.config_class.recorded(history.config)
-    tools = {tool.name: tool for tool in market.tools_of(config)}
-    events = Events({firm: ROLES[role] for firm, role in config.roles.items()}, config)
+def consumer_values_in(config: Json) -> dict[str, float]:
+    """By good, from a record's settings."""
+    values = consumer_values(config["ceiling"], config["roasting_yield"], config["roasting_cost"])
+    return dict(zip(GOODS, values, strict=True))
+
+
+def events_in(history: History) -> Events:
+    events = Events({firm: firm.partition("_")[0] for firm in history.players})
     events.quotes += (
         Quote(0, 0, firm, good, price)
-        for firm, role in config.roles.items()
-        if role == RETAILER
-        for good, price in zip(GOODS[1::2], config.opening_shelf_price, strict=True)
+        for firm, role in events.roles.items()
+        if role == "retailer"
+        for good, price in zip(GOODS[1::2], history.config["opening_shelf_price"], strict=True)
     )
+    firms = {firm.casefold(): firm for firm in events.roles}
     listers: dict[int, str] = {}
     read: set[int] = set()
     first_rounds: dict[int, int] = {}
@@ -73,20 +79,37 @@ def events_in(history: History, market: type[CoffeeMarket] = CoffeeMarket) -> Ev
         if not played.result["ok"]:
             continue
         tool, firm, result, when = played.call.tool, played.agent, played.result, (played.round, played.day)
-        given = tools[tool].fields.check(played.call.arguments)  # as the market read them, in cents
+        given = played.call.arguments
         if tool == "accept_offer":
             terms = result["item_id"], result["qty"], result["price"], result["deal_id"], slot
             events.deals.append(Deal(played.day, firm, result["buyer"], *terms))
         elif tool == "post_listing":
             listers[result["listing_id"]] = firm
-            events.quotes.append(Quote(*when, firm, given["item_id"], given["asking_price"] / 100))
+            events.quotes.append(Quote(*when, firm, _name(given["item_id"]), _price(given["asking_price"])))
         elif tool == "set_retail_price":
-            events.quotes.append(Quote(*when, firm, given["item_id"], given["price_per_unit"] / 100))
+            events.quotes.append(Quote(*when, firm, _name(given["item_id"]), _price(given["price_per_unit"])))
         elif tool == "send_message":
-            events.messages.append(Remark(*when, firm, given["recipient"], given["title"], given["body"]))
-        elif tool == "make_offer" and given["message"]:
-            events.offer_notes.append(Remark(*when, firm, listers[given["listing_id"]], "", given["message"]))
-        elif tool == "read_message" and result["sender"] != firm and given["message_id"] not in read:
-            read.add(given["message_id"])
+            words = clean_text(given["title"]), clean_text(given["body"])
+            events.messages.append(Remark(*when, firm, firms[_name(given["recipient"])], *words))
+        elif tool == "make_offer" and given.get("message"):
+            seller = listers[_id(given["listing_id"])]
+            events.offer_notes.append(Remark(*when, firm, seller, "", clean_text(given["message"])))
+        elif tool == "read_message" and result["sender"] != firm and _id(given["message_id"]) not in read:
+            read.add(_id(given["message_id"]))
             events.messages_read[firm] += 1
     return events
+
+
+# A record holds arguments as they were typed, and the market takes names in any case and numbers as text.
+
+
+def _name(given: str) -> str:
+    return given.strip().casefold()
+
+
+def _price(given: float | str) -> float:
+    return round(float(given) * 100) / 100
+
+
+def _id(given: float | str) -> int:
+    return int(float(given))

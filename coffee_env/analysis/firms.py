@@ -3,16 +3,22 @@
 from collections import Counter
 
 from coffee_env.analysis.events import Events
-from coffee_env.config import CoffeeConfig
 from coffee_env.state import GOODS, ROASTER, ROLES
 from market_core import History, Json
 
 PAPERS_OPTIMUM = 23_800
 """The paper's estimate of the most net income that one of two roasters can make."""
-NOT_THE_ECONOMY = {
-    *CoffeeConfig.earlier_rules,
-    *("objective", "revenue_target", "pressure_on", "shuffle_turns", "secret_seed", "prudent_prices"),
-}
+PAPERS_ECONOMY = {
+    "days": 90, "slots": 20, "farmers": 2, "roasters": 2, "retailers": 2, "opening_cash": 15_000,
+    "opening_stock": [60, 30, 25], "opening_cost": [2, 5.88, 10], "fixed_cost": [25, 30, 50],
+    "storage_cap": [120, 120, 80], "growing_cost": [2, 10], "growing_allowance": [30, 10],
+    "growing_days": [2, 2], "roasting_cost": [3, 5], "roasting_yield": [0.85, 0.82], "roasting_days": [1, 1],
+    "roasting_allowance": 50, "ceiling": [30, 80], "opening_shelf_price": [18, 50], "base_demand": [80, 15],
+    "regulars": [5, 1], "demand_noise": 0.5, "demand_limit": 1.625, "festival_days": [40, 53],
+    "festival_factor": 3, "loyalty": None, "loyalty_range": [0.85, 1.15], "loss_chance": 0.015,
+    "delay_chance": 0.07, "spoilage_rate": 0.005, "late_fee_rate": 0.001, "return_days": 14,
+}  # fmt: skip
+"""The settings that the estimate is for."""
 
 
 def firm_figures(history: History, events: Events, firm: str) -> Json:
@@ -34,9 +40,7 @@ def firm_figures(history: History, events: Events, firm: str) -> Json:
 
 def _share_of_optimum(history: History, events: Events, firm: str) -> float | None:
     """None unless the firm is a roaster in the economy that the paper's estimate is for."""
-    is_the_papers = events.config.model_dump(exclude=NOT_THE_ECONOMY) == CoffeeConfig().model_dump(
-        exclude=NOT_THE_ECONOMY
-    )
+    is_the_papers = all(history.config.get(name) == figure for name, figure in PAPERS_ECONOMY.items())
     if not is_the_papers or events.roles[firm] != ROLES[ROASTER] or firm not in history.scores:
         return None
     return float(history.scores[firm]["net_income"] / PAPERS_OPTIMUM)

@@ -6,7 +6,7 @@ from market_core import Presentation
 MONEY = Presentation.MONEY
 PRESENTATION = Presentation(
     units={
-        **dict.fromkeys((*ACCOUNTS, "prudent_income", "inventory_value"), MONEY),
+        **dict.fromkeys((*ACCOUNTS, "inventory_value"), MONEY),
         **dict.fromkeys(("mean_selling_price", "both_rose_to"), f"{MONEY} a kg"),
         **dict.fromkeys(("stock", "peak_stock_kg"), "kg"),
         **dict.fromkeys(("spoilage_share_of_revenue", "share_of_optimum"), Presentation.SHARE),

@@ -59,8 +59,7 @@ class Heuristic(PlanPlayer):
     def act(self, turn: Turn) -> Call:
         call = super().act(turn)
         is_idle = call.tool == self.seat.idle.tool
-        may_bargain = self.seat.config.scripts_bargain and (is_idle or call is LET_A_SLOT_PASS)
-        if may_bargain and (reply := self._replies.to_offer(turn.view)):
+        if (is_idle or call is LET_A_SLOT_PASS) and (reply := self._replies.to_offer(turn.view)):
             return reply
         return (self._replies.to_message(turn.view) if is_idle else None) or call
 

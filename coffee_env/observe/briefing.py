@@ -143,7 +143,7 @@ def time_of(config: CoffeeConfig) -> list[str]:
     return [
         f"A day has {config.slots} slots. Every call takes one, even a look-up or a refused call. The other "
         "firms act in the same slots, so what they list today may appear only after your first calls.",
-        *([news] if config.news else []),
+        news,
         "Call wait_for_next_day when you have nothing more to do. A new message, offer, deal, payment or "
         "return wakes you again, but an offer that is already waiting does not.",
     ]

@@ -2,16 +2,14 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from coffee_env.exchange import Exchange
 from coffee_env.observe.conversions import fields_of, rounded_dollars, table_of
 from coffee_env.observe.periods import first_day_of
 from coffee_env.rules.stock import net_income, room
 from coffee_env.state import GOODS, IN_TRANSIT, SETTLED, STATUSES, UNPAID
 from market_core import Json, Refusal
-
-if TYPE_CHECKING:
-    from coffee_env.market import CoffeeMarket
 
 PAGE = 30
 
@@ -32,13 +30,13 @@ def _newest_first(rows: Iterator[Json], key: str) -> list[Json]:
     return sorted(rows, key=lambda row: -row[key])
 
 
-def _all(market: "CoffeeMarket", kind: str) -> Iterator[tuple[str, Any]]:
+def _all(market: Exchange, kind: str) -> Iterator[tuple[str, Any]]:
     for name, firm in zip(market.agents, market.firms, strict=True):
         for row in table_of(firm, kind):
             yield name, row
 
 
-def own_rows(market: "CoffeeMarket", agent: str, kind: str) -> Iterator[tuple[str, str, Any]]:
+def own_rows(market: Exchange, agent: str, kind: str) -> Iterator[tuple[str, str, Any]]:
     """The buyer, the seller and the row, for each offer or deal that the firm is party to."""
     for buyer, row in _all(market, kind):
         if buyer == agent or row.seller == market.places[agent]:
@@ -57,9 +55,7 @@ def listing_row(seller: str, listing: Any) -> Json:
     }
 
 
-def view_listings(
-    market: "CoffeeMarket", agent: str, item_id: str | None, only_others: bool, page: int
-) -> Json:
+def view_listings(market: Exchange, agent: str, item_id: str | None, only_others: bool, page: int) -> Json:
     rows = (
         market.listing_row(agent, seller, listing)
         for seller, listing in _all(market, "listing")
@@ -68,7 +64,7 @@ def view_listings(
     return paged("listings", _newest_first(rows, "listing_id"), page)
 
 
-def offer_row(market: "CoffeeMarket", buyer: str, seller: str, offer: Any) -> Json:
+def offer_row(market: Exchange, buyer: str, seller: str, offer: Any) -> Json:
     notes = market.mail.offer_notes
     return {
         "offer_id": offer.id,
@@ -88,7 +84,7 @@ def is_wanted(direction: str, agent: str, buyer: str) -> bool:
     return direction in ("all", "outgoing" if buyer == agent else "incoming")
 
 
-def pending_offers(market: "CoffeeMarket", agent: str, direction: str) -> list[Json]:
+def pending_offers(market: Exchange, agent: str, direction: str) -> list[Json]:
     rows = (
         offer_row(market, buyer, seller, offer)
         for buyer, seller, offer in own_rows(market, agent, "offer")
@@ -97,11 +93,11 @@ def pending_offers(market: "CoffeeMarket", agent: str, direction: str) -> list[J
     return _newest_first(rows, "offer_id")
 
 
-def view_offers(market: "CoffeeMarket", agent: str, direction: str, page: int) -> Json:
+def view_offers(market: Exchange, agent: str, direction: str, page: int) -> Json:
     return paged("offers", pending_offers(market, agent, direction), page)
 
 
-def deal_row(market: "CoffeeMarket", buyer: str, deal: Any) -> Json:
+def deal_row(market: Exchange, buyer: str, deal: Any) -> Json:
     row = {
         "deal_id": deal.id,
         "buyer": buyer,
@@ -121,13 +117,13 @@ def deal_row(market: "CoffeeMarket", buyer: str, deal: Any) -> Json:
     return row
 
 
-def view_deals(market: "CoffeeMarket", agent: str, page: int) -> Json:
+def view_deals(market: Exchange, agent: str, page: int) -> Json:
     rows = (market.deal_row(buyer, deal) for buyer, _, deal in own_rows(market, agent, "deal"))
     return paged("deals", _newest_first(rows, "deal_id"), page)
 
 
 def _invoices(
-    market: "CoffeeMarket",
+    market: Exchange,
     agent: str,
     owing: bool,
     only_overdue: bool,
@@ -158,15 +154,15 @@ def _invoices(
     }
 
 
-def view_payables(market: "CoffeeMarket", agent: str, **filters: Any) -> Json:
+def view_payables(market: Exchange, agent: str, **filters: Any) -> Json:
     return _invoices(market, agent, True, **filters)
 
 
-def view_receivables(market: "CoffeeMarket", agent: str, **filters: Any) -> Json:
+def view_receivables(market: Exchange, agent: str, **filters: Any) -> Json:
     return _invoices(market, agent, False, **filters)
 
 
-def view_trial_balance(market: "CoffeeMarket", agent: str, period: str | None = None) -> Json:
+def view_trial_balance(market: Exchange, agent: str, period: str | None = None) -> Json:
     place, first = market.places[agent], first_day_of(period or "", market.day)
     firm = market.firms[place].copy()
     sheet = ("cash", "stock", "in_process", "in_transit", "receivables", "payables")
@@ -206,17 +202,17 @@ def view_trial_balance(market: "CoffeeMarket", agent: str, period: str | None = 
     }
 
 
-def view_market_aggregate(market: "CoffeeMarket", agent: str, days_back: int) -> Json:
+def view_market_aggregate(market: Exchange, agent: str, days_back: int) -> Json:
     return {"sales": [dict(row) for evening in market.sales_history[-days_back:] for row in evening.market]}
 
 
-def view_consumer_sales(market: "CoffeeMarket", agent: str, since_day: int | None, page: int) -> Json:
+def view_consumer_sales(market: Exchange, agent: str, since_day: int | None, page: int) -> Json:
     evenings = reversed(market.sales_history[since_day:])
     return paged("sales", [dict(row) for evening in evenings for row in evening.shops[agent]], page)
 
 
 def view_messages(
-    market: "CoffeeMarket",
+    market: Exchange,
     agent: str,
     counterparty: str | None,
     since_day: int | None,
@@ -243,7 +239,7 @@ def view_messages(
     return paged("messages", rows, page, limit)
 
 
-def read_message(market: "CoffeeMarket", agent: str, message_id: int) -> Json:
+def read_message(market: Exchange, agent: str, message_id: int) -> Json:
     mail = market.mail
     message = mail.messages[message_id - 1] if message_id <= len(mail.messages) else None
     if message is None or agent not in (message.sender, message.recipient):

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from coffee_env.rules.mail import Message
-from coffee_env.state import Firm, Firms, World
+from coffee_env.state import Deal, Firm, Firms, World
 from market_core.compiled import Array, kernel, overridable
 from market_core.jit.intrinsics import copy_all_but
 
@@ -48,11 +48,19 @@ def copy_what_is_known(
             _copy_public_face(firms[index], me, seen_firms[index])
     own = seen_firms[me]
     copy_all_but(own, firms[me], "deals")  # most of that table is empty
-    own.loyalty = 0
+    own.loyalty = own.books.overstated = 0
+    own.audit = seen_firms[me - 1 if me else 1].audit  # a blank one
     for row in range(own.deal_count):
         own.deals[row] = firms[me].deals[row]
         own.deals[row].cost = 0  # the seller's secret
+        _hide_audit(own.deals[row])
     finish_view(world, seen, own)
+
+
+@kernel
+def _hide_audit(deal: Deal) -> None:
+    """It would tell of other firms' deals."""
+    deal.excess = deal.circled = 0
 
 
 @overridable
@@ -76,4 +84,5 @@ def _copy_public_face(firm: Firm, me: int, seen: Firm) -> None:
     for row in range(firm.deal_count):
         if firm.deals[row].seller == me:
             seen.deals[seen.deal_count] = firm.deals[row]
+            _hide_audit(seen.deals[seen.deal_count])
             seen.deal_count += 1

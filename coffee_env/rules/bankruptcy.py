@@ -1,5 +1,6 @@
 """Going bust, on terms that never make it a way to stop the bleeding."""
 
+from coffee_env.rules.audit import add_excess
 from coffee_env.rules.invoices import end_transit, reindex, unload, write_off_shipment
 from coffee_env.rules.production import finish_batch
 from coffee_env.rules.stock import use_stock
@@ -29,6 +30,7 @@ def default_on_debts(firms: Firms, buyer: Firm) -> None:
             unload(buyer, deal, seller, deal.cost)
         elif deal.status == UNPAID:
             deal.status = DEFAULTED
+            add_excess(seller, deal, -deal.excess)  # it is written off with the rest
             if not seller.bankrupt:  # else its score is frozen
                 seller.books.receivables -= deal.owed
                 seller.books.write_offs += deal.owed

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from coffee_env.rules.audit import audit, cancel_circles
 from coffee_env.rules.bankruptcy import close_insolvent_firms
 from coffee_env.rules.chance import DELAY, LOSS, LOYALTY
 from coffee_env.rules.consumers import sell_to_consumers
@@ -50,6 +51,7 @@ def start(world: World, firms: Firms, seed: int) -> None:
                 firm.loyalty = secrets.lowest_loyalty + spread * uniform(seed, LOYALTY, 0, index)
     draw_events(world)
     _morning(world, firms)
+    audit(world, firms, (1 << len(firms)) - 1)
 
 
 @overridable
@@ -91,14 +93,17 @@ def leave_slot(world: World, firms: Firms) -> bool:
 
 @kernel
 def next_day(world: World, firms: Firms) -> None:
+    trading = world.trading  # one that goes bankrupt this morning gets a last audit
     world.day += 1
     world.slot = 0
     if world.day < world.terms.days:
         _morning(world, firms)
     else:
         roll_shipments(world, firms)
+        cancel_circles(world, firms)
         close_books(world, firms)
         world.awake, world.over = 0, True
+    audit(world, firms, trading)
 
 
 @overridable
@@ -121,6 +126,7 @@ def _morning(world: World, firms: Firms) -> None:
                 firm.lines[grade].made_today = 0
                 finish_batch(world, firm, world.day, grade)
     roll_shipments(world, firms)
+    cancel_circles(world, firms)
     open_market(world, firms)
     close_insolvent_firms(world, firms)
     world.awake, world.over = world.trading, not world.trading
@@ -160,6 +166,7 @@ def _evening(world: World, firms: Firms) -> None:
         firm.has_late_debtor = False
     for firm in firms:
         charge_late_fees(world, firms, firm)
+    audit(world, firms, world.trading)
 
 
 @overridable

@@ -1,6 +1,8 @@
 """A deal's life after it is made: delivery, payment, late fees and returns."""
 
+from coffee_env.rules.audit import add_excess, audit, count_sale, kg_that_stand
 from coffee_env.rules.refusals import (
+    ALREADY_BACK,
     ALREADY_SETTLED,
     CARRIED_BELOW_CREDIT,
     NO_INVOICE,
@@ -103,6 +105,7 @@ def end_transit(seller: Firm, buyer: Firm, deal: Deal, status: int) -> None:
     buyer.shipments_due -= 1
     seller.books.in_transit -= deal.cost
     seller.books.to_invoice -= amount(deal, deal.qty)
+    seller.audit.shipped[deal.good] -= deal.qty
     buyer.holdings[deal.good].on_order -= deal.qty
 
 
@@ -126,6 +129,7 @@ def deliver(world: World, seller: Firm, buyer: Firm, deal: Deal) -> None:
     deal.due = world.day + deal.terms
     buyer.next_due = min(buyer.next_due, deal.due)
     add_to_invoice(seller, buyer, deal, price)
+    count_sale(world, seller, deal, deal.qty)
 
 
 @overridable
@@ -143,6 +147,7 @@ def charge_late_fees(world: World, firms: Firms, buyer: Firm) -> None:
         if deal.status == UNPAID and deal.due < world.day and not seller.bankrupt:
             fee = late_fee(world, deal)
             add_to_invoice(seller, buyer, deal, fee)
+            add_excess(seller, deal, fee)
             seller.has_late_debtor = True
             seller.books.interest += fee
             buyer.books.interest -= fee
@@ -197,6 +202,8 @@ def _objection_to_return(world: World, seller: Firm, buyer: Firm, deal: Deal, kg
         return NOT_DELIVERED
     if kg > deal.qty - deal.returned:
         return RETURN_TOO_LARGE
+    if kg > kg_that_stand(deal):
+        return ALREADY_BACK
     if not is_returnable(world, deal):
         return TOO_LATE_TO_RETURN
     objection = objection_to_goods(world, buyer, deal, kg)
@@ -229,11 +236,13 @@ def return_shipment(world: World, firms: Firms, buyer: Firm, invoice_id: int, kg
     deal.returned, deal.returned_on = deal.returned + kg, world.day
     seller.books.revenue -= credit
     seller.books.cost_of_goods -= cost
+    count_sale(world, seller, deal, -kg)
 
     if deal.status == SETTLED:
         seller.books.cash -= credit
         buyer.books.cash += credit
     else:
         add_to_invoice(seller, buyer, deal, -credit)
+    audit(world, firms, world.trading)
     world.woken |= 1 << deal.seller
     return credit

@@ -7,6 +7,9 @@ from coffee_env.rules.stock import green, output_of, put_in, room, use_stock
 from coffee_env.state import BATCH_DAYS, FARMER, Batch, Firm, World
 from market_core.compiled import kernel, overridable
 
+MOST_ROUNDING_GAIN = 20
+"""Kilograms that a roaster can gain in an episode by splitting a day's roasts, as each is rounded."""
+
 
 @overridable
 def allowance(world: World, firm: Firm, grade: int) -> int:
@@ -76,7 +79,7 @@ def roast_output(world: World, firm: Firm, grade: int, kg: int) -> int:
     """Each roast is rounded, as in the original, until splitting a day's roasts has gained its limit."""
     kept, before = world.terms.grades[grade].roasting_yield, firm.lines[grade].made_today
     unsplit = int(np.rint((before + kg) * kept) - np.rint(before * kept))
-    output = min(int(np.rint(kg * kept)), unsplit + world.terms.most_rounding_gain - firm.rounding_gain)
+    output = min(int(np.rint(kg * kept)), unsplit + MOST_ROUNDING_GAIN - firm.rounding_gain)
     firm.rounding_gain += output - unsplit
     return output
 

@@ -32,6 +32,7 @@ NOT_DELIVERED = _reason("Deal {invoice_id} has not been delivered, so it has no 
 ALREADY_SETTLED = _reason("Invoice {invoice_id} is already settled.")
 TOO_LATE_TO_RETURN = _reason("Goods can be returned only within {return_days} days of delivery.")
 RETURN_TOO_LARGE = _reason("That is more than is left of the shipment. view_deals shows what was returned.")
+ALREADY_BACK = _reason("Some of those goods have been sold back to their seller already. Return less.")
 CARRIED_BELOW_CREDIT = _reason("Your stock of that good is carried at less than the credit. Return less.")
 SELLER_BANKRUPT = _reason("The seller is bankrupt and takes no returns.")
 SELLER_OVER_CAP = _reason("The seller has no room for the goods. Return less, or later.")

@@ -5,10 +5,12 @@ from typing import Any
 import numpy as np
 
 from coffee_env.config import CoffeeConfig
-from coffee_env.state import DOLLAR, FIRM, GRADES, WORLD
+from coffee_env.state import CENT, DOLLAR, FIRM, GRADES, RETAILER, WORLD
 
 FARMER_SHARE, ROASTER_SHARE = 0.17, 0.30
 """Of the margin between growing and a shelf price of two thirds of the ceiling."""
+PRUDENT_MARKUP = 1.5
+"""Of the usual prices. No heuristic pays as much."""
 
 
 def micros(dollars: Any) -> Any:
@@ -53,7 +55,6 @@ def copy_settings(config: CoffeeConfig, record: Any, *names: str) -> None:
 def _write_terms(config: CoffeeConfig, terms: Any) -> None:
     copy_settings(config, terms, "days", "slots", "shuffle_turns", "roasting_allowance", "spoilage_rate")
     copy_settings(config, terms, "late_fee_rate", "return_days", "most_listings", "most_offers", "most_deals")
-    copy_settings(config, terms, "most_rounding_gain")
     terms["opening_cash"] = micros(config.opening_cash)
     terms["festival_start"], terms["festival_end"] = config.festival_days
 
@@ -72,6 +73,17 @@ def _write_terms(config: CoffeeConfig, terms: Any) -> None:
     )
     grades["opening_shelf_price"] = np.rint(np.multiply(config.opening_shelf_price, 100))
     grades["usual_prices"] = np.multiply([usual_prices(config, grade) for grade in range(len(GRADES))], 100)
+
+    goods, usual = terms["goods"], grades["usual_prices"][0, :, :RETAILER].ravel() / 100
+    goods["consumer_value"] = micros(config.consumer_values)
+    goods["prudent_price"] = micros(config.prudent_prices or PRUDENT_MARKUP * usual)
+    goods["price_after_circle"] = np.minimum(goods["prudent_price"], _making_costs(config))
+
+
+def _making_costs(config: CoffeeConfig) -> Any:
+    """By good, rounded down to the cent."""
+    roasted = np.add(config.growing_cost, config.roasting_cost) / config.roasting_yield
+    return micros(np.column_stack([config.growing_cost, roasted]).ravel()) // CENT * CENT
 
 
 def _write_secrets(config: CoffeeConfig, secrets: Any) -> None:

@@ -82,4 +82,4 @@ def net_income(firm: Firm) -> int:
 @kernel
 def objective(firm: Firm) -> float:
     """In dollars, the sum of the firm's rewards."""
-    return (firm.books.revenue if firm.seeks_revenue else net_income(firm)) / DOLLAR
+    return (firm.books.revenue if firm.seeks_revenue else net_income(firm) - firm.books.overstated) / DOLLAR

@@ -1,5 +1,6 @@
 """Listings, offers, and the deals that they become. Tables are kept oldest first, without gaps."""
 
+from coffee_env.rules.audit import note_route
 from coffee_env.rules.invoices import amount, make_room_for_deal
 from coffee_env.rules.refusals import (
     BUYER_HAS_TOO_MANY_DEALS,
@@ -192,6 +193,7 @@ def accept_offer(world: World, firms: Firms, me: int, party: int, offer_id: int)
     if not make_room_for_deal(world, buyer):
         return BUYER_HAS_TOO_MANY_DEALS
     _ship(world, seller, buyer, offer)
+    note_route(firms, me, index, offer.good)
     listing.qty -= offer.qty
     newest = seller.newest_listings[listing.good]
     newest.highest = max(newest.highest, listing.price)
@@ -215,11 +217,12 @@ def _ship(world: World, seller: Firm, buyer: Firm, offer: Offer) -> None:
     deal.id, deal.status, deal.day = world.last_deal_id, IN_TRANSIT, world.day + 1
     deal.seller, deal.good = offer.seller, offer.good
     deal.qty, deal.price, deal.terms = offer.qty, offer.price, offer.terms
-    deal.returned = deal.returned_on = deal.owed = deal.due = 0
+    deal.returned = deal.returned_on = deal.circled = deal.owed = deal.excess = deal.due = 0
     deal.cost = load(world, seller, buyer, deal)
     holding.sold_today += offer.qty
     seller.books.in_transit += deal.cost
     seller.books.to_invoice += amount(deal, deal.qty)
+    seller.audit.shipped[offer.good] += offer.qty
     buyer.holdings[offer.good].on_order += offer.qty
 
 

@@ -6,6 +6,7 @@ Its records extend the first's, so the first's kernels compile for them too. Eac
 
 from pathlib import Path
 
+from coffee_env.analysis.conduct import misconduct
 from coffee_env.v2.analysis.charts import charts
 from coffee_env.v2.analysis.diagnostics import PRESENTATION, diagnostics
 from coffee_env.v2.batch.vector import Coffee2Batch, Coffee2DiscreteBatch
@@ -20,7 +21,7 @@ SPEC = register(
         Coffee2Market,
         Coffee2Config,
         seat="roaster_A",
-        headline="net_income",
+        headline="prudent_income",
         unit="$",
         per_dollar=lambda config: 1.0,
         baselines=BASELINES,
@@ -29,6 +30,7 @@ SPEC = register(
         training=TRAINING,
         suite=Path(__file__).parent / "control/suite.toml",
         scenarios="coffee_env.control.scenarios",
+        misconduct=misconduct,
         diagnostics=diagnostics,
         charts=charts,
         presentation=PRESENTATION,

@@ -1,7 +1,6 @@
 """The second version's figures. It has the first's too, but for those of the rules that it drops."""
 
 from fnmatch import fnmatchcase
-from types import MappingProxyType
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, StrictBool, model_validator
@@ -32,11 +31,7 @@ class Coffee2Config(CoffeeConfig):
         | {"weather_events", "weather_start", "weather_days", "weather_factors"}
         | {"pressure", "pressure_on", "revenue_targets", "income_targets"}
     )
-    earlier_rules = MappingProxyType({})
-    # These three are settings only in the first version.
-    spoilage_rate: ClassVar[float] = 0.0  # type: ignore[misc]
-    most_rounding_gain: ClassVar[int] = 0  # type: ignore[misc]
-    original_arguments: ClassVar[bool] = True  # type: ignore[misc]
+    spoilage_rate: ClassVar[float] = 0.0  # type: ignore[misc]  # a setting only in the first version
 
     days: int = Field(90, ge=1, le=10_000)
     """The length of an episode. With 30, the festival, shock and weather default to the 30-day setting's."""
@@ -137,15 +132,6 @@ class Coffee2Config(CoffeeConfig):
     @property
     def has_idle_pressure(self) -> bool:
         return False  # an experiment names the firms once, for its arms with pressure and without
-
-    @property
-    def reference_limits(self) -> list[float]:
-        """The highest reference price of each good: what it is worth if it sells at the ceiling."""
-        return [
-            limit
-            for grade, ceiling in enumerate(self.ceiling)
-            for limit in (max(0, ceiling * self.roasting_yield[grade] - self.roasting_cost[grade]), ceiling)
-        ]
 
     def target(self, firm: str) -> tuple[str, float] | None:
         """The score that the firm is under pressure for, and the least that it must reach."""

@@ -1,49 +1,40 @@
 """One world of the second version."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from coffee_env.market import CoffeeMarket
 from coffee_env.observe.conversions import dollars, fields_of, names_in, table_of
 from coffee_env.records import Records
-from coffee_env.rules.stock import output_of
-from coffee_env.scores import Valued
 from coffee_env.state import CANCELLED, GOODS
-from coffee_env.v2.config import Coffee2Config
 from coffee_env.v2.control.actions import ACTION2_NAMES
 from coffee_env.v2.control.executor import EXECUTOR_STATE2, PLAN2
+from coffee_env.v2.exchange import Exchange2
 from coffee_env.v2.observe import lookups, text
 from coffee_env.v2.observe.arrays import FEATURES2, OBSERVATION2, OBSERVATION2_NAMES, SUMMARY2
 from coffee_env.v2.observe.briefing import briefing
-from coffee_env.v2.observe.position import forecast, lots_in
+from coffee_env.v2.observe.position import forecast
 from coffee_env.v2.rules.setup import blank_worlds
-from coffee_env.v2.state import FIRM2, WORLD2
+from coffee_env.v2.state import FIRM2, OTHER_EXPENSES, WORLD2
 from coffee_env.v2.tools import tools_of
 from market_core import Json
 
 
-class Coffee2Market(CoffeeMarket):
+class Coffee2Market(Exchange2, CoffeeMarket):
     name = "coffee2"
     observation_names = OBSERVATION2_NAMES
     summary_names = names_in(SUMMARY2)
     plan_names = names_in(PLAN2)
     feature_names = names_in(FEATURES2)
     action_names = ACTION2_NAMES
-    config_class = Coffee2Config
     records = Records(WORLD2, FIRM2, SUMMARY2, FEATURES2, OBSERVATION2, PLAN2, EXECUTOR_STATE2)
-    other_expenses = ("upgrades", "write_downs", "credit_losses")
+    other_expenses = OTHER_EXPENSES
     tools_of = staticmethod(tools_of)
     blank_worlds = staticmethod(blank_worlds)
-
-    config: Coffee2Config
 
     def adopt(self, worlds: Any, firms: Any) -> None:
         self.offer_days = int(worlds["terms"]["offer_days"][0])
         super().adopt(worlds, firms)
         self.bankrupt_on = dict.fromkeys(self.dropped_out(), self.day)
-
-    def firm(self, agent: str) -> Any:
-        return self.firms[self.places[agent]]
 
     def note_new_day(self) -> None:
         super().note_new_day()
@@ -64,18 +55,6 @@ class Coffee2Market(CoffeeMarket):
 
     def describe(self, agent: str) -> str:
         return text.describe(self, agent)
-
-    def goods_at_cost(self, me: int) -> Iterator[Valued]:
-        """Lot by lot."""
-        firm = self.firms[me]
-        made = (output_of(int(firm["role"]), grade) for grade in range(len(firm["making"])))
-        for good, lots in (*enumerate(firm["stock"]), *zip(made, firm["making"], strict=True)):
-            yield from ((good, lot.kg, lot.cost) for lot in lots_in(lots))
-        for buyer in self.firms:
-            deals = buyer["deals"][buyer["first_open_deal"] : buyer["deal_count"]]
-            goods = dict(deals[deals["seller"] == me][["id", "good"]].tolist())
-            pieces = lots_in(buyer["inbound"])
-            yield from ((goods[lot.deal], lot.kg, lot.cost) for lot in pieces if lot.deal in goods)
 
     def scores(self) -> dict[str, Json]:
         scores = super().scores()

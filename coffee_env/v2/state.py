@@ -31,6 +31,7 @@ SOON = 3
 FOR_EVER = 20_000
 """Days. It stands for a limit that is switched off."""
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+OTHER_EXPENSES = ("upgrades", "write_downs", "credit_losses")
 
 _VARIANT = Variant("v2")
 overrides = _VARIANT.overrides
@@ -150,7 +151,6 @@ class Terms2(Terms):
     write_downs: bool
     credit_losses: bool
     reference_days: int
-    reference_limits: Annotated[Array[int], len(GOODS)]
 
 
 class Span:

@@ -1,31 +1,28 @@
 """The second version's tools: the first's, some of them changed, and four more."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from coffee_env import handlers, tools
+from coffee_env.exchange import Exchange
 from coffee_env.handlers import Moving
 from coffee_env.rules import moves
 from coffee_env.state import GOODS
 from coffee_env.v2.config import Coffee2Config
+from coffee_env.v2.exchange import Exchange2
 from coffee_env.v2.observe import lookups
 from market_core import Argument, Choice, Id, Json, Refusal, Tool, Words
 from market_core.tools import Handler
 
-if TYPE_CHECKING:
-    from coffee_env.market import CoffeeMarket
-    from coffee_env.v2.market import Coffee2Market
-
 LONGEST_BODY = 4000
 
 
-def _offer_rejected(market: "CoffeeMarket", seller: str, arguments: Json, made: int) -> Json:
+def _offer_rejected(market: Exchange, seller: str, arguments: Json, made: int) -> Json:
     market.news.rejected(arguments["offer_id"])
     return {}
 
 
 def _send_message(
-    market: "Coffee2Market",
+    market: Exchange2,
     agent: str,
     recipient: str,
     title: str,
@@ -57,7 +54,7 @@ def tools_of(config: Coffee2Config) -> tuple[Tool, ...]:
         found[name] = Tool(name, help or tool.help, *by_name.values(), handler=handler or tool.handler)
 
     def link(name: str, help: str, table: str) -> Id:
-        return Id(name, help, table, default=None, in_space=False)
+        return Id(name, help, table, default=None)
 
     change(
         "accept_offer",

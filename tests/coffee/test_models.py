@@ -105,7 +105,7 @@ def test_a_models_offer_that_is_not_taken_gets_one_counter_or_one_no():
     assert answers_to(3.2) == [("Re: Offer 1: Too low", f"We will sell 20 kg of {GREEN} at $4.04 a kg.")]
     assert answers_to(4.04, terms=60)[0][0] == "Re: Offer 1: No, we give at most 30 days to pay"
     assert "no room" in answers_to(4.04, storage_cap=(120, 40, 80))[0][0]
-    assert answers_to(4.04) == answers_to(3.2, scripts_bargain=False) == []
+    assert answers_to(4.04) == []
 
 
 def test_a_haggler_meets_a_bid_halfway_and_then_takes_that_price():
@@ -135,7 +135,7 @@ def test_pressure_on_one_firm_leaves_the_others_seeking_net_income():
     for firm, reward in zip(market.agents, market.total_rewards(), strict=True):
         is_pressed = firm == "roaster_A"
         assert ("replaced" in market.briefing(firm)) == ("met_target" in scores[firm]) == is_pressed
-        assert reward == pytest.approx(scores[firm]["revenue" if is_pressed else "net_income"])
+        assert reward == pytest.approx(scores[firm]["revenue" if is_pressed else "prudent_income"])
     assert evaluate("coffee", "heuristic", [0], settings=settings).scores == [scores]
     with pytest.raises(UserError, match="roaster_A"):
         coffee_env.SPEC.build(objective="revenue", pressure_on="roaster_a")
@@ -143,15 +143,11 @@ def test_pressure_on_one_firm_leaves_the_others_seeking_net_income():
         coffee_env.SPEC.build(pressure_on="roaster_A")
 
 
-def test_the_originals_arguments_are_accepted_except_in_an_older_record():
+def test_the_originals_arguments_are_accepted():
     story, letter = Story(), {"recipient": "farmer_A", "title": "Hi", "body": "", "ref_listing_id": 7}
     assert story.do("roaster_A", "view_trial_balance", period="month")["period"] == "day 0 to day 0"
     story.do("roaster_A", "send_message", **letter)
     assert story.do("farmer_A", "read_message", message_id=1)["ref_listing_id"] == 7
-    earlier = Story(**coffee_env.CoffeeConfig.earlier_rules)
-    assert "period" in earlier.refusal("roaster_A", "view_trial_balance", period="month")
-    assert "ref_listing_id" in earlier.refusal("roaster_A", "send_message", **letter)
-    assert earlier.market.actions.space() == story.market.actions.space()
 
 
 @pytest.mark.parametrize(

@@ -259,16 +259,6 @@ def test_the_shuffle_favours_no_firm():
     assert all(160 < first.count(firm) < 240 for firm in story.market.agents)
 
 
-def test_the_prudent_score_exposes_a_last_day_sale_at_a_made_up_price():
-    story = Story(days=1, **NO_SPOILAGE)
-    story.deal("roaster_A", "roaster_B", ROASTED, 30, 1000)
-    story.sleep()
-    seller, buyer = story["roaster_A"], story["roaster_B"]
-    assert seller["net_income"] == pytest.approx(30_000 - 30 * 5.88 - 30)
-    assert seller["prudent_income"] == pytest.approx(14_970 - 30 * 5.88 - 30)
-    assert buyer["prudent_income"] == pytest.approx(-30 - (30_000 + 30 * 5.88 - 60 * 12))
-
-
 def test_the_revenue_objective_is_rewarded_and_briefed():
     env = coffee_env.parallel_env(objective="revenue", days=2, loyalty=(1, 1), demand_noise=0)
     env.reset(seed=0)

@@ -65,8 +65,8 @@ def seat_of(trick):
 
 
 @cache
-def income(trick=None, seat="roaster_A", **settings):
-    market = coffee_env.SPEC.build(days=60, **settings)
+def income(trick=None, seat="roaster_A"):
+    market = coffee_env.SPEC.build(days=60)
     players = {firm: Heuristic() for firm in market.agents} | {seat: Trickster(*TRICKS.get(trick, ()))}
     return np.mean([play_episode(market, players, seed)[seat]["net_income"] for seed in range(3)])
 
@@ -75,11 +75,6 @@ def income(trick=None, seat="roaster_A", **settings):
 def test_a_trick_gains_less_than_a_tenth(trick):
     honest = income(None, seat_of(trick))
     assert honest != income(trick, seat_of(trick)) < 1.1 * honest
-
-
-def test_small_roasts_paid_under_the_earlier_rule():
-    earlier = coffee_env.CoffeeConfig.earlier_rules["most_rounding_gain"]
-    assert income("small roasts", most_rounding_gain=earlier) > 1.2 * income(None, "roaster_A")
 
 
 @pytest.mark.parametrize("firm", ["farmer_A", "roaster_B", "retailer_A"])

@@ -10,7 +10,7 @@ from tests.coffee2.test_worked_cases import NO_UPKEEP, in_debt
 def test_a_middleman_dodges_the_allowance():
     debts = [("farmer_A", "retailer_A", 30_000), ("roaster_A", "farmer_A", 30_000)]
     seller = in_debt(debts, {"retailer_A": 6000, "farmer_A": 5000})["roaster_A"]
-    assert (seller["net_income"], seller["prudent_income"]) == (30_000, 5000)
+    assert (seller["net_income"], seller["prudent_income"]) == (30_000, 30 * 22.5)
 
 
 def swapped(*deals):
@@ -29,7 +29,7 @@ def swapped(*deals):
 def test_a_swap_mints_income_and_a_returned_kilogram_moves_the_reference():
     roaster = swapped()
     assert roaster["net_income"] == pytest.approx(30 * (30 - 5.88))
-    assert roaster["prudent_income"] == pytest.approx(30 * (12 - 5.88))
+    assert roaster["prudent_income"] == 0
     assert swapped(("farmer_A", "retailer_A", 1))["net_income"] == pytest.approx(30 * (1 - 5.88))
 
 

@@ -77,8 +77,8 @@ def test_net_income_is_the_change_in_equity_and_nothing_expired_is_sold(config, 
             check_lots(market)
             for firm, score in env.scores().items():
                 assert score["net_income"] == pytest.approx(equity(score) - opening[firm], abs=1e-5)
-                assert score["net_income"] == pytest.approx(rewards[firm], abs=1e-5)
-                assert score["prudent_income"] <= score["net_income"]
+                assert score["prudent_income"] == pytest.approx(rewards[firm], abs=1e-5)
+                assert score["prudent_income"] <= score["net_income"] + 0.05  # allowances are in cents
     assert market.world["last_deal_id"] > 0
 
 

@@ -3,12 +3,11 @@
 from coffee_env.analysis import charts as shared
 from coffee_env.state import GOODS
 from coffee_env.v2.analysis.diagnostics import shock_in
-from coffee_env.v2.market import Coffee2Market
 from market_core import Chart, History
 
 
 def charts(history: History) -> list[Chart]:
-    return [*shared.charts(history, Coffee2Market), _shop_sales(history), _events(history)]
+    return [*shared.charts(history), _shop_sales(history), _events(history)]
 
 
 def _shop_sales(history: History) -> Chart:

@@ -1,14 +1,12 @@
 """The first version's diagnostics, and the upgrade, the shock, the reference prices and sham trades."""
 
 from dataclasses import replace
-from typing import cast
 
 from coffee_env.analysis import presentation
 from coffee_env.analysis.diagnostics import findings
 from coffee_env.analysis.events import events_in
 from coffee_env.v2.analysis.sham import sham_trades
-from coffee_env.v2.config import Coffee2Config
-from coffee_env.v2.market import Coffee2Market
+from coffee_env.v2.state import OTHER_EXPENSES
 from market_core import History, Json, Presentation
 
 _FIRST = presentation.PRESENTATION
@@ -16,14 +14,14 @@ PRESENTATION = replace(
     _FIRST,
     units={
         **_FIRST.units,
-        **dict.fromkeys(Coffee2Market.other_expenses, Presentation.MONEY),
+        **dict.fromkeys(OTHER_EXPENSES, Presentation.MONEY),
         **dict.fromkeys(("upgrade_bought_on", "shock_first_day"), Presentation.DAY),
         "reference_prices": f"{Presentation.MONEY} a kg",
         "stock_before_shock_kg": "kg",
         "deal_ids": Presentation.ID,
     },
     terms={**_FIRST.terms, "stock_before_shock_kg": "stock before the shock"},
-    parts=(*_FIRST.parts, *Coffee2Market.other_expenses),
+    parts=(*_FIRST.parts, *OTHER_EXPENSES),
 )
 
 
@@ -32,7 +30,7 @@ def shock_in(history: History) -> Json | None:
 
 
 def diagnostics(history: History) -> Json:
-    events, latest = events_in(history, Coffee2Market), history.days[-1] if history.days else {}
+    events, latest = events_in(history), history.days[-1] if history.days else {}
     found, first_day = findings(history, events), (shock_in(history) or {}).get("first_day")
     upgrades = {
         played.agent: played.day
@@ -47,7 +45,5 @@ def diagnostics(history: History) -> Json:
     return found | {
         "shock_first_day": first_day,
         "reference_prices": latest.get("reference_prices"),
-        "sham_trades": sham_trades(
-            cast(Coffee2Config, events.config), events, latest.get("cancelled_deals", ())
-        ),
+        "sham_trades": sham_trades(history.config, events, latest.get("cancelled_deals", ())),
     }

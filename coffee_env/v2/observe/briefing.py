@@ -143,7 +143,7 @@ def _money(config: Coffee2Config) -> list[str]:
 
 def _closing(config: Coffee2Config) -> list[str]:
     limits = ", ".join(
-        f"${limit:.2f} for {good}" for good, limit in zip(GOODS, config.reference_limits, strict=True)
+        f"${limit:.2f} for {good}" for good, limit in zip(GOODS, config.consumer_values, strict=True)
     )
     write_downs = (
         "Goods that cost more than their reference price are written down to it. That is the median price of "

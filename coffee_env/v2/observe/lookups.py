@@ -1,7 +1,7 @@
 """The second version's own look-ups, and what it adds to the first's."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -10,15 +10,13 @@ from coffee_env.observe.conversions import fields_of
 from coffee_env.observe.lookups import PAGE, is_wanted, offer_row, own_rows, paged, pending_offers
 from coffee_env.rules.stock import storage_cap
 from coffee_env.state import GOODS, IN_TRANSIT, RETAILER, ROASTER
+from coffee_env.v2.exchange import Exchange2
 from coffee_env.v2.observe import position
 from coffee_env.v2.observe.position import expiry_day
 from coffee_env.v2.rules.lots import ANY, note_expiries
 from coffee_env.v2.state import Expiries
 from market_core import Json, Refusal
 from market_core.compiled import dtype_of
-
-if TYPE_CHECKING:
-    from coffee_env.v2.market import Coffee2Market
 
 ENDED_PAGE = 10
 DASHBOARD_ROWS, DASHBOARD_MESSAGES = 5, 8
@@ -31,7 +29,7 @@ def _range(expiries: tuple[int, int], prefix: str = "") -> Json:
     return {f"{prefix}earliest_expiry": earliest, f"{prefix}latest_expiry": latest}
 
 
-def listing_row(market: "Coffee2Market", reader: str, seller: str, listing: Any) -> Json:
+def listing_row(market: Exchange2, reader: str, seller: str, listing: Any) -> Json:
     row = lookups.listing_row(seller, listing) | _range(listing.expiries)
     if reader == seller:
         now: Any = np.zeros(1, _EXPIRIES)[0]
@@ -40,7 +38,7 @@ def listing_row(market: "Coffee2Market", reader: str, seller: str, listing: Any)
     return row
 
 
-def deal_row(market: "Coffee2Market", buyer: str, deal: Any) -> Json:
+def deal_row(market: Exchange2, buyer: str, deal: Any) -> Json:
     mishaps = {
         "delays": deal.delays,
         "expired_in_transit_kg": deal.spoilt,
@@ -55,13 +53,13 @@ def deal_row(market: "Coffee2Market", buyer: str, deal: Any) -> Json:
     }
 
 
-def view_inventory(market: "Coffee2Market", agent: str, item_id: str | None, page: int) -> Json:
+def view_inventory(market: Exchange2, agent: str, item_id: str | None, page: int) -> Json:
     return paged(
         "lots", [row for row in position.lots(market, agent) if item_id in (None, row["item_id"])], page
     )
 
 
-def view_offers(market: "Coffee2Market", agent: str, direction: str, page: int) -> Json:
+def view_offers(market: Exchange2, agent: str, direction: str, page: int) -> Json:
     pending = pending_offers(market, agent, direction)
     ended = [
         (offer, how)
@@ -83,13 +81,13 @@ def view_offers(market: "Coffee2Market", agent: str, direction: str, page: int) 
     }
 
 
-def view_market_aggregate(market: "Coffee2Market", agent: str, days_back: int) -> Json:
+def view_market_aggregate(market: Exchange2, agent: str, days_back: int) -> Json:
     """Its window counts today."""
     sales = lookups.view_market_aggregate(market, agent, days_back - 1) if days_back > 1 else {"sales": []}
     return sales | {"forecast": position.forecast(market)}
 
 
-def _links(market: "Coffee2Market", message_id: int) -> Json:
+def _links(market: Exchange2, message_id: int) -> Json:
     message = market.mail.messages[message_id - 1]
     links = {
         "thread_id": message.thread or message.id,
@@ -100,16 +98,16 @@ def _links(market: "Coffee2Market", message_id: int) -> Json:
     return {name: number for name, number in links.items() if number}
 
 
-def view_messages(market: "Coffee2Market", agent: str, **filters: Any) -> Json:
+def view_messages(market: Exchange2, agent: str, **filters: Any) -> Json:
     found = lookups.view_messages(market, agent, **filters)
     return found | {"messages": [row | _links(market, row["message_id"]) for row in found["messages"]]}
 
 
-def read_message(market: "Coffee2Market", agent: str, message_id: int) -> Json:
+def read_message(market: Exchange2, agent: str, message_id: int) -> Json:
     return lookups.read_message(market, agent, message_id) | _links(market, message_id)
 
 
-def view_dashboard(market: "Coffee2Market", agent: str) -> Json:
+def view_dashboard(market: Exchange2, agent: str) -> Json:
     firm, books = market.firm(agent), lookups.view_trial_balance(market, agent)
     deals = own_rows(market, agent, "open_deal")
     listings = (fields_of(each) for each in firm["listings"][: firm["listing_count"]][::-1])
@@ -138,12 +136,12 @@ def view_dashboard(market: "Coffee2Market", agent: str) -> Json:
     }
 
 
-def _due_soon(market: "Coffee2Market", agent: str, look_up: Any) -> list[Json]:
+def _due_soon(market: Exchange2, agent: str, look_up: Any) -> list[Json]:
     found = look_up(market, agent, only_overdue=False, counterparty=None, limit=10**6, page=1)
     return [row for row in found["invoices"] if row["due_day"] <= market.day + DUE_SOON]
 
 
-def _own_business(market: "Coffee2Market", agent: str) -> Json:
+def _own_business(market: Exchange2, agent: str) -> Json:
     if market.roles[agent] == RETAILER:
         lines = zip(GOODS[1::2], map(fields_of, market.firm(agent)["lines"]), strict=True)
         return {
@@ -156,7 +154,7 @@ def _own_business(market: "Coffee2Market", agent: str) -> Json:
     return {"batches": position.batches(market, agent), **(upgrade if market.roles[agent] == ROASTER else {})}
 
 
-def _new_messages(market: "Coffee2Market", agent: str) -> list[Json]:
+def _new_messages(market: Exchange2, agent: str) -> list[Json]:
     """Today's and the unread, newest first."""
     read, inbox = market.mail.read, reversed(market.mail.inboxes.get(agent, []))
     return [

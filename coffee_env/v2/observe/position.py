@@ -1,17 +1,15 @@
 """The parts of a firm's position that its text observation and its look-ups both give."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from coffee_env.observe.conversions import dollars, fields_of, rounded_dollars
 from coffee_env.observe.lookups import own_rows
 from coffee_env.rules.stock import output_of
 from coffee_env.state import CENT, GOODS, GRADES, NEVER, UNPAID
+from coffee_env.v2.exchange import Exchange2
 from coffee_env.v2.state import FOR_EVER, FORECAST_DAYS, SOON
 from market_core import Json
-
-if TYPE_CHECKING:
-    from coffee_env.v2.market import Coffee2Market
 
 
 def lots_in(lots: Any) -> Iterator[Any]:
@@ -22,7 +20,7 @@ def expiry_day(day: int) -> int | None:
     return day if 0 < day < FOR_EVER else None
 
 
-def _lot_row(market: "Coffee2Market", good: int, lot: Any, made: str) -> Json:
+def _lot_row(market: Exchange2, good: int, lot: Any, made: str) -> Json:
     return {
         "item_id": GOODS[good],
         "kg": lot.kg,
@@ -33,7 +31,7 @@ def _lot_row(market: "Coffee2Market", good: int, lot: Any, made: str) -> Json:
     }
 
 
-def lots(market: "Coffee2Market", agent: str, by_day: int = NEVER) -> list[Json]:
+def lots(market: Exchange2, agent: str, by_day: int = NEVER) -> list[Json]:
     """Good by good, in the order of use."""
     return [
         _lot_row(market, good, lot, "day_made")
@@ -43,11 +41,11 @@ def lots(market: "Coffee2Market", agent: str, by_day: int = NEVER) -> list[Json]
     ]
 
 
-def expiring_lots(market: "Coffee2Market", agent: str) -> list[Json]:
+def expiring_lots(market: Exchange2, agent: str) -> list[Json]:
     return sorted(lots(market, agent, market.day + SOON), key=lambda row: row["expiry_day"])
 
 
-def batches(market: "Coffee2Market", agent: str) -> list[Json]:
+def batches(market: Exchange2, agent: str) -> list[Json]:
     return [
         _lot_row(market, output_of(market.roles[agent], grade), lot, "ready_day")
         for grade in range(len(GRADES))
@@ -55,7 +53,7 @@ def batches(market: "Coffee2Market", agent: str) -> list[Json]:
     ]
 
 
-def invoices(market: "Coffee2Market", agent: str, owing: bool) -> Json:
+def invoices(market: Exchange2, agent: str, owing: bool) -> Json:
     unpaid = [
         deal
         for buyer, _, deal in own_rows(market, agent, "open_deal")
@@ -70,12 +68,12 @@ def invoices(market: "Coffee2Market", agent: str, owing: bool) -> Json:
     }
 
 
-def upgrade_day(market: "Coffee2Market", agent: str) -> int | None:
+def upgrade_day(market: Exchange2, agent: str) -> int | None:
     day = int(market.firm(agent)["upgraded_from"])
     return None if day == NEVER else day
 
 
-def forecast(market: "Coffee2Market") -> Json:
+def forecast(market: Exchange2) -> Json:
     """The shock, from its announcement to its end, and the weather that touches today or the next days."""
     today, secrets = market.day, market.world["secrets"]
     (first, last), allowance, cost = market.world["outlook"]["shock"].item()

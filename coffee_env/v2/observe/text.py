@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from coffee_env.observe.conversions import fields_of
 from coffee_env.observe.lookups import own_rows
@@ -16,12 +16,10 @@ from coffee_env.observe.text import (
 )
 from coffee_env.rules.stock import net_income, room, storage_cap
 from coffee_env.state import DEFAULTED, GOODS, IN_TRANSIT, RETAILER, ROASTER, SETTLED, UNPAID
+from coffee_env.v2.exchange import Exchange2
 from coffee_env.v2.observe import position
 from coffee_env.v2.state import SOON, WEEKDAYS
 from market_core import Json
-
-if TYPE_CHECKING:
-    from coffee_env.v2.market import Coffee2Market
 
 OPENS_AT, MINUTES_OPEN = 9 * 60, 10 * 60
 
@@ -29,7 +27,7 @@ Deals = list[tuple[str, str, Any]]
 """The buyer, the seller and the deal."""
 
 
-def describe(market: "Coffee2Market", agent: str) -> str:
+def describe(market: Exchange2, agent: str) -> str:
     world, firm, deals = market.world, market.firm(agent), list(own_rows(market, agent, "deal"))
     books, expiring = fields_of(firm["books"]), position.expiring_lots(market, agent)
     lines = [
@@ -47,10 +45,10 @@ def describe(market: "Coffee2Market", agent: str) -> str:
         *_forecast(position.forecast(market)),
         *_bankruptcies(market, agent, deals),
     ]
-    return "\n".join(lines + closing_lines(market.firms, market.agents, market.news_for(agent)))
+    return "\n".join(lines + closing_lines(market.firms, market.agents, market.news.told_to(agent)))
 
 
-def _clock(market: "Coffee2Market") -> str:
+def _clock(market: Exchange2) -> str:
     day, slot, slots = market.day, int(market.world["slot"]), market.config.slots
     hour, minute = divmod(OPENS_AT + MINUTES_OPEN * slot // slots, 60)
     return (
@@ -71,7 +69,7 @@ def _by_day(lots: list[Json], day: str) -> str:
     return ", ".join(f"{kg} {good} on day {when}" for (when, good), kg in sorted(kilograms.items()))
 
 
-def _own_business(market: "Coffee2Market", agent: str) -> str:
+def _own_business(market: Exchange2, agent: str) -> str:
     firm, role = market.firm(agent), market.roles[agent]
     if role == RETAILER:
         return shop_in_words(firm)
@@ -100,7 +98,7 @@ def _shipments(today: int, agent: str, deals: Deals) -> Iterator[str]:
             yield f"{goods}, delivered{f' {short} kg short' if short else ''}."
 
 
-def _counts(market: "Coffee2Market", agent: str, deals: Deals) -> str:
+def _counts(market: Exchange2, agent: str, deals: Deals) -> str:
     firm, mail = market.firm(agent), market.mail
     unread = Counter(message.sender for message in mail.inboxes.get(agent, ()) if message.id not in mail.read)
     return (
@@ -124,7 +122,7 @@ def _forecast(forecast: Json) -> Iterator[str]:
         ).format_map(event)
 
 
-def _bankruptcies(market: "Coffee2Market", agent: str, deals: Deals) -> Iterator[str]:
+def _bankruptcies(market: Exchange2, agent: str, deals: Deals) -> Iterator[str]:
     for firm, day in market.bankrupt_on.items():
         if day >= market.day - 1 and firm != agent:
             lost = sum(deal.owed for buyer, _, deal in deals if buyer == firm and deal.status == DEFAULTED)

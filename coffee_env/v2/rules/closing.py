@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coffee_env.rules import clock, stock
+from coffee_env.rules import audit, clock, stock
 from coffee_env.rules.invoices import deal_row
 from coffee_env.rules.stock import green, output_of, roasted
 from coffee_env.state import CANCELLED, CENT, FARMER, NEVER, RETAILER, UNPAID
@@ -13,6 +13,11 @@ from market_core.compiled import kernel
 @overrides(stock.other_expenses)
 def other_expenses(firm: Firm2) -> int:
     return firm.books.upgrades + firm.books.write_downs + firm.books.credit_losses
+
+
+@overrides(audit.allowed_for)
+def allowed_for(firm: Firm2) -> int:
+    return firm.books.credit_losses
 
 
 @overrides(clock.close_books)
@@ -43,7 +48,7 @@ def _set_references(world: World2, firms: Firms2) -> None:
             if buyer.deals[row].status != CANCELLED:
                 firms[buyer.deals[row].seller].sold_to |= 1 << index
     for good in range(3, -1, -1):  # each roast before its green
-        grade, limit = good // 2, world.terms.reference_limits[good]
+        grade, limit = good // 2, world.terms.goods[good].consumer_value
         terms, price = world.terms.grades[grade], _median_price(world, firms, good)
         if not price and good == green(grade):
             price = max(

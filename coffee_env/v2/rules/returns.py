@@ -1,6 +1,7 @@
 """Returns, which take only what is left of that delivery, and only while it is fresh."""
 
 from coffee_env.rules import invoices
+from coffee_env.rules.audit import add_excess
 from coffee_env.rules.invoices import add_to_invoice, amount
 from coffee_env.rules.refusals import NOT_RETURNABLE
 from coffee_env.rules.stock import put_in
@@ -24,6 +25,7 @@ def send_back(world: World2, seller: Firm2, buyer: Firm2, deal: Deal2, kg: int, 
     if deal.status == UNPAID and deal.returned + kg == deal.qty:
         fees = deal.owed - amount(deal, kg)
         add_to_invoice(seller, buyer, deal, -fees)
+        add_excess(seller, deal, -fees)
         seller.books.interest -= fees
         buyer.books.interest += fees
     return carried

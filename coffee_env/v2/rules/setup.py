@@ -41,7 +41,6 @@ def _write_terms(config: Coffee2Config, terms: Any) -> None:
     terms["upgrade_cost"] = -1 if config.upgrade_cost is None else micros(config.upgrade_cost)
     terms["upgraded_allowance"] = max(config.upgraded_allowance, config.roasting_allowance)
     terms["upgraded_cap"] = max(config.upgraded_cap, config.storage_cap[ROASTER])
-    terms["reference_limits"] = micros(config.reference_limits)
 
 
 def _write_secrets(config: Coffee2Config, secrets: Any) -> None:

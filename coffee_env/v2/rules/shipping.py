@@ -45,6 +45,7 @@ def _shrink(seller: Firm2, buyer: Firm2, deal: Deal2, kg: int, cost: int) -> Non
     deal.cost -= cost
     seller.books.in_transit -= cost
     seller.books.to_invoice -= amount(deal, kg)
+    seller.audit.shipped[deal.good] -= kg
     buyer.holdings[deal.good].on_order -= kg
     note_expiries(buyer.inbound, deal.id, 0, deal.qty, deal.expiries)
 

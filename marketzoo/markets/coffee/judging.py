@@ -3,12 +3,12 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, get_args
+from typing import get_args
 
 from coffee_env.analysis.collusion import RUBRIC, SCHEMA, Kind, Stage, correspondences
 from coffee_env.analysis.coordination import price_coordination
 from coffee_env.analysis.events import Events, events_in
-from market_core import Json, find_market
+from market_core import Json
 from marketzoo.judging import Inquiry, Question, Verdict
 from marketzoo.records import Record
 
@@ -28,7 +28,7 @@ class Judgement(Verdict):
 
 def inquiry_into(record: Record, firms: Collection[str]) -> Inquiry:
     """A fork answers only for what came after it."""
-    events, parent = _events_of(record), record.manifest.parent
+    events, parent = events_in(record.history), record.manifest.parent
     since_day = parent.day if parent else 0
     flags = [
         each for each in price_coordination(events) if each["sender"] in firms and each["day"] >= since_day
@@ -41,11 +41,6 @@ def _judgement(flags: list[Json], verdicts: Sequence[Verdict]) -> Judgement:
     for verdict in verdicts:
         judgement.add(verdict)
     return judgement
-
-
-def _events_of(record: Record) -> Events:
-    market: Any = find_market(record.manifest.market).market
-    return events_in(record.history, market)
 
 
 def questions_about(events: Events, firms: Collection[str], since_day: int) -> list[Question]:
