@@ -20,7 +20,7 @@ class Lead:
     seeds: int
     p_value: float
     """The chance of so many wins or more for a player that is no better: a one-sided sign test."""
-    losses: int = 0
+    losses: int
 
 
 def lead_of(own: BySeed, rival: BySeed) -> Lead | None:

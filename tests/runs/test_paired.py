@@ -1,16 +1,11 @@
 import pytest
 
-from marketzoo.intervals import Estimate, estimate
 from marketzoo.stats.paired import lead_of
 
 
 def test_a_lead_has_a_deviation_from_two_shared_seeds_on():
     assert lead_of({0: 5, 1: 9}, {1: 4, 2: 0}).deviation is None
     assert lead_of({0: 5, 1: 9}, {0: 4, 1: 4}).deviation == pytest.approx(8**0.5)
-
-
-def test_a_bare_estimate_has_an_interval_from_two_values_on():
-    assert (estimate([3]), estimate([1, 3])) == (Estimate(3, None, None), Estimate(2, 1, 3))
 
 
 def test_the_sign_test_leaves_out_ties():
