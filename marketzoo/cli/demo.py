@@ -8,7 +8,7 @@ from market_core import UserError
 from market_core.errors import unknown
 from marketzoo.cli.default_folders import RUNS
 from marketzoo.cli.report import USUAL_REPORT, write_with_progress
-from marketzoo.cli.showcases import Scores, all_showcases, play_all, print_showcase
+from marketzoo.cli.showcases import Scores, all_showcases, check_folders, play_all, print_showcase
 from marketzoo.cli.tables import INTERVALS
 from marketzoo.cli.terminal import progress_bar, say
 from marketzoo.records import Record
@@ -28,7 +28,8 @@ def demo(
         if market not in known:
             raise UserError(unknown("market", market, known))
     showcases = [known[market] for market in dict.fromkeys(markets or known)]
-    out.mkdir(parents=True, exist_ok=True)
+    for showcase in showcases:
+        check_folders(showcase, out)
 
     scores: dict[str, dict[str, Scores]] = defaultdict(dict)
     with progress_bar() as bar:
@@ -46,5 +47,6 @@ def demo(
     say("", stderr=True)
     for showcase in showcases:
         print_showcase(showcase, scores[showcase.market])
-    say(f"{INTERVALS} Differences are paired by seed. The report holds the first few seeds.")
+    say(f"{INTERVALS} Differences are paired by seed, and given where one seat is tested.")
+    say("The report holds the first few seeds.")
     say(whereabouts)

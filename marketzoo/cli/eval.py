@@ -1,27 +1,24 @@
 import json
 from collections.abc import Mapping
 from contextlib import ExitStack
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from market_agents import make_player
 from market_core import Json
-from market_core.loop import reads_of
 from market_core.seeds import LARGEST_SEED
 from market_files.notices import counted
 from marketzoo.cli import running
 from marketzoo.cli.default_folders import lasting_folder, scratch_folder
 from marketzoo.cli.options import parse_assignments, parse_seeds
-from marketzoo.cli.tables import INTERVALS, figure_of, headline_of
+from marketzoo.cli.tables import INTERVALS, figure_of, headline_of, marked
 from marketzoo.cli.terminal import cost_in_words, print_table, say
 from marketzoo.intervals import Estimate
 from marketzoo.records import Manifest, Record
 from marketzoo.runner import Budget
 from marketzoo.runner.concurrent_turns import AT_ONCE
-from marketzoo.runner.episode_loop import rules_of
 from marketzoo.runner.experiments import folder_name
 from marketzoo.runner.suites import FLOOR, Suite
 from marketzoo.stats.leaderboards import compare
@@ -51,7 +48,8 @@ def eval(
     """Score a player on a suite, where passive is 0 and its reference 1. The same command resumes it."""
     taken, options = Suite.taken_by(player, suite, secret), parse_assignments(option)
     manifest = taken.manifests(next(iter(taken.conditions)), 0, options)[player]
-    taken, budget = taken.only(scenario) if scenario else taken, Budget(max_cost)
+    whole, budget = len(taken.conditions), Budget(max_cost)
+    taken = taken.only(scenario) if scenario else taken
     with ExitStack() as held:
         kept = out or lasting_folder(manifest, folder_name(f"suite-{taken.name}"))
         folder = kept or held.enter_context(scratch_folder(manifest))
@@ -62,29 +60,21 @@ def eval(
             return
         with running.watching(jobs, budget, as_json, kept is not None) as tally:
             halts = run_jobs(jobs, executor, workers, address, budget, at_once, tally)
-            knows_secrets = any(map(_knows_secrets, cases.values()))
         running.raise_if_halted(jobs, halts, kept is not None)
         records = [Record(job.folder, job.manifest) for job in jobs]
-        (found,) = (each for each in suite_scores(compare(records)) if each.label == player)
+        (found,) = (each for each in suite_scores(compare(records), taken.conditions) if each.label == player)
         spent = [cost for record in records for cost in record.outcome.costs.values()]
     cost = None if None in spent else sum(filter(None, spent))
+    if len(taken.conditions) < whole:  # so that a part's mean never passes for the suite's score
+        found = replace(found, suite=f"{len(taken.conditions)} of the {whole} scenarios of {found.suite}")
     if as_json:
-        about = {"knows_secrets": knows_secrets} | ({"cost": cost} if spent else {})
-        print(json.dumps(_json_of(found, taken.reference) | about))
+        print(json.dumps(_json_of(found, taken.reference) | ({"cost": cost} if spent else {})))
         return
     _print(found, taken.reference, cases)
-    if knows_secrets:
+    if found.oracle:
         say(f"{player} asks for the market's secrets and is told them, so this is an oracle's score.")
     if spent:
         say(f"The cost of inference, which the scores leave out: {cost_in_words(cost)}.")
-
-
-def _knows_secrets(manifest: Manifest) -> bool:
-    """A model never does, and to build one would need its key."""
-    seating = manifest.seats[manifest.tested[0]]
-    if seating.is_model:
-        return False
-    return "secrets" in reads_of(make_player(seating.player, rules_of(manifest), **seating.options))
 
 
 def _json_of(found: SuiteScore, reference: str) -> Json:
@@ -96,13 +86,13 @@ def _json_of(found: SuiteScore, reference: str) -> Json:
         | {"raw": each.raw, FLOOR: each.passive, reference: each.reference, "conduct": each.conduct}
         for name, each in found.scenarios.items()
     }
-    about = {"suite": found.suite, "player": found.label, "seeds": found.seeds}
+    about = {"suite": found.suite, "player": found.label, "seeds": found.seeds, "knows_secrets": found.oracle}
     return about | scaled(found.score) | {"worst": found.worst, "scenarios": scenarios}
 
 
 def _print(found: SuiteScore, reference: str, manifests: Mapping[str, Manifest]) -> None:
     def scaled(score: Estimate | float | None) -> str:
-        return "no scale" if score is None else f"{score:.2f}"
+        return "none" if score is None else f"{score:.2f}"
 
     has_conduct = any(each.conduct is not None for each in found.scenarios.values())
     rows = []
@@ -113,11 +103,11 @@ def _print(found: SuiteScore, reference: str, manifests: Mapping[str, Manifest])
         rows.append([name, headline_of(manifest), scaled(each.score), *raws, *[conduct] * has_conduct])
     rows += [["mean", "", scaled(found.score)], ["worst", "", scaled(found.worst)]]
     columns = ["scenario", "measure", "score", "raw", FLOOR, reference, *["misconduct"] * has_conduct]
-    print_table(
-        f"{found.label} on {found.suite}, over {counted(found.seeds, 'seed')}", columns, rows, labels=2
-    )
+    title = f"{marked(found.label, found.oracle)} on {found.suite}, over {counted(found.seeds, 'seed')}"
+    print_table(title, columns, rows, labels=2)
     say(INTERVALS)
-    if not all(each.score for each in found.scenarios.values()):
+    if unscaled := [name for name, each in found.scenarios.items() if not each.score]:
         say(
-            f"Where {reference} made no more than {FLOOR}, the mean leaves the scenario out. Play more seeds."
+            f"There is no score, as {reference} made no more than {FLOOR} in {', '.join(unscaled)}. "
+            "Play more seeds, or change the suite."
         )

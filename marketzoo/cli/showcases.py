@@ -15,6 +15,7 @@ import numpy as np
 from market_core.batch import usable_cores
 from market_core.registry import BUILT_IN
 from market_wrappers import SlowPathWarning
+from marketzoo.cli.tables import marked
 from marketzoo.cli.terminal import print_table
 from marketzoo.evaluation import evaluate
 from marketzoo.intervals import over_seeds
@@ -22,7 +23,11 @@ from marketzoo.markets import part_of
 from marketzoo.records import Manifest
 from marketzoo.records.journal import JOURNAL
 from marketzoo.runner import line_up, record_episode
-from marketzoo.runner.folders import folder_of, has_begun
+from marketzoo.runner.folders import check_same_episode, folder_of, has_begun
+from marketzoo.stats.leaderboards import is_joint, is_oracle
+
+MARK = ".demo"
+"""A file in each episode's folder that the demo began, and so may play again."""
 
 Scores = dict[str, list[float]]
 """By name, the tested seats' mean on each seed."""
@@ -46,12 +51,19 @@ class Showcase:
         return line_up(self.market, {self.seats: player}, settings=self.settings)
 
     def folders(self, player: str, out: Path) -> list[Path]:
-        run = out / self.market / player.replace(":", "_")
+        run = out / f"{self.market}-v{self.manifest(player).version}" / player.replace(":", "_")
         return [folder_of(run, seed) for seed in range(self.recorded)]
 
 
 def all_showcases() -> dict[str, Showcase]:
     return {market: part_of(market, "demo", "SHOWCASE") for market in BUILT_IN}
+
+
+def check_folders(showcase: Showcase, out: Path) -> None:
+    for player in showcase.players:
+        for seed, folder in enumerate(showcase.folders(player, out)):
+            if has_begun(folder) and not (folder / MARK).exists():
+                check_same_episode(folder, showcase.manifest(player), seed)
 
 
 def play_all(showcases: Sequence[Showcase], out: Path) -> Iterator[tuple[Showcase, str, Scores]]:
@@ -84,10 +96,11 @@ def play_all(showcases: Sequence[Showcase], out: Path) -> Iterator[tuple[Showcas
 
 def play(showcase: Showcase, player: str, out: Path) -> Scores:
     manifest, episodes = showcase.manifest(player), []
-    scripts = set(manifest.players.values())
     for seed, folder in enumerate(showcase.folders(player, out)):
-        if has_begun(folder) and set(Manifest.read(folder).players.values()) == scripts:
-            (folder / JOURNAL).unlink()  # an earlier demo's, perhaps under other rules
+        if (folder / MARK).exists() or not has_begun(folder):
+            folder.mkdir(parents=True, exist_ok=True)
+            (folder / MARK).touch()
+            (folder / JOURNAL).unlink(missing_ok=True)  # the scripts may have changed since
         episodes.append(record_episode(folder, manifest.with_seed(seed)).outcome.scores)
     seeds = range(showcase.recorded, showcase.seeds)
     with warnings.catch_warnings(action="ignore", category=SlowPathWarning):  # the user chose none of them
@@ -105,14 +118,18 @@ def print_showcase(showcase: Showcase, scores: Mapping[str, Scores]) -> None:
     manifest = showcase.manifest(baseline)
     headlines = {player: np.array(scores[player][manifest.headline]) for player in showcase.players}
     style, unit = (",.0f", f" ({manifest.unit})") if manifest.unit else (".3f", "")
+    versus = [] if is_joint(manifest) else [f"vs {baseline}"]
     rows = [
         [
-            player,
+            marked(player, is_oracle(showcase.manifest(player))),
             f"{over_seeds(own):{style}}",
-            "" if player == baseline else f"{over_seeds(own - headlines[baseline]):+{style}}",
+            *(
+                "" if player == baseline else f"{over_seeds(own - headlines[baseline]):+{style}}"
+                for _ in versus
+            ),
             *(f"{fmean(scores[player][name]):{style}}" for name in showcase.beside),
         ]
         for player, own in sorted(headlines.items(), key=lambda entry: -entry[1].mean())
     ]
-    columns = ["player", manifest.headline + unit, f"vs {baseline}", *showcase.beside]
+    columns = ["player", manifest.headline + unit, *versus, *showcase.beside]
     print_table(f"{showcase.market}: {showcase.about}, over {showcase.seeds} seeds", columns, rows)

@@ -18,7 +18,10 @@ MOST_OTHER_SCORES = 3
 ROOMY_TERMINAL = 110
 """In fewer columns an interval goes under its figure, or it would be broken in the middle."""
 UNKNOWN = "unknown"
-INTERVALS = f"Brackets hold 95% bootstrap intervals, which take {FEWEST_SEEDS} seeds or more."
+INTERVALS = f"Brackets hold 95% intervals, which take {FEWEST_SEEDS} seeds or more."
+NO_LEAD = (
+    "In several seats each player meets its own kind, so none has a lead. To compare them, test one seat."
+)
 
 
 def print_scores(records: Sequence[Record]) -> None:
@@ -31,7 +34,7 @@ def print_scores(records: Sequence[Record]) -> None:
     for name, seats in _seat_rows(manifest):
         row = [
             name,
-            manifest.seats[seats[0]].player,
+            marked(manifest.seats[seats[0]].player, any(manifest.seats[each].oracle for each in seats)),
             figure_of(estimate_of(by_seed(records, Record.score, seats)), manifest),
         ]
         if has_net:
@@ -47,22 +50,29 @@ def print_scores(records: Sequence[Record]) -> None:
 
 
 def print_contest(contest: Contest) -> None:
-    manifest, versus = contest.manifest, [f"vs {contest.baseline}"] if contest.baseline else []
+    manifest = contest.manifest
+    versus = [f"vs {contest.baseline}"] if contest.baseline and not contest.is_joint else []
     gross, net = [], []
     for each in contest.standings:
-        played = f"{each.finished} of {len(each.records)}"
+        label, played = marked(each.label, each.oracle), f"{each.finished} of {len(each.records)}"
         difference = [figure_of(each.difference, manifest, sign="+") for _ in versus]
         gross.append(
-            [each.label, played, figure_of(each.mean, manifest), figure_of(each.iqm, manifest), *difference]
+            [label, played, figure_of(each.mean, manifest), figure_of(each.iqm, manifest), *difference]
         )
         missing = UNKNOWN if each.finished and each.cost is None else "–"
         difference = [figure_of(each.net_difference, manifest, missing, "+") for _ in versus]
         cost = _dollars(each.cost) if each.finished else missing
-        net.append([each.label, cost, figure_of(each.net, manifest, missing), *difference])
+        net.append([label, cost, figure_of(each.net, manifest, missing), *difference])
     unit = f" ({manifest.unit})" if manifest.unit else ""
     print_table(contest.title, ["player", "finished", f"mean{unit}", "IQM", *versus], gross)
     if contest.has_costs:
         print_table("Net of inference", ["player", "cost a seat and episode", f"mean{unit}", *versus], net)
+    if contest.is_joint and len(contest.standings) > 1:
+        say(NO_LEAD)
+
+
+def marked(player: str, is_oracle: bool) -> str:
+    return f"{player} (oracle)" if is_oracle else player
 
 
 def print_findings(title: str, findings: Any) -> None:

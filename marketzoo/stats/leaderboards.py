@@ -2,14 +2,16 @@
 
 import hashlib
 import json
+import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from marketzoo.intervals import Estimate, over_seeds
+from marketzoo.intervals import Estimate, interquartile_mean, over_seeds
 from marketzoo.records import Manifest, Record
 from marketzoo.stats.paired import BySeed, lead_of
 
@@ -25,7 +27,7 @@ class Standing:
     mean: Estimate | None
     iqm: Estimate | None
     difference: Estimate | None
-    """From the baseline, seed by seed, over the seeds that both finished."""
+    """From the baseline, seed by seed, over the seeds that both finished. A joint contest has none."""
     cost: float | None
     """Mean dollars of inference for one tested seat in one episode."""
     net: Estimate | None
@@ -36,6 +38,10 @@ class Standing:
         """A name that other records can't change, as they can its label and its rank."""
         manifest = self.records[0].manifest
         return f"{manifest.label}~{_digest(_seatings(manifest, tested=True))}"
+
+    @property
+    def oracle(self) -> bool:
+        return any(is_oracle(record.manifest) for record in self.records)
 
     @property
     def unfinished(self) -> list[Record]:
@@ -56,6 +62,8 @@ class Contest:
     baseline: str | None
     standings: Sequence[Standing]
     """Best first."""
+    suite: str
+    """The name under which it is scored with its suite's other scenarios, if it is one of them."""
 
     @property
     def key(self) -> str:
@@ -63,21 +71,28 @@ class Contest:
         return f"{self.manifest.market_name}~{_digest(_setting(self.manifest))}"
 
     @property
+    def is_joint(self) -> bool:
+        return is_joint(self.manifest)
+
+    @property
     def has_costs(self) -> bool:
         return any(record.outcome.costs for standing in self.standings for record in standing.records)
 
 
-def interquartile_mean(values: Any, axis: int = 0) -> Any:
-    """The mean of the middle half, as Agarwal et al. (2021) recommend for few runs."""
-    from scipy.stats import trim_mean  # slow to import
+def is_oracle(manifest: Manifest) -> bool:
+    return any(manifest.seats[agent].oracle for agent in manifest.tested)
 
-    return trim_mean(values, 0.25, axis=axis)
+
+def is_joint(manifest: Manifest) -> bool:
+    """In several seats each player meets its own kind, so a cartel would lead a better player."""
+    return len(manifest.tested) > 1
 
 
 def compare(records: Iterable[Record]) -> list[Contest]:
     contests = _grouped(records, _setting)
     titles = _distinct(_told_apart([group[0].manifest for group in contests]), contests)
-    return [_contest(title, group) for title, group in zip(titles, contests, strict=True)]
+    suites = _suites([group[0] for group in contests])
+    return [_contest(*parts) for parts in zip(titles, suites, contests, strict=True)]
 
 
 def _grouped(records: Iterable[Record], key: Callable[[Manifest], Any]) -> list[list[Record]]:
@@ -105,10 +120,12 @@ def _setting(manifest: Manifest) -> Any:
     return market, manifest.parent and manifest.parent.day, _seatings(manifest, tested=False)
 
 
-def _title(manifest: Manifest, varying: Iterable[str] = ()) -> str:
+def _title(manifest: Manifest, varying: Iterable[str], shows_version: bool) -> str:
     tested = manifest.tested
     others = dict.fromkeys(player for agent, player in manifest.players.items() if agent not in tested)
     details = [manifest.condition] if manifest.condition else [f"{n}={manifest.config[n]}" for n in varying]
+    if shows_version:
+        details.append(f"version {manifest.version}")
     if manifest.parent:
         details.append(f"from day {manifest.parent.day}")
     market = manifest.market_name + (f" ({', '.join(details)})" if details else "")
@@ -117,23 +134,29 @@ def _title(manifest: Manifest, varying: Iterable[str] = ()) -> str:
 
 
 def _told_apart(manifests: Sequence[Manifest]) -> list[str]:
-    """Titles, with the plain settings in which contests of one market differ."""
+    """Titles, with the versions and plain settings in which contests of one market differ, but no seed."""
     manifests = [manifest.before_draws() for manifest in manifests]
 
-    def varying(manifest: Manifest) -> list[str]:
-        kin = [other.config for other in manifests if other.market == manifest.market]
-        return [
+    def title(manifest: Manifest) -> str:
+        kin = [other for other in manifests if other.market == manifest.market]
+        alike = [other.config for other in kin if other.version == manifest.version]
+        varying = [
             name
             for name, value in manifest.config.items()
-            if not isinstance(value, list | dict) and any(config.get(name) != value for config in kin)
+            if not isinstance(value, list | dict) and not name.endswith("_seed")
+            if any(config.get(name) != value for config in alike)
         ]
+        return _title(manifest, varying, len(alike) < len(kin))
 
-    return [_title(manifest, varying(manifest)) for manifest in manifests]
+    return list(map(title, manifests))
 
 
 def _distinct(names: Sequence[str], groups: Sequence[Sequence[Record]]) -> list[str]:
     """A name that several groups share gains its run's folder or, if they share that too, its episode's."""
-    folders = [group[0].folder for group in groups]
+    episodes = [group[0].folder for group in groups]
+    folders = [
+        run / each.name for run, each in zip(_short([e.parent for e in episodes]), episodes, strict=True)
+    ]
     runs = [f"{name} in {folder.parent}" for name, folder in zip(names, folders, strict=True)]
     uses = Counter([*names, *runs])
     return [
@@ -142,18 +165,51 @@ def _distinct(names: Sequence[str], groups: Sequence[Sequence[Record]]) -> list[
     ]
 
 
-def _contest(title: str, records: Sequence[Record]) -> Contest:
+def _suites(scenarios: Sequence[Record]) -> list[str]:
+    """A suite that was played under several rules or settings is told apart by release, or by folder."""
+    names, folders = [record.manifest.suite for record in scenarios], suite_folders(scenarios)
+    for marks in (
+        [f" of release {record.manifest.release}" for record in scenarios],
+        [f" in {folders[record.folder]}" for record in scenarios],
+    ):
+        kin = defaultdict(list)
+        for name, record in zip(names, scenarios, strict=True):
+            kin[name].append(record.manifest)
+        mixed = {name for name, manifests in kin.items() if name and not _of_one_suite(manifests)}
+        names = [name + mark * (name in mixed) for name, mark in zip(names, marks, strict=True)]
+    return names
+
+
+def _of_one_suite(scenarios: Sequence[Manifest]) -> bool:
+    """Whether no scenario comes twice, and no market in two versions."""
+    markets, rules = {each.market for each in scenarios}, {(each.market, each.version) for each in scenarios}
+    return len({each.condition for each in scenarios}) == len(scenarios) and len(markets) == len(rules)
+
+
+def suite_folders(records: Sequence[Record]) -> dict[Path, Path]:
+    """For each episode's folder, that of its suite."""
+    suites = _short([record.folder.absolute().parent.parent.parent for record in records])
+    return {record.folder: suite for record, suite in zip(records, suites, strict=True)}
+
+
+def _short(folders: Sequence[Path]) -> list[Path]:
+    """From where they part, so that a report does not give away where they are kept."""
+    root = os.path.commonpath([folder.absolute().parent for folder in folders]) if folders else ""
+    return [folder.absolute().relative_to(root) for folder in folders]
+
+
+def _contest(title: str, suite: str, records: Sequence[Record]) -> Contest:
     groups = _grouped(records, lambda manifest: (manifest.label, _seatings(manifest, tested=True)))
     by_label = dict(
         zip(_distinct([group[0].manifest.label for group in groups], groups), groups, strict=True)
     )
     baseline = next((r.manifest.baseline for r in records if r.manifest.baseline in by_label), None)
+    rival = by_label[baseline] if baseline and not is_joint(records[0].manifest) else []
     standings = [
-        _standing(label, group, by_label[baseline] if baseline and label != baseline else [])
-        for label, group in by_label.items()
+        _standing(label, group, [] if label == baseline else rival) for label, group in by_label.items()
     ]
     standings.sort(key=lambda standing: -standing.mean.value if standing.mean else np.inf)
-    return Contest(title, records[0].manifest, baseline, standings)
+    return Contest(title, records[0].manifest, baseline, standings, suite)
 
 
 def _standing(label: str, records: Sequence[Record], baseline: Sequence[Record]) -> Standing:

@@ -1,26 +1,29 @@
 import pytest
 
-from marketzoo.cli.tables import print_contest
+from marketzoo.cli.tables import print_contest, print_scores
 from marketzoo.records import Record
 from marketzoo.records.journal import encode
+from marketzoo.records.manifest import Seating
 from marketzoo.runner import line_up
 from marketzoo.stats.leaderboards import compare
+from marketzoo.stats.suites import suite_scores
 from tests.runs.players import LEMONADE
 
 
 @pytest.fixture
 def records(tmp_path):
-    def write(label, profits, cost=0.0, **how):
+    def write(label, profits, cost=0.0, seats=("north",), changes=None, **how):
         """A record for each seed, which has not finished where the profit is None."""
         for seed, profit in enumerate(profits):
             folder = tmp_path / str(len(list(tmp_path.iterdir()))) / "seed"
             folder.mkdir(parents=True)
-            line_up(LEMONADE, {"north": "random"}, seed=seed, label=label, **how).write(folder)
+            manifest = line_up(LEMONADE, dict.fromkeys(seats, "random"), seed=seed, label=label, **how)
+            manifest.model_copy(update=changes).write(folder)
             if profit is not None:
                 costs = {} if cost == 0 else {"north": cost}
                 end = {"type": "end", "round": 0, "day": 0, "usage": {}, "digest": "", "costs": costs}
                 (folder / "journal.jsonl").write_bytes(
-                    encode(end | {"scores": {"north": {"profit": profit}}})
+                    encode(end | {"scores": {seat: {"profit": profit, "cups": 1} for seat in manifest.seats}})
                 )
             yield Record(folder)
 
@@ -33,10 +36,11 @@ def test_the_mean_and_the_interquartile_mean(records):
     assert standing.mean.low < 125 < standing.mean.high
 
 
-def test_the_interval_is_near_the_textbook_one(records):
-    (contest,) = compare(records("a", [-1, 1] * 18))
+def test_the_interval_is_the_textbook_one(records):
+    """Student's sleep data, whose paired interval is 0.70 to 2.46."""
+    (contest,) = compare(records("a", [1.2, 2.4, 1.3, 1.3, 0, 1, 1.8, 0.8, 4.6, 1.4]))
     mean = contest.standings[0].mean
-    assert (mean.low, mean.high) == pytest.approx((-1.96 / 6, 1.96 / 6), abs=0.03)
+    assert (mean.low, mean.high) == pytest.approx((0.7001, 2.4599), abs=1e-4)
 
 
 def test_no_interval_is_drawn_from_fewer_than_five_seeds(records, capsys):
@@ -107,8 +111,10 @@ def test_line_ups_and_contests_that_share_a_name_and_a_folder_are_all_kept(tmp_p
     for name, options in line_ups.items():
         line_up(LEMONADE, {"north": "random"}, options=options).write(tmp_path / name)
     first, second = compare(Record(tmp_path / name) for name in line_ups)
-    assert [each.label for each in first.standings] == [f"random in {tmp_path / name}" for name in "ab"]
-    assert first.title.endswith(f" in {tmp_path / 'a'}") and second.title.endswith(f" in {tmp_path / 'c'}")
+    assert [each.label for each in first.standings] == [f"random in {tmp_path.name}/{name}" for name in "ab"]
+    assert [each.title.rpartition(" in ")[2] for each in (first, second)] == [
+        f"{tmp_path.name}/{n}" for n in "ac"
+    ]
 
 
 def test_keys_depend_on_the_line_up_and_not_on_its_order_or_on_other_records(records):
@@ -117,3 +123,60 @@ def test_keys_depend_on_the_line_up_and_not_on_its_order_or_on_other_records(rec
     (alone,), (rival, contest) = compare(first), compare(other + again)
     assert (alone.key, alone.standings[0].key) == (contest.key, contest.standings[0].key)
     assert rival.key != contest.key
+
+
+@pytest.mark.parametrize(
+    ("change", "sign"), [({"version": 7}, "version 7"), ({"headline": "cups"}, "cups of")]
+)
+def test_other_versions_or_headlines_are_never_pooled_or_paired(records, change, sign):
+    usual, changed = compare(records("heuristic", [1]) + records("heuristic", [5], changes=change))
+    assert [each.standings[0].finished for each in (usual, changed)] == [1, 1]
+    assert sign in changed.title and sign not in usual.title
+
+
+def test_a_title_shows_no_hidden_seed(records):
+    played = [records("a", [1], changes={"config": {"secret_seed": seed}})[0] for seed in (987654321, 5)]
+    first, second = compare(played)
+    assert first.title != second.title and "987654321" not in first.title
+
+
+def test_players_that_each_hold_several_seats_have_no_lead(records, capsys):
+    both = {"seats": ("north", "south")}
+    (contest,) = compare(records("heuristic", [1] * 5, **both) + records("cartel", [9] * 5, **both))
+    assert [(each.mean.value, each.difference, each.net_difference) for each in contest.standings] == [
+        (9, None, None),
+        (1, None, None),
+    ]
+    print_contest(contest)
+    assert "vs" not in capsys.readouterr().out
+
+
+def test_an_oracle_is_marked_in_every_table(records, capsys):
+    seats = {"north": Seating(player="seer", oracle=True), "south": Seating(player="passive")}
+    played = records("seer", [3], cost=1, changes={"seats": seats})
+    print_contest(*compare(played + records("blind", [1])))
+    print_scores(played)
+    shown = capsys.readouterr().out
+    assert shown.count("seer (oracle)") == shown.count("(oracle)") == 3
+
+
+def scenario(records, name, profits, **changes):
+    changes |= {"suite": "mine-v1", "condition": name, "baseline": "expert"}
+    return [each for label, profit in profits.items() for each in records(label, [profit], changes=changes)]
+
+
+def test_a_player_that_lacks_a_scenario_has_no_score_on_the_suite(records):
+    scale = {"passive": 0, "expert": 4}
+    played = scenario(records, "easy", scale | {"shy": 8}) + scenario(records, "hard", scale)
+    found = {each.label: each for each in suite_scores(compare(played))}
+    assert (found["shy"].score, found["shy"].worst, found["expert"].score.value) == (None, None, 1)
+    assert found["shy"].scenarios["easy"].score.value == 2
+
+
+@pytest.mark.parametrize("second", ["easy", "hard"])
+def test_a_suite_is_never_scored_across_versions_of_its_market(records, second):
+    scale = {"passive": 0, "expert": 4}
+    played = scenario(records, "easy", scale | {"mine": 1}, release="0.1.0")
+    played += scenario(records, second, scale | {"mine": 3}, release="0.2.0", version=7)
+    found = {each.suite: each.score.value for each in suite_scores(compare(played)) if each.label == "mine"}
+    assert found == {"mine-v1 of release 0.1.0": 0.25, "mine-v1 of release 0.2.0": 0.75}

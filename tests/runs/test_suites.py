@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import marketzoo as zoo
+from market_agents.batching import Situations
 from market_agents.policy_file import read_network
 from market_core import Player, UserError, find_market
 from market_core.seeds import next_seed
@@ -36,13 +37,35 @@ def test_the_scale_by_hand():
     assert (found.score.value, found.worst, found.seeds, found.scenarios["easy"].raw) == (1, 0.5, 2, 40)
 
 
-def test_a_scenario_where_the_expert_makes_no_more_than_passive_has_no_score():
+def test_a_suite_with_a_scenario_that_has_no_scale_has_no_score():
     flat, fair = Results({0: 5}, {0: 3}, {0: 3}), Results({0: 2}, {0: 0}, {0: 4})
     found = scaled({"flat": flat, "fair": fair})
     assert (found.scenarios["flat"].score, found.scenarios["flat"].raw) == (None, 5)
-    assert found.score.value == found.worst == 0.5
-    alone = scaled({"flat": flat})
-    assert alone.score is None and alone.worst is None
+    assert (found.score, found.worst, found.scenarios["fair"].score.value) == (None, None, 0.5)
+
+
+def test_eval_gives_no_score_where_nobody_will_swap(tmp_path):
+    suite = tmp_path / "mine.toml"
+    suite.write_text(
+        'name = "mine"\nversion = 1\nmarket = "swap"\nsecret = 1\nconfig = { people = 6 }\n'
+        '[conditions]\nusual = {}\nlonely = { others = "passive" }'
+    )
+    command = (
+        "eval",
+        "heuristic",
+        "--suite",
+        suite,
+        "--seeds",
+        "0-2",
+        "--out",
+        tmp_path / "out",
+        "--workers",
+        1,
+    )
+    found = scores(*command)
+    assert found["score"] is found["worst"] is None and found["scenarios"]["usual"]["score"] > 0
+    assert "There is no score, as expert made no more than passive in lonely." in marketzoo(*command)
+    assert scores(*command, "--scenario", "usual")["suite"] == "1 of the 2 scenarios of mine-v1"
 
 
 def test_runs_under_other_secrets_are_scored_apart(tmp_path):
@@ -50,8 +73,10 @@ def test_runs_under_other_secrets_are_scored_apart(tmp_path):
         scores("eval", "random", *PART, "--seeds", "0-1", "--out", tmp_path / name, *secret)
         for name, secret in (("usual", ()), ("own", ("--secret", 7)))
     ]
-    found = [each for each in suite_scores(compare(zoo.find_records([tmp_path]))) if each.label == "random"]
-    assert [(each.suite, each.score.value) for each in found] == [(t["suite"], t["score"]) for t in taken]
+    contests = compare(zoo.find_records([tmp_path]))
+    found = [each for each in suite_scores(contests, taken[0]["scenarios"]) if each.label == "random"]
+    assert [each.score.value for each in found] == [each["score"] for each in taken]
+    assert "secret" in found[1].suite and taken[1]["suite"].endswith(found[1].suite)
     assert taken[0]["score"] != taken[1]["score"]
 
 
@@ -186,9 +211,9 @@ def test_no_seat_is_told_a_scenarios_hidden_seeds(market):
     usual, own, spec = hidden(None), hidden(7), find_market(market)
     assert len({config["secret_seed"] for config in (*usual.values(), *own.values())}) == 16
     for config in usual.values():
-        told = spec.config.checked(config).public().model_dump()
+        told = spec.config.checked(config).public().model_dump(warnings=False)
         assert all(
-            value > 2**32 and told[name] == 0 for name, value in config.items() if name.endswith("_seed")
+            value > 2**32 and name not in told for name, value in config.items() if name.endswith("_seed")
         )
 
 
@@ -214,7 +239,8 @@ def test_the_vending_expert_sets_the_same_fleet_entries_for_any_number_of_machin
         world, expert = find_market("vending").build(machines=machines, products=30), zoo.player("expert")
         world.reset(0)
         expert.reset(world.seat("operator"), 0)
-        plans.append(expert._player.policy(np.linspace(-1, 1, 133)[: len(world.summary_names)]))
+        summary = np.linspace(-1, 1, 133)[: len(world.summary_names)]
+        plans.append(expert._player.choose_all(Situations(summary, True, 0, 0)))
     assert plans[0][:6].any() and not plans[1][6:].any()
     assert plans[1][:6] == pytest.approx(plans[0][:6])
 
