@@ -17,7 +17,7 @@ from pydantic import AliasChoices, ConfigDict, Field, PositiveFloat, PositiveInt
 from market_core import Json, UserError
 from market_core.config import Settings
 from market_core.player import ActionKind
-from market_files import replacing
+from market_files import Output
 
 FORMAT = 2
 """Format 1 knew only plans, and called its names `summary_names` and `plan_names`."""
@@ -26,6 +26,8 @@ WEIGHTS = "marketzoo/weights.bin"
 """Each layer's matrix, a row for each output, and then its biases. With `by_role`, each role's in turn."""
 STORED = np.dtype("<f4")
 LARGEST_MEMBER = 256 * 2**20
+POLICY_FILE = Output("a policy", rb"(?s)marketzoo/weights\.binPK\x05\x06.{18}\Z")
+"""The weights end the zip's own directory. An archive that merely holds a policy does not end so."""
 
 Doubles = NDArray[np.float64]
 Layer = tuple[NDArray[Any], NDArray[Any]]
@@ -162,7 +164,7 @@ class Network:
         with ZipFile(contents, "a") as archive:
             archive.writestr(DESCRIPTION, self.description.model_dump_json())
             archive.writestr(WEIGHTS, self.weights.tobytes())
-        with replacing(path) as file:
+        with POLICY_FILE.replacing(path) as file:
             file.write(contents.getvalue())
 
 
