@@ -1,7 +1,7 @@
 """Scores on many seeds, without records: compiled where the market and the players allow it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -29,7 +29,7 @@ class Evaluation:
     """Every agent's, as `marketzoo run --json` gives them."""
     figures: dict[str, NDArray[np.float64]]
     """The scores that are numbers; then `summed_reward` and, if the market has one, `summed_cost`."""
-    by_seat: dict[str, dict[str, NDArray[np.float64]]] = field(default_factory=dict)
+    by_seat: dict[str, dict[str, NDArray[np.float64]]]
     """The same figures for each tested seat."""
 
 

@@ -6,29 +6,21 @@ from typing import Annotated
 
 import typer
 
-from market_agents.policy_file import read_network
+from market_agents.policy_file import POLICY_FILE, read_network
 from market_core import Market, UserError, find_market
 from market_core.player import ActionKind
 from market_files import alone_with
 from market_wrappers import SlowPathWarning
-from market_wrappers.population import Other
 from marketzoo.cli.default_folders import RUNS
 from marketzoo.cli.options import MOST_SEEDS, Assignments, MarketName, parse_assignments
 from marketzoo.cli.running import parse_seats, resumable_interrupt
+from marketzoo.cli.tables import marked
 from marketzoo.cli.terminal import progress_bar, say
 from marketzoo.cli.train_tables import print_comparison
 from marketzoo.training import comparison
-from marketzoo.training.constant_plan import best_constant_plan
-from marketzoo.training.curve import draw_curve
-from marketzoo.training.recipe import (
-    Algorithm,
-    Progress,
-    Recipe,
-    check_same_run,
-    experts_preset,
-    read_checkpoint,
-    write_recipe,
-)
+from marketzoo.training.checkpoint import check_same_run, read_checkpoint
+from marketzoo.training.curve import CURVE_FILE, draw_curve
+from marketzoo.training.recipe import Algorithm, Progress, Recipe, experts_preset, write_recipe
 from marketzoo.training.trainer import train_policy
 
 COMPILED_SEEDS, PLAYED_SEEDS = 200, 30
@@ -61,7 +53,9 @@ def train(
     actions: Annotated[
         ActionKind, typer.Option(help="A plan a day, or a masked action for each call.")
     ] = "plan",
-    algo: Annotated[Algorithm, typer.Option(help="PPO, or evolution strategies.")] = "ppo",
+    algo: Annotated[
+        Algorithm | None, typer.Option(help="PPO, or evolution strategies.", show_default="ppo")
+    ] = None,
     expert: Annotated[
         bool, typer.Option("--expert", help="Train as the seat's expert was, in varied worlds.")
     ] = False,
@@ -112,12 +106,21 @@ def train(
     spec = find_market(market)
     settings, tuning = parse_assignments(assignments), parse_assignments(ppo or es)
     preset = experts_preset(spec, seat or (), settings) if expert else {}
-    algo = preset.pop("algo", algo)
+    if algo and preset.get("algo", algo) != algo:
+        raise UserError(f"This expert is trained with {preset['algo']}. Leave out --algo or --expert.")
+    algo = preset.pop("algo", None) or algo or "ppo"
     if (ppo and algo == "es") or (es and algo == "ppo"):
         raise UserError(f"With --algo {algo}, give the learner's settings with --{algo}.")
     kinds = {actions, "expert" if expert else algo} - {"plan", "ppo"}
     out = out or RUNS / "-".join([spec.name, *sorted(kinds), f"{seed}.zip"])
-    earlier, _ = read_checkpoint(out)
+    curve, logs, small = (_beside(out, suffix) for suffix in (".png", ".logs", ".small.zip"))
+    earlier, _ = read_checkpoint(out, spec)
+    POLICY_FILE.check(out)
+    CURVE_FILE.check(curve)
+    if expert:
+        POLICY_FILE.check(small)
+    if algo == "ppo" and logs.is_file():
+        raise UserError(f"PPO's logs go in a folder, but {logs} is a file. Choose another --out.")
     recipe = write_recipe(
         *(market, seat or (), _populations(others or ()), settings, steps, seed, cost_penalty, tuning),
         actions=actions,
@@ -129,10 +132,11 @@ def train(
     for rival in against or ():
         comparison.check_fits(recipe, rival)
     with alone_with(out):
-        earlier, progress = read_checkpoint(out)  # another run may have ended meanwhile
-        check_same_run(earlier, recipe, out)
+        earlier, progress = read_checkpoint(out, spec)  # another run may have ended meanwhile
+        if earlier:
+            check_same_run(earlier, recipe, out)
         if progress.steps < recipe.steps:
-            _learn(recipe, progress, out, threads)
+            _learn(recipe, progress, out, logs, threads)
     env_share = progress.env_seconds / progress.seconds
     say(
         f"{out} has learned from {progress.steps:,} steps, in {progress.seconds:,.0f} s "
@@ -141,20 +145,18 @@ def train(
     )
 
     if expert:
-        read_network(out).write(_beside(out, ".small.zip"))
-        say(f"{_beside(out, '.small.zip')} holds the policy alone, as an expert's file does.", stderr=as_json)
+        read_network(out).write(small)
+        say(f"{small} holds the policy alone, as an expert's file does.", stderr=as_json)
 
     usual_seeds = COMPILED_SEEDS if spec.compiled and spec.compiled.scripts else PLAYED_SEEDS
     seeds = range(usual_seeds if eval_seeds is None else eval_seeds)
-    players: dict[str, Other] = {comparison.POLICY: f"rl:{out}"}
-    players |= {name: name for name in against or comparison.baselines_for(recipe)}
-    if constant and seeds and spec.market.executor is not Market.executor:
+    constant = constant and spec.market.executor is not Market.executor
+    if constant and seeds:
         say("Searching for the best constant plan.", stderr=True)
-        players["best constant plan"] = best_constant_plan(recipe)
-    # After self-play, also see how it does without its own kind beside it.
-    lineups = dict.fromkeys([recipe.seats, recipe.seats[:1]]) if seeds else {}
     warnings.simplefilter("ignore", SlowPathWarning)  # a baseline is played for a few seeds only
-    found = [comparison.compare_players(recipe, seats, players, seeds) for seats in lineups]
+    lineups = comparison.lineups_of(recipe) if seeds else []
+    players = [comparison.players_for(each, out, against or (), constant) for each in lineups]
+    found = [comparison.compare_players(*pair, seeds) for pair in zip(lineups, players, strict=True)]
     if as_json:
         summary = progress.model_dump(include={"steps", "seconds", "cpu_seconds"})
         evaluations = [comparison.comparison_json(each) for each in found]
@@ -162,11 +164,12 @@ def train(
     else:
         for each in found:
             print_comparison(each)
-    rivals = {name: players[name] for name in found[0].closest_rivals()} if found else {}
-    draw_curve(recipe, progress.curve, rivals, _beside(out, ".png"))
-    say(f"The learning curve is {_beside(out, '.png')}.", stderr=as_json)
+    closest = found[0].closest_rivals() if found else []
+    rivals = {marked(name, name in found[0].oracles): players[0][name] for name in closest}
+    draw_curve(recipe, progress.curve, rivals, curve)
+    say(f"The learning curve is {curve}.", stderr=as_json)
     if recipe.ppo:
-        say(f"For more curves: tensorboard --logdir {_beside(out, '.logs')}", stderr=as_json)
+        say(f"For more curves: tensorboard --logdir {logs}", stderr=as_json)
 
 
 def _populations(choices: Sequence[str]) -> dict[str, list[str]]:
@@ -182,7 +185,7 @@ def _beside(policy: Path, suffix: str) -> Path:
     return policy.with_name(policy.name.removesuffix(".zip") + suffix)
 
 
-def _learn(recipe: Recipe, progress: Progress, out: Path, threads: int | None) -> None:
+def _learn(recipe: Recipe, progress: Progress, out: Path, logs: Path, threads: int | None) -> None:
     if progress.steps:
         say(f"Resuming {out} from step {progress.steps:,}.", stderr=True)
     with resumable_interrupt(), progress_bar() as bar:
@@ -192,4 +195,4 @@ def _learn(recipe: Recipe, progress: Progress, out: Path, threads: int | None) -
             lately = f" (reward {progress.curve[-1].score:,.2f})"
             bar.update(task, completed=min(progress.steps, recipe.steps), description=f"Steps{lately}")
 
-        train_policy(recipe, progress, out, _beside(out, ".logs"), threads, show)
+        train_policy(recipe, progress, out, logs, threads, show)

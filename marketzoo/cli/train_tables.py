@@ -1,5 +1,6 @@
 """What `marketzoo train` prints."""
 
+from marketzoo.cli.tables import marked
 from marketzoo.cli.terminal import print_table
 from marketzoo.intervals import over_seeds
 from marketzoo.training.comparison import POLICY, Comparison
@@ -7,33 +8,31 @@ from marketzoo.training.recipe import seats_in_words
 
 
 def print_comparison(comparison: Comparison) -> None:
-    headline, seeds = comparison.headline, comparison.results[POLICY].seeds
-    style = _style(comparison, headline)
-    rows = [[POLICY, f"{over_seeds(comparison.results[POLICY].figures[headline]):{style}}", "", ""]]
-    for rival in comparison.rivals:
-        theirs, lead = (
-            over_seeds(comparison.results[rival].figures[headline]),
-            comparison.lead(rival, headline),
-        )
-        share = f"{lead.value / theirs.value:+.1%}" if theirs.value > 0 else ""
-        rows.append([rival, f"{theirs:{style}}", f"{lead:+{style}}", share])
+    headline, first, is_alone = comparison.headline, comparison.rivals[0], not comparison.is_joint
+    style, rows = _style(comparison, headline), []
+    for player, result in comparison.results.items():
+        own = over_seeds(result.figures[headline])
+        rows.append([marked(player, player in comparison.oracles), f"{own:{style}}"])
+        if is_alone and player != POLICY:
+            lead = comparison.lead(player, headline)
+            rows[-1] += [f"{lead:+{style}}", f"{lead.value / own.value:+.1%}" if own.value > 0 else ""]
+    seats = seats_in_words(comparison.seats) + ("" if is_alone else " together")
     print_table(
-        f"\nAs {seats_in_words(comparison.seats)}, on {len(seeds)} unseen seeds, with 95% intervals",
-        ["player", headline, "the policy's lead, paired", "as a share"],
+        f"\nAs {seats}, on {len(comparison.results[POLICY].seeds)} unseen seeds, with 95% intervals",
+        ["player", headline, *["the policy's lead, paired", "as a share"] * is_alone],
         rows,
     )
-    first = comparison.rivals[0]
     print_table(
         f"Other scores, beside {first}",
-        ["score", POLICY, first, "difference, paired"],
+        ["score", POLICY, marked(first, first in comparison.oracles), *["difference, paired"] * is_alone],
         [_score_row(comparison, first, name) for name in comparison.other_figures()],
     )
 
 
 def _score_row(comparison: Comparison, rival: str, figure: str) -> list[str]:
     style = _style(comparison, figure)
-    means = [f"{comparison.mean(player, figure):{style}}" for player in (POLICY, rival)]
-    return [figure, *means, f"{comparison.lead(rival, figure):+{style}}"]
+    row = [figure, *(f"{comparison.mean(player, figure):{style}}" for player in (POLICY, rival))]
+    return row if comparison.is_joint else [*row, f"{comparison.lead(rival, figure):+{style}}"]
 
 
 def _style(comparison: Comparison, figure: str) -> str:

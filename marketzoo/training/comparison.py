@@ -3,19 +3,21 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
+from pathlib import Path
 
 import numpy as np
 
 from market_agents import make_player
 from market_core import Json, UserError, find_market
+from market_core.interfaces import groups_of
 from market_core.loop import reads_of
 from market_wrappers.population import Other
 from marketzoo.evaluation import Evaluation
-from marketzoo.intervals import Estimate
-from marketzoo.stats.paired import lead_of
+from marketzoo.intervals import Estimate, over_seeds
+from marketzoo.training.constant_plan import best_constant_plan
 from marketzoo.training.recipe import Recipe, check_is_free
 
-POLICY = "policy"
+POLICY, CONSTANT = "policy", "best constant plan"
 FLOORS = {"plan": ("random", "passive"), "discrete": ("random_actions", "passive")}
 
 
@@ -25,6 +27,12 @@ class Comparison:
     headline: str
     results: Mapping[str, Evaluation]
     """The policy's, and then each rival's."""
+    oracles: Sequence[str]
+
+    @property
+    def is_joint(self) -> bool:
+        """In several seats each player meets its own kind, so none has a lead."""
+        return len(self.seats) > 1
 
     @property
     def rivals(self) -> list[str]:
@@ -32,10 +40,7 @@ class Comparison:
 
     def lead(self, rival: str, figure: str) -> Estimate:
         """The policy's figure less the rival's, seed by seed."""
-        own, theirs = (dict(enumerate(self.results[name].figures[figure])) for name in (POLICY, rival))
-        lead = lead_of(own, theirs)
-        assert lead is not None
-        return lead.mean
+        return over_seeds(self.results[POLICY].figures[figure] - self.results[rival].figures[figure])
 
     def mean(self, player: str, figure: str) -> float:
         return float(self.results[player].figures[figure].mean())
@@ -74,26 +79,41 @@ def baselines_for(recipe: Recipe) -> list[str]:
 
 def check_fits(recipe: Recipe, name: str) -> None:
     check_is_free(name)
-    spec = find_market(recipe.market)
-    world = spec.build(**recipe.config)
-    world.reset(0)
+    spec, world = find_market(recipe.market), recipe.population().template
     for seat in recipe.seats:
         player = make_player(name, spec)
         player.reset(world.seat(seat, reads_of(player)), 0)
 
 
-def compare_players(
-    recipe: Recipe, seats: Sequence[str], players: Mapping[str, Other], seeds: Sequence[int]
-) -> Comparison:
-    results = {name: recipe.evaluate(player, seeds, seats) for name, player in players.items()}
-    return Comparison(seats, find_market(recipe.market).headline, results)
+def lineups_of(recipe: Recipe) -> list[Recipe]:
+    """As it was trained. After self-play, also the first seat of each role alone, where a lead is fair."""
+    if len(recipe.seats) == 1:
+        return [recipe]
+    roles = groups_of(recipe.population().template, recipe.seats)
+    return [recipe, *(recipe.alone(seats[0]) for seats in roles.values())]
+
+
+def players_for(recipe: Recipe, policy: Path, against: Sequence[str], constant: bool) -> dict[str, Other]:
+    players: dict[str, Other] = {POLICY: f"rl:{policy}"}
+    players |= {name: name for name in against or baselines_for(recipe)}
+    if constant and len(recipe.seats) == 1:
+        players[CONSTANT] = best_constant_plan(recipe)
+    return players
+
+
+def compare_players(recipe: Recipe, players: Mapping[str, Other], seeds: Sequence[int]) -> Comparison:
+    results = {name: recipe.evaluate(player, seeds) for name, player in players.items()}
+    population = recipe.population()
+    oracles = [name for name, player in players.items() if "secrets" in reads_of(population.player(player))]
+    return Comparison(recipe.seats, population.spec.headline, results, oracles)
 
 
 def comparison_json(comparison: Comparison) -> Json:
-    figures = comparison.figures()
+    figures, rivals = comparison.figures(), [] if comparison.is_joint else comparison.rivals
     return {
         "seats": list(comparison.seats),
         "seeds": len(comparison.results[POLICY].seeds),
         "means": {name: {f: comparison.mean(name, f) for f in figures} for name in comparison.results},
-        "leads": {name: {f: asdict(comparison.lead(name, f)) for f in figures} for name in comparison.rivals},
+        "leads": {name: {f: asdict(comparison.lead(name, f)) for f in figures} for name in rivals},
+        "oracles": list(comparison.oracles),
     }

@@ -42,8 +42,8 @@ class ConstantPlan:
 
 
 def best_constant_plan(recipe: Recipe, effort: Effort | None = None) -> ConstantPlan:
-    """For the recipe's seats and opponents, on seeds apart from any evaluation's."""
-    spec = find_market(recipe.market)
+    """In the recipe's first seat alone, where it can't be a cartel, on seeds apart from any evaluation's."""
+    spec, recipe = find_market(recipe.market), recipe.alone(recipe.seats[0])
     usual = SCRIPTED_EFFORT if spec.compiled and spec.compiled.scripts else COMPILED_EFFORT
     effort = effort or (usual if spec.compiled else PLAYED_EFFORT)
     env = recipe.model_copy(update={"actions": "plan"}).vector_env(effort.plans * effort.seeds)

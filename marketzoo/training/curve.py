@@ -12,12 +12,14 @@ from market_core import ActionMask, Chart, Floats, find_market
 from market_core.charts import figure_of
 from market_core.interfaces import groups_of
 from market_core.seeds import FIRST_DERIVED_SEED
+from market_files import Output
 from market_wrappers.population import Other
 from marketzoo.training.recipe import Point, Recipe, seats_in_words
 from marketzoo.training.rollouts import play_out
 
 POINTS = 20
 FEWEST_SEEDS, MOST_SEEDS = 4, 64
+CURVE_FILE = Output("a learning curve", rb"(?s)\A\x89PNG.{0,64}tEXtSoftware\x00marketzoo train")
 
 
 def validation_seeds(recipe: Recipe) -> range:
@@ -52,7 +54,7 @@ def point_is_due(recipe: Recipe, curve: Sequence[Point], steps: int) -> bool:
 
 
 def draw_curve(recipe: Recipe, curve: Sequence[Point], rivals: Mapping[str, Other], file: Path) -> None:
-    """Each rival is a level line, from the same seeds."""
+    """Each rival is a level line, from the same seeds and with all the learners' seats."""
     from matplotlib.ticker import EngFormatter  # slow to import
 
     seeds, learner = validation_seeds(recipe), "ES" if recipe.es else "PPO"
@@ -62,7 +64,7 @@ def draw_curve(recipe: Recipe, curve: Sequence[Point], rivals: Mapping[str, Othe
     if curve[0].cost is not None:
         panels.append(("cost", recipe.seats, [point.cost for point in curve]))
     spec = find_market(recipe.market)
-    groups = groups_of(spec.build(**recipe.config), recipe.seats)
+    groups = groups_of(recipe.population().template, recipe.seats)
     panels += [("reward", groups[role], [p.by_role[role] for p in curve]) for role in curve[0].by_role]
     steps = [point.steps for point in curve]
     figure = figure_of(
@@ -78,7 +80,8 @@ def draw_curve(recipe: Recipe, curve: Sequence[Point], rivals: Mapping[str, Othe
             for kind, seats, values in panels
         ]
     )
-    levels = {name: recipe.evaluate(rival, seeds) for name, rival in rivals.items()}
+    where = " in all these seats" if len(recipe.seats) > 1 else ""
+    levels = {name + where: recipe.evaluate(rival, seeds) for name, rival in rivals.items()}
     for axes, (kind, seats, _) in zip(figure.axes, panels, strict=True):
         axes.lines[0].set(marker="o", markersize=3)
         for colour, (name, evaluation) in enumerate(levels.items(), 1):
@@ -86,4 +89,5 @@ def draw_curve(recipe: Recipe, curve: Sequence[Point], rivals: Mapping[str, Othe
             axes.axhline(level, color=f"C{colour}", linestyle="--", linewidth=1, label=name)
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         axes.legend(fontsize="small")
-    figure.savefig(file)
+    with CURVE_FILE.replacing(file) as picture:
+        figure.savefig(picture, format="png", metadata={"Software": "marketzoo train"})

@@ -3,14 +3,12 @@
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
 from market_agents import make_player
 from market_agents.expert import Expert
-from market_agents.policy_file import read_network
 from market_core import Json, MarketSpec, UserError, find_market
 from market_core.config import Settings
 from market_core.interfaces import groups_of
@@ -19,19 +17,20 @@ from market_core.player import ActionKind
 from market_wrappers import MarketVectorEnv
 from market_wrappers.population import Other, Population
 from marketzoo.evaluation import Evaluation, evaluate
-from marketzoo.records.manifest import first_difference
 from marketzoo.runner.lineup import seating_of
 from marketzoo.training.settings import ESSettings, PPOSettings
 
 Algorithm = Literal["ppo", "es"]
 USUAL: Json = {"settings": {}, "seats": (), "steps": 200_000, "cost_penalty": 0.0, "others": None, "vary": {}}
-ADVICE = "Choose another --out, or delete it."
 
 
 class Recipe(Settings):
     market: str
     version: int
     config: Json
+    """Every setting, with one of the values of each that varies."""
+    settings: Json = Field(default_factory=dict)
+    """Those that were given. The rest may follow from one that varies, as from a preset."""
     seats: tuple[str, ...]
     others: dict[str, str | list[str]]
     checksums: dict[str, str]
@@ -47,11 +46,18 @@ class Recipe(Settings):
     by_role: bool = False
     """Whether each role learns a policy of its own."""
 
+    def population(self) -> Population:
+        return Population(find_market(self.market), self.seats, self.others, self.vary, self.settings)
+
+    def alone(self, seat: str) -> "Recipe":
+        """With the market's usual opponent in the other learners' seats."""
+        return self.model_copy(update={"seats": (seat,), "by_role": False})
+
     def vector_env(self, worlds: int, **keywords: Any) -> MarketVectorEnv:
         return MarketVectorEnv(self.market, worlds * len(self.seats), **self.env_keywords(), **keywords)
 
-    def evaluate(self, player: Other, seeds: Sequence[int], seats: Sequence[str] = ()) -> Evaluation:
-        return evaluate(self.market, player, seeds, seats or self.seats, self.others, self.config, self.vary)
+    def evaluate(self, player: Other, seeds: Sequence[int]) -> Evaluation:
+        return evaluate(self.market, player, seeds, self.seats, self.others, self.settings, self.vary)
 
     def env_keywords(self) -> Json:
         return {
@@ -59,13 +65,13 @@ class Recipe(Settings):
             "others": self.others,
             "actions": self.actions,
             "vary": self.vary,
-            **self.config,
+            **self.settings,
         }
 
     def identity(self) -> Json:
         """What must be the same for one run to carry on another. The number of steps may differ."""
         return {
-            "the market": f"{self.market.rpartition(':')[2]}-v{self.version}",
+            "the market": self.market.rpartition(":")[2],
             "the seat": ", ".join(self.seats),
             "the learner": "es" if self.es else "ppo",
             "the kind of actions": self.actions,
@@ -139,7 +145,7 @@ def write_recipe(
     spec = find_market(market)
     tuned = _tuned(spec.training, actions, algo) | dict(preset or {})
     usual = {name: tuned.pop(name, value) for name, value in USUAL.items()}
-    vary, settings = usual["vary"] | dict(vary or {}), usual["settings"] | dict(settings or {})
+    settings, vary = _over_the_usual(spec, dict(settings or {}), dict(vary or {}), usual)
     population = Population(spec, seats or usual["seats"] or None, others or usual["others"], vary, settings)
     world = population.template
     if not world.policy_names(actions)[1]:
@@ -156,11 +162,13 @@ def write_recipe(
     }
     if earlier and (stored := getattr(earlier, algo)):
         tuned, usual["steps"] = stored.model_dump(), earlier.steps
+    config = world.config.model_dump(mode="json")
     return Recipe.checked(
         {
             "market": spec.reference,
             "version": spec.market.version,
-            "config": world.config.model_dump(mode="json"),
+            "config": config,
+            "settings": {name: config.get(name, value) for name, value in settings.items()},
             "seats": population.seats,
             "others": {
                 agent: options if len(options) > 1 else options[0] for agent, options in names.items()
@@ -172,9 +180,21 @@ def write_recipe(
             algo: (PPOSettings if algo == "ppo" else ESSettings).checked(tuned | dict(tuning or {})),
             "actions": actions,
             "vary": {name: list(values) for name, values in population.vary.items()},
-            "by_role": earlier.by_role if earlier else len(groups_of(world, population.seats)) > 1,
+            "by_role": len(groups_of(world, population.seats)) > 1,
         }
     )
+
+
+def _over_the_usual(spec: MarketSpec, settings: Json, vary: Json, usual: Json) -> tuple[Json, Json]:
+    """A setting that the user gives, either way or through a preset, is no longer set or varied for them."""
+    given = {*settings, *vary}
+    if usual["vary"]:
+        given |= spec.config.checked(settings).model_fields_set
+    usual_settings, usual_vary = (
+        {name: value for name, value in usual[part].items() if name not in given}
+        for part in ("settings", "vary")
+    )
+    return usual_settings | settings, usual_vary | vary
 
 
 def _tuned(training: Mapping[str, Any], actions: ActionKind, algo: Algorithm) -> Json:
@@ -195,22 +215,3 @@ def experts_preset(spec: MarketSpec, seats: Sequence[str], settings: Mapping[str
     if kind not in spec.training.get("expert", {}):
         raise UserError(f"The {spec.name} market has no settings for an expert of the kind {kind}.")
     return dict(spec.training["expert"][kind])
-
-
-def read_checkpoint(file: Path) -> tuple[Recipe | None, Progress]:
-    """Where a checkpoint left off. A file that holds anything else is never written over."""
-    if not file.exists():
-        return None, Progress()
-    try:
-        training = read_network(file).description.training or {}
-        stored = Recipe.checked(training["recipe"])
-        # Settings that a later release added take their defaults.
-        config = find_market(stored.market).config.checked(stored.config).model_dump(mode="json")
-        return stored.model_copy(update={"config": config}), Progress.model_validate(training["progress"])
-    except (ValueError, KeyError):
-        raise UserError(f"{file} exists, and is not a checkpoint that can be resumed. {ADVICE}") from None
-
-
-def check_same_run(stored: Recipe | None, recipe: Recipe, file: Path) -> None:
-    if stored and (difference := first_difference(stored.identity(), recipe.identity())):
-        raise UserError(f"{file} holds another run: {difference}. {ADVICE}")

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from market_core.errors import import_extra
+from marketzoo.training.checkpoint import training_state
 from marketzoo.training.curve import point_is_due, validate
 from marketzoo.training.evolution import Evolution
 from marketzoo.training.recipe import Progress, Recipe
@@ -57,6 +58,6 @@ def train_policy(
         if point_is_due(recipe, progress.curve, progress.steps):
             add_point()
         if progress.steps >= recipe.steps or time.perf_counter() - saved_at > SECONDS_BETWEEN_CHECKPOINTS:
-            learner.save(out, {"recipe": recipe.model_dump(), "progress": progress.model_dump()})
+            learner.save(out, training_state(recipe, progress))
             saved_at = time.perf_counter()
         watch()

@@ -1,18 +1,23 @@
 """`marketzoo train`, mostly in a market whose best policy is known."""
 
+import copy
 import dataclasses
+import shutil
+import sys
+from importlib.metadata import version
+from pathlib import Path
 
 import numpy as np
 import pytest
-from matplotlib.image import imread
+from matplotlib.image import imread, imsave
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from market_agents.policy_file import read_network
+from market_agents.policy_file import Network, read_network
 from market_core import UserError, find_market
 from market_core.registry import BUILT_IN, MARKETS
 from marketzoo import run_episode
 from marketzoo.evaluation import evaluate
-from marketzoo.training import trainer
+from marketzoo.training import constant_plan, trainer
 from marketzoo.training.ppo import PPOLearner
 from marketzoo.training.recipe import write_recipe
 from tests.training import archery
@@ -189,6 +194,46 @@ def test_a_file_of_another_kind_is_not_written_over(out):
     assert out.read_text() == "my thesis"
 
 
+@pytest.mark.parametrize("name", ["policy.png", "policy.small.zip", "policy.logs"])
+def test_a_users_file_beside_the_policy_stops_the_training_before_it_starts(out, name):
+    imsave(out.with_name(name), np.eye(2), format="png")
+    before = out.with_name(name).read_bytes()
+    with pytest.raises(UserError, match=name):
+        train_output("coffee", "--expert", "--steps", 1, "--eval-seeds", 0, "--out", out)
+    assert [(file.name, file.read_bytes()) for file in out.parent.iterdir()] == [(name, before)]
+
+
+@pytest.mark.parametrize(("name", "value"), [("version", 1), ("plan_names", ("lean",))])
+def test_a_run_is_not_resumed_in_a_market_that_has_changed(out, monkeypatch, name, value):
+    shoot(out, *EVOLVING)
+    before = out.read_bytes()
+    monkeypatch.setattr(archery.Archery, name, value)
+    with pytest.raises(UserError, match=f"only marketzoo {version('marketzoo')}.* It still plays"):
+        shoot(out, *EVOLVING, "--steps", 1000)
+    assert out.read_bytes() == before
+
+
+def test_a_released_checkpoint_names_the_release_that_can_resume_it(out):
+    released = Path(__file__).parents[1] / "release/0.1.0/swap/policy.zip"
+    shutil.copy(released, out)
+    with pytest.raises(UserError, match=r"only marketzoo 0\.1\.0"):
+        train("swap", "--out", out)
+    assert out.read_bytes() == released.read_bytes()
+
+
+def test_a_checkpoint_can_not_have_a_module_imported(out, monkeypatch):
+    shoot(out, *EVOLVING)
+    network = read_network(out)
+    training = copy.deepcopy(network.description.training)
+    training["recipe"]["market"] = "py:strangers:market"
+    Network(network.description.model_copy(update={"training": training}), network.weights).write(out)
+    out.with_name("strangers.py").write_text("market = None")
+    monkeypatch.syspath_prepend(out.parent)
+    with pytest.raises(UserError, match="holds another run"):
+        shoot(out, *EVOLVING)
+    assert "strangers" not in sys.modules
+
+
 def test_a_changed_frozen_policy_is_noticed(out, tmp_path):
     frozen = tmp_path / "frozen.zip"
     shoot(frozen)
@@ -198,12 +243,71 @@ def test_a_changed_frozen_policy_is_noticed(out, tmp_path):
         shoot(out, "--others", f"right=rl:{frozen}", "--steps", 384)
 
 
-def test_self_play_is_evaluated_together_and_alone(out):
+def test_after_self_play_a_lead_is_taken_in_one_seat_and_the_joint_income_has_none(out):
     small = ("--set", "days=5", "--steps", 1, "--ppo", "num_envs=9", "--ppo", "n_steps=10", "--eval-seeds", 4)
-    found = train("coffee", "--seat", "roaster_*", "--out", out, *small)
-    assert found["steps"] == 80
-    assert [each["seats"] for each in found["evaluations"]] == [["roaster_A", "roaster_B"], ["roaster_A"]]
-    assert "prudent_income" in found["evaluations"][0]["leads"]["heuristic"]
+    found = train("coffee", "--seat", "roaster_*", "--out", out, "--against", "heuristic", *small)
+    together, alone = found["evaluations"]
+    assert (found["steps"], together["seats"], alone["seats"]) == (
+        80,
+        ["roaster_A", "roaster_B"],
+        ["roaster_A"],
+    )
+    assert together["leads"] == {}
+    own, script = (
+        evaluate("coffee", each, range(4), settings={"days": 5}) for each in (f"rl:{out}", "heuristic")
+    )
+    lead = own.figures["net_income"] - script.figures["net_income"]
+    assert alone["leads"]["heuristic"]["net_income"]["value"] == pytest.approx(lead.mean())
+
+
+def test_each_role_meets_the_constant_plan_that_is_best_in_its_own_seat(out, monkeypatch):
+    """The archers' is 0.3 and the coach's -0.3. Their best common one would lose twice as much, or more."""
+    monkeypatch.setattr(constant_plan, "PLAYED_EFFORT", constant_plan.Effort(5, 15, 4))
+    arguments = ("archery", "--out", out, "--seat", "*", "--set", "mirror=true", *EVOLVING, "--steps", 1)
+    together, *alone = train(*arguments, "--constant")["evaluations"]
+    assert "best constant plan" not in together["means"]
+    assert [each["seats"] for each in alone] == [["left"], ["coach"]]
+    assert [each["means"]["best constant plan"]["points"] for each in alone] == pytest.approx(
+        [-8 / 12] * 2, abs=0.15
+    )
+    joint, _, _ = train_output(*arguments, "--eval-seeds", 2).stdout.partition("As left,")
+    assert "together" in joint and "paired" not in joint
+
+
+def test_an_oracle_is_marked(out):
+    small = ("--set", "days=2", "--set", "machines=2", "--set", "products=20", *EVOLVING, "--steps", 1)
+    arguments = (
+        "vending",
+        "--out",
+        out,
+        *small,
+        "--eval-seeds",
+        2,
+        "--against",
+        "markup",
+        "--against",
+        "oracle",
+    )
+    assert train(*arguments)["evaluations"][0]["oracles"] == ["oracle"]
+    assert "oracle (oracle)" in train_output(*arguments).stdout
+
+
+def test_the_users_setting_is_neither_varied_nor_set_for_them(monkeypatch):
+    tuned = {"settings": {"mirror": True}, "vary": {"days": [2, 3]}}
+    monkeypatch.setitem(MARKETS, "archery", dataclasses.replace(archery.SPEC, training=tuned))
+    recipe = write_recipe("archery", settings={"days": 5}, vary={"mirror": [False]})
+    world, _ = recipe.population().episode(0)
+    assert (world.config.days, world.config.mirror) == (5, False)
+
+
+def test_a_preset_counts_whether_it_is_set_or_varied():
+    def elasticities(**keywords):
+        population = write_recipe("vending", **keywords).population()
+        return {population.episode(seed)[0].config.traffic_elasticity for seed in range(6)}
+
+    usual = {"vary": {"traffic_elasticity": [0, 0.5]}}
+    assert elasticities(settings={"preset": "hard"}, preset=usual) == {1.5}
+    assert len(elasticities(vary={"preset": ["paper", "hard"]})) == 2
 
 
 def test_a_baseline_of_another_role_is_left_out(out):
@@ -241,6 +345,8 @@ def test_every_markets_tuned_settings_are_valid(name):
         (("swap", "--vary", "estimator=[noisy,truth]"), "in JSON"),
         (("coffee", "--cost-penalty", 1), "no costs"),
         (("coffee", "--seed", -1), "seed"),
+        (("coffee", "--set", "days=30", "--vary", "days=[5]"), "days is both set and varied"),
+        (("coffee", "--expert", "--algo", "es"), "trained with ppo"),
         (("coffee", "--others", "roaster_A=passive"), "the learner's seat"),
         (("coffee", "--others", "rl:missing.zip"), "no policy file"),
         (("coffee", "--others", "llm:some-model"), "thousands of episodes"),
