@@ -8,7 +8,7 @@ from market_core.config import Config
 from market_core.envs import MarketAECEnv, MarketParallelEnv
 from market_core.errors import Refusal, UserError
 from market_core.history import History, Played
-from market_core.loop import play_episode
+from market_core.loop import Loop, play_episode
 from market_core.market import Market, fingerprint
 from market_core.player import ActionMask, Decoder, Executor, Floats, Player, Recorder, Seat, Turn
 from market_core.presentation import Link, Presentation, Table
@@ -36,6 +36,7 @@ __all__ = [
     "Items",
     "Json",
     "Link",
+    "Loop",
     "Market",
     "MarketAECEnv",
     "MarketParallelEnv",

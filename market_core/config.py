@@ -47,19 +47,11 @@ class Config(Settings):
 
     secrets: ClassVar[frozenset[str]] = frozenset()
     """The fields that players are not told."""
-    earlier_rules: ClassVar[Mapping[str, Any]] = {}
-    """For each setting whose default corrects a released rule, the value that gives the old rule back."""
-
-    @classmethod
-    def recorded(cls, values: Mapping[str, Any]) -> Self:
-        """From a record, which lacks the settings that were added after it was made."""
-        return cls.checked({**cls.earlier_rules, **values})
 
     @classmethod
     def resumed(cls, recorded: Json, asked: Json) -> Json:
-        """The settings that a record goes on under. One begun before a correction keeps the old rule."""
-        added = cls.earlier_rules.keys() - recorded.keys()
-        return {name: value for name, value in asked.items() if name not in added}
+        """The settings that a run goes on under: what `for_record` wrote in stays as it was then."""
+        return asked
 
     def for_record(self) -> Json:
         """The settings as JSON. A market writes in here whatever else decides an episode and could change."""

@@ -12,6 +12,9 @@ SHORTEST_KEY = 8
 
 _SECRET_NAME = re.compile(r"(^|[_-])(key|apikey|token|secret|password|authorization|headers)$", re.IGNORECASE)
 _KEY_LIKE = re.compile(r"\bsk-\S+|\S*\*{4,}\S*")
+_IN_URL = re.compile(
+    r"(://[^/\s:@]*:)[^/\s@]+(?=@)|([?&][\w-]*(?:key|token|secret|password)=)[^&\s'\"]+", re.IGNORECASE
+)
 _URL = re.compile(r"https?://[^\s'\"]+", re.IGNORECASE)
 
 
@@ -26,15 +29,22 @@ def without_keys(options: Json) -> Json:
             return [scrub(entry) for entry in value]
         return scrubbed(value, variable) if isinstance(value, str) else value
 
-    return {name: scrub(value) for name, value in options.items() if not _SECRET_NAME.search(name)}
+    kept = {name: scrub(value) for name, value in options.items() if not _SECRET_NAME.search(name)}
+    if isinstance(words := options.get("instructions"), str):  # a fork tells its model these again
+        kept["instructions"] = _IN_URL.sub(r"\1\2[key]", _without_environment(words, variable))
+    return kept
 
 
 def scrubbed(text: str, *variables: str | None) -> str:
     """Take the user, password and query out of URLs, and blank the environment's keys."""
+    return _URL.sub(lambda match: _bare(match[0]), _without_environment(text, *variables))
+
+
+def _without_environment(text: str, *variables: str | None) -> str:
     for name, value in os.environ.items():
         if name in variables or _SECRET_NAME.search(name):
             text = blanked(text, value)
-    return _URL.sub(lambda match: _bare(match[0]), text)
+    return text
 
 
 def blanked(text: str, key: str) -> str:

@@ -227,6 +227,10 @@ class Market(ABC, Generic[ConfigT]):
         self.results = {}
         self.start()
 
+    def redraw(self, seed: int) -> None:
+        """Draw future chance from another seed, and keep all that has been drawn, hidden or not."""
+        self.seed = checked_seed(seed)
+
     def day_closed(self) -> None:
         """If a morning changes the scores, call this from `end_round` before it: they are recorded here."""
         if self.on_day_closed:

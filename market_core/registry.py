@@ -89,12 +89,11 @@ class MarketSpec:
         """What `find_market` needs in order to find it in another process."""
         return self.name if self.name in BUILT_IN else f"py:{self.market.__module__}:{self.name}"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return find_market, (self.reference,)
+
     def build(self, **settings: Any) -> Market[Any]:
         return self.market(self.config.checked(settings))
-
-    def rebuild(self, config: Json) -> Market[Any]:
-        """The market of a record."""
-        return self.build(**config)
 
     def env(self, *, actions: str = "calls", **keywords: Any) -> Any:
         """The PettingZoo AEC env. Its agents make `"calls"`, or choose a `"plan"` or `"discrete"` action.

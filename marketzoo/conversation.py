@@ -1,29 +1,27 @@
 """One seat as a conversation in Chat Completions' shapes. The caller owns the loop and the model."""
 
 import copy
-from collections import deque
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self
 
 from market_agents.llm.caller import CallersPlayer, NeedsReply
-from market_core import Call, Json, Player, Recorder, Turn, UserError, find_market
-from market_core.loop import reads_of
+from market_core import Json, UserError, find_market
 from market_core.seeds import checked_seed
 from marketzoo.records import Manifest, Record
-from marketzoo.records.journal import as_stored
-from marketzoo.runner import line_up, record_episode
-from marketzoo.runner.concurrent_turns import AT_ONCE, ask
-from marketzoo.runner.episode_loop import openers_of, players_of, rules_of, sit_down
-from marketzoo.runner.folders import has_begun
+from marketzoo.records.journal import JournalInMemory
+from marketzoo.runner import Budget, line_up, record_episode
+from marketzoo.runner.episode_loop import RecordedLoop, players_of
+from marketzoo.runner.folders import has_begun, writing
+from marketzoo.runner.stops import Halt, note_halt
 from marketzoo.runner.suites import FLOOR, Suite
 from marketzoo.stats.leaderboards import by_seed
 from marketzoo.stats.suites import Results, ScenarioScore, conduct_of, scaled
 
 PLAYER = "text_env"
+SAVED_EARLY = "The conversation was saved before its end."
 AS_A_MODEL = f"llm:{PLAYER}"
 """What the seat is called while it is lined up, so that it gets the options for models."""
 
@@ -37,49 +35,50 @@ def text_env(
     scenario: str | None = None,
     suite: str = "quick",
     secret: int | None = None,
+    max_cost: float | None = None,
     **settings: Any,
 ) -> "TextEnv":
     """One seat of a market, or one `scenario` of a `suite`, as the conversation that `llm:` has there.
 
     `options` are players' options, as in `run_episode`. This seat takes `instructions`, `tool_mode` and
-    `re_asks`. Other keywords are the market's settings.
+    `re_asks`. `max_cost` limits what the other seats' models may cost in an episode. Other keywords are
+    the market's settings.
     """
     if scenario and not (market or seat or others or settings):
-        return ScenarioEnv(Suite.taken_by(AS_A_MODEL, suite, secret), scenario, options or {})
+        return ScenarioEnv(Suite.taken_by(AS_A_MODEL, suite, secret), scenario, options or {}, max_cost)
     if scenario or not market or secret is not None:
         raise UserError("Name a market, or else a scenario, which sets its own seat, others and settings.")
     manifest = line_up(market, {seat or find_market(market).seat: AS_A_MODEL}, others, settings, options)
-    return TextEnv(manifest.with_seed)
+    return TextEnv(manifest.with_seed, max_cost)
 
 
 class TextEnv:
     """Made by `text_env`."""
 
-    def __init__(self, manifest_of: Callable[[int], Manifest]) -> None:
-        self._manifest_of = manifest_of
-        self._logs: dict[str, _Log] = {}
-        self._wants_reply = False
+    def __init__(self, manifest_of: Callable[[int], Manifest], max_cost: float | None) -> None:
+        self._manifest_of, self._max_cost = manifest_of, max_cost
+        self._wants_reply = self._has_begun = False
         self._line_up(manifest_of(0))  # so that any mistake is raised now
 
     def _line_up(self, manifest: Manifest) -> None:
         if len(manifest.tested) != 1:
             raise UserError(f"A conversation is one seat's, and this line-up names {len(manifest.tested)}.")
         (self.agent,) = manifest.tested
-        own = manifest.seats[self.agent].model_copy(update={"player": PLAYER})
+        own = manifest.seats[self.agent].model_copy(update={"player": PLAYER, "address": None})
         self._manifest = manifest.model_copy(update={"seats": manifest.seats | {self.agent: own}})
-        self._market = rules_of(manifest).rebuild(manifest.config)
         self._caller = CallersPlayer(**own.options)
         self._players = players_of(manifest, {self.agent: self._caller})
-        self._seated = self._players | openers_of(manifest)
+        self._budget = Budget(self._max_cost)
+        self._budget.needs_prices = False  # the caller's own replies have none
 
     def reset(self, seed: int = 0) -> tuple[list[Json], list[Json]]:
         """Start an episode, and give the first messages and the tools."""
         self._line_up(self._manifest_of(checked_seed(seed)))
-        self._market.reset(self._manifest.seed)
-        self._logs = {agent: _Log() for agent in self._players}
-        for agent, player in self._seated.items():
-            sit_down(player, agent, self._market, self._manifest, self._logs[agent])
-        self._rewarded = 0.0
+        self._journal = JournalInMemory()
+        self._loop = RecordedLoop(
+            self._manifest, self._journal, self._players, self._budget, outside=[self.agent]
+        )
+        self._market, self._rewarded, self._has_begun = self._loop.market, 0.0, True
         self._play_on()
         return self.messages, copy.deepcopy(self._caller.request.get("tools", []))
 
@@ -133,43 +132,41 @@ class TextEnv:
         self._require_episode()
         if has_begun(Path(folder)):
             raise UserError(f"{folder} holds an episode already. Choose another folder.")
-        players = {agent: _Repeater(log, self._players[agent]) for agent, log in self._logs.items()}
-        with suppress(_Unfinished):
-            record_episode(Path(folder), self._manifest.model_copy(update={"label": label}), players)
+        with writing(Path(folder), self._manifest.model_copy(update={"label": label})) as journal:
+            journal.append(bytes(self._journal.lines), durable=True)
+            if not self.done:
+                note_halt(journal, self._loop.cursor.when, Halt("stopped", SAVED_EARLY))
         return Record(folder)
 
     def _require_episode(self) -> None:
-        if not self._logs:
+        if not self._has_begun:
             raise UserError("There is no episode yet. Call reset() first.")
 
     def _play_on(self) -> None:
-        """Until the seat needs a reply. It is asked first in each round, so nobody else is asked twice."""
-        market, seated, me, self._wants_reply = self._market, self._seated, self.agent, False
-        while awake := market.awake():
-            if seated[me] is not self._caller and market.day >= self._manifest.seats[me].since:
-                seated[me], self._logs[me] = self._caller, _Log()
-                sit_down(self._caller, me, market, self._manifest, self._logs[me])
-            turns = {agent: market.turn(agent, reads_of(seated[agent])) for agent in awake}
-            try:
-                own = {me: seated[me].act(turns.pop(me))} if me in turns else {}
-            except NeedsReply:
-                self._wants_reply = True
-                return
-            calls = own | ask(seated, turns, AT_ONCE)
-            market.play({agent: calls[agent] for agent in awake})
-            for agent, call in calls.items():
-                self._logs[agent].end_turn(call)
-        if seated[me] is not self._caller:
-            raise UserError(f"The episode ended on day {market.day}, before the scenario's start.")
-        self._caller.finish(market.results.get(me))
+        """Until the seat needs a reply."""
+        loop, me, self._wants_reply = self._loop, self.agent, False
+        try:
+            while turns := loop.pending():
+                loop.submit({me: self._caller.act(turns[me]).plain()})
+        except NeedsReply:
+            self._wants_reply = True
+            return
+        if loop.players[me] is not self._caller:
+            raise UserError(f"The episode ended on day {loop.market.day}, before the scenario's start.")
+        self._caller.finish(loop.market.results.get(me))
 
 
 class ScenarioEnv(TextEnv):
     """Each seed gives a case of one scenario. Its score is the last step's reward, and the rest are 0."""
 
-    def __init__(self, suite: Suite, scenario: str, options: Mapping[str, Any]) -> None:
-        self._manifests_of = manifests_of = partial(suite.manifests, scenario, options=options)
-        super().__init__(lambda seed: manifests_of(seed)[AS_A_MODEL])
+    def __init__(
+        self, suite: Suite, scenario: str, options: Mapping[str, Any], max_cost: float | None = None
+    ) -> None:
+        self._manifests_of = partial(suite.manifests, scenario, options=options)
+        super().__init__(self._own_manifest, max_cost)
+
+    def _own_manifest(self, seed: int) -> Manifest:
+        return self._manifests_of(seed)[AS_A_MODEL]
 
     def reset(self, seed: int = 0) -> tuple[list[Json], list[Json]]:
         self._result: ScenarioScore | None = None
@@ -196,50 +193,3 @@ class ScenarioEnv(TextEnv):
 
     def _total_reward(self) -> float:
         return score.value if self.done and (score := self.result().score) else 0.0
-
-
-class _Log(Recorder):
-    """One seat's turns: the notes that its player got from outside, and then its call."""
-
-    def __init__(self) -> None:
-        self.turns: list[tuple[Sequence[tuple[str, Json]], Call]] = []
-        self.notes: list[tuple[str, Json]] = []
-
-    def once(self, kind: str, produce: Callable[[], Json]) -> Json:
-        data = as_stored(produce())
-        self.notes.append((kind, data))
-        return copy.deepcopy(data)
-
-    def end_turn(self, call: Call) -> None:
-        self.turns.append((self.notes, call))
-        self.notes = []
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> "_Log":
-        """Past turns never change, so copies share them."""
-        twin = _Log()
-        twin.turns, twin.notes = [*self.turns], [*self.notes]
-        return twin
-
-
-class _Unfinished(UserError):
-    pass
-
-
-class _Repeater(Player):
-    """Goes through a log again for the journal, so that no model is asked twice."""
-
-    reads = frozenset[str]()
-
-    def __init__(self, log: _Log, player: Player) -> None:
-        self._turns, self._player = deque(log.turns), player
-
-    def act(self, turn: Turn) -> Call:
-        if not self._turns:
-            raise _Unfinished("The conversation was saved before its end.")
-        notes, call = self._turns.popleft()
-        for kind, data in notes:
-            self.seat.recorder.once(kind, data.copy)
-        return call
-
-    def inference_cost(self) -> float | None:
-        return self._player.inference_cost() if hasattr(self._player, "inference_cost") else 0.0

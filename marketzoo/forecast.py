@@ -14,8 +14,7 @@ from market_agents.llm.providers import is_cached
 from market_agents.llm.rehearsal import Rehearsal, Style, Transcript
 from market_agents.llm.replies import Usage
 from market_agents.names import SIMPLE
-from market_core import MarketSpec, Player
-from market_core.loop import reads_of, seat_players
+from market_core import Loop, MarketSpec, Player
 from marketzoo.records import Manifest, Seating
 from marketzoo.records.journal import last_entry
 from marketzoo.records.spending import plus
@@ -143,15 +142,14 @@ def _rehearsed(manifest: Manifest, stand_ins: Mapping[str, Player], start: int) 
         if agent not in stand_ins
     }
     watched = {agent: Rehearsal(script) for agent, script in stand_ins.items()}
-    market, everyone, openers = spec.rebuild(manifest.config), scripts | watched, openers_of(manifest)
-    at_first = scripts | dict(stand_ins) | openers
-    seat_players(market, openers, manifest.seed)
-    seat_players(market, everyone, manifest.seed)
-    while awake := market.awake():
-        players = everyone if market.day >= start else at_first
-        market.play(
-            {agent: players[agent].act(market.turn(agent, reads_of(players[agent]))) for agent in awake}
-        )
+    loop = Loop(
+        spec.build(**manifest.config), {**scripts, **stand_ins, **openers_of(manifest)}, manifest.seed
+    )
+    while loop.market.awake() and loop.market.day < start:
+        loop.submit({})
+    for agent, player in watched.items():
+        loop.sit(agent, player)
+    loop.pending()
     return {agent: player.transcript() for agent, player in watched.items()}
 
 

@@ -3,7 +3,6 @@
 import importlib
 import inspect
 from collections.abc import Callable, Mapping
-from pkgutil import resolve_name
 from typing import Any
 
 from market_agents.simple import Passive, Random, RandomActions, RandomCalls
@@ -82,8 +81,8 @@ def _users_player(path: str, options: Mapping[str, Any]) -> Player:
 def _scenarios_player(path: str, market: MarketSpec) -> Player:
     module, _, attribute = path.partition(".")
     try:
-        build: Callable[[], Player] = resolve_name(f"{market.scenarios}.{module}:{attribute}")
-    except (ValueError, ImportError, AttributeError):
+        build: Callable[[], Player] = vars(importlib.import_module(f"{market.scenarios}.{module}"))[attribute]
+    except (KeyError, ImportError):
         raise UserError(f"The {market.name} market's scenarios have no player {brief(path)}.") from None
     return build()
 
@@ -92,12 +91,12 @@ class _BaselineOfAnyMarket(Player):
     """Finds out which market's `heuristic` it is when it sits down."""
 
     def __init__(self, name: str, options: Mapping[str, Any]) -> None:
-        self._name, self._options = name, options
+        self.name, self._options = name, options
         if "oracle" in name.split(":"):  # it must ask before it knows its market
             self.reads |= {"secrets"}
 
     def reset(self, seat: Seat, seed: int) -> None:
-        self._player = make_player(self._name, find_market(seat.market), **self._options)
+        self._player = make_player(self.name, find_market(seat.market), **self._options)
         self._player.reset(seat, seed)
         self.reads, self.waits = self._player.reads, self._player.waits
 

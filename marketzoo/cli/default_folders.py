@@ -8,12 +8,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from market_core import UserError
 from marketzoo.cli.terminal import say
 from marketzoo.records import Manifest
 from marketzoo.records.journal import JOURNAL, read_entries
-from marketzoo.records.manifest import MANIFEST
-from marketzoo.runner.folders import difference_from
 
 RUNS = Path("runs")
 
@@ -23,18 +20,7 @@ def lasting_folder(manifest: Manifest, name: str = "") -> Path | None:
     if not any(seating.is_model for seating in manifest.seats.values()):
         return None
     fingerprint = hashlib.sha256(json.dumps(manifest.identity(), sort_keys=True).encode()).hexdigest()
-    stem = f"{name or manifest.market_name}-"
-    named = RUNS / f"{stem}{fingerprint[:8]}"
-    # A release that had fewer settings gave the same line-up another name.
-    others = () if named.exists() else sorted(RUNS.glob(stem + "[0-9a-f]" * 8))
-    return next((folder for folder in others if _holds(folder, manifest)), named)
-
-
-def _holds(folder: Path, manifest: Manifest) -> bool:
-    one_of_each_run = {path.parent.parent: path.parent for path in folder.rglob(MANIFEST)}
-    with suppress(UserError):
-        return any(not difference_from(Manifest.read(each), manifest) for each in one_of_each_run.values())
-    return False
+    return RUNS / f"{name or manifest.market_name}-{fingerprint[:8]}"
 
 
 @contextmanager

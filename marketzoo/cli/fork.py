@@ -5,7 +5,7 @@ import typer
 
 from market_core import UserError
 from marketzoo.cli import running
-from marketzoo.cli.options import parse_assignments
+from marketzoo.cli.options import OwnMarkets, load_markets, parse_assignments
 from marketzoo.records import Record, find_records
 from marketzoo.runner import Budget
 from marketzoo.runner.concurrent_turns import AT_ONCE
@@ -29,14 +29,24 @@ def fork(
     as_json: running.AsJson = False,
     diagnostics: running.Diagnostics = False,
     check: running.Check = False,
+    market: OwnMarkets = None,
+    trust: Annotated[
+        list[str] | None,
+        typer.Option(metavar="py:MODULE:NAME", help="A recorded player whose code may run. Repeatable."),
+    ] = None,
 ) -> None:
     """Play a run again from some day, with other players or instructions."""
+    load_markets(market)
     parents, options = find_records([run]), parse_assignments(option)
     if len({parent.folder.parent for parent in parents}) > 1:
         raise UserError(f"{run} holds several runs. Fork one of them, such as {parents[0].folder.parent}.")
     seats = running.parse_seats(seat, usual=parents[0].manifest.tested)
     jobs = [
-        Job(folder_of(out, parent.manifest.seed), forked(parent, day, seats, options, label), parent.folder)
+        Job(
+            folder_of(out, parent.manifest.seed),
+            forked(parent, day, seats, options, label, trust or ()),
+            parent.folder,
+        )
         for parent in parents
     ]
     budget = Budget(max_cost)

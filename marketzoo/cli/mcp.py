@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from market_core import find_market
 from market_core.errors import import_extra
 from marketzoo.cli import running
 from marketzoo.cli.default_folders import RUNS
@@ -32,12 +33,13 @@ def mcp(
     from marketzoo.mcp_seat.server import serve
 
     settings, options = parse_assignments(assignments), parse_assignments(option)
-    manifest = offer_seat("mcp", market, seat, others, settings, options, seed, label)
-    run = out or RUNS / f"{manifest.market_name}-mcp"
+    run = out or RUNS / f"{find_market(market).name}-mcp"
+    manifest = offer_seat("mcp", market, seat, others, settings, options, seed, label, run.glob("seed_*"))
     folder, budget = folder_of(run, seed), Budget(max_cost)
     check_run(run, manifest)
     budget.open([(folder, manifest)])
     episode = VisitedEpisode(folder, manifest, budget)
+    budget.keep([folder])
     say(f"Offering {episode.agent} over MCP. The record is in {folder.resolve()}.", stderr=True)
     with running.resumable_interrupt():
         serve(episode)

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from market_core import UserError
+from market_core import UserError, find_market
 from market_core.errors import brief
 from market_core.seeds import checked_seed
 
@@ -19,11 +19,20 @@ MarketName = Annotated[
 Assignments = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A setting of the market. Repeatable.")
 ]
+OwnMarkets = Annotated[
+    list[str] | None,
+    typer.Option("--market", metavar="py:MODULE:NAME", help="Load a market of your own. Repeatable."),
+]
 OfferedSeat = Annotated[
     str | None, typer.Option(help="The seat to offer.", show_default="the market's usual one")
 ]
 Seed = Annotated[int, typer.Option(help="The episode's seed.")]
 Seeds = Annotated[str, typer.Option(help="Seeds, such as 0, 0-9 or 1,4,10-12.")]
+
+
+def load_markets(references: Sequence[str] | None) -> None:
+    for reference in references or ():
+        find_market(reference)
 
 
 def parse_seeds(text: str) -> list[int]:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from market_core import find_market
+from marketzoo.cli.options import OwnMarkets, load_markets
 from marketzoo.cli.terminal import progress_bar, say
 from marketzoo.records import Record, find_records
 from marketzoo.report import write_report
@@ -16,14 +16,10 @@ ReportFile = Annotated[Path, typer.Option(dir_okay=False, help="The HTML file to
 def report(
     runs: Annotated[list[Path], typer.Argument(help="Folders that hold runs, at any depth.")],
     out: ReportFile = USUAL_REPORT,
-    market: Annotated[
-        list[str] | None,
-        typer.Option(metavar="py:MODULE:NAME", help="Load your own market, for its pictures. Repeatable."),
-    ] = None,
+    market: OwnMarkets = None,
 ) -> None:
     """Write one HTML file that compares the players of these runs. They may still be going on."""
-    for reference in market or ():
-        find_market(reference)
+    load_markets(market)
     say(write_with_progress(find_records(runs), out))
 
 

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
@@ -8,13 +9,13 @@ from market_core import UserError, find_market
 from marketzoo.cli import running
 from marketzoo.cli.default_folders import RUNS, lasting_folder, scratch_folder
 from marketzoo.cli.options import Assignments, parse_assignments, parse_seeds
-from marketzoo.cli.outputs import check_results_file
 from marketzoo.records import Record
+from marketzoo.records.manifest import MANIFEST
 from marketzoo.runner import Budget, line_up
 from marketzoo.runner.concurrent_turns import AT_ONCE
 from marketzoo.runner.experiments import Experiment
 from marketzoo.runner.folders import folder_of
-from marketzoo.stats.results import write_csv
+from marketzoo.stats.results import RESULTS_FILE, write_csv
 from marketzoo.workers import Job, run_jobs
 
 
@@ -55,11 +56,10 @@ def run(
             folder = out or RUNS / Path(market).stem
             jobs = experiment.jobs(folder, parse_seeds(seeds or experiment.seeds), settings, options)
             max_cost = experiment.max_cost if max_cost is None else max_cost
-            csv, named = csv or folder / "results.csv", experiment.model_dump()
+            csv = csv or folder / "results.csv"
         else:
             seats = running.parse_seats(seat, usual=[find_market(market).seat])
             manifest = line_up(market, seats, others, settings, options, label=label)
-            named = manifest.players
             kept = out or lasting_folder(manifest)
             folder, is_kept = kept or held.enter_context(scratch_folder(manifest)), kept is not None
             jobs = [
@@ -67,7 +67,7 @@ def run(
             ]
 
         if csv:
-            check_results_file(csv, market, settings, options, named)
+            RESULTS_FILE.check(csv)
         budget = Budget(max_cost)
         running.announce(jobs, budget, folder if is_kept else None, out is None, check, as_json)
         if check:
@@ -77,5 +77,11 @@ def run(
         records = [Record(job.folder, job.manifest) for job in jobs]
         running.show(records, as_json, diagnostics, is_experiment)
         if csv:
-            write_csv(records, csv)
+            write_csv([*records, *_others_in(folder, jobs)], csv)
         running.raise_if_halted(jobs, halts, is_kept)
+
+
+def _others_in(folder: Path, jobs: Sequence[Job]) -> list[Record]:
+    """The episodes that earlier commands played there, with other seeds, players or conditions."""
+    episodes = {path.parent for path in folder.rglob(f"seed_*/{MANIFEST}")}
+    return [Record(each) for each in sorted(episodes - {job.folder for job in jobs})]

@@ -19,6 +19,7 @@ from marketzoo.forecast import forecast
 from marketzoo.records import Record
 from marketzoo.records.journal import last_entry
 from marketzoo.runner import Budget
+from marketzoo.runner.budget import DEFAULT_LIMIT
 from marketzoo.runner.stops import Halt
 from marketzoo.stats.diagnostics import diagnose
 from marketzoo.stats.leaderboards import compare
@@ -45,7 +46,12 @@ Others = Annotated[
 ]
 Label = Annotated[str | None, typer.Option(help="What tables call the tested players.")]
 MaxCost = Annotated[
-    float | None, typer.Option(metavar="DOLLARS", help="Stop, resumably, when models have cost this much.")
+    float | None,
+    typer.Option(
+        metavar="DOLLARS",
+        help="Stop, resumably, when models have cost this much.",
+        show_default=f"the last one given, or {DEFAULT_LIMIT:g}",
+    ),
 ]
 AtOnce = Annotated[int, typer.Option(min=1, max=1024, help="The most models asked at once in an episode.")]
 Executor = Annotated[ExecutorName, typer.Option(help="Where episodes are played.")]
@@ -75,6 +81,7 @@ def announce(
     jobs: Sequence[Job], budget: Budget, kept_in: Path | None, is_unnamed: bool, check: bool, as_json: bool
 ) -> None:
     """Raise any mistake. Then give the forecast, or say where the records are if the user may not know."""
+    budget.needs_prices &= not check  # the forecast lists those that are unknown
     with _players_output(as_json):
         due = check_jobs(jobs, budget)
     if check:
@@ -160,6 +167,8 @@ def _json_of(record: Record, diagnostics: bool, is_experiment: bool) -> Json:
     row: Json = {"seed": manifest.seed, "scores": outcome.scores}
     if is_experiment:
         row |= {"label": manifest.label, "condition": manifest.condition}
+    if oracles := [agent for agent in manifest.tested if manifest.seats[agent].oracle]:
+        row["oracles"] = oracles
     if outcome.costs:
         row["inference"] = {
             agent: {"cost": cost, "net_score": record.net_score(agent), "usage": outcome.usage.get(agent)}

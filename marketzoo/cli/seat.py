@@ -1,13 +1,10 @@
-import sys
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from market_core import UserError
-from market_core.rendering import printable
-from marketzoo.shell_seat.client import LIMITS, Status, ask, one_at_a_time, stop_host
+from marketzoo.shell_seat.client import STARTED, relay, stop_host
 
 FOLDER = Path("runs/seat")
 CONTEXT = {"allow_extra_args": True, "ignore_unknown_options": True, "help_option_names": []}
@@ -40,29 +37,17 @@ def seat(
     match context.args:
         case [] | ["--help" | "-h" | "help"]:
             print(USAGE)
-            if (folder / LIMITS).exists():
+            if (folder / STARTED).exists():
                 relay(folder, ["--help"], as_json)
         case ["start", *words]:
             from marketzoo.cli.seat_start import app
 
             app(words, prog_name="marketzoo seat start", obj=(folder, as_json))
-        case _ if not (folder / LIMITS).exists():
+        case _ if not (folder / STARTED).exists():
             raise UserError(
                 f"No seat is in {folder}. Begin with `marketzoo seat start MARKET`, or give --folder."
             )
         case ["stop"]:
-            with one_at_a_time(folder):
-                stop_host(folder)
+            stop_host(folder)
         case words:
             relay(folder, words, as_json)
-
-
-def relay(folder: Path, words: Sequence[str], as_json: bool) -> None:
-    with one_at_a_time(folder):
-        text, status = ask(folder, words, as_json)
-    if status in (Status.FAILED, Status.MISTYPED):
-        print(f"Error: {printable(text)}", file=sys.stderr)
-    else:
-        print(printable(text))
-    if status:
-        raise typer.Exit(status)

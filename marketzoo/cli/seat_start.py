@@ -4,12 +4,11 @@ import typer
 
 from marketzoo.cli import running
 from marketzoo.cli.options import Assignments, MarketName, OfferedSeat, Seed, parse_assignments
-from marketzoo.cli.seat import relay
 from marketzoo.mcp_seat.episode import offer_seat
 from marketzoo.runner import Budget
-from marketzoo.runner.folders import check_same_episode, has_begun, is_finished, under_recorded_rules, writing
-from marketzoo.shell_seat.client import one_at_a_time, stop_host
-from marketzoo.shell_seat.commands import Limits
+from marketzoo.runner.folders import check_episode, has_begun, writing
+from marketzoo.shell_seat.client import STARTED, one_at_a_time, relay, stop_host
+from marketzoo.shell_seat.commands import SEAT_FILE, Started, stamp_of
 
 PLAYER = "shell"
 
@@ -31,17 +30,20 @@ def start(
     """Begin an episode, or go on with the one in the folder, and print the briefing and the observation."""
     folder, as_json = context.obj
     settings, options = parse_assignments(assignments), parse_assignments(option)
-    manifest = offer_seat(PLAYER, market, seat, others, settings, options, seed, label)
-    manifest = under_recorded_rules(folder, manifest)
+    # The seeds of one agent, in folders side by side, are one run.
+    run = (
+        folder.resolve().parent.glob("seed_*")
+        if folder.match("seed_*") and not has_begun(folder)
+        else [folder]
+    )
+    manifest = offer_seat(PLAYER, market, seat, others, settings, options, seed, label, run)
     Budget(max_cost).open([(folder, manifest)])
-    if has_begun(folder):
-        check_same_episode(folder, manifest, seed)
-    with one_at_a_time(folder):
-        stop_host(folder)
-        with writing(folder, manifest):
-            if not is_finished(folder):
-                manifest.write(folder)  # a model's server may have moved
-            Limits(max_cost=max_cost).write(folder)
+    check_episode(folder, manifest, seed)
+    SEAT_FILE.check(folder / STARTED)
+    limit = Started.read(folder).max_cost if max_cost is None and (folder / STARTED).exists() else max_cost
+    stop_host(folder)
+    with one_at_a_time(folder), writing(folder, manifest):
+        Started(max_cost=limit, needs_prices=max_cost is not None, stamp=stamp_of(folder)).write(folder)
     if not as_json:
         relay(folder, ["briefing"], as_json)
         print()

@@ -1,18 +1,19 @@
-"""A recorded episode that runs on a thread of its own, and waits for one seat's calls from outside."""
+"""A recorded episode in which one seat's calls come from another program, one at a time."""
 
-import threading
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack, suppress
 from pathlib import Path
-from queue import SimpleQueue
 from typing import Any
 
 from market_agents.wakes import Wakes
 from market_core import Call, Json, Player, Seat, Turn, UserError, find_market
 from marketzoo.records import Manifest
-from marketzoo.runner import Budget, line_up, record_episode
-from marketzoo.runner.episode_loop import rules_of
+from marketzoo.records.journal import as_stored
+from marketzoo.runner import Budget, line_up
+from marketzoo.runner.episode_loop import RecordedLoop, players_of
+from marketzoo.runner.folders import as_recorded, with_hidden_seeds, writing
 
-CLOSING_SECONDS = 5
+LEFT = "The seat's player left. The same command carries on from here."
 
 
 def offer_seat(
@@ -24,10 +25,13 @@ def offer_seat(
     options: Mapping[str, Any],
     seed: int,
     label: str | None,
+    folders: Iterable[Path],
 ) -> Manifest:
-    """A line-up whose one tested seat is played from outside, under the name `player`."""
-    seats = {seat or find_market(market).seat: player}
-    manifest = line_up(market, seats, others, settings, options, seed, label)
+    """A line-up whose one tested seat is played from outside. It shares the hidden seeds of `folders`."""
+    seats = {seat or find_market(market).seat: Visitor(player)}
+    manifest = line_up(
+        market, seats, others, with_hidden_seeds(market, settings, folders), options, seed, label
+    )
     if len(manifest.tested) != 1:
         raise UserError(f"One seat can be offered, not {len(manifest.tested)}.")
     if manifest.needs_terminal:
@@ -35,38 +39,34 @@ def offer_seat(
     return manifest
 
 
-class ClientLeft(UserError):
+class _NoCallYet(Exception):
     pass
 
 
 class Visitor(Player):
-    """Passes each turn out, and waits for the call to come in."""
+    """Makes the call that is on record for a turn, or else the one that it was handed."""
 
-    reads = frozenset({"text"})
+    reads = frozenset({"briefing", "text"})
 
-    def __init__(self) -> None:
-        self.seated = threading.Event()
-        self.reports: SimpleQueue[Json | Exception] = SimpleQueue()
-        self.calls: SimpleQueue[Call | None] = SimpleQueue()
-        self.text = ""
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.handed: Call | None = None
         self.last_call: Json | None = None
+        self.is_new_wake = False
 
     def reset(self, seat: Seat, seed: int) -> None:
         super().reset(seat, seed)
         self._wakes = Wakes(seat.idle)
-        self.seated.set()
 
     def act(self, turn: Turn) -> Call:
-        is_new = self._wakes.begins(turn)
-        answer = self.last_call = self.seat.recorder.once("answer", lambda: self._ask(turn, is_new))
+        self.is_new_wake = self._wakes.begins(turn)
+        answer = self.last_call = self.seat.recorder.once("answer", self._take)
         return self._wakes.made(Call(answer["tool"], answer["arguments"]))
 
-    def _ask(self, turn: Turn, is_new: bool) -> Json:
-        self.text = turn.text
-        news = {"observation": turn.text} if is_new else {}
-        self.reports.put({"result": turn.result, "day": turn.day, "done": False, **news})
-        if (call := self.calls.get()) is None:
-            raise ClientLeft("The seat's player left. The same command carries on from here.")
+    def _take(self) -> Json:
+        call, self.handed = self.handed, None
+        if call is None:
+            raise _NoCallYet
         return {"tool": call.tool, "arguments": call.arguments}
 
     def inference_cost(self) -> None:
@@ -74,62 +74,59 @@ class Visitor(Player):
 
 
 class VisitedEpisode:
-    """Its methods wait until the seat is next awake, and are for one caller at a time."""
+    """It holds the folder until it is closed. Its methods are for one caller at a time."""
 
     def __init__(self, folder: Path, manifest: Manifest, budget: Budget) -> None:
-        self.folder, self.manifest, self.agent = folder, manifest, manifest.tested[0]
-        market = rules_of(manifest).rebuild(manifest.config)
-        market.reset(manifest.seed)
-        self.seat = market.seat(self.agent)
-        self._budget = budget
-        self._visitor = Visitor()
-        self._latest: Json | None = None
+        manifest = as_recorded([folder], manifest)
+        self.manifest, self.agent = manifest, manifest.tested[0]
+        self._visitor = Visitor(manifest.players[self.agent])
+        players = players_of(manifest, {self.agent: self._visitor})
+        with ExitStack() as held:
+            journal = held.enter_context(writing(folder, manifest))
+            self._loop = RecordedLoop(manifest, journal, players, budget, outside=[self.agent])
+            self._held = held.pop_all()
+        self.seat = self._visitor.seat
         self.error: Exception | None = None
-        self._thread = threading.Thread(target=self._play, daemon=True)
-
-    def start(self) -> None:
-        """Begin or resume. A folder that is locked or holds another run is refused here."""
-        self._thread.start()
-        self._visitor.seated.wait()
-        if self.error:
-            raise self.error
+        """What stopped the episode. It holds for every later call too."""
 
     def look(self) -> Json:
         """Where things stand. It uses no turn."""
-        report, visitor = self._report(), self._visitor
-        if report["done"]:
-            return report
-        return {**report, "last_call": visitor.last_call, "observation": visitor.text}
+        turn = self._play_on()
+        if turn is None:
+            return self._ending()
+        return self._report(turn) | {"last_call": self._visitor.last_call, "observation": turn.text}
 
     def play(self, call: Call) -> Json:
-        report = self._report()
-        if report["done"]:
-            return {**report, "result": {"ok": False, "error": "The episode is over."}}
-        self._latest = None
-        self._visitor.calls.put(call.plain())
-        return self._report()
+        """It returns when the seat is next awake."""
+        if self._play_on() is None:
+            return self._ending() | {"result": {"ok": False, "error": "The episode is over."}}
+        self._visitor.handed = call.plain()
+        if (turn := self._play_on()) is None:
+            return self._ending()
+        return self._report(turn) | ({"observation": turn.text} if self._visitor.is_new_wake else {})
 
     def close(self) -> None:
-        self._visitor.calls.put(None)
-        self._thread.join(CLOSING_SECONDS)  # another seat's model may be thinking
+        with self._held, suppress(UserError), self._loop.noting_halts():
+            if self._loop.market.awake() and not self.error:
+                raise UserError(LEFT)
 
-    def _report(self) -> Json:
-        if self._latest is None:
-            report = self._visitor.reports.get()
-            if isinstance(report, Exception):
-                self._visitor.reports.put(report)  # it holds for every later call too
-                raise report
-            self._latest = report
-        return self._latest
-
-    def _play(self) -> None:
+    def _play_on(self) -> Turn | None:
+        """Until the seat has a turn and no call for it."""
+        if self.error:
+            raise self.error
         try:
-            record = record_episode(self.folder, self.manifest, {self.agent: self._visitor}, self._budget)
-            own = [played.result for played in record.history.calls if played.agent == self.agent]
-            ending = {"day": record.outcome.day, "done": True, "scores": record.outcome.scores[self.agent]}
-            self._visitor.reports.put({"result": own[-1] if own else None, **ending})
+            with self._loop.noting_halts(), suppress(_NoCallYet):
+                while turn := self._loop.pending().get(self.agent):
+                    self._loop.submit({self.agent: self._visitor.act(turn)})
         except Exception as error:
-            self.error = None if isinstance(error, ClientLeft) else error
-            self._visitor.reports.put(error)
-        finally:
-            self._visitor.seated.set()
+            self.error = error
+            raise
+        return turn
+
+    def _report(self, turn: Turn) -> Json:
+        return {"result": turn.result, "day": turn.day, "done": False}
+
+    def _ending(self) -> Json:
+        market = self._loop.market
+        ending = {"day": self._loop.cursor.when["day"], "done": True, "scores": market.scores()[self.agent]}
+        return as_stored({"result": market.results.get(self.agent), **ending})

@@ -68,7 +68,6 @@ def serve(episode: VisitedEpisode) -> None:
             ended.put(None)
 
     ended: SimpleQueue[BaseException | None] = SimpleQueue()
-    episode.start()
     try:
         # The SDK's read of standard input can't be cancelled, so Ctrl-C must find this thread elsewhere.
         threading.Thread(target=work, daemon=True).start()

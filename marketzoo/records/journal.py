@@ -3,6 +3,7 @@
 import json
 import mmap
 import os
+import tempfile
 import threading
 from collections.abc import Container, Iterable, Iterator
 from contextlib import ExitStack, suppress
@@ -15,9 +16,10 @@ from market_core import Json
 from market_core.errors import UserError
 from market_files import alone_with
 from marketzoo.records.entries import SHAPES, is_sound
-from marketzoo.records.manifest import Manifest
 
 JOURNAL = "journal.jsonl"
+NUMBER = "entry"
+"""The writer numbers the entries from 1, so that a reader misses none. Format 1 did not."""
 
 
 def _from_numpy(value: object) -> Any:
@@ -51,10 +53,16 @@ def parse_entries(
     lines: Iterable[bytes], file: Path | str, seats: Container[str] | None = None
 ) -> Iterator[Json]:
     """Entries of types that this release does not know are skipped, and so is a half-written last line."""
+    count = 0
     for number, line in enumerate(lines, 1):
         if not line.endswith(b"\n"):
             return
         if line.strip() and (entry := _decode(line, f"Line {number} of {file}", seats))["type"] in SHAPES:
+            if NUMBER in entry and entry.pop(NUMBER) != (count := count + 1):
+                raise UserError(
+                    f"Line {number} of {file} is out of its place: a line is missing, doubled or damaged "
+                    "just before it. Delete it and all after it, and the run can resume from there."
+                )
             yield entry
 
 
@@ -88,25 +96,36 @@ class Journal(Protocol):
 
     def past(self, seats: Container[str] | None = None) -> Iterator[Json]: ...
 
-    def episode_id(self) -> str | None:
-        """Of the manifest that is stored beside it."""
-
     def append(self, lines: bytes, durable: bool = False) -> None:
         """Any thread may call this. A durable entry is on the disk when it returns."""
+
+
+class JournalInMemory:
+    """A new episode's, until someone saves it."""
+
+    def __init__(self) -> None:
+        self.lines = bytearray()
+
+    def past(self, seats: Container[str] | None = None) -> Iterator[Json]:
+        return iter(())
+
+    def append(self, lines: bytes, durable: bool = False) -> None:
+        self.lines += lines
 
 
 class JournalFile:
     """The one writer of an episode's folder, for as long as it is entered."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
+        self.folder, self._path = folder, folder / JOURNAL
         self._turn = threading.Lock()
 
     def __enter__(self) -> Self:
         self.folder.mkdir(parents=True, exist_ok=True)
         with ExitStack() as held:
             held.enter_context(alone_with(self.folder))
-            self._file = held.enter_context((self.folder / JOURNAL).open("a+b", buffering=0))
+            self._file = held.enter_context(self._path.open("a+b", buffering=0))
+            self._count = (last_entry(self.folder) or {}).get(NUMBER, 0)
             self._size = self._whole_lines_size()
             if self._size < self._file.seek(0, os.SEEK_END):
                 self._file.truncate(self._size)
@@ -123,21 +142,55 @@ class JournalFile:
         with mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ) as contents:
             return contents.rfind(b"\n") + 1
 
+    def clear(self) -> None:
+        self._count = self._size = self._file.truncate(0)
+
     def past(self, seats: Container[str] | None = None) -> Iterator[Json]:
         return read_entries(self.folder, seats)
 
-    def episode_id(self) -> str | None:
-        return Manifest.read(self.folder).episode_id
-
     def append(self, lines: bytes, durable: bool = False) -> None:
         with self._turn:
-            try:
-                written = 0
-                while written < len(lines):
-                    written += self._file.write(lines[written:])
-            except BaseException:
-                self._file.truncate(self._size)  # or the next line would be glued to a stump
-                raise
-            self._size += len(lines)
+            numbered = [
+                b'%b,"%b":%d}\n' % (line[:-1], NUMBER.encode(), number)
+                for number, line in enumerate(lines.splitlines(), self._count + 1)
+            ]
+            self._write(b"".join(numbered))
+            self._count += len(numbered)
+            self._check_in_place()
             if durable:
                 os.fsync(self._file.fileno())
+
+    def _write(self, data: bytes) -> None:
+        before = self._file.seek(0, os.SEEK_END)
+        try:
+            written = 0
+            while written < len(data):
+                written += self._file.write(data[written:])
+        except BaseException:
+            self._file.truncate(before)  # or the next line would be glued to a stump
+            raise
+        self._size += len(data)
+
+    def _check_in_place(self) -> None:
+        """An editor or a sync client may put a copy in the file's place, and leave us writing to no name."""
+        own = os.fstat(self._file.fileno())
+        if own.st_size != self._size:
+            raise UserError(f"Another program has changed {self._path} during the run.")
+        with suppress(FileNotFoundError):
+            if os.path.samestat(own, self._path.stat()):
+                return
+        self._file.seek(0)
+        whole = self._file.readall()
+        self._file = self._held.enter_context(self._path.open("a+b", buffering=0))
+        copied = self._path.read_bytes()
+        if whole.startswith(copied):
+            self._size = len(copied)
+            self._write(whole[self._size :])
+            return
+        self._file.close()
+        with tempfile.NamedTemporaryFile(dir=self.folder, prefix=f"{JOURNAL}.", delete=False) as kept:
+            kept.write(whole)
+        raise UserError(
+            f"Another program has replaced {self._path} during the run. All that the run wrote is in "
+            f"{Path(kept.name).name} beside it: move that back to resume."
+        )

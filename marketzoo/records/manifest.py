@@ -10,13 +10,14 @@ from market_core import Json, fingerprint
 from market_core.config import Settings
 from market_core.errors import UserError, brief
 from market_core.keys import without_keys
-from market_files import replacing
+from market_files import Output
 
 FORMAT = 2
 MANIFEST = "manifest.json"
+MANIFEST_FILE = Output("a run's manifest", rb'(?s)"release"\s*:.*"market"\s*:')
 
 CONNECTION_OPTIONS = frozenset({"base_url", "api_key_env", "timeout", "retries", "backoff"})
-"""They say how to reach a model and not how it plays, so a run may be resumed with others."""
+"""They say how to reach a model and not how it plays, so an unfinished run may be resumed with others."""
 
 
 def first_difference(there: Json, here: Json) -> str | None:
@@ -50,6 +51,18 @@ class Seating(_Stored):
     takeover: Takeover | None = None
     oracle: bool = False
     """Whether it is handed the market's secrets."""
+    address: str | None = None
+    """Of the model's server."""
+    source: str | None = None
+    """A checksum of the user's code."""
+    earlier: tuple[str, ...] = ()
+    """The addresses and sources that the seat had before the episode was resumed."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _oracles_of_format_1(cls, stored: Any) -> Any:
+        is_named = isinstance(stored, dict) and "oracle" in str(stored.get("player")).split(":")
+        return {"oracle": True, **stored} if is_named else stored
 
     @property
     def model(self) -> str | None:
@@ -60,6 +73,19 @@ class Seating(_Stored):
     @property
     def is_model(self) -> bool:
         return self.model is not None
+
+    @property
+    def users_code(self) -> list[str]:
+        """Each `py:module:name` that it runs: the player, also behind a wrapper, and any option."""
+        _, is_users, path = f":{self.player}".partition(":py:")
+        named = [each for each in self.options.values() if isinstance(each, str) and each.startswith("py:")]
+        return [f"py:{path}"] * bool(is_users) + named
+
+    def resumed_as(self, now: "Seating") -> Self:
+        changed = [old for old, new in ((self.address, now.address), (self.source, now.source)) if old != new]
+        fields = {name: getattr(now, name) for name in ("options", "address", "source")}
+        earlier = (*self.earlier, *filter(None, changed))
+        return self.model_copy(update=fields | {"earlier": earlier, "oracle": self.oracle or now.oracle})
 
     def conduct(self) -> Json:
         """The options that bear on how it plays."""
@@ -84,6 +110,8 @@ class Manifest(_Stored):
     """A built-in market's name, or `py:module:name`."""
     version: int
     """Of the market's rules."""
+    source: str | None = None
+    """A checksum of the code of a user's market."""
     config: Json
     seed: int
     seats: dict[str, Seating]
@@ -103,6 +131,8 @@ class Manifest(_Stored):
     """For each seat and setting that the run draws for each seed, all that it can be, or its source."""
     suite: str = ""
     """The name and version of the suite, if the condition is one of its scenarios."""
+    scenarios: tuple[str, ...] = ()
+    """All of the suite's, played or not."""
     lowest_score: float | None = None
     """The least that the scenario counts for in its suite."""
     run_id: str | None = None
@@ -156,18 +186,46 @@ class Manifest(_Stored):
         found["the day of the fork"] = self.parent and self.parent.day
         return found
 
+    def other_origin(self, now: "Manifest") -> str | None:
+        """How the servers and the user's code differ now, in words. The identity is the same."""
+        if self.source != now.source:
+            return f"the source of {self.market} has changed since"
+        for agent, then in self.seats.items():
+            seating = now.seats[agent]
+            if then.player == seating.player and then.address != seating.address:
+                return f"{then.player} played it at {then.address}, and is now at {seating.address}"
+            if then.player == seating.player and then.source != seating.source:
+                return f"the source of {then.player} has changed since"
+        return None
+
+    def resumed_as(self, now: "Manifest") -> Self:
+        """A server may move, and a fault in the user's code be mended, before an episode has finished."""
+        seats = {agent: seating.resumed_as(now.seats[agent]) for agent, seating in self.seats.items()}
+        return self.model_copy(update={"seats": seats, "market": now.market, "source": now.source})
+
+    def check_playable(self, version: int) -> None:
+        """Under this release, whose rules for the market are at `version`."""
+        if self.format < FORMAT or self.version != version:
+            raise UserError(
+                f"This run needs the rules that it began under: version {self.version} of "
+                f"{self.market_name}, in marketzoo {self.release}. That release can finish, replay or fork "
+                "it. This one still reads and reports it. For a new run, choose another --out."
+            )
+
+    def stamped(self) -> Self:
+        """With its `run_id`."""
+        players = [(seating.player, seating.checksum, seating.conduct()) for seating in self.seats.values()]
+        run = json.dumps([self.market, self.config, players], sort_keys=True)
+        return self.model_copy(update={"run_id": fingerprint(run.encode())})
+
     def write(self, folder: Path) -> None:
         """Whole or not at all, and with no key in it."""
-        stored = self.model_dump(mode="json")
+        stored = self.stamped().model_dump(mode="json")
         for seating in stored["seats"].values():
             seating["options"] = without_keys(seating["options"])
-        players = [(seating.player, seating.checksum, seating.conduct()) for seating in self.seats.values()]
-        stored["run_id"] = fingerprint(
-            json.dumps([self.market, self.config, players], sort_keys=True).encode()
-        )
         path, text = folder / MANIFEST, (json.dumps(stored, indent=1) + "\n").encode()
         if not path.exists() or path.read_bytes() != text:
-            with replacing(path) as file:
+            with MANIFEST_FILE.replacing(path) as file:
                 file.write(text)
 
     @classmethod

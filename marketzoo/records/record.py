@@ -11,7 +11,7 @@ from market_core import Call, History, Json, Played, UserError
 from marketzoo.records.journal import JOURNAL, last_entry, read_entries
 from marketzoo.records.manifest import MANIFEST, Manifest
 from marketzoo.records.scores import updated
-from marketzoo.records.spending import LATER_COUNTS, Costs, Spending
+from marketzoo.records.spending import Costs, Spending
 
 Status = Literal["finished", "unfinished", "stopped", "failed"]
 
@@ -122,7 +122,7 @@ class Record:
         reported: Costs = {}
         opening: Json = {}
         spending = Spending()
-        entry: Json = {"type": "start", "day": 0}
+        entry: Json = {"type": "none", "day": 0}
         for entry in read_entries(self.folder, manifest.seats):
             when = entry["round"], entry["day"]
             if entry["type"] == "round":
@@ -163,7 +163,8 @@ class Record:
                 f"The {JOURNAL} in {self.folder} is of another episode than its {MANIFEST}. "
                 "Put the right files back, or move the folder away."
             )
-        usage = {agent: LATER_COUNTS | counts for agent, counts in entry["usage"].items()}
+        # Format 1 may lack this count.
+        usage = {agent: {"filtered": 0} | counts for agent, counts in entry["usage"].items()}
         return Outcome("finished", "", entry["day"], entry["scores"], entry["costs"], usage)
 
 

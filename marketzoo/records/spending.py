@@ -9,8 +9,6 @@ Costs = dict[str, float | None]
 
 TOKENS = ("input", "cached", "output", "reasoning")
 COUNTS = ("requests", *TOKENS, "faults", "filtered")
-LATER_COUNTS = {"filtered": 0}
-"""What stands for the counts that an older record lacks."""
 
 
 def plus(first: float | None, second: float | None) -> float | None:

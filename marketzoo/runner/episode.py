@@ -9,9 +9,10 @@ from marketzoo.records import Manifest, Record
 from marketzoo.records.journal import JournalFile
 from marketzoo.runner.budget import Budget
 from marketzoo.runner.concurrent_turns import AT_ONCE
-from marketzoo.runner.episode_loop import EpisodeLoop, players_of
-from marketzoo.runner.folders import is_finished, under_recorded_rules, writing
+from marketzoo.runner.episode_loop import RecordedLoop, players_of
+from marketzoo.runner.folders import as_recorded, is_finished, writing
 from marketzoo.runner.lineup import Seats, line_up, objects_among
+from marketzoo.runner.trust import check_market
 
 
 def run_episode(
@@ -43,16 +44,28 @@ def record_episode(
     at_once: int = AT_ONCE,
 ) -> Record:
     """The same for a manifest that is made already. Seats outside `players` get theirs by name."""
-    manifest = under_recorded_rules(folder, manifest)
+    manifest = as_recorded([folder], manifest)
     everyone = players_of(manifest, players)
     with writing(folder, manifest) as journal:
+        if budget:
+            budget.keep([folder])
         if not is_finished(folder):
-            EpisodeLoop(manifest, journal, everyone, budget, at_once).play()
+            RecordedLoop(manifest, journal, everyone, budget, at_once).play_to_the_end()
     return Record(folder)
 
 
 def replay_episode(folder: Path | str) -> Record:
     """Play the journal's calls again with no player, and raise `Diverged` at the first difference."""
     record = Record(folder)
-    EpisodeLoop(record.manifest, JournalFile(record.folder), players={}).replay()
+    check_market(record.manifest)
+    loop = RecordedLoop(record.manifest, _ReadOnly(record.folder), players={})
+    while loop.cursor.ahead is not None:
+        if not loop.market.awake():
+            raise loop.cursor.diverged("the episode is over, and the journal goes on")
+        loop.submit({})
     return record
+
+
+class _ReadOnly(JournalFile):
+    def append(self, lines: bytes, durable: bool = False) -> None:
+        """A journal may end in the middle of a day, whose close the loop would add."""

@@ -14,10 +14,9 @@ from market_core import Json, UserError, find_market
 from market_core.config import Settings
 from market_core.errors import unknown
 from marketzoo.records import Manifest, Seating
-from marketzoo.runner import line_up
 from marketzoo.runner.folders import folder_of
 from marketzoo.runner.fork import taking_over
-from marketzoo.runner.lineup import seating_of, with_options
+from marketzoo.runner.lineup import drafted, identified, seating_of, with_options
 from marketzoo.runner.variants import Variant, Variants
 from marketzoo.workers import Job
 
@@ -191,13 +190,17 @@ class Experiment(Condition):
         return seed
 
     def _merged(self, condition: Condition, settings: Mapping[str, Any]) -> Condition:
-        """A setting that is given a value no longer varies, unless the same part also varies it."""
+        """A setting that is given a value by a condition or the command no longer varies, and the reverse."""
         spec = find_market(self.market)
+        for part in self, condition:
+            if both := part.config.keys() & part.vary.keys():
+                raise UserError(f"{min(both)} is both set and varied. Give it one way.")
         vary = {name: values for name, values in self.vary.items() if name not in condition.config}
+        config = {name: value for name, value in self.config.items() if name not in condition.vary}
         return Condition.model_construct(
             seats=condition.seats or self.seats or [spec.seat],
             others=condition.others or self.others or Others(player=spec.opponent),
-            config={**self.config, **condition.config, **settings},
+            config={**config, **condition.config, **settings},
             vary={name: values for name, values in (vary | condition.vary).items() if name not in settings},
             score=condition.score or self.score,
             options=self.options | condition.options,
@@ -232,7 +235,7 @@ class Experiment(Condition):
     ) -> Manifest:
         assert condition.others
         seats = dict.fromkeys(condition.seats, entrant.player)
-        manifest = line_up(self.market, seats, None, variant.settings, label=label, score=condition.score)
+        manifest = drafted(self.market, seats, None, variant.settings, label=label, score=condition.score)
         seatings = {}
         for agent, seating in manifest.seats.items():
             is_tested = agent in manifest.tested
@@ -240,16 +243,19 @@ class Experiment(Condition):
             shared = self._price_of(seating) | condition.options if seating.is_model else {}
             own = (entrant if is_tested else condition.others).options
             seatings[agent] = seating.model_copy(update={"options": shared | own})
-        if any(seating.is_model for seating in seatings.values()):
+        if self._takes_options(label, seatings):
             seatings = with_options(seatings, options)
-        return manifest.model_copy(
+        return identified(manifest, seatings).model_copy(
             update={
-                "seats": seatings,
                 "condition": name,
                 "baseline": self._baseline(),
                 "draws": variant.draws,
             }
         )
+
+    def _takes_options(self, label: str, seatings: Mapping[str, Seating]) -> bool:
+        """Whether a line-up gets the command's options."""
+        return any(seating.is_model for seating in seatings.values())
 
     def _price_of(self, seating: Seating) -> Json:
         price = self.prices.get(seating.model or "")

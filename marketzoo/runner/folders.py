@@ -1,14 +1,20 @@
 """Where episodes are kept, and the rule that a folder holds one run."""
 
-from collections.abc import Iterator
+import secrets
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
-from market_core import UserError, find_market
-from marketzoo.records.journal import JournalFile, last_entry, read_entries
-from marketzoo.records.manifest import MANIFEST, Manifest, first_difference
+from market_core import Json, UserError, find_market
+from marketzoo.records.journal import JOURNAL, JournalFile, last_entry, read_entries
+from marketzoo.records.manifest import MANIFEST, MANIFEST_FILE, Manifest, first_difference
 from marketzoo.records.record import Record
-from marketzoo.runner.episode_loop import rules_of
+from marketzoo.runner.lineup import hidden_seed_names
+
+LARGEST_HIDDEN_SEED = 2**53 - 1
+"""Too large to guess, and still exact in JSON."""
 
 
 def folder_of(run: Path, seed: int) -> Path:
@@ -28,20 +34,23 @@ def has_begun(folder: Path) -> bool:
 def check_run(run: Path, manifest: Manifest) -> None:
     """Refuse to put this line-up's seeds beside another's, or to take one seed's episode for another's."""
     if (run / MANIFEST).exists():
-        raise UserError(f"{run} holds a single episode. Choose another --out.")
-    for folder in _begun_in(run):
+        raise UserError(f"{run} holds a single episode, or a {MANIFEST} of your own. Choose another --out.")
+    for folder in sorted(run.glob("seed_*")):
         named = folder.name.removeprefix("seed_")
-        check_same_episode(folder, manifest, int(named) if named.isdecimal() else None)
+        check_episode(folder, manifest, int(named) if named.isdecimal() else None)
 
 
-def _begun_in(run: Path) -> Iterator[Path]:
-    return filter(has_begun, sorted(run.glob("seed_*")))
-
-
-def check_same_episode(folder: Path, manifest: Manifest, seed: int | None) -> None:
-    """Refuse a folder that holds another run's episode, or another seed's."""
+def check_episode(folder: Path, manifest: Manifest, seed: int | None) -> None:
+    """Refuse a folder that holds another run's episode, another seed's, a damaged one or a user's files."""
+    MANIFEST_FILE.check(folder / MANIFEST)
+    if not (folder / JOURNAL).is_file() or not (folder / JOURNAL).stat().st_size:
+        return
     record = Record(folder)
-    if difference := difference_from(record.manifest, manifest):
+    if not has_begun(folder):
+        return
+    if record.manifest.market_name == manifest.market_name:
+        record.manifest.check_playable(manifest.version)
+    if difference := first_difference(record.manifest.identity(), as_recorded([folder], manifest).identity()):
         raise UserError(f"{folder} holds a run with another config: {difference}. Choose another --out.")
     if seed not in (None, record.manifest.seed):
         raise UserError(
@@ -49,44 +58,38 @@ def check_same_episode(folder: Path, manifest: Manifest, seed: int | None) -> No
         )
     if is_finished(folder):
         _ = record.outcome  # refuses a journal that belongs to another manifest
+        deque(read_entries(folder, record.manifest.seats), 0)  # and one that is damaged
+        if difference := record.manifest.other_origin(manifest):
+            raise UserError(f"{folder} holds a finished episode, but {difference}. Choose another --out.")
 
 
-def difference_from(recorded: Manifest, manifest: Manifest) -> str | None:
-    """The first way, other than its seed, in which a line-up is not the recorded one."""
-    if recorded.market_name == manifest.market_name and recorded.config != manifest.config:
-        manifest = _under_rules_of(recorded, manifest)
-        recorded, manifest = _with_every_setting(recorded), _with_every_setting(manifest)
-    return first_difference(recorded.identity(), manifest.identity())
-
-
-def _with_every_setting(manifest: Manifest) -> Manifest:
-    config = rules_of(manifest).config.recorded(manifest.config).for_record()
+def as_recorded(folders: Iterable[Path], manifest: Manifest) -> Manifest:
+    """A run keeps what a library gave it at its start, such as a calendar, even if that is revised."""
+    config = find_market(manifest.market).config.resumed(_config_in(folders), manifest.config)
     return manifest.model_copy(update={"config": config})
 
 
-def _under_rules_of(recorded: Manifest, manifest: Manifest) -> Manifest:
-    config = find_market(manifest.market).config.resumed(recorded.config, manifest.config)
-    headline = recorded.headline if recorded.market == manifest.market else manifest.headline
-    return manifest.model_copy(update={"config": config, "headline": headline})
-
-
-def under_recorded_rules(folder: Path, manifest: Manifest) -> Manifest:
-    """An episode that began before a rule was corrected goes on under the old rule."""
-    if not has_begun(folder):
-        return manifest
-    return _under_rules_of(Manifest.read(folder), manifest)
-
-
-def first_begun(run: Path) -> Path | None:
-    return next(_begun_in(run), None)
+def _config_in(folders: Iterable[Path]) -> Json:
+    begun = next(filter(has_begun, folders), None)
+    return Manifest.read(begun).config if begun else {}
 
 
 @contextmanager
 def writing(folder: Path, manifest: Manifest) -> Iterator[JournalFile]:
     """Lock an episode's folder, and begin its record unless it has begun."""
+    check_episode(folder, manifest, manifest.seed)  # first, so that a refused folder is not touched
     with JournalFile(folder) as journal:
-        if has_begun(folder):
-            check_same_episode(folder, manifest, manifest.seed)
-        else:
+        if not has_begun(folder):
+            journal.clear()
             manifest.write(folder)
+        elif not is_finished(folder):
+            check_episode(folder, manifest, manifest.seed)  # another process may have been quicker
+            Manifest.read(folder).resumed_as(manifest).write(folder)
         yield journal
+
+
+def with_hidden_seeds(market: str, settings: Mapping[str, Any], folders: Iterable[Path]) -> Json:
+    """Settings whose hidden seeds nobody can guess: the user's, else those of these episodes, else new."""
+    kept, names = _config_in(sorted(folders)), hidden_seed_names(find_market(market))
+    hidden = {name: kept.get(name) or 1 + secrets.randbelow(LARGEST_HIDDEN_SEED) for name in names}
+    return {**hidden, **settings}

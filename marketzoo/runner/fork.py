@@ -1,10 +1,10 @@
 """A new episode that shares another's first days."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from market_core import Json, UserError
+from market_core import Json, UserError, find_market
 from marketzoo.records import Manifest, Parent, Record, Seating
 from marketzoo.records.journal import encode, read_entries
 from marketzoo.records.manifest import MANIFEST
@@ -13,7 +13,17 @@ from marketzoo.runner.concurrent_turns import AT_ONCE
 from marketzoo.runner.episode import record_episode
 from marketzoo.runner.episode_loop import players_of, rules_of
 from marketzoo.runner.folders import writing
-from marketzoo.runner.lineup import Seats, by_agent, label_of, objects_among, seating_of, with_options
+from marketzoo.runner.lineup import (
+    Seats,
+    by_agent,
+    identified,
+    label_of,
+    objects_among,
+    seating_of,
+    with_options,
+)
+from marketzoo.runner.sources import checksum_of_modules
+from marketzoo.runner.trust import check_market, check_seating
 
 CONVERSATION_OPTIONS = ("tool_mode", "re_asks")
 """They shaped the conversation so far, so they go with it."""
@@ -29,14 +39,16 @@ def fork_episode(
     label: str | None = None,
     budget: Budget | None = None,
     at_once: int = AT_ONCE,
+    trusted: Collection[str] = (),
 ) -> Record:
     """Copy the days before `day`, and play on from there. Calling it again resumes the fork.
 
     Players in `seats` sit down on that day, and the rest carry on with their memory. A model keeps its
     conversation under other options, such as instructions, and hands it on to a model that takes its seat.
+    A recorded `py:module:name` runs only if it is `trusted`, or is a player's class that has been imported.
     """
     source, folder = Record(parent), Path(folder)
-    manifest = forked(source, day, seats, options, label)
+    manifest = forked(source, day, seats, options, label, trusted)
     players = players_of(manifest, objects_among(seats, list(manifest.seats)))
     budget = budget or Budget()
     budget.open([(folder, manifest)])
@@ -45,10 +57,24 @@ def fork_episode(
 
 
 def forked(
-    source: Record, day: int, seats: Seats | None, options: Mapping[str, Any] | None, label: str | None
+    source: Record,
+    day: int,
+    seats: Seats | None,
+    options: Mapping[str, Any] | None,
+    label: str | None,
+    trusted: Collection[str] = (),
 ) -> Manifest:
-    rules_of(source.manifest)
+    old = source.manifest
+    check_market(old)
+    rules_of(old)
     _check_reaches(source, day)
+    named = by_agent(seats or {}, list(old.seats))
+    bare = {agent: Seating(player=each.player) for agent, each in old.seats.items()}
+    typed = with_options(bare | {agent: seating_of(each) for agent, each in named.items()}, options or {})
+    trusted = {*trusted, *(code for agent in named for code in typed[agent].users_code)}
+    for agent, recorded in old.seats.items():
+        if agent not in named:
+            check_seating(agent, recorded, typed[agent].options, trusted)
     return branched(source.manifest, source.folder, day, seats, options, label)
 
 
@@ -72,9 +98,9 @@ def branched(
         starts_again = seating.options != seatings[agent].options and not seating.is_model
         seatings[agent] = seating.model_copy(update={"since": day}) if starts_again else seating
     tested = tuple(agent for agent in old.seats if agent in (named or old.tested))
-    return old.model_copy(
+    return identified(old, seatings, named).model_copy(
         update={
-            "seats": seatings,
+            "source": checksum_of_modules([find_market(old.market).market.__module__]),
             "tested": tested,
             "label": label or f"{label_of(seatings, tested)} from day {day}",
             "parent": _parent(folder, day),
@@ -129,7 +155,7 @@ def inherit(parent: Path, folder: Path, manifest: Manifest) -> None:
 
 def _before(day: int, folder: Path) -> Iterator[Json]:
     for entry in read_entries(folder):
-        if entry["day"] >= day:
+        if entry["day"] >= day and entry["type"] != "start":
             return
         if entry["type"] != "stop":
             yield entry

@@ -1,11 +1,10 @@
 """The journal as an episode meets it: checked against while it lasts, and written once it runs out."""
 
-import threading
 from collections import defaultdict, deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Container, Sequence
 from importlib.metadata import version
 
-from market_core import Json, Recorder
+from market_core import Call, Json, Recorder
 from market_core.errors import brief
 from marketzoo.records.journal import Journal, as_stored, encode
 from marketzoo.records.manifest import Manifest
@@ -16,20 +15,27 @@ from marketzoo.runner.stops import Diverged
 
 class JournalCursor:
     def __init__(
-        self, manifest: Manifest, journal: Journal, budget: Budget, unchecked: Sequence[str]
+        self,
+        manifest: Manifest,
+        journal: Journal,
+        budget: Budget,
+        unchecked: Sequence[str],
+        readers: Container[str],
     ) -> None:
-        """Whether a call to an `unchecked` tool is refused need not be as the journal has it."""
+        """Whether a call to an `unchecked` tool is refused need not be as the journal has it.
+
+        Notes are handed back to the seats in `readers`.
+        """
         self.spending = Spending()
         self.when = {"round": 0, "day": 0}
         self.ahead: Json | None = None
         """The next round, day or end that is already recorded."""
         self.changed: list[str] = []
         """The seats that, by the journal, got a new player just before `ahead`."""
-        self._seats = manifest.seats
+        self._seats, self._readers = manifest.seats, readers
         self._journal, self._budget, self._unchecked = journal, budget, unchecked
         self._past = journal.past(manifest.seats)
         self._unread: defaultdict[str, deque[Json]] = defaultdict(deque)
-        self._turn = threading.Lock()
         self._read_on()
 
     def _read_on(self) -> None:
@@ -37,7 +43,7 @@ class JournalCursor:
         for entry in self._past:
             if entry["type"] == "note":
                 self.spending.add(entry["agent"], entry["data"])
-                if entry["day"] >= self._seats[entry["agent"]].since:
+                if entry["agent"] in self._readers and entry["day"] >= self._seats[entry["agent"]].since:
                     self._unread[entry["agent"]].append(entry)
             elif entry["type"] == "change":
                 self.changed.append(entry["agent"])
@@ -45,9 +51,20 @@ class JournalCursor:
             elif entry["type"] != "stop":
                 self.ahead = entry
                 return
+        self._past = iter(())  # a generator can't be copied
 
-    def settle(self, entry: Json) -> None:
-        """Write down a round, a day or the end, or check it against the one that is written."""
+    def recorded_calls(self, awake: Collection[str]) -> dict[str, Call]:
+        """This round's, or none once the journal has run out."""
+        if self.ahead is None:
+            return {}
+        calls = {made["agent"]: Call(made["tool"], made["arguments"]) for made in self.ahead.get("calls", ())}
+        if calls.keys() != set(awake):
+            raise self.diverged("other agents act than in the journal")
+        return calls
+
+    def settle(self, kind: str, **fields: object) -> None:
+        """Write down the start, a round, a day or the end, or check it against the one that is written."""
+        entry: Json = {"type": kind, **self.when, **fields}
         if self.ahead is None:
             self._journal.append(encode(entry), durable=entry["type"] == "end")
         elif difference := _difference(self.ahead, as_stored(entry), self._unchecked):
@@ -68,10 +85,6 @@ class JournalCursor:
         self.changed.append(agent)
         self._unread.pop(agent, None)
 
-    def forget_unread(self) -> None:
-        """Drop notes that nobody will ask for, as in a replay."""
-        self._unread.clear()
-
     def once(self, agent: str, kind: str, produce: Callable[[], Json]) -> Json:
         if unread := self._unread.get(agent):
             entry = unread.popleft()
@@ -85,8 +98,7 @@ class JournalCursor:
         note = {"type": "note", **self.when, "agent": agent, "kind": kind, "data": data}
         self._journal.append(encode(note), durable=True)
         self._budget.charge(data.get("cost", 0.0))
-        with self._turn:
-            self.spending.add(agent, data)
+        self.spending.add(agent, data)
         return data
 
     def diverged(self, how: str) -> Diverged:

@@ -1,18 +1,26 @@
 """From who should play where, as a user says it, to a checked manifest."""
 
 import hashlib
+import sys
 from collections.abc import Mapping, Sequence
+from contextlib import redirect_stdout
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from market_agents import make_player
 from market_agents.llm import LLMPlayer
+from market_agents.llm.providers import address_of
 from market_core import Json, Market, MarketSpec, Player, UserError, find_market
 from market_core.errors import unknown
+from market_core.loop import reads_of
 from market_core.market import matching
+from market_core.registry import import_users_module
 from market_core.seeds import checked_seed
 from marketzoo.records.journal import as_stored
 from marketzoo.records.manifest import Manifest, Seating
+from marketzoo.runner.budget import options_of
+from marketzoo.runner.sources import checksum_of_modules, checksum_of_object
 
 Seats = Mapping[str, str | Player]
 """A player, or its name, for each seat. A seat may be a pattern, such as `roaster_*`."""
@@ -29,6 +37,22 @@ def line_up(
     score: str | None = None,
 ) -> Manifest:
     """The named seats are under test. An option is `SEAT.NAME`, or `NAME` for every model's seat."""
+    manifest = drafted(market, seats, others, settings, seed, label, score)
+    return identified(
+        manifest, with_options(manifest.seats, options or {}), by_agent(seats or {}, [*manifest.seats])
+    )
+
+
+def drafted(
+    market: str,
+    seats: Seats | None,
+    others: str | None,
+    settings: Mapping[str, Any] | None,
+    seed: int = 0,
+    label: str | None = None,
+    score: str | None = None,
+) -> Manifest:
+    """A line-up whose players have only their names."""
     spec = find_market(market)
     world = spec.build(**settings or {})
     others = others or spec.opponent
@@ -40,15 +64,48 @@ def line_up(
         release=version("marketzoo"),
         market=spec.reference,
         version=spec.market.version,
+        source=checksum_of_modules([spec.market.__module__]),
         config=config,
         seed=checked_seed(seed),
-        seats=with_options(seatings, options or {}),
+        seats=seatings,
         tested=tuple(tested),
         label=label or label_of(seatings, tested),
         headline=_checked_score(score, world, tested[0]) if score else spec.headline,
         unit=_unit_of(spec, config),
         per_dollar=spec.per_dollar(config) if spec.per_dollar else 1.0 if spec.unit == "$" else None,
     )
+
+
+def identified(manifest: Manifest, seatings: Mapping[str, Seating], given: Seats | None = None) -> Manifest:
+    """With these seatings, and each one's server, its code, and whether it is an oracle."""
+    spec, given = find_market(manifest.market), given or {}
+    found: dict[str, Json] = {}
+    seats = {}
+    for agent, seating in seatings.items():
+        player = given.get(agent, seating.player)
+        key = repr((player if isinstance(player, str) else agent, seating.options))
+        if key not in found:
+            with redirect_stdout(sys.stderr):  # a user's module may print
+                found[key] = _origin_of(seating, player, spec)
+        seats[agent] = seating.model_copy(update=found[key])
+    return manifest.model_copy(update={"seats": seats})
+
+
+def _origin_of(seating: Seating, player: str | Player, spec: MarketSpec) -> Json:
+    origin: Json = {}
+    if isinstance(player, str):
+        modules = (import_users_module(code.split(":")[1]) for code in seating.users_code)
+        origin["source"] = checksum_of_modules(module.__name__ for module in modules)
+    elif not (seating.model or seating.checksum):
+        origin["source"] = checksum_of_object(player)
+    if seating.model:  # it is not built, since that would need its key
+        return origin | {"address": address_of(seating.model, options_of(seating))}
+    built = make_player(player, spec, **seating.options) if isinstance(player, str) else player
+    return origin | {"oracle": "secrets" in reads_of(built)}
+
+
+def hidden_seed_names(spec: MarketSpec) -> list[str]:
+    return sorted(name for name in spec.config.secrets if name.endswith("_seed"))
 
 
 def _checked_score(score: str, world: Market[Any], agent: str) -> str:

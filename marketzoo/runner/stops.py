@@ -1,6 +1,9 @@
 """Why an episode ends before its last day."""
 
 import errno
+import os
+import re
+import sys
 import traceback
 from collections.abc import Mapping
 from contextlib import suppress
@@ -50,6 +53,19 @@ def halt_of(error: BaseException, manifest: Manifest) -> Halt:
 
 
 def note_halt(journal: Journal, when: Mapping[str, int], halt: Halt) -> None:
-    entry = {"type": "stop", **when, "status": halt.status, "message": halt.message}
-    with suppress(OSError):  # a full disk has no room for this either
-        journal.append(encode(entry | {"traceback": halt.traceback} if halt.traceback else entry))
+    words = (
+        {"message": halt.message, "traceback": halt.traceback}
+        if halt.traceback
+        else {"message": halt.message}
+    )
+    entry = {"type": "stop", **when, "status": halt.status}
+    with suppress(OSError, ValueError):  # the journal itself may be what has failed
+        journal.append(encode(entry | {name: _with_relative_paths(text) for name, text in words.items()}))
+
+
+def _with_relative_paths(text: str) -> str:
+    """Records get shared, and a machine's folders name its user."""
+    folders = {str(Path(each).absolute()) for each in (*sys.path, ".", str(Path.home()))} - {os.sep}
+    for folder in sorted(folders, key=len, reverse=True):
+        text = re.sub(rf"(?<![\w.:/-]){re.escape(folder + os.sep)}", "", text)
+    return re.sub(r'(?<=File ")(/|\w:\\)[^"]*[/\\]', "", text)

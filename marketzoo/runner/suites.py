@@ -11,10 +11,10 @@ from market_core import UserError, find_market, fingerprint, stream
 from market_core.errors import unknown
 from market_core.registry import BUILT_IN, MARKETS
 from market_core.seeds import LARGEST_SEED
-from marketzoo.records import Manifest
+from marketzoo.records import Manifest, Seating
 from marketzoo.records.manifest import Takeover
 from marketzoo.runner.experiments import Condition, Entrant, Experiment, check_size
-from marketzoo.runner.lineup import with_options
+from marketzoo.runner.lineup import hidden_seed_names
 from marketzoo.workers import Job
 
 FLOOR = "passive"
@@ -51,6 +51,8 @@ class Suite(Experiment):
     lowest_score: float | None = Field(None, le=0)
     """No scenario counts for less, so that one blunder can't swamp the mean."""
     conditions: dict[str, Scenario] = Field(min_length=1)  # type: ignore[assignment]
+    _whole: tuple[str, ...] = ()
+    """The scenarios of the suite that this is a part of."""
 
     @model_validator(mode="after")
     def _can_be_played(self) -> Self:
@@ -80,7 +82,9 @@ class Suite(Experiment):
         for name in scenarios:
             if name not in self.conditions:
                 raise UserError(unknown("scenario", name, self.conditions))
-        return self.model_copy(update={"conditions": {name: self.conditions[name] for name in scenarios}})
+        part = self.model_copy(update={"conditions": {name: self.conditions[name] for name in scenarios}})
+        part._whole = self._whole or tuple(self.conditions)
+        return part
 
     def manifests(self, scenario: str, seed: int, options: Mapping[str, Any]) -> dict[str, Manifest]:
         """One case of one scenario, by label: the player first, and then the two who set the scale."""
@@ -96,7 +100,7 @@ class Suite(Experiment):
         for name, experiment in experiments.items():
             redrawn = self._hidden_seeds(experiment.market, name) if self.world_per_seed else {}
             for job in Experiment.jobs(experiment, out, seeds, settings, options):
-                manifest = _in_its_own_world(self._with_options(job.manifest, options), redrawn)
+                manifest = _in_its_own_world(job.manifest, redrawn)
                 staged = self._staged(manifest, self.conditions[name])
                 by_seed[staged.seed].append(replace(job, manifest=staged))
         return [job for jobs in by_seed.values() for job in jobs]
@@ -104,7 +108,8 @@ class Suite(Experiment):
     def _experiment(self, name: str) -> Experiment:
         scenario = self.conditions[name]
         market = scenario.market or self.market
-        config = self._hidden_seeds(market, name) | scenario.config
+        hidden = self._hidden_seeds(market, name)
+        config = {each: seed for each, seed in hidden.items() if each not in scenario.vary} | scenario.config
         labels = [*self.players, self.reference, FLOOR]
         return self.model_copy(
             update={
@@ -117,21 +122,19 @@ class Suite(Experiment):
 
     def _hidden_seeds(self, market: str, scenario: str) -> dict[str, int]:
         """So that no player can rebuild the world from what its seat is told."""
-        names = sorted(name for name in find_market(market).config.secrets if name.endswith("_seed"))
+        names = hidden_seed_names(find_market(market))
         secret = self.secret if self.own_secret is None else self.own_secret
         return {name: _large_seed(secret, f"{name} of {scenario}") for name in names}
 
     def _seed_of_draws(self, seed: int) -> int:
-        """The file's lists and the episode's seed, which a player is told, would give away who is who."""
+        """The file's lists and the episode's seed, which is easy to guess, would give away who is who."""
         if self.own_secret is None or not self._is_private:
             return seed
         return _large_seed(self.own_secret, "draws", seed)
 
-    def _with_options(self, manifest: Manifest, options: Mapping[str, Any]) -> Manifest:
-        """An experiment passes them on only where there is a model, but here any player may take them."""
-        if manifest.label not in self.players:
-            return manifest
-        return manifest.model_copy(update={"seats": with_options(manifest.seats, options)})
+    def _takes_options(self, label: str, seatings: Mapping[str, Seating]) -> bool:
+        """Here the player may take them even if it is no model."""
+        return label == next(iter(self.players)) or super()._takes_options(label, seatings)
 
     def _staged(self, manifest: Manifest, scenario: Scenario) -> Manifest:
         seats = dict(manifest.seats)
@@ -141,7 +144,12 @@ class Suite(Experiment):
             for agent in manifest.tested:
                 seats[agent] = seats[agent].model_copy(update={"since": scenario.start, "takeover": takeover})
         return manifest.model_copy(
-            update={"seats": seats, "suite": self.title, "lowest_score": self.lowest_score}
+            update={
+                "seats": seats,
+                "suite": self.title,
+                "scenarios": self._whole or tuple(self.conditions),
+                "lowest_score": self.lowest_score,
+            }
         )
 
 

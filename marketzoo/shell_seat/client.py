@@ -3,7 +3,10 @@
 The host is there only for speed. All that matters is in the record, so either process may be killed.
 """
 
+import fcntl
 import json
+import os
+import signal
 import socket
 import subprocess
 import sys
@@ -16,10 +19,13 @@ from typing import NamedTuple
 from filelock import FileLock
 
 from market_core import UserError
+from market_core.rendering import printable
 
-LIMITS = "seat.json"
+STARTED = "seat.json"
 SOCKET = "seat.socket"
 LOG = "seat.log"
+PROCESS = ".seat.pid"
+"""The host's process id. The file is locked for just as long as that process lives."""
 READY = b"\n"
 """The host's first word. A host that is just leaving never says it, and so is sent no call."""
 
@@ -44,17 +50,28 @@ def one_at_a_time(folder: Path) -> FileLock:
     return FileLock(folder / ".seat.lock")
 
 
-def ask(folder: Path, words: Sequence[str], as_json: bool = False) -> Answer:
-    """Call it with the lock held."""
-    with _running_host(folder) or _new_host(folder) as host:
-        return _exchange(host, folder, words, as_json)
+def relay(folder: Path, words: Sequence[str], as_json: bool) -> None:
+    """Print the host's answer, and exit with its status unless all is well."""
+    with one_at_a_time(folder), _running_host(folder) or _new_host(folder) as host:
+        text, status = _exchange(host, folder, words, as_json)
+    if status in (Status.FAILED, Status.MISTYPED):
+        print(f"Error: {printable(text)}", file=sys.stderr)
+    else:
+        print(printable(text))
+    if status:
+        sys.exit(status)
 
 
 def stop_host(folder: Path) -> None:
-    """Call it with the lock held. The record is free when it returns."""
-    if host := _running_host(folder):
-        with host:
-            _exchange(host, folder, ["stop"], False)
+    """At once, even if it is waiting for a model. The record is free when this returns."""
+    with suppress(FileNotFoundError), (folder / PROCESS).open() as process_id:
+        try:
+            fcntl.flock(process_id, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            with suppress(ProcessLookupError, ValueError):  # it is just leaving, or just starting
+                os.kill(int(process_id.read()), signal.SIGKILL)
+                fcntl.flock(process_id, fcntl.LOCK_SH)
+                (folder / SOCKET).unlink()
 
 
 def _exchange(host: socket.socket, folder: Path, words: Sequence[str], as_json: bool) -> Answer:
@@ -80,20 +97,28 @@ def _running_host(folder: Path) -> socket.socket | None:
 def _new_host(folder: Path) -> socket.socket:
     """It is handed a socket that already listens, so nobody has to poll for its start."""
     host = socket.socket(socket.AF_UNIX)
-    with socket.socket(socket.AF_UNIX) as listener, (folder / LOG).open("ab") as log:
+    with (
+        socket.socket(socket.AF_UNIX) as listener,
+        (folder / LOG).open("ab") as log,
+        (folder / PROCESS).open("a") as process_id,
+    ):
+        fcntl.flock(process_id, fcntl.LOCK_EX)  # once the last host has left; the new one inherits it
+        process_id.truncate(0)
         with chdir(folder):
             Path(SOCKET).unlink(missing_ok=True)
             listener.bind(SOCKET)
+            Path(SOCKET).chmod(0o600)  # whoever connects plays the seat, and spends its owner's money
             listener.listen()
             host.connect(SOCKET)
-        subprocess.Popen(
+        process = subprocess.Popen(
             [sys.executable, "-P", "-m", f"{__package__}.host", folder.resolve(), str(listener.fileno())],
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
-            pass_fds=[listener.fileno()],
+            pass_fds=[listener.fileno(), process_id.fileno()],
             start_new_session=True,
         )
+        process_id.write(str(process.pid))
     with suppress(ConnectionError):  # the exchange will report it
         host.recv(len(READY))
     return host

@@ -1,6 +1,7 @@
 """What the words after `marketzoo seat` mean, and what they print."""
 
 import json
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, Self
@@ -8,32 +9,45 @@ from typing import Literal, Self
 from market_agents.typed_calls import argument_lines, find_tool, parse_flags
 from market_core import Json, Refusal, Tool, UserError
 from market_core.config import Settings
-from market_files import replacing
+from market_files import Output
 from marketzoo.mcp_seat.episode import VisitedEpisode
 from marketzoo.records import Manifest
+from marketzoo.records.manifest import MANIFEST
 from marketzoo.runner import Budget
 from marketzoo.runner.stops import halt_of
-from marketzoo.shell_seat.client import LIMITS, Answer, Status
+from marketzoo.runner.trust import needs_trust
+from marketzoo.shell_seat.client import STARTED, Answer, Status
+
+SEAT_FILE = Output("a seat's file", rb'"max_cost"')
 
 
-class Limits(Settings):
+class Started(Settings):
     """What `start` was told that the manifest does not hold."""
 
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     max_cost: float | None = None
+    needs_prices: bool = False
+    stamp: tuple[int, ...] = ()
+    """Of the manifest that `start` wrote. No copy of the folder has the same."""
 
     def write(self, folder: Path) -> None:
-        with replacing(folder / LIMITS) as file:
+        with SEAT_FILE.replacing(folder / STARTED) as file:
             file.write(self.model_dump_json().encode())
 
     @classmethod
     def read(cls, folder: Path) -> Self:
         try:
-            return cls.model_validate_json((folder / LIMITS).read_bytes())
+            return cls.model_validate_json((folder / STARTED).read_bytes())
         except ValueError:
             raise UserError(
-                f"{folder / LIMITS} is damaged, or of a later release. Repeat `marketzoo seat start`."
+                f"{folder / STARTED} is damaged, or of a later release. "
+                "Repeat `marketzoo seat start`, with a --max-cost."
             ) from None
+
+
+def stamp_of(folder: Path) -> tuple[int, ...]:
+    status = (folder / MANIFEST).stat()
+    return os.getuid(), status.st_uid, status.st_ino, status.st_ctime_ns
 
 
 class Commands:
@@ -58,19 +72,23 @@ class Commands:
             self._episode.close()
 
     def _resume(self) -> VisitedEpisode:
-        manifest, budget = Manifest.read(self._folder), Budget(Limits.read(self._folder).max_cost)
+        manifest, started = Manifest.read(self._folder), Started.read(self._folder)
+        manifest.check_playable(manifest.version)
+        if needs_trust(manifest) and started.stamp != stamp_of(self._folder):
+            raise UserError(
+                "This folder was not started here, and its record names code to run or a server to ask. "
+                "Repeat `marketzoo seat start` with its players and options."
+            )
+        budget = Budget(started.max_cost)
+        budget.needs_prices = started.needs_prices
         budget.open([(self._folder, manifest)])
         self._episode = VisitedEpisode(self._folder, manifest, budget)
-        self._episode.start()
         return self._episode
 
     def _follow(self, episode: VisitedEpisode, words: Sequence[str], as_json: bool) -> Answer:
         seat, report = episode.seat, episode.look()
         self.is_finished = report["done"]
         match words:
-            case ["stop"]:
-                self.is_finished = True
-                return Answer("")
             case ["look"]:
                 return Answer(_shown(report, as_json))
             case ["briefing"]:

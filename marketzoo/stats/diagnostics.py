@@ -4,6 +4,7 @@ from market_core import Json, MarketSpec, find_market
 from market_core.activity import activity
 from market_core.registry import BUILT_IN, MARKETS
 from marketzoo.records import Manifest, Record
+from marketzoo.runner.trust import check_market
 
 
 def spec_of(manifest: Manifest) -> MarketSpec | None:
@@ -16,6 +17,7 @@ def spec_of(manifest: Manifest) -> MarketSpec | None:
 
 def diagnose(record: Record) -> Json:
     """The tested seats' activity, and the market's own findings."""
+    check_market(record.manifest)
     spec, history = find_market(record.manifest.market), record.history
     everyone = activity(history, spec.market.idle)
     shown = [agent for agent in everyone if agent in history.tested or "filtered_turns" in everyone[agent]]

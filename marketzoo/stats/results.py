@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 from market_core import Json
 from market_core.rendering import printable
+from market_files import Output
 from marketzoo.records import Record, find_records
 from marketzoo.records.spending import TOKENS
 
 if TYPE_CHECKING:
     import pandas
 
+RESULTS_FILE = Output("a table of results", rb"\Amarket,condition,label,seed,seat,player,tested,status,")
 FORMULA_STARTS = ("=", "+", "-", "@")
 FIGURES = ["score", "cost", "net_score", *(f"{kind}_tokens" for kind in TOKENS)]
 
@@ -38,8 +40,8 @@ def frame_of(records: Iterable[Record], all_seats: bool = False) -> "pandas.Data
 
 def write_csv(records: Iterable[Record], path: Path) -> None:
     frame = frame_of(records).map(_inert).rename(columns=_inert)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    frame.to_csv(path, index=False)
+    with RESULTS_FILE.replacing(path) as file:
+        frame.to_csv(file, index=False)
 
 
 def _inert(cell: Any) -> Any:
@@ -62,6 +64,7 @@ def _row(record: Record, agent: str) -> Json:
         "player": manifest.seats[agent].player,
         "tested": agent in manifest.tested,
         "status": outcome.status,
+        "oracle": manifest.seats[agent].oracle,
         "score": record.score(agent) if record.finished else None,
         "cost": record.cost(agent),
         "net_score": record.net_score(agent) if record.finished else None,

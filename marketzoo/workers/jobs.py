@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 from typing import Literal
 
@@ -16,7 +17,7 @@ from marketzoo.runner.budget import Budget
 from marketzoo.runner.concurrent_turns import AT_ONCE
 from marketzoo.runner.episode import record_episode
 from marketzoo.runner.episode_loop import openers_of, players_of
-from marketzoo.runner.folders import check_run, first_begun, is_finished, under_recorded_rules, writing
+from marketzoo.runner.folders import as_recorded, check_run, has_begun, is_finished, writing
 from marketzoo.runner.fork import inherit
 from marketzoo.runner.stops import Halt, halt_of, note_halt
 from marketzoo.workers.cluster import RayWorker, connected
@@ -35,9 +36,6 @@ class Job:
     manifest: Manifest
     parent: Path | None = None
     """The episode that it is a fork of."""
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "manifest", under_recorded_rules(self.folder, self.manifest))
 
     @property
     def run(self) -> Path:
@@ -71,18 +69,8 @@ def check_jobs(jobs: Sequence[Job], budget: Budget) -> list[Job]:
     for job in {job.run: job for job in due}.values():
         players_of(job.manifest)
         openers_of(job.manifest)
-    return _under_their_runs_rules(due)
-
-
-def _under_their_runs_rules(jobs: Sequence[Job]) -> list[Job]:
-    """A run's new seeds are played as its earlier ones were, even if a rule has been corrected since."""
-    begun = {run: first_begun(run) for run in {job.run for job in jobs}}
-    return [
-        replace(job, manifest=under_recorded_rules(earlier, job.manifest))
-        if (earlier := begun[job.run])
-        else job
-        for job in jobs
-    ]
+    begun = {run: [*islice(filter(has_begun, run.glob("seed_*")), 1)] for run in {job.run for job in due}}
+    return [replace(job, manifest=as_recorded(begun[job.run], job.manifest)) for job in due]
 
 
 def run_jobs(
@@ -99,6 +87,7 @@ def run_jobs(
         raise UserError("An address is that of a Ray cluster. Add --executor ray.")
     budget, tally = budget or Budget(), tally or Tally()
     due = check_jobs(jobs, budget)
+    budget.keep(job.folder for job in jobs)
     tally.done = len(jobs) - len(due)
     folders = {job.folder for job in due}
     # A fork of one of these episodes has to wait for it.

@@ -9,11 +9,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
+from market_agents.llm.providers import ANTHROPIC, OPENAI, endpoint_of
 from market_core import Json
 from marketzoo.records import Manifest
 from marketzoo.records.journal import JOURNAL, JournalFile, parse_entries
-from marketzoo.runner.budget import Budget
-from marketzoo.runner.episode_loop import EpisodeLoop, players_of
+from marketzoo.runner.budget import Budget, options_of
+from marketzoo.runner.episode_loop import RecordedLoop, players_of
 from marketzoo.runner.lineup import policy_file
 from marketzoo.runner.stops import Halt, OverBudget, halt_of
 
@@ -29,7 +30,6 @@ class Assignment:
 
     manifest: Manifest
     journal: bytes
-    episode_id: str | None
     at_once: int
     policies: dict[str, bytes] = field(default_factory=dict)
     environment: dict[str, str] = field(default_factory=dict, repr=False)
@@ -74,19 +74,14 @@ def supervise(
 def _assignment(manifest: Manifest, journal: JournalFile, at_once: int) -> Assignment:
     seatings = manifest.seats.values()
     files = {seating.player: policy_file(seating.player) for seating in seatings}
-    variables = {
-        name
-        for seating in seatings
-        if seating.is_model
-        for name in ("OPENAI_BASE_URL", seating.options.get("api_key_env") or "OPENAI_API_KEY")
-    }
+    keys = (endpoint_of(each.model, options_of(each)).key_variable for each in seatings if each.model)
+    variables = [OPENAI.url_variable, ANTHROPIC.url_variable, *filter(None, keys)]
     return Assignment(
         manifest,
         (journal.folder / JOURNAL).read_bytes(),
-        journal.episode_id(),
         at_once,
         {player: file.read_bytes() for player, file in files.items() if file},
-        {name: os.environ[name] for name in variables if name in os.environ},
+        {name: os.environ.get(name, "") for name in variables},  # a worker's own must not change the address
     )
 
 
@@ -111,11 +106,10 @@ def _play(assignment: Assignment, request: Callable[[str, Any], Any]) -> Halt | 
     os.environ.update(assignment.environment)
     journal = _RemoteJournal(assignment, request)
     with tempfile.TemporaryDirectory() as folder:
-        manifest = _with_local_policies(assignment, Path(folder))
+        manifest, budget = assignment.manifest, _RemoteBudget(request)
         try:
-            EpisodeLoop(
-                manifest, journal, players_of(manifest), _RemoteBudget(request), assignment.at_once
-            ).play()
+            players = players_of(_with_local_policies(assignment, Path(folder)))
+            RecordedLoop(manifest, journal, players, budget, assignment.at_once).play_to_the_end()
         except Exception as error:
             journal.append(b"", durable=True)
             return halt_of(error, manifest)
@@ -145,9 +139,6 @@ class _RemoteJournal:
 
     def past(self, seats: Container[str] | None = None) -> Iterator[Json]:
         return parse_entries(self._assignment.journal.splitlines(keepends=True), JOURNAL, seats)
-
-    def episode_id(self) -> str | None:
-        return self._assignment.episode_id
 
     def append(self, lines: bytes, durable: bool = False) -> None:
         with self._turn:

@@ -37,7 +37,7 @@ def test_inference_can_turn_a_pass_into_a_fail(gate):
     free, dear = (json.loads(gate(player, "--option", f"dollars={cost}", "--json")) for cost in (0, 1000))
     assert (free["verdict"], dear["verdict"]) == ("pass", "fail")
     assert dear["margins"][1]["mean"]["value"] == pytest.approx(-7200)
-    assert (free["margins"][0]["wins"], free["margins"][0]["luck"]) == (6, pytest.approx(0.5**6))
+    assert (free["margins"][0]["wins"], free["margins"][0]["p_value"]) == (6, pytest.approx(0.5**6))
 
 
 def test_results_give_growth_per_dollar_of_inference(gate, tmp_path):

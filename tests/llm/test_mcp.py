@@ -15,7 +15,7 @@ from mcp import Client, StdioServerParameters
 
 from market_core import UserError, find_market
 from marketzoo.cli.mcp import mcp
-from marketzoo.mcp_seat.episode import VisitedEpisode
+from marketzoo.mcp_seat.episode import VisitedEpisode, Visitor
 from marketzoo.mcp_seat.server import build_server
 from marketzoo.records import Record
 from marketzoo.runner import Budget, line_up, replay_episode, run_episode
@@ -35,9 +35,10 @@ def session(server, visit, **options):
 
 @contextmanager
 def served(folder, seats=(), options=None):
-    manifest = line_up("coffee", {"roaster_A": "mcp", **dict(seats)}, "passive", {"days": 1}, options)
+    manifest = line_up(
+        "coffee", {"roaster_A": Visitor("mcp"), **dict(seats)}, "passive", {"days": 1}, options
+    )
     episode = VisitedEpisode(folder, manifest, Budget())
-    episode.start()
     try:
         yield build_server(episode)
     finally:
@@ -99,7 +100,9 @@ def test_calls_sent_together_each_get_their_own_result(tmp_path):
 
 def test_a_list_may_come_as_a_string_of_json(tmp_path):
     spec = find_market("vending")
-    episode = VisitedEpisode(tmp_path, line_up("vending", {spec.seat: "mcp"}, None, spec.quick), Budget())
+    episode = VisitedEpisode(
+        tmp_path, line_up("vending", {spec.seat: Visitor("mcp")}, None, spec.quick), Budget()
+    )
     script = run_episode("vending", tmp_path / "script", settings=spec.quick).history.calls
     order = next(played.call for played in script if played.call.tool == "place_order")
     packed = {name: json.dumps(value) for name, value in order.arguments.items() if isinstance(value, list)}
@@ -110,7 +113,6 @@ def test_a_list_may_come_as_a_string_of_json(tmp_path):
             (await client.call_tool(order.tool, order.arguments | each)).is_error for each in (cut, packed)
         ]
 
-    episode.start()
     assert session(build_server(episode), visit) == [True, False]
     episode.close()
     assert Record(tmp_path).history.calls[1].call == order

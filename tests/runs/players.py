@@ -6,8 +6,11 @@ import signal
 from pathlib import Path
 
 from market_core import Call, Player
+from market_core.seeds import player_seed
 
 LEMONADE = "py:examples.lemonade:lemonade"
+EPISODES = {(agent, player_seed(seed, agent)): seed for agent in ("north", "south") for seed in range(20)}
+"""A player is not told its episode's seed, but these misbehave on some."""
 
 
 class Seller(Player):
@@ -55,7 +58,7 @@ class Doomed(Consulter):
         self.bills, self.dies_on, self.always = Path(bills), dies_on, always
 
     def reset(self, seat, seed):
-        self.seat, self.seed = seat, seed
+        self.seat, self.seed = seat, EPISODES[seat.agent, seed]
 
     def act(self, turn):
         self.has_paid = False
@@ -78,4 +81,4 @@ class Doomed(Consulter):
 class Unlucky(Seller):
     def reset(self, seat, seed):
         super().reset(seat, seed)
-        self.fails_on_day = 2 if seed == 1 else None
+        self.fails_on_day = 2 if EPISODES[seat.agent, seed] == 1 else None

@@ -29,7 +29,7 @@ def test_json_is_all_that_is_printed_and_a_free_run_leaves_nothing(tmp_path):
 def test_a_users_player_is_kept_only_if_it_paid_for_something(tmp_path):
     marketzoo("run", LEMONADE, "--seat", SELLER)
     assert not list(tmp_path.iterdir())
-    marketzoo("run", LEMONADE, "--seat", "py:tests.runs.players:Consulter")
+    marketzoo("run", LEMONADE, "--seat", "py:tests.runs.players:Consulter", "--max-cost", 30)
     assert find_records(["runs"])[0].cost("north") == 30
 
 

@@ -18,7 +18,7 @@ from tests.runs.commands import PATIENCE, ROOT, entries, marketzoo, scores, star
 from tests.runs.players import LEMONADE
 
 PRICES = ("--option", "price_input=1000", "--option", "price_output=4000")
-COFFEE = ("run", "coffee", "--seat", "roaster_*=llm:m", "--set", "days=5", "--set", "slots=4", *PRICES)
+COFFEE = ("run", "coffee", "--seat", "roaster_*=llm:m", "--set", "days=5", "--set", "slots=4")
 COMPACTING = ("--option", "compact_after=3500", "--option", "keep_steps=2")
 STAND = ("run", LEMONADE, "--seat", "llm:m", "--set", "days=12", "--option", "backoff=0", "--workers", 1)
 
@@ -167,7 +167,7 @@ def answer_together(barrier, request):
 
 
 def test_six_seats_at_once_give_the_episode_of_one_at_a_time(tmp_path, server):
-    command = ("run", "coffee", "--others", "llm:m", "--set", "days=2", "--set", "slots=3", *PRICES)
+    command = ("run", "coffee", "--others", "llm:m", "--set", "days=2", "--set", "slots=3")
     for at_once in (1, 3, 6):
         server.answer = partial(answer_together, threading.Barrier(at_once, timeout=PATIENCE))
         marketzoo(*command, "--at-once", at_once, "--out", tmp_path / str(at_once))

@@ -93,19 +93,19 @@ def test_a_changed_script_keeps_its_recorded_calls_and_the_record_says_so(tmp_pa
         ]
 
     lemonade(tmp_path, Seller(price=1.5), Consulter())
-    keep_lines(tmp_path, 6)  # two days of a reply, a round and a day's end
+    keep_lines(tmp_path, 7)  # the start, and two days of a reply, a round and a day's end
     with pytest.warns(UserWarning, match="Seller no longer makes the calls"):
         record = lemonade(tmp_path, Seller(price=2.0), Consulter())
     assert prices() == [1.5] * 2 + [2.0] * 4 and len(record.notes) == 6
     assert [(change.agent, change.since, change.day) for change in record.changes] == [("north", 0, 2)]
-    keep_lines(tmp_path, 13)
+    keep_lines(tmp_path, 14)
     assert len(lemonade(tmp_path, Seller(price=2.0), Consulter()).changes) == 1
     assert prices() == [1.5] * 2 + [2.0] * 4 and replay_episode(tmp_path).finished
 
 
 def test_a_player_that_never_repeats_itself_resumes_too(tmp_path):
     before = lemonade(tmp_path, Forgetful(), days=20).history.calls[:20]
-    keep_lines(tmp_path, 20)
+    keep_lines(tmp_path, 21)
     with pytest.warns(UserWarning, match="Forgetful"):
         assert lemonade(tmp_path, Forgetful(), days=20).history.calls[:20] == before
 
@@ -153,7 +153,7 @@ def test_replay_ignores_wording_and_writes_nothing(tmp_path):
 def test_other_rules_are_refused_by_name_but_their_scores_are_read(tmp_path):
     score = lemonade(tmp_path, Seller()).score("north")
     edit(tmp_path / "manifest.json", '"version": 0', '"version": 7')
-    with pytest.raises(UserError, match="needs the rules lemonade-v7"):
+    with pytest.raises(UserError, match="version 7 of lemonade"):
         replay_episode(tmp_path)
     assert Record(tmp_path).score("north") == score
 

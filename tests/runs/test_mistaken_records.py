@@ -6,12 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from examples.lemonade import LemonadeConfig
 from market_core import UserError
 from marketzoo import find_records, load_results, replay_episode, run_episode
-from marketzoo.cli.default_folders import lasting_folder
 from marketzoo.report import write_report
-from marketzoo.runner import line_up
 from tests.llm_server import llm_server  # noqa: F401
 from tests.runs.commands import marketzoo
 from tests.runs.players import LEMONADE
@@ -83,15 +80,15 @@ def test_damage_inside_a_line_is_named_by_every_reader(sound, damaged):
     run()
     journal = Path("a/seed_0/journal.jsonl")
     lines = journal.read_text().splitlines(keepends=True)[:-1]
-    assert sound in lines[4]
-    journal.write_text("".join([*lines[:4], lines[4].replace(sound, damaged), *lines[5:]]))
+    assert sound in lines[5]
+    journal.write_text("".join([*lines[:5], lines[5].replace(sound, damaged), *lines[6:]]))
     readers = (
         run,
         lambda: replay_episode("a/seed_0"),
         lambda: write_report(find_records(["a"]), Path("r.html")),
     )
     for read in readers:
-        with pytest.raises(UserError, match=r"Line 5 of .* is damaged"):
+        with pytest.raises(UserError, match=r"Line 6 of .* is damaged"):
             read()
 
 
@@ -102,19 +99,3 @@ def test_a_damaged_reply_is_placed(llm_server):  # noqa: F811
     journal.write_text("".join(unfinished).replace('"name"', '"namX"', 1))
     with pytest.raises(UserError, match="On day 0, round 0, the journal's reply is damaged"):
         run("--seat", "llm:test-model")
-
-
-def test_new_seeds_of_an_older_run_are_played_under_its_rules(monkeypatch):
-    run("--set", "days=2")
-    edit_manifest("a/seed_0", lambda manifest: manifest["config"].pop("days"))
-    monkeypatch.setattr(LemonadeConfig, "earlier_rules", {"days": 2})
-    run("--seeds", "0-1")
-    assert [len(record.history.days) for record in find_records(["a"])] == [2, 2]
-
-
-def test_a_models_run_is_found_again_after_a_setting_is_added():
-    manifest = line_up(LEMONADE, {"north": "llm:model"})
-    older = manifest.model_copy(update={"config": {}})
-    older.write(lasting_folder(older) / "seed_0")
-    assert lasting_folder(manifest) == lasting_folder(older)
-    assert lasting_folder(line_up(LEMONADE, {"north": "llm:other"})) != lasting_folder(older)

@@ -6,10 +6,11 @@ from pathlib import Path
 import pytest
 
 from market_core import UserError
-from market_files import alone_with, replacing
+from market_files import alone_with
 from marketzoo import find_records
 from marketzoo.report import write_report
 from marketzoo.runner.experiments import Experiment
+from marketzoo.stats.results import RESULTS_FILE
 from tests.runs.commands import marketzoo, start
 from tests.runs.players import LEMONADE
 from tests.training.commands import train_output
@@ -28,7 +29,7 @@ def test_results_never_replace_an_input_under_any_of_its_names(name):
     Path("mine.csv").write_text(CATALOGUE)
     Path("sub").mkdir()
     Path("link.csv").symlink_to("mine.csv")
-    with pytest.raises(UserError, match="one of this command's inputs"):
+    with pytest.raises(UserError, match="not a table of results"):
         marketzoo("run", *BAZAAR, "--set", "catalogue=mine.csv", "--csv", name)
     assert Path("mine.csv").read_text() == CATALOGUE
 
@@ -39,13 +40,14 @@ def test_nor_an_experiments_file_or_a_file_that_it_names(more):
     Path("study.toml").write_text(
         'market = "bazaar"\nplayers = ["passive"]\n[conditions.own.config]\ncatalogue = "results.csv"'
     )
-    with pytest.raises(UserError, match="one of this command's inputs"):
+    with pytest.raises(UserError, match="not a table of results"):
         marketzoo("run", "study.toml", *more)
 
 
-@pytest.mark.parametrize("name", ["a/seed_0/journal.jsonl", "policy.zip", "policy.zip/results.csv"])
+@pytest.mark.parametrize("name", ["sales.csv", "policy.zip", "policy.zip/results.csv"])
 def test_results_replace_only_a_table_and_say_so_before_any_work(name):
     Path("policy.zip").write_bytes(b"PK")
+    Path("sales.csv").write_text("market,product,sold\nLeeds,tea,3\n")
     with pytest.raises(UserError, match=r"not a table of results|not a folder"):
         marketzoo("run", LEMONADE, "--out", "a", "--csv", name)
     assert not Path("a").exists()
@@ -57,7 +59,7 @@ def test_a_second_training_of_one_file_is_refused():
 
 
 def test_two_writers_of_one_file_do_not_mix():
-    with replacing(Path("out")) as first, replacing(Path("out")) as second:
+    with RESULTS_FILE.replacing(Path("out")) as first, RESULTS_FILE.replacing(Path("out")) as second:
         first.write(b"first")
         second.write(b"the second")
     assert [(path.name, path.read_bytes()) for path in Path().iterdir()] == [("out", b"first")]

@@ -42,8 +42,8 @@ def test_a_newer_format_is_refused_but_new_fields_and_entries_are_skipped(copy):
     (copy / "manifest.json").write_text(json.dumps(manifest | {"colour": "green"}))
     journal.write_text('{"type":"weather"}\n' + journal.read_text())
     assert Record(copy).history == Record(FORMAT_1).history
-    (copy / "manifest.json").write_text(json.dumps({"format": 2}))
-    with pytest.raises(UserError, match="format 2, and this marketzoo reads up to 1"):
+    (copy / "manifest.json").write_text(json.dumps({"format": 3}))
+    with pytest.raises(UserError, match="format 3, and this marketzoo reads up to 2"):
         Record(copy)
 
 
@@ -101,9 +101,10 @@ def test_the_last_entry_is_found_however_long_it_is(tmp_path):
         for size in (1, 4000, 4096, 100_000, 1):
             entry = {"type": "other", "text": "x" * size}
             journal.append(encode(entry))
-            assert last_entry(tmp_path) == entry
-        journal.append(b'{"type":"ot')
-        assert last_entry(tmp_path) == entry
+            assert last_entry(tmp_path)["text"] == entry["text"]
+    with (tmp_path / "journal.jsonl").open("a") as file:
+        file.write('{"type":"ot')
+    assert last_entry(tmp_path)["text"] == entry["text"]
 
 
 def test_keys_are_left_out_of_options(monkeypatch):

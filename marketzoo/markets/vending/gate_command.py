@@ -25,6 +25,7 @@ from marketzoo.records import Record
 from marketzoo.runner import Budget
 from marketzoo.runner.budget import require_seats_prices
 from marketzoo.runner.concurrent_turns import AT_ONCE
+from marketzoo.runner.folders import with_hidden_seeds
 from marketzoo.workers import run_jobs
 from marketzoo.workers.jobs import check_jobs
 
@@ -47,14 +48,16 @@ def gate(
     settings, options = parse_assignments(assignments), parse_assignments(option)
     experiment, budget = gate_experiment(player, options), Budget(max_cost)
     tested = experiment.jobs(Path(), [0], settings, {})[0].manifest
+    if any(seating.oracle for seating in tested.seats.values()):
+        raise UserError(f"{player} reads the market's secrets, and the gate takes no oracle.")
     require_seats_prices(tested, "The gate counts inference, so it")
     if tested.per_dollar is None:
         raise UserError("The gate counts inference, so it needs the exchange rate: --set per_dollar=...")
     with ExitStack() as held:
         kept = out or lasting_folder(tested, "gate-vending")
-        jobs = experiment.jobs(
-            kept or held.enter_context(scratch_folder(tested)), parse_seeds(seeds), settings, {}
-        )
+        folder = kept or held.enter_context(scratch_folder(tested))
+        settings = with_hidden_seeds("vending", settings, folder.glob("*/seed_*"))
+        jobs = experiment.jobs(folder, parse_seeds(seeds), settings, {})
         check_jobs(jobs, budget)
         if kept and not out:
             say(f"Records are in {kept}.", stderr=True)
@@ -70,10 +73,7 @@ def _show(player: str, records: Sequence[Record], as_json: bool) -> None:
         raise UserError(f"There is no verdict: {player} did not report what its inference cost.")
     currency, rate = records[0].manifest.config["currency"], records[0].manifest.per_dollar
     if as_json:
-        margins = [
-            {"rival": rival, **asdict(lead), "luck": lead.p_value}  # luck is p_value's released name
-            for rival, lead in ((RULE, rule), (MARKUP, markup))
-        ]
+        margins = [{"rival": rival, **asdict(lead)} for rival, lead in ((RULE, rule), (MARKUP, markup))]
         print(
             json.dumps(
                 {"verdict": outcome_of(rule), "currency": currency, "per_dollar": rate, "margins": margins}

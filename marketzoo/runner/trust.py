@@ -1,0 +1,51 @@
+"""A record may come from a stranger, so it never chooses the code that runs, or where a key goes."""
+
+import inspect
+import sys
+from collections.abc import Collection
+
+from market_core import Json, UserError
+from market_core.registry import BUILT_IN, MARKETS
+from marketzoo.records import Manifest, Seating
+
+ROUTING_OPTIONS = ("base_url", "api_key_env")
+
+
+def check_market(manifest: Manifest) -> None:
+    """A user's market must have been imported already, as --market does."""
+    known = {*BUILT_IN, *(spec.reference for spec in MARKETS.values())}
+    if manifest.market not in known:
+        raise UserError(
+            f"The record names the market {manifest.market}, and a record's code is never run unasked. "
+            f"If you trust it, add --market {manifest.market}, or in Python import its module."
+        )
+
+
+def check_seating(agent: str, recorded: Seating, typed: Json, trusted: Collection[str]) -> None:
+    """`typed` holds the options that the user's own command gives the seat."""
+    untyped = {name: value for name, value in recorded.options.items() if name not in typed}
+    for name in ROUTING_OPTIONS:
+        if name in untyped:
+            raise UserError(
+                f"The record gives {agent} the {name} {recorded.options[name]}, and a record never chooses "
+                f"where a key goes. To use it, add --option {agent}.{name}={recorded.options[name]}"
+            )
+    for code in recorded.model_copy(update={"options": untyped}).users_code:
+        if code not in trusted and not _is_imported_player(code):
+            raise UserError(
+                f"The record has {agent} run {code}, and a record's code is never run unasked. "
+                f"If you trust it, add --trust {code}"
+            )
+
+
+def needs_trust(manifest: Manifest) -> bool:
+    return manifest.market not in BUILT_IN or any(
+        seating.users_code or seating.options.keys() & ROUTING_OPTIONS for seating in manifest.seats.values()
+    )
+
+
+def _is_imported_player(code: str) -> bool:
+    """A program that has imported a player's class trusts it."""
+    module, _, name = code.removeprefix("py:").partition(":")
+    found = getattr(sys.modules.get(module), "__dict__", {}).get(name)
+    return inspect.isclass(found) and hasattr(found, "reset") and hasattr(found, "act")
