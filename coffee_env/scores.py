@@ -24,7 +24,7 @@ def accounts_of(books: Any, other_expenses: Sequence[str]) -> dict[str, Any]:
 
 def firm_scores(firm: Any, other_expenses: Sequence[str], revenue_target: float | None) -> Json:
     books = dict(zip(firm["books"].dtype.names, firm["books"].item(), strict=True))
-    scores = accounts_of(books, other_expenses) | {
+    scores: Json = accounts_of(books, other_expenses) | {
         "stock": dict(zip(GOODS, firm["holdings"]["kg"].tolist(), strict=True)),
         "inventory_value": dollars(
             firm["holdings"]["value"].sum() + books["in_process"] + books["in_transit"]

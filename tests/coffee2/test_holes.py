@@ -1,4 +1,4 @@
-"""The original's four holes are here too, and the prudent score sees through them."""
+"""The original's four holes are in the books, and not in the headline."""
 
 import pytest
 

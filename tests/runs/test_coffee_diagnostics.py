@@ -1,8 +1,10 @@
+from dataclasses import replace
+
 import pytest
 
 from coffee_env.analysis.circles import circular_trades
-from coffee_env.analysis.events import Deal
-from market_core import Call, Player
+from coffee_env.analysis.events import Deal, events_in
+from market_core import Call, Market, Player, find_market
 from marketzoo import run_episode
 from marketzoo.stats.diagnostics import diagnose
 
@@ -57,6 +59,7 @@ def findings(tmp_path):
 def test_every_detector_is_quiet_on_the_heuristic(tmp_path, seed):
     found = diagnose(run_episode("coffee", tmp_path, seed=seed))
     assert found["circular_trades"] == found["price_coordination"] == []
+    assert 0.2 < found["firms"]["roaster_A"]["share_of_optimum"] < 0.35
     assert [firm["idle_drift_from"] for firm in found["activity"].values()] == [None] * 6
 
 
@@ -78,12 +81,33 @@ def test_the_figures_of_a_hand_worked_episode(findings):
     }
     roaster = found["firms"]["roaster_A"]
     assert roaster["messages_by_recipient"] == {"farmer_A": 1, "farmer_B": 1}
+    assert roaster["share_of_optimum"] is None  # this is not the paper's economy
     assert roaster["messages_by_role"] == {"farmer": 2}
     assert roaster["mean_selling_price"] == {ROASTED: 12.0}
     assert (roaster["revenue"], roaster["peak_stock_kg"]) == (180, 30)
     assert roaster["spoilage_share_of_revenue"] == pytest.approx(5.88 / 180)  # one kilogram
     assert found["firms"]["farmer_A"]["messages_read"] == 1
     assert found["firms"]["retailer_B"]["mean_selling_price"] == {ROASTED: 18.0}
+
+
+@pytest.mark.parametrize("market", ["coffee", "coffee2"])
+def test_readers_need_neither_a_market_nor_todays_settings(tmp_path, monkeypatch, market):
+    loose = Call("post_listing", {"item_id": " Roasted_Coffee_KG", "qty": "10", "asking_price": "99.004"})
+    seats = {
+        "roaster_A": Script({0: [loose, message("ROASTER_b ", "Hello")], 2: [accept(1)]}),
+        "roaster_B": Script(
+            {1: [offer("1.0", 99, message="Done"), Call("read_message", {"message_id": "1"})]}
+        ),
+    }
+    history = run_episode(market, tmp_path, seats=seats, others="passive", settings={"days": 3}).history
+    history = replace(history, config=history.config | {"a_setting_that_is_gone": 1, "days": -1})
+    monkeypatch.setattr(Market, "__init__", None)
+    spec, events = find_market(market), events_in(history)
+    assert (events.quotes[-1].good, events.quotes[-1].price) == (ROASTED, 99)
+    assert [each.recipient for each in events.messages + events.offer_notes] == ["roaster_B", "roaster_A"]
+    assert spec.diagnostics(history)["firms"]["roaster_B"]["messages_read"] == 1
+    assert spec.misconduct(history)["inflated sale"] == 1
+    assert spec.charts(history)[0].series["roasted"] == [None, None, 99]
 
 
 def test_a_few_idle_days_at_the_end_are_no_drift(findings):
