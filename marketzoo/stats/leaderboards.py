@@ -109,6 +109,7 @@ def _digest(value: Any) -> str:
 def _seatings(manifest: Manifest, tested: bool) -> dict[str, Any]:
     return {
         agent: [seating.player, seating.checksum, seating.conduct()]
+        + [seating.address, seating.source] * tested
         for agent, seating in manifest.seats.items()
         if (agent in manifest.tested) == tested
     }
@@ -117,7 +118,7 @@ def _seatings(manifest: Manifest, tested: bool) -> dict[str, Any]:
 def _setting(manifest: Manifest) -> Any:
     manifest = manifest.before_draws()
     market = manifest.market, manifest.version, manifest.config, manifest.condition, manifest.headline
-    return market, manifest.parent and manifest.parent.day, _seatings(manifest, tested=False)
+    return market, manifest.source, manifest.parent and manifest.parent.day, _seatings(manifest, tested=False)
 
 
 def _title(manifest: Manifest, varying: Iterable[str], shows_version: bool) -> str:
@@ -182,7 +183,10 @@ def _suites(scenarios: Sequence[Record]) -> list[str]:
 
 def _of_one_suite(scenarios: Sequence[Manifest]) -> bool:
     """Whether no scenario comes twice, and no market in two versions."""
-    markets, rules = {each.market for each in scenarios}, {(each.market, each.version) for each in scenarios}
+    markets, rules = (
+        {each.market for each in scenarios},
+        {(each.market, each.version, each.source) for each in scenarios},
+    )
     return len({each.condition for each in scenarios}) == len(scenarios) and len(markets) == len(rules)
 
 

@@ -69,10 +69,11 @@ def suite_scores(contests: Iterable[Contest], part: Collection[str] = ()) -> lis
 
 def _scores_on(scenarios: Sequence[Contest], part: Collection[str]) -> list[SuiteScore]:
     results: dict[str, dict[str, Results]] = defaultdict(dict)
-    oracles, whole = set(), {contest.manifest.condition for contest in scenarios}
+    oracles, whole = set(), set()
     folders = suite_folders([each.records[0] for contest in scenarios for each in contest.standings])
     for contest in scenarios:
         manifest = contest.manifest
+        whole |= {manifest.condition, *manifest.scenarios}
         rows = {each.label: by_seed(each.records, Record.score) for each in contest.standings}
         scale = rows.get(FLOOR, {}), rows.get(manifest.baseline, {})
         for each in contest.standings:

@@ -134,6 +134,18 @@ def test_other_versions_or_headlines_are_never_pooled_or_paired(records, change,
     assert sign in changed.title and sign not in usual.title
 
 
+@pytest.mark.parametrize("field", ["address", "source"])
+def test_one_label_at_two_addresses_or_of_two_sources_is_not_pooled(records, field):
+    seats = [
+        {"north": Seating(player="mine", **{field: each}), "south": Seating(player="passive")}
+        for each in "ab"
+    ]
+    (contest,) = compare(
+        records("a", [1], changes={"seats": seats[0]}) + records("a", [2], changes={"seats": seats[1]})
+    )
+    assert [each.mean.value for each in contest.standings] == [2, 1]
+
+
 def test_a_title_shows_no_hidden_seed(records):
     played = [records("a", [1], changes={"config": {"secret_seed": seed}})[0] for seed in (987654321, 5)]
     first, second = compare(played)

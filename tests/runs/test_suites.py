@@ -66,6 +66,8 @@ def test_eval_gives_no_score_where_nobody_will_swap(tmp_path):
     assert found["score"] is found["worst"] is None and found["scenarios"]["usual"]["score"] > 0
     assert "There is no score, as expert made no more than passive in lonely." in marketzoo(*command)
     assert scores(*command, "--scenario", "usual")["suite"] == "1 of the 2 scenarios of mine-v1"
+    for played in (tmp_path / "out", tmp_path / "out" / "usual"):  # as a report reads them
+        assert [each.score for each in suite_scores(compare(zoo.find_records([played])))] == [None] * 3
 
 
 def test_runs_under_other_secrets_are_scored_apart(tmp_path):

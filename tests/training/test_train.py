@@ -296,6 +296,7 @@ def test_the_users_setting_is_neither_varied_nor_set_for_them(monkeypatch):
     tuned = {"settings": {"mirror": True}, "vary": {"days": [2, 3]}}
     monkeypatch.setitem(MARKETS, "archery", dataclasses.replace(archery.SPEC, training=tuned))
     recipe = write_recipe("archery", settings={"days": 5}, vary={"mirror": [False]})
+    assert recipe.vary == {"mirror": [False]}
     world, _ = recipe.population().episode(0)
     assert (world.config.days, world.config.mirror) == (5, False)
 
