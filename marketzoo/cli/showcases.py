@@ -23,7 +23,7 @@ from marketzoo.markets import part_of
 from marketzoo.records import Manifest
 from marketzoo.records.journal import JOURNAL
 from marketzoo.runner import line_up, record_episode
-from marketzoo.runner.folders import check_same_episode, folder_of, has_begun
+from marketzoo.runner.folders import check_episode, folder_of, has_begun
 from marketzoo.stats.leaderboards import is_joint, is_oracle
 
 MARK = ".demo"
@@ -62,8 +62,8 @@ def all_showcases() -> dict[str, Showcase]:
 def check_folders(showcase: Showcase, out: Path) -> None:
     for player in showcase.players:
         for seed, folder in enumerate(showcase.folders(player, out)):
-            if has_begun(folder) and not (folder / MARK).exists():
-                check_same_episode(folder, showcase.manifest(player), seed)
+            if not (folder / MARK).exists():
+                check_episode(folder, showcase.manifest(player), seed)
 
 
 def play_all(showcases: Sequence[Showcase], out: Path) -> Iterator[tuple[Showcase, str, Scores]]:
