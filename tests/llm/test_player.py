@@ -124,7 +124,7 @@ def test_json_mode_needs_no_tools_and_reads_through_thoughts_and_fences(server, 
     assert "Buy stock." in server.requests[-1].system
 
 
-def test_an_entry_holds_the_reasoning_and_the_settings_sent_but_no_prompt(server, model, api):
+def test_an_entry_holds_the_reasoning_and_the_settings_sent(server, model, api):
     server.answer, cursor = script(Answer("Buying.", [buy(1)], reasoning="Stock is low.")), JournalCursor()
     options = {"reasoning_effort": "high", "temperature": 0, "max_completion_tokens": 50}
     play(model(**options, extra_body={"top_k": 5}), cursor, days=1)
@@ -141,7 +141,7 @@ def test_an_entry_holds_the_reasoning_and_the_settings_sent_but_no_prompt(server
         "messages": {"output_config": {"effort": "high"}, "max_tokens": 50, "tool_choice": {"type": "auto"}},
     }
     assert sent.items() >= {**spelt[api], "temperature": 0, "top_k": 5}.items()
-    assert "top_p" not in sent and "Keep the shop" not in json.dumps(entry)
+    assert "top_p" not in sent
 
 
 @pytest.mark.parametrize("api", ["chat", "responses"])

@@ -9,5 +9,6 @@ from market_agents.llm.client import LLMClient
 from market_agents.llm.errors import BadAnswer, ProviderDown
 from market_agents.llm.options import LLMOptions
 from market_agents.llm.player import LLMPlayer
+from market_agents.llm.prompts import Shown, prompts_of
 
-__all__ = ["BadAnswer", "LLMClient", "LLMOptions", "LLMPlayer", "ProviderDown"]
+__all__ = ["BadAnswer", "LLMClient", "LLMOptions", "LLMPlayer", "ProviderDown", "Shown", "prompts_of"]

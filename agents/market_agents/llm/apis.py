@@ -36,6 +36,14 @@ def message(role: str, text: str) -> Json:
     return {"role": role, "content": clean_text(text)}
 
 
+def without_echo(said: Json | Exchange) -> Json | Exchange:
+    return (
+        said._replace(reply=said.reply.model_copy(update={"echo": {}}))
+        if isinstance(said, Exchange)
+        else said
+    )
+
+
 def schema_in(dialect: Dialect, schema: Json) -> Json:
     return strict(schema if dialect.json_format == "schema" else without_bounds(schema))
 
@@ -80,7 +88,7 @@ class ChatCompletions(Api):
         messages = in_chat_form(said)
         body = settings | {"messages": messages if dialect.user_after_tool else _as_mistral_wants(messages)}
         if tools:
-            body["tools"] = [{"type": "function", "function": _declared(tool)} for tool in tools]
+            body["tools"] = [{"type": "function", "function": declared(tool)} for tool in tools]
         if schema and dialect.json_format == "object":
             body["response_format"] = {"type": "json_object"}
         elif schema:
@@ -137,7 +145,7 @@ class Responses(Api):
                 items.append(each)
         body = settings | {"input": items}
         if tools:
-            body["tools"] = [{"type": "function", **_declared(tool), "strict": False} for tool in tools]
+            body["tools"] = [{"type": "function", **declared(tool), "strict": False} for tool in tools]
         if schema and dialect.json_format == "object":
             body["text"] = {"format": {"type": "json_object"}}
         elif schema:
@@ -218,7 +226,7 @@ def _as_mistral_wants(messages: Sequence[Json]) -> list[Json]:
     return ordered
 
 
-def _declared(tool: Tool) -> Json:
+def declared(tool: Tool) -> Json:
     return {"name": tool.name, "description": tool.help, "parameters": tool.schema()}
 
 

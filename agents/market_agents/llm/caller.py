@@ -32,6 +32,7 @@ class _CallersClient(LLMClient):
         if reply is None:
             self.request = ChatCompletions().body({}, messages, tools, None, Dialect("chat"))
             raise NeedsReply
+        reply.prompt = self._stored(messages, tools, None)
         return reply
 
 

@@ -6,12 +6,22 @@ from dataclasses import asdict
 from typing import Any, TypeVar
 
 from market_agents.llm.anthropic_api import CACHE, Messages
-from market_agents.llm.apis import Api, ChatCompletions, Conversation, Exchange, Responses, message
-from market_agents.llm.errors import BadAnswer, ContextTooLong, PromptFiltered, Refused
+from market_agents.llm.apis import (
+    Api,
+    ChatCompletions,
+    Conversation,
+    Exchange,
+    Responses,
+    message,
+    without_echo,
+)
+from market_agents.llm.cuts import CutWatch
+from market_agents.llm.errors import BadAnswer, ContextTooLong, PromptCut, PromptFiltered, Refused
 from market_agents.llm.options import LLMOptions
 from market_agents.llm.prices import prices_of
+from market_agents.llm.prompts import Shown
 from market_agents.llm.providers import Dialect, endpoint_of
-from market_agents.llm.replies import Reply, ToolCall, Usage
+from market_agents.llm.replies import Reply, StoredPrompt, ToolCall, Usage
 from market_agents.llm.schemas import compact_json, object_in
 from market_agents.llm.transport import Transport
 from market_core import Json, Recorder, Tool, UserError
@@ -29,6 +39,10 @@ MOST_MISSES = 5
 UNCACHED = (
     "%s at %s: %d large requests in a row came back with under a tenth of their input cached. Each pays for "
     "the whole conversation again, which can cost ten times as much. Check that this server caches prompts."
+)
+CUT = (
+    "%s at %s cuts prompts short: %s. Its reply is not used. Give the server a longer context (for Ollama, "
+    "OLLAMA_CONTEXT_LENGTH) and run this again, or start afresh with compact_after below its context."
 )
 
 logger = logging.getLogger("marketzoo.llm")
@@ -55,6 +69,9 @@ class LLMClient:
         self._recorder = recorder
         self._tokens = Usage().model_dump()
         self._cost: float | None = 0.0
+        self._shown = Shown()
+        """The prompt of the latest reply, as its note has it. A fork's own may be worded otherwise."""
+        self._cuts = CutWatch()
 
     def usage(self) -> dict[str, int]:
         """The `input`, `cached`, `output` and `reasoning` tokens that the server has reported."""
@@ -101,12 +118,28 @@ class LLMClient:
     # The parts that the player builds on
 
     def recorded(self, kind: str, send: Callable[[], Reply]) -> Reply:
-        """The next reply on record, or else the one that `send` gets. Either way it is counted."""
-        reply = Reply.model_validate(self._recorder.once(kind, lambda: send().model_dump()))
-        for name, tokens in reply.usage or ():
-            self._tokens[name] += tokens
-        self._cost = None if self._cost is None or reply.cost is None else self._cost + reply.cost
-        return reply
+        """The next reply on record, or else the one that `send` gets. Either way it is counted.
+
+        A reply to a cut prompt stops the run when it comes, and is passed over when the run is resumed.
+        """
+        is_live = False
+
+        def produce() -> Json:
+            nonlocal is_live
+            is_live = True
+            return send().model_dump(mode="json")
+
+        while not is_live:
+            reply = Reply.model_validate(self._recorder.once(kind, produce))
+            for name, tokens in reply.usage or ():
+                self._tokens[name] += tokens
+            self._cost = None if self._cost is None or reply.cost is None else self._cost + reply.cost
+            if kind == "reply" and reply.prompt and reply.prompt.base in (None, self._shown.id):
+                self._shown = (self._shown if reply.prompt.base else Shown()).followed_by(reply.prompt)
+                self._cuts.follow(self._shown, reply)
+            if not reply.prompt_cut:
+                return reply
+        raise PromptCut(CUT % (*self._names, reply.prompt_cut))
 
     def send(
         self,
@@ -146,6 +179,9 @@ class LLMClient:
         }
         reply.settings = {"api": api.name, **settings} | ({"dialect": unusual} if unusual else {})
         self._price(reply)
+        reply.prompt = self._stored(messages, tools, schema)
+        if self.options.prompt_counts == "whole":
+            reply.prompt_cut = self._cuts.cut_in(self._shown.followed_by(reply.prompt), reply)
         if reply.filtered:
             logger.warning("%s at %s: a content filter blocked the %s.", *self._names, reply.filtered)
         elif goes_on:
@@ -162,6 +198,9 @@ class LLMClient:
     def _names(self) -> tuple[str, str]:
         return self.model, self._transport.host
 
+    def _stored(self, said: Conversation, tools: Sequence[Tool], schema: Json | None) -> StoredPrompt:
+        return self._shown.difference(said, tools, schema, self.options.api_key_env)
+
     def _settings(self, has_tools: bool, goes_on: bool) -> Json:
         fields = {"model": self.model, **APIS[self._dialect.api].settings(self.options, has_tools)}
         fields["cache_control"] = CACHE if goes_on and self._dialect.asks_for_cache else None
@@ -174,7 +213,7 @@ class LLMClient:
         reply = said.reply
         if (reply.settings.get("api"), reply.settings.get("model")) == (self._dialect.api, self.model):
             return said
-        return said._replace(reply=reply.model_copy(update={"echo": {}}))
+        return without_echo(said)
 
     def _change_dialect(self, refusal: Refused) -> None:
         wanted = self._dialect.after_refusal(refusal.reason, self.options)

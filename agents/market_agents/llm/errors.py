@@ -7,6 +7,10 @@ class ProviderDown(UserError):
     """A provider's fault outlasted the retries. Nothing is lost: ask again later."""
 
 
+class PromptCut(ProviderDown):
+    """The server's own count shows that it dropped part of the prompt. Ask again once it no longer does."""
+
+
 class Refused(UserError):
     """The server will not take the request as it is. `faults` are those that were retried before."""
 

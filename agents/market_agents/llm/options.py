@@ -61,6 +61,8 @@ class LLMOptions(Settings):
     """How many of the latest replies, with their results, a summary leaves as they are."""
     re_asks: int = Field(2, ge=0, le=10)
     """How often a reply with no call is asked for again, before the seat idles."""
+    prompt_counts: Literal["whole", "partial"] = "whole"
+    """`partial` if the server's count of prompt tokens leaves some out, so that it is no sign of a cut."""
     retries: int = Field(6, ge=0, le=1000)
     """How often a request is tried again after a provider's fault."""
     backoff: float = Field(1.0, ge=0, le=60)

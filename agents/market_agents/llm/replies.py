@@ -37,6 +37,19 @@ class ToolCall(BaseModel):
         return Call(self.name, {} if arguments is None else arguments).plain()
 
 
+class StoredPrompt(BaseModel):
+    """A request's prompt, as its difference from an earlier one of the same seat. `prompts_of` reads it."""
+
+    format: Literal[1] = 1
+    id: str
+    base: str | None
+    """The `id` of that earlier one, if there is any."""
+    messages: list[tuple[int, int] | Json]
+    """New messages, and runs of the base's as their start and stop."""
+    changed: Json
+    """The `tools` and the `schema`, where they are not the base's."""
+
+
 class Reply(BaseModel):
     content: str | None = None
     reasoning: str | None = None
@@ -61,6 +74,11 @@ class Reply(BaseModel):
     """The request as it was sent, without its messages, tools and schema."""
     served_by: str | None = None
     """The model that the server says answered."""
+    provider: str | None = None
+    """The provider that a gateway says it passed the request to."""
+    prompt: StoredPrompt | None = None
+    prompt_cut: str | None = None
+    """The evidence that the server cut the prompt. Such a reply is paid for, and never used."""
     memory_full: bool = False
     """Whether a summary is due. It is decided on arrival, so a fork with another prompt re-drives alike."""
     overflow: bool = False

@@ -186,7 +186,8 @@ def _reply_from(text: str, read: Callable[[Json], Json]) -> Reply:
         if error := body.get("error"):
             code = error.get("code") if isinstance(error, dict) else None
             raise Fault(_error_text(error), code if isinstance(code, int) and 400 <= code < 600 else None)
-        return Reply.cleaned({**read(body), "served_by": body.get("model")})
+        provider = body["provider"] if isinstance(body.get("provider"), str) else None
+        return Reply.cleaned({**read(body), "served_by": body.get("model"), "provider": provider})
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise Garbled(f"The response is not a model's reply: {text or 'it is empty'}") from None
 
