@@ -4,8 +4,9 @@ import json
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
+import cloudpickle
 import numpy as np
 
 from market_agents.llm.player import LLMPlayer
@@ -30,6 +31,19 @@ class Seen:
         return self.observations[-1]
 
 
+class _Pickled:
+    """A script's name stands for its player, so `pickle` alone could not find the function again."""
+
+    def __init__(self, function: Callable[..., Any] | bytes) -> None:
+        self.call = cloudpickle.loads(function) if isinstance(function, bytes) else function
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Pickled, (cloudpickle.dumps(self.call),)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "_Pickled":
+        return self
+
+
 class Reader(LLMPlayer):
     """A script in a model's place, with a model's conversation and its limit on replies."""
 
@@ -37,13 +51,13 @@ class Reader(LLMPlayer):
 
     def __init__(self, script: Callable[..., Script]) -> None:
         super().__init__("script")
-        self._script = script
+        self._script = _Pickled(script)
 
     def reset(self, seat: Seat, seed: int) -> None:
         super().reset(replace(seat, recorder=Recorder()), seed)  # its replies can be worked out again
 
     def _begin(self, seen: Seen) -> Script:
-        return self._script(seen)
+        return cast(Script, self._script.call(seen))
 
     def _send(self, prompt: str) -> Reply:
         """The script is run from its start for each reply, because a running generator can't be copied."""
@@ -70,21 +84,21 @@ class _Actor(Reader):
         self._draws = _draws_of(seat)
 
     def _begin(self, seen: Seen) -> Script:
-        return self._script(seen, self.seat, self._draws())
+        return cast(Script, self._script.call(seen, self.seat, self._draws()))
 
 
 class _ViewActor(Player):
     reads = frozenset({"view", "secrets"})
 
     def __init__(self, choose: Callable[[Any, Seat, Draws], Call | None]) -> None:
-        self._choose = choose
+        self._choose = _Pickled(choose)
 
     def reset(self, seat: Seat, seed: int) -> None:
         super().reset(seat, seed)
         self._draws = _draws_of(seat)
 
     def act(self, turn: Turn) -> Call:
-        return self._choose(turn.view, self.seat, self._draws()) or self.seat.idle
+        return self._choose.call(turn.view, self.seat, self._draws()) or self.seat.idle
 
 
 def _draws_of(seat: Seat) -> Callable[[], Draws]:

@@ -6,7 +6,7 @@ from marketzoo.cli import running
 from marketzoo.cli.options import Assignments, MarketName, OfferedSeat, Seed, parse_assignments
 from marketzoo.mcp_seat.episode import offer_seat
 from marketzoo.runner import Budget
-from marketzoo.runner.folders import check_episode, has_begun, writing
+from marketzoo.runner.folders import check_episode, writing
 from marketzoo.shell_seat.client import STARTED, one_at_a_time, relay, stop_host
 from marketzoo.shell_seat.commands import SEAT_FILE, Started, stamp_of
 
@@ -30,12 +30,9 @@ def start(
     """Begin an episode, or go on with the one in the folder, and print the briefing and the observation."""
     folder, as_json = context.obj
     settings, options = parse_assignments(assignments), parse_assignments(option)
-    # The seeds of one agent, in folders side by side, are one run.
-    run = (
-        folder.resolve().parent.glob("seed_*")
-        if folder.match("seed_*") and not has_begun(folder)
-        else [folder]
-    )
+    # One agent's seeds, in folders side by side, are one run.
+    is_next_seed = folder.match("seed_*") and not (folder / STARTED).exists()
+    run = folder.parent.glob("seed_*") if is_next_seed else [folder]
     manifest = offer_seat(PLAYER, market, seat, others, settings, options, seed, label, run)
     Budget(max_cost).open([(folder, manifest)])
     check_episode(folder, manifest, seed)

@@ -65,13 +65,10 @@ def check_episode(folder: Path, manifest: Manifest, seed: int | None) -> None:
 
 def as_recorded(folders: Iterable[Path], manifest: Manifest) -> Manifest:
     """A run keeps what a library gave it at its start, such as a calendar, even if that is revised."""
-    config = find_market(manifest.market).config.resumed(_config_in(folders), manifest.config)
+    if not (begun := next(filter(has_begun, folders), None)):
+        return manifest
+    config = find_market(manifest.market).config.resumed(Manifest.read(begun).config, manifest.config)
     return manifest.model_copy(update={"config": config})
-
-
-def _config_in(folders: Iterable[Path]) -> Json:
-    begun = next(filter(has_begun, folders), None)
-    return Manifest.read(begun).config if begun else {}
 
 
 @contextmanager
@@ -90,6 +87,7 @@ def writing(folder: Path, manifest: Manifest) -> Iterator[JournalFile]:
 
 def with_hidden_seeds(market: str, settings: Mapping[str, Any], folders: Iterable[Path]) -> Json:
     """Settings whose hidden seeds nobody can guess: the user's, else those of these episodes, else new."""
-    kept, names = _config_in(sorted(folders)), hidden_seed_names(find_market(market))
+    kept = next((Manifest.read(each).config for each in sorted(folders) if (each / MANIFEST).exists()), {})
+    names = hidden_seed_names(find_market(market))
     hidden = {name: kept.get(name) or 1 + secrets.randbelow(LARGEST_HIDDEN_SEED) for name in names}
     return {**hidden, **settings}

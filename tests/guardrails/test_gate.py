@@ -3,8 +3,8 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from market_core import Call, UserError
-from marketzoo import load_results
+from market_core import Call, Player, UserError
+from marketzoo import find_records, load_results, player
 from marketzoo.cli import build_app
 from tests.llm_server import llm_server  # noqa: F401
 from vending_env.control.heuristic import Markup
@@ -60,3 +60,30 @@ def test_a_model_needs_its_prices_before_anything_is_spent(gate, llm_server):  #
     llm_server.answer = lambda request: Call("end_day")
     printed = gate("guarded:llm:m", "--option", "price_input=1", "--option", "price_output=4", seeds="0")
     assert "Net of inference" in printed and "7.2 CNY to the dollar" in printed
+
+
+class Forwarder(Player):
+    def reset(self, seat, seed):
+        self.oracle = player("oracle")
+        self.oracle.reset(seat, seed)
+
+    def act(self, turn):
+        return self.oracle.act(turn)
+
+
+def test_no_player_passes_on_the_worlds_secrets(gate):
+    for name in "oracle", "guarded:oracle":
+        with pytest.raises(UserError, match="takes no oracle"):
+            gate(name)
+    with pytest.raises(UserError, match="secrets"):
+        gate("py:tests.guardrails.test_gate:Forwarder")
+
+
+def test_each_gate_draws_a_world_for_all_its_players_and_resumes_in_it(gate, tmp_path):
+    def worlds(name, seeds):
+        gate("passive", "--out", str(tmp_path / name), seeds=seeds)
+        configs = (record.manifest.config for record in find_records([tmp_path / name]))
+        return {(config["world_seed"], config["secret_seed"]) for config in configs}
+
+    (world,) = worlds("a", "0")
+    assert worlds("a", "0-1") == {world} != worlds("b", "0") and min(world) > 2**20

@@ -1,6 +1,7 @@
 """`text_env` against `llm:`, with the test server's model giving the replies in both."""
 
 import json
+import pickle
 
 import pytest
 
@@ -105,3 +106,16 @@ def test_a_mistake_in_the_callers_loop_is_named_and_loses_nothing():
         marketzoo.text_env("coffee", seat="roaster_*")
     with pytest.raises(UserError, match="not temperature"):
         marketzoo.text_env("coffee", options={"temperature": 0})
+
+
+@pytest.mark.parametrize(
+    "how", [{"scenario": "bad_debt"}, {"market": "coffee", "others": "llm:m", "days": 2}]
+)
+def test_a_pickled_env_plays_on_alike(server, how):
+    env = marketzoo.text_env(**how)
+    env.reset(seed=1)
+    env.step(POST)
+    twin = pickle.loads(pickle.dumps(env))
+    while not env.done:
+        assert twin.step(WAIT) == env.step(WAIT)
+    assert twin.scores() == env.scores()

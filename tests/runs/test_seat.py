@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -16,8 +17,11 @@ from market_agents.typed_calls import argument_lines, parse_flags
 from market_core import Call, Refusal, UserError, find_market
 from marketzoo import replay_episode
 from marketzoo.cli import build_app
+from marketzoo.records import Record
 from marketzoo.shell_seat import client
-from tests.runs.commands import ROOT, entries, wait_until
+from tests.llm_server import LLMServer, improvise
+from tests.runs.commands import PATIENCE, ROOT, entries, start, wait_until
+from tests.runs.players import LEMONADE
 
 
 @pytest.fixture
@@ -91,6 +95,41 @@ def test_the_example_survives_a_kill_and_its_record_replays(folder):
     record = replay_episode(folder)
     assert record.finished and float(printed.removeprefix("Net income: ")) == record.score("roaster_A")
     assert [call.tool for call in own_calls(folder, "roaster_A")] == ["post_listing", "wait_for_next_day"]
+
+
+def test_hidden_seeds_are_drawn_and_kept_for_an_agents_seeds(tmp_path):
+    def secret_of(name, *more):
+        seat(tmp_path / name, "start", "bazaar", "--set", "traders=2", *more)
+        client.stop_host(tmp_path / name)
+        return Record(tmp_path / name).manifest.config["secret_seed"]
+
+    secret = secret_of("a/seed_0")
+    assert secret == secret_of("a/seed_0") == secret_of("a/seed_1", "--seed", "1") != secret_of("b")
+    assert secret > 2**20
+
+
+def test_a_seat_with_models_keeps_its_limit_its_socket_and_its_keys_and_stops_at_once(folder, tmp_path):
+    prices = ("--option", "price_input=0", "--option", "price_output=0")
+    thinking, mask = threading.Event(), os.umask(0)
+    try:
+        with LLMServer(lambda request: thinking.wait(PATIENCE) and improvise(request)) as server:
+            line_up = (LEMONADE, "--others", "llm:m", "--option", f"base_url={server.url}", *prices)
+            for limit in ("--max-cost", "1"), ():
+                seat(folder, "start", *line_up, *limit)
+            assert json.loads((folder / client.STARTED).read_text())["max_cost"] == 1
+            assert (folder / client.SOCKET).stat().st_mode & 0o777 == 0o600
+
+            call = start("seat", "stay_home", "--folder", folder)
+            wait_until(lambda: server.received, call)
+            seat(folder, "stop")
+            assert "ended before it answered" in call.communicate()[1]
+            thinking.set()
+
+            theirs = shutil.copytree(folder, tmp_path / "theirs")
+            assert "was not started here" in seat(theirs, "look").stderr and server.received == 1
+            assert "Your last call: stay_home" in seat(folder, "look").stdout
+    finally:
+        os.umask(mask)
 
 
 VENDING = find_market("vending").build().tools
