@@ -5,20 +5,25 @@ from marketzoo.records import Record
 from marketzoo.records.journal import encode
 from marketzoo.records.manifest import Seating
 from marketzoo.runner import line_up
+from marketzoo.runner.lineup import with_options
 from marketzoo.stats.leaderboards import compare
 from marketzoo.stats.suites import suite_scores
 from tests.runs.players import LEMONADE
 
 
+def given(manifest, options):
+    return manifest.model_copy(update={"seats": with_options(manifest.seats, options)})
+
+
 @pytest.fixture
 def records(tmp_path):
-    def write(label, profits, cost=0.0, seats=("north",), changes=None, **how):
+    def write(label, profits, cost=0.0, seats=("north",), changes=None, options=None, **how):
         """A record for each seed, which has not finished where the profit is None."""
         for seed, profit in enumerate(profits):
             folder = tmp_path / str(len(list(tmp_path.iterdir()))) / "seed"
             folder.mkdir(parents=True)
             manifest = line_up(LEMONADE, dict.fromkeys(seats, "random"), seed=seed, label=label, **how)
-            manifest.model_copy(update=changes).write(folder)
+            given(manifest, options or {}).model_copy(update=changes).write(folder)
             if profit is not None:
                 costs = {} if cost == 0 else {"north": cost}
                 end = {"type": "end", "round": 0, "day": 0, "usage": {}, "digest": "", "costs": costs}
@@ -109,7 +114,7 @@ def test_line_ups_and_contests_that_share_a_name_and_a_folder_are_all_kept(tmp_p
     """They differ only in a player's option, which no label or title shows."""
     line_ups = {"a": {}, "b": {"north.boldness": 2}, "c": {"south.boldness": 2}}
     for name, options in line_ups.items():
-        line_up(LEMONADE, {"north": "random"}, options=options).write(tmp_path / name)
+        given(line_up(LEMONADE, {"north": "random"}), options).write(tmp_path / name)
     first, second = compare(Record(tmp_path / name) for name in line_ups)
     assert [each.label for each in first.standings] == [f"random in {tmp_path.name}/{name}" for name in "ab"]
     assert [each.title.rpartition(" in ")[2] for each in (first, second)] == [
