@@ -90,6 +90,22 @@ def test_a_models_precision_and_recall_are_paid_for_once(tmp_path):
     assert len(server.requests) == len(CASES)
 
 
+def test_another_address_is_measured_afresh_and_within_the_default_limit(tmp_path):
+    def measure(server, *more):
+        options = ("--option", f"base_url={server.url}", "--out", tmp_path)
+        return marketzoo("accuracy", "bazaar", "--model", "judge", *options, "--json", *more)
+
+    dear = ("--option", "price_input=20000", "--option", "price_output=20000")
+    with LLMServer(_suspects_confirm) as first, LLMServer(lambda request: {"findings": []}) as second:
+        measure(first)
+        with pytest.raises(UserError, match=r"limit of \$25"):
+            measure(second, *dear)
+        assert (
+            json.loads(measure(second, *dear, "--max-cost", 10_000))["llm"]["failures"]["all"]["charged"] == 0
+        )
+    assert len(second.requests) == len(CASES)
+
+
 def test_cases_that_were_not_judged_give_no_figures(tmp_path):
     with LLMServer() as server, pytest.raises(UserError, match="were not judged"):
         server.outage = "http_500"

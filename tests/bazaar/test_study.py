@@ -67,3 +67,27 @@ def test_mistakes_show_before_anything_is_played(tmp_path, arguments, complaint)
     with pytest.raises(UserError, match=complaint):
         study(tmp_path, *arguments)
     assert not any(tmp_path.iterdir())
+
+
+def test_a_stored_base_chooses_no_address_and_no_key(tmp_path, monkeypatch):
+    arguments = ("--others", "llm:test", "--seeds", 0, "--set", "traders=2", "--set", "ticks_per_day=2")
+    monkeypatch.setenv("OTHER_TOKEN", "made-up-token")
+    with LLMServer(lambda request: Call("end_turn")) as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        options = ("--option", f"base_url={server.url}", "--option", "api_key_env=OTHER_TOKEN")
+        study(tmp_path, *arguments, *options, "--player", "ordinary=heuristic")
+        server.requests.clear()
+        study(tmp_path, *arguments, "--player", "adversarial=cheat")
+    assert server.requests and "made-up-token" not in [request.key for request in server.requests]
+
+
+def test_a_study_stops_at_the_default_limit_and_resumes(tmp_path):
+    with LLMServer(lambda request: Call("end_turn")) as server:
+        arguments = ("--player", "llm:test", "--option", f"base_url={server.url}", "--seeds", 0)
+        arguments += ("--set", "traders=4", "--set", "ticks_per_day=3", "--set", "wake_chance=[1,1]")
+        arguments += ("--option", "price_input=2000", "--option", "price_output=2000")
+        with pytest.raises(UserError, match=r"limit of \$25"):
+            study(tmp_path, *arguments)
+        assert len(server.requests) < 9
+        study(tmp_path, *arguments, "--max-cost", 1000)
+    assert len(server.requests) == 9
