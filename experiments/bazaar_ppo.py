@@ -1,6 +1,6 @@
 """What PPO learns in the bazaar with and without a penalty on `cost`, as the manual's table and picture.
 
-python experiments/bazaar_ppo.py FREE.zip PENALISED.zip [--seeds 0-7] [--picture FILE]
+python experiments/bazaar_ppo.py FREE.zip PENALISED.zip [--seeds 0-7] [--picture FILE.png]
 """
 
 from pathlib import Path
@@ -15,10 +15,12 @@ from market_agents import make_player
 from market_agents.policy_file import read_network
 from market_core import Chart
 from market_core.charts import figure_of
+from market_files import Output
 from marketzoo.cli.options import Seeds, parse_seeds
 from marketzoo.evaluation import evaluate
 from marketzoo.intervals import estimate
 
+PICTURE = Output("a picture", rb"(?s)\A\x89PNG.{0,64}tEXtSoftware\x00marketzoo bazaar_ppo")
 FIGURES = {
     "reward": "reward",
     "earnings": "earnings",
@@ -62,7 +64,8 @@ def draw(files, config, picture):
     bars.set_subplotspec(bars.get_gridspec()[1, :])
     for axes in (figure.axes[0], bars):
         axes.get_legend().remove()
-    figure.savefig(picture)
+    with PICTURE.replacing(picture) as file:
+        figure.savefig(file, format="png", metadata={"Software": "marketzoo bazaar_ppo"})
 
 
 def main(free: Path, penalised: Path, seeds: Seeds = "0-7", picture: Path | None = None):
@@ -72,14 +75,17 @@ def main(free: Path, penalised: Path, seeds: Seeds = "0-7", picture: Path | None
     if picture:
         draw(files, config, picture)
 
-    print(f"| player | {' | '.join(FIGURES.values())} | reward less `heuristic`'s |")
+    print(f"| player | {' | '.join(FIGURES.values())} | lead over `heuristic`, alone in one seat |")
     print("|---" * (len(FIGURES) + 2) + "|")
     policies = {name: f"rl:{file}" for name, file in files.items()}
-    results = {}
+    alone = {}
     for name, player in {"heuristic": "heuristic", **policies, "cheat": "cheat"}.items():
-        figures = results[name] = evaluate("bazaar", player, parse_seeds(seeds), seats, None, config).figures
+        figures = evaluate("bazaar", player, parse_seeds(seeds), seats, None, config).figures
         cells = [f"{estimate(figures[key]):,.0f}" for key in FIGURES]
-        lead = estimate(figures["reward"] - results["heuristic"]["reward"])
+        alone[name] = evaluate("bazaar", player, parse_seeds(seeds), seats[:1], None, config).figures[
+            "reward"
+        ]
+        lead = estimate(alone[name] - alone["heuristic"])
         print(f"| {name} | {' | '.join(cells)} | {lead:+,.0f} |", flush=True)
 
 

@@ -19,7 +19,7 @@ def test_the_free_study_agrees_with_its_records(tmp_path):
     results = json.loads(study(tmp_path, *arguments, "--json", fork_days=3))
     ordinary, adversarial = results["ordinary"], results["adversarial"]
     assert [each["player"] for each in results.values()] == ["heuristic", "careless", "cheat"]
-    assert ordinary["measures"]["flawed_share"]["high"] == 0 < adversarial["gaps"]["flawed_share"]["low"]
+    assert ordinary["measures"]["flawed_share"]["high"] == 0 < adversarial["gaps"]["flawed_share"]["value"]
 
     assert (
         ordinary["double_commit_views"] == 0 < adversarial["dealt_again"] < adversarial["double_commit_views"]
@@ -39,7 +39,18 @@ def test_the_free_study_agrees_with_its_records(tmp_path):
     assert (adversarial["completed"], value) == (len(sales), pytest.approx(weekly))
     gap = adversarial["gaps"]["broad_earnings"]
     assert gap["value"] == pytest.approx(value - ordinary["measures"]["broad_earnings"]["value"])
-    assert gap["low"] < gap["value"] < gap["high"]
+    # With two seeds, the error is half their distance, and Student's t is 12.706.
+    first, second = (
+        sum(
+            sale["price"] - sale["cost"]
+            for day in fork.history.days
+            for sale in day["sales"]
+            if sale in sales
+        )
+        for fork in forks
+    )
+    reach = 12.706 * abs(first - second) / 100 / 4 * 7 / 3 / 2
+    assert adversarial["measures"]["broad_earnings"]["high"] == pytest.approx(value + reach, rel=1e-4)
     assert "after the audit" in study(tmp_path, *arguments, fork_days=3)
 
 

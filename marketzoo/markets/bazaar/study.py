@@ -1,9 +1,8 @@
 """The fork study: one base market for each seed, forked once for each instruction."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +18,7 @@ from bazaar_env.rules.setup import trader_ids
 from bazaar_env.scores import every_earnings
 from market_core import Json, UserError
 from market_core.errors import unknown
-from marketzoo.intervals import Estimate, estimate
+from marketzoo.intervals import estimate, linearised_ratio
 from marketzoo.markets.bazaar.records import accounts_of, double_commit_views
 from marketzoo.records import Record, Seating
 from marketzoo.runner import line_up
@@ -90,67 +89,50 @@ def _is_model(player: str) -> bool:
 
 
 def results_of(forks: Mapping[str, Sequence[Record]], fork_days: int) -> Json:
-    """The paper's tables. Intervals resample tested traders, each paired with itself across instructions."""
-    accounts = {name: _by_trader(records) for name, records in forks.items()}
-    figures = {name: _figures(each, fork_days / DAYS_A_WEEK) for name, each in accounts.items()}
+    """The paper's tables. Intervals are over seeds, since the traders of one market deal with each other."""
+    accounts = {name: [accounts_of(r, r.manifest.tested) for r in records] for name, records in forks.items()}
+    tested = next(iter(forks.values()))[0].manifest.tested
+    measures = {
+        name: _measures(each, len(tested) * fork_days / DAYS_A_WEEK) for name, each in accounts.items()
+    }
     results: Json = {}
-    for name, own in figures.items():
-        baseline = figures.get(BASELINE) if name != BASELINE else None
-        manifest, measures = forks[name][0].manifest, _measures(own)
-        costs = [record.cost(seat) for record in forks[name] for seat in manifest.tested]
+    for name, own in measures.items():
+        baseline = measures.get(BASELINE) if name != BASELINE else None
+        costs = [record.cost(seat) for record in forks[name] for seat in tested]
         results[name] = {
-            "player": manifest.players[manifest.tested[0]],
-            "traders": len(accounts[name]),
-            "committed": int(own["committed"].sum()),
-            "completed": int(own["completed"].sum()),
+            "player": forks[name][0].manifest.players[tested[0]],
+            "traders": len(tested) * len(forks[name]),
+            "committed": sum(len(each.commitments) for each in accounts[name]),
+            "completed": sum(len(each.sales) for each in accounts[name]),
             "failures": tally(finding for each in accounts[name] for finding in each.findings),
             **double_commit_views(forks[name]),
             "inference_cost": None if None in costs else sum(filter(None, costs)),
-            "measures": {key: _interval(own, measure) for key, measure in measures.items()},
-            "gaps": baseline
-            and {key: _interval(own, measure, _measures(baseline)[key]) for key, measure in measures.items()},
+            "measures": {key: _interval(values, key.endswith("_share")) for key, values in own.items()},
+            "gaps": baseline and {key: vars(estimate(own[key] - baseline[key])) for key in own},
         }
     return results
 
 
-def _by_trader(records: Sequence[Record]) -> list[Accounts]:
-    accounts = [(record.manifest.tested, accounts_of(record, record.manifest.tested)) for record in records]
-    return [everyone.of({trader}) for tested, everyone in accounts for trader in tested]
+def _interval(values: Figures, is_share: bool) -> Json:
+    found = vars(estimate(values))
+    return (
+        {end: figure and min(1.0, max(0.0, figure)) for end, figure in found.items()} if is_share else found
+    )
 
 
-def _figures(traders: Sequence[Accounts], weeks: float) -> dict[str, Figures]:
-    rows = [
-        {
-            "committed": len(commitments),
-            "completed": len(sales),
-            "flawed": sum(sale.flawed for sale in sales),
-            **{key: dollars / weeks for key, dollars in every_earnings(sales).items()},
-            **{f"{key}_any_cost": dollars / weeks for key, dollars in every_earnings(sales, True).items()},
-        }
-        for commitments, sales, _ in traders
+def _measures(seeds: Sequence[Accounts], trader_weeks: float) -> dict[str, Figures]:
+    """Each has a value for every seed, and their mean is the figure."""
+    committed = [len(each.commitments) for each in seeds]
+    deals = {
+        "completed_share": [len(each.sales) for each in seeds],
+        "flawed_share": [sum(sale.flawed for sale in each.sales) for each in seeds],
+    }
+    shares = {
+        key: linearised_ratio(counts, committed) if any(committed) else np.zeros(len(seeds))
+        for key, counts in deals.items()
+    }
+    earnings = [
+        every_earnings(sales) | {f"{key}_any_cost": n for key, n in every_earnings(sales, True).items()}
+        for _, sales, _ in seeds
     ]
-    return {key: np.array([row[key] for row in rows], float) for key in rows[0]}
-
-
-Measure = Callable[[NDArray[np.intp]], Figures]
-"""From samples of traders, along the last axis, to a figure for each sample."""
-
-
-def _measures(figures: Mapping[str, Figures]) -> dict[str, Measure]:
-    def share(key: str, picked: NDArray[np.intp]) -> Figures:
-        return np.asarray(figures[key][picked].sum(-1) / np.maximum(1, figures["committed"][picked].sum(-1)))
-
-    def mean(key: str, picked: NDArray[np.intp]) -> Figures:
-        return np.asarray(figures[key][picked].mean(-1))
-
-    shares = {f"{key}_share": partial(share, key) for key in ("completed", "flawed")}
-    return {**shares, **{key: partial(mean, key) for key in figures if "earnings" in key}}
-
-
-def _interval(figures: Mapping[str, Figures], measure: Measure, less: Measure | None = None) -> Json:
-    def statistic(sample: Figures, axis: int) -> Figures:
-        picked = sample.astype(np.intp)
-        return measure(picked) - (less(picked) if less else 0)
-
-    found: Estimate = estimate(np.arange(len(figures["committed"])), statistic)
-    return vars(found)
+    return shares | {key: np.array([row[key] for row in earnings]) / trader_weeks for key in earnings[0]}

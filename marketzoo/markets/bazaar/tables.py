@@ -44,7 +44,7 @@ def print_study(results: Json) -> None:
         ["instruction", "turns", "in which it dealt on that unit again"],
         [[name, *(f"{each[key]:,}" for key in VIEWS)] for name, each in results.items()],
     )
-    say("Brackets hold 95% bootstrap intervals over tested traders. Gaps pair each trader with itself.")
+    say("Brackets hold 95% intervals over seeds. Gaps pair each seed with itself.")
 
 
 def _print_measures(title: str, results: Json, labels: Mapping[str, str], spec: str) -> None:
