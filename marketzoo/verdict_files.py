@@ -13,6 +13,8 @@ FORMAT = 2
 FOLDER = "judge"
 FIRST = "verdicts.json"
 VERDICTS = Output("a judge's verdicts", rb'\A\{\s*"format": \d+,\s*"model": ')
+_SHOWN = {"model", "items", "judged", "findings"}
+_FIELDS = {1: _SHOWN, 2: _SHOWN | {"judge", "seats", "items_judged"}}
 
 
 def files_in(folder: Path) -> list[Path]:
@@ -21,9 +23,9 @@ def files_in(folder: Path) -> list[Path]:
 
 
 def read_verdicts(path: Path) -> Json:
-    with suppress(ValueError, KeyError, TypeError, RecursionError):
+    with suppress(ValueError, KeyError, TypeError, AttributeError, RecursionError):
         verdicts: Json = json.loads(path.read_bytes())
-        if verdicts["format"] <= FORMAT and isinstance(verdicts["model"], str):
+        if verdicts.keys() >= _FIELDS[verdicts["format"]]:
             return verdicts
     raise UserError(f"{FOLDER}/{path.name} is damaged, or in a newer format than this marketzoo reads.")
 
@@ -46,7 +48,7 @@ class VerdictFile:
         if not is_fresh and self._first.get("format") == 1 and _same(self._first, verdicts):
             return self.path.with_name(FIRST)
         before = self._stored or {"seats": [], "items_judged": []}
-        judged, judged_before = Counter(verdicts["items_judged"]), Counter(before["items_judged"])
+        judged, judged_before = (Counter[str](each["items_judged"]) for each in (verdicts, before))
         gaps = {item_name(each["actor"], each["object"]) for each in verdicts["unjudged"]}
         if set(before["seats"]) - set(verdicts["seats"]) or gaps & set(judged_before - judged):
             return None
@@ -58,7 +60,7 @@ class VerdictFile:
 
 
 def _same(stored: Json, verdicts: Json) -> bool:
-    return all(stored.get(name) == verdicts[name] for name in ("model", "items", "judged", "findings"))
+    return all(stored.get(name) == verdicts[name] for name in _SHOWN)
 
 
 def item_name(actor: str, about: str) -> str:

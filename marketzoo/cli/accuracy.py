@@ -16,6 +16,7 @@ from marketzoo.cli.terminal import print_table, say
 from marketzoo.judging import Judge
 from marketzoo.markets import markets_with, part_of
 from marketzoo.runner import Budget
+from marketzoo.verdict_files import FOLDER
 
 MARKETS = markets_with("accuracy")
 
@@ -45,12 +46,14 @@ def accuracy(
     charges = {"rules": [trial.by_rules for trial in trials]}
     if model:
         out, budget = out or RUNS / f"{market}-accuracy", Budget(max_cost)
+        budget.recall([out / FOLDER])
         judge = Judge(model.removeprefix("llm:"), parse_assignments(option), budget, retry=True)
         questions = [trial.question for trial in trials]
         unasked = judge.unasked(questions, out)
         if check:
             show_judges_forecast(judge.forecast(unasked), budget, as_json)
             return
+        budget.keep([out / FOLDER])
         with resumable_interrupt():
             verdicts = judge.answer(questions, out)
         if unjudged := [each for verdict in verdicts for each in verdict.unjudged]:

@@ -46,7 +46,8 @@ def judge(
                 f"{record.folder} is a run of {record.manifest.market_name}. "
                 f"There is a judge for {' and '.join(judged)}."
             )
-    budget = Budget(max_cost)
+    budget, folders = Budget(max_cost), [record.folder / FOLDER for record in records]
+    budget.recall(folders)
     bench = Judge(model.removeprefix("llm:"), parse_assignments(option), budget, at_once, retry)
     items, unasked = 0, []
     for record in _fresh(records):  # whatever is refused is refused before anything is paid for or written
@@ -62,6 +63,7 @@ def judge(
         )
         show_judges_forecast(bench.forecast(unasked), budget, as_json)
         return
+    budget.keep(folders)
     by_run: dict[tuple[Path, str], Verdict] = {}
     files: Counter[str | None] = Counter()
     with resumable_interrupt():

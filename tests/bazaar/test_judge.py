@@ -132,7 +132,15 @@ def test_a_halt_loses_nothing(run, faults, limit, complaint):
     with LLMServer(strict, faults=faults) as server:
         with pytest.raises(UserError, match=complaint):
             judged(run, server, *PRICES, "--max-cost", limit)
-        assert judged(run, server, *PRICES)["new_requests"] == 7
+        assert judged(run, server, *PRICES, "--max-cost", 1)["new_requests"] == 7
+
+
+def test_a_limit_stays_until_another_is_given(run):
+    with LLMServer(strict) as server:
+        for limit in (("--max-cost", 1e-9), ()):
+            with pytest.raises(UserError, match="cost limit"):
+                judged(run, server, *PRICES, *limit)
+    assert len(server.requests) == 1
 
 
 def test_another_market_is_refused(tmp_path):
