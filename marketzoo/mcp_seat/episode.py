@@ -57,17 +57,22 @@ class Visitor(Player):
     def reset(self, seat: Seat, seed: int) -> None:
         super().reset(seat, seed)
         self._wakes = Wakes(seat.idle)
+        self.shown: Json = {"briefing": seat.briefing}
+        """What the client has been given since its last call, apart from that call's result."""
 
     def act(self, turn: Turn) -> Call:
         self.is_new_wake = self._wakes.begins(turn)
-        answer = self.last_call = self.seat.recorder.once("answer", self._take)
-        return self._wakes.made(Call(answer["tool"], answer["arguments"]))
+        if self.is_new_wake:
+            self.shown["observation"] = turn.text
+        answer = self.seat.recorder.once("answer", self._take)
+        self.last_call, self.shown = {name: answer[name] for name in ("tool", "arguments")}, {}
+        return self._wakes.made(Call(**self.last_call))
 
     def _take(self) -> Json:
         call, self.handed = self.handed, None
         if call is None:
             raise _NoCallYet
-        return {"tool": call.tool, "arguments": call.arguments}
+        return {"tool": call.tool, "arguments": call.arguments, "shown": self.shown}
 
     def inference_cost(self) -> None:
         """What the client spends on its own model is unknown to us."""
@@ -94,6 +99,7 @@ class VisitedEpisode:
         turn = self._play_on()
         if turn is None:
             return self._ending()
+        self._visitor.shown["observation"] = turn.text
         return self._report(turn) | {"last_call": self._visitor.last_call, "observation": turn.text}
 
     def play(self, call: Call) -> Json:

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
+from market_agents.llm.prompts import Shown, prompts_of
 from market_core import Call, History, Json, Played, UserError
 from marketzoo.records.journal import JOURNAL, last_entry, read_entries
 from marketzoo.records.manifest import MANIFEST, Manifest
@@ -95,6 +96,12 @@ class Record:
     def headlines(self) -> Mapping[str, Sequence[float | None]]:
         """Each agent's headline score at the end of each finished day."""
         return self._contents.headlines
+
+    def prompts(self, agent: str) -> list[tuple[Note, Shown]]:
+        """Each request to the seat's model: its note, and all that was shown. Format 1 did not store them."""
+        notes = [note for note in self.notes if note.agent == agent]
+        shown = prompts_of(note.data for note in notes)
+        return [(note, prompt) for note, prompt in zip(notes, shown, strict=True) if prompt]
 
     def score(self, agent: str) -> float | None:
         """The agent's latest headline score, if it has one."""

@@ -79,6 +79,9 @@ def test_a_client_leaves_comes_back_and_plays_to_the_end(tmp_path):
         ("post_listing", True),
         ("accept_offer", False),
     ]
+    shown = [note.data["shown"] for note in record.notes]
+    assert shown[0]["briefing"] == left_at["briefing"] and shown[1] == {}
+    assert shown[3] == {"observation": left_at["observation"]}
     assert record.manifest.players["roaster_A"] == "mcp" and record.cost("roaster_A") is None
 
 

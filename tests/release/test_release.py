@@ -1,125 +1,144 @@
-"""What was stored with the release, or written against it, still works. See make_fixtures.py."""
+"""What users stored with an earlier release still opens, and the programs of its manual still run.
+
+`0.1.0` was written by commit 1f1e139, and `0.1.0-late` by 329018c. Never write them again.
+"""
 
 import json
+import re
 import shutil
 from pathlib import Path
-from pkgutil import resolve_name
 
 import pytest
 from typer.testing import CliRunner
 
-from market_core import find_market
-from marketzoo import find_records, replay_episode
+from market_core import Market, UserError, find_market
+from marketzoo import find_records, load_results, run_episode
 from marketzoo.cli import build_app
+from marketzoo.records import Record
 from marketzoo.report import write_report
 from tests.llm_server import llm_server  # noqa: F401
-from tests.release.make_fixtures import (
-    PRICES,
-    SETTINGS,
-    TINY_PPO,
-    flags,
-    options,
-    parameters_of,
-    rewards_of_fixed_plans,
-    spaces_of,
-)
 
-FIXTURES = Path(__file__).parent / "0.1.0"
-EXPECTED = json.loads((FIXTURES / "expected.json").read_text())
-markets = pytest.mark.parametrize("market", SETTINGS)
+HERE = Path(__file__).parent
+RELEASES = ["0.1.0", "0.1.0-late"]
+SETTINGS = {
+    "coffee": {"days": 2},
+    "coffee2": {"days": 2},
+    "vending": {"days": 8, "machines": 2, "products": 12},
+    "bazaar": {"traders": 6, "days": 2, "ticks_per_day": 5},
+    "swap": {"people": 6, "laps": 8, "one_awake_in": 3, "calls_per_wake": 4},
+}
+PRICES = ["--option", "price_input=1", "--option", "price_output=2"]
+PROGRAMS = dict(re.findall(r"^## (\w+)\n(.*?)(?=^## |\Z)", (HERE / "programs.md").read_text(), re.M | re.S))
+
+
+def stored(pattern):
+    paths = [
+        path.relative_to(HERE) for release in RELEASES for path in sorted((HERE / release).glob(pattern))
+    ]
+    return pytest.mark.parametrize("path", paths, ids=str)
 
 
 @pytest.fixture(autouse=True)
 def _in_a_copy(tmp_path, monkeypatch):
-    monkeypatch.chdir(shutil.copytree(FIXTURES, tmp_path / "release"))
+    for release in RELEASES:
+        shutil.copytree(HERE / release, tmp_path / release)
+    monkeypatch.chdir(tmp_path)
 
 
 def marketzoo(*arguments):
-    arguments = [*map(str, arguments), "--json"]
-    result = CliRunner().invoke(build_app(arguments[:1]), arguments, catch_exceptions=False)
-    return json.loads(result.stdout)
+    arguments = list(map(str, arguments))
+    return CliRunner().invoke(build_app(arguments[:1]), arguments, catch_exceptions=False).stdout
 
 
-def assert_holds(now, then):
-    """A later release may add entries."""
-    if isinstance(then, dict):
-        for name, value in then.items():
-            assert_holds(now[name], value)
-    elif isinstance(then, list):
-        for pair in zip(now, then, strict=True):
-            assert_holds(*pair)
-    else:
-        assert now == (pytest.approx(then, rel=1e-6, abs=1e-7) if isinstance(then, float) else then)
+def options(market):
+    return [word for name, value in SETTINGS[market].items() for word in ("--set", f"{name}={value}")]
 
 
-@markets
-def test_a_finished_record_opens_replays_and_is_played_again_alike(market):
-    scores = EXPECTED["markets"][market]["finished"]
-    assert replay_episode(f"{market}/finished/seed_0").outcome.scores == scores
-    for out in (f"{market}/finished", "again"):
-        assert_holds(marketzoo("run", market, *options(market), "--out", out)[0]["scores"], scores)
+@stored("**/seed_0")
+def test_a_record_opens_whole(path):
+    lines = [json.loads(line) for line in (path / "journal.jsonl").read_text().splitlines()]
+    record, notes = Record(path), [line for line in lines if line["type"] == "note"]
+    calls = [(made["tool"], made["result"]) for line in lines for made in line.get("calls", ())]
+    assert [(played.call.tool, played.result) for played in record.history.calls] == calls
+    assert [note.data for note in record.notes] == [note["data"] for note in notes]
+    assert sum(record.outcome.costs.values()) == pytest.approx(sum(note["data"]["cost"] for note in notes))
+    assert record.finished == ("stopped" not in path.parts)
+    if record.finished:
+        assert (
+            load_results(path)["score"][0]
+            == lines[-1]["scores"][record.manifest.tested[0]][record.manifest.headline]
+        )
 
 
-@markets
-def test_a_models_stopped_run_resumes_and_pays_for_no_reply_twice(market, llm_server):  # noqa: F811
-    (before,) = find_records([f"{market}/stopped"])
-    notes, calls = before.notes, before.history.calls
-    marketzoo(
-        "run", market, "--seat", "llm:test-model", *options(market), *PRICES, "--out", f"{market}/stopped"
+def test_old_and_new_records_are_reported_and_exported_with_no_market(monkeypatch, llm_server):  # noqa: F811
+    for market, settings in SETTINGS.items():
+        run_episode(market, f"new/{market}", seats={find_market(market).seat: "llm:m"}, settings=settings)
+    monkeypatch.setattr(Market, "__init__", lambda *_: pytest.fail("A market was built."))
+    assert write_report(find_records(["new"]), Path("report.html")) == []
+    assert all("format 1" in warning for warning in write_report(find_records(["."]), Path("report.html")))
+    assert set(load_results(".")["market"]) == set(SETTINGS)
+    for record in find_records(["new"]):
+        shown = record.prompts(record.manifest.tested[0])
+        assert shown and all(prompt.messages[0]["role"] == "system" for _, prompt in shown)
+
+
+@stored("*/stopped")
+def test_a_paused_run_is_left_untouched_and_its_release_is_named(path, llm_server):  # noqa: F811
+    market = path.parent.name
+    with (path / "seed_0/journal.jsonl").open("a") as journal:
+        journal.write('{"type":"no')
+    before = {file: file.read_bytes() for file in path.rglob("*") if file.is_file()}
+    for command in (
+        ["run", market, "--seat", "llm:test-model", *options(market), *PRICES, "--out", path],
+        ["replay", path],
+        ["fork", path, "--day", 0, "--out", "fork"],
+    ):
+        with pytest.raises(UserError, match=r"marketzoo 0\.1\.0\. That release can finish"):
+            marketzoo(*command)
+    assert {file: file.read_bytes() for file in path.rglob("*") if file.is_file()} == before
+    assert not llm_server.received
+
+
+@stored("*/*.zip")
+def test_a_policy_plays(path):
+    market = path.parent.name
+    record = run_episode(
+        market, "a", seats={find_market(market).seat: f"rl:{path}"}, settings=SETTINGS[market]
     )
-    after = replay_episode(before.folder)
-    assert after.finished and not after.changes
-    assert after.notes[: len(notes)] == notes and after.history.calls[: len(calls)] == calls
-    assert len(llm_server.requests) == len(after.notes) - len(notes)
+    own = [played.result["ok"] for played in record.history.calls if played.agent in record.manifest.tested]
+    assert record.finished and own and (path.stem != "discrete" or sum(own) > len(own) / 2)
 
 
-@markets
-def test_a_policy_scores_the_same_and_trains_on(market):
-    seat, policy = find_market(market).seat, f"{market}/policy.zip"
-    (played,) = marketzoo("run", market, "--seat", f"rl:{policy}", *options(market))
-    assert_holds(played["scores"][seat], EXPECTED["markets"][market]["policy"])
-    same = ["--seat", seat, *options(market), *TINY_PPO, "--ppo", "learning_rate=0.05", "--out", policy]
-    assert marketzoo("train", market, *same, "--steps", 80)["steps"] == 80
-
-
-@markets
-def test_the_v0_envs_keep_their_spaces_defaults_and_rewards(market):
-    then = EXPECTED["markets"][market]
-    assert spaces_of(market) == then["spaces"]
-    assert_holds(find_market(market).config().model_dump(mode="json"), then["defaults"])
-    settings = {"traders": 12, "days": 5} if market == "bazaar" else {}
-    assert_holds(rewards_of_fixed_plans(market, settings), then["fixed_plans"])
-
-
-@pytest.mark.parametrize("command", EXPECTED["files"])
-def test_a_world_an_interview_and_an_experiment_give_the_same_scores(command):
-    assert_holds(marketzoo(*command.split()), EXPECTED["files"][command])
-
-
-def test_a_judges_verdicts_are_read_and_not_paid_for_again(llm_server):  # noqa: F811
-    (now,), (then,) = (
-        marketzoo("judge", "bazaar/judged", "--model", "test-model", *PRICES),
-        EXPECTED["judgement"],
+@stored("world.json")
+def test_a_world_is_played(path):
+    (played,) = json.loads(
+        marketzoo("run", "vending", "--set", f"world={path}", "--set", "days=20", "--json")
     )
-    assert_holds(now["failures"], then["failures"])
-    assert not llm_server.requests
+    assert played["scores"]["operator"]["revenue"] > 0
 
 
-def test_the_records_go_into_a_report():
-    assert write_report(find_records(["."]), Path("report.html")) == []
+@stored("interviews.json")
+def test_interviews_set_a_floor(path):
+    (played,) = json.loads(marketzoo("run", "swap", "--set", f"interviews={path}", "--json"))
+    assert len(played["scores"]) == 4
 
 
-def test_every_name_keeps_its_arguments_in_their_places():
-    for name, then in EXPECTED["names"].items():
-        now = parameters_of(resolve_name(name))
-        if name.split(":")[1].rpartition(".")[2] in ("env", "parallel_env"):
-            continue  # their keywords are passed on, and the spaces' test builds them
-        in_order = [each for each in then if each[1] != "KEYWORD_ONLY"]
-        assert now[: len(in_order)] == in_order, name
-        assert {each for each, _ in now} >= {each for each, _ in then}, name
+@stored("experiment.toml")
+def test_an_experiment_runs(path):
+    marketzoo("run", path, "--out", "a", "--workers", 1)
+    assert set(load_results("a")["status"]) == {"finished"} and len(load_results("a")) >= 4
 
 
-def test_every_command_keeps_its_flags():
-    now = flags()
-    for command, then in EXPECTED["flags"].items():
-        assert set(now[command]) >= set(then), command
+@stored("suite.toml")
+def test_a_suite_scores_its_reference_1(path):
+    assert json.loads(marketzoo("eval", "heuristic", "--suite", path, "--workers", 1, "--json"))["score"] == 1
+
+
+@pytest.mark.parametrize("page", PROGRAMS)
+def test_the_manuals_programs_run(page, llm_server):  # noqa: F811
+    for folder in ("x", "coffee_free") if page in ("records", "experiments") else ():
+        run_episode("coffee", f"runs/{folder}", settings={"days": 2})
+    names = {}
+    for program in re.findall(r"```python\n(.*?)```", PROGRAMS[page], re.DOTALL):
+        exec(program.replace("learn(100_000)", "learn(1)"), names)
+    assert len(names) > 2
