@@ -29,7 +29,7 @@ class _Varying(NamedTuple):
 
 class Actions:
     def __init__(self, tools: Sequence[Tool], layout: Layout) -> None:
-        self.tools = tools = [tool for tool in tools if tool.in_space]
+        self.tools = tools
         self.layout = layout
         self._tool_choice = Choice("tool", "", tuple(tool.name for tool in tools))
         self._tools_by_name = {tool.name: tool for tool in tools}
@@ -96,7 +96,7 @@ class Actions:
     def _mask(self, argument: Argument, filled: Mapping[str, int]) -> Any:
         if isinstance(argument, Fields):
             shown = (each for each in argument.arguments if self.layout.text or not isinstance(each, Words))
-            return {each.key: self._mask(each, filled) for each in shown if each.in_space}
+            return {each.key: self._mask(each, filled) for each in shown}
         if isinstance(argument, Items):
             return (self._mask(argument.element, filled),) * argument.fewest
         if isinstance(argument, Id):
@@ -113,7 +113,7 @@ def _read_only(array: NDArray[np.int8]) -> NDArray[np.int8]:
 
 
 def _tables_of(argument: Argument, required: bool) -> list[str]:
-    if not argument.in_space or (required and argument.default is not REQUIRED):
+    if required and argument.default is not REQUIRED:
         return []
     if isinstance(argument, Fields):
         return [table for each in argument.arguments for table in _tables_of(each, required)]

@@ -39,8 +39,6 @@ class Argument(ABC):
     help: str
     _: KW_ONLY
     default: Any = REQUIRED
-    in_space: bool = True
-    """False keeps a later addition, which must have a default, out of a released action space."""
 
     @property
     def key(self) -> str:
@@ -277,7 +275,7 @@ class Fields(Argument):
         return checked
 
     def space(self, layout: Layout) -> spaces.Dict:
-        parts = ((argument.key, argument.space(layout)) for argument in self.arguments if argument.in_space)
+        parts = ((argument.key, argument.space(layout)) for argument in self.arguments)
         shown = [(key, space) for key, space in parts if space is not None]
         return spaces.Dict(shown) if shown else EmptyDict()
 
@@ -285,7 +283,7 @@ class Fields(Argument):
         decoded = (
             (argument.name, argument.decode(member.get(argument.key), rows))
             for argument in self.arguments
-            if argument.in_space and (argument.key in member or isinstance(argument, Words))
+            if argument.key in member or isinstance(argument, Words)
         )
         return {name: value for name, value in decoded if value is not None}
 

@@ -12,17 +12,8 @@ class Tool:
     """`handler` carries a call out. It takes `Market.context(agent)`, then the checked arguments by name, and
     returns the result's fields, or None. Players are shown tools, so it must hold no state."""
 
-    def __init__(
-        self,
-        name: str,
-        help: str,
-        *arguments: Argument,
-        handler: Handler | None = None,
-        in_space: bool = True,
-    ) -> None:
+    def __init__(self, name: str, help: str, *arguments: Argument, handler: Handler | None = None) -> None:
         self.handler = handler
-        self.in_space = in_space
-        """False keeps a later addition out of a released action space. A `Call` still reaches it."""
         self.name = name
         self.help = help
         self.fields = Fields(name, help, arguments)

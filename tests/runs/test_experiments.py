@@ -49,7 +49,7 @@ def run(tmp_path, llm_server):  # noqa: F811
 
 def test_an_experiment_plays_every_player_in_every_condition(run, tmp_path):
     shown = run(EXPERIMENT)
-    assert "coffee (pressure): net_income of roaster_A, among passive" in shown
+    assert "coffee (pressure): prudent_income of roaster_A, among passive" in shown
     assert shown.count("vs rule") == 4 and shown.count("Net of inference") == 2
     results = load_results(tmp_path / "out")
     assert results.groupby(["condition", "label"])["seed"].agg(list).tolist() == [[0, 1]] * 4
