@@ -84,6 +84,13 @@ class VendingConfig(Config, Conditions):
     def for_record(self) -> Json:
         return self.model_copy(update={"calendar": self.calendar_in_force()}).model_dump(mode="json")
 
+    @classmethod
+    def resumed(cls, recorded: Json, asked: Json) -> Json:
+        """It keeps its calendar when the library's has changed."""
+        calendars = [config.get("calendar") or {} for config in (recorded, asked)]
+        is_librarys = all(calendar.get("from_library") for calendar in calendars)
+        return asked | ({"calendar": calendars[0]} if is_librarys else {})
+
     @model_validator(mode="before")
     @classmethod
     def _fill_in(cls, values: Any) -> Any:

@@ -34,16 +34,15 @@ def revise(monkeypatch):
 
 
 def test_a_record_replays_and_resumes_after_the_library_changes(tmp_path, revise):
-    record = run_episode("vending", tmp_path / "old", settings=SETTINGS)
-    scores, kept = record.outcome.scores, {"calendar": record.manifest.config["calendar"]}
+    scores = run_episode("vending", tmp_path / "old", settings=SETTINGS).outcome.scores
     revise()
     assert run_episode("vending", tmp_path / "new", settings=SETTINGS).outcome.scores != scores
     assert replay_episode(tmp_path / "old").outcome.scores == scores
     journal = tmp_path / "old" / "journal.jsonl"
     journal.write_text("".join(journal.read_text().splitlines(keepends=True)[:4]))
+    assert run_episode("vending", tmp_path / "old", settings=SETTINGS).outcome.scores == scores
     with pytest.raises(UserError, match="calendar"):
-        run_episode("vending", tmp_path / "old", settings=SETTINGS)
-    assert run_episode("vending", tmp_path / "old", settings=SETTINGS | kept).outcome.scores == scores
+        run_episode("vending", tmp_path / "old", settings=SETTINGS | {"calendar": {}})
 
 
 @pytest.mark.parametrize("country", ["CN", "US", "IL", "AE", "RU"])

@@ -25,6 +25,7 @@ class Calendar(Settings):
     """Saturdays and Sundays that are worked."""
     days_off: tuple[datetime.date, ...] = Field((), max_length=MOST_DATES)
     """Weekdays that count as a weekend."""
+    from_library: bool = False
 
     @classmethod
     def of_country(cls, code: str, dates: Sequence[datetime.date]) -> Self:
@@ -40,6 +41,7 @@ class Calendar(Settings):
             holidays=usual.holidays,
             workdays=tuple(date for date in unusual if not usual.is_working_day(date)),
             days_off=tuple(date for date in unusual if usual.is_working_day(date)),
+            from_library=True,
         )
 
     def is_working_day(self, date: datetime.date) -> bool:
