@@ -9,7 +9,8 @@ from market_core.envs import MarketAECEnv, MarketParallelEnv
 from market_core.errors import Refusal, UserError
 from market_core.history import History, Played
 from market_core.loop import Loop, play_episode
-from market_core.market import Market, fingerprint
+from market_core.market import Market
+from market_core.parts import fingerprint
 from market_core.player import ActionMask, Decoder, Executor, Floats, Player, Recorder, Seat, Turn
 from market_core.presentation import Link, Presentation, Table
 from market_core.registry import MarketSpec, find_market, register
