@@ -21,11 +21,10 @@ class GRPOEnv:
 
     Calls are written as JSON, so any chat template will do. The seat idles after `most_replies`, if that
     comes before the scenario's own limit, or when another reply might not fit the tokenizer's context.
+    The usual `secret` draws other cases than the suite tests.
     """
 
-    def __init__(
-        self, suite: str = "quick", secret: int | None = None, most_replies: int | None = None
-    ) -> None:
+    def __init__(self, suite: str = "quick", secret: int | None = 1, most_replies: int | None = None) -> None:
         self._suite, self._most_replies = Suite.taken_by(AS_A_MODEL, suite, secret), most_replies
 
     def cases(self, seeds: Iterable[int], scenarios: Sequence[str] = ()) -> list[Json]:

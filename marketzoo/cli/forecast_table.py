@@ -6,7 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from marketzoo.cli.terminal import print_table, say
-from marketzoo.forecast import Forecast, Range
+from marketzoo.forecast import Estimate, Forecast, Range
 from marketzoo.runner import Budget
 
 TITLE = "Forecast for what is left to do: the middle estimate, and from low to high."
@@ -18,8 +18,9 @@ JUDGES_METHOD = "The middle is a judge that does not reason. One that does is ne
 
 
 def show_forecast(found: Forecast, budget: Budget, as_json: bool = False, method: str = METHOD) -> None:
+    unknown = [name for name, each in found.models.items() if each["high"].cost is None]
     if as_json:
-        print(json.dumps(asdict(found)))
+        print(json.dumps(asdict(found) | {"unknown_prices": unknown}))
     if as_json or not found.models:
         return
     ranges = found.models | ({"in all": found.total} if len(found.models) > 1 else {})
@@ -36,15 +37,19 @@ def show_forecast(found: Forecast, budget: Budget, as_json: bool = False, method
             f"{_count(plain.requests)} requests, read {_count(plain.input)} tokens and write "
             f"{_count(plain.output)}{cost}."
         )
-    high = found.total["high"].cost
-    if high is None:
-        say("For a model whose price is unknown, give the options price_input and price_output.")
-    elif high:
-        if found.total["high"].uncached_cost != high:
-            say(f"If nothing is cached, the cost is {_cost(found.total, 'uncached_cost')}.")
-        if budget.limit is None:
-            say("There is no cost limit. --max-cost sets one.")
-        elif (left := max(budget.limit - budget.spent, 0)) < high:
+    if unknown:
+        until = "a run with a cost limit is refused" if budget.is_given else "no cost limit covers that"
+        say(f"The price is unknown for {', '.join(unknown)}.")
+        say(f"Until you give the options price_input and price_output, {until}.")
+    known = [each for name, each in found.models.items() if name not in unknown]
+    total = {name: sum((each[name] for each in known), Estimate()) for name in found.total}
+    if high := total["high"].cost:
+        if unknown:
+            say(f"The other models cost {_cost(total)}.")
+        if total["high"].uncached_cost != high:
+            whose = "their" if unknown else "the"
+            say(f"If nothing is cached, {whose} cost is {_cost(total, 'uncached_cost')}.")
+        if (left := max(budget.limit - budget.spent, 0)) < high:
             say(f"The cost limit leaves {_dollars(left)}, so the run may stop early. It can be resumed.")
 
 

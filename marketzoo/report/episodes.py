@@ -1,16 +1,18 @@
 """One episode's part of a report. Its journal is read once, and let go before the next one's."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field
 from statistics import fmean
-from typing import Any
+from typing import Any, TypeVar
 
 from market_core import Chart, Json, Link, Table
+from market_core.errors import NotRecorded
 from market_core.presentation import Evidence, Names
 from marketzoo.records import Manifest, Record
 from marketzoo.report.labels import Labels
 from marketzoo.report.packing import packed, strict_json
+from marketzoo.report.sharing import shareable
 from marketzoo.report.transcripts import change_in_words, transcript_of
 from marketzoo.report.verdicts import verdicts_of
 from marketzoo.stats.diagnostics import diagnose, spec_of
@@ -21,6 +23,7 @@ TALLY = "calls_by_tool"
 """A tool that is missing here was called no times. Any other missing figure is unknown."""
 
 Path = tuple[str, ...]
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ class Episode:
     figures: dict[Path, float]
     """Every number in their scores and in the diagnostics."""
     changes: Sequence[str]
-    warning: str
+    warnings: Sequence[str]
     details: str
     transcript: str
     """These two are packed. The page unpacks them when they are looked at."""
@@ -38,14 +41,14 @@ class Episode:
 
 @dataclass(frozen=True)
 class _Analysis:
-    """What the market's own code makes of a record, or a warning that says why there is nothing."""
+    """What the market's own code makes of a record, and a warning for each part that is missing."""
 
     charts: Sequence[Chart] = ()
     tables: Sequence[Table] = ()
     findings: Json = field(default_factory=dict)
     evidence: Evidence = field(default_factory=dict)
     names: Names = field(default_factory=dict)
-    warning: str = ""
+    warnings: Sequence[str] = ()
 
 
 def read_episode(record: Record, room: int) -> Episode:
@@ -62,14 +65,14 @@ def read_episode(record: Record, room: int) -> Episode:
         "charts": [_drawable(chart, _days_of(chart, record, labels)) for chart in charts],
         "tables": [_listable(table) for table in own.tables],
         "findings": own.findings,
-        "warning": own.warning,
+        "warnings": own.warnings,
     }
     scores = {seat["agent"]: seat["scores"] for seat in seats}
     return Episode(
         _mean_headline(record, manifest.tested),
         _figures({"scores": scores, **own.findings}, manifest),
         [change_in_words(change, labels) for change in record.changes],
-        own.warning,
+        own.warnings,
         packed(strict_json(details)),
         packed(transcript_of(record, room, labels, own.evidence, own.names)),
     )
@@ -77,29 +80,31 @@ def read_episode(record: Record, room: int) -> Episode:
 
 def _analysis(record: Record, labels: Labels) -> _Analysis:
     manifest, history, shown = record.manifest, record.history, labels.presentation
-    subject = f"pictures and diagnostics of {manifest.market_name}"
     if not (spec := spec_of(manifest)):
-        return _Analysis(warning=f"For the {subject}, add --market {manifest.market}")
-    try:
-        findings = {name: found for name, found in diagnose(record).items() if name not in shown.omitted}
-        analysis = _Analysis(
-            spec.charts(history) if spec.charts else (),
-            shown.tables(history),
-            _by_topic(labels.labelled(findings)),
-            shown.evidence(history),
-            shown.names(history),
-        )
-    except Exception as error:  # the scores and calls are still worth having
-        return _Analysis(warning=f"The {subject} failed: {error!r}")
-    return _with_verdicts(analysis, record)
+        advice = f"For the pictures and diagnostics of {manifest.market_name}, add --market {manifest.market}"
+        return _Analysis(warnings=[shareable(advice)])
+    warnings: list[str] = []
 
+    def part(name: str, read: Callable[[], T], missing: T) -> T:
+        subject = f"The {name} of {manifest.market_name}"
+        try:
+            return read()
+        except NotRecorded as error:
+            warnings.append(f"{subject} can't be had from a record of marketzoo {manifest.release}. {error}")
+        except Exception as error:  # the other parts are still worth having
+            warnings.append(f"{subject} failed: {error!r}")
+        return missing
 
-def _with_verdicts(own: _Analysis, record: Record) -> _Analysis:
-    try:
-        tables, evidence = verdicts_of(record)
-    except Exception as error:  # likewise
-        return replace(own, warning=f"The LLM judge's verdicts in {record.folder} can't be read: {error!r}")
-    return replace(own, tables=[*own.tables, *tables], evidence={**own.evidence, **evidence})
+    found = part("diagnostics", lambda: diagnose(record), {})
+    judges_tables, judges_evidence = part("LLM judge's verdicts", lambda: verdicts_of(record), ((), {}))
+    return _Analysis(
+        part("pictures", lambda: spec.charts(history) if spec.charts else (), ()),
+        [*part("tables", lambda: shown.tables(history), ()), *judges_tables],
+        _by_topic(labels.labelled({name: each for name, each in found.items() if name not in shown.omitted})),
+        {**part("links to calls", lambda: shown.evidence(history), {}), **judges_evidence},
+        part("names for ids", lambda: shown.names(history), {}),
+        shareable(warnings),
+    )
 
 
 def _by_topic(findings: Json) -> Json:
@@ -113,8 +118,9 @@ def _seat(record: Record, agent: str, labels: Labels) -> Json:
     scores = {record.manifest.headline: None, **outcome.scores.get(agent, {})}
     return {
         "agent": agent,
-        "player": seating.player,
-        "options": seating.conduct(),
+        "player": shareable(seating.player),
+        "oracle": seating.oracle,
+        "options": shareable(seating.conduct()),
         "scores": labels.labelled(scores),
         "cost": record.cost(agent),
         "usage": outcome.usage.get(agent),
@@ -166,7 +172,7 @@ def _listable(table: Table) -> Json:
     cut = f" Only the first {MOST_ROWS:,} of {len(table.rows):,} rows are here." * (
         len(table.rows) > MOST_ROWS
     )
-    return vars(table) | {"rows": rows, "note": table.note + cut}
+    return vars(table) | {"rows": rows, "note": shareable(table.note) + cut}
 
 
 def _figures(found: Json, manifest: Manifest) -> dict[Path, float]:

@@ -1,7 +1,8 @@
 """What the report shows at once: each leaderboard, its players and their episodes' figures."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
 from itertools import combinations
 from statistics import fmean
 
@@ -12,6 +13,7 @@ from marketzoo.intervals import Estimate
 from marketzoo.records import Record
 from marketzoo.report.episodes import TALLY, Episode, Path
 from marketzoo.report.labels import Labels
+from marketzoo.report.sharing import shareable
 from marketzoo.stats.leaderboards import Contest, Standing, by_seed, estimate_of
 from marketzoo.stats.paired import lead_of
 
@@ -19,7 +21,17 @@ MOST_COMPARED = 100
 """Any two of so many best players are compared. The rest are compared with the baseline."""
 
 
-def contest_data(contest: Contest, episodes: Mapping[Record, Episode]) -> Json:
+def keys_of(contests: Sequence[Contest]) -> Iterator[str]:
+    """A key is a digest of the settings, so one with a hidden seed in it could be searched for that seed."""
+    uses = Counter[str]()
+    for contest in contests:
+        manifest = contest.manifest.model_copy(update={"config": shareable(contest.manifest.config)})
+        key = replace(contest, manifest=manifest).key
+        uses[key] += 1
+        yield key if uses[key] == 1 else f"{key}~{uses[key]}"
+
+
+def contest_data(contest: Contest, episodes: Mapping[Record, Episode], folders: Mapping[Record, str]) -> Json:
     manifest, labels = contest.manifest, Labels(contest.manifest)
     shown, numbers = labels.presentation, {record: number for number, record in enumerate(episodes)}
     records = [record for standing in contest.standings for record in standing.records]
@@ -31,16 +43,15 @@ def contest_data(contest: Contest, episodes: Mapping[Record, Episode]) -> Json:
         stopped = [record for record in standing.records if record.outcome.status == "stopped"]
         return [
             _entry(record, stopped, labels)
-            | {"id": numbers[record], "changes": episodes[record].changes}
+            | {"id": numbers[record], "folder": folders[record], "changes": episodes[record].changes}
             | {"figures": [_figure(episodes[record], path) for path in paths]}
             for record in standing.records
         ]
 
     return {
-        "key": contest.key,
         "title": contest.title,
         "market": manifest.market_name,
-        "suite": manifest.suite,
+        "suite": contest.suite,
         "scenario": manifest.condition,
         "version": manifest.version,
         "headline": manifest.headline,
@@ -50,6 +61,7 @@ def contest_data(contest: Contest, episodes: Mapping[Record, Episode]) -> Json:
         "tested": manifest.tested,
         "config": manifest.config,
         "baseline": contest.baseline,
+        "joint": contest.is_joint,
         "has_costs": contest.has_costs,
         "audit": shown.audit,
         "parts": [labels.label(name) for name in shown.parts],
@@ -72,6 +84,8 @@ def _score(name: str) -> Callable[[Record, str], float | None]:
 
 def _leads(contest: Contest, figure: Callable[[Record, str], float | None]) -> Json:
     """By two players' places in the leaderboard, the higher one's lead over the lower."""
+    if contest.is_joint:
+        return {}
     values = [by_seed(standing.records, figure) for standing in contest.standings]
     baseline = {place for place, each in enumerate(contest.standings) if each.label == contest.baseline}
     return {
@@ -95,6 +109,7 @@ def _player(standing: Standing, episodes: Mapping[Record, Episode], labels: Labe
     return {
         "key": standing.key,
         "label": standing.label,
+        "oracle": standing.oracle,
         "finished": standing.finished,
         "cost": standing.cost,
         **{name: _plain(getattr(standing, name)) for name in ("mean", "iqm", "net")},
@@ -114,7 +129,6 @@ def _entry(record: Record, stopped: Sequence[Record], labels: Labels) -> Json:
     costs = [cost for cost in outcome.costs.values() if cost is not None]
     return {
         "seed": str(record.manifest.seed),  # JavaScript would round a large one
-        "folder": str(record.folder),
         "status": outcome.status,
         "reason": "" if record.finished else _reason(record, stopped),
         "day": labels.day(outcome.day),

@@ -11,14 +11,16 @@ from pathlib import Path
 import jinja2
 
 from market_core import UserError
-from market_files import replacing
+from market_files import Output
 from marketzoo.records import Record
 from marketzoo.report.episodes import read_episode
-from marketzoo.report.leaderboards import contest_data
+from marketzoo.report.leaderboards import contest_data, keys_of
 from marketzoo.report.packing import packed, strict_json
+from marketzoo.report.sharing import folders_of, shareable
 from marketzoo.stats.leaderboards import compare
 from marketzoo.stats.suites import suite_scores
 
+REPORT_FILE = Output("a report", rb"(?s)\A<!doctype html>.{,1000}<title>marketzoo report</title>")
 PAGE = files("marketzoo.report") / "page"
 SCRIPTS = (
     *("elements", "saving", "tables", "plots", "charts", "data", "comparison"),
@@ -39,15 +41,18 @@ def write_report(
         raise UserError(f"A report's name ends in .html, unlike {out}.")
     if len(records) > MOST_EPISODES:
         raise UserError(f"That is {len(records):,} episodes, and a report holds up to {MOST_EPISODES:,}.")
-    out.parent.mkdir(parents=True, exist_ok=True)
+    REPORT_FILE.check(out)
     contests = compare(records)
     room = min(ROOM_FOR_ONE, ROOM_IN_ALL // len(records))
-    episodes = {}
+    episodes, folders = {}, folders_of(records)
     for record in records:
         episodes[record] = read_episode(record, room)
         advance()
     index = {
-        "contests": [contest_data(contest, episodes) for contest in contests],
+        "contests": [
+            contest_data(contest, episodes, folders) | {"key": key}
+            for contest, key in zip(contests, keys_of(contests), strict=True)
+        ],
         "suites": list(map(asdict, suite_scores(contests))),
     }
     script = "\n".join((PAGE / f"{name}.js").read_text("utf-8") for name in SCRIPTS)
@@ -56,9 +61,9 @@ def write_report(
         style=(PAGE / "report.css").read_text("utf-8"),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        index=packed(strict_json(index)),
+        index=packed(strict_json(shareable(index))),
         episodes=episodes.values(),
     )
-    with replacing(out) as file:
+    with REPORT_FILE.replacing(out) as file:
         page.dump(file, "utf-8")
-    return list(dict.fromkeys(episode.warning for episode in episodes.values() if episode.warning))
+    return list(dict.fromkeys(warning for episode in episodes.values() for warning in episode.warnings))

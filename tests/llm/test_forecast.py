@@ -64,6 +64,9 @@ def test_check_shows_a_range_and_keeps_an_unknown_price_unknown(server):
     found = json.loads(check("--json", "--seat", "farmer_A=llm:my-own"))
     assert 0 < found["models"]["gpt-5.5"]["low"]["cost"] < found["models"]["gpt-5.5"]["high"]["cost"]
     assert found["total"]["middle"]["cost"] is None and found["models"]["my-own"]["middle"]["input"] > 0
+    assert found["unknown_prices"] == ["my-own"]
+    told = check("--max-cost", "0.01", "--seat", "farmer_A=llm:my-own")
+    assert "unknown for my-own." in told and "The other models cost $" in told and "may stop early" in told
     assert not server.received
 
 

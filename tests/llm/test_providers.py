@@ -4,7 +4,8 @@ import sys
 
 import pytest
 
-from market_agents.llm import BadAnswer, LLMClient, LLMPlayer
+from market_agents.llm import BadAnswer, LLMClient, LLMOptions, LLMPlayer
+from market_agents.llm.providers import endpoint_of
 from market_core import UserError, find_market
 from marketzoo import load_results, run_episode
 from marketzoo.stats.diagnostics import diagnose
@@ -37,6 +38,7 @@ def test_a_missing_sdk_gives_the_command_that_installs_it(server, monkeypatch):
     monkeypatch.setitem(sys.modules, "anthropic", None)
     with pytest.raises(UserError, match=r"pip install .*\[anthropic\]"):
         play(LLMPlayer("test-model", api="messages"))
+    assert endpoint_of("c", LLMOptions(base_url="https://api.anthropic.com/v1")).api == "messages"
 
 
 def test_a_gateway_is_asked_to_cache_claudes_conversation_but_no_single_request(server, caplog):

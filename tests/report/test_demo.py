@@ -45,7 +45,7 @@ def test_recorded_and_compiled_seeds_agree_with_plain_runs(tmp_path):
     runs = [
         run_episode("coffee", tmp_path / str(seed), seed=seed, settings=coffee.settings) for seed in range(3)
     ]
-    assert play(coffee, "heuristic", tmp_path) == {"net_income": [run.score("roaster_A") for run in runs]}
+    assert play(coffee, "heuristic", tmp_path) == {"prudent_income": [run.score("roaster_A") for run in runs]}
 
 
 def test_it_replaces_an_earlier_demo_but_no_other_run(tmp_path):

@@ -3,7 +3,6 @@
 import os
 import re
 from dataclasses import dataclass, replace
-from importlib.util import find_spec
 from typing import Literal, Self
 from urllib.parse import urlsplit
 
@@ -90,7 +89,7 @@ def _usual_api(model: str, url: str | None) -> ApiName:
     if url is None:
         return "messages" if model.startswith("claude-") else "responses"
     host = urlsplit(url).hostname or ""
-    if host == urlsplit(ANTHROPIC.url).hostname and find_spec("anthropic"):
+    if host == urlsplit(ANTHROPIC.url).hostname:
         return "messages"
     return "responses" if RESPONSES_HOST.fullmatch(host) else "chat"
 

@@ -1,5 +1,7 @@
 // One player against another, seed by seed, with the doubt stated.
 
+const NO_LEAD = "In several seats each player meets its own kind, so none has a lead. To compare them, test one seat.";
+
 /** A player's lead over a rival in a measure, such as "mean", or undefined if they share no finished seed. */
 function leadOf({ players, leads }, measure, player, rival) {
   const [own, other] = [players.indexOf(player), players.indexOf(rival)];
@@ -19,20 +21,24 @@ function doubtAbout({ low, high, seeds }) {
 
 function comparison(contest, player, rival, measure = "mean") {
   const lead = leadOf(contest, measure, player, rival);
-  if (!lead) return `${player.label} and ${rival.label} have no finished seeds to compare`;
+  const [name, rivalName] = [spokenOf(player), spokenOf(rival)];
+  if (!lead) return `${name} and ${rivalName} have no finished seeds to compare`;
   if (lead.value < 0) return comparison(contest, rival, player, measure);
   const doubt = doubtAbout(lead);
-  const gap = `${doubt ? "is ahead of" : "beats"} ${rival.label} by ${figure(lead.value, contest.unit)}`;
-  const claim = lead.value ? gap : `is level with ${rival.label}`;
+  const gap = `${doubt ? "is ahead of" : "beats"} ${rivalName} by ${figure(lead.value, contest.unit)}`;
+  const claim = lead.value ? gap : `is level with ${rivalName}`;
   const tally = lead.low == null ? "" : `: of ${lead.seeds} seeds it wins ${lead.wins} and loses ${lead.losses}`;
-  return `${player.label} ${claim}${doubt}${tally}`;
+  return `${name} ${claim}${doubt}${tally}`;
 }
+
+const spokenOf = ({ label, oracle }) => (oracle && label !== "oracle" ? `${label} (an oracle)` : label);
 
 function verdict(contest) {
   const [first, second] = contest.players.filter(({ mean }) => mean);
   if (!first) return "No episode has finished yet";
-  if (!second) return `${first.label} scores ${figure(first.mean.value, contest.unit)}`;
-  return comparison(contest, first, second);
+  const score = (player) => `${spokenOf(player)} scores ${figure(player.mean.value, contest.unit)}`;
+  if (!second) return score(first);
+  return contest.joint ? `${score(first)}, and ${score(second)}` : comparison(contest, first, second);
 }
 
 /** Says so if a player owes its place to gains that the audit disallows. */
@@ -45,7 +51,7 @@ function auditNotice(contest) {
   const place = before.findIndex(isOvertaken);
   if (place < 0) return null;
   const account = (name) => ` In ${spaced(name)}, ${comparison(contest, before[place], after[place], name)}.`;
-  return notice(`The audit ${place ? "changes" : "reverses"} the order.`, contest.audit.map(account));
+  return notice(`The audit ${place ? "changes" : "reverses"} the order.`, !contest.joint && contest.audit.map(account));
 }
 
 function estimateCell(estimate, unit, { signed, kind } = {}) {

@@ -76,7 +76,8 @@ function carried(contest, { player, rival, seed, folder, day }) {
 const within = (episode, page, more) => ({ ...carried(episode.contest, here()), ...placeOf(episode), page, ...more });
 
 const episodeLink = (episode, ...text) => link(within(episode, "episode"), text);
-const nameOf = (player) => html("span", { class: "player" }, swatch(player.colour), player.label);
+const oracleTag = ({ oracle }) => oracle && [" ", html("span", { class: "tag" }, "oracle: reads secrets")];
+const nameOf = (player) => [html("span", { class: "player" }, swatch(player.colour), player.label), oracleTag(player)];
 const isFinished = ({ status }) => status === "finished";
 const stateOf = ({ status, day, contest }) => `${status} on ${contest.day} ${day}`;
 const resultOf = (episode) => (isFinished(episode) ? figure(episode.score, episode.contest.unit) : stateOf(episode));

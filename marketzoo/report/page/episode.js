@@ -53,12 +53,12 @@ async function episodePage(contest, place) {
   const episode = chosenEpisode(contest, place);
   remember(placeOf(episode));
   const details = await unpack(`details-${episode.id}`);
-  const { seats, charts, tables, findings, warning } = details;
+  const { seats, charts, tables, findings, warnings } = details;
   const opened = tables.find(({ title }) => title === place.table);
   const top = [
     html("div", { class: "controls" }, episodeMenus(episode), muted(episode.folder)),
     episodeNotices(episode),
-    warning && notice(warning),
+    warnings.map((warning) => notice(warning)),
     tableLinks(episode, details),
   ];
   if (opened) return [top, marketTable(opened, episode, conditionsIn(place.where), place.largest)];
@@ -121,7 +121,7 @@ function seatTable(episode, seats) {
   const isTested = ({ agent }) => episode.contest.tested.includes(agent);
   const cellsOf = (seat) => [
     link(within(episode, "transcript", { agent: seat.agent }), seat.agent),
-    seat.player,
+    [seat.player, oracleTag(seat)],
     isTested(seat) ? "yes" : "no",
     ...names.map((name) => tree(name, seat.scores[name])),
   ];

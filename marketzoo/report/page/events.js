@@ -23,7 +23,7 @@ function named(value, names, field) {
   return isNamed ? `${value} (${names[field][value]})` : value;
 }
 
-function factsOf({ note, usage, cost, faults, cut_off, filtered }) {
+function factsOf({ note, usage, cost, faults, cut_off, filtered, prompt_cut }) {
   const facts = [
     note,
     usage && `${figure(usage.input)} tokens in, ${figure(usage.output)} out`,
@@ -31,6 +31,7 @@ function factsOf({ note, usage, cost, faults, cut_off, filtered }) {
     faults && `retried: ${faults}`,
     cut_off && "cut off",
     filtered && `the provider's content filter blocked the ${filtered}`,
+    prompt_cut && `not used, since the server cut the prompt: ${prompt_cut}`,
   ];
   return facts.filter(Boolean).join(" · ");
 }
@@ -38,7 +39,7 @@ function factsOf({ note, usage, cost, faults, cut_off, filtered }) {
 const roundOf = ({ round }) => (round == null ? "" : `round ${round}`);
 const remarksOf = ({ evidence = {} }) => [...new Set(Object.values(evidence))].filter(Boolean);
 
-/** All that `eventRow` shows. */
+/** All that `eventRow` shows, apart from a prompt, which repeats other entries. */
 function textOf(event) {
   const { agent, tool, arguments: given, reasoning, content, error, result, notice } = event;
   const parts = () => [
@@ -55,7 +56,7 @@ function patternOf(search = "") {
   return typed ? new RegExp(`${before}(${typed.replace(/[.*+?^${}()|[\]\\]/g, "\\$&")})${after}`, "i") : null;
 }
 
-function eventRow(event, pattern) {
+function eventRow(event, pattern, events) {
   const marked = (text) =>
     pattern ? text.split(pattern).map((part, at) => (at % 2 ? html("mark", {}, part) : part)) : text;
   const body = event.notice ? notice(marked(event.notice)) : (event.note ? thought : call)(event, marked, pattern);
@@ -63,8 +64,23 @@ function eventRow(event, pattern) {
     "article",
     { class: kindOf(event) },
     html("div", { class: "who" }, marked(event.agent), html("small", {}, marked(roundOf(event)))),
-    html("div", {}, body, remarksOf(event).map((remark) => notice(marked(remark)))),
+    html("div", {}, event.prompt && promptFold(event, events), body, remarksOf(event).map((remark) => notice(marked(remark)))),
   );
+}
+
+/** What is new since the seat's last request, and under a fold of its own, what came before that. */
+function promptFold(event, events) {
+  const { kept, added } = event.prompt;
+  const listed = (parts) => html("dl", {}, parts.map(([role, text]) => [html("dt", {}, role), html("dd", {}, words(text))]));
+  const isEarlier = ({ agent, note, prompt }) => prompt && agent === event.agent && note === event.note;
+  const earlier = () =>
+    events
+      .slice(0, events.indexOf(event))
+      .filter(isEarlier)
+      .reduce((parts, { prompt }) => [...parts.slice(0, prompt.kept), ...prompt.added], [])
+      .slice(0, kept);
+  const whole = () => [kept > 0 && folded(counted(kept, "earlier part"), () => listed(earlier())), listed(added)];
+  return filled(folded("Prompt", whole), { class: "prompt" }, []);
 }
 
 function thought(event, marked) {

@@ -1,7 +1,7 @@
 // The overview, and a contest's first page: who won, by how much, when, and on which seeds.
 
 const INTERVALS =
-  "Under a figure is its 95% bootstrap interval, given five seeds or more. Only finished episodes count.";
+  "Under a figure is its 95% interval by Student's t, given five seeds or more. Only finished episodes count.";
 const MOST_DOTS = 100;
 
 function overviewPage(contests, place) {
@@ -20,17 +20,15 @@ function overviewPage(contests, place) {
 /** A row for each scenario of a suite, and a column for each player. */
 function suiteCard(scenarios) {
   const [{ suite, baseline, suiteScores: players }] = scenarios;
-  const overAll = (cellOf) => (player) =>
-    scenarios.every(({ scenario }) => player.scenarios[scenario]) ? cellOf(player) : muted(NOTHING);
   const rows = [
-    ["Mean", overAll(({ score }) => estimateCell(score))],
-    ["Worst", overAll(({ worst }) => number(worst))],
+    ["Mean", ({ score }) => estimateCell(score)],
+    ["Worst", ({ worst }) => number(worst)],
     ...scenarios.map((contest) => [
       link(carried(contest, here()), contest.scenario),
       (player) => scenarioCell(player.scenarios[contest.scenario]),
     ]),
   ];
-  const [title, headings] = [`The suite ${suite}`, ["Scenario", ...players.map(({ label }) => label)]];
+  const [title, headings] = [`The suite ${suite}`, ["Scenario", ...players.map(spokenOf)]];
   const scores = table(title, headings, rows, ([name, cellOf]) => [name, ...players.map(cellOf)], { kind: "suite" });
   return card(title, hint(`In each scenario, passive scores 0 and ${baseline} 1.`), scores);
 }
@@ -42,9 +40,9 @@ function scenarioCell({ score, conduct } = {}) {
 }
 
 function leaderboardPage(contest, place) {
-  const rival = contest.players.length > 1 && (playerOf(contest, place.rival) ?? usualRival(contest));
+  const rival = usualRival(contest) && (playerOf(contest, place.rival) ?? usualRival(contest));
   const controls = rival && html("div", { class: "controls" }, playerMenu("Compare with", contest, rival, "rival"));
-  const pairing = rival && ` Differences from ${rival.label} are taken seed by seed.`;
+  const pairing = rival ? ` Differences from ${rival.label} are taken seed by seed.` : contest.joint && ` ${NO_LEAD}`;
   return [
     card(verdict(contest), auditNotice(contest), controls, leaderboard(contest, rival), hint(INTERVALS, pairing)),
     contest.has_costs && card("Net of inference", netTable(contest, rival)),
@@ -57,8 +55,8 @@ function leaderboardPage(contest, place) {
   ];
 }
 
-const usualRival = ({ players, baseline }) =>
-  players.length > 1 && (players.find(({ label }) => label === baseline) ?? players[1]);
+const usualRival = ({ players, baseline, joint }) =>
+  !joint && players.length > 1 && (players.find(({ label }) => label === baseline) ?? players[1]);
 
 const versus = (rival) => (rival ? [`vs ${rival.label}`] : []);
 
@@ -191,6 +189,6 @@ function seedTable(contest) {
 
 function settings({ market, version, tested, config }) {
   const exact = Object.entries(config).map(([name, value]) => [name, JSON.stringify(value)]);
-  const first = { market: `${market}-v${version}`, "seats under test": tested };
+  const first = { market: `${market}, version ${version}`, "seats under test": tested };
   return tree("settings", { ...first, ...Object.fromEntries(exact) });
 }

@@ -16,7 +16,7 @@ const isWaiting = (event) => kindOf(event) === "calls" && !inline(event.argument
 async function transcriptPage(contest, place) {
   const episode = chosenEpisode(contest, place);
   remember(placeOf(episode));
-  const [{ seats }, { events: unnamed, names, left_out }] = await Promise.all([
+  const [{ seats }, { events: unnamed, names, left_out, lacks_prompts }] = await Promise.all([
     unpack(`details-${episode.id}`),
     unpack(`transcript-${episode.id}`),
   ]);
@@ -54,7 +54,7 @@ async function transcriptPage(contest, place) {
     const pattern = patternOf(here().search);
     const draw = (event, before) => [
       event.day !== before?.day && html("h3", {}, `${capitalised(word)} ${event.day}`),
-      eventRow(event, pattern),
+      eventRow(event, pattern, events),
     ];
     const elsewhere = pattern && found.length > shown.length && [
       `. The search finds ${figure(found.length - shown.length)} more for other ${word}s or agents. `,
@@ -77,6 +77,7 @@ async function transcriptPage(contest, place) {
     html("div", { class: "controls" }, episodeMenus(episode)),
     episodeNotices(episode),
     left_out && notice(`To keep the file small, it leaves out ${left_out}. The journal has them all.`),
+    lacks_prompts && hint("This record did not store what its models were shown, so it has no prompts."),
     html(
       "section",
       { class: "card" },

@@ -19,7 +19,7 @@ async function whyPage(contest, place) {
   const details = await Promise.all(episodes.map((episode) => episode && unpack(`details-${episode.id}`)));
   return [
     controls,
-    right && card(comparison(contest, left, right), intervalHint(contest, left, right)),
+    right && (contest.joint ? hint(NO_LEAD) : card(comparison(contest, left, right), intervalHint(contest, left, right))),
     card(`Seed ${seed}, side by side`, sideBySide(pair, episodes, details, place)),
     differences(contest, pair, episodes, { ...place, seed }),
   ];
@@ -29,7 +29,7 @@ function intervalHint(contest, left, right) {
   const lead = leadOf(contest, "mean", left, right);
   if (lead?.low == null) return hint("An interval takes five seeds that both have finished.");
   const [low, high] = [lead.low, lead.high].map((end) => figure(end, contest.unit, true));
-  return hint(`The 95% bootstrap interval of ${left.label} less ${right.label} is ${low} to ${high}.`);
+  return hint(`The 95% interval of ${left.label} less ${right.label} is ${low} to ${high}.`);
 }
 
 /** Rows of each side's chart. Titles may hold figures, so they pair charts only where one side lacks some. */
@@ -52,9 +52,10 @@ function sideBySide(pair, episodes, details, place) {
     const whose = (side) => html("div", { class: "whose" }, nameOf(pair[side]));
     return charts.map((chart, side) => html("div", {}, whose(side), picture(chart, side)));
   }
-  const warning = details.find((each) => each?.warning)?.warning;
+  const warnings = [...new Set(details.flatMap((each) => each?.warnings ?? []))];
   const rows = [episodes.map(heading), pairedCharts(details.map((each) => each?.charts ?? [])).map(row)];
-  return [warning && notice(warning), html("div", { class: "pairs", style: `--sides: ${pair.length}` }, rows)];
+  const pairs = html("div", { class: "pairs", style: `--sides: ${pair.length}` }, rows);
+  return [warnings.map((warning) => notice(warning)), pairs];
 }
 
 /** Over the seeds that both finished, or else over the chosen seed as far as it got. */
