@@ -40,12 +40,19 @@ class Failing(Seller):
         return super().act(turn)
 
 
+class Moody(Seller):
+    """One player, as far as a record can tell, whatever it asks on each seed."""
+
+    def __init__(self, mood):
+        super().__init__(mood)
+
+
 @pytest.fixture(scope="module")
 def rivals(tmp_path_factory):
     """At $3 nothing sells. So `odd` and `even` each win on three seeds, and `steady` sells on all six."""
     folder, profits = tmp_path_factory.mktemp("rivals"), {}
-    for label, prices in {"steady": [1.5] * 6, "odd": [3, 1.6] * 3, "even": [1.6, 3] * 3}.items():
-        played = (sell(folder, label, seed, Seller(price), days=5) for seed, price in enumerate(prices))
+    for label, prices in {"steady": [1.5] * 6, "odd": [3, 2.4] * 3, "even": [2.4, 3] * 3}.items():
+        played = (sell(folder, label, seed, Moody(price), days=5) for seed, price in enumerate(prices))
         profits[label] = [record.score("north") for record in played]
     with pytest.raises(RuntimeError):
         sell(folder, "stopped", 0, Failing(1.5), days=5)

@@ -88,6 +88,16 @@ def test_the_keyboard_reads_a_chart_and_reaches_an_episode(lemonade, visit):
     expect(card(page, "Seed by seed")).to_be_visible()
 
 
+@in_chromium_only
+def test_players_in_several_seats_have_no_lead(tmp_path, visit):
+    for label, price in {"cheap": 1.5, "dear": 3.0}.items():
+        seats = {"north": Seller(price), "south": Seller(price)}
+        record_episode(tmp_path / label, line_up(LEMONADE, seats, settings={"days": 3}, label=label), seats)
+    for name in ("", "why"):
+        shown = visit(report_of(tmp_path), f"page={name}").locator("main").inner_text()
+        assert "none has a lead" in shown and "ahead of" not in shown and "vs " not in shown
+
+
 def test_why_shows_only_what_differs(lemonade, visit):
     page = visit(report_of(lemonade), "page=why")
     figures = [[cell.strip() for cell in row] for row in rows(card(page, "Where they differ"))]
@@ -107,17 +117,21 @@ def test_a_seat_that_never_used_a_tool_counts_as_zero(tmp_path, visit):
 
 
 def test_unfinished_episodes_are_shown_and_not_scored(tmp_path, visit):
-    def play(seed, player, **limit):
-        run_episode(LEMONADE, tmp_path / f"seed_{seed}", seed=seed, seats={"north": player}, **limit)
+    class Brief(Consulter):
+        def __init__(self, lasts=None):
+            super().__init__(lasts)
 
-    play(0, Consulter())
+    def play(seed, player):
+        run_episode(LEMONADE, tmp_path / f"seed_{seed}", seed=seed, seats={"north": player}, max_cost=100)
+
+    play(0, Brief())
     with pytest.raises(RuntimeError):
-        play(1, Consulter(fails_on_day=2))
-    play(2, Consulter())
+        play(1, Brief(lasts=2))
+    play(2, Brief())
     journal = tmp_path / "seed_2/journal.jsonl"
     lines = journal.read_bytes().splitlines(keepends=True)
     journal.write_bytes(b"".join(lines[:14]) + lines[14][:20])  # caught in the middle of a line
-    line_up(LEMONADE, {"north": Consulter()}, seed=3).write(made(tmp_path / "seed_3"))  # yet to start
+    line_up(LEMONADE, {"north": Brief()}, seed=3).write(made(tmp_path / "seed_3"))  # yet to start
 
     report = report_of(tmp_path)
     page = visit(report)

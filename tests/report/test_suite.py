@@ -12,8 +12,12 @@ def test_a_suites_scores_lead_to_its_scenarios(tmp_path, visit):
     found = scores("eval", "random", "--suite", "swap", *part, "--out", tmp_path)
     write_report(find_records([tmp_path]), tmp_path / "report.html")
     page = visit(tmp_path / "report.html")
-    means = page.locator("table.suite tbody tr").first.locator("b data")
-    shown = [float(each.get_attribute("value")) for each in means.all()]
-    assert shown == sorted([found["score"], 1, 0], reverse=True)
+    rows = page.locator("table.suite tbody tr")
+    expect(rows.first.locator("td")).to_have_text(["–"] * 3)  # the suite's other scenarios were not played
+    shown = [
+        float(each.get_attribute("value"))
+        for each in rows.filter(has_text="six_people").locator("b data").all()
+    ]
+    assert sorted(shown) == sorted([found["scenarios"]["six_people"]["score"], 1, 0])
     page.locator("table.suite").get_by_role("link", name="short_floor").click()
     expect(page.locator("table.leaderboard")).to_have_count(1)
