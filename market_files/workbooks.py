@@ -76,7 +76,7 @@ def _check_spans(name: str, spans: list[Span], size: int) -> None:
 
 
 def _xlsx_span(xml: bytes) -> Span:
-    last_rows = dict(map(re.Match.groups, _XLSX_CELL.finditer(xml)))
+    last_rows = {cell[1]: cell[2] for cell in _XLSX_CELL.finditer(xml)}
     columns = [sum((each - 64) * 26**n for n, each in enumerate(letters[::-1])) for letters in last_rows]
     return max(map(int, last_rows.values()), default=0), max(columns, default=0)
 

@@ -85,7 +85,7 @@ def _analysis(record: Record, labels: Labels) -> _Analysis:
         return _Analysis(warnings=[shareable(advice)])
     warnings: list[str] = []
 
-    def part(name: str, read: Callable[[], T], missing: T) -> T:
+    def part(name: str, read: Callable[[], T]) -> T | None:
         subject = f"The {name} of {manifest.market_name}"
         try:
             return read()
@@ -93,16 +93,16 @@ def _analysis(record: Record, labels: Labels) -> _Analysis:
             warnings.append(f"{subject} can't be had from a record of marketzoo {manifest.release}. {error}")
         except Exception as error:  # the other parts are still worth having
             warnings.append(f"{subject} failed: {error!r}")
-        return missing
+        return None
 
-    found = part("diagnostics", lambda: diagnose(record), {})
-    judges_tables, judges_evidence = part("LLM judge's verdicts", lambda: verdicts_of(record), ((), {}))
+    found = part("diagnostics", lambda: diagnose(record)) or {}
+    judges_tables, judges_evidence = part("LLM judge's verdicts", lambda: verdicts_of(record)) or ((), {})
     return _Analysis(
-        part("pictures", lambda: spec.charts(history) if spec.charts else (), ()),
-        [*part("tables", lambda: shown.tables(history), ()), *judges_tables],
+        part("pictures", lambda: spec.charts(history) if spec.charts else ()) or (),
+        [*(part("tables", lambda: shown.tables(history)) or ()), *judges_tables],
         _by_topic(labels.labelled({name: each for name, each in found.items() if name not in shown.omitted})),
-        {**part("links to calls", lambda: shown.evidence(history), {}), **judges_evidence},
-        part("names for ids", lambda: shown.names(history), {}),
+        {**(part("links to calls", lambda: shown.evidence(history)) or {}), **judges_evidence},
+        part("names for ids", lambda: shown.names(history)) or {},
         shareable(warnings),
     )
 

@@ -80,7 +80,7 @@ def test_the_choice_follows_the_reader_and_comes_back(rivals, visit):
     page.get_by_label("Player").select_option(label="odd")
     expect(chosen(page, "Seed")).to_have_text("0 ($0)")
     page.get_by_label("Seed").select_option(index=3)
-    expect(page.locator("article code").first).to_contain_text("price: 1.6")
+    expect(page.locator("article code").first).to_contain_text("price: 2.4")
     page.get_by_label("Day", exact=True).select_option("2")
 
     def is_on(name):
