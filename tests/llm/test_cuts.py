@@ -12,8 +12,7 @@ from tests.llm.shop import SLEEP, JournalCursor, buy, play
 from tests.llm_server import Answer
 
 BRIEF = "Mind the stock, and buy early in the day. " * 100
-PRICES = {"price_input": 1e6, "price_output": 0}
-"""A dollar a token."""
+PRICES = {"price_input": 1, "price_output": 0}
 
 
 class Counting(Provider):
@@ -115,7 +114,7 @@ def test_a_cut_run_is_unscored_and_resumes_with_the_cost_but_not_the_reply(serve
     server.provider.count, server.answer = lambda request, _: request.tokens, lambda request: "All read."
     record = run()
     assert record.finished and "half a prompt" not in json.dumps(server.requests[-1].body)
-    assert record.cost(record.manifest.tested[0]) == sum(server.provider.reported)
+    assert record.cost(record.manifest.tested[0]) == pytest.approx(sum(server.provider.reported) / 1e6)
 
 
 def test_a_single_question_is_checked_too_unless_the_counts_are_partial(server):

@@ -78,11 +78,12 @@ def test_a_model_plays_each_market(server, tmp_path, market, tool_mode):
     assert any(played.result["ok"] and played.call != spec.market.idle for played in own)
 
 
-def test_the_manuals_python_runs(server, capsys):
+def test_the_manuals_python_runs(server, capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     snippets = re.findall(r"```python\n(.*?)```", (DOCS / "llm.md").read_text(), re.DOTALL)
     for snippet in snippets:
         exec(snippet, {})
-    assert len(capsys.readouterr().out.splitlines()) == len(snippets) == 3
+    assert len(capsys.readouterr().out.splitlines()) == len(snippets) == 4
     assert server.received > 3
 
 

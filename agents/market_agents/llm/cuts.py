@@ -51,9 +51,8 @@ class CutWatch:
         told, most = count.characters, count.with_cache * MOST_PER_TOKEN
         if not peak and reply.settings["api"] == "chat" and count.tokens in USUAL_LIMITS:
             told += len(compact_json(shown.tools))
-            most = (
-                count.with_cache if count.with_cache > 2 * count.tokens else count.tokens
-            ) * MOST_AT_A_LIMIT
+            is_apart = count.with_cache > 2 * count.tokens  # a part is no larger than its whole
+            most = (count.with_cache if is_apart else count.tokens) * MOST_AT_A_LIMIT
         if told > max(most, SHORTEST_CUT) and told - _repeats(_told(shown)) > most:
             return f"it counted {count.tokens:,} prompt tokens for {told:,} characters"
         return None
