@@ -154,8 +154,9 @@ def test_swap_counts_in_laps_and_splits_its_loss_over_all_seeds(tmp_path, visit)
 
 
 def test_a_released_vending_record_opens_with_what_it_holds(tmp_path, visit):
-    assert write_report(find_records([RELEASED]), tmp_path / "all.html") == []
+    (warning,) = write_report(find_records([RELEASED]), tmp_path / "all.html")
+    assert "no accounts by machine" in warning
     write_report(find_records([RELEASED / "vending/finished"]), tmp_path / "vending.html")
     page = visit(tmp_path / "vending.html", "page=episode")
     expect(page.get_by_role("group", name="Shelves by machine")).to_be_visible()
-    expect(card(page, "By machine and product")).to_contain_text("before marketzoo kept accounts by machine")
+    expect(page.locator(".notice")).to_have_text(warning)
