@@ -12,6 +12,7 @@ from marketzoo.cli.showcases import Scores, all_showcases, check_folders, play_a
 from marketzoo.cli.tables import INTERVALS
 from marketzoo.cli.terminal import progress_bar, say
 from marketzoo.records import Record
+from marketzoo.report import REPORT_FILE
 
 
 def demo(
@@ -28,6 +29,7 @@ def demo(
         if market not in known:
             raise UserError(unknown("market", market, known))
     showcases = [known[market] for market in dict.fromkeys(markets or known)]
+    REPORT_FILE.check(out / USUAL_REPORT)
     for showcase in showcases:
         check_folders(showcase, out)
 
