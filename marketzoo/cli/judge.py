@@ -80,7 +80,8 @@ def judge(
         print(json.dumps([{"run": str(run), **each.summary()} for (run, _), each in by_run.items()]))
     else:
         for (run, market), each in by_run.items():
-            part_of(market, "tables", "print_judgement")(str(run), bench.model, each.summary())
+            if each.counts["judged"] or not each.unjudged:
+                part_of(market, "tables", "print_judgement")(str(run), bench.model, each.summary())
             _print_coverage(each.summary())
         _print_files(files)
     if bench.halt:

@@ -187,7 +187,8 @@ def raise_if_halted(jobs: Sequence[Job], halts: Mapping[Path, Halt], is_kept: bo
             by_reason[halts[job.folder]].append(job.manifest)
     lines = [f"{len(halts)} of {len(jobs)} episodes did not finish, and are not scored."]
     for halt, (first, *more) in list(by_reason.items())[:MOST_HALTS_LISTED]:
-        which = f"{first.label}, seed {first.seed}" + (f" and {len(more)} more" if more else "")
+        place = f" in {first.condition}" * bool(first.condition)
+        which = f"{first.label}{place}, seed {first.seed}" + (f" and {len(more)} more" if more else "")
         lines.append(f"{which}, {halt.status}: {halt.message}")
     raise UserError(
         "\n".join([*lines, "Once the cause is gone, the same command resumes them."] if is_kept else lines)

@@ -16,7 +16,7 @@ FORMAT = 2
 MANIFEST = "manifest.json"
 MANIFEST_FILE = Output("a run's manifest", rb'(?s)"release"\s*:.*"market"\s*:')
 
-CONNECTION_OPTIONS = frozenset({"base_url", "api_key_env", "timeout", "retries", "backoff"})
+CONNECTION_OPTIONS = frozenset({"base_url", "api_key_env", "timeout", "retries", "backoff", "prompt_counts"})
 """They say how to reach a model and not how it plays, so an unfinished run may be resumed with others."""
 
 

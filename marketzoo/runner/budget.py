@@ -91,8 +91,7 @@ class Budget:
             )
         if self.spent >= self.limit:
             raise OverBudget(
-                f"The cost limit of ${self.limit:g} is reached, with ${self.spent:,.4f} spent. "
-                "Raise --max-cost to go on."
+                f"The cost limit of ${self.limit:g} is reached. It stays until you give a higher --max-cost."
             )
 
 

@@ -24,12 +24,10 @@ def check_market(manifest: Manifest) -> None:
 def check_seating(agent: str, recorded: Seating, typed: Json, trusted: Collection[str]) -> None:
     """`typed` holds the options that the user's own command gives the seat."""
     untyped = {name: value for name, value in recorded.options.items() if name not in typed}
-    for name in ROUTING_OPTIONS:
-        if name in untyped:
-            raise UserError(
-                f"The record gives {agent} the {name} {recorded.options[name]}, and a record never chooses "
-                f"where a key goes. To use it, add --option {agent}.{name}={recorded.options[name]}"
-            )
+    if routes := [f"--option {agent}.{name}={untyped[name]}" for name in ROUTING_OPTIONS if name in untyped]:
+        raise UserError(
+            f"A record never chooses a model's address or key. To use those of {agent}, add {' '.join(routes)}"
+        )
     for code in recorded.model_copy(update={"options": untyped}).users_code:
         if code not in trusted and not _is_imported_player(code):
             raise UserError(

@@ -14,7 +14,12 @@ from marketzoo.records.spending import TOKENS
 if TYPE_CHECKING:
     import pandas
 
-RESULTS_FILE = Output("a table of results", rb"\Amarket,condition,label,seed,seat,player,tested,status,")
+RESULTS_FILE = Output(
+    "a table of results",
+    rb"\Amarket,condition,label,seed,seat,player,tested,status"  # and no column that a user has added
+    rb"(,(oracle|score|cost|net_score|growth_per_dollar|\w+_tokens|faults|filtered|day|message|folder"
+    rb'|scores\.[^,\r\n]*|"scores\.[^"]*"))+\r?\n',
+)
 FORMULA_STARTS = ("=", "+", "-", "@")
 FIGURES = ["score", "cost", "net_score", *(f"{kind}_tokens" for kind in TOKENS)]
 

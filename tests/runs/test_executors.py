@@ -6,7 +6,7 @@ import pytest
 
 from market_core import UserError
 from marketzoo import find_records, load_results
-from marketzoo.runner import line_up
+from marketzoo.runner.lineup import drafted
 from marketzoo.workers.remote import Assignment, _with_local_policies
 from tests.runs.commands import PATIENCE, ROOT, marketzoo, scores, start, story
 from tests.runs.players import LEMONADE
@@ -96,10 +96,8 @@ def test_the_cost_limit_holds_across_workers(tmp_path):
 
 
 def test_a_worker_gets_a_policys_file_without_sharing_a_disk(tmp_path):
-    manifest = line_up(LEMONADE, {"north": "rl:far/away.zip"})
-    local = _with_local_policies(
-        Assignment(manifest, b"", None, 1, {"rl:far/away.zip": b"weights"}), tmp_path
-    )
+    manifest = drafted(LEMONADE, {"north": "rl:far/away.zip"}, None, {})
+    local = _with_local_policies(Assignment(manifest, b"", 1, {"rl:far/away.zip": b"weights"}), tmp_path)
     assert local.players == {"north": f"rl:{tmp_path}/0.zip", "south": "passive"}
     assert (tmp_path / "0.zip").read_bytes() == b"weights"
 

@@ -206,6 +206,9 @@ def test_results_cover_the_whole_folder_and_are_replaced_whole():
     for fewer in (), ("--seeds", 0):
         marketzoo("run", "e.toml", "--out", "e", "--workers", 1, *fewer)
         assert seeds() == list("0123")
+    Path("mine.csv").write_text(Path("e/results.csv").read_text().replace("\n", ",my_notes\n"))
+    with pytest.raises(UserError, match="not written over"):
+        marketzoo("run", "e.toml", "--out", "e", "--csv", "mine.csv")
     assert "too large" in complaint_of("run", "e.toml", "--out", "e", preexec_fn=little_room)
     assert seeds() == list("0123")
 

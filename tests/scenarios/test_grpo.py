@@ -47,7 +47,7 @@ def test_a_rollout_is_the_conversation_and_only_the_replies_are_trained_on():
     found = env.rollout([case["prompt"]] * 2, Trainer())
 
     for place, reply in enumerate([CONFIRM, "Let me th"]):
-        plain = zoo.text_env(scenario="confirm_early", options={"tool_mode": "json"})
+        plain = zoo.text_env(scenario="confirm_early", secret=1, options={"tool_mode": "json"})
         plain.reset(2)
         plain.step(reply), plain.step(reply)
         written, tokens = reply + END * (place == 0), found["completion_ids"][place]

@@ -52,7 +52,8 @@ def test_one_pass_keeps_to_its_limits_and_a_stopped_one_resumes(tmp_path, llm_se
     forecast = scores(*command, "--check")["total"]
     with pytest.raises(UserError, match="cost limit"):
         scores(*command, "--max-cost", 0.05)
-    found, limits = scores(*command), [scenario.replies for scenario in QUICK.conditions.values()]
+    found = scores(*command, "--max-cost", 5)
+    limits = [scenario.replies for scenario in QUICK.conditions.values()]
 
     bodies = [request.data for request in llm_server.requests]
     assert len(set(bodies)) == len(bodies) <= sum(limits) < 200 and max(limits) <= 15
