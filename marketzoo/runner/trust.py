@@ -26,7 +26,7 @@ def check_seating(agent: str, recorded: Seating, typed: Json, trusted: Collectio
     untyped = {name: value for name, value in recorded.options.items() if name not in typed}
     if routes := [f"--option {agent}.{name}={untyped[name]}" for name in ROUTING_OPTIONS if name in untyped]:
         raise UserError(
-            f"A record never chooses a model's address or key. To use those of {agent}, add {' '.join(routes)}"
+            f"A record never chooses an address or a key. To use {agent}'s, add {' '.join(routes)}"
         )
     for code in recorded.model_copy(update={"options": untyped}).users_code:
         if code not in trusted and not _is_imported_player(code):
