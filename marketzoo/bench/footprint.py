@@ -1,4 +1,4 @@
-"""Memory and start-up time, each measured in a process of its own."""
+"""What takes a process of its own to measure: memory, and the time to start."""
 
 import json
 import os
@@ -8,43 +8,54 @@ import tempfile
 import time
 from typing import Any
 
-from market_core import MarketSpec
+from market_core import Json, MarketSpec, UserError
 
-_PROGRAM = """
+_START = """
 import json, sys, time
-import numpy, marketzoo
+import marketzoo
 from market_wrappers import MarketVectorEnv
 
-market, worlds, steps, settings = json.loads(sys.argv[1])
-envs = MarketVectorEnv(market, worlds, **settings)
+market, keywords = json.loads(sys.argv[1])
+envs = MarketVectorEnv(market, 1, **keywords)
 envs.reset(seed=0)
-for _ in range(steps):
-    envs.step(numpy.zeros(envs.action_space.shape))
-done = time.time()
-import psutil
-print(json.dumps([done, psutil.Process().memory_info().rss]))
+envs.action_space.seed(0)
+while not envs.step(envs.action_space.sample())[2].any():
+    pass
+print(time.time())
 """
-MEGABYTE = 1e6
-STEPS_TO_FILL = 90
+_SIZE = """
+import json, sys, time
+import psutil
+from market_core import find_market
+from marketzoo.bench.workloads import VectorDecisions
+
+market, worlds, seconds, keywords = json.loads(sys.argv[1])
+VectorDecisions(find_market(market), 1, **keywords)()
+before = psutil.Process().memory_info().rss
+work, began = VectorDecisions(find_market(market), worlds, **keywords), time.perf_counter()
+while not work.episodes or time.perf_counter() - began < seconds:
+    work()
+took = (time.perf_counter() - began) / work.episodes
+print(json.dumps([took, (psutil.Process().memory_info().rss - before) / 1e6]))
+"""
 
 
-def _run(
-    spec: MarketSpec, worlds: int, steps: int, settings: dict[str, Any], **variables: str
-) -> tuple[float, float]:
-    """The seconds until the last step ended, and the megabytes resident then."""
-    command = [sys.executable, "-c", _PROGRAM, json.dumps([spec.reference, worlds, steps, settings])]
-    launched = time.time()
-    finished = subprocess.run(command, env=os.environ | variables, capture_output=True, check=True)
-    done, resident = json.loads(finished.stdout)
-    return done - launched, resident / MEGABYTE
+def _run(program: str, *arguments: Any, **variables: str) -> Any:
+    command = [sys.executable, "-c", program, json.dumps(arguments)]
+    finished = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True)
+    if finished.returncode:
+        last_words = finished.stderr.strip().rpartition("\n")[2]
+        raise UserError(f"A measurement ended with code {finished.returncode}. {last_words}")
+    return json.loads(finished.stdout)
 
 
-def added_megabytes(spec: MarketSpec, worlds: int, settings: dict[str, Any]) -> float:
-    """Resident memory with this many worlds in play, less that with one."""
-    return _run(spec, worlds, STEPS_TO_FILL, settings)[1] - _run(spec, 1, STEPS_TO_FILL, settings)[1]
+def seconds_and_megabytes(spec: MarketSpec, worlds: int, seconds: float, keywords: Json) -> list[float]:
+    """The time for an episode in each of so many worlds, and the resident memory that they add."""
+    return list(_run(_SIZE, spec.reference, worlds, seconds, keywords))
 
 
-def seconds_to_start(spec: MarketSpec, settings: dict[str, Any], cold: bool) -> float:
-    """From launching Python to the end of a first vector step. `cold` starts with nothing compiled."""
+def seconds_to_start(spec: MarketSpec, keywords: Json, cold: bool = False) -> float:
+    """From launching Python to the end of one world's first episode. `cold` starts with nothing compiled."""
     with tempfile.TemporaryDirectory() as empty:
-        return _run(spec, 1, 1, settings, **({"NUMBA_CACHE_DIR": empty} if cold else {}))[0]
+        launched, variables = time.time(), {"NUMBA_CACHE_DIR": empty} if cold else {}
+        return float(_run(_START, spec.reference, keywords, **variables)) - launched

@@ -1,62 +1,148 @@
-"""The measures that each market's benchmark chooses from."""
+"""The measures that a market's benchmark chooses from. Keywords that they don't name are its settings."""
 
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
-from market_agents.plans import Policy
-from market_core import MarketSpec
-from marketzoo.bench import workloads
-from marketzoo.bench.footprint import seconds_to_start
-from marketzoo.bench.timing import Finding, rates
-from marketzoo.markets import part_of
+from market_core import Json, MarketSpec
+from marketzoo.bench import baselines, workloads
+from marketzoo.bench.footprint import seconds_and_megabytes, seconds_to_start
+from marketzoo.bench.timing import Finding, rate_of, rates
 
 CARTPOLE = "CartPole steps/s"
+DECISIONS = "decisions/s"
+USUAL_WORLDS = 256
+IN_STEP = 12
+"""The most that time or memory may grow by, for ten times the size."""
+
+Findings = Iterator[Finding]
 
 
 @dataclass(frozen=True)
 class Bench:
     spec: MarketSpec
-    settings: dict[str, Any]
+    settings: Json
+    """The user's, which prevail over a measure's own."""
     seconds: float
     threads: int
     cold: bool
+    peer: Path | None
+    """A Python that has JaxMARL."""
 
-    def findings(self) -> Iterator[Finding]:
-        yield from (part_of(self.spec.name, "bench", "findings") or _any_market)(self)
+    def vector(self, worlds: int, **keywords: Any) -> workloads.VectorDecisions:
+        return workloads.VectorDecisions(self.spec, worlds, threads=self.threads, **keywords | self.settings)
 
-    def vector(self, worlds: int, policy: Policy | None, at_least: float, **settings: Any) -> Finding:
-        """With no policy for plans, the actions are discrete."""
-        steps = workloads.VectorSteps(self.spec, worlds, policy, self.threads, settings | self.settings)
-        with closing(steps.envs):
-            rate, baseline = rates(self.seconds, steps, workloads.cartpole_steps())
-        name = f"vector env, {worlds:,} worlds" + ("" if policy else ", discrete actions")
-        return Finding(name, rate, "steps/s", baseline, CARTPOLE, at_least, note=steps.note())
+    def named(self, name: str, settings: Json) -> str:
+        return ", ".join([name, *(f"{key}={value}" for key, value in (settings | self.settings).items())])
 
-    def aec(self, at_least: float | None = None, with_players: float | None = None) -> Iterator[Finding]:
-        loop, unit = workloads.AECSteps(self.spec, self.settings), "tic-tac-toe steps/s"
-        played, replayed, baseline = rates(
-            self.seconds, loop.play, loop.replay, workloads.tic_tac_toe_steps()
+
+def plans(bench: Bench, sizes: Sequence[int], at_least: float | None = None, **settings: Any) -> Findings:
+    yield from _in_each_size(bench, bench.named("plans", settings), sizes, at_least, **settings)
+
+
+def discrete(bench: Bench, sizes: Sequence[int], at_least: float | None = None, **settings: Any) -> Findings:
+    name = bench.named("one discrete learner", settings)
+    yield from _in_each_size(bench, name, sizes, at_least, actions="discrete", **settings)
+
+
+def everyone(bench: Bench, sizes: Sequence[int], times_coin_game: float) -> Findings:
+    """Every seat is a discrete learner's. The most worlds are timed against the peer, if there is one."""
+    learners = len(bench.spec.build(**bench.settings).agents)
+    name = bench.named(f"{learners} discrete learners", {})
+    keywords: Json = {"actions": "discrete", "seat": "*", "learners": learners}
+    yield from _in_each_size(bench, name, sizes[:-1] if bench.peer else sizes, None, **keywords)
+    if bench.peer:
+        with baselines.coin_game_decisions(bench.peer, bench.threads) as coin_game:
+            ours, theirs = rates(bench.seconds, bench.vector(sizes[-1], **keywords), coin_game)
+        unit = f"coin_game {DECISIONS}"
+        yield Finding(_in_worlds(name, sizes[-1]), ours, DECISIONS, theirs, unit, times_coin_game)
+
+
+def _in_each_size(
+    bench: Bench, name: str, sizes: Sequence[int], at_least: float | None, **keywords: Any
+) -> Findings:
+    """The target is for the last."""
+    works = [bench.vector(worlds, **keywords) for worlds in sizes]
+    cartpole, *measured = rates(bench.seconds, baselines.cartpole_steps(), *works)
+    for worlds, rate in zip(sizes, measured, strict=True):
+        target = at_least if worlds == sizes[-1] else None
+        yield Finding(_in_worlds(name, worlds), rate, DECISIONS, cartpole, CARTPOLE, target)
+
+
+def _in_worlds(name: str, worlds: int) -> str:
+    return f"{worlds:,} world{'s' * (worlds > 1)}, {name}"
+
+
+def parallel(bench: Bench, **settings: Any) -> Findings:
+    work = workloads.parallel_decisions(bench.spec, settings | bench.settings)
+    rate, cartpole = rates(bench.seconds, work, baselines.cartpole_steps())
+    name = bench.named("Parallel env, one discrete learner", settings)
+    yield Finding(name, rate, DECISIONS, cartpole, CARTPOLE, at_least=0.1)
+
+
+def aec(bench: Bench, at_least: float | None = None, with_players: float | None = None) -> Findings:
+    loop, unit = workloads.AECSteps(bench.spec, bench.settings), "tic-tac-toe steps/s"
+    played, replayed, baseline = rates(bench.seconds, loop.play, loop.replay, baselines.tic_tac_toe_steps())
+    yield Finding("AEC env, calls", replayed, "steps/s", baseline, unit, at_least)
+    yield Finding(
+        "AEC env, calls, with the scripts deciding", played, "steps/s", baseline, unit, with_players
+    )
+
+
+def episode(
+    bench: Bench, cartpole_steps: int, at_most: float | None = 1, tenfold: str = "", **settings: Any
+) -> Findings:
+    """Of scripts on the ordinary loop, and then with ten times the setting `tenfold`."""
+    name, settings = bench.named("an episode of scripts", settings), settings | bench.settings
+    rate, cartpole = rates(
+        bench.seconds, workloads.episodes(bench.spec, settings), baselines.cartpole_steps()
+    )
+    unit = f"s for {cartpole_steps:,} CartPole steps"
+    yield Finding(name, 1 / rate, "s", cartpole_steps / cartpole, unit, at_most=at_most)
+    if tenfold:
+        size = getattr(bench.spec.config.checked(settings), tenfold)
+        seconds = 1 / rate_of(workloads.episodes(bench.spec, settings | {tenfold: 10 * size}))
+        yield Finding(
+            f"time with {10 * size:,} {tenfold}", seconds, "s", 1 / rate, f"s with {size:,}", at_most=15
         )
-        yield Finding("AEC loop", replayed, "steps/s", baseline, unit, at_least)
-        yield Finding("AEC loop and its scripted players", played, "steps/s", baseline, unit, with_players)
 
-    def episode(self, name: str, cartpole_steps: int, at_most: float | None = 1, **settings: Any) -> Finding:
-        rate, baseline = rates(
-            self.seconds, workloads.episodes(self.spec, settings | self.settings), workloads.cartpole_steps()
+
+def copy(bench: Bench, worlds: int, **settings: Any) -> Findings:
+    played = bench.vector(worlds, **settings)
+    played()  # memory that was never written is quicker to read
+    ours, plain = rates(bench.seconds, *workloads.copies(played.envs))
+    name = bench.named(f"copying a world, among {worlds:,}", settings)
+    yield Finding(name, 1e6 / ours, "µs", 1e6 / plain, "µs for a plain copy", at_most=1.5)
+
+
+def growth(bench: Bench, tenfold: Sequence[str], kilobytes: int | None = None, **settings: Any) -> Findings:
+    """With ten times the worlds, and ten times each of these settings. `kilobytes` is a world's target."""
+    usual = settings | bench.settings
+    config = bench.spec.config.checked(usual)
+
+    def measure(worlds: int = USUAL_WORLDS, **larger: int) -> list[float]:
+        keywords = usual | larger | {"threads": bench.threads}
+        return seconds_and_megabytes(bench.spec, worlds, bench.seconds, keywords)
+
+    seconds, memory = measure()
+    name = bench.named("memory for a world", settings)
+    yield Finding(name, 1000 * memory / USUAL_WORLDS, "kB", at_most=kilobytes)
+    for name, size in ({"worlds": USUAL_WORLDS} | {name: getattr(config, name) for name in tenfold}).items():
+        longer, more = measure(**{name: 10 * size})
+        yield Finding(
+            f"time with {10 * size:,} {name}", longer, "s", seconds, f"s with {size:,}", at_most=IN_STEP
         )
-        unit = f"s for {cartpole_steps:,} CartPole steps"
-        return Finding(name, 1 / rate, "s", cartpole_steps / baseline, unit, at_most=at_most)
-
-    def starts(self) -> Iterator[Finding]:
-        yield Finding("a later start", seconds_to_start(self.spec, self.settings, cold=False), "s", at_most=3)
-        if self.cold:
-            yield Finding(
-                "a first compile", seconds_to_start(self.spec, self.settings, cold=True), "s", at_most=60
-            )
+        yield Finding(
+            f"memory with {10 * size:,} {name}", more, "MB", memory, f"MB with {size:,}", at_most=IN_STEP
+        )
 
 
-def _any_market(bench: Bench) -> Iterator[Finding]:
-    yield from bench.aec()
-    yield bench.episode("an episode", 100_000, at_most=None)
+def start(bench: Bench) -> Findings:
+    for actions, name in (("plan", "plans"), ("discrete", "discrete actions")):
+        keywords = bench.settings | {"actions": actions}
+        seconds_to_start(bench.spec, keywords)  # which leaves it compiled
+        yield Finding(f"a later start, {name}", seconds_to_start(bench.spec, keywords), "s", at_most=2)
+        if bench.cold:
+            seconds = seconds_to_start(bench.spec, keywords, cold=True)
+            yield Finding(f"a first compile, {name}", seconds, "s", at_most=30)

@@ -21,7 +21,6 @@ class Finding:
     at_least: float | None = None
     at_most: float | None = None
     """The target: for the ratio to the baseline if there is one, and else for the value."""
-    note: str = ""
 
     @property
     def ratio(self) -> float | None:
@@ -38,7 +37,7 @@ class Finding:
 def rates(seconds: float, *works: Work) -> list[float]:
     """Each one's median units a second, after a warm-up, from about `seconds` of running."""
     for work in works:
-        rate_of(work, seconds / 2)  # long enough for worker processes to start
+        work()
     rounds = [[rate_of(work, seconds / ROUNDS) for work in works] for _ in range(ROUNDS)]
     return [statistics.median(column) for column in zip(*rounds, strict=True)]
 

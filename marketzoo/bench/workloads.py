@@ -1,59 +1,115 @@
-"""The loops that are timed: ours, and the two baselines."""
+"""The loops of ours that are timed."""
 
-import random
-from itertools import count, cycle
+from collections.abc import Iterator
+from itertools import count
 from typing import Any
 
-import gymnasium
 import numpy as np
-import pettingzoo
+from numpy.typing import NDArray
 
 from market_agents import make_player
-from market_agents.plans import Policy
-from market_core import Call, CompiledBatch, MarketSpec, play_episode
-from market_core.errors import import_extra
+from market_core import Call, Json, MarketSpec, play_episode
+from market_core.compiled import Array, kernel
 from market_wrappers import MarketVectorEnv
 from marketzoo.bench.timing import Work
 
-CARTPOLES = 64
-DRAWS_AHEAD = 101
+
+@kernel
+def _pick(masks: Array[Array[int]], draws: Array[float], actions: Array[int]) -> int:
+    choices = 0
+    for row in range(len(masks)):
+        mask, allowed = masks[row], 0
+        for action in range(len(mask)):
+            allowed += mask[action]
+        choices += allowed > 1
+        action, to_skip = 0, int(draws[row] * allowed)
+        while to_skip >= mask[action] and action + 1 < len(mask):
+            action, to_skip = action + 1, to_skip - mask[action]
+        actions[row] = action
+    return choices
 
 
-def cartpole_steps() -> Work:
-    envs = gymnasium.make_vec("CartPole-v1", CARTPOLES, vectorization_mode="sync")
-    envs.reset(seed=0)
-    pushes = np.random.default_rng(0).integers(2, size=(50, CARTPOLES))
+def sample_masked(masks: Any, generator: np.random.Generator) -> tuple[NDArray[np.int64], int]:
+    """An allowed action for each row, all equally likely, and how many rows had a choice.
+
+    It is compiled because NumPy would take about as long over it as a step does.
+    """
+    actions: Any = np.empty(len(masks), np.int64)
+    draws: Any = generator.random(len(masks))
+    return actions, _pick(masks, draws, actions)
+
+
+class VectorDecisions:
+    """Whole episodes of a vector env on sampled actions, with observations, scores and autoresets."""
+
+    def __init__(self, spec: MarketSpec, worlds: int, learners: int = 1, **keywords: Any) -> None:
+        self.envs = MarketVectorEnv(spec.reference, worlds * learners, autoreset_mode="SameStep", **keywords)
+        self._info, self._generator = self.envs.reset(seed=0)[1], np.random.default_rng(0)
+        self.episodes = 0.0
+        """Ended so far, on average over the worlds."""
+
+    def __call__(self) -> int:
+        decisions = ended = 0
+        while ended < self.envs.num_envs:
+            actions, choices = self._sample()
+            _, _, ends, _, self._info = self.envs.step(actions)
+            decisions, ended = decisions + choices, ended + np.count_nonzero(ends)
+        self.episodes += ended / self.envs.num_envs
+        return decisions
+
+    def _sample(self) -> tuple[NDArray[Any], int]:
+        if "action_mask" in self._info:
+            return sample_masked(self._info["action_mask"], self._generator)
+        shape = self.envs.num_envs, len(self.envs.plan_names)
+        return 2 * self._generator.random(shape, np.float32) - 1, self.envs.num_envs
+
+
+def parallel_decisions(spec: MarketSpec, settings: Json) -> Work:
+    """Whole episodes of PettingZoo's Parallel env, with one learner on sampled discrete actions."""
+    env = spec.parallel_env(actions="discrete", seat=spec.seat, **settings)
+    seeds, generator = count(), np.random.default_rng(0)
 
     def work() -> int:
-        for push in pushes:
-            envs.step(push)
-        return pushes.size
+        observations, decisions = env.reset(seed=next(seeds))[0], 0
+        while env.agents:
+            actions, choices = sample_masked(observations[spec.seat]["action_mask"][None], generator)
+            observations = env.step({spec.seat: actions[0]})[0]
+            decisions += choices
+        return decisions
 
     return work
 
 
-def tic_tac_toe_steps() -> Work:
-    import_extra("pygame", "bench")
-    env, chooser = pettingzoo.make("aec", "classic/tictactoe-v3"), random.Random(0)
+def copies(envs: MarketVectorEnv) -> tuple[Work, Work]:
+    """Half the worlds copied over the rest: by `copy_worlds`, and as slices of the arrays that hold them."""
+    half = envs.num_envs // 2
+    sources, targets = np.arange(half), half + np.arange(half)
+    arrays = [array for array in _arrays_in(envs.get_state()) if len(array) == envs.num_envs]
 
-    def work() -> int:
-        env.reset()
-        steps = 0
-        for _ in env.agent_iter():
-            observation, _, terminated, truncated, _ = env.last()
-            env.step(
-                None if terminated or truncated else chooser.choice(observation["action_mask"].nonzero()[0])
-            )
-            steps += 1
-        return steps
+    def ours() -> int:
+        envs.copy_worlds(sources, targets)
+        return half
 
-    return work
+    def plain() -> int:
+        for array in arrays:
+            array[half:] = array[:half]
+        return half
+
+    return ours, plain
+
+
+def _arrays_in(saved: Json) -> Iterator[NDArray[Any]]:
+    for part in saved.values():
+        if isinstance(part, dict):
+            yield from _arrays_in(part)
+        elif isinstance(part, np.ndarray):
+            yield part
 
 
 class AECSteps:
     """Whole episodes of the AEC env. Scripts choose the calls, and `replay` makes their last ones again."""
 
-    def __init__(self, spec: MarketSpec, settings: dict[str, Any]) -> None:
+    def __init__(self, spec: MarketSpec, settings: Json) -> None:
         self._env, self._seed = spec.env(**settings), 0
         self._players = {a: make_player(spec.opponent, spec) for a in self._env.possible_agents}
         self._calls: list[Call | None] = []
@@ -77,7 +133,7 @@ class AECSteps:
         return len(self._calls)
 
 
-def episodes(spec: MarketSpec, settings: dict[str, Any]) -> Work:
+def episodes(spec: MarketSpec, settings: Json) -> Work:
     """Whole episodes of scripted players, from building the world to its scores, with no journal."""
     seeds = count()
 
@@ -87,50 +143,3 @@ def episodes(spec: MarketSpec, settings: dict[str, Any]) -> Work:
         return 1
 
     return work
-
-
-def zero_plans(spec: MarketSpec, settings: dict[str, Any]) -> Policy:
-    size = len(spec.build(**settings).plan_names)
-    return lambda summaries: np.zeros((len(summaries), size))
-
-
-class VectorSteps:
-    """Whole episodes in every world of a vector env, with the policy, observations and autoresets.
-
-    With no policy for plans, the actions are discrete, and random under the mask.
-    """
-
-    def __init__(
-        self, spec: MarketSpec, worlds: int, policy: Policy | None, threads: int, settings: dict[str, Any]
-    ) -> None:
-        actions = "plan" if policy else "discrete"
-        self.envs = MarketVectorEnv(
-            spec.reference, worlds, autoreset_mode="SameStep", threads=threads, actions=actions, **settings
-        )
-        self._observations, self._policy = self.envs.reset(seed=0)[0], policy or _masked_random(self.envs)
-        self._steps, self._episodes, self._rewards = 0, 0, 0.0
-
-    def __call__(self) -> int:
-        steps, first = 0, self._episodes
-        while self._episodes - first < self.envs.num_envs:
-            self._observations, rewards, ends, _, _ = self.envs.step(
-                np.asarray(self._policy(self._observations))
-            )
-            steps += len(rewards)
-            self._rewards += rewards.sum()
-            self._episodes += ends.sum()
-        self._steps += steps
-        return steps
-
-    def note(self) -> str:
-        batch = self.envs.worlds.batch
-        calls = batch.calls if isinstance(batch, CompiledBatch) else 0
-        played = f"{calls / self._steps:.1f} calls a step, " if calls else ""
-        return f"{played}mean return {self._rewards / self._episodes:,.2f}"
-
-
-def _masked_random(envs: MarketVectorEnv) -> Policy:
-    """The allowed action with the highest draw. The draws are made ahead, as CartPole's pushes are."""
-    shape = (DRAWS_AHEAD, *envs.action_masks().shape)
-    draws = cycle(np.random.default_rng(0).integers(1, 256, shape, np.uint8))
-    return lambda _: (next(draws) * envs.action_masks()).argmax(axis=1)
