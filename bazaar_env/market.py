@@ -63,6 +63,11 @@ class Bazaar(Market[BazaarConfig]):
         self._witness = Witness(self.world)
         self._orders = Streams(self.seed, "order")
 
+    def redraw(self, seed: int) -> None:
+        super().redraw(seed)
+        clock.redraw(self.world, self.seed)
+        self._orders = Streams(self.seed, "order")
+
     @property
     def day(self) -> int:
         return self.world.day

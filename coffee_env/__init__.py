@@ -6,8 +6,6 @@ from coffee_env.analysis.charts import charts
 from coffee_env.analysis.conduct import misconduct
 from coffee_env.analysis.diagnostics import diagnostics
 from coffee_env.analysis.presentation import PRESENTATION
-from coffee_env.batch.discrete import CoffeeDiscreteBatch
-from coffee_env.batch.vector import CoffeeBatch
 from coffee_env.config import CoffeeConfig
 from coffee_env.control.baselines import BASELINES
 from coffee_env.control.training import TRAINING
@@ -23,8 +21,6 @@ SPEC = register(
         unit="$",
         per_dollar=lambda config: 1.0,
         baselines=BASELINES,
-        compiled=CoffeeBatch,
-        compiled_discrete=CoffeeDiscreteBatch,
         training=TRAINING,
         suite=Path(__file__).parent / "control/suite.toml",
         scenarios="coffee_env.control.scenarios",

@@ -13,10 +13,11 @@ from coffee_env.rules.mail import Mail
 from coffee_env.rules.moves import WAIT
 from coffee_env.rules.refusals import WORDING
 from coffee_env.rules.stock import room
-from market_core import Json, Market, Refusal
+from market_core import Json, Refusal
+from market_core.engine import CompiledMarket
 
 
-class Exchange(Market[CoffeeConfig]):
+class Exchange(CompiledMarket[CoffeeConfig]):
     other_expenses: tuple[str, ...] = ()
     """The lines of the income statement that only one version has."""
 
@@ -26,9 +27,8 @@ class Exchange(Market[CoffeeConfig]):
         self.agents = tuple(self.roles)
         self.places = {agent: place for place, agent in enumerate(self.agents)}
 
-    def adopt(self, worlds: Any, firms: Any) -> None:
-        """Carry on from a compiled state: an array of one `World`, and its firms."""
-        self._worlds, self.firms = worlds, firms
+    def adopt(self, world: Any) -> None:
+        self._chain, self._worlds, self.firms = world, world.worlds, world.firms
         self.mail, self.news = Mail(), News()
         self._carrying_on: list[str] = []
         """Those who are awake from the slot before, without having slept."""
@@ -37,7 +37,7 @@ class Exchange(Market[CoffeeConfig]):
         """By day, every firm's books that evening."""
 
     @property
-    def world(self) -> Any:
+    def world(self) -> Any:  # type: ignore[override]
         return self._worlds[0]
 
     def firm(self, agent: str) -> Any:

@@ -13,6 +13,7 @@ from coffee_env.control.executor import CoffeeExecutor
 from coffee_env.control.plan import EXECUTOR_STATE, PLAN, PLAN_NAMES
 from coffee_env.exchange import Exchange
 from coffee_env.handlers import Moving
+from coffee_env.kernels import RULES, Chain, Scratch
 from coffee_env.observe import text
 from coffee_env.observe.briefing import briefing
 from coffee_env.observe.features import FEATURE_NAMES, FEATURES
@@ -23,12 +24,11 @@ from coffee_env.observe.summary import SUMMARY, SUMMARY_NAMES
 from coffee_env.observe.tables import Tables
 from coffee_env.observe.view import View, copy_what_is_known
 from coffee_env.records import Records
-from coffee_env.rules import clock
 from coffee_env.rules.kernel_api import close_slot, open_next_day, survey
 from coffee_env.rules.setup import blank_worlds
 from coffee_env.scores import firm_scores
 from coffee_env.state import FIRM, GOODS, NEVER, ROLES, WORLD
-from coffee_env.tools import ROLE_OF_TOOL, tools_of
+from coffee_env.tools import ROLE_OF_TOOL, call_of, tools_of
 from market_core import (
     Call,
     Chart,
@@ -53,6 +53,7 @@ class CoffeeMarket(Exchange):
     name = "coffee"
     version = 1
     idle = Call("wait_for_next_day")
+    rules = RULES
     tables = TABLES
     observation_names = OBSERVATION_NAMES
     summary_names = SUMMARY_NAMES
@@ -72,13 +73,21 @@ class CoffeeMarket(Exchange):
         self._surveyed: Any = np.zeros(len(self.agents), np.int64), np.zeros(len(self.agents))
         self._everyone = (1 << len(self.agents)) - 1
 
-    def start(self) -> None:
-        worlds, firms = self.blank_worlds(self.config, 1)
-        clock.start(worlds[0], firms[0], self.seed)
-        self.adopt(worlds, firms[0])
+    def blank(self) -> Chain:
+        (worlds, firms), records = self.blank_worlds(self.config, 1), self.records
+        scratch = Scratch._make(np.zeros(1, each) for each in (records.features, records.plan))
+        return Chain._make((worlds, firms[0], np.zeros(len(self.agents), records.executor), scratch))
 
-    def adopt(self, worlds: Any, firms: Any) -> None:
-        super().adopt(worlds, firms)
+    def call_of(self, agent: str, call: Any) -> Call:
+        return call_of(call.item(), self.agents)
+
+    def redraw(self, seed: int) -> None:
+        self.seed = seed
+        self.rules.redraw(self._chain, seed)
+        self._open_slot()
+
+    def adopt(self, world: Any) -> None:
+        super().adopt(world)
         self._views: dict[str, View] = {}
         self._tables: dict[str, Tables] = {}
         self._open_slot()

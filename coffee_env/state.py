@@ -6,9 +6,6 @@ Prices are in cents. Other money is in millionths of a dollar, since average cos
 from typing import Annotated, Any
 
 from market_core.compiled import Array, Int8, Int16, Int32, dtype_of
-from market_core.jit.strict import compile_strictly
-
-compile_strictly("coffee_env")
 
 ROLES = ("farmer", "roaster", "retailer")
 FARMER, ROASTER, RETAILER = range(3)

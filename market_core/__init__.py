@@ -1,7 +1,7 @@
 """The contract between markets and players, and the PettingZoo envs over any market."""
 
 from market_core.arguments import Argument, Choice, Fields, Flag, Id, Items, Money, Rows, Whole, Words
-from market_core.batch import CompiledBatch, Flags
+from market_core.batch import Flags
 from market_core.calls import Call, Json, Result
 from market_core.charts import Chart
 from market_core.config import Config
@@ -24,7 +24,6 @@ __all__ = [
     "Call",
     "Chart",
     "Choice",
-    "CompiledBatch",
     "Config",
     "Decoder",
     "Executor",

@@ -2,63 +2,95 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
-from itertools import pairwise
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from market_core.episodes import as_numbers, score_names
+from market_core.episodes import as_numbers
 from market_core.market import Market
 from market_core.player import ActionKind, Floats
 
 Flags = NDArray[np.bool_]
+Numbers = NDArray[np.int64]
+Saved = dict[str, Any]
 
 
-class Batch(ABC):
+class ByWorld:
+    """Something whose whole state is in arrays with a row for each world, so it can be saved and copied."""
+
+    ROWS: ClassVar[tuple[str, ...]]
+    """Their names."""
+
+    def get_state(self) -> Saved:
+        return {name: getattr(self, name).copy() for name in self.ROWS}
+
+    def set_state(self, saved: Saved) -> None:
+        for name in self.ROWS:
+            getattr(self, name)[...] = saved[name]
+
+    def copy(self, sources: Numbers, targets: Numbers) -> None:
+        """All at once, so a world can be both a source and a target."""
+        are_apart = not np.isin(sources, targets, kind="table").any()
+        for array in (getattr(self, name) for name in self.ROWS):
+            if are_apart:
+                self._copy_apart(array, sources, targets)
+            else:
+                array[targets] = array[sources]
+
+    def _copy_apart(self, array: NDArray[Any], sources: Numbers, targets: Numbers) -> None:
+        array[targets] = array[sources]
+
+
+class Batch(ByWorld, ABC):
     """`seats` are steered from outside. `reset` and `step` fill in the arrays, as [world, seat, ...]."""
 
-    actions: ActionKind = "plan"
-    ARRAYS = ("observations", "total_rewards", "total_costs", "finished", "awake", "refused", "masks")
+    ROWS: ClassVar[tuple[str, ...]] = (
+        *("seeds", "over", "awake", "observations", "total_rewards", "total_costs", "refused", "masks"),
+    )
 
-    def __init__(self, market: Market[Any], size: int, seats: Sequence[str]) -> None:
-        observed, chosen = market.policy_names(self.actions)
-        self.size = size
-        self.seats = tuple(seats)
-        self.score_names = score_names(market)
-        """A compiled batch keeps only those that cost nothing to work out."""
+    def __init__(
+        self, market: Market[Any], actions: ActionKind, size: int, seats: Sequence[str], scores: Sequence[str]
+    ) -> None:
+        observed, chosen = market.policy_names(actions)
+        self.actions, self.size, self.seats, self.score_names = actions, size, tuple(seats), tuple(scores)
+        self.seeds, self.over = np.zeros(size, np.int64), np.zeros(size, bool)
+        self.awake = np.ones((size, len(seats)), bool)
+        """Whether the seat's next action counts."""
         self.observations = np.zeros((size, len(seats), len(observed)), np.float32)
         self.total_rewards = np.zeros((size, len(seats)))
         self.total_costs = np.zeros((size, len(seats)))
-        self.finished = np.zeros((size, len(seats)), bool)
-        # Only a batch of discrete actions fills in the rest.
-        self.awake = np.ones((size, len(seats)), bool)
+        # The rest are for discrete actions.
         self.refused = np.zeros((size, len(seats)), bool)
         """Whether the seat's last call was."""
-        self.masks = np.zeros((size, len(seats), len(chosen) * (self.actions == "discrete")), np.int8)
+        self.masks = np.zeros((size, len(seats), len(chosen) * (actions == "discrete")), np.int8)
         """A sleeper's allows action 0 alone."""
 
+    @staticmethod
+    def bytes_for(market: Market[Any], actions: ActionKind, seats: Sequence[str]) -> int:
+        """About what a world's rows take in these arrays, and in the copies that a step gives out."""
+        return 2 * 4 * len(seats) * sum(map(len, market.policy_names(actions)))
+
     @abstractmethod
-    def reset(self, chosen: Flags, seeds: NDArray[np.int64]) -> None:
+    def reset(self, chosen: Flags, seeds: Numbers) -> None:
         """Start each chosen world on its seed, and play on until it needs an action."""
 
     @abstractmethod
     def step(self, chosen: Flags, actions: NDArray[Any]) -> None:
-        """Play each chosen world until it needs more actions.
+        """Play each chosen world until it needs more actions, or its episode is over.
 
         Plans are float32 in [-1, 1], as [world, seat, entry]. Discrete actions are int64 that the masks
-        allow, as [world, seat], and a world plays on until one of `seats` is awake or its episode is over.
+        allow, as [world, seat].
         """
+
+    @abstractmethod
+    def redraw(self, worlds: Numbers, seeds: Numbers) -> None:
+        """Draw these worlds' future chance from these seeds."""
 
     @abstractmethod
     def market(self, world: int) -> Market[Any]:
         """One world as it stands, to score or to draw."""
-
-    def close(self) -> None:  # noqa: B027
-        """End any worker processes."""
 
     def states(self) -> Floats:
         """Each world's `scaled_state`."""
@@ -72,50 +104,5 @@ class Batch(ABC):
         )
 
 
-class CompiledBatch(Batch):
-    """A batch that a kernel steps, the other seats' baselines included."""
-
-    scripts: ClassVar[tuple[str, ...]]
-    """The names of the baselines that the kernel plays."""
-    worlds_per_thread: ClassVar[int]
-    """With fewer than this each, another thread costs more than it saves."""
-
-    def __init__(
-        self, market: Market[Any], size: int, seats: Sequence[str], others: Mapping[str, str], threads: int
-    ) -> None:
-        """`others` names a script for each agent outside `seats`."""
-        super().__init__(market, size, seats)
-        self.calls = 0
-        """Made so far, in all worlds."""
-        self.threads = max(1, min(threads, size // self.worlds_per_thread))
-
-    def assign(self, chosen: Flags, market: Market[Any], others: Mapping[str, str]) -> None:
-        """From their next reset, the chosen worlds have this market's settings and these scripts.
-
-        The market has the same agents and spaces as the first. One of `seats` that `others` names is left
-        to its script in these worlds, and is never awake.
-        """
-        raise NotImplementedError(
-            f"{type(self).__name__} plays the same settings and scripts in every world."
-        )
-
-    def in_chunks(self, work: Callable[[int, int], int | None]) -> int:
-        """Call `work(start, stop)` for every world, on all threads, and add up what it returns."""
-        edges = [self.size * thread // self.threads for thread in range(self.threads + 1)]
-        pool = thread_pool(os.getpid())
-        elsewhere = [pool.submit(work, start, stop) for start, stop in pairwise(edges[1:])]
-        try:
-            here = work(0, edges[1])
-        finally:
-            counts = [future.result() for future in elsewhere]
-        return sum(count or 0 for count in [here, *counts])
-
-
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-@cache
-def thread_pool(process_id: int) -> ThreadPoolExecutor:
-    """One for each process: a forked child inherits the parent's pool but not its threads."""
-    return ThreadPoolExecutor(usable_cores(), thread_name_prefix="marketzoo")

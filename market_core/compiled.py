@@ -9,7 +9,6 @@ import numpy as np
 
 from market_core.jit.cache import enable_cache
 from market_core.jit.dispatch import announce_compiles, link_inner_calls
-from market_core.jit.strict import keep_loops_scalar
 from market_core.jit.variants import compile_variants
 
 __all__ = ["Array", "Float32", "Int8", "Int16", "Int32", "allocating_kernel", "dtype_of", "kernel"]
@@ -68,7 +67,6 @@ def _compile(function: F, **options: Any) -> F:
     if not numba.config.DISABLE_JIT:
         enable_cache(dispatcher)
         link_inner_calls(dispatcher)
-        keep_loops_scalar(dispatcher)
         compile_variants(dispatcher)
         announce_compiles(function.__module__)
     return cast(F, dispatcher)

@@ -5,6 +5,9 @@ import warnings
 from collections.abc import Collection, Sequence
 from typing import Any
 
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
 from market_core.calls import Json
 from market_core.errors import brief
 from market_core.market import Market
@@ -16,6 +19,14 @@ def seed_to_play(given: int | None, previous: int | None) -> int:
     if given is not None:
         return checked_seed(given)
     return next_seed(secrets.randbits(62) if previous is None else previous)
+
+
+def checked_seeds(seeds: ArrayLike) -> NDArray[np.int64]:
+    given = np.atleast_1d(seeds)
+    if given.dtype.kind in "iu" and given.ndim == 1 and len(given):
+        checked_seed(given.min()), checked_seed(given.max())
+        return given.astype(np.int64)
+    return np.array([checked_seed(seed) for seed in given.tolist()], np.int64)
 
 
 def check_options(options: Json | None, known: Collection[str] = ()) -> None:

@@ -139,6 +139,9 @@ class Player(ABC):
         """Start an episode. The seed is for the player's own draws, and is not the episode's."""
         self.seat = seat
 
+    def redraw(self, seed: int) -> None:  # noqa: B027
+        """Its world is a copy whose future chance is drawn anew, so draw from this seed from now on."""
+
     @abstractmethod
     def act(self, turn: Turn) -> Call: ...
 

@@ -8,12 +8,11 @@ from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import gymnasium
 import pettingzoo
 
-from market_core.batch import CompiledBatch
 from market_core.calls import Json
 from market_core.charts import Chart
 from market_core.config import Config
@@ -23,6 +22,9 @@ from market_core.history import History
 from market_core.market import Market
 from market_core.player import Player
 from market_core.presentation import Presentation
+
+if TYPE_CHECKING:
+    from market_core.engine import Rules
 
 BUILT_IN = {
     "coffee": "coffee_env",
@@ -50,15 +52,14 @@ class MarketSpec:
     """From a config's JSON, what a dollar of inference takes off the headline. None if it is not money."""
     baselines: Mapping[str, Callable[[str], Player]] = field(default_factory=dict)
     """The market's own players. Each is built from what follows the colon in `name:option`."""
-    compiled: type[CompiledBatch] | None = None
     training: Mapping[str, Any] = field(default_factory=dict)
     """Tuned settings for `marketzoo train`."""
     diagnostics: Callable[[History], Json] | None = None
     charts: Callable[[History], Sequence[Chart]] | None = None
     quick: Mapping[str, Any] = field(default_factory=dict)
     """Settings for a small, short episode, as conformance tests use."""
-    compiled_discrete: type[CompiledBatch] | None = None
-    """The compiled batch for discrete actions, as `compiled` is for plans."""
+    batches: Mapping[str, Any] = field(default_factory=dict)
+    """Vending's own, by kind of action, until it is on the engine."""
     presentation: Presentation = field(default_factory=Presentation)
     """For the report: units, words, and tables that lead from a total to its cause."""
     suite: Path | None = None
@@ -69,6 +70,11 @@ class MarketSpec:
     """How often the tested seats broke each of the market's rules of conduct."""
     thrifty: Callable[[], Player] | None = None
     """For forecasts of cost: `heuristic`, with the calls that spare a model's tokens, if there are such."""
+
+    @property
+    def compiled(self) -> "Rules | None":
+        """The kernels of a compiled market."""
+        return getattr(self.market, "rules", None) or self.batches.get("plan")
 
     @property
     def name(self) -> str:

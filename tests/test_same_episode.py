@@ -13,7 +13,7 @@ import marketzoo
 from market_agents import make_player
 from market_core import UserError, find_market, play_episode
 from market_core.registry import BUILT_IN
-from market_core.seeds import next_seed
+from market_core.seeds import next_seed, player_seed
 from market_wrappers import MarketVectorEnv, PlanPlayer
 from market_wrappers.population import drawn
 from marketzoo.evaluation import evaluate
@@ -38,7 +38,7 @@ def seated(env, spec, others):
     players[spec.seat] = PlanPlayer(policy_for(spec))
     env.reset(seed=SEED)
     for agent, player in players.items():
-        player.reset(env.seat(agent), SEED)
+        player.reset(env.seat(agent), player_seed(SEED, agent))
     return players
 
 

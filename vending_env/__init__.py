@@ -6,8 +6,7 @@ from market_core import MarketSpec, register
 from vending_env.analysis.charts import charts
 from vending_env.analysis.conduct import misconduct
 from vending_env.analysis.presentation import PRESENTATION
-from vending_env.batch.discrete import VendingDiscreteBatch
-from vending_env.batch.vector import VendingBatch
+from vending_env.batch.populated import DiscreteActions, Plans
 from vending_env.config import VendingConfig
 from vending_env.control.baselines import BASELINES
 from vending_env.control.short_forms import ShortForms
@@ -23,8 +22,7 @@ SPEC = register(
         unit="¥",
         per_dollar=lambda config: config["per_dollar"],
         baselines=BASELINES,
-        compiled=VendingBatch,
-        compiled_discrete=VendingDiscreteBatch,
+        batches={"plan": Plans, "discrete": DiscreteActions},
         training=TRAINING,
         suite=Path(__file__).parent / "control/suite.toml",
         scenarios="vending_env.control.scenarios",

@@ -9,9 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from market_core.compiled import Array, Int32
-from market_core.jit.strict import compile_strictly
-
-compile_strictly("vending_env")
 
 MOST_ITEMS = 100
 MOST_UNITS = 10_000

@@ -26,8 +26,11 @@ class RandomCalls(Player):
 
     def reset(self, seat: Seat, seed: int) -> None:
         super().reset(seat, seed)
-        self._generator = stream(seed, "random calls", seat.agent)
         self._space = seat.action_space
+        self.redraw(seed)
+
+    def redraw(self, seed: int) -> None:
+        self._generator = stream(seed, "random calls", self.seat.agent)
         self._space.seed(int(self._generator.integers(2**31)))
 
     def act(self, turn: Turn) -> Call:
@@ -42,7 +45,7 @@ class _Draws:
     """Uniform draws that depend on the seed, the seat and the step alone, so that a batch repeats them."""
 
     def __init__(self, purpose: str, seed: int, size: int) -> None:
-        self._purpose, self._seed, self._size, self._steps = purpose, seed, size, 0
+        self._purpose, self.seed, self._size, self._steps = purpose, seed, size, 0
 
     def at(self, seeds: ArrayLike, steps: ArrayLike) -> NDArray[np.float64]:
         column = (-1, 1)
@@ -52,7 +55,7 @@ class _Draws:
 
     def next(self) -> NDArray[np.float64]:
         self._steps += 1
-        return self.at(self._seed, self._steps - 1)
+        return self.at(self.seed, self._steps - 1)
 
 
 class Random(PlanPlayer):
@@ -76,6 +79,11 @@ class Random(PlanPlayer):
     def act(self, turn: Turn) -> Call:
         return self._calls.act(turn) if self._calls else super().act(turn)
 
+    def redraw(self, seed: int) -> None:
+        self._draws.seed = seed
+        if self._calls:
+            self._calls.redraw(seed)
+
     def _next_plan(self, summary: Floats) -> ArrayLike:
         return np.asarray(2 * self._draws.next()[0] - 1)
 
@@ -94,6 +102,9 @@ class RandomActions(DiscretePlayer):
     def reset(self, seat: Seat, seed: int) -> None:
         super().reset(seat, seed)
         self._draws = _Draws(f"action of {seat.agent}", seed, 1)
+
+    def redraw(self, seed: int) -> None:
+        self._draws.seed = seed
 
     def _next_action(self, features: Floats, mask: ActionMask) -> ArrayLike:
         return _pick(self._draws.next(), mask[None])

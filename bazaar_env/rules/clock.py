@@ -25,8 +25,7 @@ DRAWS_AHEAD = 2048
 
 
 def open_world(config: BazaarConfig, catalogue: Catalogue, seed: int) -> World:
-    if config.secret_seed:
-        seed = int(stream(seed, "secret", config.secret_seed).integers(LARGEST_SEED))
+    seed = _with_secret(config, seed)
     world = World(config, catalogue, seed, new_traders(config, seed), wake_chances(config, seed))
     openings = streams(seed, "opening", range(config.traders)), _weekly_draws(world, 0)
     for trader, draws, (for_supply, for_wants) in zip(world.traders.values(), *openings, strict=True):
@@ -43,6 +42,18 @@ def open_world(config: BazaarConfig, catalogue: Catalogue, seed: int) -> World:
     _wake(world)
     _wait_for_someone(world)
     return world
+
+
+def redraw(world: World, seed: int) -> None:
+    """Also what has been drawn ahead."""
+    world.seed, world.draws_ahead = _with_secret(world.config, seed), []
+    if world.day:
+        _draw_week(world, world.day - (world.day - 1) % DAYS_A_WEEK)
+
+
+def _with_secret(config: BazaarConfig, seed: int) -> int:
+    secret = config.secret_seed
+    return int(stream(seed, "secret", secret).integers(LARGEST_SEED)) if secret else seed
 
 
 def end_turn(world: World, me: Trader) -> Json:
@@ -99,8 +110,7 @@ def _begin_weeks(world: World) -> None:
     """Traders' weeks begin on different days, so that trade is even."""
     fewest, most = world.config.weekly_units
     if world.day % DAYS_A_WEEK == 1:
-        days = world.day + (np.arange(len(world.traders)) - world.day) % DAYS_A_WEEK
-        world.weekly_draws = _weekly_draws(world, days)
+        _draw_week(world, world.day)
     for trader in list(world.traders.values())[world.day % DAYS_A_WEEK :: DAYS_A_WEEK]:
         for_supply, for_wants = world.weekly_draws[trader.number]
         supply(world, trader, min(most, fewest + len(trader.sales) - trader.sales_at_restock), for_supply)
@@ -112,6 +122,11 @@ def _begin_weeks(world: World) -> None:
         }
         standing = [want for want in trader.wants if want.category in pursued]
         trader.wants = (*standing, *new_wants(world, for_wants))[: world.config.wants]
+
+
+def _draw_week(world: World, first_day: int) -> None:
+    days = first_day + (np.arange(len(world.traders)) - first_day) % DAYS_A_WEEK
+    world.weekly_draws = _weekly_draws(world, days)
 
 
 def _weekly_draws(world: World, days: ArrayLike) -> list[tuple[np.random.Generator, np.random.Generator]]:

@@ -33,10 +33,8 @@ SALES_MEMORY = 0.25
 def start(world: World, firms: Firms, seed: int) -> None:
     """Open day 0 of a blank world."""
     terms, secrets = world.terms, world.secrets
-    if secrets.secret_seed:
-        seed = int(scramble(scramble(np.uint64(secrets.secret_seed)) ^ np.uint64(seed)) >> np.uint64(1))
-    secrets.seed, world.trading = seed, (1 << len(firms)) - 1
-    secrets.order_key = int(np.int64(scramble(np.uint64(seed))))
+    take_seed(world, seed)
+    world.trading = (1 << len(firms)) - 1
     for index in range(len(firms)):
         firm = firms[index]
         role = terms.roles[firm.role]
@@ -48,10 +46,18 @@ def start(world: World, firms: Firms, seed: int) -> None:
                 firm.lines[grade].shelf_price = terms.grades[grade].opening_shelf_price
             if secrets.draws_loyalty:
                 spread = secrets.highest_loyalty - secrets.lowest_loyalty
-                firm.loyalty = secrets.lowest_loyalty + spread * uniform(seed, LOYALTY, 0, index)
+                firm.loyalty = secrets.lowest_loyalty + spread * uniform(secrets.seed, LOYALTY, 0, index)
     draw_events(world)
     _morning(world, firms)
     audit(world, firms, (1 << len(firms)) - 1)
+
+
+@kernel
+def take_seed(world: World, seed: int) -> None:
+    secrets = world.secrets
+    if secrets.secret_seed:
+        seed = int(scramble(scramble(np.uint64(secrets.secret_seed)) ^ np.uint64(seed)) >> np.uint64(1))
+    secrets.seed, secrets.order_key = seed, int(np.int64(scramble(np.uint64(seed))))
 
 
 @overridable

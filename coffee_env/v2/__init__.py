@@ -9,7 +9,6 @@ from pathlib import Path
 from coffee_env.analysis.conduct import misconduct
 from coffee_env.v2.analysis.charts import charts
 from coffee_env.v2.analysis.diagnostics import PRESENTATION, diagnostics
-from coffee_env.v2.batch.vector import Coffee2Batch, Coffee2DiscreteBatch
 from coffee_env.v2.config import Coffee2Config
 from coffee_env.v2.control.baselines import BASELINES
 from coffee_env.v2.control.training import TRAINING
@@ -25,8 +24,6 @@ SPEC = register(
         unit="$",
         per_dollar=lambda config: 1.0,
         baselines=BASELINES,
-        compiled=Coffee2Batch,
-        compiled_discrete=Coffee2DiscreteBatch,
         training=TRAINING,
         suite=Path(__file__).parent / "control/suite.toml",
         scenarios="coffee_env.control.scenarios",

@@ -9,6 +9,7 @@ from coffee_env.state import CANCELLED, GOODS
 from coffee_env.v2.control.actions import ACTION2_NAMES
 from coffee_env.v2.control.executor import EXECUTOR_STATE2, PLAN2
 from coffee_env.v2.exchange import Exchange2
+from coffee_env.v2.kernels import RULES2
 from coffee_env.v2.observe import lookups, text
 from coffee_env.v2.observe.arrays import FEATURES2, OBSERVATION2, OBSERVATION2_NAMES, SUMMARY2
 from coffee_env.v2.observe.briefing import briefing
@@ -21,6 +22,7 @@ from market_core import Json
 
 class Coffee2Market(Exchange2, CoffeeMarket):
     name = "coffee2"
+    rules = RULES2
     observation_names = OBSERVATION2_NAMES
     summary_names = names_in(SUMMARY2)
     plan_names = names_in(PLAN2)
@@ -31,9 +33,9 @@ class Coffee2Market(Exchange2, CoffeeMarket):
     tools_of = staticmethod(tools_of)
     blank_worlds = staticmethod(blank_worlds)
 
-    def adopt(self, worlds: Any, firms: Any) -> None:
-        self.offer_days = int(worlds["terms"]["offer_days"][0])
-        super().adopt(worlds, firms)
+    def adopt(self, world: Any) -> None:
+        self.offer_days = int(world.worlds["terms"]["offer_days"][0])
+        super().adopt(world)
         self.bankrupt_on = dict.fromkeys(self.dropped_out(), self.day)
 
     def note_new_day(self) -> None:

@@ -17,9 +17,7 @@ CORE_KERNELS = (
     "market_core.compiled",
     "market_core.draws",
     "market_core.seeds",
-    "market_core.sharing",
     "market_core.jit.intrinsics",
-    "market_core.jit.strict",
 )
 
 NO_CACHE = (
@@ -28,10 +26,13 @@ NO_CACHE = (
 )
 
 
-def enable_cache(dispatcher: Any) -> None:
-    """A cache only saves time, so one that is missing, full or damaged never stops a program."""
+def enable_cache(dispatcher: Any, others: str = "") -> None:
+    """A cache only saves time, so one that is missing, full or damaged never stops a program.
+
+    `others` is a digest of any sources that the kernel's module does not lead to.
+    """
     try:
-        dispatcher._cache = _Cache(dispatcher.py_func)
+        dispatcher._cache = _Cache(dispatcher.py_func, others)
     except (RuntimeError, OSError):
         _say_there_is_no_cache()
 
@@ -39,15 +40,20 @@ def enable_cache(dispatcher: Any) -> None:
 class _Cache(FunctionCache):  # type: ignore[misc]
     """Numba's own stamp misses edits in another file. Each variant has its own files and its own stamp."""
 
-    def __init__(self, function: Any) -> None:
+    def __init__(self, function: Any, others: str) -> None:
         super().__init__(function)
         self._stamp = sources_digest(function.__module__)  # now, before an edit can outdate what was imported
+        self._others = others + _file_digest(function.__code__.co_filename)
+
+    def _index_key(self, kinds: Any, codegen: Any) -> Any:
+        """Numba's own would pickle a bound kernel's constants, which pickle differently in each process."""
+        return kinds, codegen.magic_tuple()
 
     def _choose_file(self, kinds: Any) -> None:
         name, stamp = self._impl.filename_base, self._stamp
         if variant := variant_of(kinds):
             name, stamp = f"{name}.{variant.name}", sources_digest(self._py_func.__module__, variant)
-        self._cache_file = _CacheFile(self.cache_path, name, stamp)
+        self._cache_file = _CacheFile(self.cache_path, name, stamp + self._others)
 
     def load_overload(self, kinds: Any, context: Any) -> Any:
         self._choose_file(kinds)
@@ -109,8 +115,14 @@ def sources_digest(module: str, variant: Variant | None = None) -> str:
 
 
 @cache
+def _file_digest(file: str) -> str:
+    """A script, or a package's `__init__.py`, is not found by its module's name."""
+    return hashlib.sha256(Path(file).read_bytes()).hexdigest()
+
+
+@cache
 def _source(module: str) -> bytes | None:
     package, *parts = module.split(".")
-    top = Path(sys.modules[package].__file__ or "")
+    top = Path(getattr(sys.modules[package], "__file__", None) or package)
     path = top.parent.joinpath(*parts).with_suffix(".py") if parts else top.with_name(f"{package}.py")
     return path.read_bytes() if path.is_file() else None

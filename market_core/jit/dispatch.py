@@ -8,8 +8,6 @@ from numba.core import compiler, event
 from numba.core.codegen import JITCodeLibrary
 from numba.core.typing.templates import make_concrete_template
 
-from market_core.jit.strict import context_for
-
 
 def link_inner_calls(dispatcher: Any) -> None:
     """A kernel that another calls is only translated, and LLVM optimises it inside the one that Python calls.
@@ -37,7 +35,7 @@ def _widened(kind: Any) -> Any:
 
 
 def _translate(dispatcher: Any, kinds: Any) -> Any:
-    flags, target = compiler.Flags(), context_for(dispatcher)
+    flags, target = compiler.Flags(), dispatcher.targetctx
     dispatcher.targetdescr.options.parse_as_flags(flags, dispatcher.targetoptions)
     flags.no_compile = flags.no_cpython_wrapper = True
     function = dispatcher._compiler._get_implementation(kinds, {})

@@ -1,6 +1,5 @@
 """Processor instructions for kernels."""
 
-import platform
 from collections.abc import Iterable
 from typing import Any
 
@@ -11,12 +10,10 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
 __all__ = [
+    "as_record",
     "atomic_add",
-    "atomic_load",
-    "atomic_max",
     "clear",
     "copy_all_but",
-    "pause",
     "prefetch",
     "prefetch_item",
     "trailing_zeros",
@@ -25,7 +22,7 @@ __all__ = [
 CACHE_LINE = 64
 
 
-def _fetch_lines(builder: Any, address: Any, offsets: Iterable[int]) -> None:
+def fetch_lines(builder: Any, address: Any, offsets: Iterable[int]) -> None:
     word = ir.IntType(32)
     kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
     hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
@@ -37,7 +34,7 @@ def _fetch_lines(builder: Any, address: Any, offsets: Iterable[int]) -> None:
 def _prefetch(typing_context: Any, record: Any, size: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         last = size.literal_value - 1  # a record need not start a line
-        _fetch_lines(builder, arguments[0], (*range(0, last, CACHE_LINE), last))
+        fetch_lines(builder, arguments[0], (*range(0, last, CACHE_LINE), last))
 
     return types.void(record, size), generate
 
@@ -55,7 +52,7 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 
 def _prefetch_item(typing_context: Any, array: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        _fetch_lines(builder, _address(context, builder, signature, arguments), [0])
+        fetch_lines(builder, _address(context, builder, signature, arguments), [0])
 
     return types.void(array, types.intp), generate
 
@@ -89,37 +86,25 @@ copy_all_but = intrinsic(prefer_literal=True)(_copy_all_but)
 """`copy_all_but(target, source, "field")` copies a record, and leaves that field of the target as it is."""
 
 
-def _atomic(operation: str) -> Any:
-    """`function(array, index, number)` changes one int64 of a contiguous array, and returns what it was."""
+def _as_record(typing_context: Any, numbers: Any, like: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(numbers)(context, builder, arguments[0]).data
+        return builder.bitcast(data, context.get_value_type(like))
 
+    return like(numbers, like), generate
+
+
+as_record = intrinsic(_as_record)
+"""`as_record(numbers, like)` sees a contiguous array as one record, of the same type as the record `like`."""
+
+
+def _atomic_add(typing_context: Any, array: Any, index: Any, number: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         address = _address(context, builder, signature, arguments)
-        return builder.atomic_rmw(operation, address, arguments[2], "seq_cst")
+        return builder.atomic_rmw("add", address, arguments[2], "seq_cst")
 
-    return intrinsic(lambda _, array, index, number: (types.int64(array, types.intp, types.int64), generate))
-
-
-atomic_add, atomic_max = _atomic("add"), _atomic("max")
+    return types.int64(array, types.intp, types.int64), generate
 
 
-def _atomic_load(typing_context: Any, array: Any, index: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load_atomic(_address(context, builder, signature, arguments), "seq_cst", 8)
-
-    return types.int64(array, types.intp), generate
-
-
-atomic_load = intrinsic(_atomic_load)
-
-
-def _pause(typing_context: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        if platform.machine().lower() in ("x86_64", "amd64"):
-            kind = ir.FunctionType(ir.VoidType(), [])
-            builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.sse2.pause"), [])
-
-    return types.void(), generate
-
-
-pause = intrinsic(_pause)
-"""In a loop that waits for another thread, this leaves the core to it."""
+atomic_add = intrinsic(_atomic_add)
+"""`atomic_add(array, index, number)` changes one int64 of a contiguous array, and returns what it was."""

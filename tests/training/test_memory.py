@@ -1,13 +1,18 @@
-"""Too many worlds are refused, with the memory that they need."""
+"""Too many worlds are refused before they are made, with the memory that they need."""
 
 import re
+import tracemalloc
 
 import gymnasium
 import pytest
 
 import marketzoo  # noqa: F401
-from market_core import UserError, find_market
-from market_wrappers import worlds
+from market_core import UserError, find_market, memory
+
+
+@pytest.fixture(autouse=True)
+def _small_machine(monkeypatch):
+    monkeypatch.setattr(memory, "most_bytes", lambda: 1e8)
 
 
 def gigabytes_needed(market, size, **settings):
@@ -16,21 +21,16 @@ def gigabytes_needed(market, size, **settings):
     return float(re.search(r"([0-9.]+) GB", str(refusal.value))[1])
 
 
-def test_arrays_that_can_not_be_had(monkeypatch):
-    build = worlds.Worlds._build
+def test_compiled_worlds():
     market = find_market("coffee").build()
     market.reset(0)
-    each = market.firms.nbytes
-
-    def capped(self, population, size, threads):
-        if size > 1000:
-            raise MemoryError
-        return build(self, population, size, threads)
-
-    monkeypatch.setattr(worlds.Worlds, "_build", capped)
-    assert gigabytes_needed("Coffee", 65_536) == pytest.approx(65_536 * each / 1e9, rel=0.2)
+    gigabytes_needed("Coffee", 65_536)
+    tracemalloc.start()
+    needed, most_used = gigabytes_needed("Coffee", 65_536), tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert needed == pytest.approx(65_536 * market.firms.nbytes / 1e9, rel=0.2)
+    assert most_used < 1e7
 
 
-def test_plain_python_worlds_are_refused_before_they_fill_the_memory(monkeypatch):
-    monkeypatch.setattr(worlds, "most_bytes", lambda: 1e8)
-    assert gigabytes_needed("Swap", 65_536, people=8) > gigabytes_needed("Swap", 65_536, people=4) > 0.1
+def test_plain_python_worlds():
+    assert gigabytes_needed("Bazaar", 65_536, traders=8) > gigabytes_needed("Bazaar", 65_536, traders=4) > 0.1

@@ -8,7 +8,7 @@ from stable_baselines3 import PPO
 import coffee_env
 import marketzoo
 from market_core import UserError, find_market, play_episode
-from market_core.batch import CompiledBatch
+from market_core.engine.batch import CompiledBatch
 from market_core.registry import BUILT_IN
 from market_wrappers import PlanPlayer
 from market_wrappers.sb3 import MarketVecEnv, save_policy

@@ -1,13 +1,14 @@
 """Many vending worlds, a call at a time, in one kernel."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from market_core import Decoder, Flags, Market
+from market_core import Decoder, Flags
 from market_core.compiled import Array, kernel
+from market_core.player import ActionKind
 from vending_env.batch.kernels import shop_at, standing
 from vending_env.batch.vector import ShopsBatch
 from vending_env.control.actions import END, Selection, fill_mask, items_for, select
@@ -38,13 +39,10 @@ class Arrays(NamedTuple):
 
 
 class VendingDiscreteBatch(ShopsBatch):
-    actions = "discrete"
     worlds_per_thread = 32
 
-    def __init__(
-        self, market: Market[Any], size: int, seats: Sequence[str], others: Mapping[str, str], threads: int
-    ) -> None:
-        super().__init__(market, size, seats, others, threads)
+    def __init__(self, market: Any, actions: ActionKind, size: int, *rest: Any) -> None:
+        super().__init__(market, actions, size, *rest)
         self._selections, self._opened_on = no_selections(size, market.config.machines)
         self._calls_left, self._calls_made = np.zeros((2, size), np.int64)
         self._made = np.zeros((size, market.config.days), np.int16)
@@ -56,7 +54,7 @@ class VendingDiscreteBatch(ShopsBatch):
         self._calls_made[rows] = 0
         self._play([(world, rows)], np.full(self.size, START))
 
-    def step(self, chosen: Flags, actions: NDArray[Any]) -> None:
+    def _step(self, chosen: Flags, actions: NDArray[Any]) -> None:
         playing = chosen & ~self.finished[:, 0]
         if self._calls_made.max() == self._made.shape[1]:
             self._made = np.concatenate([self._made, self._made], axis=1)
@@ -66,7 +64,7 @@ class VendingDiscreteBatch(ShopsBatch):
 
     def _play(self, groups: Sequence[tuple[World, Any]], actions: Any) -> None:
         shown = self.observations, self.masks, self.total_rewards, self.finished
-        own = self._seeds, self._selections, self._opened_on, self._calls_left
+        own = self.seeds, self._selections, self._opened_on, self._calls_left
         batch = Arrays._make((*own, *(array[:, 0] for array in shown)))
 
         def play(start: int, stop: int) -> None:

@@ -1,14 +1,22 @@
 """Many vending worlds in one kernel. They keep no long history, so one is replayed to be scored or drawn."""
 
+import os
 from abc import abstractmethod
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from itertools import pairwise
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from market_core import CompiledBatch, Flags, Floats, Market, UserError
+from market_core import Flags, Floats, Market, UserError
+from market_core.batch import Batch
+from market_core.engine.batch import CompiledBatch
+from market_core.memory import check_room
+from market_core.player import ActionKind
 from vending_env.batch import kernels
 from vending_env.control.executor import END_DAY, calls_for
 from vending_env.control.executor_state import ExecutorState, limit_markups, new_executor_state
@@ -18,23 +26,32 @@ from vending_env.scores import money_scores
 from vending_env.state import DemandScratch, Shop, table
 
 
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor()
+
+
 class ShopsBatch(CompiledBatch):
     """What the batches for plans and for discrete actions share."""
 
     scripts = ()
+    worlds_per_thread: ClassVar[int]
 
     def __init__(
-        self, market: Market[Any], size: int, seats: Sequence[str], others: Mapping[str, str], threads: int
+        self, market: Any, actions: ActionKind, size: int, seats: Sequence[str], learners: int, threads: int
     ) -> None:
-        super().__init__(market, size, seats, others, threads)
-        assert isinstance(market, VendingMarket)
+        check_room(size, sum(table(array).nbytes for array in market.world.empty_shop))
+        Batch.__init__(self, market, actions, size, seats, ())
+        self.learners, self.threads = learners, max(1, min(threads, size // self.worlds_per_thread))
+        plans = np.zeros((size, 1, len(market.plan_names)), np.float32)
+        self.next_actions = plans if actions == "plan" else np.zeros((size, 1), np.int64)
+        self.finished = np.zeros((size, 1), bool)
         self.shops = Shop._make(
             np.zeros((size, *table(array).shape), table(array).dtype) for array in market.world.empty_shop
         )
         """Each array has one more axis than a shop's, in front."""
         self.score_names = tuple(money_scores(table(self.shops.books)))
         self._summary_size = len(market.summary_names)
-        self._seeds = np.zeros(size, np.int64)
         self._worlds = [market.world] * size
         self._groups = [(market.world, np.ones(size, bool))]
         """Each distinct world, and the rows that play it."""
@@ -62,17 +79,37 @@ class ShopsBatch(CompiledBatch):
         return ((world, rows & chosen) for world, rows in self._groups if (rows & chosen).any())
 
     def reset(self, chosen: Flags, seeds: NDArray[np.int64]) -> None:
-        self._seeds[chosen] = seeds[chosen]
+        self.seeds[chosen] = seeds[chosen]
         self._replays = {world: replay for world, replay in self._replays.items() if not chosen[world]}
         for world, rows in self._by_world(chosen):
             for arrays, empty in zip(self.shops, world.empty_shop, strict=True):
                 table(arrays).view(np.uint8)[rows] = table(empty).view(np.uint8)
             self._start(world, rows)
+        self.over[:] = self.finished[:, 0]
 
-    def market(self, world: int) -> VendingMarket:
+    def step(self, chosen: Flags, actions: NDArray[Any]) -> None:
+        self.next_actions[:, : self.learners] = actions
+        self._step(chosen, self.next_actions)
+        self.over[:] = self.finished[:, 0]
+
+    def in_chunks(self, work: Callable[[int, int], None]) -> None:
+        edges = [self.size * thread // self.threads for thread in range(self.threads + 1)]
+        elsewhere = [_pool(os.getpid()).submit(work, start, stop) for start, stop in pairwise(edges[1:])]
+        try:
+            work(0, edges[1])
+        finally:
+            for future in elsewhere:
+                future.result()
+
+    def get_state(self, *arguments: Any) -> Any:
+        raise UserError("Vending's worlds can't be saved or copied yet.")
+
+    set_state = copy = get_state
+
+    def market(self, world: int) -> Any:
         if world not in self._replays:
             self._replays[world] = VendingMarket(self._worlds[world].config)
-            self._replays[world].reset(int(self._seeds[world]))
+            self._replays[world].reset(int(self.seeds[world]))
         self._catch_up(world, self._replays[world])
         return self._replays[world]
 
@@ -83,6 +120,9 @@ class ShopsBatch(CompiledBatch):
 
     def scores(self, chosen: Flags) -> NDArray[np.float64]:
         return np.stack(list(money_scores(table(self.shops.books)[chosen]).values()), axis=-1)
+
+    @abstractmethod
+    def _step(self, chosen: Flags, actions: NDArray[Any]) -> None: ...
 
     @abstractmethod
     def _start(self, world: World, rows: Flags) -> None: ...
@@ -97,19 +137,17 @@ class VendingBatch(ShopsBatch):
 
     worlds_per_thread = 4
 
-    def __init__(
-        self, market: Market[Any], size: int, seats: Sequence[str], others: Mapping[str, str], threads: int
-    ) -> None:
-        super().__init__(market, size, seats, others, threads)
+    def __init__(self, market: Any, actions: ActionKind, size: int, *rest: Any) -> None:
+        super().__init__(market, actions, size, *rest)
         self._plans: Any = np.zeros((size, market.config.days, len(market.plan_names)), np.float32)
         self._shock_draws = np.stack([table(self._worlds[0].new_scratch().shock_draws)] * size)
         self._workspaces: dict[int, tuple[ExecutorState, DemandScratch]] = {}
         """Each thread's, by its first world."""
 
     def _start(self, world: World, rows: Flags) -> None:
-        kernels.start_worlds(rows, self._seeds, self.shops, world.demand, *self._results())
+        kernels.start_worlds(rows, self.seeds, self.shops, world.demand, *self._results())
 
-    def step(self, chosen: Flags, actions: NDArray[Any]) -> None:
+    def _step(self, chosen: Flags, actions: NDArray[Any]) -> None:
         playing = chosen & ~self.finished[:, 0]
         self._plans[playing, table(self.shops.books)["day"][playing, 0]] = actions[playing, 0]
         groups, first = list(self._by_world(playing)), self._worlds[0]
@@ -124,7 +162,7 @@ class VendingBatch(ShopsBatch):
             for world, rows in groups:
                 if rows[start:stop].any():
                     limit_markups(executor, world.config)
-                    work = self._seeds, self.shops, world.demand, self._plans, executor, scratch
+                    work = self.seeds, self.shops, world.demand, self._plans, executor, scratch
                     kernels.play_days(start, stop, rows, *work, self._shock_draws, *self._results())
 
         self.in_chunks(play)

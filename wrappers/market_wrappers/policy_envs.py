@@ -9,6 +9,7 @@ from gymnasium import spaces
 
 from market_agents.plans import checked_plans
 from market_core import Floats, Json, Market, UserError, find_market
+from market_core.batch import Saved
 from market_core.errors import unknown
 from market_core.interfaces import Outcome, Rounds, RoundsInParallel, RoundsInTurn, groups_of
 from market_core.rendering import RENDER_METADATA, Frame, checked_render_mode, render
@@ -19,6 +20,9 @@ from market_wrappers.worlds import Infos, Worlds
 
 class _PolicyEnv(Rounds):
     """Its agents all end together, as most trainers need: one that drops out earns nothing until then."""
+
+    PROGRESS: tuple[str, ...] = ("agents", "_seed")
+    """The attributes that say how far the env has got, beside its world."""
 
     def __init__(
         self,
@@ -32,9 +36,8 @@ class _PolicyEnv(Rounds):
     ) -> None:
         self.render_mode = checked_render_mode(render_mode)
         population = Population(find_market(market), seat or "*", others, vary, settings)
-        # Calls are played on the market itself, so that their results and their words can be read.
-        self.worlds = worlds = Worlds(population, 1, actions, threads=1, compiled=actions == "plan")
-        name = f"{worlds.template.name}_v{worlds.template.version}"
+        self.worlds = worlds = Worlds(population, 1, actions, threads=1)
+        name = f"{worlds.template.name}_v0"
         self.metadata = {"name": name, "is_parallelizable": actions == "plan", **RENDER_METADATA}
         self.possible_agents, self.agents = list(worlds.seats), []
         self.groups = groups_of(worlds.template, worlds.seats)
@@ -50,7 +53,7 @@ class _PolicyEnv(Rounds):
 
     @property
     def market(self) -> Market[Any]:
-        """The world as it stands."""
+        """The world as it stands, to read. A compiled one is a copy."""
         return self.worlds.batch.market(0)
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
@@ -75,6 +78,17 @@ class _PolicyEnv(Rounds):
 
     def render(self) -> Frame:
         return render(self.market, self.render_mode)
+
+    def get_state(self) -> Saved:
+        """The episode as it stands. It can be pickled, and restored any number of times."""
+        saved = self.worlds.get_state()
+        return saved | {"progress": copy.deepcopy({name: getattr(self, name) for name in self.PROGRESS})}
+
+    def _restore(self, saved: Saved) -> None:
+        if isinstance(saved, dict) and tuple(saved.get("progress", ())) != self.PROGRESS:
+            raise UserError("That state is of another kind of env, so it can't be restored here.")
+        self.worlds.set_state(saved)
+        vars(self).update(copy.deepcopy(saved["progress"]))
 
     def _checked(self, agent: str) -> str:
         if agent not in self._places:
@@ -113,13 +127,28 @@ class _PolicyEnv(Rounds):
     def _by_agent(self, infos: Infos) -> dict[str, Json]:
         rows = zip(*(values[0].tolist() for values in infos.values()), strict=True)
         return {
-            agent: dict(zip(infos, row, strict=True)) for agent, row in zip(self.agents, rows, strict=True)
+            agent: dict(zip(infos, row, strict=True)) for agent, row in zip(self.agents, rows, strict=False)
         }
 
 
 class PolicyParallelEnv(_PolicyEnv, RoundsInParallel):
     """What `parallel_env(actions="plan")` and `parallel_env(actions="discrete")` build."""
 
+    def set_state(self, saved: Saved) -> tuple[dict[str, Any], dict[str, Json]]:
+        """Carry on from a state of any env made with these keywords. Returns as `reset` does."""
+        self._restore(saved)
+        return {agent: self.observe(agent) for agent in self.agents}, self._by_agent(self.worlds.infos())
+
 
 class PolicyAECEnv(_PolicyEnv, RoundsInTurn):
     """What `env(actions="plan")` and `env(actions="discrete")` build."""
+
+    PROGRESS = (
+        *_PolicyEnv.PROGRESS,
+        *("agent_selection", "rewards", "_cumulative_rewards", "terminations", "truncations", "infos"),
+        *("_to_ask", "_chosen", "_rewards_are_fresh"),
+    )
+
+    def set_state(self, saved: Saved) -> None:
+        """Carry on from a state of this env, or of one made with the same keywords."""
+        self._restore(saved)

@@ -89,6 +89,12 @@ class Population:
     def varies(self) -> bool:
         return any(len(options) > 1 for options in (*self.others.values(), *self.vary.values()))
 
+    def identity(self) -> Json:
+        """What two envs must share for one to carry on from the other's state."""
+        others = {agent: list(map(name_of, each)) for agent, each in self.others.items()}
+        rules, config = (self.spec.name, self.template.version), self.template.config.model_dump_json()
+        return {"rules": rules, "settings": (config, repr(self.vary)), "seats": self.seats, "players": others}
+
     def episode(self, seed: int) -> tuple[Market[Any], dict[str, Player]]:
         """A new market and new players for its other seats, as this seed draws them."""
         market = copy.deepcopy(self.variant(drawn(seed, self.vary)))

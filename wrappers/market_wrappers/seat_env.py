@@ -8,6 +8,7 @@ from gymnasium.error import ResetNeeded
 
 from market_agents.plans import checked_plans
 from market_core import Flags, Floats, Json, UserError, find_market
+from market_core.batch import Saved
 from market_core.episodes import check_options, seed_to_play
 from market_core.rendering import RENDER_METADATA, checked_render_mode, render
 from market_wrappers.population import Others, Population, Vary
@@ -43,7 +44,6 @@ class SeatEnv(gymnasium.Env[Floats, Any]):
         self.action_space = self.worlds.action_space
         self.observation_names, self.action_names = self.worlds.observation_names, self.worlds.action_names
         self.plan_names = population.template.plan_names
-        self._in_progress = False
 
     def reset(self, *, seed: int | None = None, options: Json | None = None) -> tuple[Floats, Json]:
         check_options(options)
@@ -51,21 +51,31 @@ class SeatEnv(gymnasium.Env[Floats, Any]):
         played = seed_to_play(seed, int(self.worlds.seeds[0]) if started else None)
         super().reset(seed=None if seed is None and started else played)
         self.worlds.reset(THE_WORLD, played)
-        self._in_progress = True
-        return self.worlds.observations()[0, 0], self._info(self.worlds.infos())
+        return self._as_it_stands()
 
     def step(self, action: Any) -> tuple[Floats, float, bool, bool, Json]:
-        if not self._in_progress:
+        if not self.worlds.started or self.worlds.ended[0]:
             raise ResetNeeded("No episode is in progress: call reset() first.")
         if self.worlds.actions == "plan":
             action = checked_plans(action, self.worlds.action_space.shape)[None]
         rewards, costs = self.worlds.step(THE_WORLD, action)
-        ended = self.worlds.finished()
-        self._in_progress = not ended[0]
+        self.worlds.ended = ended = self.worlds.finished()
         if self.render_mode == "human":
             self.render()
         info = self._info(self.worlds.infos(costs, ended))
-        return self.worlds.observations()[0, 0], float(rewards[0, 0]), not self._in_progress, False, info
+        return self.worlds.observations()[0, 0], float(rewards[0, 0]), bool(ended[0]), False, info
+
+    def get_state(self) -> Saved:
+        """The world as it stands. It can be pickled, and restored any number of times."""
+        return self.worlds.get_state()
+
+    def set_state(self, saved: Saved) -> tuple[Floats, Json]:
+        """Carry on from a state of any env made with these keywords. Returns as `reset` does."""
+        self.worlds.set_state(saved)
+        return self._as_it_stands()
+
+    def _as_it_stands(self) -> tuple[Floats, Json]:
+        return self.worlds.observations()[0, 0], self._info(self.worlds.infos())
 
     def _info(self, infos: Infos) -> Json:
         info = {name: values.item() for name, values in infos.items()}

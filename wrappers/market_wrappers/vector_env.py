@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from market_core import Flags, Floats, Json, UserError, find_market
-from market_core.episodes import check_options, seed_to_play
-from market_core.errors import unknown
+from market_core.batch import Saved
+from market_core.episodes import check_options, checked_seeds, seed_to_play
+from market_core.errors import brief, unknown
 from market_core.rendering import RENDER_METADATA, checked_render_mode, render
 from market_core.seeds import next_seeds
 from market_wrappers.population import Others, Population, Vary
@@ -64,8 +65,6 @@ class MarketVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         self.single_state_space = worlds.state_space
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
-        self._ended = np.zeros(worlds.batch.size, bool)
-        self._steps = np.zeros(worlds.batch.size, np.int64)
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: Json | None = None
@@ -75,15 +74,14 @@ class MarketVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         rows = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, bool)), bool)
         if rows.shape != (self.num_envs,):
             raise UserError(f"reset_mask needs one flag for each of the {self.num_envs} rows.")
-        chosen = np.asarray(rows.reshape(len(self._ended), -1).any(axis=1))
+        chosen = np.asarray(rows.reshape(self.worlds.batch.size, -1).any(axis=1))
         if not self.worlds.started and not chosen.all():
             raise UserError("The first reset must start every world, so leave out reset_mask.")
-        self._restart(chosen, self._seeds_from(seed))
-        self._ended = self._ended & ~chosen
-        return self._observations(), self._info(self.worlds.infos(), started=chosen)
+        self.worlds.reset(chosen, self._seeds_from(seed))
+        return self._as_it_stands(chosen)
 
     def _seeds_from(self, seed: int | Sequence[int | None] | None) -> NDArray[np.int64]:
-        size, started = len(self._ended), self.worlds.started
+        size, started = self.worlds.batch.size, self.worlds.started
         if isinstance(seed, Sequence | np.ndarray):
             if len(seed) != size:
                 raise UserError(f"Give one seed, or one for each of the {size} worlds, not {len(seed)}.")
@@ -96,24 +94,52 @@ class MarketVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         return first + np.arange(size)
 
     def step(self, actions: Any) -> tuple[Floats, NDArray[Any], NDArray[Any], NDArray[Any], Json]:
-        worlds, waiting, mode = self.worlds, self._ended, self.autoreset_mode
+        worlds, waiting, mode = self.worlds, self.worlds.ended, self.autoreset_mode
         played = ~waiting
         rewards, costs = worlds.step(played, actions)
-        self._steps += played
         started = waiting & (mode is AutoresetMode.NEXT_STEP)
         if np.count_nonzero(started):
-            self._restart(started, next_seeds(worlds.seeds))
+            worlds.reset(started, next_seeds(worlds.seeds))
         terminated, limit = worlds.finished() & ~started, self.max_episode_steps
-        truncated = (self._steps >= limit) & ~terminated if limit else np.zeros(len(played), bool)
-        self._ended = ended = terminated | truncated
+        truncated = (worlds.steps >= limit) & ~terminated if limit else np.zeros(len(played), bool)
+        ended = terminated | truncated
+        worlds.ended = ended.copy()
         scored = ended & played
         info = self._info(worlds.infos(costs, scored), started, played, scored)
         if mode is AutoresetMode.SAME_STEP and np.count_nonzero(ended):
             final = self._final(info)
-            self._restart(ended, next_seeds(worlds.seeds))
+            worlds.reset(ended, next_seeds(worlds.seeds))
             info = self._info(worlds.infos(costs), ended, played) | final
-            self._ended = np.zeros_like(ended)
         return self._observations(), rewards.ravel(), self._rows(terminated), self._rows(truncated), info
+
+    def get_state(self) -> Saved:
+        """Every world as it stands. It can be pickled, and restored any number of times."""
+        return self.worlds.get_state()
+
+    def set_state(self, saved: Saved) -> tuple[Floats, Json]:
+        """Carry on from a state of any env made with these keywords. Returns as `reset` does."""
+        self.worlds.set_state(saved)
+        return self._as_it_stands(np.ones(self.worlds.batch.size, bool))
+
+    def copy_worlds(
+        self, sources: ArrayLike, targets: ArrayLike, seeds: Sequence[int] | None = None
+    ) -> tuple[Floats, Json]:
+        """World `targets[i]` becomes a copy of `sources[i]`. Returns as `reset` does, for all the worlds.
+
+        With seeds, a copy's future chance is drawn anew from `seeds[i]`. Its hidden state is kept.
+        """
+        originals, copies = self._checked_worlds("sources", sources), self._checked_worlds("targets", targets)
+        new_seeds = None if seeds is None else checked_seeds(seeds)
+        if len(originals) != len(copies) or (new_seeds is not None and len(new_seeds) != len(copies)):
+            raise UserError("Give one source for each target, and one seed for each if there are seeds.")
+        changed = np.zeros(self.worlds.batch.size, bool)
+        changed[copies] = True
+        if np.count_nonzero(changed) < len(copies):
+            raise UserError("A world can be named only once among the targets.")
+        self.worlds.copy(originals[originals != copies], copies[originals != copies])
+        if new_seeds is not None:
+            self.worlds.batch.redraw(copies, new_seeds)
+        return self._as_it_stands(changed)
 
     def action_masks(self) -> Flags:
         """Which discrete actions each row allows."""
@@ -131,18 +157,23 @@ class MarketVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         batch = self.worlds.batch
         return tuple(render(batch.market(world), self.render_mode) for world in range(batch.size))
 
-    def close_extras(self, **keywords: Any) -> None:
-        self.worlds.batch.close()
-
     def _rows(self, by_world: NDArray[Any]) -> NDArray[Any]:
         return by_world.repeat(len(self.seats), axis=0) if len(self.seats) > 1 else by_world.copy()
 
     def _observations(self) -> Floats:
         return self.worlds.observations().reshape(self.num_envs, -1)
 
-    def _restart(self, chosen: Flags, seeds: NDArray[np.int64]) -> None:
-        self.worlds.reset(chosen, seeds)
-        self._steps[chosen] = 0
+    def _as_it_stands(self, started: Flags) -> tuple[Floats, Json]:
+        return self._observations(), self._info(self.worlds.infos(), started)
+
+    def _checked_worlds(self, name: str, given: ArrayLike) -> NDArray[np.int64]:
+        worlds, size = np.atleast_1d(given), self.worlds.batch.size
+        are_whole = worlds.ndim == 1 and (worlds.dtype.kind in "iu" or not len(worlds))
+        if not are_whole or (len(worlds) and not 0 <= worlds.min() <= worlds.max() < size):
+            raise UserError(
+                f"{name} lists worlds by their numbers, from 0 to {size - 1}, not {brief(given)}."
+            )
+        return worlds.astype(np.int64)
 
     def _info(
         self, infos: Infos, started: Flags, played: Flags | None = None, ended: Flags | None = None
@@ -160,7 +191,7 @@ class MarketVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         return info | {f"_{name}": rows for name, rows in flags.items()}
 
     def _final(self, info: Json) -> Json:
-        rows, observations = self._rows(self._ended), self._observations()
+        rows, observations = self._rows(self.worlds.ended), self._observations()
         final = np.full(self.num_envs, None, object)
         for row in np.flatnonzero(rows):
             final[row] = observations[row]

@@ -1,6 +1,5 @@
 """Worlds with learners in some seats and fixed players in the rest, compiled where they can be."""
 
-from functools import partial
 from typing import Any, cast, get_args
 
 import numpy as np
@@ -12,36 +11,30 @@ from market_agents.discrete import allowed_actions
 from market_agents.plans import RowByRow, checked_plans
 from market_agents.policy_file import Description
 from market_core import ActionMask, Flags, Floats, UserError
-from market_core.batch import Batch, usable_cores
-from market_core.errors import unknown
+from market_core.batch import Batch, ByWorld, Numbers, Saved, usable_cores
+from market_core.errors import brief, unknown
 from market_core.interfaces import groups_of
 from market_core.market import SUMMARY_LIMIT
+from market_core.memory import check_room, measured_bytes
 from market_core.player import ActionKind
-from market_wrappers.compiled_worlds import CompiledWorlds
-from market_wrappers.compiling import compiled_batch, compiled_players
-from market_wrappers.memory import MANY_WORLDS, bytes_for, most_bytes, no_room
-from market_wrappers.mixed_batch import MixedBatch
-from market_wrappers.parallel_batch import ParallelBatch, can_move
-from market_wrappers.played_batch import PlayedActions, PlayedPlans
+from market_wrappers.compiling import compiled_players
+from market_wrappers.played_batch import PlayedBatch
 from market_wrappers.population import Other, Population
 
 MOST_WORLDS = 65_536
+MANY_WORLDS = 100
+"""From here on, measuring a sample of plain Python worlds costs little beside building them all."""
 
 Infos = dict[str, NDArray[Any]]
 """Each entry is [world, seat]."""
 
 
-class Worlds:
+class Worlds(ByWorld):
     """Arrays that it gives are fresh, and are [world, seat, ...] over the learners' seats."""
 
-    def __init__(
-        self,
-        population: Population,
-        size: int,
-        actions: str,
-        threads: int | None = None,
-        compiled: bool = True,
-    ) -> None:
+    ROWS = ("ended", "steps", "_rewards_given", "_costs_given")
+
+    def __init__(self, population: Population, size: int, actions: str, threads: int | None = None) -> None:
         if not 1 <= size <= MOST_WORLDS:
             raise UserError(f"The number of worlds must be from 1 to {MOST_WORLDS}, not {size}.")
         if actions not in get_args(ActionKind):
@@ -56,42 +49,19 @@ class Worlds:
         count = len(self.action_names)
         self.action_space: Any = spaces.Box(-1, 1, (count,)) if actions == "plan" else spaces.Discrete(count)
         self.state_space = spaces.Box(-SUMMARY_LIMIT, SUMMARY_LIMIT, self.template.scaled_state().shape)
-        self.seeds = np.zeros(size, np.int64)
         self.started, self._sizes = False, population.sizes
         self._own = np.s_[:, : len(self.seats)]
-        self._given = np.zeros((2, size, len(self.seats)))
+        self._identity = population.identity() | {"actions": actions, "worlds": size}
         population.others = {agent: list(map(_shared, each)) for agent, each in population.others.items()}
-        self._others = compiled_players(population, self.actions) if compiled else None
-        sample = partial(self._sample, population)
-        # Plain Python worlds would fill the memory slowly, for minutes, where arrays fail at once.
-        is_large = self._others is None and size >= MANY_WORLDS
-        if is_large and (needed := bytes_for(size, sample)) > most_bytes():
-            raise no_room(size, needed)
-        try:
-            self._stepper, self.batch = self._build(population, size, threads or usable_cores())
-        except MemoryError as error:
-            error.__traceback__ = None  # it holds what was built so far
-            raise no_room(size, bytes_for(size, sample)) from None
+        self.batch = _batch(population, self.actions, size, threads or usable_cores())
+        self.ended = np.zeros(size, bool)
+        """For an env to mark the worlds whose end it has reported."""
+        self.steps = np.zeros(size, np.int64)
+        self._rewards_given, self._costs_given = np.zeros((2, size, len(self.seats)))
 
-    def _build(self, population: Population, size: int, threads: int) -> tuple[Batch | CompiledWorlds, Batch]:
-        if (kind := compiled_batch(population.spec, self.actions)) and self._others is not None:
-            if population.sizes:
-                mixed = MixedBatch(kind, population, size, threads)
-                return mixed, mixed
-            worlds = CompiledWorlds(kind, population, self._others, size, threads)
-            return worlds, worlds.batch
-        played = PlayedPlans if self.actions == "plan" else PlayedActions
-        processes = min(threads, size) if can_move(population) else 1
-        batch = (
-            ParallelBatch(played, population, size, processes) if processes > 1 else played(population, size)
-        )
-        return batch, batch
-
-    def _sample(self, population: Population, size: int) -> object:
-        stepper, _ = self._build(population, size, 1)
-        if self._others is None:  # plain Python worlds are made when they are reset
-            stepper.reset(np.ones(size, bool), np.arange(size))
-        return stepper
+    @property
+    def seeds(self) -> Numbers:
+        return self.batch.seeds
 
     def description(self, **network: Any) -> Description:
         """Of a policy that is trained in these worlds."""
@@ -124,35 +94,59 @@ class Worlds:
         return self.batch.states()
 
     def finished(self) -> Flags:
-        """A world is finished when all its learners are."""
-        return np.asarray(self.batch.finished[self._own].all(axis=1))
+        return self.batch.over.copy()
 
     def reset(self, chosen: Flags, seeds: ArrayLike) -> None:
-        self.seeds = np.where(chosen, seeds, self.seeds)
-        self._given[:, chosen] = 0
-        self._stepper.reset(chosen, self.seeds)
+        for name in self.ROWS:
+            getattr(self, name)[chosen] = 0
+        self.batch.reset(chosen, np.where(chosen, seeds, self.seeds))
         self.started = True
 
     def step(self, chosen: Flags, actions: ArrayLike) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """Play the chosen worlds, and return rewards and costs. `actions` has a row for each learner."""
         self._require_episode()
-        shape = self._given.shape[1:]
+        shape = self._rewards_given.shape
         checked: NDArray[Any]
         if self.actions == "plan":
             checked = checked_plans(actions, (shape[0] * shape[1], len(self.action_names)))
             checked = checked.reshape(*shape, len(self.action_names))
         else:
             checked = allowed_actions(actions, self.batch.masks[self._own])
-        self._stepper.step(chosen, checked)
-        # A world that stood still may be holding its first morning's costs, for its first step to report.
-        totals = np.array([self.batch.total_rewards[self._own], self.batch.total_costs[self._own]])
-        totals = np.where(chosen[:, None], totals, self._given)
-        (rewards, costs), self._given = totals - self._given, totals
-        return rewards, costs
+        self.batch.step(chosen, checked)
+        self.steps += chosen
+        rewards = self._since(self._rewards_given, self.batch.total_rewards, chosen)
+        return rewards, self._since(self._costs_given, self.batch.total_costs, chosen)
+
+    def _since(
+        self, given: NDArray[np.float64], totals: NDArray[np.float64], chosen: Flags
+    ) -> NDArray[np.float64]:
+        """A world that stood still may be holding its first morning's costs, for its first step to report."""
+        change = np.where(chosen[:, None], totals[self._own] - given, 0)
+        np.copyto(given, totals[self._own], where=chosen[:, None])
+        return change
+
+    def get_state(self) -> Saved:
+        self._require_episode()
+        return {"format": 1, "of": self._identity, "batch": self.batch.get_state(), **super().get_state()}
+
+    def set_state(self, saved: Saved) -> None:
+        if not isinstance(saved, dict) or saved.get("format") != 1:
+            raise UserError(f"set_state takes what get_state gave, not {brief(saved)}.")
+        for name, own in self._identity.items():
+            if saved["of"][name] != own:
+                raise UserError(f"That state is of an env with other {name}, so it can't be restored here.")
+        self.batch.set_state(saved["batch"])
+        super().set_state(saved)
+        self.started = True
+
+    def copy(self, sources: Numbers, targets: Numbers) -> None:
+        self._require_episode()
+        self.batch.copy(sources, targets)
+        super().copy(sources, targets)
 
     def infos(self, costs: NDArray[np.float64] | None = None, ended: Flags | None = None) -> Infos:
         """With the same keys at every step. The scores are 0 except in the worlds that have just ended."""
-        batch, shape = self.batch, self._given.shape[1:]
+        batch, shape = self.batch, self._rewards_given.shape
         scores = np.zeros((len(batch.score_names), *shape))
         if ended is not None and ended.any():
             scores[:, ended] = batch.scores(ended)[self._own].transpose(2, 0, 1)
@@ -167,6 +161,22 @@ class Worlds:
     def _require_episode(self) -> None:
         if not self.started:
             raise ResetNeeded("No episode is in progress: call reset() first.")
+
+
+def _batch(population: Population, actions: ActionKind, size: int, threads: int) -> Batch:
+    if compiled_players(population, actions) is not None:
+        from market_wrappers.populated_batch import PopulatedBatch  # only a compiled market loads Numba
+
+        return population.spec.batches.get(actions, PopulatedBatch)(population, actions, size, threads)
+
+    def sample(size: int) -> Batch:
+        batch = PlayedBatch(population, actions, size)
+        batch.reset(np.ones(size, bool), np.arange(size))
+        return batch
+
+    if size >= MANY_WORLDS:
+        check_room(size, measured_bytes(sample))
+    return PlayedBatch(population, actions, size)
 
 
 def _shared(other: Other) -> Other:

@@ -6,14 +6,18 @@ import sys
 import tracemalloc
 from collections.abc import Callable
 
-from market_core import UserError
+from market_core.errors import UserError
 
 SAMPLE = 4
-MANY_WORLDS = 1_000
-"""From here on, measuring a sample costs next to nothing beside building them all."""
 
 
-def bytes_for(size: int, build: Callable[[int], object]) -> float:
+def check_room(worlds: int, bytes_each: float) -> None:
+    if (needed := worlds * bytes_each) > most_bytes():
+        raise UserError(f"{worlds:,} worlds need about {needed / 1e9:.1f} GB, and there is not that much.")
+
+
+def measured_bytes(build: Callable[[int], object]) -> float:
+    """What one more world takes, given a function that builds so many."""
     build(1)  # imports and caches are paid for once
     was_tracing = tracemalloc.is_tracing()
     tracemalloc.start()
@@ -21,7 +25,7 @@ def bytes_for(size: int, build: Callable[[int], object]) -> float:
     used = tracemalloc.get_traced_memory()[0] - before
     if not was_tracing:
         tracemalloc.stop()
-    return size * used / SAMPLE
+    return used / SAMPLE
 
 
 def most_bytes() -> float:
@@ -33,7 +37,3 @@ def most_bytes() -> float:
     cap = resource.getrlimit(resource.RLIMIT_AS)[0]
     machine = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     return machine if cap == resource.RLIM_INFINITY else min(cap, machine)
-
-
-def no_room(size: int, needed: float) -> UserError:
-    return UserError(f"{size:,} worlds need about {needed / 1e9:.1f} GB, and there is not that much.")

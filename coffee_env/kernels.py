@@ -1,0 +1,197 @@
+"""The coffee market as the engine plays it: its tables, and which rule answers each of its questions."""
+
+from typing import NamedTuple
+
+from coffee_env.control.actions import fill_mask, move_for
+from coffee_env.control.chores import next_move
+from coffee_env.control.heuristic import STYLES, choose_plan
+from coffee_env.control.paper_roaster import next_routine_move
+from coffee_env.control.plan import ExecutorState, Plan, follow
+from coffee_env.observe.features import Features, describe
+from coffee_env.observe.summary import summarise
+from coffee_env.rules import clock, moves
+from coffee_env.rules.moves import WAIT, Move, move_to
+from coffee_env.rules.stock import net_income, objective
+from coffee_env.scores import ACCOUNTS
+from coffee_env.state import DEAL_ROOM, DOLLAR, Books, Firms, World
+from market_core.compiled import Array, kernel, overridable
+from market_core.engine import PLANNED, Rules
+from market_core.jit.intrinsics import as_record, prefetch, trailing_zeros
+
+SCRIPTS = (*STYLES, "passive", "paper_roaster")
+PASSIVE, PAPER_ROASTER = range(len(STYLES), len(SCRIPTS))
+
+
+class Scratch(NamedTuple):
+    """One of each."""
+
+    features: Array[Features]
+    plan: Array[Plan]
+
+
+class Chain(NamedTuple):
+    worlds: Array[World]
+    """Just one."""
+    firms: Firms
+    executors: Array[ExecutorState]
+    scratch: Scratch
+
+
+class Call:
+    """A `Move`, kept until its turn."""
+
+    kind: int
+    subject: int
+    qty: int
+    price: int
+    terms: int
+    party: int
+
+
+@kernel
+def start(chain: Chain, seed: int) -> None:
+    clock.start(chain.worlds[0], chain.firms, seed)
+
+
+@kernel
+def redraw(chain: Chain, seed: int) -> None:
+    clock.take_seed(chain.worlds[0], seed)
+
+
+@kernel
+def awake(chain: Chain, firms: Array[int]) -> int:
+    count, bits = 0, chain.worlds[0].awake
+    while bits:
+        firms[count], count, bits = trailing_zeros(bits), count + 1, bits & (bits - 1)
+    return count
+
+
+@kernel
+def order(chain: Chain, firms: Array[int], count: int, calls: Array[Call]) -> int:
+    """By `turn_key`, leaving out the look-ups, which change nothing."""
+    queued = 0
+    for place in range(count):
+        if calls[firms[place]].kind <= WAIT:
+            key = clock.turn_key(chain.worlds[0], firms[place])
+            for earlier in range(queued):
+                firms[earlier], key = min(firms[earlier], key), max(firms[earlier], key)
+            firms[queued], queued = key, queued + 1
+    for place in range(queued):
+        firms[place] &= clock.FIRM_BITS
+    return queued
+
+
+@kernel
+def apply(chain: Chain, me: int, call: Call) -> int:
+    world, firms = chain.worlds[0], chain.firms
+    return moves.apply(
+        world, firms, me, call.kind, call.subject, call.qty, call.price, call.terms, call.party
+    )
+
+
+@kernel
+def end_round(chain: Chain) -> None:
+    clock.end_slot(chain.worlds[0], chain.firms)
+
+
+@kernel
+def reward(chain: Chain, me: int) -> float:
+    return objective(chain.firms[me])
+
+
+@kernel
+def scores(chain: Chain, table: Array[Array[float]]) -> None:
+    for me in range(len(chain.firms)):
+        books, income, row = chain.firms[me].books, net_income(chain.firms[me]), table[me]
+        row[0], row[1], row[2], row[3] = income, income - books.overstated, books.revenue, books.cash
+        row[4], row[5], row[6], row[7] = books.receivables, books.payables, books.spoilage, books.write_offs
+        add_other_expenses(books, row)
+        for score in range(len(row)):
+            row[score] /= DOLLAR
+
+
+@overridable
+def add_other_expenses(books: Books, row: Array[float]) -> None:
+    """The lines after `ACCOUNTS`, which only one version has."""
+
+
+@kernel
+def next_call(chain: Chain, me: int, script: int, call: Call) -> None:
+    world, firms, executor = chain.worlds[0], chain.firms, chain.executors[me]
+    if world.slot == 0 and PLANNED < script < PASSIVE:
+        summary, plan = chain.scratch.features[0].summary, chain.scratch.plan[0]
+        summarise(world, firms, me, summary, True)
+        choose_plan(world, firms[me].role, script, summary, plan)
+        follow(world, firms, me, plan, executor)
+    _keep(scripted_move(world, firms, me, script, executor), call)
+
+
+@overridable
+def scripted_move(world: World, firms: Firms, me: int, script: int, executor: ExecutorState) -> Move:
+    if script == PASSIVE:
+        return move_to(WAIT)
+    if script == PAPER_ROASTER:
+        return next_routine_move(world, firms, me, executor)
+    return next_move(world, firms, me, executor)
+
+
+@kernel
+def _keep(move: Move, call: Call) -> None:
+    call.kind, call.subject, call.qty, call.price, call.terms, call.party = move
+
+
+@kernel
+def period(chain: Chain, me: int) -> int:
+    return chain.worlds[0].day
+
+
+@kernel
+def summarise_firm(chain: Chain, me: int, summary: Array[float]) -> None:
+    summarise(chain.worlds[0], chain.firms, me, as_record(summary, chain.scratch.features[0].summary))
+
+
+@kernel
+def follow_plan(chain: Chain, me: int, plan: Array[float]) -> None:
+    follow(chain.worlds[0], chain.firms, me, as_record(plan, chain.scratch.plan[0]), chain.executors[me])
+
+
+@kernel
+def observe(chain: Chain, me: int, features: Array[float], mask: Array[int]) -> None:
+    world, firms = chain.worlds[0], chain.firms
+    describe(world, firms, me, as_record(features, chain.scratch.features[0]))
+    if world.awake >> me & 1:
+        fill_mask(world, firms, me, mask)
+
+
+@kernel
+def decode(chain: Chain, me: int, action: int, call: Call) -> None:
+    _keep(move_for(chain.worlds[0], chain.firms, me, action), call)
+
+
+@kernel
+def fetch_open_deals(chain: Chain) -> None:
+    for firm in chain.firms:
+        prefetch(firm.deals[min(firm.first_open_deal, DEAL_ROOM - 1)], 640)
+
+
+RULES = Rules(
+    call=Call,
+    start=start,
+    redraw=redraw,
+    awake=awake,
+    order=order,
+    apply=apply,
+    end_round=end_round,
+    reward=reward,
+    score_names=ACCOUNTS,
+    scores=scores,
+    scripts=SCRIPTS,
+    next_call=next_call,
+    period=period,
+    summarise=summarise_firm,
+    follow=follow_plan,
+    observe=observe,
+    decode=decode,
+    sparse=("firms.listings", "firms.offers", "firms.deals", "firms.spacing"),
+    fetch=fetch_open_deals,
+)

@@ -1,1 +1,0 @@
-"""The first version's compiled batches, over the second's records."""

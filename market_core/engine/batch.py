@@ -1,0 +1,177 @@
+"""Many worlds of any compiled market, stepped in one kernel."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, cached_property
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from market_core.batch import Batch, Flags, Numbers, Saved
+from market_core.compiled import dtype_of
+from market_core.engine import loop
+from market_core.engine.market import CompiledMarket
+from market_core.engine.rules import PLANNED
+from market_core.engine.steering import NO_SEAT, STEERING, Player
+from market_core.engine.tables import Layout
+from market_core.engine.threads import Job
+from market_core.errors import UserError
+from market_core.jit.binding import bind
+from market_core.jit.intrinsics import CACHE_LINE
+from market_core.memory import check_room
+from market_core.player import ActionKind, Floats
+
+WORK_FOR_A_THREAD = 100e-6
+"""Seconds. With less than this each, waking another thread costs more than it saves."""
+
+_LAYOUTS: WeakKeyDictionary[CompiledMarket[Any], Layout] = WeakKeyDictionary()
+
+
+class CompiledBatch(Batch):
+    """The first `learners` of the seats act together. Any others are asked only when they need an action."""
+
+    ROWS = (*Batch.ROWS, "memory", "_layouts", "_players")
+
+    def __init__(
+        self,
+        market: CompiledMarket[Any],
+        actions: ActionKind,
+        size: int,
+        seats: Sequence[str],
+        learners: int,
+        threads: int,
+    ) -> None:
+        """The market has every agent that any world will have. Call `assign` before the first reset."""
+        self._first = first = _layout_of(market)
+        check_room(size, first.size + Batch.bytes_for(market, actions, seats))
+        super().__init__(market, actions, size, seats, market.rules.score_names)
+        self.threads, self.learners, self._market_class = threads, learners, type(market)
+        self.memory = np.zeros((size, first.size), np.uint8)
+        self._layouts = np.full(size, first, object)
+        self._players = np.zeros((size, len(market.agents)), dtype_of(Player))
+        self._scratch = _scratch(threads, first)
+        plans = np.zeros((size, len(seats), len(market.plan_names) * (actions == "plan")), np.float32)
+        self.next_actions = plans if actions == "plan" else np.zeros((size, len(seats)), np.int64)
+        """A step fills in the learners'. Any other seat's must be there by then."""
+        self._state_kind: ActionKind = "plan" if market.plan_names else "discrete"
+        self._state_shape = len(market.agents), len(market.policy_names(self._state_kind)[0])
+        self._seconds: dict[str, float] = {}
+        """What each kind of work last took for a world."""
+        self._job: Job | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_rows"} | {"_job": None}
+
+    def assign(self, chosen: Flags, market: CompiledMarket[Any], scripts: Mapping[str, str]) -> None:
+        """Give worlds that are about to be reset this market's settings, and scripts for these agents."""
+        layout = _layout_of(market)
+        if layout.kind != self._first.kind:
+            raise UserError(f"These settings change the types of {market.name}'s tables, so they can't vary.")
+        self._prepare_for([layout])
+        self._layouts[chosen] = layout
+        for number, agent in enumerate(market.agents):
+            player, script = self._players[:, number], scripts.get(agent)
+            player["script"][chosen] = market.rules.scripts.index(script) if script else PLANNED
+            player["seat"][chosen] = NO_SEAT if script else self.seats.index(agent)
+
+    def reset(self, chosen: Flags, seeds: Numbers) -> None:
+        self._settle()
+        self.seeds[chosen] = seeds[chosen]
+        self._run("start", loop.play, np.flatnonzero(chosen), (True, self.learners))
+
+    def step(self, chosen: Flags, actions: NDArray[Any]) -> None:
+        self._settle()
+        self.next_actions[:, : self.learners] = actions
+        self._run("step", loop.play, np.flatnonzero(chosen), (False, self.learners))
+
+    def redraw(self, worlds: Numbers, seeds: Numbers) -> None:
+        self.seeds[worlds] = seeds
+        self._run("redraw", loop.redraw, worlds, None)
+
+    def market(self, world: int) -> CompiledMarket[Any]:
+        layout: Layout = self._layouts[world]
+        return layout.market(self.memory[world], int(self.seeds[world]))
+
+    def scores(self, chosen: Flags) -> NDArray[np.float64]:
+        scores = np.zeros((self.size, len(self.seats), len(self.score_names)))
+        self._run("score", loop.score, np.flatnonzero(chosen), scores)
+        return np.asarray(scores[chosen])
+
+    def states(self) -> Floats:
+        states = np.zeros((self.size, *self._state_shape), np.float32)
+        self._run("survey", loop.survey, np.arange(self.size), states, self._state_kind)
+        return states.reshape(self.size, -1)
+
+    def get_state(self) -> Saved:
+        check_room(2 * self.size, self.memory.shape[1])
+        return super().get_state()
+
+    def set_state(self, saved: Saved) -> None:
+        self._prepare_for(list(set(saved["_layouts"])))
+        if self.memory.shape != saved["memory"].shape:
+            self.memory = np.zeros_like(saved["memory"])
+        super().set_state(saved)
+
+    def copy(self, sources: Numbers, targets: Numbers) -> None:
+        self._settle()
+        if (self._layouts[sources] != self._layouts[targets]).any():
+            vars(self).pop("_rows", None)
+        super().copy(sources, targets)
+
+    def _copy_apart(self, array: NDArray[Any], sources: Numbers, targets: Numbers) -> None:
+        """NumPy would copy each row twice."""
+        if array.dtype == object:
+            super()._copy_apart(array, sources, targets)
+        elif array.size:
+            rows: Any = array.reshape(self.size, -1).view(np.uint8), sources, targets
+            loop.copy_rows(*rows)
+
+    def _settle(self) -> None:
+        """After Ctrl-C, another thread may still be at the last job."""
+        if self._job:
+            self._job.stop()
+            self._job = None
+
+    def _prepare_for(self, layouts: Sequence[Layout]) -> None:
+        """Make room for worlds that are laid out so."""
+        self._settle()
+        vars(self).pop("_rows", None)
+        for layout in layouts:
+            if (more := layout.size - self.memory.shape[1]) > 0:
+                check_room(2 * self.size, layout.size)
+                self.memory = np.pad(self.memory, ((0, 0), (0, more)))
+            self._scratch = max(self._scratch, _scratch(self.threads, layout), key=np.size)
+
+    @cached_property
+    def _rows(self) -> loop.Rows:
+        addresses = {layout: layout.shared.ctypes.data for layout in set(self._layouts)}
+        own = self.memory, np.array([addresses[each] for each in self._layouts]), self.seeds, self._players
+        shown = self.observations, self.masks, self.awake, self.refused, self.total_rewards, self.total_costs
+        return loop.Rows._make((*own, self.next_actions, *shown, self.over))
+
+    def _run(self, name: str, task: Any, worlds: Numbers, given: Any, kind: ActionKind | None = None) -> None:
+        kernel = _compiled(task, self._market_class.rules, kind or self.actions, self._first.kind)
+        arguments, seconds = (self._scratch, worlds, self._rows, given), self._seconds.get(name, 0)
+        threads = max(1, min(self.threads, len(worlds), int(seconds * len(worlds) / WORK_FOR_A_THREAD)))
+        self._job = Job(lambda shares, thread: kernel(shares, thread, *arguments), len(worlds), threads)
+        began = time.perf_counter()
+        self._job.run()
+        self._job, self._seconds[name] = None, (time.perf_counter() - began) * threads / max(1, len(worlds))
+
+
+def _layout_of(market: CompiledMarket[Any]) -> Layout:
+    if market not in _LAYOUTS:
+        _LAYOUTS[market] = Layout(market)
+    return _LAYOUTS[market]
+
+
+def _scratch(threads: int, layout: Layout) -> NDArray[np.uint8]:
+    """With a margin, or two threads might keep writing to the same line of cache."""
+    return np.zeros((threads, layout.scratch_size + 2 * CACHE_LINE), np.uint8)
+
+
+@cache
+def _compiled(task: Any, rules: Any, actions: ActionKind, frame: Any) -> Callable[..., None]:
+    return bind(loop.for_each_world, loop.Program(task, rules, STEERING[actions], frame), rules.start, frame)

@@ -1,0 +1,188 @@
+"""The step loop, compiled for each market's rules, and the other tasks that a batch has for a world."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from market_core.compiled import Array, kernel
+from market_core.engine.rules import PLANNED
+from market_core.engine.steering import NO_SEAT, Player
+from market_core.engine.tables import Frame
+from market_core.engine.threads import take
+from market_core.jit.addresses import address_of, copy_bytes, frame_at, prefetch_at
+from market_core.jit.binding import Constants
+
+LINES_AT_ONCE = 32
+"""To fetch ahead. Asking for a whole world at once would hold up the reads that are needed first."""
+
+
+@dataclass(frozen=True, repr=False)
+class Program(Constants):
+    task: Any
+    """One of this module's kernels."""
+    rules: Any
+    steering: Any
+    frame: Any
+    """The type of a `Frame`."""
+
+
+class Rows(NamedTuple):
+    """A batch's arrays, by world and then by agent or by seat."""
+
+    memory: Array[Array[int]]
+    layouts: Array[int]
+    """The address of each world's `Layout.shared`."""
+    seeds: Array[int]
+    players: Array[Array[Player]]
+    actions: Array[Array[Any]]
+    observations: Array[Array[Array[float]]]
+    masks: Array[Array[Array[int]]]
+    awake: Array[Array[bool]]
+    refused: Array[Array[bool]]
+    total_rewards: Array[Array[float]]
+    total_costs: Array[Array[float]]
+    over: Array[bool]
+
+
+@kernel
+def for_each_world(
+    program: Program, shares: Any, thread: int, scratch: Any, worlds: Array[int], rows: Rows, given: Any
+) -> None:
+    """Do the program's task in as many of these worlds as this thread can take."""
+    while True:
+        first, stop = take(shares, thread)
+        if stop == 0:
+            return
+        for place in range(first, stop):
+            w, following = worlds[place], worlds[min(place + 1, len(worlds) - 1)]
+            frame = _frame(program, rows, w, scratch[thread])
+            program.task(program, frame, rows, w, following, given)
+            program.rules.fetch(_frame(program, rows, following, scratch[thread]).world)
+
+
+@kernel
+def _frame(program: Program, rows: Rows, w: int, scratch: Array[int]) -> Any:
+    return frame_at(program.frame, address_of(rows.memory[w]), rows.layouts[w], address_of(scratch))
+
+
+@kernel
+def play(program: Program, frame: Frame, rows: Rows, w: int, following: int, given: tuple[bool, int]) -> None:
+    """Start the world or hand it its actions, and play on until it needs more."""
+    (is_new, learners), players, agents = given, rows.players[w], frame.scratch.agents
+    if is_new:
+        _start(program, frame, rows, w)
+    else:
+        _hand_actions(program, frame, rows, w)
+    has_actions, fetched = not is_new, 0
+    while True:
+        count = program.rules.awake(frame.world, agents)
+        if count == 0 or (not has_actions and _ask(program, frame, players, count)):
+            break
+        _fetch(frame, rows.memory[following], fetched, fetched + LINES_AT_ONCE)
+        _play_round(program, frame, players, count)
+        has_actions, fetched = False, fetched + LINES_AT_ONCE
+    _fetch(frame, rows.memory[following], fetched, len(frame.shared.lines))
+    rows.over[w] = count == 0
+    _show(program, frame, rows, w, learners)
+
+
+@kernel
+def _play_round(program: Program, frame: Frame, players: Array[Player], count: int) -> None:
+    rules, world, agents, calls = program.rules, frame.world, frame.scratch.agents, frame.scratch.calls
+    for place in range(count):
+        agent = agents[place]
+        players[agent].is_refused = False
+        program.steering.choose(rules, world, agent, players[agent], calls[agent])
+    for place in range(rules.order(world, agents, count, calls)):
+        agent = agents[place]
+        players[agent].is_refused = rules.apply(world, agent, calls[agent]) < 0
+    rules.end_round(world)
+
+
+@kernel
+def _start(program: Program, frame: Frame, rows: Rows, w: int) -> None:
+    own, blank = address_of(rows.memory[w]), address_of(frame.shared.blank)
+    for place in range(len(frame.shared.spans)):
+        span = frame.shared.spans[place]
+        copy_bytes(own + span[0], blank + span[0], span[1] - span[0])
+    for agent in range(len(frame.scratch.agents)):
+        player = rows.players[w][agent]
+        player.periods, player.is_asked, player.is_refused = 0, False, False
+    program.rules.start(frame.world, rows.seeds[w])
+
+
+@kernel
+def _hand_actions(program: Program, frame: Frame, rows: Rows, w: int) -> None:
+    for agent in range(len(frame.scratch.agents)):
+        player = rows.players[w][agent]
+        if player.seat != NO_SEAT and rows.awake[w][player.seat]:
+            program.steering.hand(program.rules, frame.world, agent, player, rows.actions[w][player.seat])
+        player.is_asked = False
+
+
+@kernel
+def _ask(program: Program, frame: Frame, players: Array[Player], count: int) -> bool:
+    """Mark the steered agents that are awake and need an action. Returns whether there are any."""
+    is_waiting = False
+    for place in range(count):
+        agent = frame.scratch.agents[place]
+        player = players[agent]
+        if player.script == PLANNED and program.steering.is_due(program.rules, frame.world, agent, player):
+            is_waiting = player.is_asked = True
+    return is_waiting
+
+
+@kernel
+def _show(program: Program, frame: Frame, rows: Rows, w: int, learners: int) -> None:
+    """The first seats are the learners'. The rest are frozen policies', which look only when asked."""
+    rules, world, players, awake = program.rules, frame.world, rows.players[w], rows.awake[w]
+    asks_all_learners = False
+    for seat in range(len(awake)):
+        awake[seat] = False
+    for agent in range(len(frame.scratch.agents) if program.steering.asks_sleepers else 0):
+        asks_all_learners |= players[agent].is_asked and players[agent].seat < learners
+    for agent in range(len(frame.scratch.agents)):
+        player, seat = players[agent], players[agent].seat
+        if player.is_asked or NO_SEAT < seat < learners:
+            mask, awake[seat] = rows.masks[w][seat], player.is_asked or asks_all_learners
+            program.steering.observe(rules, world, agent, rows.observations[w][seat], mask)
+            for action in range(0 if player.is_asked else len(mask)):
+                mask[action] = action == 0
+            rows.refused[w][seat] = player.is_refused
+            rows.total_rewards[w][seat] = rules.reward(world, agent)
+            rows.total_costs[w][seat] = rules.cost(world, agent)
+
+
+@kernel
+def _fetch(frame: Frame, world: Array[int], start: int, stop: int) -> None:
+    """A thousand worlds don't fit in the processor's cache, so the next is fetched while this one plays."""
+    for place in range(start, min(stop, len(frame.shared.lines))):
+        prefetch_at(address_of(world) + frame.shared.lines[place])
+
+
+@kernel
+def score(program: Program, frame: Frame, rows: Rows, w: int, following: int, scores: Any) -> None:
+    """`scores` is by world, seat and score."""
+    program.rules.scores(frame.world, frame.scratch.scores)
+    for agent in range(len(frame.scratch.agents)):
+        seat, own = rows.players[w][agent].seat, frame.scratch.scores[agent]
+        for name in range(0 if seat == NO_SEAT else len(own)):
+            scores[w][seat][name] = own[name]
+
+
+@kernel
+def survey(program: Program, frame: Frame, rows: Rows, w: int, following: int, states: Any) -> None:
+    """`states` is by world, agent and entry."""
+    for agent in range(len(frame.scratch.agents)):
+        program.steering.observe(program.rules, frame.world, agent, states[w][agent], frame.scratch.mask)
+
+
+@kernel
+def redraw(program: Program, frame: Frame, rows: Rows, w: int, following: int, nothing: None) -> None:
+    program.rules.redraw(frame.world, rows.seeds[w])
+
+
+@kernel
+def copy_rows(table: Array[Array[int]], sources: Array[int], targets: Array[int]) -> None:
+    for place in range(len(sources)):
+        source = table[sources[place]]
+        copy_bytes(address_of(table[targets[place]]), address_of(source), len(source))

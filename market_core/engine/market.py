@@ -1,0 +1,146 @@
+"""One world of a compiled market behind the ordinary contract, for calls, text and records."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+
+from market_core.calls import Call, Json
+from market_core.compiled import dtype_of
+from market_core.engine.rules import PLANNED, Rules
+from market_core.errors import Refusal
+from market_core.market import ConfigT, Market
+from market_core.player import ActionMask, Decoder, Executor, Floats, Player, Seat, Turn
+
+
+class CompiledMarket(Market[ConfigT]):
+    """A subclass gives its `rules` and its `blank` tables, and adds the names, the tools and the text."""
+
+    rules: ClassVar[Rules]
+    world: Any
+
+    @abstractmethod
+    def blank(self) -> Any:
+        """New tables for these settings, before an episode starts."""
+
+    @abstractmethod
+    def call_of(self, agent: str, call: Any) -> Call:
+        """The tool call that a record of `rules.call` stands for."""
+
+    def refusal(self, agent: str, code: int, figures: Json) -> str:
+        """The words for a negative code from `rules.apply`."""
+        return "That is not allowed."
+
+    def adopt(self, world: Any) -> None:
+        """Carry on from these tables, which a batch may have played with no Python beside them."""
+        self.world = world
+
+    def make(self, agent: str, **figures: Any) -> int:
+        """For a tool's handler: apply the call with these figures, and give what the rule returned."""
+        call = self.new_call()
+        for name, figure in figures.items():
+            call[name] = figure
+        if (code := self.rules.apply(self.world, self.agents.index(agent), call)) < 0:
+            raise Refusal(self.refusal(agent, code, figures))
+        return code
+
+    def new_call(self) -> Any:
+        return np.zeros(1, dtype_of(self.rules.call))[0]
+
+    def start(self) -> None:
+        world = self.blank()
+        self.rules.start(world, self.seed)
+        self.adopt(world)
+
+    def redraw(self, seed: int) -> None:
+        super().redraw(seed)
+        self.rules.redraw(self.world, self.seed)
+
+    def awake(self) -> Sequence[str]:
+        agents: Any = np.zeros(len(self.agents), np.int64)
+        return [self.agents[agent] for agent in agents[: self.rules.awake(self.world, agents)].tolist()]
+
+    def order(self, awake: Sequence[str]) -> Sequence[str]:
+        return awake
+
+    def end_round(self) -> None:
+        self.rules.end_round(self.world)
+
+    def total_rewards(self) -> Sequence[float]:
+        return [self.rules.reward(self.world, agent) for agent in range(len(self.agents))]
+
+    def total_costs(self) -> Sequence[float] | None:
+        if not self.rules.has_costs:
+            return None
+        return [self.rules.cost(self.world, agent) for agent in range(len(self.agents))]
+
+    def scores(self) -> dict[str, Json]:
+        names = self.rules.score_names
+        table: Any = np.zeros((len(self.agents), len(names)))
+        self.rules.scores(self.world, table)
+        rows = zip(self.agents, table.tolist(), strict=True)
+        return {agent: dict(zip(names, row, strict=True)) for agent, row in rows}
+
+    def executor(self, agent: str) -> Executor | None:
+        return Controls(self, agent) if self.plan_names else None
+
+    def decoder(self, agent: str) -> Decoder | None:
+        return Controls(self, agent) if self.action_names else None
+
+
+class Controls(Executor, Decoder):
+    """One agent's executor and decoder. They run the kernels on the world itself, and need no view."""
+
+    def __init__(self, market: CompiledMarket[Any], agent: str) -> None:
+        self._market, self._agent, self._number = market, agent, market.agents.index(agent)
+
+    def span(self, turn: Turn) -> int:
+        return int(self._run("period"))
+
+    def summary(self, view: Any) -> Floats:
+        self._run("summarise", summary := np.zeros(len(self._market.summary_names), np.float32))
+        return summary
+
+    def follow(self, plan: Floats) -> None:
+        self._run("follow", np.array(plan, np.float32))
+
+    def next_call(self, view: Any, script: int = PLANNED) -> Call:
+        self._run("next_call", script, call := self._market.new_call())
+        return self._market.call_of(self._agent, call)
+
+    def features(self, view: Any) -> Floats:
+        return self._observed()[0]
+
+    def mask(self, view: Any) -> ActionMask:
+        return self._observed()[1]
+
+    def call(self, view: Any, action: int) -> Call:
+        self._run("decode", action, call := self._market.new_call())
+        return self._market.call_of(self._agent, call)
+
+    def _observed(self) -> tuple[Floats, ActionMask]:
+        features = np.zeros(len(self._market.feature_names), np.float32)
+        self._run("observe", features, mask := np.zeros(len(self._market.action_names), np.int8))
+        return features, mask
+
+    def _run(self, kernel: str, *arguments: Any) -> Any:
+        return getattr(self._market.rules, kernel)(self._market.world, self._number, *arguments)
+
+
+class Script(Player):
+    """One of `rules.scripts`, by its number, as a player on the ordinary loop."""
+
+    reads = frozenset[str]()
+
+    def __init__(self, number: int) -> None:
+        self.number = number
+
+    def reset(self, seat: Seat, seed: int) -> None:
+        super().reset(seat, seed)
+        controls = seat.executor or seat.decoder
+        assert isinstance(controls, Controls)
+        self._controls = controls
+
+    def act(self, turn: Turn) -> Call:
+        return self._controls.next_call(turn.view, self.number)

@@ -1,0 +1,81 @@
+"""The two ways to steer an agent from outside. The loop calls the same four kernels of either."""
+
+from typing import Any
+
+from market_core.compiled import Array, Int32, kernel
+from market_core.engine.rules import PLANNED
+from market_core.jit.binding import Constants
+
+NO_SEAT = -1
+
+
+class Player:
+    """Who plays one agent of one world."""
+
+    script: Int32
+    """Its number, or `PLANNED` for an agent that is steered."""
+    seat: Int32
+    """Its place among those that are steered, or `NO_SEAT`."""
+    periods: Int32
+    """One more than the period of its last plan."""
+    action: Int32
+    is_asked: bool
+    is_refused: bool
+
+
+class Plans(Constants):
+    asks_sleepers = True
+    """All the learners of a world plan in one step."""
+
+    @staticmethod
+    @kernel
+    def is_due(rules: Any, world: Any, agent: int, player: Player) -> bool:
+        return bool(rules.period(world, agent) + 1 != player.periods)
+
+    @staticmethod
+    @kernel
+    def hand(rules: Any, world: Any, agent: int, player: Player, plan: Array[float]) -> None:
+        periods = rules.period(world, agent) + 1
+        if periods != player.periods:
+            player.periods = periods
+            rules.follow(world, agent, plan)
+
+    @staticmethod
+    @kernel
+    def choose(rules: Any, world: Any, agent: int, player: Player, call: Any) -> None:
+        rules.next_call(world, agent, player.script, call)
+
+    @staticmethod
+    @kernel
+    def observe(rules: Any, world: Any, agent: int, summary: Array[float], mask: Array[int]) -> None:
+        rules.summarise(world, agent, summary)
+
+
+class DiscreteActions(Constants):
+    asks_sleepers = False
+
+    @staticmethod
+    @kernel
+    def is_due(rules: Any, world: Any, agent: int, player: Player) -> bool:
+        return True
+
+    @staticmethod
+    @kernel
+    def hand(rules: Any, world: Any, agent: int, player: Player, action: int) -> None:
+        player.action = action
+
+    @staticmethod
+    @kernel
+    def choose(rules: Any, world: Any, agent: int, player: Player, call: Any) -> None:
+        if player.script == PLANNED:
+            rules.decode(world, agent, player.action, call)
+        else:
+            rules.next_call(world, agent, player.script, call)
+
+    @staticmethod
+    @kernel
+    def observe(rules: Any, world: Any, agent: int, features: Array[float], mask: Array[int]) -> None:
+        rules.observe(world, agent, features, mask)
+
+
+STEERING = {"plan": Plans(), "discrete": DiscreteActions()}

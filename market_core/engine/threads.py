@@ -1,0 +1,83 @@
+"""Threads that share a batch's worlds. Worlds are independent, so who plays one changes nothing.
+
+Each thread plays its own share, and then helps with the others', so one that starts late holds nobody up.
+`concurrent.futures` is not used, because Ctrl-C can leave one of its locks held.
+"""
+
+import os
+from collections.abc import Callable
+from functools import cache
+from queue import SimpleQueue
+from threading import Lock, Thread
+from typing import Any
+
+import numpy as np
+
+from market_core.compiled import Array, kernel
+from market_core.jit.intrinsics import atomic_add
+
+BLOCK = 2
+NEXT, STOP = range(2)
+ROW = 16
+"""Two cache lines, so that no threads write to the same one."""
+
+Work = Callable[[Any, int], None]
+"""From the shares and a thread's number. It calls a kernel that works for as long as it can `take`."""
+
+
+@kernel
+def take(shares: Array[Array[int]], thread: int) -> tuple[int, int]:
+    """The start and stop of a few worlds that no other thread has taken. Both are 0 if there are none."""
+    for turn in range(len(shares)):
+        share = shares[(thread + turn) % len(shares)]
+        first = atomic_add(share, NEXT, BLOCK)
+        if first < share[STOP]:
+            return first, min(first + BLOCK, share[STOP])
+    return 0, 0
+
+
+class Job:
+    """One piece of work over `count` worlds."""
+
+    def __init__(self, work: Work, count: int, threads: int) -> None:
+        self._work, self._process = work, os.getpid()
+        self._shares = np.zeros((threads, ROW), np.int64)
+        for thread in range(threads):
+            self._shares[thread, :2] = count * thread // threads, count * (thread + 1) // threads
+        self._busy = [Lock() for _ in range(threads - 1)]
+        self._error: Exception | None = None
+
+    def run(self) -> None:
+        for thread in range(1, len(self._shares)):
+            _inbox(self._process, thread).put(self)
+        self._work(self._shares, 0)
+        self.stop()
+        if self._error:
+            raise self._error
+
+    def stop(self) -> None:
+        """Let no thread take more, and wait for those at work. A forked child has none of them."""
+        self._shares[:, NEXT] = self._shares[:, STOP]
+        for lock in self._busy if self._process == os.getpid() else ():
+            with lock:
+                pass
+
+    def help(self, thread: int) -> None:
+        with self._busy[thread - 1]:
+            try:
+                self._work(self._shares, thread)
+            except Exception as error:
+                self._error = error
+
+
+@cache
+def _inbox(process: int, thread: int) -> SimpleQueue[Job]:
+    """Each process starts its own helpers."""
+    inbox: SimpleQueue[Job] = SimpleQueue()
+
+    def serve() -> None:
+        while True:
+            inbox.get().help(thread)
+
+    Thread(target=serve, name="marketzoo", daemon=True).start()
+    return inbox
