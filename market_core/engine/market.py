@@ -8,9 +8,10 @@ import numpy as np
 
 from market_core.calls import Call, Json
 from market_core.compiled import dtype_of
+from market_core.core import ConfigT
 from market_core.engine.rules import PLANNED, Rules
 from market_core.errors import Refusal
-from market_core.market import ConfigT, Market
+from market_core.market import Market
 from market_core.player import ActionMask, Decoder, Executor, Floats, Player, Seat, Turn
 
 
@@ -40,7 +41,10 @@ class CompiledMarket(Market[ConfigT]):
         """For a tool's handler: apply the call with these figures, and give what the rule returned."""
         call = self.new_call()
         for name, figure in figures.items():
-            call[name] = figure
+            if isinstance(figure, list | tuple):
+                call[name][: len(figure)] = figure
+            else:
+                call[name] = figure
         if (code := self.rules.apply(self.world, self.agents.index(agent), call)) < 0:
             raise Refusal(self.refusal(agent, code, figures))
         return code

@@ -12,7 +12,7 @@ from market_core.engine.market import CompiledMarket
 from market_core.errors import UserError
 from market_core.jit.addresses import OWN, SCRATCH, SHARED, home_of
 from market_core.jit.intrinsics import CACHE_LINE
-from market_core.market import fingerprint
+from market_core.parts import fingerprint
 
 Bytes = NDArray[np.uint8]
 

@@ -12,7 +12,7 @@ from market_agents.plans import PlanPlayer
 from market_core import Call, Floats, Market, Player, Turn
 from market_core.batch import Batch, Flags, Numbers, Saved
 from market_core.episodes import score_names
-from market_core.loop import reads_of, seat_players
+from market_core.loop import Loop
 from market_core.player import ActionKind
 from market_core.seeds import player_seed
 from market_wrappers.population import Population
@@ -21,57 +21,55 @@ from market_wrappers.population import Population
 class _SteeredByPlans(PlanPlayer):
     """Follows the plan that it was last handed, which has been checked."""
 
+    plan: Floats
+
     def __init__(self) -> None:
         pass
 
-    def is_due(self, turn: Turn) -> bool:
-        return self.plan_is_due(turn)
-
-    def hand(self, plan: Floats, world: "_World") -> None:
-        self._plan, agent = plan, self.seat.agent
-        if (
-            agent not in world.turns
-        ):  # a sleeper takes its plan too, or it would pause the world when it wakes
-            self.plan_if_due(world.market.turn(agent, self.reads))
-
     def checked_plan(self, view: Any) -> Floats:
-        return self._plan.copy()
+        return self.plan.copy()
 
 
 class _SteeredByActions(DiscretePlayer):
     """Makes the call for the action that it was last handed."""
 
+    action: int
+
     def __init__(self) -> None:
         pass
 
-    def is_due(self, turn: Turn) -> bool:
-        return True
-
-    def hand(self, action: int, world: "_World") -> None:
-        self._action = int(action)
-
     def act(self, turn: Turn) -> Call:
-        return self.decoder.call(turn.view, self._action)
+        return self.decoder.call(turn.view, self.action)
 
 
-class _World:
-    def __init__(self, market: Market[Any], players: Mapping[str, Player]) -> None:
-        self.market = market
-        self.players: Mapping[str, Any] = players
-        self.turns: dict[str, Turn] = {}
+class _World(Loop):
+    """It waits for steered players whose action is due. Once handed it, they play as any other does."""
 
-    def start(self, seed: int) -> None:
-        seat_players(self.market, self.players, seed)
-        self._open_round()
+    players: dict[str, Any]
 
-    def play_round(self) -> None:
-        self.market.play({agent: self.players[agent].act(turn) for agent, turn in self.turns.items()})
-        self._open_round()
-
-    def _open_round(self) -> None:
-        market = self.market
+    def __init__(self, market: Market[Any], players: Mapping[str, Player], seed: int) -> None:
+        super().__init__(market, players, seed)
+        self._turns: dict[str, Turn] = {}
         market.play_scripts(self.players)
-        self.turns = {agent: market.turn(agent, reads_of(self.players[agent])) for agent in market.awake()}
+
+    def view(self, agent: str) -> Any:
+        return self._turns[agent].view if agent in self._turns else self.market.view(agent)
+
+    def _turn(self, agent: str) -> Turn:
+        if agent not in self._turns:
+            self._turns[agent] = super()._turn(agent)
+        return self._turns[agent]
+
+    def _is_outside(self, agent: str) -> bool:
+        player = self.players[agent]
+        if isinstance(player, _SteeredByPlans):
+            return player.plan_is_due(self._turn(agent))
+        return isinstance(player, _SteeredByActions)
+
+    def _play(self, calls: Mapping[str, Call]) -> None:
+        super()._play(calls)
+        self._turns = {}
+        self.market.play_scripts(self.players)
 
 
 class PlayedBatch(Batch):
@@ -81,28 +79,37 @@ class PlayedBatch(Batch):
         template = population.template
         super().__init__(template, actions, size, population.seats, score_names(template))
         self._population = population
-        self._worlds = [self._new_world(seed) for seed in range(size)]
-
-    def _new_world(self, seed: int) -> _World:
-        market, others = self._population.episode(seed)
-        steered = _SteeredByPlans if self.actions == "plan" else _SteeredByActions
-        return _World(market, others | {seat: steered() for seat in self.seats})
+        self._worlds: dict[int, _World] = {}
 
     def reset(self, chosen: Flags, seeds: Numbers) -> None:
+        steered = _SteeredByPlans if self.actions == "plan" else _SteeredByActions
         for index in np.flatnonzero(chosen).tolist():
             self.seeds[index] = seed = int(seeds[index])
-            if self._population.varies:
-                self._worlds[index] = self._new_world(seed)
-            self._worlds[index].start(seed)
+            if (last := self._worlds.get(index)) and not self._population.varies:
+                market, others = last.market, last.players
+            else:
+                market, others = self._population.episode(seed)
+            self._worlds[index] = _World(market, others | {seat: steered() for seat in self.seats}, seed)
             self._advance(index)
 
     def step(self, chosen: Flags, actions: NDArray[Any]) -> None:
         for index in np.flatnonzero(chosen & ~self.over).tolist():
             world = self._worlds[index]
-            for place, seat in enumerate(self.seats):
-                world.players[seat].hand(actions[index, place], world)
-            world.play_round()
+            for seat, action in zip(self.seats, actions[index], strict=True):
+                self._hand(world, seat, action)
+            world.submit({})
             self._advance(index)
+
+    def _hand(self, world: _World, seat: str, action: Any) -> None:
+        player = world.players[seat]
+        if self.actions == "discrete":
+            player.action = int(action)
+            return
+        player.plan = action
+        if (
+            seat not in world.market.awake()
+        ):  # it takes its plan too, or it would pause the world when it wakes
+            player.plan_if_due(world.market.turn(seat, player.reads))
 
     def redraw(self, worlds: Numbers, seeds: Numbers) -> None:
         self.seeds[worlds] = seeds
@@ -130,28 +137,20 @@ class PlayedBatch(Batch):
 
     def _advance(self, index: int) -> None:
         world = self._worlds[index]
-        while world.turns and not self._pauses(world):
-            world.play_round()
-        market, self.over[index] = world.market, not world.turns
-        rewards, costs = market.total_rewards(), market.total_costs()
+        market, waiting = world.market, world.pending()
+        rewards, costs, self.over[index] = market.total_rewards(), market.total_costs(), not waiting
         for place, seat in enumerate(self.seats):
             at, number = (index, place), market.agents.index(seat)
             self.total_rewards[at] = rewards[number]
             if costs is not None:
                 self.total_costs[at] = costs[number]
-            self._observe(world, seat, at)
+            self._observe(world, seat, seat in waiting, at)
 
-    def _pauses(self, world: _World) -> bool:
-        return any(
-            seat in world.turns and world.players[seat].is_due(world.turns[seat]) for seat in self.seats
-        )
-
-    def _observe(self, world: _World, seat: str, at: tuple[int, int]) -> None:
-        player, is_awake = world.players[seat], seat in world.turns
-        view = world.turns[seat].view if is_awake else world.market.view(seat)
+    def _observe(self, world: _World, seat: str, is_asked: bool, at: tuple[int, int]) -> None:
+        player, view = world.players[seat], world.view(seat)
         if self.actions == "plan":
             self.observations[at] = player.executor.summary(view)
         else:
-            self.observations[at], self.awake[at] = player.decoder.features(view), is_awake
-            self.masks[at] = player.decoder.mask(view) if is_awake else np.arange(self.masks.shape[-1]) == 0
+            self.observations[at], self.awake[at] = player.decoder.features(view), is_asked
+            self.masks[at] = player.decoder.mask(view) if is_asked else np.arange(self.masks.shape[-1]) == 0
             self.refused[at] = not world.market.results.get(seat, {"ok": True})["ok"]

@@ -54,7 +54,7 @@ class _PolicyEnv(Rounds):
     @property
     def market(self) -> Market[Any]:
         """The world as it stands, to read. A compiled one is a copy."""
-        return self.worlds.batch.market(0)
+        return self.worlds.market(0)
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[self._checked(agent)]

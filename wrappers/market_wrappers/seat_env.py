@@ -88,7 +88,7 @@ class SeatEnv(gymnasium.Env[Floats, Any]):
         return np.asarray(self.worlds.masks()[0, 0], bool)
 
     def scores(self) -> dict[str, Json]:
-        return self.worlds.batch.market(0).scores()
+        return self.worlds.market(0).scores()
 
     def render(self) -> Any:
-        return render(self.worlds.batch.market(0), self.render_mode)
+        return render(self.worlds.market(0), self.render_mode)

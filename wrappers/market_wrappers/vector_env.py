@@ -151,11 +151,11 @@ class MarketVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
 
     def scores(self, world: int) -> dict[str, Json]:
         """All of one world's scores as it stands, until the step that resets it."""
-        return self.worlds.batch.market(world).scores()
+        return self.worlds.market(world).scores()
 
     def render(self) -> tuple[Any, ...]:
-        batch = self.worlds.batch
-        return tuple(render(batch.market(world), self.render_mode) for world in range(batch.size))
+        markets = map(self.worlds.market, range(self.worlds.batch.size))
+        return tuple(render(market, self.render_mode) for market in markets)
 
     def _rows(self, by_world: NDArray[Any]) -> NDArray[Any]:
         return by_world.repeat(len(self.seats), axis=0) if len(self.seats) > 1 else by_world.copy()

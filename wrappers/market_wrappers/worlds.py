@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from market_agents.discrete import allowed_actions
 from market_agents.plans import RowByRow, checked_plans
 from market_agents.policy_file import Description
-from market_core import ActionMask, Flags, Floats, UserError
+from market_core import ActionMask, Flags, Floats, Market, UserError
 from market_core.batch import Batch, ByWorld, Numbers, Saved, usable_cores
 from market_core.errors import brief, unknown
 from market_core.interfaces import groups_of
@@ -86,6 +86,10 @@ class Worlds(ByWorld):
 
     def masks(self) -> ActionMask:
         return self.batch.masks[self._own].copy()
+
+    def market(self, world: int) -> Market[Any]:
+        """One world as it stands, to score or to draw."""
+        return self.batch.market(range(self.batch.size)[world]) if self.started else self.template
 
     def states(self) -> Floats:
         self._require_episode()
