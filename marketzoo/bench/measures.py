@@ -53,10 +53,14 @@ def everyone(bench: Bench, sizes: Sequence[int], times_coin_game: float) -> Find
     keywords: Json = {"actions": "discrete", "seat": "*", "learners": learners}
     yield from _in_each_size(bench, name, sizes[:-1] if bench.peer else sizes, None, **keywords)
     if bench.peer:
-        with baselines.coin_game_decisions(bench.peer, bench.threads) as coin_game:
-            ours, theirs = rates(bench.seconds, bench.vector(sizes[-1], **keywords), coin_game)
-        unit = f"coin_game {DECISIONS}"
-        yield Finding(_in_worlds(name, sizes[-1]), ours, DECISIONS, theirs, unit, times_coin_game)
+        with (
+            baselines.coin_game_decisions(bench.peer, 1, "threefry2x32") as usual,
+            baselines.coin_game_decisions(bench.peer, bench.threads, "philox2x32") as tuned,
+        ):
+            ours, *theirs = rates(bench.seconds, bench.vector(sizes[-1], **keywords), usual, tuned)
+        for rate, peer in zip(theirs, ("coin_game", "tuned coin_game"), strict=True):
+            unit = f"{peer} {DECISIONS}"
+            yield Finding(_in_worlds(name, sizes[-1]), ours, DECISIONS, rate, unit, times_coin_game)
 
 
 def _in_each_size(
