@@ -56,10 +56,10 @@ def coin_game_decisions(python: Path, devices: int, generator: str) -> Iterator[
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as peer:
 
         def reply() -> int:
-            assert peer.stdout
-            if not (line := peer.stdout.readline()):
-                raise UserError(f"{python} could not play coin_game. `make peer` makes a Python that can.")
-            return int(line)
+            for line in peer.stdout or ():
+                if line.strip().isdigit():  # JaxMARL talks as it loads
+                    return int(line)
+            raise UserError(f"{python} could not play coin_game. `make peer` makes a Python that can.")
 
         def work() -> int:
             print(file=peer.stdin, flush=True)

@@ -5,9 +5,7 @@ episode in every world, with observations and autoresets, and prints the number 
 """
 
 import sys
-from contextlib import redirect_stdout
 from importlib import import_module
-from io import StringIO
 from itertools import count
 from typing import Any
 
@@ -18,8 +16,7 @@ def serve(devices: int, generator: str) -> None:
     jax = import_module("jax")
     jax.config.update("jax_platforms", "cpu")
     jax.config.update("jax_num_cpu_devices", devices)
-    with redirect_stdout(StringIO()):  # it talks as it loads
-        env = import_module("jaxmarl").make("coin_game")
+    env = import_module("jaxmarl").make("coin_game")
     worlds, steps = WORLDS // devices, env.num_inner_steps * env.num_outer_steps
 
     def step(states: Any, inputs: Any) -> Any:
