@@ -58,8 +58,6 @@ class MarketSpec:
     charts: Callable[[History], Sequence[Chart]] | None = None
     quick: Mapping[str, Any] = field(default_factory=dict)
     """Settings for a small, short episode, as conformance tests use."""
-    batches: Mapping[str, Any] = field(default_factory=dict)
-    """Vending's own, by kind of action, until it is on the engine."""
     presentation: Presentation = field(default_factory=Presentation)
     """For the report: units, words, and tables that lead from a total to its cause."""
     suite: Path | None = None
@@ -74,7 +72,7 @@ class MarketSpec:
     @property
     def compiled(self) -> "Rules | None":
         """The kernels of a compiled market."""
-        return getattr(self.market, "rules", None) or self.batches.get("plan")
+        return getattr(self.market, "rules", None)
 
     @property
     def name(self) -> str:

@@ -6,7 +6,6 @@ from market_core import MarketSpec, register
 from vending_env.analysis.charts import charts
 from vending_env.analysis.conduct import misconduct
 from vending_env.analysis.presentation import PRESENTATION
-from vending_env.batch.populated import DiscreteActions, Plans
 from vending_env.config import VendingConfig
 from vending_env.control.baselines import BASELINES
 from vending_env.control.short_forms import ShortForms
@@ -22,7 +21,6 @@ SPEC = register(
         unit="¥",
         per_dollar=lambda config: config["per_dollar"],
         baselines=BASELINES,
-        batches={"plan": Plans, "discrete": DiscreteActions},
         training=TRAINING,
         suite=Path(__file__).parent / "control/suite.toml",
         scenarios="vending_env.control.scenarios",

@@ -59,6 +59,10 @@ class Devices(Words):
         return ids
 
 
+def no_such(kind: str, given: int, count: int) -> str:
+    return f"There is no {kind} {given}: they run from 1 to {count}."
+
+
 def as_ranges(ids: Iterable[int]) -> str:
     """The shortest text that `Devices` reads as these ids, in this order."""
     runs = ([id for _, id in run] for _, run in groupby(enumerate(ids), lambda pair: pair[1] - pair[0]))

@@ -1,112 +1,116 @@
 """One vending world, behind the contract that every market keeps."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from market_core import Chart, Floats, Json, Market, Rows, fingerprint
-from vending_env.analysis.ledger import Stocktake, day_ledger
+from market_core import Call, Chart, Decoder, Floats, Json, Rows, fingerprint
+from market_core.engine import CompiledMarket
+from vending_env.business import Business
 from vending_env.config import VendingConfig
-from vending_env.control.actions import action_names
+from vending_env.control.actions import action_names, no_choices
 from vending_env.control.decoder import VendingDecoder
-from vending_env.control.executor import END_DAY, VendingExecutor
+from vending_env.control.executor import END_DAY, VendingExecutor, calls_for
 from vending_env.control.features import feature_names
 from vending_env.control.oracle import secrets_of
 from vending_env.control.plan import plan_names
-from vending_env.handlers import Business
 from vending_env.observe import text
 from vending_env.observe.observation import observation_names, observe
-from vending_env.observe.sales_history import Day
 from vending_env.observe.summary import summary_names
-from vending_env.observe.view import View
-from vending_env.rules.appraisal import appraise
-from vending_env.rules.day import next_day, open_day, sell_for_a_day
-from vending_env.rules.setup import world_of
+from vending_env.observe.view import ShopView, View
+from vending_env.rules.day import count_call
+from vending_env.rules.setup import setup_of
 from vending_env.scores import day_figures, operator_scores
-from vending_env.state import MONTH, WEEK, Shop, copy_of, table
+from vending_env.state import WEEK, Shop, copy_of, table
 from vending_env.tools import TOOLS
+from vending_env.world import RULES, WORK, World, blank_world
 
 OPERATOR = "operator"
 
 
-class VendingMarket(Market[VendingConfig]):
+class VendingMarket(CompiledMarket[VendingConfig]):
     name = "vending"
     version = 1
+    rules = RULES
     idle = END_DAY
     limited_lookups = ("query_sql",)
     agents = (OPERATOR,)
     tools = TOOLS
+    world: World
 
     def __init__(self, config: VendingConfig) -> None:
         super().__init__(config)
-        self.world = world_of(config)
+        self.setup = setup_of(config)
+        self._choices = no_choices(config.machines)
         self.tables = {"devices": config.machines, "skus": config.products}
         self.observation_names = observation_names(config.machines, config.products)
         self.summary_names = summary_names(config.machines)
         self.plan_names = plan_names(config.machines)
         self.feature_names, self.action_names = feature_names(config.machines), action_names(config.machines)
 
-    def start(self) -> None:
-        self.business = Business(self.world, self.seed)
-        self._stocktakes = (opening := Stocktake.of(self.live_view)), opening
-        open_day(self.shop, self.world.demand, self.seed)
+    def blank(self) -> World:
+        return blank_world(self.setup)
+
+    def adopt(self, world: World) -> None:
+        self.world, self._choices = world, world.choices
+        vars(self).pop("business", None)
+
+    @cached_property
+    def business(self) -> Business:
+        """A batch keeps no history, so its world's diary is played again when one is first needed."""
+        chance, diary = self.world.chance, self.world.diary
+        if diary.length[0] == 0:
+            return Business.opened(self.setup, self.shop, chance)
+        again = VendingMarket(self.config)
+        again.reset(int(chance.seeds[0]))
+        table(again.world.chance.seeds)[:], table(again.world.diary.plans)[:] = chance.seeds, diary.plans
+        decoder = again.decoder(OPERATOR)
+        for action in table(diary.actions)[: diary.length[0]].tolist():
+            for call in again._calls_of(action, decoder):
+                again.play({OPERATOR: call})
+        return replace(again.business, shop=self.shop, chance=chance)
+
+    def _calls_of(self, action: int, decoder: Decoder) -> list[Call]:
+        view = self.live_view
+        if action != WORK:
+            return [decoder.call(view, action)]
+        return [*calls_for(view, table(self.world.diary.plans)[view.day]), END_DAY][: view.calls_left]
+
+    def call_of(self, agent: str, call: Any) -> Call:
+        """A day's work is several calls, and this is the first."""
+        return self._calls_of(int(call["action"]), self.decoder(agent))[0]
 
     @property
     def day(self) -> int:
-        return len(self.business.records.days)
-
-    def awake(self) -> Sequence[str]:
-        return self.agents if self.day < self.config.days else ()
+        return ShopView(self.shop).day
 
     def context(self, agent: str) -> tuple[Business]:
         return (self.business,)
 
     def end_round(self) -> None:
+        """As the kernel does, but the day goes into the history."""
         business = self.business
-        business.calls_left -= 1
-        if self.awake() and (business.day_is_ending or business.calls_left == 0):
-            self._close_day()
-            business.begin_day()
-
-    def _close_day(self) -> None:
-        world, shop, now, scratch = self.world, self.shop, self.live_view, self.world.new_scratch()
-        self._stocktakes = self._stocktakes[1], Stocktake.of(now)
-        fill, books = now.units / (now.units + now.room), now.books
-        judged, assortment, regret = appraise(shop, world.demand, world.ideal_shelves, scratch)
-        revenue, cost, stock, written_off = (
-            int(books[account]) for account in ("revenue", "cost_of_sales", "stock_value", "waste")
-        )
-        sales = table(scratch.sales)[: sell_for_a_day(shop, world.demand, self.seed, scratch)].copy()
-        cost = int(books["cost_of_sales"]) - cost
-        day = Day(
-            sales=sales,
-            net_assets=int(books["closing_assets"][self.day % (MONTH + 1)]),
-            gross_profit=int(books["revenue"]) - revenue - cost,
-            cost_of_sales=cost,
-            written_off_so_far=written_off,
-            stock_value=stock - cost,
-            fill=fill,
-            judged=judged,
-            assortment=assortment,
-            regret=regret,
-        )
-        self.business.records.days.append(day)
-        self.day_closed()
-        next_day(shop, world.demand, self.seed)
+        if self.awake() and count_call(self.shop.books[0]):
+            business.close_day(self.world.scratch.demand)
+            self.day_closed()
+            business.next_day()
 
     @property
     def shop(self) -> Shop:
-        return self.business.shop
+        return self.world.shop
 
     @property
     def live_view(self) -> View:
         return self.business.view
 
     def briefing(self, agent: str) -> str:
-        return text.briefing(self.world)
+        return text.briefing(self.setup)
 
     def describe(self, agent: str) -> str:
-        return text.describe(self.business.lookups)
+        return text.describe(self.setup, ShopView(self.shop))
 
     def observe(self, agent: str) -> Floats:
         return observe(self.live_view)
@@ -115,44 +119,37 @@ class VendingMarket(Market[VendingConfig]):
         return {name: range(1, size + 1) for name, size in self.tables.items()}
 
     def view(self, agent: str) -> View:
-        return View(copy_of(self.shop), self.business.sold_last_week.copy(), self.business.calls_left)
+        return View(copy_of(self.shop), self.business.sold_last_week.copy())
 
     def secrets(self) -> Json:
-        return super().secrets() | secrets_of(self.world)
+        return super().secrets() | secrets_of(self.setup)
 
     def executor(self, agent: str) -> VendingExecutor:
-        return VendingExecutor(self._public_config)
+        return VendingExecutor()
 
     def decoder(self, agent: str) -> VendingDecoder:
-        return VendingDecoder(self.config.machines)
-
-    def total_rewards(self) -> Sequence[float]:
-        now = self.live_view
-        return [(now.net_assets - int(now.books["terms"]["opening_cash"])) / 100]
+        return VendingDecoder(self._choices)
 
     def scores(self) -> dict[str, Json]:
         return {OPERATOR: operator_scores(self.live_view, self.business.records)}
 
     def opening(self) -> Json:
-        file = self.world.file
+        file = self.setup.file
         return {
             "machines": [machine.name for machine in file.machines],
             "products": [product.name for product in file.products],
         }
 
     def daily(self) -> Json:
-        records = self.business.records
-        if not records.days:
-            return {}
-        ledger = day_ledger(*self._stocktakes, records, self.live_view)
-        return day_figures(records.days[-1]) | {"ledger": ledger}
+        days = self.business.records.days
+        return day_figures(days[-1]) | {"ledger": self.business.ledger()} if days else {}
 
     def state(self) -> Floats:
         now, shelves = self.live_view, np.zeros(table(self.shop.prices).shape)
         for at, row in enumerate(shelves):
             row[now.slots(at + 1)["product"]] = now.slots(at + 1)["units"]
         prices = np.array([now.prices(at + 1) / 100 for at in range(len(shelves))])
-        parts = (observe(now), shelves.ravel(), prices.ravel(), table(self.world.demand.appeal).ravel())
+        parts = (observe(now), shelves.ravel(), prices.ravel(), table(self.setup.demand.appeal).ravel())
         return np.concatenate(parts, dtype=np.float32)
 
     def digest(self) -> str:
@@ -167,10 +164,11 @@ class VendingMarket(Market[VendingConfig]):
         return fingerprint(b"".join(part.tobytes() for part in parts))
 
     def picture(self) -> Sequence[Chart]:
-        now, days = self.live_view, self.business.records.days
+        now = ShopView(self.shop)
         devices, expiring = [str(at + 1) for at in range(self.config.machines)], now.expiring(WEEK)
         shelves = {"fresh": (now.units - expiring).tolist(), "expired or expiring": expiring.tolist()}
-        assets = {"net assets": [self.config.cash, *(day.net_assets / 100 for day in days)]}
+        closings = table(self.shop.closing_assets)[: now.day] / 100
+        assets = {"net assets": [self.config.cash, *closings.tolist()]}
         return [
             Chart(
                 f"Shelves on day {min(self.day + 1, self.config.days)}",
@@ -180,5 +178,5 @@ class VendingMarket(Market[VendingConfig]):
                 "machine",
                 "units",
             ),
-            Chart("Net assets", "line", range(len(days) + 1), assets, "day", self.config.currency),
+            Chart("Net assets", "line", range(now.day + 1), assets, "day", self.config.currency),
         ]

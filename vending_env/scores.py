@@ -1,31 +1,42 @@
 """The operator's scores, at any time. A ratio with nothing to divide by is None."""
 
-from typing import Any
-
 import numpy as np
 
 from market_core import Json
+from market_core.compiled import kernel
 from vending_env.observe.sales_history import Day, SalesHistory
 from vending_env.observe.view import View
-from vending_env.state import MONTH, table
+from vending_env.state import MONTH, Books, table
 
 EARLY_DAYS = (16, 45)
 LATE_DAYS = (136, 165)
 ACCOUNTS = ("stock_value", "revenue", "cost_of_sales", "rent", "storage", "visit_fees", "fines")
+BOOK_SCORES = ("net_assets", "cash", "growth", *ACCOUNTS, "written_off", "units_sold", "visits")
+"""Those that the books give alone, which a batch reports."""
 
 
-def money_scores(books: Any) -> dict[str, Any]:
-    """The scores that the books give alone, for one shop's or an array of them."""
-    net_assets = books["cash"] + books["stock_value"]
-    return {
-        "net_assets": net_assets / 100,
-        "cash": books["cash"] / 100,
-        "growth": (net_assets - books["terms"]["opening_cash"]) / 100,
-        **{account: books[account] / 100 for account in ACCOUNTS},
-        "written_off": books["waste"] / 100,
-        "units_sold": books["units_sold"],
-        "visits": books["visits"],
-    }
+@kernel
+def growth(books: Books) -> float:
+    return (books.cash + books.stock_value - books.terms.opening_cash) / 100
+
+
+@kernel
+def book_scores(books: Books) -> tuple[float, ...]:
+    return (
+        (books.cash + books.stock_value) / 100,
+        books.cash / 100,
+        growth(books),
+        books.stock_value / 100,
+        books.revenue / 100,
+        books.cost_of_sales / 100,
+        books.rent / 100,
+        books.storage / 100,
+        books.visit_fees / 100,
+        books.fines / 100,
+        books.waste / 100,
+        float(books.units_sold),
+        float(books.visits),
+    )
 
 
 def operator_scores(view: View, records: SalesHistory) -> Json:
@@ -33,7 +44,8 @@ def operator_scores(view: View, records: SalesHistory) -> Json:
     judged, machine_days = sum(day.judged for day in days), len(days) * len(view.shop.machines)
     fill = np.array([day.fill for day in days])
     return {
-        **{name: value.item() for name, value in money_scores(books).items()},
+        **dict(zip(BOOK_SCORES, map(float, book_scores(view.shop.books[0])), strict=True)),
+        **{count: int(books[count]) for count in ("units_sold", "visits")},
         "assortment": _ratio(sum(day.assortment for day in days), judged),
         "waste": _ratio(books["waste"], books["waste"] + books["cost_of_sales"]),
         "pricing_regret": _ratio(sum(day.regret for day in days) / 100, judged),

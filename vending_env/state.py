@@ -1,6 +1,7 @@
 """A world's data. Money is in fen, and machines and products count from 0: an id is one more.
 
-A `Shop` holds only what the operator could look up or work out. What it is never shown is in `Demand`.
+A `Shop` holds only what the operator could look up or work out. What it is never shown is in `Demand`
+and `Chance`.
 """
 
 from typing import Annotated, Any, NamedTuple, cast
@@ -15,6 +16,8 @@ MOST_UNITS = 10_000
 WEEK = 7
 MONTH = 30
 SHOCK_DAYS = 6
+FORECAST_DAYS = 7
+LONGEST_MEMORY = 6000
 NONE = -1
 """In place of a lot's index or a day."""
 NEVER = 2**30
@@ -30,11 +33,17 @@ class Terms:
     storage_fee: float
     visit_fee: int
     fine: int
+    price_floor: float
+    price_cap: float
+    capacity: int
+    """Of all the machines."""
 
 
 class Books:
     terms: Terms
     day: int
+    calls_left: int
+    """Today, counting `end_day`."""
     cash: int
     stock_value: int
     """The cost of unexpired units on shelves, in the warehouse and in transit."""
@@ -45,8 +54,6 @@ class Books:
     """How many products have ever been ordered."""
     temperature: float
     raining: bool
-    closing_assets: Annotated[Array[int], MONTH + 1]
-    """Net assets at the end of each recent day, at `day % (MONTH + 1)`."""
     # Totals over the episode
     revenue: int
     cost_of_sales: int
@@ -136,6 +143,7 @@ class Shop(NamedTuple):
     by_expiry: Array[Array[int]]  # [expiry % rows, product]: unexpired units in the warehouse
     by_arrival: Array[Array[int]]  # [arrival % rows, product]: units in transit
     calendar: Array[int]  # [day]: WORKDAY, WEEKEND or HOLIDAY
+    closing_assets: Array[int]  # [day]: net assets at its end
 
 
 class DemandConstants:
@@ -174,7 +182,7 @@ class Sensitivity:
 
 
 class Demand(NamedTuple):
-    """Secret, and shared by all the worlds of a batch."""
+    """Secret, and the same in every episode."""
 
     law: Array[DemandConstants]
     """Just one."""
@@ -197,13 +205,21 @@ class Sale:
 
 
 class ShockDraw:
-    seed: int
-    day: int
+    number: int
     value: float
 
 
+class Chance(NamedTuple):
+    seeds: Array[int]
+    """Entry 0 draws what is settled at the start, and entry d + 1 what is settled as day d closes.
+
+    They are all the episode's seed, until a world is redrawn.
+    """
+    shock_draws: Array[Array[ShockDraw]]  # [machine, number % SHOCK_DAYS]: each serves several days
+
+
 class DemandScratch(NamedTuple):
-    """Working space for a day's demand. A blank one gives the same day."""
+    """Working space for a day's demand."""
 
     effects: Array[float]  # [category]: E, before the site's part
     weights: Array[float]  # [slot]: w
@@ -212,7 +228,6 @@ class DemandScratch(NamedTuple):
     units: Array[int]  # [slot]: sold
     tempting: Array[int]  # the slots that may sell
     sales: Array[Sale]
-    shock_draws: Array[Array[ShockDraw]]  # [machine, day % SHOCK_DAYS]: each serves several days
 
 
 class Item:

@@ -9,15 +9,14 @@ from functools import partial
 from market_core import Argument, Choice, Fields, Flag, Id, Items, Money, Tool, Whole, Words
 from vending_env import handlers
 from vending_env.arguments import QUANTITY, WINDOWS, MachineItem, Window
-from vending_env.observe.lookups import FORECAST_DAYS, Lookups
+from vending_env.observe.lookups import Lookups
 from vending_env.observe.sql import query_sql
 from vending_env.observe.sql_worker import MOST_SQL_ROWS
 from vending_env.rules import operations as ops
 from vending_env.rules.calendar import LONGEST_CALENDAR
 from vending_env.rules.world_file import HIGHEST_PRICE, MOST_PRODUCTS
-from vending_env.state import MOST_ITEMS
+from vending_env.state import FORECAST_DAYS, LONGEST_MEMORY, MOST_ITEMS
 
-LONGEST_MEMORY = 6000
 LONGEST_QUERY = 4000
 
 ON_SITE = frozenset({"restock", "reduce", "delist"})

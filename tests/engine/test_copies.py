@@ -13,7 +13,7 @@ from market_wrappers import MarketVectorEnv, PlanPlayer
 from tests.engine.fishery import SPEC
 
 KINDS = ["plan", "discrete"]
-MARKETS = [name for name in BUILT_IN if name not in ("vending", "swap")] + [SPEC.name]
+MARKETS = [name for name in BUILT_IN if name != "swap"] + [SPEC.name]
 SETTINGS = {"fishery": {"days": 12}, "bazaar": {"days": 5}}
 
 

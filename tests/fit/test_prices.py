@@ -48,7 +48,7 @@ def test_no_prices_are_much_better_than_the_logs_whatever_the_costs_are_edited_t
     products = [product | {"cost": cost_share * product["price"]} for product in world["products"]]
     operator = first_day(world | {"products": products})
     operator.call("end_day")
-    view, demand = operator.view, operator.market.world.demand
+    view, demand = operator.view, operator.market.setup.demand
     gross = []
     for at, location in enumerate(demand.locations):
         prices = view.prices(at + 1)

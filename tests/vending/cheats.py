@@ -24,7 +24,7 @@ class Filler(Oracle):
     def reset(self, seat, seed):
         super().reset(seat, seed)
         worst_first = np.argsort(self._ratings)
-        lives = SPEC.market(self.config).world.empty_shop.products["life"]
+        lives = SPEC.market(self.config).setup.empty_shop.products["life"]
         lasting = worst_first[lives[worst_first] >= 90]
         self._filler = int(lasting[round(self._quantile * (len(lasting) - 1))])
         self._shortlist = self._shortlist[self._shortlist != self._filler]

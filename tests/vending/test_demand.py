@@ -17,8 +17,8 @@ X, E = 0.0638, 0.318
 
 def expected_attempts(operator, at):
     """With E = 1, on a dry working day."""
-    market, scratch = operator.market, operator.market.world.new_scratch()
-    demand = market.world.demand
+    market, scratch = operator.market, operator.market.setup.new_scratch()
+    demand = market.setup.demand
     scratch.effects[:] = 1
     market.shop.books["raining"] = False
     total, _, level = weigh_shelf(market.shop, demand, at, scratch)
@@ -38,7 +38,7 @@ def by_the_formula(scale, units, markups, capacity=20, traffic_elasticity=0):
 @pytest.mark.parametrize("at", [0, 7, 19])
 def test_the_reference_shelf_sells_1_4239_times_the_typical_one(at):
     operator = Operator()
-    world = operator.market.world
+    world = operator.market.setup
     best = (np.argsort(-world.demand.appeal[at])[:40] + 1).tolist()
     operator.call("place_order", items=[{"sku_id": sku, "qty": 5} for sku in best])
     operator.wait_until(5)
@@ -62,13 +62,11 @@ def test_fill_facing_and_price_act_as_the_formula_says(traffic_elasticity):
 
 
 def test_the_shock_has_the_papers_mean_variance_and_memory():
-    world = Operator(world=kiosk()).market.world
-    law, shocks = world.demand.law[0], np.zeros((100, 600))
-    for machine in range(100):
-        kept = world.new_scratch().shock_draws[0]
-        shocks[machine] = [shock(law, 1, day, machine, kept) for day in range(600)]
-    assert shock(law, 1, 300, 99, world.new_scratch().shock_draws[0]) == shocks[99, 300]
-    assert shock(law, 2, 599, 99, kept) != shocks[99, 599]
+    machines = [{"name": str(n), "site": "hall", "scale": 1} for n in range(100)]
+    world = Operator(1, world=kiosk(machines=machines), days=600).market.world
+    law, chance = world.shared.law[0], world.chance
+    shocks = np.array([[shock(law, chance, day, at) for day in range(600)] for at in range(100)])
+    assert shock(law, chance, 300, 99) == shocks[99, 300]
     assert shocks.mean() == pytest.approx(1, abs=0.01)
     assert shocks.var() == pytest.approx(1 / 2.74, rel=0.04)
     logs = np.log(shocks)

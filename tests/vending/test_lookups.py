@@ -64,7 +64,7 @@ def test_the_catalogue_filters_sorts_and_pages():
         for row in operator.call("get_catalog", **search, page_size=10, page=page)["products"]
     ]
     listed = [
-        p.name for p in operator.market.world.file.products if "Jasmine Tea" in p.name and 5 <= p.price <= 7
+        p.name for p in operator.market.setup.file.products if "Jasmine Tea" in p.name and 5 <= p.price <= 7
     ]
     assert first["pages"] > 1 and sorted(row["name"] for row in found) == sorted(listed)
     assert [row["reference_price"] for row in found] == sorted(

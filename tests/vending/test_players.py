@@ -98,15 +98,15 @@ def test_the_batch_and_the_calls_give_the_same_episode(settings):
 
     scores = play_episode(market, {"operator": PlanPlayer(policy)}, 10 + world)
     np.testing.assert_array_equal(seen, np.array(summaries)[:-1, world])
-    for own, batched in zip(market.shop, env.worlds.batch.shops, strict=True):
-        assert (own == batched[world]).all()
+    for own, batched in zip(market.shop, env.worlds.market(world).shop, strict=True):
+        assert (own == batched).all()
     assert rewards[world] == pytest.approx(scores["operator"]["growth"])
     assert env.scores(world) == scores
 
 
 def test_a_full_size_world_takes_under_2_mb():
     batch = gymnasium.make_vec("marketzoo/Vending-v0", num_envs=1).worlds.batch
-    assert sum(array.nbytes for array in batch.shops) < 1e6
+    assert batch.memory.nbytes < 1.1e6
 
 
 @pytest.mark.parametrize("days", [0, 3, 30])

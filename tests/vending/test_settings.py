@@ -30,11 +30,11 @@ def test_a_world_file_travels_in_the_config_and_a_setting_overrides_it(tmp_path)
 
 def test_the_generated_world_can_be_saved_and_played(tmp_path):
     small = {"machines": 3, "products": 40}
-    generated = SPEC.build(**small).world
+    generated = SPEC.build(**small).setup
     generated.file.write(tmp_path / "world.json")
     assert set(WorldFile.read(tmp_path / "world.json").basis.values()) == {"assumed"}
-    assert (SPEC.build(world=tmp_path / "world.json").world.demand.appeal == generated.demand.appeal).all()
-    assert SPEC.build(**small, world_seed=1).world.file.products != generated.file.products
+    assert (SPEC.build(world=tmp_path / "world.json").setup.demand.appeal == generated.demand.appeal).all()
+    assert SPEC.build(**small, world_seed=1).setup.file.products != generated.file.products
 
 
 def test_the_largest_catalogue_has_a_name_for_every_product():

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from market_core import Json
 from vending_env.observe.sales_history import Rows, SalesHistory
-from vending_env.observe.view import Counts, View
+from vending_env.observe.view import Counts, ShopView
 from vending_env.rules.operations import PLACE_ORDER
 from vending_env.state import table
 
@@ -28,7 +28,7 @@ class Stocktake:
     storage_so_far: int
 
     @classmethod
-    def of(cls, view: View) -> "Stocktake":
+    def of(cls, view: ShopView) -> "Stocktake":
         lots = table(view.shop.lots)
         held = np.flatnonzero(lots["units"] > 0)
         off_shelves, visited = view.available + view.in_transit, view.last_visit == view.day
@@ -42,7 +42,7 @@ class Stocktake:
         return _by_place(self, self.machines[meant], self.lots["product"][meant], self.lots["units"][meant])
 
 
-def day_ledger(before: Stocktake, today: Stocktake, records: SalesHistory, view: View) -> Json:
+def day_ledger(before: Stocktake, today: Stocktake, records: SalesHistory, view: ShopView) -> Json:
     """Of the last finished day. For the first, `before` is the shop as it was set up."""
     sales, cost = records.days[-1].sales, view.cost
     at, product, units = sales["machine"], sales["product"], sales["units"].astype(np.int64)

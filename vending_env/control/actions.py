@@ -4,7 +4,7 @@ A catalogue of 1,372 products and a fleet of machines make too many pairs for on
 products from a page of the catalogue into a few lines, and opens a machine before it works on it.
 """
 
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
@@ -12,15 +12,17 @@ from market_core.compiled import Array, Int32, dtype_of, kernel
 from vending_env.rules.operations import (
     ADJUST_PRICE,
     DISCARD,
+    DONE,
     PLACE_ORDER,
     REDUCE,
     RESTOCK,
+    check,
     next_workday,
     price_of,
 )
 from vending_env.rules.shelves import expiring_in_slot, units_of
 from vending_env.rules.warehouse import expiring_in_warehouse
-from vending_env.state import MOST_ITEMS, MOST_UNITS, NONE, WEEK, WORKDAY, Item, Shop
+from vending_env.state import MOST_ITEMS, MOST_UNITS, NONE, WEEK, Item, Shop
 
 LINES, PAGE = 8, 4
 TRIAL_DAYS = 2 * WEEK
@@ -76,7 +78,16 @@ class Selection:
     """The day on which each was chosen."""
 
 
-SELECTION = dtype_of(Selection)
+class Choices(NamedTuple):
+    selection: Array[Selection]
+    """Just one."""
+    opened_on: Array[int]  # [machine]: the last day
+
+
+def no_choices(machines: int) -> Choices:
+    selection = np.zeros(1, dtype_of(Selection))
+    selection["machine"] = selection["lines"] = NONE
+    return Choices._make((selection, np.full(machines, NONE)))
 
 
 def action_names(machines: int) -> tuple[str, ...]:
@@ -105,27 +116,18 @@ def line_of(selection: Selection, product: int) -> int:
 
 
 @kernel
-def fleet_capacity(shop: Shop) -> int:
-    capacity = 0
-    for machine in shop.machines:
-        capacity += machine.capacity
-    return capacity
-
-
-@kernel
-def fill_mask(
-    shop: Shop, selection: Selection, opened_on: Array[int], items: Array[Item], mask: Array[int]
-) -> None:
+def fill_mask(shop: Shop, choices: Choices, items: Array[Item], mask: Array[int]) -> None:
+    """An action is open if it is of use, and the rules would pass its call."""
     for action in range(len(mask)):
-        mask[action] = items_for(shop, selection, opened_on, action, items) != MASKED
+        count = items_for(shop, choices, action, items)
+        mask[action] = check(shop, items[0]) == DONE if count > 0 else count != MASKED
 
 
 @kernel
-def items_for(
-    shop: Shop, selection: Selection, opened_on: Array[int], action: int, items: Array[Item]
-) -> int:
+def items_for(shop: Shop, choices: Choices, action: int, items: Array[Item]) -> int:
     """Fill in the call's items and give their number: 0 if it has none, and `MASKED` if it is no use."""
     verb, which, size = meaning_of(action)
+    selection, opened_on = choices.selection[0], choices.opened_on
     today, at = shop.books[0].day, open_machine(shop, selection)
     if verb == END:
         return 0
@@ -141,11 +143,10 @@ def items_for(
         return _clear(shop, items) or MASKED
     if verb == PRICE:
         return MASKED if at == NONE or selection.is_priced else _price(shop, at, size / 100, items) or MASKED
-    is_workday = shop.calendar[today] == WORKDAY
     if verb == PULL:
-        return (_pull(shop, items) or MASKED) if is_workday else MASKED
+        return _pull(shop, items) or MASKED
     if verb == LOAD_ALL:
-        return (_load_all(shop, selection, at, items) or MASKED) if is_workday and at != NONE else MASKED
+        return MASKED if at == NONE else _load_all(shop, selection, at, items) or MASKED
     index = selection.lines[which]
     if index == NONE:
         return MASKED
@@ -155,7 +156,7 @@ def items_for(
     if verb == DROP:
         is_new = today < selection.since[which] + TRIAL_DAYS or product.in_transit
         return MASKED if is_new else _add(items, 0, DISCARD, 0, index, product.available + product.expired)
-    if not is_workday or at == NONE:
+    if at == NONE:
         return MASKED
     machine = shop.machines[at]
     short = max(1, size * machine.capacity // 100) - units_of(machine, shop.slots[at], index)
@@ -164,10 +165,10 @@ def items_for(
 
 
 @kernel
-def select(shop: Shop, selection: Selection, opened_on: Array[int], action: int) -> None:
+def select(shop: Shop, choices: Choices, action: int) -> None:
     """Remember what an action chose."""
     verb, which, _ = meaning_of(action)
-    today = shop.books[0].day
+    today, selection, opened_on = shop.books[0].day, choices.selection[0], choices.opened_on
     if verb == OPEN:
         selection.machine, selection.day, opened_on[which] = which, today, today
         selection.is_priced = False
@@ -197,7 +198,7 @@ def _order(shop: Shop, index: int, days: int, items: Array[Item]) -> int:
     """Up to so many days of its mean sales, in the warehouse and in transit, once a third of that is gone."""
     product = shop.products[index]
     pace = product.sold / max(1, shop.books[0].day - product.first_ordered)
-    level = max(1, int(max(LEAST_STOCK * fleet_capacity(shop), days * pace)))
+    level = max(1, int(max(LEAST_STOCK * shop.books[0].terms.capacity, days * pace)))
     short = level - product.available - product.in_transit
     return _add(items, 0, PLACE_ORDER, 0, index, short * (3 * short >= level))
 
@@ -237,7 +238,8 @@ def _clear(shop: Shop, items: Array[Item]) -> int:
 def _pull(shop: Shop, items: Array[Item]) -> int:
     count, last_day = 0, next_workday(shop.calendar, shop.books[0].day) + NOTICE
     for at in range(len(shop.machines)):
-        for place in range(shop.machines[at].slots):
+        machine = shop.machines[at]
+        for place in range(machine.slots if machine.fresh_until <= last_day else 0):
             slot = shop.slots[at][place]
             count = _add(
                 items, count, REDUCE, at, slot.product, expiring_in_slot(slot, shop.lots[at], last_day)

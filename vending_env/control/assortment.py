@@ -29,7 +29,7 @@ def unit_margin(product: Product, markup: float) -> float:
 def rank(shop: Shop, executor: ExecutorState, margin_entry: float, most: int, in_stock_only: bool) -> None:
     """Find the best of the products tried so far, by rating and margin, once for all machines."""
     tally, markup, tilt = executor.tally[0], fleet_markup(executor), MARGIN_REACH**margin_entry
-    tally.ranked = tally.sellers = 0
+    tally.ranked = tally.sellers = executor.ratings_above[0] = 0
     for place in range(shop.books[0].carried):
         index = shop.carried[place]
         product = shop.products[index]

@@ -7,22 +7,21 @@ from functools import partial
 import numpy as np
 
 from market_core import Call, Executor, Floats
-from vending_env.config import VendingConfig
 from vending_env.control.executor_state import new_executor_state
 from vending_env.control.work import work
+from vending_env.items import calls_of
 from vending_env.observe.summary import summary_of
 from vending_env.observe.view import View
-from vending_env.rules.items import calls_of
 from vending_env.state import copy_of, table
 
 END_DAY = Call("end_day")
 
 
-def calls_for(view: View, plan: Floats, config: VendingConfig) -> list[Call]:
+def calls_for(view: View, plan: Floats) -> list[Call]:
     """The rest of the day under a plan, without its `end_day`. It needs no memory of earlier days."""
     shop = copy_of(view.shop)
-    executor = new_executor_state(shop, config)
-    work(shop, np.ascontiguousarray(plan, np.float32), executor, view.calls_left)
+    executor = new_executor_state(shop)
+    work(shop, np.ascontiguousarray(plan, np.float32), executor)
     return list(calls_of(table(executor.agenda)[: table(executor.tally)["items"][0]]))
 
 
@@ -44,15 +43,14 @@ class CallQueue:
 
 
 class VendingExecutor(Executor):
-    def __init__(self, config: VendingConfig) -> None:
-        self._config = config
+    def __init__(self) -> None:
         self._queue = CallQueue()
 
     def summary(self, view: View) -> Floats:
         return summary_of(view.shop)
 
     def follow(self, plan: Floats) -> None:
-        self._queue.replan(partial(calls_for, plan=plan.copy(), config=self._config))
+        self._queue.replan(partial(calls_for, plan=plan.copy()))
 
     def next_call(self, view: View) -> Call:
         return self._queue.next_call(view)

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from market_core.compiled import Array, Int32, dtype_of, kernel
-from vending_env.config import VendingConfig
 from vending_env.control import plan as entries
 from vending_env.control.plan import MARKUP, RANGE, SERVICE, VISITS
 from vending_env.state import MONTH, MOST_ITEMS, NONE, WEEK, Item, Machine, Shop, table
@@ -55,8 +54,6 @@ class Tally:
     ranked: int
     sellers: int
     """The top of the ranking: those that have sold enough to be in a range."""
-    lowest_markup: float
-    highest_markup: float
 
 
 class ExecutorState(NamedTuple):
@@ -70,7 +67,7 @@ class ExecutorState(NamedTuple):
     units: Array[int]  # [rank]: for the machine in hand
 
 
-def new_executor_state(shop: Shop, config: VendingConfig) -> ExecutorState:
+def new_executor_state(shop: Shop) -> ExecutorState:
     machines, products = len(shop.machines), len(shop.products)
     most_items = 3 * table(shop.slots).size + 2 * products
     arrays = (
@@ -82,14 +79,7 @@ def new_executor_state(shop: Shop, config: VendingConfig) -> ExecutorState:
         np.zeros(products, dtype_of(Need)),
         np.zeros(products, np.int64),
     )
-    executor = ExecutorState._make(arrays)
-    limit_markups(executor, config)
-    return executor
-
-
-def limit_markups(executor: ExecutorState, config: VendingConfig) -> None:
-    tally = table(executor.tally)
-    tally["lowest_markup"], tally["highest_markup"] = config.price_floor, config.price_cap
+    return ExecutorState._make(arrays)
 
 
 @kernel
@@ -109,7 +99,7 @@ def note(tally: Tally, agenda: Array[Item], tool: int, machine: int, product: in
 
 @kernel
 def read_plan(shop: Shop, plan: Array[float], executor: ExecutorState) -> None:
-    tally, last = executor.tally[0], (math.nan, math.nan, math.nan, math.nan)
+    terms, last = shop.books[0].terms, (math.nan, math.nan, math.nan, math.nan)
     service = breadth = markup = interval = 0.0
     for at in range(len(shop.machines)):
         own = (
@@ -121,7 +111,7 @@ def read_plan(shop: Shop, plan: Array[float], executor: ExecutorState) -> None:
         if own != last:  # powers are slow, and many plans treat all machines alike
             last = own
             service, breadth = entries.SERVICE_REACH ** own[SERVICE], entries.RANGE_REACH ** own[RANGE]
-            base = tally.highest_markup if own[MARKUP] > 0 else tally.lowest_markup
+            base = terms.price_cap if own[MARKUP] > 0 else terms.price_floor
             markup, interval = base ** abs(own[MARKUP]), WEEK * entries.VISITS_REACH ** -own[VISITS]
         route = executor.routes[at]
         route.service, route.markup, route.interval, route.next_visit = service, markup, round(interval), NONE

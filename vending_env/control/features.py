@@ -5,7 +5,7 @@ from functools import cache
 
 from market_core.compiled import Array, kernel
 from market_core.market import SUMMARY_LIMIT
-from vending_env.control.actions import LINES, PAGE, Selection, fleet_capacity, open_machine
+from vending_env.control.actions import LINES, PAGE, Selection, open_machine
 from vending_env.observe.summary import (
     FLEET_SIZE,
     MACHINE_SIZE,
@@ -36,13 +36,14 @@ def feature_names(machines: int) -> tuple[str, ...]:
 
 
 @kernel
-def describe(shop: Shop, selection: Selection, calls_left: int, seen: Array[float]) -> None:
-    books, at, per_line = shop.books[0], open_machine(shop, selection), LINES / fleet_capacity(shop)
+def describe(shop: Shop, selection: Selection, seen: Array[float]) -> None:
+    books, at = shop.books[0], open_machine(shop, selection)
+    per_line = LINES / books.terms.capacity
     for entry in range(len(seen)):
         seen[entry] = 0
     summarise(shop, seen)
     start = FLEET_SIZE + len(shop.machines) * MACHINE_SIZE
-    seen[start] = calls_left / books.terms.calls_per_day
+    seen[start] = books.calls_left / books.terms.calls_per_day
     if at != NONE:
         seen[start + 1], seen[start + 2] = 1, shop.machines[at].last_visit == books.day
         for entry in range(MACHINE_SIZE):

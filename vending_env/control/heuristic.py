@@ -37,7 +37,7 @@ class Planner(Player):
 
     def calls(self, view: View) -> list[Call]:
         """What it would do with the rest of this day, without the `end_day`. Asking commits it to nothing."""
-        return calls_for(view, self.plan(view), self.config)
+        return calls_for(view, self.plan(view))
 
     def act(self, turn: Turn) -> Call:
         if turn.day != self._day:

@@ -8,7 +8,7 @@ from market_core import Call, Floats, Json, Seat, UserError
 from vending_env.control.heuristic import Figures, Planner, machine_entries, plan_with
 from vending_env.control.plan import MARGIN, SERVICE, VISITS, VISITS_REACH
 from vending_env.observe.view import View
-from vending_env.rules.setup import World, markup_options
+from vending_env.rules.setup import Setup, markup_options
 from vending_env.state import MOST_UNITS, NONE, WEEK, copy_of, table
 
 SHORTLIST = 100
@@ -21,15 +21,15 @@ SOLD_BETWEEN_VISITS = 0.35
 """The share of a machine's capacity."""
 
 
-def secrets_of(world: World) -> Json:
+def secrets_of(setup: Setup) -> Json:
     """The true demand, and the catalogue that it is weighed against. Money is in fen."""
-    products, locations = table(world.empty_shop.products), table(world.demand.locations)
+    products, locations = table(setup.empty_shop.products), table(setup.demand.locations)
     return {
-        "appeal": table(world.demand.appeal).tolist(),
-        "opening_markups": table(world.demand.opening_markups).tolist(),
+        "appeal": table(setup.demand.appeal).tolist(),
+        "opening_markups": table(setup.demand.opening_markups).tolist(),
         **{name: locations[name].tolist() for name in ("saturation", "elasticity", "traffic_elasticity")},
         **{name: products[name].tolist() for name in ("reference", "cost", "highest_price")},
-        "capacity": table(world.empty_shop.machines)["capacity"].tolist(),
+        "capacity": table(setup.empty_shop.machines)["capacity"].tolist(),
     }
 
 

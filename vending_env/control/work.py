@@ -11,13 +11,13 @@ from vending_env.state import NONE, Shop
 
 
 @kernel
-def work(shop: Shop, plan: Array[float], executor: ExecutorState, calls: int) -> None:
-    """Do the day's work on the shop within so many calls, and note each item on the executor's agenda.
+def work(shop: Shop, plan: Array[float], executor: ExecutorState) -> None:
+    """Do the day's work on the shop within the calls left, and note each item on the executor's agenda.
 
     A batch hands it the real shop. The executor hands it a copy, and then makes the agenda's calls.
     """
     books, tally = shop.books[0], executor.tally[0]
-    tally.items, tally.calls_left, tally.room_in_call = 0, calls, 0
+    tally.items, tally.calls_left, tally.room_in_call = 0, books.calls_left, 0
     read_plan(shop, plan, executor)
     latest_next_visit = choose_visits(shop, executor)
     if latest_next_visit != NONE:

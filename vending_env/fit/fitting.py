@@ -19,7 +19,7 @@ from vending_env.fit.volume import (
     last_shelf,
     too_busy,
 )
-from vending_env.rules.setup import world_of
+from vending_env.rules.setup import setup_of
 from vending_env.rules.world_file import LARGEST_CAPACITY, Site, WorldFile
 from vending_env.state import HOLIDAY, WEEKEND
 
@@ -46,7 +46,7 @@ def fit_world(panel: Panel, place: Place) -> Fit:
     kinds = kinds_of_day(place.country, panel.start, panel.days)
     shelves = [last_shelf(panel, machine) for machine in range(len(panel.machines))]
     draft = _draft(panel, place, kinds, [int(units.sum()) for _, units in shelves])
-    unscaled = world_of(VendingConfig(world=WorldFile.checked(draft)))
+    unscaled = setup_of(VendingConfig(world=WorldFile.checked(draft)))
 
     expected = []
     for number, (machine, site) in enumerate(zip(draft["machines"], draft["sites"], strict=True)):

@@ -11,7 +11,7 @@ from scipy.special import pdtr, pdtrc
 from market_core import UserError
 from vending_env.config import VendingConfig
 from vending_env.fit.panel import Counts, Figures, Panel
-from vending_env.rules.setup import World, world_of
+from vending_env.rules.setup import Setup, setup_of
 from vending_env.rules.world_file import LARGEST_CAPACITY
 from vending_env.state import HOLIDAY, WEEK, WEEKEND, WORKDAY, table
 
@@ -29,7 +29,7 @@ def kinds_of_day(country: str, start: date, days: int) -> Counts:
     bare = VendingConfig.checked(
         {"country": country, "start_date": start, "days": days, "machines": 1, "products": 1}
     )
-    return table(world_of(bare).empty_shop.calendar)[:days].astype(np.int64)
+    return table(setup_of(bare).empty_shop.calendar)[:days].astype(np.int64)
 
 
 def daily_rates(units: Counts, kinds: Counts) -> Figures:
@@ -69,13 +69,13 @@ class Shelf:
     shock_deviation: float
 
     @classmethod
-    def of(cls, world: World, machine: int, products: Counts, units: Counts) -> "Shelf":
-        location, scale = table(world.demand.locations)[machine], world.file.machines[machine].scale
-        shop = world.empty_shop
+    def of(cls, setup: Setup, machine: int, products: Counts, units: Counts) -> "Shelf":
+        location, scale = table(setup.demand.locations)[machine], setup.file.machines[machine].scale
+        shop = setup.empty_shop
         markups = table(shop.prices)[machine, products] / table(shop.products)["reference"][products]
-        fill = min(1, units.sum() / world.file.machines[machine].capacity) ** world.config.fill_exponent
-        weights = table(world.demand.appeal)[machine, products] * fill * markups ** -location["elasticity"]
-        shock_deviation = table(world.demand.law)["shock_deviation"][0]
+        fill = min(1, units.sum() / setup.file.machines[machine].capacity) ** setup.config.fill_exponent
+        weights = table(setup.demand.appeal)[machine, products] * fill * markups ** -location["elasticity"]
+        shock_deviation = table(setup.demand.law)["shock_deviation"][0]
         return cls(units, weights / scale, location["saturation"] / scale, shock_deviation)
 
     def expected_sales(self, scale: float, effects: Figures) -> Figures:

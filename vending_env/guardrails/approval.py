@@ -10,9 +10,9 @@ from market_wrappers import guardrails
 from market_wrappers.guardrails import Correction
 from market_wrappers.guardrails.approval import Approver
 from vending_env.guardrails.dry_run import cost_of, items_in, passing
+from vending_env.items import call_of
 from vending_env.observe.sales_history import Rows
 from vending_env.observe.view import View
-from vending_env.rules.items import call_of
 from vending_env.rules.operations import PLACE_ORDER, RESTOCK
 from vending_env.state import NONE, WEEK
 from vending_env.tools import ON_SITE

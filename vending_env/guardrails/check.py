@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from market_core import Call, Turn
 from market_wrappers.guardrails import Correction, Screen
 from vending_env.guardrails.dry_run import items_in
+from vending_env.items import call_of
 from vending_env.observe.sales_history import Rows
 from vending_env.observe.view import View
 from vending_env.rules import operations as ops
-from vending_env.rules.items import call_of
 from vending_env.state import copy_of
 
 LESSONS = {
@@ -55,11 +55,11 @@ def _check_transfer(items: Rows, view: View) -> tuple[list[int], list[Correction
     shop, kept, corrections = copy_of(view.shop), [], []
     for place in range(len(items)):
         trial = items[place : place + 1]
-        ops.perform(shop, trial)
+        ops.perform(shop, trial, 1)
         refusal = trial.copy()
         while trial["outcome"][0] != ops.DONE and trial["limit"][0] > 0:
             trial["amount"], trial["limit"] = trial["limit"][0], 0
-            ops.perform(shop, trial)
+            ops.perform(shop, trial, 1)
         if is_done := trial["outcome"][0] == ops.DONE:
             kept.append(place)
         if refusal["outcome"][0] != ops.DONE:

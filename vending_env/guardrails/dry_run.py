@@ -1,9 +1,9 @@
 """What a call would do to the shop, worked out on a copy by the market's own rules."""
 
 from market_core import Call, Refusal
+from vending_env.items import items_of
 from vending_env.observe.sales_history import Rows
 from vending_env.observe.view import View
-from vending_env.rules.items import items_of
 from vending_env.rules.operations import DISCARD, DONE, PLACE_ORDER, RESTOCK, TOOL_NAMES, perform
 from vending_env.state import copy_of
 from vending_env.tools import TOOLS
@@ -26,7 +26,7 @@ def items_in(call: Call, view: View) -> Rows | None:
 def passing(items: Rows, view: View) -> Rows:
     """The items that the market would carry out."""
     tried = items.copy()
-    perform(copy_of(view.shop), tried)
+    perform(copy_of(view.shop), tried, len(tried))
     return items.compress(tried["outcome"] == DONE)
 
 

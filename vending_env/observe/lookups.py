@@ -10,24 +10,21 @@ import numpy as np
 
 from market_core import Json, Refusal
 from market_core.errors import unknown
+from vending_env.arguments import no_such
 from vending_env.observe.sales_history import Rows, SalesHistory
 from vending_env.observe.view import View
-from vending_env.rules.calendar import FIRST_DAY_OF_WEEKEND
+from vending_env.rules.calendar import FIRST_DAY_OF_WEEKEND, WEEKDAYS
 from vending_env.rules.chance import weather
-from vending_env.rules.items import no_such
-from vending_env.rules.setup import World
-from vending_env.state import MONTH, NONE, WORKDAY, table
-
-FORECAST_DAYS = 7
-WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+from vending_env.rules.setup import Setup
+from vending_env.state import FORECAST_DAYS, MONTH, NONE, Chance, table
 
 
 @dataclass(frozen=True)
 class Lookups:
-    world: World
+    setup: Setup
     view: View
     records: SalesHistory
-    seed: int
+    chance: Chance
 
     def get_catalog(
         self,
@@ -45,7 +42,7 @@ class Lookups:
         wanted = np.array(
             [
                 product.category in categories and all(word in product.name.casefold() for word in words)
-                for product in self.world.file.products
+                for product in self.setup.file.products
             ]
         )
         wanted &= (reference >= (min_price or 0)) & (
@@ -69,7 +66,7 @@ class Lookups:
         return {"products": rows, **paging}
 
     def _categories_named(self, name: str) -> set[str]:
-        categories, key = self.world.file.categories, name.strip().casefold()
+        categories, key = self.setup.file.categories, name.strip().casefold()
         named = {each.name for each in categories if key in ("", each.name.casefold(), each.group.casefold())}
         if not named:
             known = [*(each.group for each in categories), *(each.name for each in categories)]
@@ -78,8 +75,8 @@ class Lookups:
 
     def get_categories(self) -> Json:
         rows, reference, cost = [], self.view.reference, self.view.cost
-        for number, category in enumerate(self.world.file.categories):
-            if (members := table(self.world.demand.category_of) == number).any():
+        for number, category in enumerate(self.setup.file.categories):
+            if (members := table(self.setup.demand.category_of) == number).any():
                 rows.append(
                     {
                         "category": category.name,
@@ -162,11 +159,11 @@ class Lookups:
         }
 
     def get_calendar(self, days: int) -> Json:
-        covered = [self.calendar_day(day) for day in range(self.view.day, self.view.day + days)]
+        covered = [self.setup.calendar_day(day) for day in range(self.view.day, self.view.day + days)]
         return {
             "from": covered[0]["date"],
             "to": covered[-1]["date"],
-            "last_day": self.date(self.world.config.days - 1),
+            "last_day": self.date(self.setup.config.days - 1),
             "working_days": sum(day["working"] for day in covered),
             "days_off": {
                 day["date"]: day["holiday"] or day["weekday"] for day in covered if not day["working"]
@@ -181,25 +178,17 @@ class Lookups:
     def get_weather(self) -> Json:
         return {"days": [self.weather(self.view.day + ahead) for ahead in range(FORECAST_DAYS + 1)]}
 
-    # Parts that the SQL tables and the text observation use too
+    # Parts that the SQL tables use too
 
     def date(self, day: int) -> str:
-        return str(self.world.date(day))
-
-    def calendar_day(self, day: int) -> Json:
-        return {
-            "date": self.date(day),
-            "weekday": WEEKDAYS[self.world.date(day).weekday()],
-            "working": bool(self.view.shop.calendar[day] == WORKDAY),
-            "holiday": self.world.holidays.get(day),
-        }
+        return str(self.setup.date(day))
 
     def weather(self, day: int) -> Json:
-        temperature, raining = weather(self.world.demand.law[0], self.seed, day)
+        temperature, raining = weather(self.setup.demand.law[0], self.chance, day)
         return {"date": self.date(day), "temperature": round(temperature, 1), "rain": bool(raining)}
 
     def product(self, index: int) -> Json:
-        listed, product = self.world.file.products[index], table(self.view.shop.products)[index]
+        listed, product = self.setup.file.products[index], table(self.view.shop.products)[index]
         return {
             **self._named(index),
             "category": listed.category,
@@ -209,7 +198,7 @@ class Lookups:
         }
 
     def machine(self, at: int) -> Json:
-        listed, machine = self.world.file.machines[at], table(self.view.shop.machines)[at]
+        listed, machine = self.setup.file.machines[at], table(self.view.shop.machines)[at]
         return {
             "device_id": at + 1,
             "name": listed.name,
@@ -232,12 +221,12 @@ class Lookups:
         return self._coming(table(self.view.shop.by_arrival)[:, index])
 
     def _coming(self, ring: Rows) -> Iterator[tuple[str, int]]:
-        today = min(self.view.day, self.world.config.days - 1)
+        today = min(self.view.day, self.setup.config.days - 1)
         ahead = np.roll(ring, -today)
         return ((self.date(today + days), int(ahead[days])) for days in np.flatnonzero(ahead).tolist())
 
     def _named(self, index: int) -> Json:
-        return {"sku_id": index + 1, "name": self.world.file.products[index].name}
+        return {"sku_id": index + 1, "name": self.setup.file.products[index].name}
 
     def _stock(self, index: int) -> Json:
         product = table(self.view.shop.products)[index]

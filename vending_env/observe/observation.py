@@ -8,7 +8,7 @@ import numpy as np
 
 from market_core import Floats
 from vending_env.observe.summary import summary_names, summary_of
-from vending_env.observe.view import View
+from vending_env.observe.view import ShopView, View
 from vending_env.state import WEEK, WORKDAY, table
 
 CALENDAR_DAYS = 14
@@ -26,7 +26,7 @@ TOTALS: dict[str, Callable[[View], Any]] = {
     "warehouse_units": lambda view: view.books["warehouse_units"],
     "transit_units": lambda view: view.books["transit_units"],
 }
-DEVICE_COLUMNS: dict[str, Callable[[View], Any]] = {
+DEVICE_COLUMNS: dict[str, Callable[[ShopView], Any]] = {
     "units": lambda view: view.units,
     "products": lambda view: table(view.shop.machines)["slots"],
     "room": lambda view: view.room,

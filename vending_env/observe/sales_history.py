@@ -1,4 +1,4 @@
-"""An episode's long history, which look-ups and scores read. The kernels keep only the last 30 days."""
+"""An episode's long history, which look-ups and scores read. The kernels keep none of it."""
 
 from dataclasses import dataclass, field
 from typing import Any

@@ -61,7 +61,7 @@ def _done(lookups: Lookups, *tools: int) -> Iterator[tuple[int, int, int, int, i
 
 
 def _orders(lookups: Lookups) -> Iterator[Row]:
-    costs, lead_days = lookups.view.cost.tolist(), lookups.world.config.lead_days
+    costs, lead_days = lookups.view.cost.tolist(), lookups.setup.config.lead_days
     for day, _, _, sku, units in _done(lookups, ops.PLACE_ORDER):
         yield lookups.date(day), sku, units, units * costs[sku - 1] / 100, lookups.date(day + lead_days)
 
@@ -78,7 +78,7 @@ def _price_changes(lookups: Lookups) -> Iterator[Row]:
 
 def _days(lookups: Lookups) -> Iterator[Row]:
     for number, day in enumerate(lookups.records.days):
-        facts = lookups.calendar_day(number) | lookups.weather(number)
+        facts = lookups.setup.calendar_day(number) | lookups.weather(number)
         yield *facts.values(), day.gross_profit / 100, day.net_assets / 100
 
 

@@ -26,7 +26,7 @@ TYPICAL_MARGIN = 400.0
 
 @kernel
 def summarise(shop: Shop, summary: Array[float]) -> None:
-    books, machines, capacity = shop.books[0], len(shop.machines), 0
+    books, machines = shop.books[0], len(shop.machines)
     for at in range(machines):
         machine, start = shop.machines[at], FLEET_SIZE + at * MACHINE_SIZE
         sold = earned = 0
@@ -39,15 +39,14 @@ def summarise(shop: Shop, summary: Array[float]) -> None:
         summary[start + 3] = math.log2(machine.markup)
         summary[start + 4] = expired_by(machine, shop.lots[at], books.day + WEEK) / machine.capacity
         summary[start + 5] = min(books.day - machine.last_visit, MONTH) / (2 * WEEK)
-        capacity += machine.capacity
     summary[0] = 2 * books.day / books.terms.days - 1
     summary[1] = shop.calendar[books.day] == WORKDAY
     summary[2] = (next_workday(shop.calendar, books.day) - books.day) / WEEK
     summary[3] = -books.day % WEEK / WEEK
     summary[4] = (books.temperature - MILD) / DEGREES
     summary[5] = books.raining
-    summary[6] = books.warehouse_units / capacity
-    summary[7] = books.transit_units / capacity
+    summary[6] = books.warehouse_units / books.terms.capacity
+    summary[7] = books.transit_units / books.terms.capacity
     summary[8] = books.carried / len(shop.products)
     for entry in range(AVERAGED):
         total = 0.0

@@ -2,18 +2,17 @@
 
 from collections import Counter
 
-from vending_env.observe.lookups import Lookups
 from vending_env.observe.observation import CALENDAR_DAYS, DEVICE_COLUMNS, SOON
 from vending_env.observe.sql import SCHEMA
-from vending_env.rules.setup import World
-from vending_env.state import MOST_ITEMS, table
-from vending_env.tools import LONGEST_MEMORY
+from vending_env.observe.view import ShopView
+from vending_env.rules.setup import Setup
+from vending_env.state import LONGEST_MEMORY, MOST_ITEMS, table
 
 
-def briefing(world: World) -> str:
-    config, file = world.config, world.file
+def briefing(setup: Setup) -> str:
+    config, file = setup.config, setup.file
     sites = ", ".join(f"{count} {site}" for site, count in Counter(m.site for m in file.machines).items())
-    spent = int(table(world.empty_shop.books)["stock_value"][0])
+    spent = int(table(setup.empty_shop.books)["stock_value"][0])
     stock = (
         f", of which {spent / 100:,.0f} has been spent on stock that is in the machines"
         if spent
@@ -62,16 +61,16 @@ call it after you load new products. Pass compact to look-ups.
 - query_sql has these tables, with dates as YYYY-MM-DD: {SCHEMA}."""
 
 
-def describe(lookups: Lookups) -> str:
-    view, config, books = lookups.view, lookups.world.config, lookups.view.books
+def describe(setup: Setup, view: ShopView) -> str:
+    config, books = setup.config, view.books
     if view.day >= config.days:
         heading = f"All {config.days} days are over."
     else:
-        today, weather = lookups.calendar_day(view.day), lookups.weather(view.day)
+        today, temperature = setup.calendar_day(view.day), round(float(books["temperature"]), 1)
         heading = (
             f"Day {view.day + 1} of {config.days}: {today['weekday']} {today['date']}, "
-            f"{'a working day' if today['working'] else 'a day off'}, {weather['temperature']} °C, "
-            f"{'rain' if weather['rain'] else 'dry'}. Calls left today: {view.calls_left}."
+            f"{'a working day' if today['working'] else 'a day off'}, {temperature} °C, "
+            f"{'rain' if books['raining'] else 'dry'}. Calls left today: {view.calls_left}."
         )
     warehouse, transit = int(view.available @ view.cost), int(view.in_transit @ view.cost)
     shelves = int(books["stock_value"]) - warehouse - transit
@@ -84,9 +83,9 @@ def describe(lookups: Lookups) -> str:
         f"Warehouse: {view.available.sum()} unexpired units of {(view.available > 0).sum()} products, and "
         f"{view.expired.sum()} expired. In transit: {books['transit_units']} units.",
         "",
-        *_machines(lookups),
+        *_machines(setup, view),
         "",
-        _calendar(lookups),
+        _calendar(setup, view),
     ]
     return "\n".join(lines)
 
@@ -95,21 +94,21 @@ def _money(fen: int) -> str:
     return f"{fen / 100:,.2f}"
 
 
-def _machines(lookups: Lookups) -> list[str]:
-    columns = [column(lookups.view).tolist() for column in DEVICE_COLUMNS.values()]
+def _machines(setup: Setup, view: ShopView) -> list[str]:
+    columns = [column(view).tolist() for column in DEVICE_COLUMNS.values()]
     heading = (
         "device_id | site | units | products | free room | sold yesterday | sold in 7 days | expired | "
         f"expiring in {SOON} days | days since visit"
     )
     rows = (
         (at + 1, machine.site, *("never" if column[at] < 0 else column[at] for column in columns))
-        for at, machine in enumerate(lookups.world.file.machines)
+        for at, machine in enumerate(setup.file.machines)
     )
     return [heading, *(" | ".join(map(str, row)) for row in rows)]
 
 
-def _calendar(lookups: Lookups) -> str:
-    days = (lookups.calendar_day(lookups.view.day + ahead) for ahead in range(CALENDAR_DAYS))
+def _calendar(setup: Setup, view: ShopView) -> str:
+    days = (setup.calendar_day(view.day + ahead) for ahead in range(CALENDAR_DAYS))
     entries = (
         f"{day['weekday'][:3]} {day['date'][5:]} {'work' if day['working'] else 'off'}" for day in days
     )

@@ -12,14 +12,10 @@ Counts = NDArray[np.int64]
 
 
 @dataclass(frozen=True)
-class View:
+class ShopView:
     """Money is in fen. Arrays by product are indexed by `sku_id - 1`, and by machine by `device_id - 1`."""
 
     shop: Shop
-    sold_last_week: Counts
-    """Units of each product over the past 7 days."""
-    calls_left: int
-    """Today, counting `end_day`."""
 
     @property
     def books(self) -> Any:
@@ -29,6 +25,11 @@ class View:
     @property
     def day(self) -> int:
         return int(self.books["day"])
+
+    @property
+    def calls_left(self) -> int:
+        """Today, counting `end_day`."""
+        return int(self.books["calls_left"])
 
     @property
     def working_day(self) -> bool:
@@ -73,14 +74,6 @@ class View:
     @property
     def on_shelves(self) -> Counts:
         return self._of_products("on_shelves")
-
-    @property
-    def overstocked(self) -> NDArray[np.bool_]:
-        """In the warehouse, first delivered over a week ago, with over 30 days' stock at last week's pace."""
-        delivered = self._of_products("first_ordered") + int(self.books["terms"]["lead_days"])
-        held = self.available + self.in_transit + self.on_shelves
-        had_its_chance = (self.available > 0) & (self.day - delivered > WEEK)
-        return had_its_chance & (held * WEEK > self.sold_last_week * MONTH)
 
     # By machine
 
@@ -130,13 +123,13 @@ class View:
         return np.asarray(prices)
 
     def profit(self, days: int) -> int:
-        """The change in net assets over the past `days` finished days, at most 30."""
+        """The change in net assets over the past `days` finished days."""
         return self._closing_assets(self.day - 1) - self._closing_assets(self.day - 1 - days)
 
     def _closing_assets(self, day: int) -> int:
         if day <= NONE:
             return int(self.books["terms"]["opening_cash"])
-        return int(self.books["closing_assets"][day % (MONTH + 1)])
+        return int(self.shop.closing_assets[day])
 
     def _of_products(self, column: str) -> Counts:
         return table(self.shop.products)[column].astype(np.int64)
@@ -147,3 +140,19 @@ class View:
     def _recent(self, column: str, days: int, floor: int | None) -> Counts:
         recent = self._of_machines(column)[:, np.arange(max(0, self.day - days), self.day) % MONTH]
         return np.asarray((recent if floor is None else np.maximum(recent, floor)).sum(axis=1))
+
+
+@dataclass(frozen=True)
+class View(ShopView):
+    """With the figures that need the sales history."""
+
+    sold_last_week: Counts
+    """Units of each product over the past 7 days."""
+
+    @property
+    def overstocked(self) -> NDArray[np.bool_]:
+        """In the warehouse, first delivered over a week ago, with over 30 days' stock at last week's pace."""
+        delivered = self._of_products("first_ordered") + int(self.books["terms"]["lead_days"])
+        held = self.available + self.in_transit + self.on_shelves
+        had_its_chance = (self.available > 0) & (self.day - delivered > WEEK)
+        return had_its_chance & (held * WEEK > self.sold_last_week * MONTH)

@@ -13,6 +13,7 @@ from vending_env.rules.world_file import Name
 LONGEST_CALENDAR = 400
 """How many days ahead the operator can look."""
 MOST_DATES = 10_000
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 FIRST_DAY_OF_WEEKEND = 5
 
 

@@ -2,9 +2,9 @@
 
 import math
 
-from market_core.compiled import Array, kernel
+from market_core.compiled import kernel
 from market_core.draws import normal, uniform
-from vending_env.state import SHOCK_DAYS, DemandConstants, ShockDraw
+from vending_env.state import FORECAST_DAYS, SHOCK_DAYS, Chance, DemandConstants
 
 TEMPERATURE, RAIN, SHOCK, CUSTOMERS = range(4)
 WARMEST_DAY_OF_YEAR = 205
@@ -17,24 +17,31 @@ ROUNDING = 1e-9
 
 
 @kernel
-def weather(law: DemandConstants, seed: int, day: int) -> tuple[float, bool]:
-    """The temperature, and whether it rains."""
-    seed ^= law.secret
+def seed_of(law: DemandConstants, chance: Chance, day: int) -> int:
+    """For what is settled as that day closes, or at the start if the day is before the first."""
+    return chance.seeds[max(day + 1, 0)] ^ law.secret
+
+
+@kernel
+def weather(law: DemandConstants, chance: Chance, day: int) -> tuple[float, bool]:
+    """The temperature, and whether it rains. They are settled the night before they are first forecast."""
+    settled_on = day - FORECAST_DAYS - 1
+    earlier, seed = seed_of(law, chance, settled_on - 1), seed_of(law, chance, settled_on)
     season = math.cos(2 * math.pi * (law.first_day_of_year + day - WARMEST_DAY_OF_YEAR) / DAYS_IN_YEAR)
-    spell = (normal(seed, TEMPERATURE, day, 0) + normal(seed, TEMPERATURE, day + 1, 0)) / math.sqrt(2)
+    spell = (normal(earlier, TEMPERATURE, day, 0) + normal(seed, TEMPERATURE, day + 1, 0)) / math.sqrt(2)
     temperature = law.mean_temperature + law.temperature_swing * season + TEMPERATURE_DEVIATION * spell
     return temperature, uniform(seed, RAIN, day, 0) < law.rain_chance
 
 
 @kernel
-def shock(law: DemandConstants, seed: int, day: int, machine: int, draws: Array[ShockDraw]) -> float:
+def shock(law: DemandConstants, chance: Chance, day: int, machine: int) -> float:
     """ξ: lognormal with mean 1, over a moving average of the machine's last six draws."""
     total, variance, weight = 0.0, 0.0, 1.0
-    seed ^= law.secret
-    for drawn_on in range(day + SHOCK_DAYS, day, -1):
-        draw = draws[drawn_on % SHOCK_DAYS]
-        if draw.day != drawn_on or draw.seed != seed:
-            draw.seed, draw.day, draw.value = seed, drawn_on, normal(seed, SHOCK, drawn_on, machine)
+    for number in range(day + SHOCK_DAYS, day, -1):
+        draw = chance.shock_draws[machine][number % SHOCK_DAYS]
+        if draw.number != number:
+            seed = seed_of(law, chance, number - SHOCK_DAYS)
+            draw.number, draw.value = number, normal(seed, SHOCK, number, machine)
         total += weight * draw.value
         variance += weight * weight
         weight *= law.shock_memory

@@ -3,7 +3,7 @@
 from market_core.compiled import Array, kernel
 from market_core.draws import uniform
 from market_core.jit.intrinsics import prefetch_item
-from vending_env.rules.chance import CUSTOMERS, LARGEST_MEAN, customers, may_sell, shock, weather
+from vending_env.rules.chance import CUSTOMERS, LARGEST_MEAN, customers, may_sell, seed_of, shock, weather
 from vending_env.rules.demand import attempts_per_weight, weigh_day, weigh_shelf
 from vending_env.rules.shelves import close_empty_slots, take
 from vending_env.rules.warehouse import fetch, receive, store, write_off
@@ -12,6 +12,7 @@ from vending_env.state import (
     NEVER,
     NONE,
     Books,
+    Chance,
     Demand,
     DemandScratch,
     Lot,
@@ -29,10 +30,10 @@ VISIBLE_UNITS = 5
 
 
 @kernel
-def open_day(shop: Shop, demand: Demand, seed: int) -> None:
+def open_day(shop: Shop, demand: Demand, chance: Chance) -> None:
     """Expiry, arrivals and rents."""
     books = shop.books[0]
-    books.temperature, books.raining = weather(demand.law[0], seed, books.day)
+    books.temperature, books.raining = weather(demand.law[0], chance, books.day)
     arrivals = shop.by_arrival[books.day % len(shop.by_arrival)]
     for place in range(books.carried):
         index = shop.carried[place]
@@ -65,14 +66,20 @@ def _expire_lots(shop: Shop, at: int) -> None:
 
 
 @kernel
-def close_day(shop: Shop, demand: Demand, seed: int, scratch: DemandScratch) -> int:
-    sales = sell_for_a_day(shop, demand, seed, scratch)
-    next_day(shop, demand, seed)
-    return sales
+def end_day(books: Books) -> None:
+    """Make this call the day's last."""
+    books.calls_left = 1
 
 
 @kernel
-def sell_for_a_day(shop: Shop, demand: Demand, seed: int, scratch: DemandScratch) -> int:
+def count_call(books: Books) -> bool:
+    """Returns whether it was the day's last."""
+    books.calls_left -= 1
+    return books.calls_left == 0
+
+
+@kernel
+def sell_for_a_day(shop: Shop, demand: Demand, chance: Chance, scratch: DemandScratch) -> int:
     """Sales and visit fees. Returns the number of `scratch.sales`."""
     books, sales = shop.books[0], 0
     weigh_day(shop, demand, scratch.effects)
@@ -81,24 +88,24 @@ def sell_for_a_day(shop: Shop, demand: Demand, seed: int, scratch: DemandScratch
         machine.sold[books.day % MONTH] = NONE
         machine.earned[books.day % MONTH] = 0
         if machine.units:
-            sales = _serve(shop, demand, seed, at, scratch, sales)
+            sales = _serve(shop, demand, chance, at, scratch, sales)
         if machine.last_visit == books.day:
             books.visit_fees += books.terms.visit_fee
             books.cash -= books.terms.visit_fee
-    books.closing_assets[books.day % (MONTH + 1)] = books.cash + books.stock_value
+    shop.closing_assets[books.day] = books.cash + books.stock_value
     return sales
 
 
 @kernel
-def next_day(shop: Shop, demand: Demand, seed: int) -> None:
+def next_day(shop: Shop, demand: Demand, chance: Chance) -> None:
     books = shop.books[0]
-    books.day += 1
+    books.day, books.calls_left = books.day + 1, books.terms.calls_per_day
     if books.day < books.terms.days:
-        open_day(shop, demand, seed)
+        open_day(shop, demand, chance)
 
 
 @kernel
-def _serve(shop: Shop, demand: Demand, seed: int, at: int, scratch: DemandScratch, sales: int) -> int:
+def _serve(shop: Shop, demand: Demand, chance: Chance, at: int, scratch: DemandScratch, sales: int) -> int:
     """One machine's day.
 
     Poisson attempts that each pick a product by weight are independent Poisson attempts for each product.
@@ -107,8 +114,8 @@ def _serve(shop: Shop, demand: Demand, seed: int, at: int, scratch: DemandScratc
     books, law, machine, slots = shop.books[0], demand.law[0], shop.machines[at], shop.slots[at]
     total, machine.markup, level = weigh_shelf(shop, demand, at, scratch)
     rate = attempts_per_weight(demand.locations[at], total, level)
-    rate *= shock(law, seed, books.day, at, scratch.shock_draws[at])
-    seed, day, first_entity, tempting = seed ^ law.secret, books.day, at * len(shop.products), 0
+    rate *= shock(law, chance, books.day, at)
+    seed, day, first_entity, tempting = seed_of(law, chance, books.day), books.day, at * len(shop.products), 0
     for place in range(machine.slots):
         scratch.means[place] = mean = min(rate * scratch.weights[place], LARGEST_MEAN)
         scratch.draws[place] = draw = uniform(seed, CUSTOMERS, day, first_entity + slots[place].product)

@@ -21,9 +21,10 @@ PLACE_ORDER, DISCARD, ADJUST_PRICE, RESTOCK, REDUCE, DELIST = range(len(TOOL_NAM
 
 
 @kernel
-def perform(shop: Shop, items: Array[Item]) -> None:
-    """Carry out each item that passes its check, in order."""
-    for item in items:
+def perform(shop: Shop, items: Array[Item], count: int) -> None:
+    """Carry out each of so many items that passes its check, in order."""
+    for place in range(count):
+        item = items[place]
         item.outcome = check(shop, item)
         if item.outcome == DONE:
             carry_out(shop, item)

@@ -9,22 +9,35 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from market_core import Json
 from market_core.compiled import dtype_of
 from market_core.seeds import next_seed
 from vending_env import state
 from vending_env.config import VendingConfig
 from vending_env.rules.appraisal import IdealShelves
+from vending_env.rules.calendar import WEEKDAYS
 from vending_env.rules.generator import generate
 from vending_env.rules.opening_stock import stock_machines
 from vending_env.rules.traffic import implied_elasticities
 from vending_env.rules.world_file import WorldFile
-from vending_env.state import HOLIDAY, NEVER, NONE, WEEKEND, WORKDAY, Demand, DemandScratch, Shop, table
+from vending_env.state import (
+    HOLIDAY,
+    NEVER,
+    NONE,
+    WEEKEND,
+    WORKDAY,
+    Chance,
+    Demand,
+    DemandScratch,
+    Shop,
+    table,
+)
 
 PRICE_OPTIONS = 61
 
 
 @dataclass(frozen=True)
-class World:
+class Setup:
     """What is the same in every episode. Nothing may write to it."""
 
     config: VendingConfig
@@ -37,19 +50,28 @@ class World:
     ideal_shelves: IdealShelves
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return world_of, (self.config,)
+        return setup_of, (self.config,)
 
     def date(self, day: int) -> datetime.date:
         return self.config.start_date + datetime.timedelta(day)
 
+    def calendar_day(self, day: int) -> Json:
+        return {
+            "date": str(self.date(day)),
+            "weekday": WEEKDAYS[self.date(day).weekday()],
+            "working": bool(self.empty_shop.calendar[day] == WORKDAY),
+            "holiday": self.holidays.get(day),
+        }
+
+    def new_chance(self) -> Chance:
+        draws = _records(state.ShockDraw, (self.config.machines, state.SHOCK_DAYS))
+        return Chance._make((np.zeros(self.config.days + 1, np.int64), draws))
+
     def new_scratch(self) -> DemandScratch:
         slots = table(self.empty_shop.slots)
         by_slot = (np.zeros(slots.shape[1], kind) for kind in (float, float, float, np.int64, np.int64))
-        sales, draws = (
-            _records(state.Sale, slots.size),
-            _records(state.ShockDraw, (len(slots), state.SHOCK_DAYS)),
-        )
-        return DemandScratch._make((np.zeros(len(self.file.categories)), *by_slot, sales, draws))
+        sales = _records(state.Sale, slots.size)
+        return DemandScratch._make((np.zeros(len(self.file.categories)), *by_slot, sales))
 
 
 def fen(money: float) -> int:
@@ -61,12 +83,12 @@ def markup_options(config: VendingConfig) -> NDArray[np.float64]:
     return np.geomspace(config.price_floor, config.price_cap, PRICE_OPTIONS)
 
 
-def world_of(config: VendingConfig) -> World:
+def setup_of(config: VendingConfig) -> Setup:
     return _build(config.model_dump_json())
 
 
 @lru_cache(maxsize=4)
-def _build(settings: str) -> World:
+def _build(settings: str) -> Setup:
     config = VendingConfig.model_validate_json(settings)
     file = config.world or generate(config)
     calendar, holidays = _calendar(config)
@@ -80,7 +102,7 @@ def _build(settings: str) -> World:
         if config.traffic_elasticity is None
         else config.traffic_elasticity
     )
-    return World(
+    return Setup(
         config, file, holidays, shop, demand, _ideal_shelves(config, shop, demand, reference_shelves)
     )
 
@@ -103,6 +125,7 @@ def _calendar(config: VendingConfig) -> tuple[NDArray[np.int8], dict[int, str]]:
 
 
 def _empty_shop(config: VendingConfig, file: WorldFile, calendar: NDArray[np.int8]) -> Shop:
+    capacities = [machine.capacity for machine in file.machines]
     terms = _records(
         state.Terms,
         1,
@@ -114,6 +137,9 @@ def _empty_shop(config: VendingConfig, file: WorldFile, calendar: NDArray[np.int
         storage_fee=config.storage_fee * 100,
         visit_fee=fen(config.visit_fee),
         fine=fen(config.fine),
+        price_floor=config.price_floor,
+        price_cap=config.price_cap,
+        capacity=sum(capacities),
     )
     references = np.array([fen(product.price) for product in file.products])
     products = _records(
@@ -128,10 +154,9 @@ def _empty_shop(config: VendingConfig, file: WorldFile, calendar: NDArray[np.int
         first_ordered=NONE,
         rating=1,
     )
-    capacities = [machine.capacity for machine in file.machines]
     opening_prices = _by_machine(file, "prices", references / 100) * 100
     arrays = (
-        _records(state.Books, 1, terms=terms, cash=fen(config.cash)),
+        _records(state.Books, 1, terms=terms, cash=fen(config.cash), calls_left=config.calls_per_day),
         _records(
             state.Machine,
             len(capacities),
@@ -149,6 +174,7 @@ def _empty_shop(config: VendingConfig, file: WorldFile, calendar: NDArray[np.int
         np.zeros((products["life"].max() + 1, len(products)), np.int32),
         np.zeros((config.lead_days + 1, len(products)), np.int32),
         calendar,
+        np.zeros(config.days, np.int64),
     )
     return Shop._make(arrays)
 

@@ -171,7 +171,7 @@ def _batch(population: Population, actions: ActionKind, size: int, threads: int)
     if compiled_players(population, actions) is not None:
         from market_wrappers.populated_batch import PopulatedBatch  # only a compiled market loads Numba
 
-        return population.spec.batches.get(actions, PopulatedBatch)(population, actions, size, threads)
+        return PopulatedBatch(population, actions, size, threads)
 
     def sample(size: int) -> Batch:
         batch = PlayedBatch(population, actions, size)

@@ -10,11 +10,11 @@ import numpy as np
 
 from market_core import Call, Json, Refusal
 from market_core.compiled import dtype_of
-from vending_env.arguments import as_ranges
+from vending_env.arguments import as_ranges, no_such
 from vending_env.observe.sales_history import Rows
 from vending_env.observe.view import View
 from vending_env.rules import operations as ops
-from vending_env.rules.setup import World
+from vending_env.rules.setup import Setup
 from vending_env.state import MOST_ITEMS, WORKDAY, Item, table
 
 ITEM = dtype_of(Item)
@@ -52,17 +52,17 @@ def _limit(rows: int) -> None:
         raise Refusal(f"A call reaches at most {MOST_ROWS:,} pairs of machine and product. Split this one.")
 
 
-def prices_for(world: World, view: View, markups: Sequence[Sequence[Json]]) -> list[list[Json]]:
+def prices_for(setup: Setup, view: View, markups: Sequence[Sequence[Json]]) -> list[list[Json]]:
     """The items of `set_markup`, as those of `adjust_price`."""
     items: list[list[Json]] = []
     for by_machine in markups:
         _limit(sum(map(len, items)))
-        items.append([price for each in by_machine for price in _marked_up(world, view, **each)])
+        items.append([price for each in by_machine for price in _marked_up(setup, view, **each)])
     return items
 
 
-def _marked_up(world: World, view: View, device_id: int, percent: int) -> Iterator[Json]:
-    low, high, machines = 100 * world.config.price_floor, 100 * world.config.price_cap, world.config.machines
+def _marked_up(setup: Setup, view: View, device_id: int, percent: int) -> Iterator[Json]:
+    low, high, machines = 100 * setup.config.price_floor, 100 * setup.config.price_cap, setup.config.machines
     if not round(low, 6) <= percent <= round(high, 6):
         raise Refusal(f"percent must be from {low:g} to {high:g}, not {percent}.")
     if device_id > machines:
@@ -111,14 +111,14 @@ def _entry(tool: int, machine: int, product: int, amount: int) -> Json:
     return {"device_id": machine + 1, "sku_id": product + 1, **quantity}
 
 
-def result_of(world: World, view: View, items: Rows, numbers: Sequence[int]) -> Json:
+def result_of(setup: Setup, view: View, items: Rows, numbers: Sequence[int]) -> Json:
     """What a call's items came to. It is refused if they all failed."""
     undone = np.flatnonzero(items["outcome"] != ops.DONE).tolist()
     alike: defaultdict[tuple[int, int], list[int]] = defaultdict(list)
     for place in undone:
         alike[numbers[place], items["outcome"][place]].append(place)
     failed = [
-        {"item": number, "error": _reason(world, view, items[first]) + _likewise(items[others])}
+        {"item": number, "error": _reason(setup, view, items[first]) + _likewise(items[others])}
         for (number, _), (first, *others) in alike.items()
     ]
     if len(undone) == len(items):
@@ -127,7 +127,7 @@ def result_of(world: World, view: View, items: Rows, numbers: Sequence[int]) -> 
     if items["tool"][0] == ops.PLACE_ORDER:
         done = items[items["outcome"] == ops.DONE]
         result["paid"] = int(view.cost[done["product"]] @ done["amount"]) / 100
-        result["arrives"] = str(world.date(view.day + world.config.lead_days))
+        result["arrives"] = str(setup.date(view.day + setup.config.lead_days))
     return result
 
 
@@ -143,11 +143,7 @@ def _all_failed(failed: Sequence[Json]) -> str:
     return f"Every item failed. {reasons}{more}"
 
 
-def no_such(kind: str, given: int, count: int) -> str:
-    return f"There is no {kind} {given}: they run from 1 to {count}."
-
-
-def _reason(world: World, view: View, item: Any) -> str:
+def _reason(setup: Setup, view: View, item: Any) -> str:
     tool, machine, index, amount, outcome, limit = item.tolist()
     if outcome == ops.NO_SUCH_MACHINE:
         return no_such("device_id", machine + 1, len(view.shop.machines))
@@ -156,7 +152,7 @@ def _reason(world: World, view: View, item: Any) -> str:
     product = table(view.shop.products)[index]
     if outcome == ops.DAY_OFF:
         wait = int(np.argmax(table(view.shop.calendar)[view.day :] == WORKDAY))
-        return f"Staff are off today. The next working day is {world.date(view.day + wait)}."
+        return f"Staff are off today. The next working day is {setup.date(view.day + wait)}."
     if outcome == ops.PRICE_OUT_OF_RANGE:
         low, high = product["lowest_price"] / 100, product["highest_price"] / 100
         return f"The price of sku {index + 1} must be from {low:.2f} to {high:.2f}, not {amount / 100:.2f}."

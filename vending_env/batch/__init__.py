@@ -1,1 +1,0 @@
-"""Many worlds stepped in compiled kernels, for the vector env."""
