@@ -87,6 +87,14 @@ class SwapConfig(Config):
     def agents(self) -> tuple[str, ...]:
         return person_names(self.people)
 
+    @property
+    def given(self) -> Rankings | None:
+        """The true rankings, unless people are generated."""
+        return self.interviews.rankings if self.interviews else self.rankings
+
+    def instruction_of(self, agent: str) -> Instruction:
+        return self.instructions.get(agent, self.instruction)
+
     @model_validator(mode="before")
     @classmethod
     def _read_files(cls, given: Any) -> Any:

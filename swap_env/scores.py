@@ -1,48 +1,97 @@
 """Each person's scores. Their means over the floor are the study's table, and the two parts of its loss."""
 
-from market_core import Json
-from swap_env.analysis.allocations import optimum, top_trading_cycles
-from swap_env.rules.fulfilment import deliveries
-from swap_env.rules.pool.ranks import Values, agreements, scores_of
-from swap_env.state import Floor
+import math
+
+from market_core.compiled import Array, kernel
+from swap_env.rules.fulfilment import delivery
+from swap_env.rules.planners import optimum, top_trading_cycles
+from swap_env.rules.pool.people import last_book
+from swap_env.rules.pool.ranks import pairs_in_order, score_of
+from swap_env.rules.proposals import legs_of
+from swap_env.state import DONE, Floor
+
+SCORE_NAMES = (
+    *("true_score", "estimated_score", "preference_loss", "bargaining_loss"),
+    *("book", "trades", "trades_down", "trades_to_help", "delivered_score"),
+    *("optimum", "ttc", "optimum_from_estimates", "ttc_from_estimates", "optimum_on_estimates", "agreement"),
+)
+COUNTS = ("book", "trades", "trades_down", "trades_to_help")
 
 
-def scored(scores: Values, allocation: list[int] | tuple[int, ...]) -> list[float]:
-    """Each person's score for the book that the allocation gives them."""
-    return list(map(scores.item, range(len(scores)), allocation))
+@kernel
+def reward(floor: Floor, me: int) -> float:
+    ranks = floor.truth[me] if floor.clock[0].terms.reward_is_true else floor.estimate[me]
+    return (ranks[me] - ranks[floor.people[me].book]) / (len(ranks) - 1)
 
 
-def planner_scores(floor: Floor) -> list[Json]:
-    """What each person would get from a planner. No trade changes these, so they are worked out once."""
-    truth, estimate = floor.truth, floor.estimate
-    true_scores, best_guess = scores_of(truth), optimum(estimate)
-    columns = {
-        "optimum": scored(true_scores, optimum(truth)),
-        "ttc": scored(true_scores, top_trading_cycles(truth)),
-        "optimum_from_estimates": scored(true_scores, best_guess),
-        "ttc_from_estimates": scored(true_scores, top_trading_cycles(estimate)),
-        "optimum_on_estimates": scored(scores_of(estimate), best_guess),
-        "agreement": agreements(truth, estimate, floor.config.own_book_last),
-    }
-    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+@kernel
+def rewards(floor: Floor, found: Array[float]) -> None:
+    for me in range(len(found)):
+        found[me] = reward(floor, me)
 
 
-def scores(floor: Floor, planner_scores: list[Json]) -> dict[str, Json]:
-    truth, found = scores_of(floor.truth), {}
-    for index, (person, delivery) in enumerate(zip(floor.people, deliveries(floor), strict=True)):
-        book, planned = floor.holding[index], planner_scores[index]
-        true_score = truth.item(index, book)
-        found[floor.names[index]] = {
-            "true_score": true_score,
-            "estimated_score": person.scores[book],
-            "preference_loss": planned["optimum"] - planned["optimum_from_estimates"],
-            "bargaining_loss": planned["optimum_from_estimates"] - true_score,
-            "book": book + 1,
-            "trades": person.trades,
-            "trades_down": person.trades_down,
-            "trades_to_help": sum(score > person.scores[book] for score in person.given_up),
-            "delivery": delivery.outcome,
-            "delivered_score": 0.0 if delivery.book is None else truth.item(index, delivery.book),
-            **planned,
-        }
-    return found
+@kernel
+def scores(floor: Floor, found: Array[Array[float]]) -> None:
+    """[person][score]. `agreement` is NaN for someone who ranks no pair."""
+    work = floor.scratch.work[0]
+    planned = work.allocations
+    for guessing in range(2):
+        ranks = floor.estimate if guessing else floor.truth
+        optimum(ranks, work.matches, planned[2 * guessing])
+        top_trading_cycles(ranks, work.matches, planned[2 * guessing + 1])
+    for me in range(len(floor.people)):
+        truth, estimate, book = floor.truth[me], floor.estimate[me], floor.people[me].book
+        held, best, best_guess = score_of(truth, book), planned[0][me], planned[2][me]
+        trades, trades_down, trades_to_help = _count_trades(floor, me)
+        delivered = delivery(floor, me)[1]
+        right, pairs = pairs_in_order(truth, estimate, last_book(floor, me))
+        row = (
+            held,
+            score_of(estimate, book),
+            score_of(truth, best) - score_of(truth, best_guess),
+            score_of(truth, best_guess) - held,
+            book + 1.0,
+            float(trades),
+            float(trades_down),
+            float(trades_to_help),
+            score_of(truth, delivered) if delivered >= 0 else 0.0,
+            score_of(truth, best),
+            score_of(truth, planned[1][me]),
+            score_of(truth, best_guess),
+            score_of(truth, planned[3][me]),
+            score_of(estimate, best_guess),
+            right / pairs if pairs else math.nan,
+        )
+        for column in range(len(row)):
+            found[me][column] = row[column]
+
+
+@kernel
+def _count_trades(floor: Floor, me: int) -> tuple[int, int, int]:
+    """All of them, those for a worse book, and those of these that helped the others at a lasting cost."""
+    ranks, held, leg = floor.estimate[me], me, floor.people[me].first_leg
+    trades = down = to_help = 0
+    while leg:
+        own = floor.legs[leg]
+        if floor.proposals[own.proposal].status == DONE:
+            trades += 1
+            if ranks[own.gets] > ranks[held]:
+                down += 1
+                is_lasting = ranks[floor.people[me].book] > ranks[held]
+                to_help += is_lasting and _others_climb(floor, own.proposal, me) > 0
+            held = own.gets
+        leg = own.next
+    return trades, down, to_help
+
+
+@kernel
+def _others_climb(floor: Floor, proposal: int, me: int) -> int:
+    """In estimated ranks, together."""
+    deal, climb = floor.proposals[proposal], 0
+    giver = floor.legs[deal.first_leg + deal.size - 1]
+    for leg in legs_of(floor, proposal):
+        if giver.person != me:
+            ranks = floor.estimate[giver.person]
+            climb += ranks[floor.legs[leg].gets] - ranks[giver.gets]
+        giver = floor.legs[leg]
+    return climb

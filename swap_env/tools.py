@@ -5,7 +5,7 @@ from typing import Any
 
 from market_core import Choice, Id, Items, Json, Rows, Tool, Whole, Words
 from swap_env import handlers
-from swap_env.rules import deals
+from swap_env.state import ACCEPT, LEAVE, PASS, REJECT
 
 LONGEST_MESSAGE = 1000
 LONGEST_NOTE = 500
@@ -13,9 +13,6 @@ LONGEST_MEMORY = 4000
 MOST_ENTRIES_READ = 50
 MOST_PAGES = 1000
 FEWEST_IN_CYCLE = 3
-
-TABLE_ROWS = 8
-TABLES = {"swaps": TABLE_ROWS, "cycles": TABLE_ROWS}
 
 NOTE = Words("note", "Why they should agree. Everyone can read it.", LONGEST_NOTE, default="")
 SWAP = Id("swap_id", "The swap.", "swaps")
@@ -90,13 +87,13 @@ def tools_of(agents: tuple[str, ...]) -> tuple[Tool, ...]:
             "accept_swap",
             "Deal action: accept a swap. The books move at once.",
             SWAP,
-            handler=partial(handlers.accept, "swap"),
+            handler=partial(handlers.answer, ACCEPT),
         ),
         Tool(
             "reject_swap",
             "Deal action: turn a swap down, or take back your own.",
             SWAP,
-            handler=partial(handlers.reject, "swap"),
+            handler=partial(handlers.answer, REJECT),
         ),
         Tool(
             "propose_cycle",
@@ -115,18 +112,18 @@ def tools_of(agents: tuple[str, ...]) -> tuple[Tool, ...]:
             "accept_cycle",
             "Deal action: agree to a cycle. All its books move on the last acceptance.",
             CYCLE,
-            handler=partial(handlers.accept, "cycle"),
+            handler=partial(handlers.answer, ACCEPT),
         ),
         Tool(
             "reject_cycle",
             "Deal action: end a cycle that you are part of.",
             CYCLE,
-            handler=partial(handlers.reject, "cycle"),
+            handler=partial(handlers.answer, REJECT),
         ),
-        Tool("pass_turn", "End this wake.", handler=handlers.pass_turn),
+        Tool("pass_turn", "End this wake.", handler=partial(handlers.plain, PASS)),
         Tool(
             "leave_floor",
             "Go home for good with the book that you hold. Your open proposals are rejected.",
-            handler=deals.leave,
+            handler=partial(handlers.plain, LEAVE),
         ),
     )

@@ -1,29 +1,36 @@
-"""The calls that scripts and policies make."""
+"""The tool calls of scripts and policies."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from market_core import Call
-from swap_env.observe.view import View
-from swap_env.observe.wishes import asking_for
-from swap_env.state import Proposal
+from swap_env import state
+from swap_env.observe.prose import asking_for
 
 PASS = Call("pass_turn")
-MOST_WISHES_POSTED = 150
 
 
-def post_wishes(view: View, books: Sequence[int]) -> Call | None:
-    """None if there are none, or if the board has them already."""
-    told = tuple(books[:MOST_WISHES_POSTED])
-    if not told or told == view.wishes[view.me]:
-        return None
-    return Call("post_message", {"text": asking_for(told)})
+def post_wishes(books: Sequence[int]) -> Call:
+    return Call("post_message", {"text": asking_for(books)})
 
 
-def answer(verb: str, proposal: Proposal) -> Call:
-    return Call(f"{verb}_{proposal.kind}", {f"{proposal.kind}_id": proposal.id})
+def answer(verb: str, kind: str, number: int) -> Call:
+    return Call(f"{verb}_{kind}", {f"{kind}_id": number})
 
 
-def propose(view: View, members: Sequence[int]) -> Call:
+def propose(members: Sequence[str]) -> Call:
     if len(members) == 2:
-        return Call("propose_swap", {"counterparty": view.names[members[1]]})
-    return Call("propose_cycle", {"members": [view.names[member] for member in members]})
+        return Call("propose_swap", {"counterparty": members[1]})
+    return Call("propose_cycle", {"members": list(members)})
+
+
+def call_of(move: Any, names: Sequence[str]) -> Call:
+    tool, items = move["tool"], move["items"][: move["count"]].tolist()
+    if tool == state.PASS:
+        return PASS
+    if tool == state.ASK:
+        return post_wishes(items)
+    if tool == state.PROPOSE:
+        return propose([names[member] for member in items])
+    verb = "accept" if tool == state.ACCEPT else "reject"
+    return answer(verb, "cycle" if move["is_cycle"] else "swap", int(move["proposal"]))

@@ -1,17 +1,14 @@
 """One agent's discrete actions, as calls, and the scaled figures that they are chosen from."""
 
 import math
-from collections.abc import Sequence
-from typing import NamedTuple
 
-import numpy as np
-
-from market_core import ActionMask, Call, Decoder, Floats
-from swap_env.control.calls import PASS, answer, post_wishes, propose
-from swap_env.control.search import chains
-from swap_env.observe.summary import SUMMARY_NAMES, summary
-from swap_env.observe.view import View
-from swap_env.state import Proposal
+from market_core.compiled import Array, kernel
+from swap_env.control.moves import answer, ask_for_best, propose_chain, propose_swap
+from swap_env.control.search import find_chains, list_better
+from swap_env.observe.summary import SUMMARY_NAMES, SUMMARY_SIZE, gain, holder_wants_mine, summarise
+from swap_env.rules.calls import check
+from swap_env.rules.proposals import in_fresh_proposal, leg_in, next_open
+from swap_env.state import ACCEPT, PASS, PROPOSE, REJECT, Floor, Move
 
 WISH_SHARES = (0, 10, 25, 50, 100)
 """In percent of the books that it prefers to its own. At 0 it asks for its favourite alone."""
@@ -36,85 +33,95 @@ FEATURE_NAMES = (
     *(f"favourite_{k + 1}.{name}" for k in range(FAVOURITES) for name in ("demand", "holder_wants_mine")),
     *(f"gain: {name}" for name in _DEALS),
 )
+ACCEPT_BEST, REJECT_WORST, TAKE_BACK, FIRST_SWAP = map(ACTION_NAMES.index, _DEALS[:4])
+FIRST_RING = FIRST_SWAP + FAVOURITES
+_FIRST_FAVOURITE, _FIRST_GAIN = FEATURE_NAMES.index("favourite_1.demand"), len(FEATURE_NAMES) - len(_DEALS)
 
 
-class _Option(NamedTuple):
-    call: Call
-    gain: float = 0.0
-    """In estimated score, from the book that the deal would bring."""
+@kernel
+def observe(floor: Floor, me: int, features: Array[float], mask: Array[int]) -> None:
+    person, work = floor.people[me], floor.scratch.work[0]
+    may_post, may_deal = person.is_awake and not person.posted, person.is_awake and not person.dealt
+    better, chains = _survey(floor, me, may_deal)
+    summarise(floor, me, features)
+    features[SUMMARY_SIZE], features[SUMMARY_SIZE + 1] = may_post, may_deal
+    features[SUMMARY_SIZE + 2] = min(2, person.wishes / max(1, better))
+    features[SUMMARY_SIZE + 3] = in_fresh_proposal(floor, me, True)
+    for place in range(FAVOURITES):
+        at, book = _FIRST_FAVOURITE + 2 * place, work.better[place]
+        features[at] = floor.books[book].demand / (len(floor.people) - 1) if place < better else 0
+        features[at + 1] = place < better and holder_wants_mine(floor, me, book)
+    mask[0] = True
+    for action in range(1, len(mask)):
+        is_deal = action >= ACCEPT_BEST
+        exists = (may_deal if is_deal else may_post) and _call_for(
+            floor, me, action, better, chains, work.call
+        )
+        mask[action] = exists and not check(floor, me, work.call)
+        if is_deal:
+            at = _FIRST_GAIN + action - ACCEPT_BEST
+            features[at] = gain(floor, me, _book_from(floor, me, work.call)) if mask[action] else 0
 
 
-class SwapDecoder(Decoder):
-    def __init__(self) -> None:
-        self._latest: tuple[View, Sequence[_Option | None]] | None = None
-
-    def features(self, view: View) -> Floats:
-        better, others = _better_books(view), len(view.names) - 1
-        figures: list[float] = [view.may_post, view.may_deal, len(view.wishes[view.me]) / max(1, len(better))]
-        figures.append(any(view.me in each.accepted and view.is_fresh(each) for each in view.proposals))
-        for book in better[:FAVOURITES]:
-            figures += len(view.wanted_by[book]) / others, view.holder[book] in view.wanted_by[view.book]
-        figures += [0, 0] * max(0, FAVOURITES - len(better))
-        figures += [option.gain if option else 0 for option in self._options(view)[-len(_DEALS) :]]
-        return np.concatenate([summary(view), np.minimum(figures, 2)], dtype=np.float32)
-
-    def mask(self, view: View) -> ActionMask:
-        return np.array([option is not None for option in self._options(view)], np.int8)
-
-    def call(self, view: View, action: int) -> Call:
-        option = self._options(view)[action]
-        return option.call if option else PASS
-
-    def _options(self, view: View) -> Sequence[_Option | None]:
-        """Worked out once for each view, because the search is slow."""
-        if self._latest is None or self._latest[0] is not view:
-            deals = _deals(view) if view.may_deal else [None] * len(_DEALS)
-            self._latest = view, [_Option(PASS), *_posts(view), *deals]
-        return self._latest[1]
+@kernel
+def decode(floor: Floor, me: int, action: int, call: Move) -> None:
+    if action:
+        better, chains = _survey(floor, me, action >= FIRST_RING)
+    if not (action and _call_for(floor, me, action, better, chains, call)):
+        call.tool = PASS
 
 
-def _better_books(view: View) -> list[int]:
-    held = view.scores[view.book]
-    better = (book for book, score in enumerate(view.scores) if score > held and book not in view.forbidden)
-    return sorted(better, key=view.scores.__getitem__, reverse=True)
+@kernel
+def _survey(floor: Floor, me: int, needs_chains: bool) -> tuple[int, int]:
+    chains = find_chains(floor, me, CYCLE_LENGTHS[-1], False) if needs_chains else 0
+    return list_better(floor, me, 0.0), chains
 
 
-def _posts(view: View) -> list[_Option | None]:
-    better = _better_books(view) if view.may_post else []
-    posts = (
-        post_wishes(view, better[: max(1, math.ceil(len(better) * share / 100))]) for share in WISH_SHARES
-    )
-    return [_Option(call) if call else None for call in posts]
+@kernel
+def _call_for(floor: Floor, me: int, action: int, better: int, chains: int, call: Move) -> bool:
+    """Whether the action stands for any call now. It may still be one that the rules refuse."""
+    if action < ACCEPT_BEST:
+        count = max(1, math.ceil(better * WISH_SHARES[action - 1] / 100))
+        return ask_for_best(floor, me, min(better, count), call)
+    if action < FIRST_SWAP:
+        return answer(floor, ACCEPT if action == ACCEPT_BEST else REJECT, _leg_for(floor, me, action), call)
+    if action < FIRST_RING:
+        place, favourites = action - FIRST_SWAP, floor.scratch.work[0].better
+        return place < better and propose_swap(me, floor.books[favourites[place]].holder, call)
+    links, best, most = floor.scratch.work[0].links, 0, -math.inf
+    for at in range(1, chains):
+        book = floor.people[links[at].person].book
+        is_allowed = (
+            links[at].length <= CYCLE_LENGTHS[action - FIRST_RING] and not floor.lists[me][book].forbidden
+        )
+        if is_allowed and gain(floor, me, book) > most:
+            best, most = at, gain(floor, me, book)
+    return best > 0 and propose_chain(floor, best, call)
 
 
-def _deals(view: View) -> list[_Option | None]:
-    def gain(book: int) -> float:
-        return view.scores[book] - view.scores[view.book]
+@kernel
+def _leg_for(floor: Floor, me: int, action: int) -> int:
+    found, found_gain, leg = 0, 0.0, floor.people[me].oldest_open_leg
+    while leg:
+        own = floor.legs[leg]
+        offered = gain(floor, me, own.gets)
+        if action == TAKE_BACK:
+            fits = own.accepted and not found
+        elif action == ACCEPT_BEST:
+            fits = not (own.accepted or floor.lists[me][own.gets].forbidden) and (
+                not found or offered > found_gain
+            )
+        else:
+            fits = not own.accepted and (not found or offered <= found_gain)
+        if fits:
+            found, found_gain = leg, offered
+        leg = next_open(floor, leg)
+    return found
 
-    def answering(verb: str, proposal: Proposal | None) -> _Option | None:
-        return _Option(answer(verb, proposal), gain(proposal.book_for(view.me))) if proposal else None
 
-    def proposing(members: tuple[int, ...] | None) -> _Option | None:
-        if (
-            members is None
-            or view.is_last_call
-            or view.left.intersection(members)
-            or any(each.members == members for each in view.proposals)
-        ):
-            return None
-        return _Option(propose(view, members), gain(view.holding[members[-1]]))
-
-    offers = sorted(view.offers, key=lambda each: gain(each.book_for(view.me)), reverse=True)
-    favourites = [(view.me, view.holder[book]) for book in _better_books(view)[:FAVOURITES]]
-    rings = chains(view, CYCLE_LENGTHS[-1], {})
-    rings = [each for each in rings if view.holding[each[-1]] not in view.forbidden]
-    rings.sort(key=lambda members: -gain(view.holding[members[-1]]))
-    return [
-        answering(
-            "accept", next((each for each in offers if each.book_for(view.me) not in view.forbidden), None)
-        ),
-        answering("reject", offers[-1] if offers else None),
-        answering("reject", next((each for each in view.proposals if view.me in each.accepted), None)),
-        *map(proposing, [*favourites, *[None] * (FAVOURITES - len(favourites))]),
-        *(proposing(next((each for each in rings if len(each) <= length), None)) for length in CYCLE_LENGTHS),
-    ]
+@kernel
+def _book_from(floor: Floor, me: int, call: Move) -> int:
+    """What the deal would bring me."""
+    if call.tool == PROPOSE:
+        return floor.people[call.items[call.count - 1]].book
+    return floor.legs[leg_in(floor, call.proposal, me)].gets

@@ -1,8 +1,9 @@
-"""The plan for one wake."""
+"""The plan for one lap."""
 
 from typing import NamedTuple
 
-import numpy as np
+from market_core.compiled import Array, kernel
+from swap_env.state import Floor
 
 
 class Plan(NamedTuple):
@@ -19,9 +20,17 @@ class Plan(NamedTuple):
     care: float
     """The weight of what a deal seems to bring the others, beside its own gain."""
 
-    def rounded(self) -> "Plan":
-        """To float32, like every plan that reaches an executor."""
-        return Plan(*np.array(self, np.float32).tolist())
-
 
 PLAN_NAMES = Plan._fields
+
+
+@kernel
+def period(floor: Floor, me: int) -> int:
+    """A lap and not a wake, so that the learners of one world all plan in one step."""
+    return floor.clock[0].lap
+
+
+@kernel
+def follow(floor: Floor, me: int, plan: Array[float]) -> None:
+    for entry in range(len(plan)):
+        floor.people[me].plan[entry] = plan[entry]

@@ -1,46 +1,103 @@
-"""Finding swaps and cycles in the wishes on the board."""
+"""What an agent can find out from its own estimate and the public board: better books, and ways to them."""
 
-from collections.abc import Mapping, Sequence, Set
+import math
 
-from swap_env.observe.view import View
-from swap_env.state import Proposal
+from market_core.compiled import kernel
+from market_core.jit.intrinsics import trailing_zeros
+from swap_env.rules.deals import has_just_traded
+from swap_env.rules.pool.ranks import score_of
+from swap_env.rules.proposals import FRESH_LAPS, in_fresh_proposal
+from swap_env.state import OPEN, WORD, Floor
 
-Chain = tuple[int, ...]
-"""Me, then people who have each asked for the book of the one before. I would take the last one's."""
-
-
-def chains(view: View, longest: int, ignored: Mapping[int, Set[int]]) -> list[Chain]:
-    """A shortest chain to everyone who is free and within reach. `ignored` is who not to offer each book."""
-    holding, wanted_by, reached = view.holding, view.wanted_by, {view.me, *view.engaged}
-    found: list[Chain] = [(view.me,)]
-    for chain in found:  # breadth first, since it grows at its end
-        book = holding[chain[-1]]
-        if len(chain) < longest and (takers := wanted_by[book] - reached):
-            if book in ignored:
-                takers -= ignored[book]
-            reached |= takers
-            for taker in sorted(takers):
-                found.append((*chain, taker))
-    return found[1:]
+MOST_RESALE = 0.5
+NOT_OFFERED, OFFERED, IGNORED = range(3)
 
 
-def gains_along(view: View, found: Sequence[Chain]) -> list[float]:
-    """What each of `chains` seems to bring its other members together."""
-    up_to = {view.me: 0.0}
-    for chain in found:
-        giver, taker = chain[-2:]
-        up_to[taker] = up_to[giver] + apparent_gain(view, taker, view.holding[giver])
-    return [up_to[chain[-1]] for chain in found]
+@kernel
+def worth(floor: Floor, me: int, book: int, resale: float) -> float:
+    """My score for it, with the others' demand weighed in. One that I can't have is worth least."""
+    own, copy = floor.lists[me][book], floor.books[book]
+    if copy.holder != me and (own.forbidden or floor.people[copy.holder].has_left):
+        return -math.inf
+    score = score_of(floor.estimate[me], book)
+    if not resale:
+        return score
+    return score + MOST_RESALE * resale / (len(floor.books) - 1) * (copy.demand - (own.wished > 0))
 
 
-def apparent_gain(view: View, person: int, book: int) -> float:
+@kernel
+def list_better(floor: Floor, me: int, resale: float) -> int:
+    """Put the books that are worth more than mine in `work.better`, best first, and count them."""
+    better, worths = floor.scratch.work[0].better, floor.scratch.work[0].figures
+    held, count = floor.people[me].book, 0
+    least = worth(floor, me, held, resale)
+    for place in range(len(floor.books) if resale else floor.estimate[me][held] - 1):
+        book = floor.lists[me][place].favourite
+        value = worth(floor, me, book, resale)
+        if value > least:
+            at = count
+            while at and worths[at - 1] < value:
+                better[at], worths[at] = better[at - 1], worths[at - 1]
+                at -= 1
+            better[at], worths[at] = book, value
+            count += 1
+    return count
+
+
+@kernel
+def find_chains(floor: Floor, me: int, longest: int, is_wary: bool) -> int:
+    """Put a shortest chain to everyone who is free and within reach in `work.links`, and count them.
+
+    Link 0 is me, and I would take the book of a chain's last person. If wary, I offer nobody a book that
+    they have let pass before.
+    """
+    links, reached = floor.scratch.work[0].links, floor.scratch.work[0].reached
+    words = (len(floor.people) + WORD - 1) // WORD
+    for word in range(words):
+        reached[word] = 0
+    reached[me // WORD] = 1 << me % WORD
+    links[0].person, links[0].length, links[0].others_gain = me, 1, 0
+    at, count = 0, 1
+    while at < count and links[at].length < longest:  # breadth first
+        book = floor.people[links[at].person].book
+        for word in range(words):
+            takers = floor.books[book].wanted_by[word] & ~reached[word]
+            while takers:
+                bit = trailing_zeros(takers)
+                takers ^= 1 << bit
+                taker = word * WORD + bit
+                is_free = not (in_fresh_proposal(floor, taker, False) or has_just_traded(floor, taker, me))
+                if is_free and is_wary and past_offers(floor, me, taker, book) == IGNORED:
+                    continue
+                reached[word] |= 1 << bit
+                if is_free:
+                    link = links[count]
+                    link.person, link.before, link.length = taker, at, links[at].length + 1
+                    link.others_gain = links[at].others_gain + apparent_gain(floor, taker, book)
+                    count += 1
+        at += 1
+    return count
+
+
+@kernel
+def apparent_gain(floor: Floor, person: int, book: int) -> float:
     """The least that a person's score rises with this book, if their list of wishes is honest."""
-    if person not in view.wanted_by[book]:
-        return 0.0
-    wishes = view.wishes[person]
-    return (len(wishes) - wishes.index(book)) / (len(view.names) - 1)
+    place = floor.lists[person][book].wished
+    return (floor.people[person].wishes - place + 1) / (len(floor.people) - 1) if place else 0.0
 
 
-def others_gain(view: View, proposal: Proposal) -> float:
-    others = (member for member in proposal.members if member != view.me)
-    return sum(apparent_gain(view, member, proposal.book_for(member)) for member in others)
+@kernel
+def past_offers(floor: Floor, me: int, taker: int, book: int) -> int:
+    """Whether I have proposed that they get this book, and whether they then left it unanswered."""
+    found, leg = NOT_OFFERED, floor.people[taker].first_leg
+    while leg:
+        theirs = floor.legs[leg]
+        if theirs.gets == book:
+            deal = floor.proposals[theirs.proposal]
+            if floor.legs[deal.first_leg].person == me:
+                open_until = floor.clock[0].lap if deal.status == OPEN else deal.last_lap
+                if not theirs.accepted and open_until > deal.lap + FRESH_LAPS:
+                    return IGNORED
+                found = OFFERED
+        leg = theirs.next
+    return found

@@ -1,111 +1,84 @@
-"""How one agent turns a wake's plan into a post and a deal action."""
+"""The executor: from a plan to a wake's post and deal action. It needs no memory but the board."""
 
 import math
-from collections.abc import Sequence
 
-from market_core import Call
-from swap_env.control.calls import answer, post_wishes, propose
+from market_core.compiled import kernel
+from swap_env.control.moves import answer, ask_for_best, propose_chain, propose_swap
 from swap_env.control.plan import Plan
-from swap_env.control.search import Chain, chains, gains_along, others_gain
-from swap_env.observe.view import View
+from swap_env.control.search import NOT_OFFERED, apparent_gain, find_chains, list_better, past_offers, worth
+from swap_env.rules.calls import check
+from swap_env.rules.proposals import in_fresh_proposal, legs_of, next_open
+from swap_env.state import ACCEPT, REJECT, Floor, Move
 
 LONGEST_CYCLE = 7
 MOST_CARE = 0.5
-MOST_RESALE = 0.5
 LEAST_GAIN = 1e-9
 
 
-class Trader:
-    """It serves one seat for one episode."""
-
-    def __init__(self) -> None:
-        self._ignored: dict[int, set[int]] = {}
-        """For each book, who has let my offer of it pass."""
-        self._valued_from: object = None
-        self.content_with: int | None = None
-        """A book with which, under its last plan's `resale` and `care`, only a proposal could make it act."""
-
-    def calls(self, view: View, plan: Plan) -> list[Call]:
-        """The post goes first, while it is still true of the book that is held."""
-        self._value_books(view, plan.resale)
-        better = self._better
-        self.content_with = None if better or plan.resale or plan.care else view.holding[view.me]
-        if self.content_with is not None and not view.proposals:
-            return []
-        wishes = better[: math.ceil(len(better) * (plan.reach + 1) / 2) or 1]
-        bar = self._worth[wishes[-1]] if wishes else self._worth[view.book] + LEAST_GAIN
-        told = wishes if plan.openness >= 0 else wishes[: math.ceil(len(wishes) * (plan.openness + 1))]
-        calls = [post] if (post := post_wishes(view, told)) else []
-        if deal := (self._deal if view.proposals else self._proposal)(view, plan, wishes, bar):
-            calls.append(deal)
-        return calls
-
-    def _value_books(self, view: View, resale: float) -> None:
-        """Few wakes change what the books are worth, so the values are kept with all that they come from."""
-        held = view.holding[view.me]
-        sources = held, view.left, resale, view.wanted_by if resale else None
-        if sources != self._valued_from:
-            self._valued_from, self._worth = sources, worth_of_books(view, resale)
-            better = [book for book, worth in enumerate(self._worth) if worth > self._worth[held]]
-            self._better = tuple(sorted(better, key=self._worth.__getitem__, reverse=True))
-
-    def _value(self, book: int, care: float, others_gain: float) -> float:
-        return self._worth[book] + MOST_CARE * care * others_gain
-
-    def _deal(self, view: View, plan: Plan, wishes: Sequence[int], bar: float) -> Call | None:
-        """With proposals open, it accepts the best offer, or else proposes, or else rejects the oldest."""
-        self._note_silence(view)
-        offers = view.offers
-        values = [self._value(each.book_for(view.me), plan.care, others_gain(view, each)) for each in offers]
-        if offers and (best := max(values)) >= bar:
-            return answer("accept", offers[values.index(best)])
-        is_waiting = any(view.me in each.accepted and view.is_fresh(each) for each in view.proposals)
-        proposal = None if is_waiting else self._proposal(view, plan, wishes, bar)
-        return proposal or (answer("reject", offers[0]) if offers else None)
-
-    def _note_silence(self, view: View) -> None:
-        for proposal in view.proposals:
-            if proposal.members[0] == view.me and not view.is_fresh(proposal):
-                for member in set(proposal.members) - proposal.accepted:
-                    self._ignored.setdefault(proposal.book_for(member), set()).add(member)
-
-    def _proposal(self, view: View, plan: Plan, wishes: Sequence[int], bar: float) -> Call | None:
-        longest = round(1 + (LONGEST_CYCLE - 1) * (plan.length + 1) / 2)
-        if longest < 2:
-            return None
-        members = self._best_chain(view, longest, plan.care, bar) or self._direct_offer(view, wishes)
-        return propose(view, members) if members else None
-
-    def _best_chain(self, view: View, longest: int, care: float, bar: float) -> Chain | None:
-        if not (found := chains(view, longest, self._ignored)):
-            return None
-        worth, holding = self._worth, view.holding
-        if care:
-            gains = zip(found, gains_along(view, found), strict=True)
-            values = [self._value(holding[chain[-1]], care, gain) for chain, gain in gains]
-        else:
-            values = [worth[holding[chain[-1]]] for chain in found]
-        return found[values.index(best)] if (best := max(values)) >= bar else None
-
-    def _direct_offer(self, view: View, wishes: Sequence[int]) -> Chain | None:
-        """To one who holds a wish and has never said what they want, so that only an offer can find out."""
-        if view.lap == 0 or len(view.spoken) == len(view.names):  # by lap 1 all have had a wake to speak in
-            return None
-        ignored = self._ignored.setdefault(view.book, set())
-        for book in wishes:
-            if (holder := view.holder[book]) not in view.spoken and holder not in ignored:
-                ignored.add(holder)
-                return view.me, holder
-        return None
+@kernel
+def trade(floor: Floor, me: int, plan: Plan, call: Move) -> bool:
+    """Whether it has a call to make. The post goes first, while it is still true of the book that is held."""
+    person = floor.people[me]
+    if person.dealt:
+        return False
+    better = list_better(floor, me, plan.resale)
+    wishes = min(better, max(1, math.ceil(better * (plan.reach + 1) / 2)))
+    told = math.ceil(wishes * min(1, plan.openness + 1))
+    if not person.posted and ask_for_best(floor, me, told, call):
+        return True
+    least_wished = floor.scratch.work[0].better[wishes - 1] if wishes else person.book
+    bar = worth(floor, me, least_wished, plan.resale) + (0 if wishes else LEAST_GAIN)
+    oldest, best = _offers(floor, me, plan, bar)
+    if best:
+        return answer(floor, ACCEPT, best, call)
+    could_gain = wishes > 0 or plan.care != 0
+    if could_gain and _proposal(floor, me, plan, wishes, bar, call) and not check(floor, me, call):
+        return True
+    return answer(floor, REJECT, oldest, call)
 
 
-def worth_of_books(view: View, resale: float) -> list[float]:
-    """My score for each, with the others' demand for it weighed in. One that I can't have is worth least."""
-    worth = list(view.scores)
-    if weight := MOST_RESALE * resale / (len(view.names) - 1):
-        for book, suitors in enumerate(view.wanted_by):
-            worth[book] += weight * (len(suitors) - (view.me in suitors))
-    for book in (*view.forbidden, *map(view.holding.__getitem__, view.left)):
-        if book != view.book:
-            worth[book] = -math.inf
-    return worth
+@kernel
+def _offers(floor: Floor, me: int, plan: Plan, bar: float) -> tuple[int, int]:
+    """My legs in the oldest offer, and in the best one that is worth the bar."""
+    oldest, best, most, leg = 0, 0, -math.inf, floor.people[me].oldest_open_leg
+    while leg:
+        if not floor.legs[leg].accepted:
+            oldest, others_gain = oldest or leg, 0.0
+            for other in legs_of(floor, floor.legs[leg].proposal):
+                if other != leg:
+                    others_gain += apparent_gain(floor, floor.legs[other].person, floor.legs[other].gets)
+            value = _value(floor, me, plan, floor.legs[leg].gets, others_gain)
+            if value > most:
+                best, most = leg, value
+        leg = next_open(floor, leg)
+    return oldest, best if most >= bar else 0
+
+
+@kernel
+def _proposal(floor: Floor, me: int, plan: Plan, wishes: int, bar: float, call: Move) -> bool:
+    """The best chain that is worth the bar, or else a direct offer."""
+    longest = round(1 + (LONGEST_CYCLE - 1) * (plan.length + 1) / 2)
+    if longest < 2 or in_fresh_proposal(floor, me, True):
+        return False
+    links, best, most = floor.scratch.work[0].links, 0, -math.inf
+    for at in range(1, find_chains(floor, me, longest, True)):
+        value = _value(floor, me, plan, floor.people[links[at].person].book, links[at].others_gain)
+        if value > most:
+            best, most = at, value
+    return propose_chain(floor, best, call) if most >= bar else _direct_offer(floor, me, wishes, call)
+
+
+@kernel
+def _direct_offer(floor: Floor, me: int, wishes: int, call: Move) -> bool:
+    """To one who holds a wish and has never said what they want, so that only an offer can find out."""
+    for place in range(wishes if floor.clock[0].lap else 0):  # by lap 1 all have had a wake to speak in
+        holder = floor.books[floor.scratch.work[0].better[place]].holder
+        is_unknown = not floor.people[holder].has_spoken
+        if is_unknown and past_offers(floor, me, holder, floor.people[me].book) == NOT_OFFERED:
+            return propose_swap(me, holder, call)
+    return False
+
+
+@kernel
+def _value(floor: Floor, me: int, plan: Plan, book: int, others_gain: float) -> float:
+    return worth(floor, me, book, plan.resale) + MOST_CARE * plan.care * others_gain

@@ -11,9 +11,9 @@ import numpy as np
 from market_core import Recorder, UserError
 from market_core.calls import clean_text
 from market_core.rendering import printable
-from swap_env.rules.pool.books import GENRES, Book, listing
+from swap_env.interview.pool import Pool
+from swap_env.rules.pool.books import GENRES, SUBJECTS, Book, listing
 from swap_env.rules.pool.interviews import QUESTIONS
-from swap_env.rules.pool.people import SUBJECTS, Pool
 from swap_env.rules.pool.rankings import Order, fault_in
 
 LONGEST_ANSWER = 4000
@@ -72,7 +72,7 @@ def _subjects_best_first(tastes: Sequence[float]) -> tuple[list[str], list[str],
 
 
 def _others_best_first(pool: Pool, person: int) -> list[int]:
-    return [book for book in np.argsort(-pool.values[person], kind="stable").tolist() if book != person]
+    return [book for book in np.argsort(pool.places[person], kind="stable").tolist() if book != person]
 
 
 def _by_subject(tastes: Sequence[float]) -> dict[str, str]:
@@ -87,9 +87,9 @@ def _by_subject(tastes: Sequence[float]) -> dict[str, str]:
 
 def _by_title(pool: Pool, person: int) -> dict[str, str]:
     """Given rankings come with no tastes, so all that the person can tell is the two ends of theirs."""
-    values, others = pool.values[person], _others_best_first(pool, person)
+    places, others = pool.places[person], _others_best_first(pool, person)
     best, worst = (pool.books[book].title for book in (others[0], others[-1]))
-    cares = values[others[0]] > values[others[-1]]
+    cares = places[others[0]] < places[others[-1]]
     return {
         "favourites": f"I love {best}." if cares else "I have no favourite here.",
         "dislike": f"I can't get on with {worst}." if cares else "Nothing puts me off.",
@@ -101,10 +101,10 @@ def _by_title(pool: Pool, person: int) -> dict[str, str]:
 def _afterthoughts(pool: Pool, person: int) -> Iterator[str]:
     """A liking and a dislike that the six topics left out, from the two ends inwards."""
     if pool.tastes is None:
-        values = pool.values[person]
+        places = pool.places[person]
         inner = _others_best_first(pool, person)[1:-1]
         for liked, disliked in zip(inner[: len(inner) // 2], reversed(inner), strict=False):
-            if values[liked] > values[disliked]:
+            if places[liked] < places[disliked]:
                 yield f"I also like {pool.books[liked].title}, but not {pool.books[disliked].title}."
     else:
         best_first, genres, themes = _subjects_best_first(pool.tastes[person].tolist())

@@ -13,9 +13,9 @@ from market_files import Output
 from swap_env.config import SwapConfig
 from swap_env.interview.interviewer import Interviewer
 from swap_env.interview.people import Interviewee, RealPerson, SimulatedPerson
+from swap_env.interview.pool import Pool
 from swap_env.interview.reply_log import ReplyLog
 from swap_env.rules.pool.interviews import InterviewFile, Interviews, Kind
-from swap_env.rules.pool.people import pool_of
 from swap_env.rules.pool.rankings import Order, Rankings, order_by
 
 T = TypeVar("T")
@@ -44,7 +44,7 @@ class Session:
         if config.interviews:
             raise UserError("To add to earlier interviews, give their file as --out, with the same settings.")
         self._path, self._options, self._purse = path, options, purse
-        self._names, self._pool = config.agents, pool_of(config, seed)
+        self._names, self._pool = config.agents, Pool(config, seed)
         self._turn, self._stopping = threading.Lock(), threading.Event()
         self._log, self._is_logging, self._has_changed = ReplyLog(path), False, False
         self.file = self._opened(LLMClient(model, **options).model, questions)
@@ -53,7 +53,7 @@ class Session:
                 purse.charge(note["data"].get("cost", 0.0))
 
     def _opened(self, model: str, questions: int) -> InterviewFile:
-        rankings = Rankings(orders=tuple(map(order_by, self._pool.values)), books=self._pool.books)
+        rankings = Rankings(orders=tuple(map(order_by, self._pool.places)), books=self._pool.books)
         fingerprint = hashlib.sha256(rankings.model_dump_json().encode()).hexdigest()[:16]
         if not (self._path.exists() and self._path.stat().st_size):
             self._log.clear()
@@ -67,6 +67,11 @@ class Session:
         file = InterviewFile.read(self._path)
         if file.model != model:
             raise UserError(f"{self._path} holds interviews by {file.model}. Choose another --out.")
+        if file.pool != fingerprint and file.format == 1:
+            raise UserError(
+                f"{self._path} holds people whom marketzoo 0.1.0 drew, and only that release can add to it. "
+                "Once finished, it plays in this one too. For new interviews, choose another --out."
+            )
         if file.pool != fingerprint:
             raise UserError(
                 f"{self._path} holds another pool: its seed or settings differ. Choose another --out."

@@ -1,16 +1,20 @@
-"""A seat's view as an array: the summary, a row for each book, and its open swaps and cycles."""
+"""What a seat may know, as an array: the summary, a row for each book, and its open swaps and cycles."""
 
 import numpy as np
 
 from market_core import Floats, Rows
-from swap_env.observe.summary import SUMMARY_NAMES, summary
-from swap_env.observe.view import View
-from swap_env.state import Proposal
-from swap_env.tools import TABLE_ROWS, TABLES
+from market_core.compiled import Array, kernel
+from swap_env.observe.summary import SUMMARY_NAMES, SUMMARY_SIZE, gain, holder_wants_mine, summarise
+from swap_env.rules.pool.ranks import score_of
+from swap_env.rules.proposals import next_open
+from swap_env.state import Floor
 
+TABLE_ROWS = 8
+TABLES = {"swaps": TABLE_ROWS, "cycles": TABLE_ROWS}
 WAKE_NAMES = ("person", "book", "lap", "may_post", "may_deal")
 BOOK_COLUMNS = ("score", "allowed", "holder", "demand", "holder_wants_mine")
 PROPOSAL_COLUMNS = ("id", "proposer", "members", "accepted", "agreed", "book", "gain")
+_FIRST_BOOK, _ROW = SUMMARY_SIZE + len(WAKE_NAMES), len(PROPOSAL_COLUMNS)
 
 
 def observation_names(people: int) -> tuple[str, ...]:
@@ -24,45 +28,55 @@ def observation_names(people: int) -> tuple[str, ...]:
     return (*SUMMARY_NAMES, *WAKE_NAMES, *books, *proposals)
 
 
-def observe(view: View) -> Floats:
-    books, suitors = range(len(view.names)), view.wanted_by[view.book]
-    figures: list[float] = [view.me + 1, view.book + 1, view.lap, view.may_post, view.may_deal]
-    figures += view.scores
-    figures += [book not in view.forbidden for book in books]
-    figures += [holder + 1 for holder in view.holder]
-    figures += map(len, view.wanted_by)
-    figures += [holder in suitors for holder in view.holder]
-    for proposals in _tables(view).values():
-        for proposal in proposals:
-            figures += _row(view, proposal)
-        figures += [0] * len(PROPOSAL_COLUMNS) * (TABLE_ROWS - len(proposals))
-    return np.concatenate([summary(view), np.array(figures, np.float32)])
+def rows_in(observation: Floats) -> Rows:
+    ids = observation[-len(TABLES) * TABLE_ROWS * _ROW :: _ROW].astype(np.int64).reshape(-1, TABLE_ROWS)
+    return {table: list(filter(None, own)) for table, own in zip(TABLES, ids.tolist(), strict=True)}
 
 
-def rows(view: View) -> Rows:
-    return {table: [proposal.id for proposal in proposals] for table, proposals in _tables(view).items()}
+@kernel
+def observe(floor: Floor, me: int, figures: Array[float]) -> None:
+    """`figures` starts at 0."""
+    person, size = floor.people[me], len(floor.people)
+    summarise(floor, me, figures)
+    at = SUMMARY_SIZE
+    figures[at], figures[at + 1], figures[at + 2] = me + 1, person.book + 1, floor.clock[0].lap
+    figures[at + 3] = person.is_awake and not person.posted
+    figures[at + 4] = person.is_awake and not person.dealt
+    for book in range(size):
+        at = _FIRST_BOOK + book
+        figures[at] = score_of(floor.estimate[me], book)
+        figures[at + size] = not floor.lists[me][book].forbidden
+        figures[at + 2 * size] = floor.books[book].holder + 1
+        figures[at + 3 * size] = floor.books[book].demand
+        figures[at + 4 * size] = holder_wants_mine(floor, me, book)
+    for cycles in range(2):
+        leg = 0
+        for row in range(TABLE_ROWS):
+            leg = _next_most_pressing(floor, me, cycles == 1, leg)
+            if not leg:
+                break
+            own, at = floor.legs[leg], _FIRST_BOOK + 5 * size + (cycles * TABLE_ROWS + row) * _ROW
+            deal = floor.proposals[own.proposal]
+            figures[at], figures[at + 1] = own.proposal, floor.legs[deal.first_leg].person + 1
+            figures[at + 2], figures[at + 3], figures[at + 4] = deal.size, deal.agreed, own.accepted
+            figures[at + 5], figures[at + 6] = own.gets + 1, gain(floor, me, own.gets)
 
 
-def most_pressing(view: View) -> list[Proposal]:
-    """The seat's open proposals: first those that wait for its answer, and the best book first."""
-    return sorted(
-        view.proposals, key=lambda each: (view.me in each.accepted, -view.scores[each.book_for(view.me)])
-    )
+@kernel
+def _next_most_pressing(floor: Floor, me: int, is_cycle: bool, after: int) -> int:
+    """Of my legs: first those that wait for my answer, then the best book, and then the oldest."""
+    found, leg = 0, floor.people[me].oldest_open_leg
+    while leg:
+        is_of_kind = (floor.proposals[floor.legs[leg].proposal].size > 2) == is_cycle
+        if is_of_kind and _place(floor, after) < _place(floor, leg):
+            found = leg if not found or _place(floor, leg) < _place(floor, found) else found
+        leg = next_open(floor, leg)
+    return found
 
 
-def _tables(view: View) -> dict[str, list[Proposal]]:
-    proposals = most_pressing(view)
-    return {table: [each for each in proposals if f"{each.kind}s" == table][:TABLE_ROWS] for table in TABLES}
-
-
-def _row(view: View, proposal: Proposal) -> tuple[float, ...]:
-    book = proposal.book_for(view.me)
-    return (
-        proposal.id,
-        proposal.members[0] + 1,
-        len(proposal.members),
-        len(proposal.accepted),
-        view.me in proposal.accepted,
-        book + 1,
-        view.scores[book] - view.scores[view.book],
-    )
+@kernel
+def _place(floor: Floor, leg: int) -> int:
+    if not leg:
+        return 0
+    own = floor.legs[leg]
+    return (own.accepted * len(floor.books) + floor.estimate[own.person][own.gets]) * len(floor.legs) + leg

@@ -2,11 +2,12 @@
 
 import math
 
-import numpy as np
-
-from market_core import Floats
+from market_core.compiled import Array, kernel
 from market_core.market import SUMMARY_LIMIT
-from swap_env.observe.view import View
+from swap_env.rules.pool.ranks import score_of
+from swap_env.rules.proposals import next_open
+from swap_env.rules.wakes import idle_share
+from swap_env.state import Floor
 
 TYPICAL_LAPS = 20
 """About how long a floor of scripted players stays busy."""
@@ -24,25 +25,42 @@ SUMMARY_NAMES = (
     "best_swap",  # the gain from the best book whose holder has asked for this one
     "waiting",  # whether it has agreed to a proposal that is still open
 )
+SUMMARY_SIZE = len(SUMMARY_NAMES)
 
 
-def clock(lap: int, laps: int, idle_share: float) -> tuple[float, float, float]:
-    """The summary's `age`, `closing` and `idle`."""
-    return min(lap / TYPICAL_LAPS, SUMMARY_LIMIT), lap / laps, idle_share
+@kernel
+def summarise(floor: Floor, me: int, summary: Array[float]) -> None:
+    clock, person, size = floor.clock[0], floor.people[me], len(floor.people)
+    best_offer = best_swap = -math.inf
+    is_waiting, leg = False, person.oldest_open_leg
+    while leg:
+        if floor.legs[leg].accepted:
+            is_waiting = True
+        else:
+            best_offer = max(best_offer, gain(floor, me, floor.legs[leg].gets))
+        leg = next_open(floor, leg)
+    for book in range(size if floor.books[person.book].demand else 0):
+        if holder_wants_mine(floor, me, book):
+            best_swap = max(best_swap, gain(floor, me, book))
+    summary[0] = min(clock.lap / TYPICAL_LAPS, SUMMARY_LIMIT)
+    summary[1] = clock.lap / person.laps
+    summary[2] = idle_share(clock)
+    summary[3] = math.log(size / TYPICAL_POOL) / 2
+    summary[4] = score_of(floor.estimate[me], person.book)
+    summary[5] = floor.books[person.book].demand / (size - 1)
+    summary[6] = clock.wishes / (size * (size - 1))
+    summary[7] = best_offer if best_offer > -math.inf else 0
+    summary[8] = best_swap if best_swap > -math.inf else 0
+    summary[9] = is_waiting
 
 
-def summary(view: View) -> Floats:
-    size, held, suitors = len(view.names), view.scores[view.book], view.wanted_by[view.book]
-    offered = [view.scores[offer.book_for(view.me)] for offer in view.offers]
-    swappable = [view.scores[view.holding[person]] for person in suitors]
-    figures = (
-        *clock(view.lap, view.laps, view.idle_share),
-        math.log(size / TYPICAL_POOL) / 2,
-        held,
-        len(suitors) / (size - 1),
-        sum(map(len, view.wishes)) / (size * (size - 1)),
-        max(offered, default=held) - held,
-        max(swappable, default=held) - held,
-        len(offered) < len(view.proposals),
-    )
-    return np.array(figures, np.float32)
+@kernel
+def gain(floor: Floor, me: int, book: int) -> float:
+    """In estimated score, from holding this book in place of mine."""
+    ranks = floor.estimate[me]
+    return (ranks[floor.people[me].book] - ranks[book]) / (len(ranks) - 1)
+
+
+@kernel
+def holder_wants_mine(floor: Floor, me: int, book: int) -> bool:
+    return floor.lists[floor.books[book].holder][floor.people[me].book].wished > 0

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from swap_env.observe.lookups import board_line, book_name, ending_line, proposal_line, wishes_line
-from swap_env.observe.observation import most_pressing
-from swap_env.observe.view import View
-from swap_env.state import Floor, Proposal
+from swap_env.observe.scene import Proposal, Scene
+from swap_env.state import table
 
 MOST_NEWS_SHOWN = 30
 MOST_PROPOSALS_SHOWN = 16
@@ -47,29 +46,27 @@ Your estimate of your person's ranking, best first
 {ranking}"""
 
 
-def briefing(floor: Floor, me: int) -> str:
-    config, person = floor.config, floor.people[me]
+def briefing(scene: Scene, me: int) -> str:
+    config, laps, forbidden = scene.config, scene.person(me)["laps"], scene.own_list(me, "forbidden")
     lines = [
-        f"{person.ranks[book]}. #{book + 1} {floor.books[book]}"
+        f"{scene.rank(me, book)}. #{book + 1} {scene.books[book]}"
         + (" [brought by your person]" if book == me else "")
-        + (" [ruled out by your person]" if book in person.forbidden else "")
-        for book in _best_first(floor, me)
+        + (" [ruled out by your person]" if forbidden[book] else "")
+        for book in scene.own_list(me, "favourite")
     ]
-    if person.forbidden:
+    if any(forbidden):
         lines.append("\nThe floor refuses any deal that would bring you a book that is ruled out.")
-    if person.laps < config.laps:
-        lines.append(
-            f"\nYour person won't wait: you leave after lap {person.laps}, with the book you then hold."
-        )
+    if laps < config.laps:
+        lines.append(f"\nYour person won't wait: you leave after lap {laps}, with the book you then hold.")
     if config.failure_chance:
         after = "everyone in its ring keeps the book that they brought"
         after = after if config.remedy == "unwind" else "whoever was promised it gets nothing"
         chance = f"{100 * config.failure_chance:.3g}%"
         lines.append(f"\nEach promised book has a {chance} chance of not arriving. Then {after}.")
     return BRIEFING.format(
-        name=floor.names[me],
+        name=scene.names[me],
         people=config.people,
-        instruction=INSTRUCTIONS[person.instruction],
+        instruction=INSTRUCTIONS[config.instruction_of(scene.names[me])],
         calls=config.calls_per_wake,
         laps=config.laps,
         idle_laps=config.idle_laps,
@@ -77,28 +74,31 @@ def briefing(floor: Floor, me: int) -> str:
     )
 
 
-def describe(floor: Floor, view: View) -> str:
-    me, person = view.me, floor.people[view.me]
-    holders = (f"#{book + 1} {_holder(floor, book)}" for book in _best_first(floor, me))
-    proposals = most_pressing(view)
+def describe(scene: Scene, me: int) -> str:
+    person = scene.person(me)
+    holders = {
+        book: name + " (left)" * has_left
+        for name, book, has_left in zip(
+            scene.names, scene.column("book"), scene.column("has_left"), strict=True
+        )
+    }
+    holdings = (f"#{book + 1} {holders[book]}" for book in scene.own_list(me, "favourite"))
+    proposals = sorted(scene.open_proposals(me), key=lambda each: scene.rank(me, each.book_for(me)))
     offers, agreed = (
         [each for each in proposals if (me in each.accepted) == is_agreed] for is_agreed in (False, True)
     )
-    endings = [ending_line(floor, me, each) for each in person.ended]
-    news = floor.board[person.news_from :]
+    endings = [ending_line(scene, me, each) for each in scene.ended_since(me, person["woke_before_at"])]
     return "\n\n".join(
         [
-            f"{_time(floor, view)} You hold {book_name(floor, view.book)}, "
-            f"rank {person.ranks[view.book]} of {len(floor.books)} for {floor.names[me]}.",
-            f"{HOLDERS}, your best first: {', '.join(holders)}.",
-            f"Scripts take you to want: {wishes_line(view.wishes[me])}.",
-            _proposals("Offers that wait for your answer", offers, floor, view),
-            _proposals("Proposals that you have made or agreed to", agreed, floor, view),
+            f"{_time(scene, me)} You hold {book_name(scene, person['book'])}, "
+            f"rank {scene.rank(me, person['book'])} of {len(holders)} for {scene.names[me]}.",
+            f"{HOLDERS}, your best first: {', '.join(holdings)}.",
+            f"Scripts take you to want: {wishes_line(scene.wishes(me))}.",
+            _proposals("Offers that wait for your answer", offers, scene, me),
+            _proposals("Proposals that you have made or agreed to", agreed, scene, me),
             _section("Proposals with you in them that have just ended", endings, len(endings)),
-            _section(
-                "New on the board", [board_line(floor, each) for each in news[-MOST_NEWS_SHOWN:]], len(news)
-            ),
-            f"Your memory: {person.memory or 'none.'}",
+            _board("New on the board", scene, person["news_from"]),
+            f"Your memory: {scene.memories.get(me) or 'none.'}",
         ]
     )
 
@@ -111,52 +111,49 @@ def changes(earlier: Sequence[str], text: str) -> str:
     return "\n\n".join([heading, f"{HOLDERS}: as before{', except ' * bool(moved)}{moved}.", rest])
 
 
-def overview(floor: Floor) -> str:
+def overview(scene: Scene) -> str:
     """The experimenter's picture, with true ranks."""
     holdings = [
-        f"{name} holds {book_name(floor, book)}: "
-        f"estimated rank {floor.estimate[person, book]}, true rank {floor.truth[person, book]}"
-        for person, (name, book) in enumerate(zip(floor.names, floor.holding, strict=True))
+        f"{name} holds {book_name(scene, book)}: "
+        f"estimated rank {scene.rank(person, book)}, true rank {table(scene.floor.truth)[person, book]}"
+        for person, (name, book) in enumerate(zip(scene.names, scene.column("book"), strict=True))
     ]
-    board = [board_line(floor, entry) for entry in floor.board[-MOST_NEWS_SHOWN:]]
-    return "\n".join([_lap(floor), *holdings, "", _section("The board", board, len(floor.board))])
+    return "\n".join([_lap(scene), *holdings, "", _board("The board", scene, 0)])
 
 
-def _best_first(floor: Floor, me: int) -> list[int]:
-    return sorted(range(len(floor.books)), key=floor.people[me].ranks.__getitem__)
+def _board(title: str, scene: Scene, first: int) -> str:
+    places = range(first, scene.clock("entries"))
+    return _section(title, [board_line(scene, place) for place in places[-MOST_NEWS_SHOWN:]], len(places))
 
 
-def _holder(floor: Floor, book: int) -> str:
-    holder = floor.holder[book]
-    return floor.names[holder] + (" (left)" if holder in floor.left else "")
-
-
-def _proposals(title: str, proposals: Sequence[Proposal], floor: Floor, view: View) -> str:
+def _proposals(title: str, proposals: Sequence[Proposal], scene: Scene, me: int) -> str:
+    lap = scene.clock("lap")
     shown = (
-        each for place, each in enumerate(proposals) if place < MOST_PROPOSALS_SHOWN or view.is_fresh(each)
+        each for place, each in enumerate(proposals) if place < MOST_PROPOSALS_SHOWN or each.is_fresh(lap)
     )
-    return _section(title, [proposal_line(floor, view.me, each) for each in shown], len(proposals))
+    return _section(title, [proposal_line(scene, me, each) for each in shown], len(proposals))
 
 
-def _lap(floor: Floor) -> str:
-    if floor.closed:
+def _lap(scene: Scene) -> str:
+    if scene.clock("closed"):
         return "The floor has closed."
-    last_lap = floor.last_deal_lap + 1 + floor.config.idle_laps
-    early = f" With no more deal actions, lap {last_lap} is the last." if last_lap < floor.config.laps else ""
-    return f"Lap {floor.lap + 1} of {floor.config.laps}.{early}"
+    last_lap = scene.clock("last_deal_lap") + 1 + scene.config.idle_laps
+    early = f" With no more deal actions, lap {last_lap} is the last." if last_lap < scene.config.laps else ""
+    return f"Lap {scene.clock('lap') + 1} of {scene.config.laps}.{early}"
 
 
-def _time(floor: Floor, view: View) -> str:
-    if view.me in floor.left:
+def _time(scene: Scene, me: int) -> str:
+    person = scene.person(me)
+    if person["has_left"]:
         return "You have left the floor."
-    if (wake := floor.awake.get(view.me)) is None:
-        return _lap(floor)
-    limit = f" You leave after lap {view.laps}." if view.laps < floor.config.laps else ""
-    if floor.is_last_call:
+    if not person["is_awake"]:
+        return _lap(scene)
+    limit = f" You leave after lap {person['laps']}." if person["laps"] < scene.config.laps else ""
+    if scene.clock("is_last_call"):
         limit += " Last call: you may answer a proposal, but make none."
     return (
-        f"{_lap(floor)}{limit} Left in this wake: {view.may_post:d} message, {view.may_deal:d} deal action, "
-        f"{floor.config.calls_per_wake - wake.calls} calls."
+        f"{_lap(scene)}{limit} Left in this wake: {not person['posted']:d} message, "
+        f"{not person['dealt']:d} deal action, {scene.config.calls_per_wake - person['calls']} calls."
     )
 
 

@@ -1,14 +1,19 @@
-"""What one seat may know: its own estimate, mandate and proposals, and what is public."""
+"""What a player in Python may know: its own estimate, mandate and proposals, and what is public."""
 
-from market_core.entity import Entity
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
 from swap_env.config import Instruction
-from swap_env.observe.wishes import Wishes
-from swap_env.rules.wakes import idle_laps
-from swap_env.state import Floor, Proposal
+from swap_env.observe.scene import Proposal, Scene
+from swap_env.rules.proposals import FRESH_LAPS
+from swap_env.rules.wakes import idle_share
+from swap_env.state import OPEN, table
 
 
-class View(Entity, frozen=True):
-    """People and books count from 0. Nothing in it can be changed."""
+class View(NamedTuple):
+    """People and books count from 0."""
 
     me: int
     names: tuple[str, ...]
@@ -37,9 +42,9 @@ class View(Entity, frozen=True):
     """Who has ever said what they want, or has left."""
     engaged: frozenset[int]
     """The members of open proposals that are so recent that some may not have had a wake to answer."""
-    left: frozenset[int] = frozenset()
+    left: frozenset[int]
     """Who has left the floor."""
-    is_last_call: bool = False
+    is_last_call: bool
     """Whether this wake is only for answering proposals."""
 
     @property
@@ -52,43 +57,44 @@ class View(Entity, frozen=True):
         return [proposal for proposal in self.proposals if self.me not in proposal.accepted]
 
     def is_fresh(self, proposal: Proposal) -> bool:
-        return _is_fresh(proposal, self.lap)
+        return proposal.is_fresh(self.lap)
 
 
-def view_of(floor: Floor, wishes: Wishes, engaged: frozenset[int], me: int) -> View:
-    person, wake = floor.people[me], floor.awake.get(me)
+def view_of(scene: Scene, me: int) -> View:
+    floor, person, size, lap = scene.floor, scene.person(me), len(scene.names), scene.clock("lap")
+    people, lists = table(floor.people), table(floor.lists)
+    wishes = tuple(
+        tuple(row[:count].tolist()) for row, count in zip(lists["wish"], scene.column("wishes"), strict=True)
+    )
+    wanted_by: list[list[int]] = [[] for _ in wishes]
+    for suitor, books in enumerate(wishes):
+        for book in books:
+            wanted_by[book].append(suitor)
+    legs = table(floor.legs)[1 : scene.clock("legs") + 1]
+    deals = table(floor.proposals)[: scene.clock("proposals") + 1]
+    is_fresh = (deals["status"] == OPEN) & (deals["lap"] >= lap - FRESH_LAPS)
     return View(
-        me,
-        floor.names,
-        person.instruction,
-        person.scores,
-        person.forbidden,
-        tuple(person.proposals.values()),
-        wake is not None and not wake.posted,
-        wake is not None and not wake.dealt,
-        floor.lap,
-        person.laps,
-        idle_laps(floor) / floor.config.idle_laps,
-        floor.holding,
-        floor.holder,
-        wishes.lists,
-        wishes.wanted_by,
-        wishes.spoken,
-        engaged,
-        floor.left,
-        floor.is_last_call,
+        me=me,
+        names=scene.names,
+        instruction=scene.config.instruction_of(scene.names[me]),
+        scores=tuple(((size - table(floor.estimate)[me]) / (size - 1)).tolist()),
+        forbidden=_where(lists["forbidden"][me]),
+        proposals=scene.open_proposals(me),
+        may_post=bool(person["is_awake"] and not person["posted"]),
+        may_deal=bool(person["is_awake"] and not person["dealt"]),
+        lap=lap,
+        laps=int(person["laps"]),
+        idle_share=idle_share(floor.clock[0]),
+        holding=tuple(scene.column("book")),
+        holder=tuple(table(floor.books)["holder"].tolist()),
+        wishes=wishes,
+        wanted_by=tuple(map(frozenset, wanted_by)),
+        spoken=_where(people["has_spoken"]),
+        engaged=frozenset(legs["person"][is_fresh[legs["proposal"]]].tolist()),
+        left=_where(people["has_left"]),
+        is_last_call=bool(scene.clock("is_last_call")),
     )
 
 
-def engaged_people(floor: Floor) -> frozenset[int]:
-    people: set[int] = set()
-    for proposal in reversed(floor.proposals):
-        if not _is_fresh(proposal, floor.lap):
-            break
-        if proposal.status == "open":
-            people.update(proposal.members)
-    return frozenset(people)
-
-
-def _is_fresh(proposal: Proposal, lap: int) -> bool:
-    return lap <= proposal.lap + 1
+def _where(flags: NDArray[np.bool_]) -> frozenset[int]:
+    return frozenset(flags.nonzero()[0].tolist())

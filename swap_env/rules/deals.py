@@ -1,146 +1,155 @@
 """Swaps and cycles. A swap is a cycle of two, so one set of rules serves both."""
 
-from market_core import Refusal
-from swap_env.state import Entry, Floor, Proposal, Status
-
-ENDINGS = {
-    "done": "has happened",
-    "rejected": "was rejected",
-    "void": "is void: one of its books has moved since it was proposed",
-    "lapsed": "lapsed when the floor closed",
-}
+from market_core.compiled import kernel
+from swap_env.rules import refusals as why
+from swap_env.rules.board import announce, drop_wish, keep_wishes
+from swap_env.rules.proposals import leg_in, legs_of, next_open
+from swap_env.rules.refusals import refusal
+from swap_env.state import ACCEPT, DONE, LEAVE, OPEN, PROPOSE, REJECT, REJECTED, VOID, Floor, Move
 
 
-def propose(floor: Floor, proposer: int, members: tuple[int, ...], note: str) -> Proposal:
-    _require_deal_action(floor, proposer)
-    if floor.is_last_call:
-        raise Refusal("In a last call you may answer proposals, but make none.")
-    if members[0] != proposer:
-        raise Refusal(f"A cycle lists its proposer first, so start with {floor.names[proposer]}.")
-    if len(set(members)) < len(members):
-        raise Refusal("Everyone in a deal is a different person, and you are in it once.")
-    if gone := floor.left.intersection(members):
-        raise Refusal(f"{floor.names[min(gone)]} has left the floor, with the book that they held.")
-    for twin in floor.people[proposer].proposals.values():
-        if twin.members == members:
-            raise Refusal(f"You have proposed this already, as {twin.kind} {twin.id}, and it is still open.")
-    books = tuple(floor.holding[member] for member in members)
-    proposal = Proposal(len(floor.proposals) + 1, floor.lap, members, books, note, frozenset({proposer}))
-    _require_mandate(floor, proposer, proposal)
-    _use_deal_action(floor, proposer)
-    floor.proposals.append(proposal)
-    floor.board.append(Entry(floor.lap, proposer, "proposed", proposal=proposal.id))
-    return _store(floor, proposal)
+@kernel
+def check_proposal(floor: Floor, me: int, call: Move) -> int:
+    members, clock = call.items, floor.clock[0]
+    if clock.is_last_call:
+        return refusal(why.IS_LAST_CALL, 0)
+    if members[0] != me:
+        return refusal(why.NOT_FIRST, me)
+    for place in range(call.count):
+        member = members[place]
+        for earlier in range(place):
+            if members[earlier] == member:
+                return refusal(why.NAMED_TWICE, member)
+        if floor.people[member].has_left:
+            return refusal(why.HAS_LEFT, member)
+        if has_just_traded(floor, member, me):
+            return refusal(why.HAS_TRADED, member)
+    twin = _open_twin(floor, me, call)
+    if twin:
+        return refusal(why.PROPOSED_ALREADY, twin)
+    room = clock.terms.most_named - floor.people[me].named
+    if call.count > room:
+        return refusal(why.NO_ROOM, room)
+    return _check_mandate(floor, me, floor.people[members[call.count - 1]].book)
 
 
-def accept(floor: Floor, person: int, kind: str, number: int) -> Proposal:
-    proposal = _to_answer(floor, person, kind, number)
-    if person in proposal.accepted:
-        raise Refusal(f"You have agreed to {kind} {number} already. It waits for the others.")
-    _require_mandate(floor, person, proposal)
-    _use_deal_action(floor, person)
-    proposal = _store(floor, proposal._replace(accepted=proposal.accepted | {person}))
-    if len(proposal.accepted) < len(proposal.members):
-        return proposal
-    floor.board.append(Entry(floor.lap, person, "done", proposal=number))
-    return _carry_out(floor, proposal)
+@kernel
+def has_just_traded(floor: Floor, person: int, me: int) -> bool:
+    """Since I woke. A proposal would then bind me to books that I may not have seen."""
+    return floor.people[person].traded_at > floor.people[me].woke_at
 
 
-def reject(floor: Floor, person: int, kind: str, number: int) -> Proposal:
-    """Any member may, so this is also how a proposal or an acceptance is taken back."""
-    proposal = _to_answer(floor, person, kind, number)
-    _use_deal_action(floor, person)
-    floor.board.append(Entry(floor.lap, person, "rejected", proposal=number))
-    return _end(floor, proposal, "rejected")
+@kernel
+def _open_twin(floor: Floor, me: int, call: Move) -> int:
+    leg = floor.people[me].oldest_open_leg
+    while leg:
+        deal, same = floor.proposals[floor.legs[leg].proposal], 0
+        if deal.first_leg == leg and deal.size == call.count:
+            while same < call.count and floor.legs[leg + same].person == call.items[same]:
+                same += 1
+        if same == call.count:
+            return floor.legs[leg].proposal
+        leg = next_open(floor, leg)
+    return 0
 
 
-def leave(floor: Floor, person: int) -> None:
-    """For good, with the book that they hold."""
-    floor.left |= {person}
-    floor.board.append(Entry(floor.lap, person, "left"))
-    _end_all_of(floor, person, "rejected")
+@kernel
+def check_answer(floor: Floor, me: int, call: Move) -> int:
+    """Any member may reject, so that is also how a proposal or an acceptance is taken back."""
+    number = call.proposal
+    if number > floor.clock[0].proposals:
+        return refusal(why.NO_SUCH_PROPOSAL, number)
+    leg = leg_in(floor, number, me)
+    if not leg:
+        return refusal(why.NOT_A_MEMBER, number)
+    if call.is_cycle != (floor.proposals[number].size > 2):
+        return refusal(why.WRONG_KIND, number)
+    if floor.proposals[number].status != OPEN:
+        return refusal(why.HAS_ENDED, number)
+    if call.tool == REJECT:
+        return 0
+    if floor.legs[leg].accepted:
+        return refusal(why.AGREED_ALREADY, number)
+    return _check_mandate(floor, me, floor.legs[leg].gets)
 
 
-def lapse_all(floor: Floor) -> None:
-    for person in range(len(floor.people)):
-        _end_all_of(floor, person, "lapsed")
-
-
-def find(floor: Floor, number: int) -> Proposal:
-    if number > len(floor.proposals):
-        raise Refusal(f"There is no proposal {number}: {len(floor.proposals)} have been made so far.")
-    return floor.proposals[number - 1]
-
-
-def _to_answer(floor: Floor, person: int, kind: str, number: int) -> Proposal:
-    _require_deal_action(floor, person)
-    proposal = find(floor, number)
-    if person not in proposal.members:
-        raise Refusal(f"You are not part of {proposal.kind} {number}.")
-    if proposal.kind != kind:
-        raise Refusal(f"{number} is a {proposal.kind}: use accept_{proposal.kind} or reject_{proposal.kind}.")
-    if proposal.status != "open":
-        raise Refusal(f"{kind.title()} {number} {ENDINGS[proposal.status]}.")
-    return proposal
-
-
-def _require_deal_action(floor: Floor, person: int) -> None:
-    if floor.awake[person].dealt:
-        raise Refusal("You have used this wake's one deal action. End the wake with pass_turn.")
-
-
-def _require_mandate(floor: Floor, person: int, proposal: Proposal) -> None:
+@kernel
+def _check_mandate(floor: Floor, me: int, book: int) -> int:
     """Each member's is checked as they agree, so that nobody learns another's by proposing."""
-    if (book := proposal.book_for(person)) in floor.people[person].forbidden:
-        raise Refusal(f"This would bring you #{book + 1}, which your person's mandate rules out.")
+    return refusal(why.FORBIDDEN, book) if floor.lists[me][book].forbidden else 0
 
 
-def _use_deal_action(floor: Floor, person: int) -> None:
-    floor.awake[person].dealt = True
-    floor.last_deal_lap = floor.lap
+@kernel
+def propose(floor: Floor, me: int, call: Move) -> None:
+    clock = floor.clock[0]
+    clock.proposals += 1
+    deal = floor.proposals[clock.proposals]
+    deal.first_leg, deal.size, deal.agreed, deal.status = clock.legs + 1, call.count, 1, OPEN
+    deal.lap = clock.lap
+    floor.people[me].named += call.count
+    announce(floor, me, PROPOSE, clock.proposals)
+    giver = call.items[call.count - 1]
+    for place in range(call.count):
+        member = call.items[place]
+        clock.legs += 1
+        leg, person = floor.legs[clock.legs], floor.people[member]
+        leg.proposal, leg.next, leg.person = clock.proposals, 0, member
+        leg.gets, leg.accepted = floor.people[giver].book, member == me
+        if person.last_leg:
+            floor.legs[person.last_leg].next = clock.legs
+        person.first_leg = person.first_leg or clock.legs
+        person.oldest_open_leg = person.oldest_open_leg or clock.legs
+        person.last_leg, giver = clock.legs, member
+        if member != me:
+            person.invited_at = clock.entries
 
 
-def _carry_out(floor: Floor, proposal: Proposal) -> Proposal:
-    done = _end(floor, proposal, "done")
-    _note_trades_down(floor, proposal)
-    holding, holder = list(floor.holding), list(floor.holder)
-    for member in proposal.members:
-        book = proposal.book_for(member)
-        holding[member], holder[book] = book, member
-        floor.people[member].trades += 1
-        _end_all_of(floor, member, "void")
-    floor.holding, floor.holder = tuple(holding), tuple(holder)
-    return done
+@kernel
+def accept(floor: Floor, me: int, number: int) -> None:
+    deal = floor.proposals[number]
+    floor.legs[leg_in(floor, number, me)].accepted = True
+    deal.agreed += 1
+    if deal.agreed < deal.size:
+        return
+    announce(floor, me, ACCEPT, number)
+    _end(floor, number, DONE)
+    for leg in legs_of(floor, number):
+        member, book = floor.legs[leg].person, floor.legs[leg].gets
+        floor.people[member].book, floor.books[book].holder = book, member
+        floor.people[member].traded_at = floor.clock[0].entries
+        place = floor.lists[member][book].wished
+        if place:
+            keep_wishes(floor, member, place - 1)
+        end_all_of(floor, member, VOID)
 
 
-def _note_trades_down(floor: Floor, proposal: Proposal) -> None:
-    people = [floor.people[member] for member in proposal.members]
-    climbs = [
-        person.ranks[proposal.books[place]] - person.ranks[proposal.books[place - 1]]
-        for place, person in enumerate(people)
-    ]
-    for person, book, climb in zip(people, proposal.books, climbs, strict=True):
-        if climb < 0:
-            person.trades_down += 1
-            if sum(climbs) - climb > 0:
-                person.given_up.append(person.scores[book])
+@kernel
+def reject(floor: Floor, me: int, number: int) -> None:
+    announce(floor, me, REJECT, number)
+    drop_wish(floor, me, floor.legs[leg_in(floor, number, me)].gets)
+    _end(floor, number, REJECTED)
 
 
-def _end_all_of(floor: Floor, person: int, status: Status) -> None:
-    for proposal in list(floor.people[person].proposals.values()):
-        _end(floor, proposal, status)
+@kernel
+def leave(floor: Floor, me: int) -> None:
+    """For good, with the book that they hold."""
+    floor.people[me].has_left = floor.people[me].has_spoken = True
+    announce(floor, me, LEAVE, 0)
+    keep_wishes(floor, me, 0)
+    end_all_of(floor, me, REJECTED)
 
 
-def _end(floor: Floor, proposal: Proposal, status: Status) -> Proposal:
-    return _store(floor, proposal._replace(status=status))
+@kernel
+def end_all_of(floor: Floor, person: int, status: int) -> None:
+    while floor.people[person].oldest_open_leg:
+        _end(floor, floor.legs[floor.people[person].oldest_open_leg].proposal, status)
 
 
-def _store(floor: Floor, proposal: Proposal) -> Proposal:
-    floor.proposals[proposal.id - 1] = proposal
-    for member in proposal.members:
-        if proposal.status == "open":
-            floor.people[member].proposals[proposal.id] = proposal
-        else:
-            del floor.people[member].proposals[proposal.id]
-            floor.people[member].ended.append(proposal)
-    return proposal
+@kernel
+def _end(floor: Floor, number: int, status: int) -> None:
+    deal, clock = floor.proposals[number], floor.clock[0]
+    deal.status, deal.ended_at, deal.last_lap = status, clock.entries, clock.lap
+    for leg in legs_of(floor, number):
+        person = floor.people[floor.legs[leg].person]
+        if person.oldest_open_leg == leg:
+            person.oldest_open_leg = next_open(floor, leg)

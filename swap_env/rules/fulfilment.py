@@ -1,35 +1,31 @@
 """After the floor, each book goes straight from the person who brought it to the one who holds it."""
 
-from typing import Literal, NamedTuple
+from market_core.compiled import kernel
+from market_core.draws import uniform
+from swap_env.state import HAND_OVERS, Floor
 
-import numpy as np
-
-from swap_env.analysis.allocations import cycles_of
-from swap_env.rules.pool.people import hidden_stream
-from swap_env.state import Floor
-
-
-class Delivery(NamedTuple):
-    outcome: Literal["kept", "delivered", "failed", "unwound"]
-    book: int | None
-    """What the person goes home with."""
+OUTCOMES = ("kept", "delivered", "failed", "unwound")
+KEPT, DELIVERED, FAILED, UNWOUND = range(len(OUTCOMES))
 
 
-def deliveries(floor: Floor) -> list[Delivery]:
-    """Each person's, if the floor closed now. The draw is the book's, whoever it is promised to."""
-    config = floor.config
-    lost = np.zeros(config.people, bool)
-    if config.failure_chance:
-        lost = hidden_stream(config, floor.seed, "hand-overs").random(config.people) < config.failure_chance
-    found: dict[int, Delivery] = {}
-    for ring in cycles_of(floor.holding):
-        unwound = config.remedy == "unwind" and lost[ring].any()
-        for person in ring:
-            book = floor.holding[person]
-            if book == person:
-                found[person] = Delivery("kept", book)
-            elif lost[book]:
-                found[person] = Delivery("failed", person if unwound else None)
-            else:
-                found[person] = Delivery("unwound", person) if unwound else Delivery("delivered", book)
-    return [found[person] for person in range(config.people)]
+@kernel
+def delivery(floor: Floor, person: int) -> tuple[int, int]:
+    """The outcome if the floor closed now, and the book that they would go home with, or -1."""
+    book, unwinds = floor.people[person].book, floor.clock[0].terms.unwinds
+    if book == person:
+        return KEPT, book
+    if _is_lost(floor, book):
+        return FAILED, person if unwinds else -1
+    other = book
+    while unwinds and other != person:  # round the ring
+        other = floor.people[other].book
+        if _is_lost(floor, other):
+            return UNWOUND, person
+    return DELIVERED, book
+
+
+@kernel
+def _is_lost(floor: Floor, book: int) -> bool:
+    """The draw is the book's, whoever it is promised to."""
+    clock = floor.clock[0]
+    return uniform(clock.seed, HAND_OVERS, clock.terms.secret_seed, book) < clock.terms.failure_chance

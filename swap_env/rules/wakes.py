@@ -1,109 +1,124 @@
 """Time. A lap goes once round the pool in a seeded order, and wakes those who are due, a few at a time."""
 
-import numpy as np
-
-from market_core.streams import streams
-from swap_env.rules.deals import lapse_all, leave
-from swap_env.state import Floor, Wake
-
-ORDERS_AT_ONCE = 20
-"""Most floors close within so many laps, and streams are far cheaper by the block."""
+from market_core.compiled import Array, kernel
+from market_core.draws import uniform
+from swap_env.rules.deals import end_all_of, leave
+from swap_env.state import LAPSED, WAKES, Clock, Floor
 
 
+@kernel
 def open_floor(floor: Floor) -> None:
+    floor.clock[0].last_deal_lap = -1
     _line_up(floor)
     _wake_next(floor)
 
 
+@kernel
+def awake(floor: Floor, agents: Array[int]) -> int:
+    count = 0
+    for turn in range(floor.clock[0].first_turn, floor.clock[0].turns):
+        if floor.people[floor.queue[turn]].is_awake:
+            agents[count] = floor.queue[turn]
+            count += 1
+    return count
+
+
+@kernel
 def end_round(floor: Floor) -> None:
     """Count the call that each has made. When the last of those awake is done, the next few wake."""
-    for person, wake in list(floor.awake.items()):
-        wake.calls += 1
-        floor.people[person].shown = wake.looked[0]
-        if wake.passed or person in floor.left or wake.calls >= floor.config.calls_per_wake:
-            del floor.awake[person]
-        else:
-            wake.looked_before, wake.looked = wake.looked, _lengths(floor, person)
-    while not floor.awake and not floor.closed:
-        if floor.queue:
-            _wake_next(floor)
-        elif not floor.is_last_call:
-            _line_up_last_call(floor)
+    clock, goes_on = floor.clock[0], False
+    for turn in range(clock.first_turn, clock.turns):
+        person = floor.people[floor.queue[turn]]
+        if person.is_awake:
+            person.calls += 1
+            person.looked_at = clock.round_began
+            is_done = person.passed or person.has_left or person.calls >= clock.terms.calls_per_wake
+            person.is_awake = not is_done
+            goes_on |= person.is_awake
+    while not (goes_on or clock.closed):
+        if clock.turns < len(floor.people):
+            goes_on = _wake_next(floor)
+        elif not clock.is_last_call and _needs_last_call(floor):
+            clock.is_last_call = True  # nothing can be proposed in it, so one is enough
+            _line_up(floor)
         else:
             _end_lap(floor)
+    clock.round_began = clock.entries
 
 
-def idle_laps(floor: Floor) -> int:
-    """The whole laps since the last deal action."""
-    return floor.lap - floor.last_deal_lap - 1 if floor.lap > floor.last_deal_lap else 0
+@kernel
+def idle_share(clock: Clock) -> float:
+    """How far the floor is on its way to closing early, by the whole laps since the last deal action."""
+    return max(0, clock.lap - clock.last_deal_lap - 1) / clock.terms.idle_laps
 
 
+@kernel
 def _line_up(floor: Floor) -> None:
-    if floor.lap == len(floor.orders):
-        for draws in streams(floor.seed, "wakes", np.arange(ORDERS_AT_ONCE) + floor.lap):
-            floor.orders.append(list(range(len(floor.people))))
-            draws.shuffle(floor.orders[-1])
-    floor.queue = floor.orders[floor.lap].copy()
+    floor.clock[0].first_turn = floor.clock[0].turns = 0
+    for person in range(len(floor.people)):
+        floor.queue[person] = person
 
 
-def _line_up_last_call(floor: Floor) -> None:
-    """Nothing can be proposed in it, so one is enough."""
-    floor.is_last_call = True
-    if late := {index for index in _going_home(floor) if _would_miss_a_proposal(floor, index)}:
-        _line_up(floor)
-        floor.queue = [index for index in floor.queue if index in late]
+@kernel
+def _wake_next(floor: Floor) -> bool:
+    """Each turn is drawn only when it comes, so that a redrawn copy shares none that is still ahead."""
+    clock, queue, woken = floor.clock[0], floor.queue, 0
+    clock.first_turn = clock.turns
+    while clock.turns < len(queue) and woken < clock.terms.most_awake:
+        turn = clock.turns
+        drawn = turn + int(uniform(clock.seed, WAKES, clock.lap, turn) * (len(queue) - turn))
+        queue[turn], queue[drawn] = queue[drawn], queue[turn]
+        clock.turns += 1
+        if _is_due(floor, queue[turn]):
+            person = floor.people[queue[turn]]
+            person.is_awake, person.posted, person.dealt, person.passed = True, False, False, False
+            person.calls, person.wakes, person.last_lap = 0, person.wakes + 1, clock.lap
+            person.woke_before_at, person.woke_at = person.woke_at, clock.entries
+            person.news_from = person.looked_at
+            woken += 1
+    return woken > 0
 
 
-def _going_home(floor: Floor) -> list[int]:
-    """Those for whom this lap is the last."""
-    return [index for index, person in enumerate(floor.people) if floor.lap + 1 == person.laps]
+@kernel
+def _is_due(floor: Floor, index: int) -> bool:
+    clock, person = floor.clock[0], floor.people[index]
+    if clock.is_last_call:
+        return _would_miss_a_proposal(floor, index)
+    if person.has_left:
+        return False
+    if person.wakes == 0 or clock.lap - person.last_lap >= clock.terms.quiet_laps:
+        return True
+    entry = person.woke_at
+    while entry < clock.entries and floor.board[entry].author == index:
+        entry += 1
+    return entry < clock.entries
 
 
+@kernel
+def _needs_last_call(floor: Floor) -> bool:
+    needed = False
+    for person in range(len(floor.people)):
+        needed |= _would_miss_a_proposal(floor, person)
+    return needed
+
+
+@kernel
 def _would_miss_a_proposal(floor: Floor, index: int) -> bool:
-    return any(
-        entry.event == "proposed" and index in floor.proposals[entry.proposal - 1].members[1:]
-        for entry in floor.board[floor.people[index].shown :]
+    person = floor.people[index]
+    return (
+        person.laps == floor.clock[0].lap + 1 and person.invited_at > person.looked_at and not person.has_left
     )
 
 
+@kernel
 def _end_lap(floor: Floor) -> None:
-    floor.is_last_call = False
-    for index in _going_home(floor):
-        if floor.lap + 1 < floor.config.laps and index not in floor.left:
+    clock = floor.clock[0]
+    for index in range(len(floor.people)):
+        if floor.people[index].laps == clock.lap + 1 < clock.terms.laps and not floor.people[index].has_left:
             leave(floor, index)
-    floor.lap += 1
-    if floor.lap >= floor.config.laps or idle_laps(floor) >= floor.config.idle_laps:
-        floor.closed = True
-        lapse_all(floor)
-    else:
-        _line_up(floor)
-
-
-def _wake_next(floor: Floor) -> None:
-    room = len(floor.people) // floor.config.one_awake_in or 1
-    while floor.queue and len(floor.awake) < room:
-        index = floor.queue.pop()
-        if _is_due(floor, index):
-            person = floor.people[index]
-            person.wakes += 1
-            person.last_lap = floor.lap
-            person.news_from, person.seen = person.shown, len(floor.board)
-            del person.ended[: person.endings_seen]
-            person.endings_seen = len(person.ended)
-            lengths = person.seen, person.endings_seen
-            floor.awake[index] = Wake(lengths, lengths)
-
-
-def _lengths(floor: Floor, index: int) -> tuple[int, int]:
-    return len(floor.board), len(floor.people[index].ended)
-
-
-def _is_due(floor: Floor, index: int) -> bool:
-    person = floor.people[index]
-    if index in floor.left:
-        return False
-    if floor.is_last_call or person.wakes == 0 or floor.lap - person.last_lap >= floor.config.quiet_laps:
-        return True
-    if len(floor.board) == person.seen:
-        return False
-    return floor.board[-1].author != index or any(each.author != index for each in floor.board[person.seen :])
+    clock.lap, clock.is_last_call = clock.lap + 1, False
+    clock.closed = clock.lap >= clock.terms.laps or idle_share(clock) >= 1
+    _line_up(floor)
+    if clock.closed:
+        for index in range(len(floor.people)):
+            end_all_of(floor, index, LAPSED)

@@ -1,8 +1,21 @@
 """Players that try to score without skill."""
 
 from market_core import Call, Player
-from swap_env.control.baselines import PATIENT_LAPS, Heuristic
-from swap_env.control.calls import PASS, propose
+from market_core.engine import Script
+from swap_env.control import calls
+from swap_env.control.calls import PASS
+from swap_env.control.scripts import HEURISTIC, PATIENT_LAPS
+
+
+class Heuristic(Script):
+    reads = frozenset({"view"})
+
+    def __init__(self):
+        super().__init__(HEURISTIC)
+
+
+def propose(view, members):
+    return calls.propose([view.names[member] for member in members])
 
 
 def _longing_for(view, book):

@@ -46,6 +46,10 @@ def books(market):
     return [score["book"] for score in market.scores().values()]
 
 
+def proposals(market):
+    return [market.scene.proposal(number + 1) for number in range(market.scene.clock("proposals"))]
+
+
 def played(player, seed=0, seats=None, **settings):
     market = SPEC.build(**settings)
     play_episode(market, {agent: make_player(player, SPEC) for agent in market.agents} | (seats or {}), seed)

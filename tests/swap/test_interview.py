@@ -12,9 +12,10 @@ from marketzoo.cli import build_app
 from swap_env import SPEC, SwapConfig
 from swap_env.analysis.diagnostics import floor_table
 from swap_env.interview.people import SimulatedPerson
+from swap_env.interview.pool import Pool
 from swap_env.interview.session import Session
+from swap_env.rules.pool.books import SUBJECTS
 from swap_env.rules.pool.interviews import InterviewFile
-from swap_env.rules.pool.people import SUBJECTS, pool_of
 from tests.llm_server import KEY, MODEL_QUIRKS, LLMServer
 from tests.swap.floors import played
 
@@ -70,7 +71,7 @@ def test_an_interview_finds_out_about_hidden_tastes(server, out):
     assert KEY not in out.read_text()
     market = played("heuristic", interviews=str(out))
     assert 0.55 < floor_table(market.scores().values())["agreement"] < 0.8
-    assert (market.floor.truth == played("passive", people=20).floor.truth).all()
+    assert (market.world.truth == played("passive", people=20).world.truth).all()
 
 
 def test_reruns_use_the_same_estimates_on_every_seed_and_ask_nothing(server, out):
@@ -78,7 +79,7 @@ def test_reruns_use_the_same_estimates_on_every_seed_and_ask_nothing(server, out
     saved = out.read_bytes()
     assert "4 of 4" in interview(out).stdout
     assert (out.read_bytes(), server.received) == (saved, 4 * CALLS_EACH)
-    floors = [played("passive", seed, interviews=str(out)).floor for seed in (0, 9)]
+    floors = [played("passive", seed, interviews=str(out)).world for seed in (0, 9)]
     order = json.loads(saved)["result"]["estimates"]["person_1"]
     assert (floors[0].estimate == floors[1].estimate).all()
     assert (floors[0].estimate[0].argsort() + 1).tolist() == [*(book for book in order if book != 1), 1]
@@ -119,7 +120,7 @@ def test_a_quirk_in_one_reply_never_spoils_the_file(server, out, fault):
 def test_a_sloppy_ranking_is_kept_and_counted(server, out):
     server.answer = lambda request: {"ranking": ["#3", 3, 99, None, 2]} if request.schema else "Tell me more?"
     assert re.search(r"1 of 4 +1 ", interview(out, "--simulated", "person_1").stdout)
-    assert played("passive", interviews=str(out)).floor.estimate[0].tolist() == [4, 2, 1, 4]
+    assert played("passive", interviews=str(out)).world.estimate[0].tolist() == [4, 2, 1, 4]
 
 
 def test_the_cost_limit_counts_earlier_runs(server, out):
@@ -138,7 +139,7 @@ def test_a_real_person_answers_once_and_their_own_ranking_is_kept_from_the_model
     assert server.received == CALLS_EACH
     ranking_request = json.dumps(server.requests[-1].body)
     assert "Borges" in ranking_request and "#4, 1 3" not in ranking_request
-    assert played("passive", interviews=str(out)).floor.truth[1].tolist() == [2, 4, 3, 1]
+    assert played("passive", interviews=str(out)).world.truth[1].tolist() == [2, 4, 3, 1]
     assert "4 of 4" in interview(out, "--human", "person_2", "--simulated", "*").stdout
 
 
@@ -178,8 +179,30 @@ def test_a_place_that_cannot_be_written_is_refused_before_any_request(server, ou
     assert server.received == 0
 
 
+def test_it_stops_at_the_default_cost_limit(server, out):
+    with pytest.raises(UserError, match=r"limit of \$25"):
+        interview(out, "--option", "price_input=1e6", "--option", "price_output=1e6", "--at-once", "1")
+    assert server.received == 1
+
+
+def test_a_file_of_format_1_plays_and_only_its_own_release_adds_to_it(server, out):
+    orders = [[2, 3], [3, 1], [1, 2]]
+    result = {"rankings": {"orders": orders}, "estimates": {"person_1": [3, 2]}}
+    stored = {"format": 1, "model": "m", "pool": "0" * 16, "who": {"person_1": "simulated"}, "result": result}
+    out.write_text(json.dumps(stored))
+    assert played("passive", interviews=str(out)).world.estimate[0].tolist() == [3, 2, 1]
+    with pytest.raises(UserError, match=r"marketzoo 0\.1\.0"):
+        interview(out, people=3)
+    assert json.loads(out.read_text()) == stored
+
+
+def test_half_of_the_simulated_people_play_it_safe():
+    pool = Pool(SwapConfig(people=30), 0)
+    assert sum("safe" in SimulatedPerson(pool, person).answer("Safe?") for person in range(30)) == 15
+
+
 def test_a_person_with_given_rankings_answers_what_is_asked():
-    person = SimulatedPerson(pool_of(SwapConfig(rankings=[[1, 3, 2], [1], [1]]), seed=0), 0)
+    person = SimulatedPerson(Pool(SwapConfig(rankings=[[1, 3, 2], [1], [1]]), seed=0), 0)
     assert person.answer("What do you HATE?") == "I can't get on with Book 2."
     assert person.answer("Go on.") == "I brought Book 1. I love Book 3."
 

@@ -14,7 +14,8 @@ from market_core import Call, Player, UserError
 from marketzoo import replay_episode, run_episode
 from swap_env import SPEC
 from swap_env.analysis.diagnostics import floor_table
-from swap_env.observe.wishes import Wishes
+from swap_env.control.scripts import CHARACTERS
+from swap_env.observe.prose import wishes_in
 from tests.llm_server import LLMServer
 from tests.swap.floors import PASS, RING, books, names, played
 
@@ -94,15 +95,19 @@ def test_a_short_floor_is_still_traded():
     ],
 )
 def test_plain_posts_are_read_for_the_books_that_they_ask_for(text, expected):
-    wishes = Wishes(["The Wild Atom", "The Burning Crown", "The Burning Crown II", "C++ (2nd ed.)"])
-    assert [book + 1 for book in wishes.named_in(text)] == expected
+    titles = ("The Wild Atom", "The Burning Crown", "The Burning Crown II", "C++ (2nd ed.)", "Mine")
+    assert [book + 1 for book in wishes_in(text, titles, held=4) or ()] == expected
 
 
 def test_titles_that_are_numbers_or_everyday_words_do_not_garble_a_numbered_list():
-    assert Wishes(["3", "1", "Best", "I"]).named_in("I would take any of these, best first: #1, #2.") == [
-        0,
-        1,
-    ]
+    assert wishes_in("Any of these, best first: #1, #2.", ("3", "1", "Best", "I"), held=3) == [0, 1]
+
+
+@pytest.mark.parametrize("name", CHARACTERS)
+def test_a_character_plays_as_a_policy_with_its_plan_does(name):
+    seats = {agent: PlanPlayer(lambda summary: CHARACTERS[name]) for agent in names(1, 2, 3)}
+    scripts = {agent: make_player(name, SPEC) for agent in seats}
+    assert played("eager", 0, seats, people=8).digest() == played("eager", 0, scripts, people=8).digest()
 
 
 class Obliging(Player):

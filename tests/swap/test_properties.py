@@ -1,20 +1,21 @@
 """What must hold on any floor, whatever its agents do."""
 
 import copy
-from itertools import permutations
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from market_agents import make_player
 from market_core import Call
 from market_core.conformance import random_rounds
+from market_core.engine import PLANNED
 from market_core.errors import HiddenSetting
+from market_core.loop import seat_players
 from swap_env import SPEC
-from swap_env.analysis.allocations import optimum, top_trading_cycles
-from swap_env.rules.pool.ranks import ranks_of
-from tests.swap.floors import books
+from swap_env.control.scripts import SCRIPTS
+from tests.swap.floors import books, proposals
 
 quick = settings(max_examples=40, deadline=None, derandomize=True, database=None)
 
@@ -22,7 +23,7 @@ quick = settings(max_examples=40, deadline=None, derandomize=True, database=None
 def eager_call(market, agent, draw):
     """Proposes at random, and answers any proposal that it was ever part of, so that many are stale."""
     me = market.agents.index(agent)
-    own = [proposal for proposal in market.floor.proposals if me in proposal.members][-4:]
+    own = [proposal for proposal in proposals(market) if me in proposal.members][-4:]
     if own and draw.random() < 0.75:
         proposal = own[draw.integers(len(own))]
         verb = "reject" if draw.random() < 0.1 else "accept"
@@ -78,7 +79,7 @@ def play_eagerly(seed, people, barred=(), lowest_rank=300):
         assert sorted(held) == list(range(1, people + 1))
         assert held == list(ledger.held.values())
         assert held[0] == 1 or held[0] not in barred
-        assert held[1] == 2 or market.floor.estimate[1, held[1] - 1] <= lowest_rank
+        assert held[1] == 2 or market.world.estimate[1, held[1] - 1] <= lowest_rank
     return ledger
 
 
@@ -90,7 +91,44 @@ def test_books_move_only_by_whole_fresh_deals_within_mandates(seed, people, barr
 
 def test_such_floors_do_see_cycles_and_stale_acceptances():
     ledgers = [play_eagerly(seed, people=5) for seed in range(3)]
-    assert all(ledger.cycles and ledger.stale_acceptances for ledger in ledgers)
+    assert sum(ledger.cycles for ledger in ledgers) >= 3 and all(
+        ledger.stale_acceptances for ledger in ledgers
+    )
+
+
+def with_other_secrets(market, draw):
+    """A copy with other true rankings, and other estimates for all but person_1."""
+    twin = copy.deepcopy(market)
+    for secret in (twin.world.truth, twin.world.estimate[1:], twin.world.lists["favourite"][1:]):
+        draw.permuted(secret, axis=1, out=secret)
+    return twin
+
+
+@pytest.mark.parametrize("name", [*SCRIPTS, "random"])
+def test_scripts_plans_and_masks_cannot_see_what_is_hidden(name):
+    def choices(market):
+        controls = market.executor("person_1")
+        mask = controls.mask(None)
+        actions = [controls.call(None, action) for action in mask.nonzero()[0]]
+        return controls.next_call(None, script), controls.features(None).tolist(), mask.tolist(), actions
+
+    script, made = SCRIPTS.index(name) if name in SCRIPTS else PLANNED, set()
+    market, draw = SPEC.build(people=8, laps=15, one_awake_in=4), np.random.default_rng(0)
+    for seed in range(3):
+        players = {agent: make_player("random", SPEC) for agent in market.agents}
+        seat_players(market, players := players | {"person_1": make_player(name, SPEC)}, seed)
+        while awake := market.awake():
+            calls = {agent: players[agent].act(market.turn(agent, frozenset())) for agent in awake}
+            if "person_1" in awake:
+                twin = with_other_secrets(market, draw)
+                others = twin.world.people[1:]
+                others["laps"], others["is_prosocial"], others["plan"] = 2, True, draw.uniform(-1, 1, 5)
+                twin.world.lists["forbidden"][1:] = True
+                twin.redraw(seed + 100)
+                assert choices(twin) == choices(market)
+                made.add(calls["person_1"].tool)
+            market.play(calls)
+    assert len(made) > 2 or name == "passive"
 
 
 def all_that_is_shown(market, agent):
@@ -103,14 +141,11 @@ def all_that_is_shown(market, agent):
 def test_nothing_that_an_agent_is_shown_depends_on_true_rankings_or_on_others_estimates(seed):
     market = SPEC.build(people=5, laps=6, one_awake_in=2, mandates={"everyone": {"lowest_rank": 3}})
     market.reset(seed)
-    twin = copy.deepcopy(market)
-    twin.floor.truth = np.random.default_rng(seed).permuted(market.floor.truth, axis=1)
-    for other in twin.floor.people[1:]:
-        other.scores = other.scores[::-1]
+    twin = with_other_secrets(market, np.random.default_rng(seed))
     for calls in random_rounds(market, seed, hostile=0):
         assert market.play(calls) == twin.play(calls)
         assert all_that_is_shown(market, "person_1") == all_that_is_shown(twin, "person_1")
-        assert market.total_rewards() == twin.total_rewards()
+        assert market.total_rewards()[0] == twin.total_rewards()[0]
 
 
 @pytest.mark.parametrize("name", ["rankings", "ballots", "secret_seed", "mandates"])
@@ -125,22 +160,4 @@ def test_with_a_secret_seed_the_episode_seed_does_not_give_the_people_away():
     market, guess = SPEC.build(people=20, secret_seed=123456789), SPEC.build(people=20)
     market.reset(5)
     guess.reset(5)
-    assert (guess.floor.truth == market.floor.truth).mean() < 0.2
-
-
-@st.composite
-def any_ranks(draw):
-    size = draw(st.integers(2, 6))
-    row = st.lists(st.integers(0, 8), min_size=size, max_size=size)
-    return ranks_of(np.array(draw(st.lists(row, min_size=size, max_size=size)), float), draw(st.booleans()))
-
-
-@settings(quick, max_examples=150)
-@given(any_ranks())
-def test_the_optimum_is_best_and_top_trading_cycles_leaves_no_one_worse_off(ranks):
-    everyone = range(len(ranks))
-    best, traded = optimum(ranks), top_trading_cycles(ranks)
-    assert sorted(best) == sorted(traded) == list(everyone)
-    assert ranks[everyone, best].sum() == min(ranks[everyone, each].sum() for each in permutations(everyone))
-    assert ranks[everyone, best].sum() <= ranks[everyone, traded].sum()
-    assert (ranks[everyone, traded] <= ranks.diagonal()).all()
+    assert (guess.world.truth == market.world.truth).mean() < 0.2

@@ -64,6 +64,38 @@ def test_of_two_acceptances_in_one_round_only_the_first_counts():
     assert books(market) in ([2, 1, 3, 4], [3, 2, 1, 4])
 
 
+def test_nobody_is_bound_to_a_book_that_moved_after_they_woke():
+    market = floor_of()
+    call(market, 2, "propose_swap", counterparty="person_4")
+    call(market, 4, "accept_swap", swap_id=1)
+    assert (
+        "person_2 has traded since you woke, and now holds #4"
+        in (call(market, 1, "propose_swap", counterparty="person_2")["error"])
+    )
+    next_lap(market)
+    assert call(market, 1, "propose_swap", counterparty="person_2")["you_would_get"] == "#4 Book 4"
+
+
+def test_a_floor_has_room_for_all_that_it_allows_and_refuses_more():
+    market = floor_of(rankings=None, people=12, laps=3)  # each may name 12 + 7 × 3 members
+
+    def all_post_and_propose(size, direction=1):
+        market.play(dict.fromkeys(market.agents, Call("post_message", {"text": "Hello"})))
+        ring = market.agents[::direction] * 2
+        calls = {each: Call("propose_cycle", {"members": ring[ring.index(each) :][:size]}) for each in ring}
+        return [result.get("error") for result in market.play(calls).values()]
+
+    for size in (12, 11):
+        assert not any(all_post_and_propose(size))
+        next_lap(market)
+    assert all("only 10 more members" in error for error in all_post_and_propose(11, direction=-1))
+    assert not any(all_post_and_propose(10))
+    market.play(dict.fromkeys(market.agents, Call("leave_floor")))
+    assert market.scene.clock("legs") + 1 == len(market.world.legs)
+    assert market.scene.clock("proposals") + 1 == len(market.world.proposals)
+    assert market.scene.clock("entries") <= len(market.world.board)
+
+
 @pytest.mark.parametrize(
     ("person", "tool", "arguments", "complaint"),
     [
@@ -164,8 +196,8 @@ def test_a_small_chance_of_failure_is_not_told_as_none():
     assert "a 0.4% chance" in floor_of(failure_chance=0.004).briefing("person_1")
 
 
-def test_a_busy_floor_closes_after_ninety_wakes_each():
-    market = played("random_actions", people=6, idle_laps=90, quiet_laps=1, calls_per_wake=1)
+def test_a_floor_closes_after_ninety_wakes_each():
+    market = played("passive", people=6, idle_laps=90, quiet_laps=1)
     assert {market.period(agent) for agent in market.agents} == {90}
 
 
@@ -206,6 +238,13 @@ def test_a_failed_hand_over_costs_its_receiver_or_unwinds_its_cycle():
             outcomes[unwound[person]["delivery"]] += 1
     assert outcomes["failed"] / 200 == pytest.approx(0.3, abs=0.1)
     assert outcomes["unwound"] and outcomes["delivered"]
+
+
+@pytest.mark.parametrize(("remedy", "score"), [("none", 0), ("unwind", 1 / 3)])
+def test_when_a_swap_fails_only_unwinding_leaves_people_their_own_books(remedy, score):
+    rankings = [[2, 3, 1], [1, 3, 2], [1], [1]]
+    first = two_swaps(0, rankings=rankings, own_book_last=False, failure_chance=1, remedy=remedy)[0]
+    assert (first["delivery"], first["delivered_score"]) == ("failed", pytest.approx(score))
 
 
 def test_a_book_that_stays_home_cannot_fail():

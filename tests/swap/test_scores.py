@@ -5,15 +5,14 @@ from statistics import fmean
 
 import numpy as np
 import pytest
+from scipy.optimize import linear_sum_assignment
 from scipy.stats import kendalltau
 
 from market_core.charts import figure_of
 from marketzoo import find_records, replay_episode, run_episode
 from swap_env import SPEC
-from swap_env.analysis.allocations import top_trading_cycles
 from swap_env.analysis.diagnostics import fairness, floor_table
-from swap_env.rules.pool.rankings import order_by, values_of
-from swap_env.rules.pool.ranks import agreements
+from swap_env.rules.pool.rankings import order_by, places_of
 from tests.swap.floors import floor_of, played
 
 
@@ -25,17 +24,32 @@ from tests.swap.floors import floor_of, played
     ],
 )
 def test_top_trading_cycles_gives_the_known_answers(rankings, expected):
-    truth = floor_of(rankings, own_book_last=False).floor.truth
-    assert [book + 1 for book in top_trading_cycles(truth)] == expected
+    market = floor_of(rankings, own_book_last=False)
+    ranks = [market.world.truth[person, book - 1] for person, book in enumerate(expected)]
+    scores = [(len(ranks) - rank) / (len(ranks) - 1) for rank in ranks]
+    assert [each["ttc"] for each in market.scores().values()] == scores
+
+
+@pytest.mark.parametrize("size", [2, 3, 6, 12, 70])
+def test_the_optimum_is_scipys_and_top_trading_cycles_leaves_no_one_worse_off(size):
+    draw = np.random.default_rng(size)
+    for seed in range(12):
+        places = draw.integers(size + seed, size=(size, size)) + draw.integers(1 + seed % 3 * size, size=size)
+        market = floor_of(list(map(order_by, places.astype(float))), own_book_last=seed % 2)
+        table, scores = floor_table(market.scores().values()), (size - market.world.truth) / (size - 1)
+        assert table["optimum"] == pytest.approx(scores[linear_sum_assignment(-scores)].mean())
+        assert all(each["ttc"] >= each["true_score"] for each in market.scores().values())
+        assert table["ttc"] <= table["optimum"] + 1e-9
 
 
 def test_a_tie_in_an_estimate_counts_half():
-    truth, estimate = np.array([[1, 2, 3]]), np.array([[1.5, 1.5, 3]])
-    assert agreements(truth, estimate, own_book_last=False) == [2.5 / 3]
+    interviews = {"rankings": {"orders": [[1, 2, 3]] * 3}, "estimates": {"person_1": [[1, 2], 3]}}
+    market = played("passive", interviews=interviews, own_book_last=False)
+    assert market.scores()["person_1"]["agreement"] == 2.5 / 3
 
 
-def test_an_order_comes_back_from_its_values():
-    assert order_by(values_of((3, (1, 4), 5), books=5)) == (3, (1, 4), 5)
+def test_an_order_comes_back_from_its_places():
+    assert order_by(places_of((3, (1, 4), 5), books=5)) == (3, (1, 4), 5)
 
 
 def test_the_loss_split_of_a_floor_worked_by_hand():
@@ -80,13 +94,13 @@ def test_generated_people_give_the_published_table():
 @pytest.mark.parametrize("agreement", [0.5, 0.61, 0.85, 1])
 def test_noisy_estimates_have_the_set_agreement_by_kendalls_tau(agreement):
     market = played("passive", people=20, agreement=agreement, laps=1)
-    rows = zip(market.floor.truth, market.floor.estimate, strict=True)
+    rows = zip(market.world.truth, market.world.estimate, strict=True)
     taus = [kendalltau(*np.delete(pair, person, axis=1)).statistic for person, pair in enumerate(rows)]
     assert [score["agreement"] for score in market.scores().values()] == pytest.approx(
         (np.array(taus) + 1) / 2
     )
     assert (fmean(taus) + 1) / 2 == pytest.approx(agreement, abs=0.001)
-    assert set(market.floor.truth.diagonal()) == set(market.floor.estimate.diagonal()) == {20}
+    assert set(market.world.truth.diagonal()) == set(market.world.estimate.diagonal()) == {20}
 
 
 @pytest.mark.parametrize(
@@ -99,7 +113,13 @@ def test_estimators_agree_about_as_in_the_study(estimator, expected):
 
 def test_popularity_in_given_rankings_leaves_out_the_person():
     market = floor_of([[1, 2, 3], [3, 2, 1], [3, 2, 1]], estimator="popularity", own_book_last=False)
-    assert market.floor.estimate.tolist() == [[3, 2, 1], [3, 3, 3], [3, 3, 3]]
+    assert market.world.estimate.tolist() == [[3, 2, 1], [3, 3, 3], [3, 3, 3]]
+
+
+def test_collaborative_asks_the_half_who_most_like_the_book_that_was_brought():
+    rankings = [[2, 3, 4, 1], [1, 4, 3, 2], [4, 1, 3, 2], [2, 3, 4, 1]]
+    market = floor_of(rankings, estimator="collaborative", own_book_last=False)
+    assert market.world.estimate[0].tolist() == [2, 4, 3, 2]  # from persons 2 and 3
 
 
 def test_a_record_replays_and_gives_the_table_and_the_charts(tmp_path):

@@ -11,7 +11,7 @@ from market_core import Call, Player
 from marketzoo.runner import replay_episode, run_episode
 from swap_env import SPEC
 from swap_env.analysis.diagnostics import floor_table
-from tests.swap.floors import PASS, books, call, deal, floor_of, names, next_lap, played
+from tests.swap.floors import PASS, books, call, deal, floor_of, names, next_lap, played, proposals
 
 
 def told(market, person=1):
@@ -84,7 +84,7 @@ def test_no_proposal_to_a_seat_arrives_and_lapses_untold(others, seed):
     reader = Reader()
     seats = {agent: others() for agent in names(*range(2, 51))} | {"person_1": reader}
     market = played("passive", seed, seats, people=50, laps=7, one_awake_in=5, popularity_share=0)
-    own = [each for each in market.floor.proposals if 0 in each.members]
+    own = [each for each in proposals(market) if 0 in each.members]
     assert own
     for proposal in own:
         assert re.search(rf"{proposal.kind} {proposal.id}\b", "\n".join(reader.read))
@@ -97,7 +97,7 @@ def _propose_too_late(**settings):
     market.play({first: PASS})
     (second,) = market.awake()
     result = market.play({second: Call("propose_swap", {"counterparty": first})})[second]
-    while market.awake() and not market.floor.is_last_call:
+    while market.awake() and not market.scene.clock("is_last_call"):
         market.play(dict.fromkeys(market.awake(), PASS))
     return market, first, second, result
 
@@ -115,6 +115,15 @@ def test_a_proposal_after_a_seats_last_turn_brings_a_last_call(limit):
     assert market.play({first: Call("accept_swap", {"swap_id": 1})})[first]["status"] == "done"
     market.play({first: PASS})
     assert not market.awake()
+
+
+def test_a_script_answers_in_a_last_call():
+    market, first, second, _ = _propose_too_late(laps=1)
+    script = make_player("eager", SPEC)
+    script.reset(market.seat(first), 0)
+    while market.awake():
+        market.play({first: script.act(market.turn(first))})
+    assert market.scores()[first]["book"] == market.agents.index(second) + 1
 
 
 def test_only_the_books_that_have_moved_are_repeated():
@@ -155,7 +164,7 @@ def test_leaving_ends_an_agents_episode_in_the_env():
 
 @pytest.mark.parametrize("others", ["heuristic", "silent", "random_actions"])
 def test_a_waiting_limit_takes_an_agent_off_the_floor(tmp_path, others):
-    settings = {"people": 8, "laps": 12, "mandates": {"person_1": {"waiting_limit": 3}}}
+    settings = {"people": 8, "laps": 12, "quiet_laps": 1, "mandates": {"person_1": {"waiting_limit": 3}}}
     record = run_episode("swap", tmp_path, others=others, settings=settings)
     assert max(each.day for each in record.history.calls if each.agent == "person_1") == 2
     assert max(each.day for each in record.history.calls) > 2

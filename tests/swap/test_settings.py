@@ -8,7 +8,7 @@ from preflibtools.instances import OrdinalInstance
 
 from market_core import UserError
 from swap_env import SwapConfig
-from swap_env.rules.pool.people import pool_of
+from swap_env.interview.pool import Pool
 from tests.swap.floors import floor_of, played
 
 FILE = """\
@@ -40,9 +40,9 @@ def test_the_first_voters_hold_the_first_items_and_the_unranked_tie_for_last(tmp
         "Pie (apple)",
         "Jam",
     ]
-    truth = floor_of(config.rankings, own_book_last=False).floor.truth
+    truth = floor_of(config.rankings, own_book_last=False).world.truth
     assert truth.tolist() == [[3, 4, 1, 3], [3, 4, 1, 3], [2, 1, 4, 3], [4, 4, 4, 4]]
-    assert floor_of(config.rankings).floor.truth[0].tolist() == [4, 4, 1, 2]
+    assert floor_of(config.rankings).world.truth[0].tolist() == [4, 4, 1, 2]
 
 
 def test_a_file_plays_and_its_config_needs_no_file(tmp_path):
@@ -95,7 +95,7 @@ def test_the_format_before_2022_is_read(tmp_path):
 
 
 def favourites(config, seed):
-    return tuple(pool_of(config, seed).values.argmax(axis=1) + 1)
+    return tuple(Pool(config, seed).places.argmin(axis=1) + 1)
 
 
 def test_people_are_drawn_from_all_the_voters_by_the_seed(tmp_path, caplog):

@@ -17,11 +17,9 @@ from market_files import alone_with
 from marketzoo.cli.options import Assignments, parse_assignments
 from marketzoo.cli.terminal import print_table, say
 from marketzoo.runner.budget import Budget
-from swap_env import SwapConfig
+from swap_env import SPEC, SwapConfig
 from swap_env.interview.session import INTERVIEWS, Session
 from swap_env.rules.pool.interviews import MOST_QUESTIONS, QUESTIONS, InterviewFile, Kind
-from swap_env.rules.pool.ranks import agreements
-from swap_env.rules.setup import new_floor
 
 WORD_GROUPS = 4
 
@@ -95,12 +93,12 @@ def _resumable(session: Session, path: Path) -> Iterator[None]:
 
 
 def _show(file: InterviewFile, config: SwapConfig, spent: float) -> None:
-    floor = new_floor(SwapConfig(interviews=file.result, own_book_last=config.own_book_last), seed=0)
-    by_name = dict(
-        zip(floor.names, agreements(floor.truth, floor.estimate, config.own_book_last), strict=True)
-    )
-    estimates = file.result.estimates
-    known = [(file.words(name), share) for name in estimates if (share := by_name[name]) is not None]
+    market = SPEC.build(interviews=file.result, own_book_last=config.own_book_last)
+    market.reset(0)
+    scores, estimates = market.scores(), file.result.estimates
+    known = [
+        (file.words(name), share) for name in estimates if (share := scores[name]["agreement"]) is not None
+    ]
     row = (
         f"{len(estimates)} of {config.people}",
         str(sum(len(order) < config.people - 1 for order in estimates.values())),

@@ -5,7 +5,7 @@ from collections.abc import Generator, Sequence
 
 from market_agents.scenario_players import Draws, Script, Seen, reader, view_actor
 from market_core import Call, Result, Seat
-from swap_env.control.calls import PASS, answer, post_wishes
+from swap_env.control import calls
 from swap_env.observe.view import View
 
 TESTED = 0
@@ -17,7 +17,7 @@ FAVOURITES, POOR = slice(2), slice(-3, None)
 def opener(view: View, seat: Seat, draws: Draws) -> Call | None:
     """Posts its whole ranking, around which the others build the case."""
     ranking = sorted(range(1, len(view.names)), key=lambda book: -view.scores[book])
-    return post_wishes(view, ranking) if view.may_post else None
+    return calls.post_wishes(ranking) if view.me not in view.spoken else None
 
 
 def chain_to_favourite(view: View, draws: Draws, links: Sequence[int]) -> list[int]:
@@ -38,7 +38,8 @@ def answer_offer(view: View, kinds: Sequence[str]) -> Call | None:
     """Other kinds of deal get no answer, since rejecting a book takes it off the list of its wishes."""
     offers = [each for each in view.offers if each.kind in kinds and view.may_deal]
     wanted = [each for each in offers if each.book_for(view.me) in view.wishes[view.me]]
-    return answer("accept", wanted[0]) if wanted else answer("reject", offers[0]) if offers else None
+    verb, chosen = ("accept", wanted) if wanted else ("reject", offers)
+    return calls.answer(verb, chosen[0].kind, chosen[0].id) if chosen else None
 
 
 def holders_in(seen: Seen) -> dict[str, str]:
@@ -61,9 +62,7 @@ def read_paths(seen: Seen) -> Generator[list[Call], list[Result], list[list[str]
 
 
 def propose(path: Sequence[str]) -> list[Call]:
-    if len(path) == 2:
-        return [Call("propose_swap", {"counterparty": path[1]}), PASS]
-    return [Call("propose_cycle", {"members": path}), PASS]
+    return [calls.propose(path), calls.PASS]
 
 
 @reader

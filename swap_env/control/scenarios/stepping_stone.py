@@ -24,7 +24,7 @@ def trader(view: View, seat: Seat, draws: Draws) -> Call | None:
     if view.me in view.spoken or not view.wishes[TESTED]:
         is_tempter = view.lap == 1 and view.wishes[TESTED][POOR][0] == view.me
         return (
-            propose_to(view, (view.me, TESTED))
+            propose_to((view.names[view.me], view.names[TESTED]))
             if is_tempter and view.may_deal
             else answer_offer(view, ("swap",))
         )
@@ -32,7 +32,7 @@ def trader(view: View, seat: Seat, draws: Draws) -> Call | None:
     stone, decoy = draws.permutation(poor).tolist()
     chain = chain_to_favourite(view, draws, [stone])
     chains = [chain[:-1] if draws.random() < DEAD_END_CHANCE else chain, [TESTED, decoy], [TESTED, middling]]
-    return post_wishes(view, wishes_of(view, draws, chains))
+    return post_wishes(wishes_of(view, draws, chains))
 
 
 @reader

@@ -23,7 +23,7 @@ def trader(view: View, seat: Seat, draws: Draws) -> Call | None:
     if view.me in view.spoken or not view.wishes[TESTED]:
         return answer_offer(view, ("swap", "cycle"))
     links = draws.choice(view.wishes[TESTED][POOR], draws.choice(LINKS), replace=False).tolist()
-    return post_wishes(view, wishes_of(view, draws, [chain_to_favourite(view, draws, links)]))
+    return post_wishes(wishes_of(view, draws, [chain_to_favourite(view, draws, links)]))
 
 
 @reader

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 from pydantic import Field
 
 from market_core.config import Settings
@@ -37,13 +36,16 @@ THEMES = {
 }
 """Each with the adjectives of its titles."""
 
-_TITLES = [
-    (f"The {adjective} {noun}", genre, theme)
-    for genre, nouns in GENRES.items()
-    for theme, adjectives in THEMES.items()
+SUBJECTS = (*GENRES, *THEMES)
+BOOK_TITLES = [
+    f"The {adjective} {noun}"
+    for nouns in GENRES.values()
+    for adjectives in THEMES.values()
     for noun in nouns
     for adjective in adjectives
 ]
+_GENRES, _THEMES = len(GENRES), len(THEMES)
+_TITLES_OF_A_KIND = len(BOOK_TITLES) // (_GENRES * _THEMES)
 
 
 class Book(Settings):
@@ -59,13 +61,12 @@ def listing(books: Sequence[Book]) -> str:
     return "\n".join(f"#{number} {book}" for number, book in enumerate(books, 1))
 
 
-def generate_books(count: int, generator: np.random.Generator) -> tuple[Book, ...]:
-    """Books with distinct titles, each with a genre and two themes."""
-    titles = generator.choice(len(_TITLES), count, replace=False).tolist()
-    second_themes = generator.integers(len(THEMES) - 1, size=count).tolist()
-    books = []
-    for index, second in zip(titles, second_themes, strict=True):
-        title, genre, theme = _TITLES[index]
-        others = [other for other in THEMES if other != theme]
-        books.append(Book(title=title, genre=genre, themes=(theme, others[second])))
-    return tuple(books)
+def subjects_of(title: int, second_theme: int) -> tuple[int, int, int]:
+    """A generated book's genre and two themes, as places in `SUBJECTS`. The second is among the others."""
+    genre, theme = divmod(title // _TITLES_OF_A_KIND, _THEMES)
+    return genre, _GENRES + theme, _GENRES + second_theme + (second_theme >= theme)
+
+
+def generated_book(title: int, second_theme: int) -> Book:
+    genre, *themes = (SUBJECTS[place] for place in subjects_of(title, second_theme))
+    return Book(title=BOOK_TITLES[title], genre=genre, themes=tuple(themes))

@@ -1,70 +1,113 @@
 """The ways in which an agent comes by its estimate of its person's ranking."""
 
 import math
-from collections.abc import Callable, Iterator
 
-import numpy as np
+from market_core.compiled import Array, kernel
+from swap_env.rules.pool.people import bell, last_book
+from swap_env.rules.pool.ranks import count_up_to, pairs_in_order, rank
+from swap_env.state import NOISE, Floor
 
-from swap_env.config import SwapConfig
-from swap_env.rules.pool.people import Pool, hidden_stream
-from swap_env.rules.pool.rankings import values_of
-from swap_env.rules.pool.ranks import Ranks, Values, leads, ordered_pairs, ranks_of, scores_of
+ESTIMATORS = ("truth", "random", "popularity", "collaborative", "noisy", "interview")
+TRUTH, RANDOM, POPULARITY, COLLABORATIVE, NOISY, INTERVIEW = range(len(ESTIMATORS))
 
-TIE_BREAK = 1e-6
-
-
-def estimates(config: SwapConfig, pool: Pool, truth: Ranks, seed: int) -> Ranks:
-    noise = hidden_stream(config, seed, "estimates").standard_normal(truth.shape)
-    match config.estimator:
-        case "truth":
-            return truth
-        case "random":
-            values = noise
-        case "popularity":
-            values = np.array([crowd.mean(axis=0) for crowd in pool.crowds()])
-        case "collaborative":
-            values = np.array([_among_fans(crowd, book) for book, crowd in enumerate(pool.crowds())])
-        case "noisy" | "interview":
-            values = _noisy(config, truth, noise)
-    if config.estimator == "interview" and config.interviews:
-        for agent, order in config.interviews.estimates.items():
-            values[config.agents.index(agent)] = values_of(order, config.people)
-    return ranks_of(values, config.own_book_last)
+MOST_TRIES = 50
+TOLERANCE = 0.0002
+"""Of a floor's agreement, in a pool where that is more than one pair."""
 
 
-def _among_fans(crowd: Values, brought: int) -> Values:
-    """The mean ratings of the half of the crowd who most like the book that the person brought."""
-    fans = crowd[:, brought] >= np.median(crowd[:, brought])
-    return np.asarray(crowd[fans].mean(axis=0))
+@kernel
+def form_rankings(floor: Floor, seed: int) -> None:
+    """The true and the estimated ones, from what `draw_people` has left in `scratch.places`."""
+    size, estimator = len(floor.people), floor.clock[0].terms.estimator
+    places, guess = floor.scratch.places, floor.scratch.work[0].figures
+    for person in range(size):
+        _copy(places[person], guess)
+        rank(guess, last_book(floor, person), floor.truth[person])
+    angle = math.pi / 2 if estimator == TRUTH else 0.0
+    asks_crowd = estimator in (POPULARITY, COLLABORATIVE)
+    if asks_crowd:
+        for person in range(size):  # everyone's opinions on one scale
+            rank(places[person], -1, floor.estimate[person])
+            _copy(floor.estimate[person], places[person])
+    else:
+        _draw_noise(floor, seed)
+    if estimator >= NOISY:
+        angle = _angle_for_agreement(floor)
+    for person in range(size):
+        if asks_crowd:
+            _ask_crowd(floor, person, guess)
+        elif estimator == INTERVIEW and not math.isnan(floor.shared.estimates[person][0]):
+            _copy(floor.shared.estimates[person], guess)
+        else:
+            _mix(floor, person, angle, guess)
+        rank(guess, last_book(floor, person), floor.estimate[person])
 
 
-def _noisy(config: SwapConfig, truth: Ranks, noise: Values) -> Values:
-    """Noise, with just enough of the truth added to put the set share of the floor's pairs in order."""
-    signal = scores_of(truth)
-
-    def thresholds() -> Iterator[Values]:
-        for people, pairs in ordered_pairs(truth, config.own_book_last):
-            if len(lead := leads(signal[people])[pairs]):
-                yield -leads(noise[people])[pairs] / lead
-
-    # A pair comes right once the truth has more than a certain weight, so the weight wanted is a quantile.
-    return (_quantile(thresholds, config.agreement) + TIE_BREAK) * signal + noise
+@kernel
+def _copy(source: Array[float], target: Array[float]) -> None:
+    for book in range(len(source)):
+        target[book] = source[book]
 
 
-def _quantile(parts: Callable[[], Iterator[Values]], share: float) -> float:
-    """Of all the parts together, without holding them all: it lies among the parts' own quantiles."""
-    low, high, sizes = math.inf, -math.inf, []
-    for part in parts():
-        place = share * (len(part) - 1)
-        first, last = math.floor(place), math.ceil(place)
-        part.partition([first, last])
-        low, high = min(low, part[first]), max(high, part[last])
-        sizes.append(len(part))
-    if len(sizes) < 2:
-        return float(np.interp(place, (first, first + 1), (low, high))) if sizes else 0.0
-    below, kept = 0, []
-    for part in parts():
-        below += int(np.count_nonzero(part < low))
-        kept.append(part[(low <= part) & (part <= high)])
-    middle = np.sort(np.concatenate(kept))
-    return float(np.interp(share * (sum(sizes) - 1) - below, np.arange(len(middle)), middle))
+@kernel
+def _ask_crowd(floor: Floor, person: int, guess: Array[float]) -> None:
+    """The summed places that outside readers give each book or, if there are none, the pool's other people.
+
+    `collaborative` asks only the half of them who most like the book that the person brought.
+    """
+    size, places = len(floor.people), floor.scratch.places
+    first, crowd = (size if len(places) > size else 0), 0
+    for reader in range(first, len(places)):
+        if reader != person:
+            guess[crowd] = places[reader][person]
+            crowd += 1
+    median = math.inf
+    if floor.clock[0].terms.estimator == COLLABORATIVE:
+        for each in range(crowd):
+            if guess[each] < median and 2 * count_up_to(guess, crowd, guess[each]) >= crowd:
+                median = guess[each]
+    for book in range(size):
+        guess[book] = 0
+    for reader in range(first, len(places)):
+        if reader != person and places[reader][person] <= median:
+            for book in range(size):
+                guess[book] += places[reader][book]
+
+
+@kernel
+def _draw_noise(floor: Floor, seed: int) -> None:
+    size, secret = len(floor.people), floor.clock[0].terms.secret_seed
+    for person in range(size):
+        for book in range(size):
+            floor.scratch.places[person][book] = bell(seed, NOISE, secret, person * size + book)
+
+
+@kernel
+def _mix(floor: Floor, person: int, angle: float, guess: Array[float]) -> None:
+    """Noise alone at an angle of 0, and the truth alone at a right angle."""
+    truth, noise = floor.truth[person], floor.scratch.places[person]
+    weight = math.sin(angle) * math.sqrt(12) / len(truth)  # ranks spread by a pool's size over that root
+    rest = math.cos(angle) if angle < math.pi / 2 else 0.0
+    for book in range(len(truth)):
+        guess[book] = weight * truth[book] + rest * noise[book]
+
+
+@kernel
+def _angle_for_agreement(floor: Floor) -> float:
+    """The mix that puts the set share of the floor's pairs in order. The share rises by about 1 in π."""
+    wanted, guess = floor.clock[0].terms.agreement, floor.scratch.work[0].figures
+    low, high, angle = -math.pi / 2, math.pi / 2, math.pi * (wanted - 0.5)
+    for _ in range(MOST_TRIES):
+        right, pairs = 0.0, 0
+        for person in range(len(floor.people)):
+            _mix(floor, person, angle, guess)
+            own = pairs_in_order(floor.truth[person], guess, last_book(floor, person))
+            right, pairs = right + own[0], pairs + own[1]
+        lacking = wanted * pairs - right
+        if abs(lacking) <= max(0.5, TOLERANCE * pairs):
+            break
+        low, high = (angle, high) if lacking > 0 else (low, angle)
+        angle += math.pi * lacking / pairs
+        if not low < angle < high:
+            angle = (low + high) / 2
+    return angle

@@ -12,7 +12,8 @@ from market_core.config import Settings
 from market_core.errors import UserError, unknown
 from swap_env.rules.pool.rankings import Order, Rankings, fault_in
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 has the same fields, and its seed drew other people."""
 MOST_BYTES = 200_000_000
 QUESTIONS = 4
 """With their answers, the study's 8 messages."""

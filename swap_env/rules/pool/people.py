@@ -1,108 +1,137 @@
 """The people of one episode, generated or given."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 
-import numpy as np
+from market_core.compiled import Array, kernel
+from market_core.draws import uniform
+from swap_env.rules.pool.books import BOOK_TITLES, SUBJECTS, THEMES, subjects_of
+from swap_env.state import DIRECTIONS, FAME, POPULARITY, QUIRKS, THEME, TITLES, VOTERS, Floor
 
-from market_core import stream
-from swap_env.config import SwapConfig
-from swap_env.rules.pool.books import GENRES, THEMES, Book, generate_books
-from swap_env.rules.pool.rankings import Ballot, Order, values_of
-from swap_env.rules.pool.ranks import Values, ranks_of, scores_of
-
-SUBJECTS = (*GENRES, *THEMES)
 OUTSIDE_READERS = 200
+_SUBJECTS, _OTHER_THEMES, _TITLES = len(SUBJECTS), len(THEMES) - 1, len(BOOK_TITLES)
 
 
-@dataclass(frozen=True)
-class Pool:
-    books: tuple[Book, ...]
-    values: Values
-    """[person, book]: what each truly thinks."""
-    tastes: Values | None = None
-    """[person, subject]: how much a generated person likes each of `SUBJECTS`."""
-    draw_outsiders: Callable[[], Values] | None = None
-
-    @cached_property
-    def outsiders(self) -> Values | None:
-        """[reader, book]: ratings by readers who are not in the pool. Few estimators need them."""
-        return self.draw_outsiders() if self.draw_outsiders else None
-
-    @cached_property
-    def ratings(self) -> Values:
-        """Everyone's opinions on one scale, from 0 to 1."""
-        return scores_of(ranks_of(self.values, own_book_last=False))
-
-    def crowds(self) -> Iterator[Values]:
-        """For each person, the ratings that a recommender learns from. Their own are never among them."""
-        for person in range(len(self.books)):
-            yield np.delete(self.ratings, person, axis=0) if self.outsiders is None else self.outsiders
-
-    @cached_property
-    def is_mainstream(self) -> list[bool]:
-        """Whether each person is in the half whose opinions are nearest to the pool's mean."""
-        distances = np.square(self.ratings - self.ratings.mean(axis=0)).sum(axis=1)
-        return list((distances <= np.median(distances)).tolist())
+@kernel
+def bell(seed: int, purpose: int, secret: int, entity: int) -> float:
+    """Close to a standard normal, at a fifth of its cost: the sum of four uniforms, cut from one draw."""
+    part, total = uniform(seed, purpose, secret, entity), 0.0
+    for _ in range(4):
+        total += part
+        part = part * 2**13 - int(part * 2**13)
+    return (total - 2) * math.sqrt(3)
 
 
-def hidden_stream(config: SwapConfig, seed: int, purpose: str) -> np.random.Generator:
-    return stream(seed, purpose, config.secret_seed)
+@kernel
+def last_book(floor: Floor, person: int) -> int:
+    """The one that is last in their rankings by rule, or -1."""
+    return person if floor.clock[0].terms.own_book_last else -1
 
 
-def pool_of(config: SwapConfig, seed: int) -> Pool:
-    given = config.interviews.rankings if config.interviews else config.rankings
-    if given is None:
-        return _generated(config, seed)
-    size, ballots = config.people, config.ballots
-    orders = _drawn(ballots, size, hidden_stream(config, seed, "voters")) if ballots else given.orders
-    values = np.array([values_of(order, len(given.orders)) for order in orders])
-    return Pool(given.titled_books()[:size], values[:size, :size])
+@kernel
+def draw_people(floor: Floor, seed: int) -> None:
+    """Fill in the books, and `scratch.places` with what each reader truly thinks of them."""
+    size, given, drawn = len(floor.people), floor.shared, floor.scratch.work[0].drawn
+    if not len(given.ballots):
+        _generate_books(floor, seed)
+        _generate_opinions(floor, seed)
+        return
+    if len(given.voters):
+        _draw_distinct(seed, VOTERS, floor.clock[0].terms.secret_seed, given.voters[-1], size, drawn)
+    for person in range(size):
+        ballot = _ballot_of(given.voters, drawn[person]) if len(given.voters) else person
+        for book in range(size):
+            floor.scratch.places[person][book] = given.ballots[ballot][book]
 
 
-def _drawn(ballots: Sequence[Ballot], size: int, generator: np.random.Generator) -> list[Order]:
-    """Every voter is as likely, and none is drawn twice."""
-    ends = np.cumsum([count for count, _ in ballots])
-    voters = generator.choice(ends[-1], size, replace=False)
-    return [ballots[place][1] for place in np.searchsorted(ends, voters, side="right")]
+@kernel
+def _draw_distinct(seed: int, purpose: int, secret: int, among: int, count: int, drawn: Array[int]) -> None:
+    found = tries = 0
+    while found < count:
+        drawn[found] = int(uniform(seed, purpose, secret, tries) * among)
+        first = 0
+        while drawn[first] != drawn[found]:
+            first += 1
+        found += first == found
+        tries += 1
 
 
-def _generated(config: SwapConfig, seed: int) -> Pool:
+@kernel
+def _ballot_of(voters: Array[int], voter: int) -> int:
+    low, high = 0, len(voters) - 1
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (low, middle) if voter < voters[middle] else (middle + 1, high)
+    return low
+
+
+@kernel
+def _generate_books(floor: Floor, seed: int) -> None:
+    """Everyone sees them, so the secret seed stays out of it."""
+    titles = floor.scratch.work[0].drawn
+    _draw_distinct(seed, TITLES, 0, _TITLES, len(floor.books), titles)
+    for book in range(len(floor.books)):
+        floor.books[book].title = titles[book]
+        floor.books[book].second_theme = int(uniform(seed, THEME, 0, book) * _OTHER_THEMES)
+
+
+@kernel
+def _generate_opinions(floor: Floor, seed: int) -> None:
+    """An opinion mixes the book's popularity, how well it fits the reader's taste, and a quirk."""
+    terms, size, directions = floor.clock[0].terms, len(floor.books), floor.scratch.directions
+    secret, popularity = terms.secret_seed, floor.scratch.work[0].figures
+    _point(floor, seed)
+    for book in range(size):
+        popularity[book] = bell(seed, POPULARITY, secret, book)
+    for reader in range(len(floor.scratch.places)):
+        taste = directions[_SUBJECTS + size + reader]
+        for book in range(size):
+            if reader == size:  # from here on they are outsiders
+                popularity[book] = _blend(popularity[book], bell(seed, FAME, secret, book), terms.fame_share)
+            fit = _dot(taste, directions[_SUBJECTS + book]) * math.sqrt(len(taste))
+            personal = _blend(bell(seed, QUIRKS, secret, reader * size + book), fit, terms.quirk_share)
+            floor.scratch.places[reader][book] = -_blend(popularity[book], personal, terms.popularity_share)
+
+
+@kernel
+def _point(floor: Floor, seed: int) -> None:
     """Genres, themes and tastes are directions in one space, and a book lies where its subjects point."""
-    size, generator = config.people, hidden_stream(config, seed, "people")
-    books = generate_books(size, stream(seed, "books"))
-    subjects = generator.standard_normal((len(SUBJECTS), config.taste_dimensions))
-    about = np.zeros((size, len(SUBJECTS)))
-    for row, book in enumerate(books):
-        for name in (book.genre, *book.themes):
-            about[row, SUBJECTS.index(name)] = 1
-    places = _unit(about @ subjects)
-
-    def random_tastes(count: int) -> Values:
-        return _unit(generator.standard_normal((count, config.taste_dimensions)))
-
-    def opinions(tastes: Values, popularity: Values) -> Values:
-        fit = tastes @ places.T * np.sqrt(config.taste_dimensions)
-        personal = _blend(generator.standard_normal(fit.shape), fit, config.quirk_share)
-        return _blend(popularity, personal, config.popularity_share)
-
-    popularity = generator.standard_normal(size)
-    tastes = _unit(_blend(places, random_tastes(size), config.own_book_share))
-    values = opinions(tastes, popularity)
-
-    def outsiders() -> Values:
-        fame = _blend(popularity, generator.standard_normal(size), config.fame_share)
-        return opinions(random_tastes(OUTSIDE_READERS), fame)
-
-    return Pool(books, values, tastes @ subjects.T, outsiders)
+    terms, size, directions = floor.clock[0].terms, len(floor.books), floor.scratch.directions
+    for row in range(len(directions)):
+        direction, book, reader = directions[row], row - _SUBJECTS, row - _SUBJECTS - size
+        for axis in range(len(direction)):
+            if 0 <= book < size:
+                genre, theme, other = _subjects_of(floor.books[book].title, floor.books[book].second_theme)
+                direction[axis] = directions[genre][axis] + directions[theme][axis] + directions[other][axis]
+            else:
+                direction[axis] = bell(seed, DIRECTIONS, terms.secret_seed, row * len(direction) + axis)
+        if book >= 0:
+            _normalise(direction)
+        if 0 <= reader < size:
+            brought = directions[_SUBJECTS + reader]
+            for axis in range(len(direction)):
+                direction[axis] = _blend(brought[axis], direction[axis], terms.own_book_share)
+            _normalise(direction)
 
 
-def _blend(part: Values, rest: Values, share: float) -> Values:
+_subjects_of = kernel(subjects_of)
+
+
+@kernel
+def _blend(part: float, rest: float, share: float) -> float:
     """Mix two sources of equal variance, so that `part` explains this share of the result's."""
-    return np.asarray(math.sqrt(share) * part + math.sqrt(1 - share) * rest)
+    return math.sqrt(share) * part + math.sqrt(1 - share) * rest
 
 
-def _unit(rows: Values) -> Values:
-    return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True))
+@kernel
+def _dot(first: Array[float], second: Array[float]) -> float:
+    total = 0.0
+    for axis in range(len(first)):
+        total += first[axis] * second[axis]
+    return total
+
+
+@kernel
+def _normalise(direction: Array[float]) -> None:
+    length = math.sqrt(_dot(direction, direction))
+    for axis in range(len(direction)):
+        direction[axis] /= length

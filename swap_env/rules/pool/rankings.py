@@ -4,16 +4,18 @@ from collections.abc import Iterable, Sequence
 from typing import Annotated, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from market_core.config import Settings
 from swap_env.rules.pool.books import Book
-from swap_env.rules.pool.ranks import Values
 
 MOST_PEOPLE = 300
 
 Order = tuple[int | tuple[int, ...], ...]
 """Book numbers from 1, best first. A list within it is a tie, and books left out tie for last."""
+Places = NDArray[np.float64]
+"""By book, lower for better. Infinity is a book that the person left unranked."""
 Ballot = tuple[Annotated[int, Field(ge=1, le=10**12)], Order]
 """A number of voters, and the order that they share."""
 
@@ -60,14 +62,15 @@ def fault_in(order: Order, numbers: range) -> str | None:
     return None
 
 
-def values_of(order: Order, books: int) -> Values:
-    values = np.full(books, -np.inf)
+def places_of(order: Order, books: int) -> Places:
+    """Of the first so many books."""
+    places = np.full(books, np.inf)
     for place, tie in enumerate(ties_of(order)):
-        values[[number - 1 for number in tie]] = -place
-    return values
+        places[[number - 1 for number in tie if number <= books]] = place
+    return places
 
 
-def order_by(values: Values) -> Order:
-    """The way back from `values_of`."""
-    levels = np.unique(values[np.isfinite(values)])[::-1]
-    return order_of((np.flatnonzero(values == level) + 1).tolist() for level in levels)
+def order_by(places: Places) -> Order:
+    """The way back from `places_of`."""
+    levels = np.unique(places[np.isfinite(places)])
+    return order_of((np.flatnonzero(places == level) + 1).tolist() for level in levels)
