@@ -50,9 +50,9 @@ def tic_tac_toe_steps() -> Work:
 
 
 @contextmanager
-def coin_game_decisions(python: Path, devices: int, generator: str) -> Iterator[Work]:
+def coin_game_decisions(python: Path, threads: int, generator: str) -> Iterator[Work]:
     """`coin_game.py` under a Python that has JaxMARL. It waits while the other side is timed."""
-    command = [str(python), "-I", str(Path(__file__).with_name("coin_game.py")), str(devices), generator]
+    command = [str(python), "-I", str(Path(__file__).with_name("coin_game.py")), str(threads), generator]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as peer:
 
         def reply() -> int:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-ROUNDS = 5
+ROUNDS = 3
 
 Work = Callable[[], int]
 """Does a short stretch of work, and returns how many units that was."""
