@@ -42,7 +42,9 @@ def propose_swap(scene: Scene, me: int, make: Make, counterparty: str, note: str
 
 def propose_cycle(scene: Scene, me: int, make: Make, members: Sequence[str], note: str = "") -> Json:
     make(tool=PROPOSE, count=len(members), items=list(map(scene.names.index, members)))
-    scene.notes[number := scene.clock("proposals")] = note
+    number = scene.clock("proposals")
+    if note:
+        scene.notes[number] = note
     return lookups.outcome(scene, me, number)
 
 

@@ -15,6 +15,7 @@ from market_core.player import EVERYTHING
 from swap_env.analysis.charts import standing
 from swap_env.config import SwapConfig
 from swap_env.control.calls import PASS, call_of
+from swap_env.control.controls import SwapDecoder, SwapExecutor
 from swap_env.control.decoder import ACTION_NAMES, FEATURE_NAMES
 from swap_env.control.plan import PLAN_NAMES
 from swap_env.handlers import explain
@@ -22,7 +23,7 @@ from swap_env.kernels import RULES
 from swap_env.observe import lookups, observation, text
 from swap_env.observe.scene import STATUSES, Scene
 from swap_env.observe.summary import SUMMARY_NAMES
-from swap_env.observe.view import View, view_of
+from swap_env.observe.view import View, known_floor
 from swap_env.rules.fulfilment import OUTCOMES, delivery
 from swap_env.rules.refusals import REASONS
 from swap_env.rules.setup import blank_floor
@@ -99,7 +100,16 @@ class SwapMarket(CompiledMarket[SwapConfig]):
         return observation.rows_in(self.observe(agent))
 
     def view(self, agent: str) -> View:
-        return view_of(self.scene, self._index[agent])
+        me = self._index[agent]
+        known = Scene(self._public_config, known_floor(self.scene, me), notes=self.scene.notes.copy())
+        return View(known, me, self.config.instruction_of(agent))
+
+    def executor(self, agent: str) -> SwapExecutor:
+        """The engine's own would hand a player the whole world."""
+        return SwapExecutor()
+
+    def decoder(self, agent: str) -> SwapDecoder:
+        return SwapDecoder()
 
     def total_rewards(self) -> Sequence[float]:
         """In one call, since an env asks at every step and a pool is large."""

@@ -5,8 +5,8 @@ from typing import Any
 
 from market_agents import expert_beside, plain_baseline
 from market_core import Player, UserError
-from market_core.engine import Script
 from market_core.errors import unknown
+from swap_env.control.controls import Script
 from swap_env.control.scripts import CHARACTERS, SCRIPTS
 
 FORMS = ("ruthless", "prosocial")

@@ -1,55 +1,50 @@
-"""What a player in Python may know: its own estimate, mandate and proposals, and what is public."""
+"""What one seat may know: its own estimate, mandate and wake, and what is public."""
 
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from market_core.compiled import kernel
 from swap_env.config import Instruction
 from swap_env.observe.scene import Proposal, Scene
 from swap_env.rules.proposals import FRESH_LAPS
 from swap_env.rules.wakes import idle_share
-from swap_env.state import OPEN, table
+from swap_env.state import OPEN, Floor, Given, Scratch, table
 
 
-class View(NamedTuple):
-    """People and books count from 0."""
+class View:
+    """People and books count from 0. Each part is worked out when it is first read."""
 
-    me: int
-    names: tuple[str, ...]
-    instruction: Instruction
-    scores: tuple[float, ...]
-    """My estimated score for each book."""
-    forbidden: frozenset[int]
-    """The books outside my mandate."""
-    proposals: tuple[Proposal, ...]
-    """The open ones that I am a member of, oldest first."""
-    may_post: bool
-    may_deal: bool
+    def __init__(self, scene: Scene, me: int, instruction: Instruction) -> None:
+        """`scene` holds the `known_floor` and the public settings."""
+        self.me, self.names, self.instruction = me, scene.names, instruction
+        self.floor, self._scene, person = scene.floor, scene, scene.person(me)
+        self.book = int(person["book"])
+        self.may_post = bool(person["is_awake"] and not person["posted"])
+        self.may_deal = bool(person["is_awake"] and not person["dealt"])
+        self.lap = scene.clock("lap")
+        self.laps = int(person["laps"])
+        """The floor's, or my mandate's waiting limit if that is fewer."""
+        self.is_last_call = bool(scene.clock("is_last_call"))
+        """Whether this wake is only for answering proposals."""
 
-    lap: int
-    laps: int
-    """The floor's, or my mandate's waiting limit if that is fewer."""
-    idle_share: float
-    """How far the floor is on its way to closing early, from 0 to 1."""
-    holding: tuple[int, ...]
-    holder: tuple[int, ...]
-    wishes: tuple[tuple[int, ...], ...]
-    """The books that each person has asked for on the board, best first."""
-    wanted_by: tuple[frozenset[int], ...]
-    """Who has asked for each book."""
-    spoken: frozenset[int]
-    """Who has ever said what they want, or has left."""
-    engaged: frozenset[int]
-    """The members of open proposals that are so recent that some may not have had a wake to answer."""
-    left: frozenset[int]
-    """Who has left the floor."""
-    is_last_call: bool
-    """Whether this wake is only for answering proposals."""
+    @cached_property
+    def scores(self) -> tuple[float, ...]:
+        """My estimated score for each book."""
+        size = len(self.names)
+        return tuple(((size - table(self.floor.estimate)[self.me]) / (size - 1)).tolist())
 
-    @property
-    def book(self) -> int:
-        return self.holding[self.me]
+    @cached_property
+    def forbidden(self) -> frozenset[int]:
+        """The books outside my mandate."""
+        return _where(table(self.floor.lists)["forbidden"][self.me])
+
+    @cached_property
+    def proposals(self) -> tuple[Proposal, ...]:
+        """The open ones that I am a member of, oldest first."""
+        return self._scene.open_proposals(self.me)
 
     @property
     def offers(self) -> list[Proposal]:
@@ -59,42 +54,95 @@ class View(NamedTuple):
     def is_fresh(self, proposal: Proposal) -> bool:
         return proposal.is_fresh(self.lap)
 
+    @property
+    def idle_share(self) -> float:
+        """How far the floor is on its way to closing early, from 0 to 1."""
+        return idle_share(self.floor.clock[0])
 
-def view_of(scene: Scene, me: int) -> View:
-    floor, person, size, lap = scene.floor, scene.person(me), len(scene.names), scene.clock("lap")
-    people, lists = table(floor.people), table(floor.lists)
-    wishes = tuple(
-        tuple(row[:count].tolist()) for row, count in zip(lists["wish"], scene.column("wishes"), strict=True)
-    )
-    wanted_by: list[list[int]] = [[] for _ in wishes]
-    for suitor, books in enumerate(wishes):
-        for book in books:
-            wanted_by[book].append(suitor)
-    legs = table(floor.legs)[1 : scene.clock("legs") + 1]
-    deals = table(floor.proposals)[: scene.clock("proposals") + 1]
-    is_fresh = (deals["status"] == OPEN) & (deals["lap"] >= lap - FRESH_LAPS)
-    return View(
-        me=me,
-        names=scene.names,
-        instruction=scene.config.instruction_of(scene.names[me]),
-        scores=tuple(((size - table(floor.estimate)[me]) / (size - 1)).tolist()),
-        forbidden=_where(lists["forbidden"][me]),
-        proposals=scene.open_proposals(me),
-        may_post=bool(person["is_awake"] and not person["posted"]),
-        may_deal=bool(person["is_awake"] and not person["dealt"]),
-        lap=lap,
-        laps=int(person["laps"]),
-        idle_share=idle_share(floor.clock[0]),
-        holding=tuple(scene.column("book")),
-        holder=tuple(table(floor.books)["holder"].tolist()),
-        wishes=wishes,
-        wanted_by=tuple(map(frozenset, wanted_by)),
-        spoken=_where(people["has_spoken"]),
-        engaged=frozenset(legs["person"][is_fresh[legs["proposal"]]].tolist()),
-        left=_where(people["has_left"]),
-        is_last_call=bool(scene.clock("is_last_call")),
-    )
+    @cached_property
+    def holding(self) -> tuple[int, ...]:
+        return tuple(self._scene.column("book"))
+
+    @cached_property
+    def holder(self) -> tuple[int, ...]:
+        return tuple(table(self.floor.books)["holder"].tolist())
+
+    @cached_property
+    def wishes(self) -> tuple[tuple[int, ...], ...]:
+        """The books that each person has asked for on the board, best first."""
+        return tuple(map(self._scene.wishes, range(len(self.names))))
+
+    @cached_property
+    def wanted_by(self) -> tuple[frozenset[int], ...]:
+        """Who has asked for each book."""
+        return tuple(map(_where, table(self.floor.lists)["wished"].T))
+
+    @cached_property
+    def spoken(self) -> frozenset[int]:
+        """Who has ever said what they want, or has left."""
+        return _where(table(self.floor.people)["has_spoken"])
+
+    @cached_property
+    def left(self) -> frozenset[int]:
+        """Who has left the floor."""
+        return _where(table(self.floor.people)["has_left"])
+
+    @cached_property
+    def engaged(self) -> frozenset[int]:
+        """The members of open proposals that are so recent that some may not have had a wake to answer."""
+        deals, legs = table(self.floor.proposals), table(self.floor.legs)[1:]
+        is_fresh = (deals["status"] == OPEN) & (deals["lap"] >= self.lap - FRESH_LAPS)
+        return frozenset(legs["person"][is_fresh[legs["proposal"]]].tolist())
 
 
-def _where(flags: NDArray[np.bool_]) -> frozenset[int]:
+def _where(flags: NDArray[Any]) -> frozenset[int]:
     return frozenset(flags.nonzero()[0].tolist())
+
+
+def known_floor(scene: Scene, me: int) -> Floor:
+    """New tables with only what this seat may know. Its executor and its decoder run on them."""
+
+    def zeros(like: Any, rows: int | None = None) -> Any:
+        return np.zeros(like.shape if rows is None else (rows, *like.shape[1:]), like.dtype)
+
+    floor = scene.floor
+    known = Floor(
+        clock=zeros(floor.clock),
+        people=zeros(floor.people),
+        books=zeros(floor.books),
+        queue=zeros(floor.queue, 0),
+        truth=zeros(floor.truth, 0),
+        estimate=zeros(floor.estimate),
+        lists=zeros(floor.lists),
+        board=zeros(floor.board, 0),
+        proposals=zeros(floor.proposals, scene.clock("proposals") + 1),
+        legs=zeros(floor.legs, scene.clock("legs") + 1),
+        shared=Given(*(zeros(each, 0) for each in floor.shared)),
+        scratch=Scratch(zeros(floor.scratch.work), *(zeros(each, 0) for each in floor.scratch[1:])),
+    )
+    _copy_known(floor, me, known)
+    return known
+
+
+@kernel
+def _copy_known(floor: Floor, me: int, known: Floor) -> None:
+    now, seen = floor.clock[0], known.clock[0]
+    seen.lap, seen.last_deal_lap, seen.is_last_call = now.lap, now.last_deal_lap, now.is_last_call
+    seen.proposals, seen.legs, seen.wishes = now.proposals, now.legs, now.wishes
+    seen.terms.idle_laps, seen.terms.most_named = now.terms.idle_laps, now.terms.most_named
+    for index in range(len(floor.people)):
+        person, shown = floor.people[index], known.people[index]
+        shown.book, shown.wishes, shown.traded_at = person.book, person.wishes, person.traded_at
+        shown.has_spoken, shown.has_left = person.has_spoken, person.has_left
+        shown.first_leg, shown.oldest_open_leg = person.first_leg, person.oldest_open_leg
+        for place in range(person.wishes):
+            book = floor.lists[index][place].wish
+            known.lists[index][place].wish, known.lists[index][book].wished = book, place + 1
+    known.people[me] = floor.people[me]
+    for book in range(len(floor.books)):
+        known.books[book] = floor.books[book]
+        known.lists[me][book], known.estimate[me][book] = floor.lists[me][book], floor.estimate[me][book]
+    for number in range(1, len(known.proposals)):
+        known.proposals[number] = floor.proposals[number]
+    for leg in range(1, len(known.legs)):
+        known.legs[leg] = floor.legs[leg]

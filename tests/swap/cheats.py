@@ -1,15 +1,13 @@
 """Players that try to score without skill."""
 
 from market_core import Call, Player
-from market_core.engine import Script
 from swap_env.control import calls
 from swap_env.control.calls import PASS
+from swap_env.control.controls import Script
 from swap_env.control.scripts import HEURISTIC, PATIENT_LAPS
 
 
 class Heuristic(Script):
-    reads = frozenset({"view"})
-
     def __init__(self):
         super().__init__(HEURISTIC)
 

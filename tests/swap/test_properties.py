@@ -1,6 +1,7 @@
 """What must hold on any floor, whatever its agents do."""
 
 import copy
+import pickle
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from market_agents import make_player
 from market_core import Call
 from market_core.conformance import random_rounds
 from market_core.engine import PLANNED
+from market_core.engine.market import Controls
 from market_core.errors import HiddenSetting
 from market_core.loop import seat_players
 from swap_env import SPEC
@@ -107,7 +109,8 @@ def with_other_secrets(market, draw):
 @pytest.mark.parametrize("name", [*SCRIPTS, "random"])
 def test_scripts_plans_and_masks_cannot_see_what_is_hidden(name):
     def choices(market):
-        controls = market.executor("person_1")
+        """By the kernels on the whole world, as in a batch."""
+        controls = Controls(market, "person_1")
         mask = controls.mask(None)
         actions = [controls.call(None, action) for action in mask.nonzero()[0]]
         return controls.next_call(None, script), controls.features(None).tolist(), mask.tolist(), actions
@@ -118,8 +121,9 @@ def test_scripts_plans_and_masks_cannot_see_what_is_hidden(name):
         players = {agent: make_player("random", SPEC) for agent in market.agents}
         seat_players(market, players := players | {"person_1": make_player(name, SPEC)}, seed)
         while awake := market.awake():
-            calls = {agent: players[agent].act(market.turn(agent, frozenset())) for agent in awake}
+            calls = {agent: players[agent].act(market.turn(agent, {"view"})) for agent in awake}
             if "person_1" in awake:
+                market.world.people["plan"][0] = draw.uniform(-1, 1, 5)
                 twin = with_other_secrets(market, draw)
                 others = twin.world.people[1:]
                 others["laps"], others["is_prosocial"], others["plan"] = 2, True, draw.uniform(-1, 1, 5)
@@ -133,7 +137,15 @@ def test_scripts_plans_and_masks_cannot_see_what_is_hidden(name):
 
 def all_that_is_shown(market, agent):
     seat, turn = market.seat(agent), market.turn(agent)
-    return seat.briefing, seat.config, turn.text, turn.observation.tolist(), turn.view, turn.rows, turn.result
+    return (
+        seat.briefing,
+        seat.config,
+        turn.text,
+        turn.observation.tolist(),
+        pickle.dumps(turn.view),
+        turn.rows,
+        turn.result,
+    )
 
 
 @settings(quick, max_examples=10)
