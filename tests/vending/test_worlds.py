@@ -7,6 +7,9 @@ import numpy as np
 import pytest
 
 from market_agents import make_player
+from market_core import play_episode
+from market_wrappers.population import drawn
+from marketzoo.evaluation import evaluate
 from tests.vending.shops import Operator
 from tests.vending.test_players import carry_on
 from vending_env import SPEC
@@ -87,6 +90,18 @@ def test_a_batchs_world_is_drawn_without_a_replay_and_can_be_played_on_by_calls(
         assert (mask == envs.worlds.masks()[1, 0]).all()
     assert all(result["ok"] for result in carry_on(market, make_player("heuristic", SPEC), until=40))
     assert len(market.business.records.days) == 40
+
+
+def test_worlds_with_tables_of_different_sizes_play_as_each_does_alone():
+    settings, vary = (
+        {"machines": 3, "products": 40},
+        {"days": [9, 16], "capacity": [30, 90], "lead_days": [1, 5]},
+    )
+    for seed, scores in enumerate(
+        evaluate("vending", "random", range(6), settings=settings, vary=vary).scores
+    ):
+        market = SPEC.build(**settings, **drawn(seed, vary))
+        assert play_episode(market, {"operator": make_player("random")}, seed) == scores
 
 
 @pytest.mark.parametrize("name", ["heuristic", "markup", "careless", "expert", "random", "random_actions"])
