@@ -5,7 +5,7 @@ LOCKED := $(BIN)/python $(PIP) --constraint lock.txt
 EXTRAS := rl,ray,anthropic,mcp,bench,docs,dev
 TESTS := -m pytest -q --numprocesses 2 --dist loadfile
 
-.PHONY: demo test test-newest lock lint docs trainers inspect trl install
+.PHONY: demo test test-newest lock lint docs peer trainers inspect trl install
 
 demo: .venv/.base
 	$(BIN)/marketzoo demo
@@ -37,6 +37,11 @@ docs: .venv/.full
 	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build --strict --quiet
 
 install: .venv/.full
+
+# JaxMARL is the peer of `marketzoo bench`, and nothing else here needs JAX.
+peer:
+	$(PYTHON) -m venv .venv-peer
+	.venv-peer/bin/python $(PIP) jaxmarl==0.2.0 jax==0.10.2
 
 # The trainers pin different versions of Gymnasium and torch, so each has an environment of its own.
 TRAINERS := supersuit_sb3 maskable_ppo torchrl_mappo rllib_ppo tianshou_dqn

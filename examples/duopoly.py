@@ -14,14 +14,14 @@ from scipy.optimize import brentq
 from market_core import Call, Config, Floats, MarketSpec, Tool, Whole, register
 from market_core.compiled import Array, dtype_of, kernel
 from market_core.draws import normal, uniform
-from market_core.engine import CompiledMarket, Rules
+from market_core.engine import CompiledMarket, Rules, Script
 
 COST, QUALITY, VARIETY, LEVELS = 1.0, 2.0, 0.25, 15
 OPENING, DEMAND = range(2)  # the purposes of draws
 
 
 class DuopolyConfig(Config):
-    days: int = Field(100, ge=1, le=10**9)
+    days: int = Field(30, ge=1, le=10**9)
     """The length of an episode."""
     shocks: float = Field(0, ge=0, le=1)
     """The standard deviation of a daily change in what both products are worth."""
@@ -63,6 +63,7 @@ def best_price(owned: int) -> float:
 COMPETITIVE, CARTEL = best_price(1), best_price(2)
 MARGIN = (CARTEL - COMPETITIVE) / 10
 PRICES = np.linspace(COMPETITIVE - MARGIN, CARTEL + MARGIN, LEVELS)
+LEVEL = Whole("level", "Its place in the list of prices, from 0.", 0, LEVELS - 1)
 
 
 @kernel
@@ -121,18 +122,16 @@ def decode(world: World, firm: int, action: int, ask: Ask) -> None:
     ask.level = action
 
 
+@kernel
+def match_rival(world: World, firm: int, script: int, ask: Ask) -> None:
+    ask.level = world.firms[1 - firm].level
+
+
 class Duopoly(CompiledMarket[DuopolyConfig]):
     name = "duopoly"
     agents = ("north", "south")
     idle = Call("ask", {"level": 0})
-    tools = (
-        Tool(
-            "ask",
-            "Set today's price.",
-            Whole("level", "Its place in the list, from 0.", 0, LEVELS - 1),
-            handler=CompiledMarket.make,
-        ),
-    )
+    tools = (Tool("ask", "Set today's price.", LEVEL, handler=CompiledMarket.make),)
     observation_names = feature_names = ("own_level", "rival_level")
     action_names = tuple(f"ask {price:.3f}" for price in PRICES)
     rules = Rules(
@@ -147,6 +146,8 @@ class Duopoly(CompiledMarket[DuopolyConfig]):
         scores=scores,
         observe=observe,
         decode=decode,
+        scripts=("heuristic",),
+        next_call=match_rival,
     )
 
     def blank(self) -> World:
@@ -169,4 +170,5 @@ class Duopoly(CompiledMarket[DuopolyConfig]):
         )
 
 
-SPEC = register(MarketSpec(Duopoly, DuopolyConfig, seat="north", headline="profit", quick={"days": 25}))
+BASELINES = {"heuristic": lambda option: Script(0)}
+SPEC = register(MarketSpec(Duopoly, DuopolyConfig, seat="north", headline="profit", baselines=BASELINES))

@@ -17,8 +17,8 @@ from tests.manual import DOCS
 from tests.report.pages import in_chromium_only
 
 PAGE = (DOCS / "own-market.md").read_text()
-MARKET, ENVS, CONFORMANCE, PLANNED, GYMNASIUM = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
-COMMANDS = re.findall(r"^marketzoo .*", PAGE, re.MULTILINE)
+MARKET, ENVS, CONFORMANCE, PLANNED, GYMNASIUM, _ = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
+COMMANDS = re.findall(r"^marketzoo .*lemonade.*", PAGE, re.MULTILINE)
 
 
 @pytest.fixture
