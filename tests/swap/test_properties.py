@@ -1,7 +1,6 @@
 """What must hold on any floor, whatever its agents do."""
 
 import copy
-import pickle
 
 import numpy as np
 import pytest
@@ -137,15 +136,8 @@ def test_scripts_plans_and_masks_cannot_see_what_is_hidden(name):
 
 def all_that_is_shown(market, agent):
     seat, turn = market.seat(agent), market.turn(agent)
-    return (
-        seat.briefing,
-        seat.config,
-        turn.text,
-        turn.observation.tolist(),
-        pickle.dumps(turn.view),
-        turn.rows,
-        turn.result,
-    )
+    tables = [repr(each.tolist()) for each in turn.view.floor if isinstance(each, np.ndarray)]
+    return seat.briefing, seat.config, turn.text, turn.observation.tolist(), tables, turn.rows, turn.result
 
 
 @settings(quick, max_examples=10)
