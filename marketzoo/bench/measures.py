@@ -120,8 +120,10 @@ def copy(bench: Bench, worlds: int, **settings: Any) -> Findings:
     yield Finding(name, 1e6 / ours, "µs", 1e6 / plain, "µs for a plain copy", at_most=1.5)
 
 
-def growth(bench: Bench, tenfold: Sequence[str], kilobytes: int | None = None, **settings: Any) -> Findings:
-    """With ten times the worlds, and ten times each of these settings. `kilobytes` is a world's target."""
+def growth(
+    bench: Bench, crowd: Sequence[str], length: str = "days", kilobytes: int | None = None, **settings: Any
+) -> Findings:
+    """`crowd` and `length` name the settings to multiply. `kilobytes` is the target for one world."""
     usual = settings | bench.settings
     config = bench.spec.config.checked(usual)
 
@@ -132,14 +134,12 @@ def growth(bench: Bench, tenfold: Sequence[str], kilobytes: int | None = None, *
     seconds, memory = measure()
     name = bench.named("memory for a world", settings)
     yield Finding(name, 1000 * memory / USUAL_WORLDS, "kB", at_most=kilobytes)
-    for name, size in ({"worlds": USUAL_WORLDS} | {name: getattr(config, name) for name in tenfold}).items():
-        longer, more = measure(**{name: 10 * size})
-        yield Finding(
-            f"time with {10 * size:,} {name}", longer, "s", seconds, f"s with {size:,}", at_most=IN_STEP
-        )
-        yield Finding(
-            f"memory with {10 * size:,} {name}", more, "MB", memory, f"MB with {size:,}", at_most=IN_STEP
-        )
+    tenfold = [{setting: 10 * getattr(config, setting) for setting in names} for names in (crowd, [length])]
+    for larger in [{"worlds": 10 * USUAL_WORLDS}, *tenfold]:
+        name = ", ".join(f"{size:,} {counted}" for counted, size in larger.items())
+        longer, more = measure(**larger)
+        yield Finding(f"time with {name}", longer, "s", seconds, "s with a tenth", at_most=IN_STEP)
+        yield Finding(f"memory with {name}", more, "MB", memory, "MB with a tenth", at_most=IN_STEP)
 
 
 def start(bench: Bench) -> Findings:

@@ -19,6 +19,8 @@ from marketzoo.bench.measures import (
 
 Measure = partial[Findings]
 
+FIRMS = ("farmers", "roasters", "retailers")
+
 TABLE: dict[str, Sequence[Measure]] = {
     "coffee": (
         partial(plans, sizes=(1, 8, 1024)),
@@ -27,7 +29,7 @@ TABLE: dict[str, Sequence[Measure]] = {
         partial(parallel),
         partial(aec, at_least=1, with_players=1.5),
         partial(copy, worlds=1024),
-        partial(growth, tenfold=("days",), kilobytes=300),
+        partial(growth, crowd=FIRMS, kilobytes=300),
         partial(start),
     ),
     "coffee2": (
@@ -36,7 +38,7 @@ TABLE: dict[str, Sequence[Measure]] = {
         partial(parallel),
         partial(aec, at_least=0.5, with_players=0.75),
         partial(copy, worlds=1024),
-        partial(growth, tenfold=("days",), kilobytes=600),
+        partial(growth, crowd=FIRMS, kilobytes=600),
         partial(start),
     ),
     "vending": (
@@ -44,7 +46,7 @@ TABLE: dict[str, Sequence[Measure]] = {
         partial(discrete, sizes=(1, 8, 256)),
         partial(parallel),
         partial(copy, worlds=256),
-        partial(growth, tenfold=("machines", "days"), kilobytes=2000),
+        partial(growth, crowd=["machines"], kilobytes=2000),
         partial(start),
     ),
     "bazaar": (
@@ -58,7 +60,7 @@ TABLE: dict[str, Sequence[Measure]] = {
         partial(parallel, people=12),
         partial(episode, cartpole_steps=100_000, people=115),
         partial(copy, worlds=1024, people=12),
-        partial(growth, tenfold=("people", "laps"), people=12),
+        partial(growth, crowd=["people"], length="laps", people=12),
         partial(start),
     ),
 }

@@ -53,20 +53,20 @@ def bench(
     if strays := [name for name in only or () if name not in names]:
         raise UserError(unknown("measure", strays[0], names))
     peer = peer or (USUAL_PEER if USUAL_PEER.is_file() else None)
+    chosen = [(spec, measure) for spec, measure in measures if measure.func.__name__ in (only or names)]
     say("Keep the machine quiet. A market takes about a minute.", stderr=True)
-    found: list[tuple[str, Finding]] = []
-    for spec, measure in measures:
-        if measure.func.__name__ in (only or names):
-            say(f"Measuring {spec.name}: {measure.func.__name__}", stderr=True)
-            if measure.func is everyone and not peer:
-                say(NO_PEER, stderr=True)
-            found += [
-                (spec.name, each) for each in measure(Bench(spec, settings, seconds, threads, cold, peer))
-            ]
+    if not peer and any(measure.func is everyone for _, measure in chosen):
+        say(NO_PEER, stderr=True)
+    found = (
+        (spec.name, finding)
+        for spec, measure in chosen
+        for finding in measure(Bench(spec, settings, seconds, threads, cold, peer))
+    )
     if as_json:
-        print(
-            json.dumps([{"market": name, **asdict(f), "ratio": f.ratio, "met": f.met} for name, f in found])
-        )
+        rows = [
+            {"market": name, **asdict(each), "ratio": each.ratio, "met": each.met} for name, each in found
+        ]
+        print(json.dumps(rows))
         return
     say("| market | measure | result | baseline | ratio | target |\n|---|---|--:|--:|--:|---|")
     for name, finding in found:
