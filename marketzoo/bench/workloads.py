@@ -53,7 +53,7 @@ class VectorDecisions:
         while ended < self.envs.num_envs:
             actions, choices = self._sample()
             _, _, ends, _, self._info = self.envs.step(actions)
-            decisions, ended = decisions + choices, ended + np.count_nonzero(ends)
+            decisions, ended = decisions + choices, ended + int(np.count_nonzero(ends))
         self.episodes += ended / self.envs.num_envs
         return decisions
 
