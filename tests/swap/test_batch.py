@@ -65,3 +65,16 @@ def test_a_redrawn_floor_keeps_its_people_and_draws_the_rest_of_the_lap_anew():
     floors = [envs.worlds.batch.market(world).world for world in range(8)]
     assert len({floor.truth.tobytes() + floor.estimate.tobytes() for floor in floors}) == 1
     assert len({floor.board["author"][:30].tobytes() for floor in floors}) == 8
+
+
+def test_threads_change_nothing(monkeypatch):
+    monkeypatch.setattr("market_core.engine.batch.WORK_FOR_A_THREAD", 1e-12)
+
+    def steps(threads):
+        envs = MarketVectorEnv("swap", 300, people=6, threads=threads)
+        seen = envs.reset(seed=0)[0]
+        for _ in range(30):
+            seen, *rest = envs.step(plan_for(seen))
+            yield seen, *rest
+
+    np.testing.assert_equal(list(steps(3)), list(steps(1)))
