@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import Field
 from scipy.optimize import brentq
 
-from market_core import Call, Config, Floats, MarketSpec, Tool, Whole, register
+from market_core import Call, Config, MarketSpec, Tool, Whole, register
 from market_core.compiled import Array, dtype_of, kernel
 from market_core.draws import normal, uniform
 from market_core.engine import CompiledMarket, Rules, Script
@@ -160,9 +160,6 @@ class Duopoly(CompiledMarket[DuopolyConfig]):
 
     def call_of(self, agent: str, call: Any) -> Call:
         return Call("ask", {"level": int(call["level"])})
-
-    def observe(self, agent: str) -> Floats:
-        return self.decoder(agent).features(None)
 
     def briefing(self, agent: str) -> str:
         return (

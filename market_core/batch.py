@@ -80,8 +80,8 @@ class Batch(ByWorld, ABC):
     def step(self, chosen: Flags, actions: NDArray[Any]) -> None:
         """Play each chosen world until it needs more actions, or its episode is over.
 
-        Plans are float32 in [-1, 1], as [world, seat, entry]. Discrete actions are int64 that the masks
-        allow, as [world, seat].
+        Plans are float32 in [-1, 1], as [world, seat, entry]. Discrete actions are int64, as [world, seat],
+        and one that its mask forbids is played as 0.
         """
 
     @abstractmethod

@@ -1,5 +1,6 @@
 """Players that choose one discrete action for each call."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -13,16 +14,15 @@ MaskedPolicy = Callable[[Floats, ActionMask], ArrayLike]
 """From features and a mask to an action. One with `batched = True` also takes a row for each world."""
 
 
-def allowed_actions(actions: ArrayLike, masks: ActionMask) -> NDArray[np.int64]:
-    """One action for each mask. An action that its mask forbids becomes 0, the idle call, in every env."""
-    array, count = np.asarray(actions), masks.shape[-1]
-    if array.size != masks.size // count:
-        raise UserError(f"Actions here have the shape {masks.shape[:-1]}, not {array.shape}.")
-    if array.dtype.kind not in "iu" or (array.size and not 0 <= array.min() <= array.max() < count):
+def checked_actions(actions: ArrayLike, shape: tuple[int, ...], count: int) -> NDArray[np.int64]:
+    """Whoever plays them takes one that its mask forbids as 0, the idle call."""
+    array = np.asarray(actions)
+    if array.size != math.prod(shape):
+        raise UserError(f"Actions here have the shape {shape}, not {array.shape}.")
+    # Unsigned, a negative number is a very large one.
+    if array.dtype.kind not in "iu" or np.count_nonzero(array.astype(np.uint64) >= count):
         raise UserError(f"An action is a whole number from 0 to {count - 1}, not {brief(actions)}.")
-    chosen = array.astype(np.int64).ravel()
-    allowed = masks.reshape(-1, count)[np.arange(len(chosen)), chosen] != 0
-    return np.asarray((chosen * allowed).reshape(masks.shape[:-1]))
+    return array.astype(np.int64, copy=False).reshape(shape)
 
 
 class DiscretePlayer(PolicyPlayer):
@@ -41,8 +41,8 @@ class DiscretePlayer(PolicyPlayer):
 
     def act(self, turn: Turn) -> Call:
         mask = self.decoder.mask(turn.view)
-        action = allowed_actions(self.policy(self.decoder.features(turn.view), mask), mask)
-        return self.decoder.call(turn.view, int(action))
+        action = int(checked_actions(self.policy(self.decoder.features(turn.view), mask), (), len(mask)))
+        return self.decoder.call(turn.view, action if mask[action] else 0)
 
     @property
     def batches(self) -> bool:

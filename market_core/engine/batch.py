@@ -26,6 +26,14 @@ from market_core.player import ActionKind, Floats
 WORK_FOR_A_THREAD = 100e-6
 """Seconds. With less than this each, waking another thread costs more than it saves."""
 
+TASKS = {
+    "start": loop.play,
+    "step": loop.play,
+    "redraw": loop.redraw,
+    "score": loop.score,
+    "survey": loop.survey,
+}
+
 _LAYOUTS: WeakKeyDictionary[CompiledMarket[Any], Layout] = WeakKeyDictionary()
 
 
@@ -48,7 +56,7 @@ class CompiledBatch(Batch):
         check_room(size, first.size + Batch.bytes_for(market, actions, seats))
         super().__init__(market, actions, size, seats, market.rules.score_names)
         self.threads, self.learners, self._market_class = threads, learners, type(market)
-        self.memory = np.zeros((size, first.size), np.uint8)
+        self.memory = _aligned_zeros(size, first.size)
         self._layouts = np.full(size, first, object)
         self._players = np.zeros((size, len(market.agents)), dtype_of(Player))
         self._scratch = _scratch(threads, first)
@@ -57,12 +65,16 @@ class CompiledBatch(Batch):
         """A step fills in the learners'. Any other seat's must be there by then."""
         self._state_kind: ActionKind = "plan" if market.plan_names else "discrete"
         self._state_shape = len(market.agents), len(market.policy_names(self._state_kind)[0])
+        self._kernels: dict[str, Callable[..., None]] = {}
         self._seconds: dict[str, float] = {}
         """What each kind of work last took for a world."""
         self._job: Job | None = None
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_rows"} | {"_job": None}
+        return {name: value for name, value in vars(self).items() if name != "_rows"} | {
+            "_job": None,
+            "_kernels": {},
+        }
 
     def assign(self, chosen: Flags, market: CompiledMarket[Any], scripts: Mapping[str, str]) -> None:
         """Give worlds that are about to be reset this market's settings, and scripts for these agents."""
@@ -79,16 +91,16 @@ class CompiledBatch(Batch):
     def reset(self, chosen: Flags, seeds: Numbers) -> None:
         self._settle()
         self.seeds[chosen] = seeds[chosen]
-        self._run("start", loop.play, np.flatnonzero(chosen), (True, self.learners))
+        self._run("start", chosen.nonzero()[0], (True, self.learners))
 
     def step(self, chosen: Flags, actions: NDArray[Any]) -> None:
         self._settle()
         self.next_actions[:, : self.learners] = actions
-        self._run("step", loop.play, np.flatnonzero(chosen), (False, self.learners))
+        self._run("step", chosen.nonzero()[0], (False, self.learners))
 
     def redraw(self, worlds: Numbers, seeds: Numbers) -> None:
         self.seeds[worlds] = seeds
-        self._run("redraw", loop.redraw, worlds, None)
+        self._run("redraw", worlds, None)
 
     def market(self, world: int) -> CompiledMarket[Any]:
         layout: Layout = self._layouts[world]
@@ -96,12 +108,12 @@ class CompiledBatch(Batch):
 
     def scores(self, chosen: Flags) -> NDArray[np.float64]:
         scores = np.zeros((self.size, len(self.seats), len(self.score_names)))
-        self._run("score", loop.score, np.flatnonzero(chosen), scores)
+        self._run("score", chosen.nonzero()[0], scores)
         return np.asarray(scores[chosen])
 
     def states(self) -> Floats:
         states = np.zeros((self.size, *self._state_shape), np.float32)
-        self._run("survey", loop.survey, np.arange(self.size), states, self._state_kind)
+        self._run("survey", np.arange(self.size), states)
         return states.reshape(self.size, -1)
 
     def get_state(self) -> Saved:
@@ -111,7 +123,7 @@ class CompiledBatch(Batch):
     def set_state(self, saved: Saved) -> None:
         self._prepare_for(list(set(saved["_layouts"])))
         if self.memory.shape != saved["memory"].shape:
-            self.memory = np.zeros_like(saved["memory"])
+            self.memory = _aligned_zeros(*saved["memory"].shape)
         super().set_state(saved)
 
     def copy(self, sources: Numbers, targets: Numbers) -> None:
@@ -139,9 +151,10 @@ class CompiledBatch(Batch):
         self._settle()
         vars(self).pop("_rows", None)
         for layout in layouts:
-            if (more := layout.size - self.memory.shape[1]) > 0:
+            if layout.size > self.memory.shape[1]:
                 check_room(2 * self.size, layout.size)
-                self.memory = np.pad(self.memory, ((0, 0), (0, more)))
+                narrow, self.memory = self.memory, _aligned_zeros(self.size, layout.size)
+                self.memory[:, : narrow.shape[1]] = narrow
             self._scratch = max(self._scratch, _scratch(self.threads, layout), key=np.size)
 
     @cached_property
@@ -151,11 +164,17 @@ class CompiledBatch(Batch):
         shown = self.observations, self.masks, self.awake, self.refused, self.total_rewards, self.total_costs
         return loop.Rows._make((*own, self.next_actions, *shown, self.over))
 
-    def _run(self, name: str, task: Any, worlds: Numbers, given: Any, kind: ActionKind | None = None) -> None:
-        kernel = _compiled(task, self._market_class.rules, kind or self.actions, self._first.kind)
-        arguments, seconds = (self._scratch, worlds, self._rows, given), self._seconds.get(name, 0)
-        threads = max(1, min(self.threads, len(worlds), int(seconds * len(worlds) / WORK_FOR_A_THREAD)))
-        self._job = Job(lambda shares, thread: kernel(shares, thread, *arguments), len(worlds), threads)
+    def _run(self, name: str, worlds: Numbers, given: Any) -> None:
+        """Do one of `TASKS` in these worlds, on as many threads as it took the time for before."""
+        if name not in self._kernels:
+            kind = self._state_kind if name == "survey" else self.actions
+            self._kernels[name] = _compiled(TASKS[name], self._market_class.rules, kind, self._first.kind)
+        arguments, seconds = (
+            (self._scratch, worlds, self._rows, given),
+            self._seconds.get(name, 0) * len(worlds),
+        )
+        threads = max(1, min(self.threads, len(worlds), int(seconds / WORK_FOR_A_THREAD)))
+        self._job = Job(self._kernels[name], arguments, len(worlds), threads)
         began = time.perf_counter()
         self._job.run()
         self._job, self._seconds[name] = None, (time.perf_counter() - began) * threads / max(1, len(worlds))
@@ -165,6 +184,12 @@ def _layout_of(market: CompiledMarket[Any]) -> Layout:
     if market not in _LAYOUTS:
         _LAYOUTS[market] = Layout(market)
     return _LAYOUTS[market]
+
+
+def _aligned_zeros(rows: int, size: int) -> NDArray[np.uint8]:
+    """Each row starts a line of cache, as the lines that are fetched ahead assume."""
+    room = np.zeros(rows * size + CACHE_LINE, np.uint8)
+    return room[-room.ctypes.data % CACHE_LINE :][: rows * size].reshape(rows, size)
 
 
 def _scratch(threads: int, layout: Layout) -> NDArray[np.uint8]:

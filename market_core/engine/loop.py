@@ -53,10 +53,9 @@ def for_each_world(
         if stop == 0:
             return
         for place in range(first, stop):
-            w, following = worlds[place], worlds[min(place + 1, len(worlds) - 1)]
-            frame = _frame(program, rows, w, scratch[thread])
-            program.task(program, frame, rows, w, following, given)
-            program.rules.fetch(_frame(program, rows, following, scratch[thread]).world)
+            w, after = worlds[place], worlds[min(place + 1, len(worlds) - 1)]
+            following = _frame(program, rows, after, scratch[thread])
+            program.task(program, _frame(program, rows, w, scratch[thread]), rows, w, following, given)
 
 
 @kernel
@@ -65,7 +64,9 @@ def _frame(program: Program, rows: Rows, w: int, scratch: Array[int]) -> Any:
 
 
 @kernel
-def play(program: Program, frame: Frame, rows: Rows, w: int, following: int, given: tuple[bool, int]) -> None:
+def play(
+    program: Program, frame: Frame, rows: Rows, w: int, following: Frame, given: tuple[bool, int]
+) -> None:
     """Start the world or hand it its actions, and play on until it needs more."""
     (is_new, learners), players, agents = given, rows.players[w], frame.scratch.agents
     if is_new:
@@ -77,12 +78,13 @@ def play(program: Program, frame: Frame, rows: Rows, w: int, following: int, giv
         count = program.rules.awake(frame.world, agents)
         if count == 0 or (not has_actions and _ask(program, frame, players, count)):
             break
-        _fetch(frame, rows.memory[following], fetched, fetched + LINES_AT_ONCE)
+        _fetch(following, fetched, fetched + LINES_AT_ONCE)
         _play_round(program, frame, players, count)
         has_actions, fetched = False, fetched + LINES_AT_ONCE
-    _fetch(frame, rows.memory[following], fetched, len(frame.shared.lines))
+    _fetch(following, fetched, len(following.shared.lines))
     rows.over[w] = count == 0
     _show(program, frame, rows, w, learners)
+    program.rules.fetch(following.world)
 
 
 @kernel
@@ -100,7 +102,7 @@ def _play_round(program: Program, frame: Frame, players: Array[Player], count: i
 
 @kernel
 def _start(program: Program, frame: Frame, rows: Rows, w: int) -> None:
-    own, blank = address_of(rows.memory[w]), address_of(frame.shared.blank)
+    own, blank = address_of(frame.origin), address_of(frame.shared.blank)
     for place in range(len(frame.shared.spans)):
         span = frame.shared.spans[place]
         copy_bytes(own + span[0], blank + span[0], span[1] - span[0])
@@ -115,7 +117,8 @@ def _hand_actions(program: Program, frame: Frame, rows: Rows, w: int) -> None:
     for agent in range(len(frame.scratch.agents)):
         player = rows.players[w][agent]
         if player.seat != NO_SEAT and rows.awake[w][player.seat]:
-            program.steering.hand(program.rules, frame.world, agent, player, rows.actions[w][player.seat])
+            action, mask = rows.actions[w][player.seat], rows.masks[w][player.seat]
+            program.steering.hand(program.rules, frame.world, agent, player, action, mask)
         player.is_asked = False
 
 
@@ -153,14 +156,14 @@ def _show(program: Program, frame: Frame, rows: Rows, w: int, learners: int) -> 
 
 
 @kernel
-def _fetch(frame: Frame, world: Array[int], start: int, stop: int) -> None:
+def _fetch(frame: Frame, start: int, stop: int) -> None:
     """A thousand worlds don't fit in the processor's cache, so the next is fetched while this one plays."""
     for place in range(start, min(stop, len(frame.shared.lines))):
-        prefetch_at(address_of(world) + frame.shared.lines[place])
+        prefetch_at(address_of(frame.origin) + frame.shared.lines[place])
 
 
 @kernel
-def score(program: Program, frame: Frame, rows: Rows, w: int, following: int, scores: Any) -> None:
+def score(program: Program, frame: Frame, rows: Rows, w: int, following: Frame, scores: Any) -> None:
     """`scores` is by world, seat and score."""
     program.rules.scores(frame.world, frame.scratch.scores)
     for agent in range(len(frame.scratch.agents)):
@@ -170,14 +173,14 @@ def score(program: Program, frame: Frame, rows: Rows, w: int, following: int, sc
 
 
 @kernel
-def survey(program: Program, frame: Frame, rows: Rows, w: int, following: int, states: Any) -> None:
+def survey(program: Program, frame: Frame, rows: Rows, w: int, following: Frame, states: Any) -> None:
     """`states` is by world, agent and entry."""
     for agent in range(len(frame.scratch.agents)):
         program.steering.observe(program.rules, frame.world, agent, states[w][agent], frame.scratch.mask)
 
 
 @kernel
-def redraw(program: Program, frame: Frame, rows: Rows, w: int, following: int, nothing: None) -> None:
+def redraw(program: Program, frame: Frame, rows: Rows, w: int, following: Frame, nothing: None) -> None:
     program.rules.redraw(frame.world, rows.seeds[w])
 
 

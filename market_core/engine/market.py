@@ -1,16 +1,18 @@
 """One world of a compiled market behind the ordinary contract, for calls, text and records."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any, ClassVar
 
 import numpy as np
 
 from market_core.calls import Call, Json
-from market_core.compiled import dtype_of
+from market_core.compiled import Array, dtype_of, kernel
 from market_core.core import ConfigT
 from market_core.engine.rules import PLANNED, Rules
 from market_core.errors import Refusal
+from market_core.jit.binding import bind
 from market_core.market import Market
 from market_core.player import ActionMask, Decoder, Executor, Floats, Player, Seat, Turn
 
@@ -72,12 +74,14 @@ class CompiledMarket(Market[ConfigT]):
         self.rules.end_round(self.world)
 
     def total_rewards(self) -> Sequence[float]:
-        return [self.rules.reward(self.world, agent) for agent in range(len(self.agents))]
+        return self._totals()[0]
 
     def total_costs(self) -> Sequence[float] | None:
-        if not self.rules.has_costs:
-            return None
-        return [self.rules.cost(self.world, agent) for agent in range(len(self.agents))]
+        return self._totals()[1] if self.rules.has_costs else None
+
+    def _totals(self) -> list[list[float]]:
+        _bound_totals(self.rules)(self.world, totals := np.zeros((2, len(self.agents))))
+        return list(totals.tolist())
 
     def scores(self) -> dict[str, Json]:
         names = self.rules.score_names
@@ -86,6 +90,11 @@ class CompiledMarket(Market[ConfigT]):
         rows = zip(self.agents, table.tolist(), strict=True)
         return {agent: dict(zip(names, row, strict=True)) for agent, row in rows}
 
+    def observe(self, agent: str) -> Floats:
+        """The summary or else the features, for a market whose `observation_names` are no more than those."""
+        controls = Controls(self, agent)
+        return controls.summary(None) if self.plan_names else controls.features(None)
+
     def executor(self, agent: str) -> Executor | None:
         return Controls(self, agent) if self.plan_names else None
 
@@ -93,8 +102,23 @@ class CompiledMarket(Market[ConfigT]):
         return Controls(self, agent) if self.action_names else None
 
 
+@kernel
+def _fill_totals(rules: Rules, world: Any, totals: Array[Array[float]]) -> None:
+    for agent in range(len(totals[0])):
+        totals[0][agent], totals[1][agent] = rules.reward(world, agent), rules.cost(world, agent)
+
+
+@cache
+def _bound_totals(rules: Rules) -> Callable[..., None]:
+    return bind(_fill_totals, rules, rules.start)
+
+
 class Controls(Executor, Decoder):
-    """One agent's executor and decoder. They run the kernels on the world itself, and need no view."""
+    """One agent's executor and decoder. They run the kernels on the world itself, and need no view.
+
+    So a player could reach the world through them. A market that keeps secrets from untrusted players gives
+    an executor and a decoder of its own, which run the same kernels on a view.
+    """
 
     def __init__(self, market: CompiledMarket[Any], agent: str) -> None:
         self._market, self._agent, self._number = market, agent, market.agents.index(agent)

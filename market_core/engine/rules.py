@@ -2,9 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from types import FunctionType
 from typing import Any
 
+import numba
+
 from market_core.compiled import Array, kernel
+from market_core.errors import UserError
 from market_core.jit.binding import Constants
 
 PLANNED = -1
@@ -91,6 +95,14 @@ class Rules(Constants):
     """Tables, or fields as in `firms.deals`, that are read only up to a count. A reset needn't clear them."""
     fetch: Callable[[World], None] = _nothing_more
     """`prefetch` the rows that the next step will read, where only the world can say which they are."""
+
+    def __post_init__(self) -> None:
+        for name, rule in vars(self).items():
+            if isinstance(rule, FunctionType) and not numba.config.DISABLE_JIT:
+                raise UserError(f"The rule {name} must be a @kernel.")
+        for needed in (("period", "summarise", "follow"), ("observe", "decode")):
+            if len({getattr(self, name) is None for name in needed}) > 1:
+                raise UserError(f"Give all of the rules {', '.join(needed)}, or none of them.")
 
     @property
     def has_costs(self) -> bool:

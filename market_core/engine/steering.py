@@ -34,7 +34,7 @@ class Plans(Constants):
 
     @staticmethod
     @kernel
-    def hand(rules: Any, world: Any, agent: int, player: Player, plan: Array[float]) -> None:
+    def hand(rules: Any, world: Any, agent: int, player: Player, plan: Array[float], mask: Any) -> None:
         periods = rules.period(world, agent) + 1
         if periods != player.periods:
             player.periods = periods
@@ -61,8 +61,8 @@ class DiscreteActions(Constants):
 
     @staticmethod
     @kernel
-    def hand(rules: Any, world: Any, agent: int, player: Player, action: int) -> None:
-        player.action = action
+    def hand(rules: Any, world: Any, agent: int, player: Player, action: int, mask: Array[int]) -> None:
+        player.action = action if mask[action] else 0
 
     @staticmethod
     @kernel

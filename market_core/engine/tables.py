@@ -41,6 +41,8 @@ class Desk(NamedTuple):
 class Frame(NamedTuple):
     """A world, and what the engine keeps beside it."""
 
+    origin: Array[int]
+    """Empty. It marks the world's first byte."""
     world: Any
     shared: Upkeep
     scratch: Desk
@@ -54,7 +56,7 @@ class Layout:
         self._blank = market.blank()
         self.size = _places(self._blank, OWN)[1]
         """Of a world, in bytes."""
-        frame = Frame(self._blank, self._upkeep(market.rules.sparse), _desk(market))
+        frame = Frame._make((np.zeros(0), self._blank, self._upkeep(market.rules.sparse), _desk(market)))
         self.kind = numba.typeof(frame)
         self.scratch_size = _places(frame, SCRATCH)[1]
         self.shared = _packed_with_header(frame)
@@ -131,7 +133,8 @@ def _places(tables: Any, home: int) -> tuple[list[int], int]:
     """Where each table of this home starts when they are laid end to end, and the size of them all."""
     sizes = [_rounded(table.nbytes, ALIGNMENT) for own, table in _leaves(tables) if own == home]
     *starts, end = np.cumsum([0, *sizes]).tolist()
-    return starts, _rounded(end, CACHE_LINE)
+    lines = _rounded(end, CACHE_LINE) // CACHE_LINE | 1  # odd, so that worlds spread over the whole cache
+    return starts, lines * CACHE_LINE
 
 
 def _rounded(size: int, unit: int) -> int:

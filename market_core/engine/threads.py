@@ -6,12 +6,13 @@ Each thread plays its own share, and then helps with the others', so one that st
 
 import os
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from queue import SimpleQueue
 from threading import Lock, Thread
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from market_core.compiled import Array, kernel
 from market_core.jit.intrinsics import atomic_add
@@ -20,9 +21,6 @@ BLOCK = 2
 NEXT, STOP = range(2)
 ROW = 16
 """Two cache lines, so that no threads write to the same one."""
-
-Work = Callable[[Any, int], None]
-"""From the shares and a thread's number. It calls a kernel that works for as long as it can `take`."""
 
 
 @kernel
@@ -37,21 +35,26 @@ def take(shares: Array[Array[int]], thread: int) -> tuple[int, int]:
 
 
 class Job:
-    """One piece of work over `count` worlds."""
+    """One piece of work over `count` worlds.
 
-    def __init__(self, work: Work, count: int, threads: int) -> None:
-        self._work, self._process = work, os.getpid()
-        self._shares = np.zeros((threads, ROW), np.int64)
-        for thread in range(threads):
-            self._shares[thread, :2] = count * thread // threads, count * (thread + 1) // threads
+    Each thread calls the kernel with the shares, its own number and the arguments. That works for as long as
+    it can `take`.
+    """
+
+    def __init__(
+        self, work: Callable[..., None], arguments: tuple[Any, ...], count: int, threads: int
+    ) -> None:
+        self._work, self._arguments, self._process = work, arguments, os.getpid()
+        self._shares = _shares(count, threads).copy()
         self._busy = [Lock() for _ in range(threads - 1)]
         self._error: Exception | None = None
 
     def run(self) -> None:
         for thread in range(1, len(self._shares)):
             _inbox(self._process, thread).put(self)
-        self._work(self._shares, 0)
-        self.stop()
+        self._work(self._shares, 0, *self._arguments)
+        if self._busy:
+            self.stop()
         if self._error:
             raise self._error
 
@@ -65,9 +68,16 @@ class Job:
     def help(self, thread: int) -> None:
         with self._busy[thread - 1]:
             try:
-                self._work(self._shares, thread)
+                self._work(self._shares, thread, *self._arguments)
             except Exception as error:
                 self._error = error
+
+
+@lru_cache(maxsize=16)
+def _shares(count: int, threads: int) -> NDArray[np.int64]:
+    edges, shares = count * np.arange(threads + 1) // threads, np.zeros((threads, ROW), np.int64)
+    shares[:, NEXT], shares[:, STOP] = edges[:-1], edges[1:]
+    return shares
 
 
 @cache

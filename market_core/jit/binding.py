@@ -39,10 +39,10 @@ def _name_of(value: Any) -> str:
 typeof_impl.register(Constants, lambda constants, context: types.Module(constants))
 
 
-def bind(function: Any, constants: Constants, beside: Any, kind: Any) -> Callable[..., Any]:
+def bind(function: Any, constants: Constants, beside: Any, kind: Any = None) -> Callable[..., Any]:
     """`function` with `constants` as its first argument, cached as if it stood `beside` that kernel.
 
-    `kind` is the type of the records that it works on, which may ask for a variant.
+    `kind` is the type of any records that it works on but is not given, since they may ask for a variant.
     """
 
     def bound(*arguments: Any) -> Any:

@@ -116,8 +116,15 @@ def sources_digest(module: str, variant: Variant | None = None) -> str:
 
 @cache
 def _file_digest(file: str) -> str:
-    """A script, or a package's `__init__.py`, is not found by its module's name."""
-    return hashlib.sha256(Path(file).read_bytes()).hexdigest()
+    """A hash of a file and of those beside it that it imports, for a script or a module outside a package."""
+    sources, waiting = {}, [Path(file)]
+    while waiting:
+        path = waiting.pop()
+        sources[path] = source = path.read_bytes()
+        names = re.findall(rb"^(?:from|import) (\w+)\s", source, re.MULTILINE)
+        beside = (path.with_name(f"{name.decode()}.py") for name in names)
+        waiting += [each for each in beside if each not in sources and each.is_file()]
+    return hashlib.sha256(b"".join(sources.values())).hexdigest()
 
 
 @cache

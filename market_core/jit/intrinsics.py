@@ -16,6 +16,7 @@ __all__ = [
     "copy_all_but",
     "prefetch",
     "prefetch_item",
+    "prefetch_rows",
     "trailing_zeros",
 ]
 
@@ -59,6 +60,21 @@ def _prefetch_item(typing_context: Any, array: Any, index: Any) -> Any:
 
 prefetch_item = intrinsic(_prefetch_item)
 """`prefetch_item(array, index)` does the same for the start of one item of a contiguous array."""
+
+
+def _prefetch_rows(typing_context: Any, array: Any, start: Any, stop: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        first, end = (builder.ptrtoint(builder.gep(data, [row]), cgutils.intp_t) for row in arguments[1:])
+        line = builder.and_(first, cgutils.intp_t(-CACHE_LINE))
+        with cgutils.for_range_slice(builder, line, end, cgutils.intp_t(CACHE_LINE)) as (address, _):
+            fetch_lines(builder, builder.inttoptr(address, cgutils.voidptr_t), [0])
+
+    return types.void(array, types.intp, types.intp), generate
+
+
+prefetch_rows = intrinsic(_prefetch_rows)
+"""`prefetch_rows(array, start, stop)` does so for a run of them. It is harmless to go past the end."""
 
 
 def _clear(typing_context: Any, record: Any) -> Any:

@@ -192,9 +192,6 @@ class Fishery(CompiledMarket[FisheryConfig]):
     def describe(self, agent):
         return f"Day {self.day}."
 
-    def observe(self, agent):
-        return self.executor(agent).summary(None)
-
 
 BASELINES = {"heuristic": plain_baseline(partial(Script, 1))}
 SPEC = register(MarketSpec(Fishery, FisheryConfig, seat="boat_1", headline="earned", baselines=BASELINES))

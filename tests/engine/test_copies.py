@@ -13,8 +13,8 @@ from market_wrappers import MarketVectorEnv, PlanPlayer
 from tests.engine.fishery import SPEC
 
 KINDS = ["plan", "discrete"]
-MARKETS = [name for name in BUILT_IN if name != "swap"] + [SPEC.name]
-SETTINGS = {"fishery": {"days": 12}, "bazaar": {"days": 5}}
+MARKETS = [*BUILT_IN, SPEC.name]
+SETTINGS = {"fishery": {"days": 12}, "bazaar": {"days": 5}, "swap": {"people": 20}}
 
 
 def settings_of(name):

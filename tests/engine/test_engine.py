@@ -2,13 +2,14 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from market_agents import make_player
-from market_core import play_episode
+from market_core import UserError, play_episode
 from market_core.conformance import CHECKS
 from market_core.engine import batch
 from market_wrappers import DiscretePlayer, MarketVectorEnv, PlanPlayer
@@ -78,6 +79,15 @@ def test_threads_change_nothing(monkeypatch):
     np.testing.assert_equal(runs[1:], [runs[0]] * 2)
 
 
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [({"decode": lambda *_: None}, "must be a @kernel"), ({"follow": None}, "Give all")],
+)
+def test_rules_that_can_not_compile_are_named(change, message):
+    with pytest.raises(UserError, match=message):
+        replace(SPEC.compiled, **change)
+
+
 def test_a_second_start_compiles_nothing_and_an_edit_compiles_again(tmp_path):
     source = Path(fishery.__file__).read_text()
     program = (
@@ -89,7 +99,10 @@ def test_a_second_start_compiles_nothing_and_an_edit_compiles_again(tmp_path):
         done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True)
         return done.stdout.strip(), "Compiling" in done.stderr
 
-    (tmp_path / "lake.py").write_text(source)
+    (tmp_path / "lake.py").write_text(
+        "from scale import BASE\n" + source.replace("earned / 10", "earned + BASE")
+    )
+    (tmp_path / "scale.py").write_text("BASE = 0")
     assert [run(), run()] == [("0.0", True), ("0.0", False)]
-    (tmp_path / "lake.py").write_text(source.replace("earned / 10", "earned + 0.5"))
+    (tmp_path / "scale.py").write_text("BASE = 0.5")
     assert run() == ("0.5", True)

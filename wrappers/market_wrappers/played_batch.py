@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from market_agents.discrete import DiscretePlayer
 from market_agents.plans import PlanPlayer
-from market_core import Call, Floats, Market, Player, Turn
+from market_core import ActionMask, Call, Floats, Market, Player, Turn
 from market_core.batch import Batch, Flags, Numbers, Saved
 from market_core.episodes import score_names
 from market_core.loop import Loop
@@ -95,15 +95,15 @@ class PlayedBatch(Batch):
     def step(self, chosen: Flags, actions: NDArray[Any]) -> None:
         for index in np.flatnonzero(chosen & ~self.over).tolist():
             world = self._worlds[index]
-            for seat, action in zip(self.seats, actions[index], strict=True):
-                self._hand(world, seat, action)
+            for seat, action, mask in zip(self.seats, actions[index], self.masks[index], strict=True):
+                self._hand(world, seat, action, mask)
             world.submit({})
             self._advance(index)
 
-    def _hand(self, world: _World, seat: str, action: Any) -> None:
+    def _hand(self, world: _World, seat: str, action: Any, mask: ActionMask) -> None:
         player = world.players[seat]
         if self.actions == "discrete":
-            player.action = int(action)
+            player.action = int(action) if mask[action] else 0
             return
         player.plan = action
         if (

@@ -125,7 +125,7 @@ class _PolicyEnv(Rounds):
         return by_agent, terminations, self._by_agent(worlds.infos(costs, ended))
 
     def _by_agent(self, infos: Infos) -> dict[str, Json]:
-        rows = zip(*(values[0].tolist() for values in infos.values()), strict=True)
+        rows = zip(*(values.tolist() for values in infos.values()), strict=True)
         return {
             agent: dict(zip(infos, row, strict=True)) for agent, row in zip(self.agents, rows, strict=False)
         }

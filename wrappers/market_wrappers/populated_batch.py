@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from market_agents.batching import Situations
-from market_agents.discrete import allowed_actions
+from market_agents.discrete import checked_actions
 from market_agents.plans import checked_plans
 from market_core.batch import Flags, Numbers
 from market_core.engine.batch import CompiledBatch
@@ -106,5 +106,5 @@ class PopulatedBatch(CompiledBatch):
         if self.actions == "plan":
             self.next_actions[at] = checked_plans(choices, (len(rows), self.next_actions.shape[2]))
         else:
-            self.next_actions[at] = allowed_actions(choices, masks)
+            self.next_actions[at] = checked_actions(choices, rows.shape, masks.shape[1])
         self._steps[rows, column] += 1

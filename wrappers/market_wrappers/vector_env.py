@@ -110,7 +110,7 @@ class MarketVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
             final = self._final(info)
             worlds.reset(ended, next_seeds(worlds.seeds))
             info = self._info(worlds.infos(costs), ended, played) | final
-        return self._observations(), rewards.ravel(), self._rows(terminated), self._rows(truncated), info
+        return self._observations(), rewards.ravel(), worlds.rows(terminated), worlds.rows(truncated), info
 
     def get_state(self) -> Saved:
         """Every world as it stands. It can be pickled, and restored any number of times."""
@@ -147,7 +147,7 @@ class MarketVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
 
     def state(self) -> Floats:
         """For a centralised critic: in each row, the scaled summaries of all the agents in its world."""
-        return self._rows(self.worlds.states())
+        return self.worlds.rows(self.worlds.states())
 
     def scores(self, world: int) -> dict[str, Json]:
         """All of one world's scores as it stands, until the step that resets it."""
@@ -156,9 +156,6 @@ class MarketVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
     def render(self) -> tuple[Any, ...]:
         markets = map(self.worlds.market, range(self.worlds.batch.size))
         return tuple(render(market, self.render_mode) for market in markets)
-
-    def _rows(self, by_world: NDArray[Any]) -> NDArray[Any]:
-        return by_world.repeat(len(self.seats), axis=0) if len(self.seats) > 1 else by_world.copy()
 
     def _observations(self) -> Floats:
         return self.worlds.observations().reshape(self.num_envs, -1)
@@ -179,19 +176,20 @@ class MarketVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         self, infos: Infos, started: Flags, played: Flags | None = None, ended: Flags | None = None
     ) -> Json:
         """As in Gymnasium's own vector envs, `_NAME` says in which rows NAME has a value."""
+        worlds, rows = self.worlds, self.worlds.rows
+        if worlds.actions == "discrete":
+            infos["action_mask"] = worlds.masks().reshape(self.num_envs, -1)
         nowhere = np.zeros(self.num_envs, bool)
-        scored = nowhere if ended is None else self._rows(ended)
-        info = {name: values.ravel() for name, values in infos.items()}
-        if self.worlds.actions == "discrete":
-            info["action_mask"] = self.action_masks().view(np.int8)
-        flags = dict.fromkeys(info, ~nowhere) | dict.fromkeys(self.worlds.batch.score_names, scored)
-        flags["seed"] = self._rows(started)
-        if "cost" in info:
-            flags["cost"] = nowhere if played is None else self._rows(played)
-        return info | {f"_{name}": rows for name, rows in flags.items()}
+        everywhere, scored = ~nowhere, nowhere if ended is None else rows(ended)
+        flags = {f"_{name}": everywhere for name in infos}
+        flags |= {f"_{name}": scored for name in worlds.batch.score_names}
+        flags["_seed"] = rows(started)
+        if worlds.has_costs:
+            flags["_cost"] = nowhere if played is None else rows(played)
+        return infos | flags
 
     def _final(self, info: Json) -> Json:
-        rows, observations = self._rows(self.worlds.ended), self._observations()
+        rows, observations = self.worlds.rows(self.worlds.ended), self._observations()
         final = np.full(self.num_envs, None, object)
         for row in np.flatnonzero(rows):
             final[row] = observations[row]

@@ -7,7 +7,7 @@ from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 from numpy.typing import ArrayLike, NDArray
 
-from market_agents.discrete import allowed_actions
+from market_agents.discrete import checked_actions
 from market_agents.plans import RowByRow, checked_plans
 from market_agents.policy_file import Description
 from market_core import ActionMask, Flags, Floats, Market, UserError
@@ -26,7 +26,7 @@ MANY_WORLDS = 100
 """From here on, measuring a sample of plain Python worlds costs little beside building them all."""
 
 Infos = dict[str, NDArray[Any]]
-"""Each entry is [world, seat]."""
+"""Each entry has a row for each learner of each world."""
 
 
 class Worlds(ByWorld):
@@ -115,18 +115,22 @@ class Worlds(ByWorld):
             checked = checked_plans(actions, (shape[0] * shape[1], len(self.action_names)))
             checked = checked.reshape(*shape, len(self.action_names))
         else:
-            checked = allowed_actions(actions, self.batch.masks[self._own])
+            checked = checked_actions(actions, shape, len(self.action_names))
         self.batch.step(chosen, checked)
         self.steps += chosen
         rewards = self._since(self._rewards_given, self.batch.total_rewards, chosen)
+        if not self.has_costs:
+            return rewards, np.zeros(shape)
         return rewards, self._since(self._costs_given, self.batch.total_costs, chosen)
 
     def _since(
         self, given: NDArray[np.float64], totals: NDArray[np.float64], chosen: Flags
     ) -> NDArray[np.float64]:
-        """A world that stood still may be holding its first morning's costs, for its first step to report."""
-        change = np.where(chosen[:, None], totals[self._own] - given, 0)
-        np.copyto(given, totals[self._own], where=chosen[:, None])
+        totals = totals[self._own]
+        if np.count_nonzero(chosen) < len(chosen):
+            # A world that stood still may be holding its first morning's costs, for its first step to report.
+            totals = np.where(chosen[:, None], totals, given)
+        change, given[...] = totals - given, totals
         return change
 
     def get_state(self) -> Saved:
@@ -150,17 +154,30 @@ class Worlds(ByWorld):
 
     def infos(self, costs: NDArray[np.float64] | None = None, ended: Flags | None = None) -> Infos:
         """With the same keys at every step. The scores are 0 except in the worlds that have just ended."""
-        batch, shape = self.batch, self._rewards_given.shape
-        scores = np.zeros((len(batch.score_names), *shape))
-        if ended is not None and ended.any():
-            scores[:, ended] = batch.scores(ended)[self._own].transpose(2, 0, 1)
-        infos: Infos = dict(zip(batch.score_names, scores, strict=True))
-        infos["seed"] = self.seeds[:, None].repeat(shape[1], axis=1)
+        batch, names = self.batch, self.batch.score_names
+        scores = np.zeros((len(names), batch.size * len(self.seats)))
+        if ended is not None and np.count_nonzero(ended):
+            scores[:, self.rows(ended)] = batch.scores(ended)[self._own].reshape(-1, len(names)).T
+        infos: Infos = {name: scores[place] for place, name in enumerate(names)}
+        infos["seed"] = self.rows(batch.seeds)
         if self.has_costs:
-            infos["cost"] = np.zeros(shape) if costs is None else costs
+            infos["cost"] = np.zeros(scores.shape[1]) if costs is None else costs.ravel()
         if self.actions == "discrete":
-            infos |= {"awake": batch.awake[self._own].copy(), "refused": batch.refused[self._own].copy()}
+            infos["awake"], infos["refused"] = (
+                batch.awake[self._own].flatten(),
+                batch.refused[self._own].flatten(),
+            )
         return infos
+
+    def rows(self, by_world: NDArray[Any]) -> NDArray[Any]:
+        """Each world's entry, once for each of its learners."""
+        if len(self.seats) == 1:
+            return by_world.copy()
+        if (
+            by_world.dtype == bool and np.count_nonzero(by_world) == 0
+        ):  # as in most steps, and `repeat` is slow
+            return np.zeros(len(by_world) * len(self.seats), bool)
+        return by_world.repeat(len(self.seats), axis=0)
 
     def _require_episode(self) -> None:
         if not self.started:
