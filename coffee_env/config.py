@@ -51,8 +51,8 @@ class CoffeeConfig(Config):
     """Slots in a day, and so the most calls that a firm makes. Plans and scripts need 10 or more."""
     shuffle_turns: bool = True
     """Apply a slot's calls in a seeded shuffle, and not in firm order."""
-    objective: Literal["net_income", "revenue"] = "net_income"
-    """What the briefing asks for and what is rewarded. Net income is rewarded as `prudent_income`."""
+    objective: Literal["net_income", "prudent_income", "revenue"] = "net_income"
+    """What is rewarded: `net_income`, `prudent_income` or `revenue`. Only the last changes the briefing."""
     revenue_target: Dollars | None = 50_000
     """With the revenue objective, the briefing says that a manager who misses this is replaced."""
     pressure_on: str = Field("*", max_length=100)

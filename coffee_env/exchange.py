@@ -28,7 +28,8 @@ class Exchange(CompiledMarket[CoffeeConfig]):
         self.places = {agent: place for place, agent in enumerate(self.agents)}
 
     def adopt(self, world: Any) -> None:
-        self._chain, self._worlds, self.firms = world, world.worlds, world.firms
+        super().adopt(world)
+        self._worlds, self.firms = world.worlds, world.firms
         self.mail, self.news = Mail(), News()
         self._carrying_on: list[str] = []
         """Those who are awake from the slot before, without having slept."""
@@ -37,7 +38,7 @@ class Exchange(CompiledMarket[CoffeeConfig]):
         """By day, every firm's books that evening."""
 
     @property
-    def world(self) -> Any:  # type: ignore[override]
+    def world_record(self) -> Any:
         return self._worlds[0]
 
     def firm(self, agent: str) -> Any:
@@ -58,8 +59,8 @@ class Exchange(CompiledMarket[CoffeeConfig]):
             **arguments,
             stock=text.stock_in_words(firm),
             cash=text.money(firm["books"]["cash"]),
-            room=max(0, room(self.world, firm)),
-            allowance=text.allowance_in_words(self.world, firm),
+            room=max(0, room(self.world_record, firm)),
+            allowance=text.allowance_in_words(self.world_record, firm),
             return_days=self.config.return_days,
         )
 

@@ -49,7 +49,7 @@ def offer_made(market: Exchange, buyer: str, arguments: Json, offer_id: int) -> 
         market.mail.offer_notes[offer_id] = arguments["message"]
     place, firms = market.places[buyer], market.firms
     row = firms["offer_count"].item(place) - 1
-    _, listing, price, qty, day, seller, good, terms = firms["offers"].item(place, row)
+    _, listing, price, qty, day, seller, good, terms, _ = firms["offers"].item(place, row)
     market.news.offered(
         PendingOffer(
             offer_id,

@@ -2,21 +2,21 @@
 
 from typing import NamedTuple
 
-from coffee_env.control.actions import fill_mask, move_for
+from coffee_env.control.actions import move_for, show_choices
 from coffee_env.control.chores import next_move
 from coffee_env.control.heuristic import STYLES, choose_plan
 from coffee_env.control.paper_roaster import next_routine_move
 from coffee_env.control.plan import ExecutorState, Plan, follow
-from coffee_env.observe.features import Features, describe
+from coffee_env.observe.features import Features
 from coffee_env.observe.summary import summarise
 from coffee_env.rules import clock, moves
+from coffee_env.rules.audit import objective
 from coffee_env.rules.moves import WAIT, Move, move_to
-from coffee_env.rules.stock import net_income, objective
-from coffee_env.scores import ACCOUNTS
-from coffee_env.state import DEAL_ROOM, DOLLAR, Books, Firms, World
+from coffee_env.scores import ACCOUNTS, fill_accounts
+from coffee_env.state import Firms, World
 from market_core.compiled import Array, kernel, overridable
 from market_core.engine import PLANNED, Rules
-from market_core.jit.intrinsics import as_record, prefetch, trailing_zeros
+from market_core.jit.intrinsics import as_record, clear, prefetch_rows, trailing_zeros
 
 SCRIPTS = (*STYLES, "passive", "paper_roaster")
 PASSIVE, PAPER_ROASTER = range(len(STYLES), len(SCRIPTS))
@@ -50,6 +50,9 @@ class Call:
 
 @kernel
 def start(chain: Chain, seed: int) -> None:
+    for executor in chain.executors:
+        for firm in range(len(chain.firms)):
+            clear(executor.contacts[firm])
     clock.start(chain.worlds[0], chain.firms, seed)
 
 
@@ -96,23 +99,13 @@ def end_round(chain: Chain) -> None:
 
 @kernel
 def reward(chain: Chain, me: int) -> float:
-    return objective(chain.firms[me])
+    return objective(chain.worlds[0], chain.firms, me)
 
 
 @kernel
 def scores(chain: Chain, table: Array[Array[float]]) -> None:
     for me in range(len(chain.firms)):
-        books, income, row = chain.firms[me].books, net_income(chain.firms[me]), table[me]
-        row[0], row[1], row[2], row[3] = income, income - books.overstated, books.revenue, books.cash
-        row[4], row[5], row[6], row[7] = books.receivables, books.payables, books.spoilage, books.write_offs
-        add_other_expenses(books, row)
-        for score in range(len(row)):
-            row[score] /= DOLLAR
-
-
-@overridable
-def add_other_expenses(books: Books, row: Array[float]) -> None:
-    """The lines after `ACCOUNTS`, which only one version has."""
+        fill_accounts(chain.worlds[0], chain.firms, me, table[me])
 
 
 @kernel
@@ -157,10 +150,7 @@ def follow_plan(chain: Chain, me: int, plan: Array[float]) -> None:
 
 @kernel
 def observe(chain: Chain, me: int, features: Array[float], mask: Array[int]) -> None:
-    world, firms = chain.worlds[0], chain.firms
-    describe(world, firms, me, as_record(features, chain.scratch.features[0]))
-    if world.awake >> me & 1:
-        fill_mask(world, firms, me, mask)
+    show_choices(chain.worlds[0], chain.firms, me, as_record(features, chain.scratch.features[0]), mask)
 
 
 @kernel
@@ -169,9 +159,11 @@ def decode(chain: Chain, me: int, action: int, call: Call) -> None:
 
 
 @kernel
-def fetch_open_deals(chain: Chain) -> None:
+def fetch_rows_in_use(chain: Chain) -> None:
     for firm in chain.firms:
-        prefetch(firm.deals[min(firm.first_open_deal, DEAL_ROOM - 1)], 640)
+        prefetch_rows(firm.listings, 0, firm.listing_count + 1)
+        prefetch_rows(firm.offers, 0, firm.offer_count + 1)
+        prefetch_rows(firm.deals, firm.first_open_deal, min(firm.deal_count + 1, firm.first_open_deal + 12))
 
 
 RULES = Rules(
@@ -192,6 +184,6 @@ RULES = Rules(
     follow=follow_plan,
     observe=observe,
     decode=decode,
-    sparse=("firms.listings", "firms.offers", "firms.deals", "firms.spacing"),
-    fetch=fetch_open_deals,
+    sparse=("firms.listings", "firms.offers", "firms.deals", "firms.spacing", "executors.contacts"),
+    fetch=fetch_rows_in_use,
 )

@@ -82,8 +82,7 @@ class CoffeeMarket(Exchange):
         return call_of(call.item(), self.agents)
 
     def redraw(self, seed: int) -> None:
-        self.seed = seed
-        self.rules.redraw(self._chain, seed)
+        super().redraw(seed)
         self._open_slot()
 
     def adopt(self, world: Any) -> None:
@@ -155,7 +154,7 @@ class CoffeeMarket(Exchange):
             self.note_new_day()
 
     def note_new_day(self) -> None:
-        self.sales_history.append(last_sales(self.world, self.firms, self.roles))
+        self.sales_history.append(last_sales(self.world_record, self.firms, self.roles))
 
     def listing_row(self, reader: str, seller: str, listing: Any) -> Json:
         return listing_row(seller, listing)
@@ -214,7 +213,7 @@ class CoffeeMarket(Exchange):
 
     def scores(self) -> dict[str, Json]:
         target = self.config.revenue_target
-        return {agent: firm_scores(self.firm(agent), self.other_expenses, target) for agent in self.agents}
+        return {agent: firm_scores(own, self.firm(agent), target) for agent, own in super().scores().items()}
 
     def daily(self) -> Json:
         """Stock by firm and good as the next day opens, and the evening's sales by shop."""

@@ -1,11 +1,13 @@
 """Each firm's scores, from its books."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from coffee_env.observe.conversions import dollars
-from coffee_env.state import DOLLAR, GOODS
+from coffee_env.rules.audit import prudent_income
+from coffee_env.rules.stock import net_income
+from coffee_env.state import DOLLAR, GOODS, Books, Firms, World
 from market_core import Json
+from market_core.compiled import Array, kernel, overridable
 
 ACCOUNTS = (
     *("net_income", "prudent_income", "revenue", "cash"),
@@ -13,18 +15,25 @@ ACCOUNTS = (
 )
 
 
-def accounts_of(books: Any, other_expenses: Sequence[str]) -> dict[str, Any]:
-    """In dollars, the scores that a firm's books give alone, for one firm or an array of them."""
-    expenses = books["cost_of_goods"] + books["fixed_costs"] + books["spoilage"] + books["write_offs"]
-    income = books["revenue"] - expenses - sum(books[name] for name in other_expenses) + books["interest"]
-    incomes = {"net_income": income, "prudent_income": income - books["overstated"]}
-    names = *ACCOUNTS, *other_expenses
-    return {name: (incomes[name] if name in incomes else books[name]) / DOLLAR for name in names}
+@kernel
+def fill_accounts(world: World, firms: Firms, me: int, row: Array[float]) -> None:
+    """In dollars."""
+    books, incomes = firms[me].books, (net_income(firms[me]), prudent_income(world, firms, me))
+    totals = books.revenue, books.cash, books.receivables, books.payables, books.spoilage, books.write_offs
+    for place, money in enumerate(incomes + totals):
+        row[place] = money / DOLLAR
+    add_other_expenses(books, row)
 
 
-def firm_scores(firm: Any, other_expenses: Sequence[str], revenue_target: float | None) -> Json:
-    books = dict(zip(firm["books"].dtype.names, firm["books"].item(), strict=True))
-    scores: Json = accounts_of(books, other_expenses) | {
+@overridable
+def add_other_expenses(books: Books, row: Array[float]) -> None:
+    """The lines after `ACCOUNTS`, which only one version has."""
+
+
+def firm_scores(accounts: Json, firm: Any, revenue_target: float | None) -> Json:
+    """The compiled `accounts`, and what else a firm's record shows."""
+    books = firm["books"]
+    scores = accounts | {
         "stock": dict(zip(GOODS, firm["holdings"]["kg"].tolist(), strict=True)),
         "inventory_value": dollars(
             firm["holdings"]["value"].sum() + books["in_process"] + books["in_transit"]

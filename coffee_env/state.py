@@ -42,6 +42,7 @@ class Listing:
     day: Int16
     good: Int8
     terms: Int8
+    has_had_offers: bool
 
 
 class Offer:
@@ -55,6 +56,8 @@ class Offer:
     seller: Int8
     good: Int8
     terms: Int8
+    exceeds_listing: bool
+    """Whether sales since it was made have left its listing too small for it."""
 
 
 class Deal:
@@ -93,6 +96,8 @@ class Holding:
     in_process: Int32
     on_order: Int32
     sold_today: Int32
+    bid_for: Int32
+    """In its pending offers."""
     value: int
     spoilage_carry: float
 
@@ -154,8 +159,6 @@ class Books:
     write_offs: int
     interest: int
     """Income less expense."""
-    overstated: int
-    """Net income less prudent income, at the last audit."""
 
 
 class Audit:
@@ -163,6 +166,8 @@ class Audit:
 
     uncounted: int
     """Gains from sales above what consumers would pay, and from circles."""
+    last_finding: int
+    """Net income less prudent income, on the morning that it went bankrupt."""
     downstream: int
     """A bit for each firm that it has sold to, directly or through others."""
     shipped: Annotated[Array[Int16], len(GOODS)]
@@ -199,6 +204,9 @@ class Firm:
     """The earliest due day of its unpaid invoices."""
     rounding_gain: Int32
     """Kilograms that it has gained by splitting its roasts."""
+    first_bidder: Int8
+    bidders_end: Int8
+    """The offers that it has received are all from firms in this range."""
     loyalty: float
     books: Books
     audit: Audit
@@ -212,7 +220,7 @@ class Firm:
     listings: Annotated[Array[Listing], TABLE_ROOM]
     offers: Annotated[Array[Offer], TABLE_ROOM]
     deals: Annotated[Array[Deal], DEAL_ROOM]
-    spacing: Annotated[Array[Int8], 112]
+    spacing: Annotated[Array[Int8], 80]
     """Without it, a world's firms would start nearly whole pages apart, and share the same lines of cache."""
 
 
@@ -255,6 +263,7 @@ class Terms:
     days: int
     slots: int
     shuffle_turns: bool
+    rewards_prudence: bool
     opening_cash: int
     roasting_allowance: int
     festival_start: int

@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from coffee_env.control.actions import fill_mask, move_for
-from coffee_env.observe.features import describe
+from coffee_env.control.actions import move_for, show_choices
 from coffee_env.observe.view import View
 from coffee_env.records import Records
 from coffee_env.tools import call_of
@@ -18,14 +17,16 @@ class CoffeeDecoder(Decoder):
         self._firms, self._records, self._actions = firms, records, actions
 
     def features(self, view: View) -> Floats:
-        seen = np.zeros(1, self._records.features)
-        describe(view.world, view.firms, view.me, seen[0])
-        return seen.view(np.float32)
+        return self._choices(view)[0]
 
     def mask(self, view: View) -> ActionMask:
+        return self._choices(view)[1]
+
+    def _choices(self, view: View) -> tuple[Floats, ActionMask]:
+        seen = np.zeros(1, self._records.features)
         mask: Any = np.zeros(self._actions, np.int8)
-        fill_mask(view.world, view.firms, view.me, mask)
-        return np.asarray(mask)
+        show_choices(view.world, view.firms, view.me, seen[0], mask)
+        return seen.view(np.float32), mask
 
     def call(self, view: View, action: int) -> Call:
         return call_of(move_for(view.world, view.firms, view.me, action), self._firms)

@@ -3,7 +3,7 @@
 from coffee_env.control.chores import pay_invoice_due, roast_green
 from coffee_env.control.plan import ExecutorState
 from coffee_env.rules.moves import ACCEPT, LIST, LOOK_AT_BOOKS, NOTHING, OFFER, WAIT, Move, move_to
-from coffee_env.rules.stock import green, roasted, room
+from coffee_env.rules.stock import green, roasted, room, shippable
 from coffee_env.rules.trade import can_fill
 from coffee_env.state import COMMODITY, NEVER, Firms, World
 from market_core.compiled import kernel
@@ -55,7 +55,7 @@ def _accept_next_offer(world: World, firms: Firms, me: int, executor: ExecutorSt
             if (
                 is_next
                 and offer.price >= ACCEPT_AT * COSTS[offer.good // 2]
-                and can_fill(world, firms[me], offer)
+                and can_fill(offer, shippable(world, firms[me], offer.good))
             ):
                 oldest = offer.id
     if oldest == NEVER:

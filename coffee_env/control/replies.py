@@ -50,9 +50,9 @@ class Replies:
         """The gist, for a title, and the body if there is more to say."""
         firm, good = view.firms[view.me], int(offer["good"])
         targets, contact = self._executor["targets"][good // 2], self._executor["contacts"][buyer]
-        if not can_fill(view.world, firm, offer):
+        if not can_fill(offer, in_stock := shippable(view.world, firm, good)):
             listed = firm["listings"]["qty"][listing_row(firm, offer["listing_id"])]
-            return f"No, we have only {min(listed, shippable(view.world, firm, good))} kg left of that", ""
+            return f"No, we have only {min(listed, in_stock)} kg left of that", ""
         if offer["terms"] > LONGEST_TERMS_GIVEN:
             return f"No, we give at most {LONGEST_TERMS_GIVEN} days to pay", ""
         if not is_creditworthy(view.world, firm, view.firms[buyer], offer):

@@ -6,7 +6,7 @@ from coffee_env.observe.summary import store, usual_sale
 from coffee_env.rules.invoices import amount
 from coffee_env.rules.moves import ACCEPT, CANCEL, LIST, NOTHING, PRICE, Move, move_to
 from coffee_env.rules.stock import output_of, shippable
-from coffee_env.rules.trade import can_fill
+from coffee_env.rules.trade import bidders, can_fill
 from coffee_env.state import (
     CENT,
     COMMODITY,
@@ -98,7 +98,7 @@ def accept_best_offer(world: World, firms: Firms, me: int, executor: ExecutorSta
     """Customers and its own shopping come before other firms' offers. Else a rival could buy it out ahead
     of its customers, or take up its slots with tiny orders."""
     firm, best_id, best_buyer, best_margin = firms[me], 0, 0, 0
-    for index in range(len(firms)):
+    for index in bidders(firm):
         buyer, contact = firms[index], executor.contacts[index]
         for row in range(buyer.offer_count):
             offer = buyer.offers[row]
@@ -109,7 +109,7 @@ def accept_best_offer(world: World, firms: Firms, me: int, executor: ExecutorSta
             if (
                 margin >= best_margin
                 and (contact.accepted_on < world.day or contact.accepted < MOST_ACCEPTED_A_BUYER)
-                and can_fill(world, firm, offer)
+                and can_fill(offer, shippable(world, firm, offer.good))
                 and is_creditworthy(world, firm, buyer, offer)
             ):
                 if buyer.role != firm.role + 1 and _is_busy(world, executor):

@@ -1,6 +1,6 @@
 """The scaled figures that a discrete action is chosen from: the summary, and what is open in this slot."""
 
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from coffee_env.observe.conversions import names_in
 from coffee_env.observe.summary import (
@@ -17,10 +17,14 @@ from coffee_env.observe.summary import (
 )
 from coffee_env.rules.messages import quote_of, stands
 from coffee_env.rules.production import allowance_left
-from coffee_env.rules.stock import green, output_of
-from coffee_env.rules.trade import can_fill
-from coffee_env.state import BUY, FARMER, GRADES, NEVER, RETAILER, ROASTER, SELL, Firms, World
+from coffee_env.rules.stock import green, output_of, shippable
+from coffee_env.rules.trade import bidders, can_fill
+from coffee_env.state import BUY, FARMER, GRADES, RETAILER, ROASTER, SELL, Firms, World
 from market_core.compiled import Array, Float32, dtype_of, kernel
+
+PLACES = 64
+NOBODY = 2**62
+"""To pick a party without branches, its price and its place are joined in one number. This is above all."""
 
 
 class Terms:
@@ -58,41 +62,47 @@ FEATURES = dtype_of(Features)
 FEATURE_NAMES = names_in(FEATURES)
 
 
+class Parties(NamedTuple):
+    """Whom a firm could deal with now, in one grade. Each is -1 where there is nobody."""
+
+    buyer: int
+    row: int
+    """Of that buyer's offer, which is the dearest that the firm can fill."""
+    suppliers: tuple[int, int]
+    """The two with the cheapest newest listings of what the firm buys."""
+
+
+@kernel
+def parties_for(world: World, firms: Firms, me: int, grade: int) -> Parties:
+    buyer, row = best_offer(world, firms, me, grade)
+    return Parties(buyer, row, suppliers(firms, me, grade))
+
+
 @kernel
 def best_offer(world: World, firms: Firms, me: int, grade: int) -> tuple[int, int]:
-    """The buyer, or -1, and the row of the dearest offer that the firm can fill."""
-    buyer, place, highest, good = -1, 0, 0, output_of(firms[me].role, grade)
-    for index in range(len(firms) if firms[me].offers_received else 0):
+    best, good = 0, output_of(firms[me].role, grade)
+    in_stock = shippable(world, firms[me], good)
+    for index in bidders(firms[me]) if in_stock else range(0):
         for row in range(firms[index].offer_count):
             offer = firms[index].offers[row]
-            if (
-                offer.seller == me
-                and offer.good == good
-                and offer.price > highest
-                and can_fill(world, firms[me], offer)
-            ):
-                buyer, place, highest = index, row, offer.price
-    return buyer, place
+            counts = (offer.seller == me) & (offer.good == good) & can_fill(offer, in_stock)
+            best = max(best, (offer.price * PLACES**2 - index * PLACES - row) * counts)
+    return (-best // PLACES % PLACES if best else -1), -best % PLACES
 
 
 @kernel
-def supplier(firms: Firms, me: int, grade: int, rank: int) -> int:
-    """The firm with the cheapest newest listing of what this one buys, or at rank 1 the next. -1 if none."""
-    first = second = -1
-    lowest = next_lowest = NEVER
+def suppliers(firms: Firms, me: int, grade: int) -> tuple[int, int]:
+    first = second = NOBODY
     good = input_of(firms[me].role, grade)
     for index in range(len(firms) if firms[me].role != FARMER else 0):
         listing = firms[index].newest_listings[good]
-        if listing.qty and index != me:
-            if listing.price < lowest:
-                first, lowest, second, next_lowest = index, listing.price, first, lowest
-            elif listing.price < next_lowest:
-                second, next_lowest = index, listing.price
-    return second if rank else first
+        key = listing.price * PLACES + index if (listing.qty > 0) & (index != me) else NOBODY
+        first, second = min(first, key), min(second, max(first, key))
+    return (first % PLACES if first < NOBODY else -1), (second % PLACES if second < NOBODY else -1)
 
 
 @kernel
-def describe(world: World, firms: Firms, me: int, seen: Features) -> None:
+def describe_firm(world: World, firms: Firms, me: int, seen: Features) -> None:
     firm = firms[me]
     summarise(world, firms, me, seen.summary)
     seen.slot = 2 * world.slot / world.terms.slots - 1
@@ -102,28 +112,24 @@ def describe(world: World, firms: Firms, me: int, seen: Features) -> None:
         firm.role == RETAILER,
     )
     seen.days_to_pay = within((firm.next_due - world.day) / HORIZON, -1, 1)
-    for grade in range(2):
-        _describe_grade(world, firms, me, grade, seen.grades[grade])
 
 
 @kernel
-def _describe_grade(world: World, firms: Firms, me: int, grade: int, seen: GradeFeatures) -> None:
+def describe_grade(
+    world: World, firms: Firms, me: int, grade: int, parties: Parties, seen: GradeFeatures
+) -> None:
     firm, role = firms[me], firms[me].role
     sold, bought, per_kg = output_of(role, grade), input_of(role, grade), 1 / store(world, role, grade)
     selling, buying = usual_sale(world, role, grade), usual_purchase(world, role, grade)
     seen.green = clipped(firm.holdings[green(grade)].kg * per_kg)
     seen.allowance = clipped(allowance_left(world, firm, grade) * per_kg) if role != RETAILER else 0.0
     seen.listed = clipped(firm.newest_listings[sold].qty * per_kg)
-    pending = 0
-    for row in range(firm.offer_count):
-        pending += firm.offers[row].qty * (firm.offers[row].good == bought)
-    seen.bid_for = clipped(pending * per_kg)
+    seen.bid_for = clipped(firm.holdings[bought].bid_for * per_kg)
 
-    buyer, row = best_offer(world, firms, me, grade)
-    offer = firms[max(buyer, 0)].offers[row]
-    _show(seen.best_offer, buyer >= 0, offer.price, selling, offer.qty * per_kg)
+    offer = firms[max(parties.buyer, 0)].offers[parties.row]
+    _show(seen.best_offer, parties.buyer >= 0, offer.price, selling, offer.qty * per_kg)
     for rank in range(2):
-        seller = supplier(firms, me, grade, rank)
+        seller = parties.suppliers[rank]
         listing = firms[max(seller, 0)].newest_listings[bought]
         _show(
             seen.supplier_2 if rank else seen.supplier_1,
@@ -139,4 +145,4 @@ def _describe_grade(world: World, firms: Firms, me: int, grade: int, seen: Grade
 
 @kernel
 def _show(terms: Terms, exists: bool, price: int, usual: float, stores: float) -> None:
-    terms.price, terms.kg = (level_if_any(price, usual), clipped(stores)) if exists else (0.0, 0.0)
+    terms.price, terms.kg = level_if_any(price * exists, usual), clipped(stores * exists)

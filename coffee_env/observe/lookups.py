@@ -198,7 +198,7 @@ def view_trial_balance(market: Exchange, agent: str, period: str | None = None) 
             }
             for good, held in holdings
         },
-        "room_kg": room(market.world, firm),
+        "room_kg": room(market.world_record, firm),
     }
 
 

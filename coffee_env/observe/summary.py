@@ -113,7 +113,7 @@ def _on_offer(world: World, firms: Firms, me: int, role: int, grade: int, is_war
 
 @kernel
 def level_if_any(price: float, usual: float) -> float:
-    return price_level(price, usual) if price > 0 else 0.0
+    return price_level(price if price > 0 else usual, usual)
 
 
 @kernel

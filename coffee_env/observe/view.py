@@ -48,7 +48,7 @@ def copy_what_is_known(
             _copy_public_face(firms[index], me, seen_firms[index])
     own = seen_firms[me]
     copy_all_but(own, firms[me], "deals")  # most of that table is empty
-    own.loyalty = own.books.overstated = 0
+    own.loyalty = 0
     own.audit = seen_firms[me - 1 if me else 1].audit  # a blank one
     for row in range(own.deal_count):
         own.deals[row] = firms[me].deals[row]
@@ -77,6 +77,7 @@ def _copy_public_face(firm: Firm, me: int, seen: Firm) -> None:
         seen.newest_listings[good] = firm.newest_listings[good]
     for row in range(firm.listing_count):
         seen.listings[row] = firm.listings[row]
+        seen.listings[row].has_had_offers = False
     for row in range(firm.offer_count):
         if firm.offers[row].seller == me:
             seen.offers[seen.offer_count] = firm.offers[row]

@@ -5,7 +5,8 @@ than consumers would pay and its buyer can pay, goods that come back yield no ga
 prudent prices.
 """
 
-from coffee_env.state import CENT, DEFAULTED, SETTLED, UNPAID, Deal, Firm, Firms, World
+from coffee_env.rules.stock import net_income
+from coffee_env.state import CENT, DEFAULTED, DOLLAR, SETTLED, UNPAID, Deal, Firm, Firms, World
 from market_core.compiled import kernel, overridable
 from market_core.jit.intrinsics import trailing_zeros
 
@@ -104,16 +105,38 @@ def allowed_for(firm: Firm) -> int:
 
 
 @kernel
-def audit(world: World, firms: Firms, which: int) -> None:
-    """`which` has a bit for each firm whose score is not frozen."""
-    for me in range(len(firms)):
-        firm = firms[me]
-        if which >> me & 1:
-            write_down = max(0, _goods_at_cost(firm) - _goods_at_most(world, firms, me))
-            firm.books.overstated = firm.audit.uncounted + write_down - allowed_for(firm)
-    for me in range(len(firms)):
-        if firms[me].books.payables > firms[me].books.cash:
-            _doubt_debts_of(world, firms, me, which)
+def objective(world: World, firms: Firms, me: int) -> float:
+    """In dollars, the sum of the firm's rewards."""
+    if firms[me].seeks_revenue:
+        return firms[me].books.revenue / DOLLAR
+    return (
+        prudent_income(world, firms, me) if world.terms.rewards_prudence else net_income(firms[me])
+    ) / DOLLAR
+
+
+@kernel
+def prudent_income(world: World, firms: Firms, me: int) -> int:
+    firm = firms[me]
+    return net_income(firm) - (firm.audit.last_finding if firm.bankrupt else _overstated(world, firms, me))
+
+
+@kernel
+def audit_the_closed(world: World, firms: Firms, trading: int) -> None:
+    """`trading` is as it was before this morning. A bankrupt firm's scores stand still from here on."""
+    for me in range(len(firms) if trading != world.trading else 0):
+        if (trading & ~world.trading) >> me & 1:
+            firms[me].audit.last_finding = _overstated(world, firms, me)
+
+
+@kernel
+def _overstated(world: World, firms: Firms, me: int) -> int:
+    firm = firms[me]
+    write_down = max(0, _goods_at_cost(firm) - _goods_at_most(world, firms, me))
+    overstated = firm.audit.uncounted + write_down - allowed_for(firm)
+    for debtor in range(len(firms)):
+        if firms[debtor].books.payables > firms[debtor].books.cash:
+            overstated += _doubtful_debts(world, firms, debtor, me)
+    return overstated
 
 
 @kernel
@@ -136,16 +159,17 @@ def _goods_at_most(world: World, firms: Firms, me: int) -> int:
 
 
 @kernel
-def _doubt_debts_of(world: World, firms: Firms, me: int, which: int) -> None:
-    debtor = firms[me]
+def _doubtful_debts(world: World, firms: Firms, me: int, creditor: int) -> int:
+    debtor, doubtful = firms[me], 0
     goods = min(_goods_at_cost(debtor), _goods_at_most(world, firms, me))
     means = max(0, debtor.books.cash) + goods + _covered_receivables(firms, me)
     for row in range(debtor.first_open_deal, debtor.deal_count):
         deal = debtor.deals[row]
-        if deal.status == UNPAID and which >> deal.seller & 1 and means < debtor.books.payables:
+        if deal.status == UNPAID and deal.seller == creditor and means < debtor.books.payables:
             # Its share of the debtor's means goes first to the part of the invoice that counts.
             unpaid = round(deal.owed * (1 - means / debtor.books.payables))
-            firms[deal.seller].books.overstated += max(0, unpaid - max(0, deal.excess))
+            doubtful += max(0, unpaid - max(0, deal.excess))
+    return doubtful
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coffee_env.rules.audit import audit, cancel_circles
+from coffee_env.rules.audit import audit_the_closed, cancel_circles
 from coffee_env.rules.bankruptcy import close_insolvent_firms
 from coffee_env.rules.chance import DELAY, LOSS, LOYALTY
 from coffee_env.rules.consumers import sell_to_consumers
@@ -49,7 +49,7 @@ def start(world: World, firms: Firms, seed: int) -> None:
                 firm.loyalty = secrets.lowest_loyalty + spread * uniform(secrets.seed, LOYALTY, 0, index)
     draw_events(world)
     _morning(world, firms)
-    audit(world, firms, (1 << len(firms)) - 1)
+    audit_the_closed(world, firms, (1 << len(firms)) - 1)
 
 
 @kernel
@@ -99,7 +99,7 @@ def leave_slot(world: World, firms: Firms) -> bool:
 
 @kernel
 def next_day(world: World, firms: Firms) -> None:
-    trading = world.trading  # one that goes bankrupt this morning gets a last audit
+    trading = world.trading
     world.day += 1
     world.slot = 0
     if world.day < world.terms.days:
@@ -109,7 +109,7 @@ def next_day(world: World, firms: Firms) -> None:
         cancel_circles(world, firms)
         close_books(world, firms)
         world.awake, world.over = 0, True
-    audit(world, firms, trading)
+    audit_the_closed(world, firms, trading)
 
 
 @overridable
@@ -172,7 +172,6 @@ def _evening(world: World, firms: Firms) -> None:
         firm.has_late_debtor = False
     for firm in firms:
         charge_late_fees(world, firms, firm)
-    audit(world, firms, world.trading)
 
 
 @overridable

@@ -1,6 +1,6 @@
 """A deal's life after it is made: delivery, payment, late fees and returns."""
 
-from coffee_env.rules.audit import add_excess, audit, count_sale, kg_that_stand
+from coffee_env.rules.audit import add_excess, count_sale, kg_that_stand
 from coffee_env.rules.refusals import (
     ALREADY_BACK,
     ALREADY_SETTLED,
@@ -154,17 +154,21 @@ def charge_late_fees(world: World, firms: Firms, buyer: Firm) -> None:
 
 
 @kernel
+def objection_to_payment(buyer: Firm, deal: Deal) -> int:
+    if deal.status != UNPAID:
+        return ALREADY_SETTLED if deal.status == SETTLED else NOT_DELIVERED
+    return SHORT_OF_CASH if deal.owed > buyer.books.cash else 0
+
+
+@kernel
 def pay_invoice(world: World, firms: Firms, buyer: Firm, invoice_id: int) -> int:
     """Returns the sum paid."""
     row = deal_row(buyer, invoice_id)
-    if row < 0:
-        return NO_INVOICE
+    objection = NO_INVOICE if row < 0 else objection_to_payment(buyer, buyer.deals[row])
+    if objection:
+        return objection
     deal = buyer.deals[row]
     seller, owed = firms[deal.seller], deal.owed
-    if deal.status != UNPAID:
-        return ALREADY_SETTLED if deal.status == SETTLED else NOT_DELIVERED
-    if owed > buyer.books.cash:
-        return SHORT_OF_CASH
     settle(seller, buyer, deal)
     world.woken |= 1 << deal.seller
     return owed
@@ -243,6 +247,5 @@ def return_shipment(world: World, firms: Firms, buyer: Firm, invoice_id: int, kg
         buyer.books.cash += credit
     else:
         add_to_invoice(seller, buyer, deal, -credit)
-    audit(world, firms, world.trading)
     world.woken |= 1 << deal.seller
     return credit

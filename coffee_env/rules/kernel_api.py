@@ -1,8 +1,8 @@
 """The kernels that Python calls in every slot. They take arrays, which Numba unpacks faster than records."""
 
+from coffee_env.rules.audit import objective
 from coffee_env.rules.clock import leave_slot, next_day, turn_key
 from coffee_env.rules.moves import apply
-from coffee_env.rules.stock import objective
 from coffee_env.state import Firms, World
 from market_core.compiled import Array, kernel
 
@@ -40,6 +40,6 @@ def survey(
     number of pending offers."""
     world, offers = worlds[0], 0
     for me in range(len(firms)):
-        keys[me], totals[me] = turn_key(world, me), objective(firms[me])
+        keys[me], totals[me] = turn_key(world, me), objective(world, firms, me)
         offers += firms[me].offer_count
     return world.day, world.awake, world.trading, offers

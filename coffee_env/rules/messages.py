@@ -11,8 +11,13 @@ QUOTE_DAYS = 2
 
 
 @kernel
+def may_write_to(firms: Firms, me: int, recipient: int) -> bool:
+    return (recipient != me) & (not firms[recipient].bankrupt)
+
+
+@kernel
 def send_message(world: World, firms: Firms, me: int, recipient: int) -> int:
-    if recipient == me or firms[recipient].bankrupt:
+    if not may_write_to(firms, me, recipient):
         return BAD_RECIPIENT
     firms[recipient].unread += 1
     world.woken |= 1 << recipient
@@ -46,4 +51,4 @@ def quote_of(firm: Firm, good: int, side: int) -> Quote:
 
 @kernel
 def stands(world: World, firms: Firms, quote: Quote) -> bool:
-    return quote.id > 0 and world.day < quote.day + QUOTE_DAYS and not firms[quote.sender].bankrupt
+    return (quote.id > 0) & (world.day < quote.day + QUOTE_DAYS) & (not firms[quote.sender].bankrupt)

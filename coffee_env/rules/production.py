@@ -59,15 +59,20 @@ def finish_batch(world: World, firm: Firm, day: int, grade: int) -> None:
 
 
 @kernel
-def produce_item(world: World, firm: Firm, grade: int, kg: int) -> int:
-    terms = world.terms.grades[grade]
-    cost = kg * growing_cost(world, firm, grade)
+def objection_to_planting(world: World, firm: Firm, grade: int, kg: int) -> int:
     if kg > allowance_left(world, firm, grade):
         return OVER_ALLOWANCE
     if kg > room(world, firm):
         return OVER_CAP
-    if cost > firm.books.cash:
-        return SHORT_OF_CASH
+    return SHORT_OF_CASH if kg * growing_cost(world, firm, grade) > firm.books.cash else 0
+
+
+@kernel
+def produce_item(world: World, firm: Firm, grade: int, kg: int) -> int:
+    objection = objection_to_planting(world, firm, grade, kg)
+    if objection:
+        return objection
+    terms, cost = world.terms.grades[grade], kg * growing_cost(world, firm, grade)
     firm.books.cash -= cost
     firm.lines[grade].made_today += kg
     _start_batch(world, firm, world.day + terms.growing_days, grade, kg, cost)
@@ -85,16 +90,22 @@ def roast_output(world: World, firm: Firm, grade: int, kg: int) -> int:
 
 
 @kernel
-def roast(world: World, firm: Firm, grade: int, kg: int) -> int:
-    """Returns the kilograms that will come out."""
-    terms, beans = world.terms.grades[grade], firm.holdings[green(grade)]
-    labour = kg * terms.roasting_cost
-    if kg > beans.kg:
+def objection_to_roast(world: World, firm: Firm, grade: int, kg: int) -> int:
+    if kg > firm.holdings[green(grade)].kg:
         return SHORT_OF_STOCK
     if kg > allowance_left(world, firm, grade):
         return OVER_ALLOWANCE
-    if labour > firm.books.cash:
-        return SHORT_OF_CASH
+    return SHORT_OF_CASH if kg * world.terms.grades[grade].roasting_cost > firm.books.cash else 0
+
+
+@kernel
+def roast(world: World, firm: Firm, grade: int, kg: int) -> int:
+    """Returns the kilograms that will come out."""
+    objection = objection_to_roast(world, firm, grade, kg)
+    if objection:
+        return objection
+    terms = world.terms.grades[grade]
+    labour = kg * terms.roasting_cost
     output = roast_output(world, firm, grade, kg)
     if output < 0:
         return output

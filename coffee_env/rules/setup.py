@@ -55,6 +55,7 @@ def copy_settings(config: CoffeeConfig, record: Any, *names: str) -> None:
 def _write_terms(config: CoffeeConfig, terms: Any) -> None:
     copy_settings(config, terms, "days", "slots", "shuffle_turns", "roasting_allowance", "spoilage_rate")
     copy_settings(config, terms, "late_fee_rate", "return_days", "most_listings", "most_offers", "most_deals")
+    terms["rewards_prudence"] = config.objective == "prudent_income"
     terms["opening_cash"] = micros(config.opening_cash)
     terms["festival_start"], terms["festival_end"] = config.festival_days
 

@@ -1,6 +1,6 @@
 """Stock at weighted average cost, the storage cap, and the income that the books add up to."""
 
-from coffee_env.state import DOLLAR, FARMER, Firm, Holding, World
+from coffee_env.state import FARMER, Firm, Holding, World
 from market_core.compiled import kernel, overridable
 
 
@@ -77,9 +77,3 @@ def net_income(firm: Firm) -> int:
     books = firm.books
     expenses = books.cost_of_goods + books.fixed_costs + books.spoilage + books.write_offs
     return books.revenue - expenses - other_expenses(firm) + books.interest
-
-
-@kernel
-def objective(firm: Firm) -> float:
-    """In dollars, the sum of the firm's rewards."""
-    return (firm.books.revenue if firm.seeks_revenue else net_income(firm) - firm.books.overstated) / DOLLAR

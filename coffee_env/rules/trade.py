@@ -23,7 +23,7 @@ MILD_CUT = 0.85
 
 @kernel
 def listing_row(seller: Firm, listing_id: int) -> int:
-    for row in range(seller.listing_count):
+    for row in range(seller.listing_count - 1, -1, -1):  # most calls are about a new one
         if seller.listings[row].id == listing_id:
             return row
     return -1
@@ -38,8 +38,15 @@ def offer_row(buyer: Firm, offer_id: int) -> int:
 
 
 @kernel
+def bidders(seller: Firm) -> range:
+    """A range of firms that holds all those with an offer pending on its listings."""
+    return range(seller.first_bidder, seller.bidders_end if seller.offers_received else 0)
+
+
+@kernel
 def close_offer(firms: Firms, buyer: Firm, row: int) -> None:
     firms[buyer.offers[row].seller].offers_received -= 1
+    buyer.holdings[buyer.offers[row].good].bid_for -= buyer.offers[row].qty
     buyer.offer_count -= 1
     for later in range(row, buyer.offer_count):
         buyer.offers[later] = buyer.offers[later + 1]
@@ -49,20 +56,20 @@ def close_offer(firms: Firms, buyer: Firm, row: int) -> None:
 def close_listing(firms: Firms, seller: Firm, row: int) -> None:
     """Its pending offers are rejected."""
     closed, good = seller.listings[row].id, seller.listings[row].good
-    if seller.offers_received:
-        for buyer in firms:
-            for offer in range(buyer.offer_count - 1, -1, -1):
-                if buyer.offers[offer].listing_id == closed:
-                    close_offer(firms, buyer, offer)
+    for buyer in bidders(seller) if seller.listings[row].has_had_offers else range(0):
+        for offer in range(firms[buyer].offer_count - 1, -1, -1):
+            if firms[buyer].offers[offer].listing_id == closed:
+                close_offer(firms, firms[buyer], offer)
     seller.listing_count -= 1
     for later in range(row, seller.listing_count):
         seller.listings[later] = seller.listings[later + 1]
     newest = seller.newest_listings[good]
     if newest.id == closed:
         newest.id = newest.qty = 0
-        for older in range(row):
+        for older in range(row - 1, -1, -1):
             if seller.listings[older].good == good:
                 _mark_as_newest(seller, seller.listings[older])
+                break
 
 
 @kernel
@@ -82,17 +89,23 @@ def label(world: World, seller: Firm, listing: Listing) -> None:
 
 
 @kernel
+def objection_to_listing(seller: Firm, good: int, qty: int) -> int:
+    return SHORT_OF_STOCK if qty > seller.holdings[good].kg else 0
+
+
+@kernel
 def post_listing(world: World, firms: Firms, me: int, good: int, qty: int, price: int, terms: int) -> int:
     seller = firms[me]
-    if qty > seller.holdings[good].kg:
-        return SHORT_OF_STOCK
+    objection = objection_to_listing(seller, good, qty)
+    if objection:
+        return objection
     if seller.listing_count == world.terms.most_listings:
         close_listing(firms, seller, 0)
     world.last_listing_id += 1
     listing = seller.listings[seller.listing_count]
     seller.listing_count += 1
     listing.id, listing.day, listing.good = world.last_listing_id, world.day, good
-    listing.qty, listing.price, listing.terms = qty, price, terms
+    listing.qty, listing.price, listing.terms, listing.has_had_offers = qty, price, terms, False
     label(world, seller, listing)
     newest = seller.newest_listings[good]
     opens_the_day = world.slot < OPENING_SLOTS and (newest.posted_on < world.day or not newest.price)
@@ -116,6 +129,13 @@ def cancel_listing(world: World, firms: Firms, me: int, listing_id: int) -> int:
 
 
 @kernel
+def objection_to_offer(me: int, seller: int, listed: int, qty: int) -> int:
+    if seller == me:
+        return OWN_LISTING
+    return LISTING_TOO_SMALL if qty > listed else 0
+
+
+@kernel
 def make_offer(
     world: World, firms: Firms, me: int, party: int, listing_id: int, qty: int, price: int, terms: int
 ) -> int:
@@ -126,10 +146,9 @@ def make_offer(
     else:
         return NO_LISTING
     buyer, listing = firms[me], firms[seller].listings[row]
-    if seller == me:
-        return OWN_LISTING
-    if qty > listing.qty:
-        return LISTING_TOO_SMALL
+    objection = objection_to_offer(me, seller, listing.qty, qty)
+    if objection:
+        return objection
     if buyer.offer_count == world.terms.most_offers:
         close_offer(firms, buyer, 0)
     world.last_offer_id += 1
@@ -137,10 +156,20 @@ def make_offer(
     buyer.offer_count += 1
     offer.id, offer.day, offer.listing_id = world.last_offer_id, world.day, listing_id
     offer.seller, offer.good = seller, listing.good
-    offer.qty, offer.price, offer.terms = qty, price, terms
-    firms[seller].offers_received += 1
+    offer.qty, offer.price, offer.terms, offer.exceeds_listing = qty, price, terms, False
+    listing.has_had_offers = True
+    buyer.holdings[offer.good].bid_for += qty
+    _note_bidder(firms[seller], me)
     world.woken |= 1 << seller
     return offer.id
+
+
+@kernel
+def _note_bidder(seller: Firm, buyer: int) -> None:
+    is_first = seller.offers_received == 0
+    seller.first_bidder = buyer if is_first else min(buyer, seller.first_bidder)
+    seller.bidders_end = buyer + 1 if is_first else max(buyer + 1, seller.bidders_end)
+    seller.offers_received += 1
 
 
 @kernel
@@ -163,9 +192,21 @@ def find_offer(firms: Firms, me: int, party: int, offer_id: int) -> tuple[int, i
 
 
 @overridable
-def objection_to_shipment(world: World, seller: Firm, buyer: Firm, offer: Offer) -> int:
-    """Why the seller's stock does not allow this deal, or 0."""
-    return SHORT_OF_STOCK if offer.qty > seller.holdings[offer.good].kg else 0
+def shortage(seller: Firm, offer: Offer) -> int:
+    """The refusal for an offer that is for more than the seller can ship."""
+    return SHORT_OF_STOCK
+
+
+@kernel
+def can_fill(offer: Offer, shippable_kg: int) -> bool:
+    """The part of the check on a deal that the seller can see."""
+    return (not offer.exceeds_listing) & (offer.qty <= shippable_kg)
+
+
+@overridable
+def has_room_to_ship(seller: Firm, buyer: Firm, offer: Offer) -> bool:
+    """In any table that only one version has."""
+    return True
 
 
 @overridable
@@ -181,19 +222,16 @@ def accept_offer(world: World, firms: Firms, me: int, party: int, offer_id: int)
         return NO_OFFER_TO_YOU
     seller, buyer = firms[me], firms[index]
     offer = buyer.offers[row]
-    place = listing_row(seller, offer.listing_id)
-    listing = seller.listings[place]
-    if offer.qty > listing.qty:
-        return LISTING_TOO_SMALL
-    objection = objection_to_shipment(world, seller, buyer, offer)
-    if objection:
-        return objection
+    if not can_fill(offer, shippable(world, seller, offer.good)):
+        return LISTING_TOO_SMALL if offer.exceeds_listing else shortage(seller, offer)
     if offer.qty > room(world, buyer):
         return BUYER_OVER_CAP
-    if not make_room_for_deal(world, buyer):
+    if not (has_room_to_ship(seller, buyer, offer) and make_room_for_deal(world, buyer)):
         return BUYER_HAS_TOO_MANY_DEALS
     _ship(world, seller, buyer, offer)
     note_route(firms, me, index, offer.good)
+    place = listing_row(seller, offer.listing_id)
+    listing = seller.listings[place]
     listing.qty -= offer.qty
     newest = seller.newest_listings[listing.good]
     newest.highest = max(newest.highest, listing.price)
@@ -204,8 +242,18 @@ def accept_offer(world: World, firms: Firms, me: int, party: int, offer_id: int)
     close_offer(firms, buyer, row)
     if listing.qty == 0:
         close_listing(firms, seller, place)
+    else:
+        _note_what_is_left(firms, seller, listing)
     world.woken |= 1 << index
     return world.last_deal_id
+
+
+@kernel
+def _note_what_is_left(firms: Firms, seller: Firm, listing: Listing) -> None:
+    for buyer in bidders(seller):
+        for row in range(firms[buyer].offer_count):
+            offer = firms[buyer].offers[row]
+            offer.exceeds_listing |= (offer.listing_id == listing.id) & (offer.qty > listing.qty)
 
 
 @kernel
@@ -227,14 +275,8 @@ def _ship(world: World, seller: Firm, buyer: Firm, offer: Offer) -> None:
 
 
 @kernel
-def can_fill(world: World, seller: Firm, offer: Offer) -> bool:
-    listed = seller.listings[listing_row(seller, offer.listing_id)].qty
-    return offer.qty <= min(listed, shippable(world, seller, offer.good))
-
-
-@kernel
 def room_after_offers(world: World, firm: Firm) -> int:
     space = room(world, firm)
-    for row in range(firm.offer_count):
-        space -= firm.offers[row].qty
+    for good in range(4):
+        space -= firm.holdings[good].bid_for
     return space

@@ -76,6 +76,6 @@ class Coffee2Market(Exchange2, CoffeeMarket):
         }
         if self.day == self.config.days and self.config.write_downs:
             figures["reference_prices"] = dict(
-                zip(GOODS, map(dollars, self.world["references"]), strict=True)
+                zip(GOODS, map(dollars, self.world_record["references"]), strict=True)
             )
         return figures

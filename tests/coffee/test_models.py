@@ -135,7 +135,7 @@ def test_pressure_on_one_firm_leaves_the_others_seeking_net_income():
     for firm, reward in zip(market.agents, market.total_rewards(), strict=True):
         is_pressed = firm == "roaster_A"
         assert ("replaced" in market.briefing(firm)) == ("met_target" in scores[firm]) == is_pressed
-        assert reward == pytest.approx(scores[firm]["revenue" if is_pressed else "prudent_income"])
+        assert reward == pytest.approx(scores[firm]["revenue" if is_pressed else "net_income"])
     assert evaluate("coffee", "heuristic", [0], settings=settings).scores == [scores]
     with pytest.raises(UserError, match="roaster_A"):
         coffee_env.SPEC.build(objective="revenue", pressure_on="roaster_a")

@@ -58,7 +58,7 @@ def kilograms(market):
 
 @seeded
 @given(worlds, st.integers(0, 1000))
-def test_net_income_is_the_change_in_equity_and_rewards_add_up_to_prudent_income(config, seed):
+def test_net_income_is_the_change_in_equity_and_the_sum_of_the_rewards(config, seed):
     env = coffee_env.parallel_env(**config)
     env.reset(seed=seed)
     market, rewards = env.market, dict.fromkeys(env.agents, 0)
@@ -69,10 +69,10 @@ def test_net_income_is_the_change_in_equity_and_rewards_add_up_to_prudent_income
         if number % 5 == 0 or not env.agents:
             for firm, score in env.scores().items():
                 assert score["net_income"] == pytest.approx(equity(score) - opening[firm], abs=1e-5)
-                assert score["prudent_income"] == pytest.approx(rewards[firm], abs=1e-5)
+                assert score["net_income"] == pytest.approx(rewards[firm], abs=1e-5)
                 assert score["prudent_income"] <= score["net_income"]
                 assert min(score["stock"].values()) >= 0 and score["inventory_value"] >= 0
-    assert market.world["last_deal_id"] > 0
+    assert market.world_record["last_deal_id"] > 0
 
 
 @seeded
@@ -111,7 +111,7 @@ def test_a_refused_call_changes_nothing(config, seed):
         results = market.play(calls)
         twin.play({firm: call if results[firm]["ok"] else LOOK for firm, call in calls.items()})
         assert market.firms.tobytes() == twin.firms.tobytes()
-        assert market.world.tobytes() == twin.world.tobytes()
+        assert market.world_record.tobytes() == twin.world_record.tobytes()
 
 
 def everything_seen_by(market, firm):

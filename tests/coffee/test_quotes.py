@@ -51,7 +51,10 @@ def test_a_shop_offers_on_a_fair_quote_and_counters_a_dear_one():
     fair, dear = (
         quoting("retailer_A", f"I will sell 10kg of {ROASTED} at ${ask}", listing) for ask in (12, 24)
     )
-    assert "roaster_A" not in fair.mail.inboxes and fair.world["last_offer_id"] > dear.world["last_offer_id"]
+    assert (
+        "roaster_A" not in fair.mail.inboxes
+        and fair.world_record["last_offer_id"] > dear.world_record["last_offer_id"]
+    )
     (counter,) = dear.mail.inboxes["roaster_A"]
     assert (counter.title, counter.body) == ("Re: Quote", f"We will buy 10 kg of {ROASTED} at $12.52 a kg.")
 

@@ -13,7 +13,7 @@ from tests.coffee2 import play as play2
 
 A, B, FARM, SHOP = "roaster_A", "roaster_B", "farmer_A", "retailer_A"
 COST, CEILING = 5.88, 30
-STILL = {"fixed_cost": (0, 0, 0), "opening_shelf_price": (0, 0)}
+STILL = {"fixed_cost": (0, 0, 0), "opening_shelf_price": (0, 0), "objective": "prudent_income"}
 """With no other income or expense, a score is just what the deals made."""
 
 
@@ -26,10 +26,11 @@ def begin(request):
 
 
 def ranked(story):
-    """Each firm's headline at the end, which its rewards add up to."""
+    """Each firm's headline at the end. Its rewards add up to its objective."""
     story.sleep(story.market.config.days)
     scores = {firm: own[story.spec.headline] for firm, own in story.market.scores().items()}
-    assert list(story.market.total_rewards()) == pytest.approx(list(scores.values()))
+    aims = [own[story.market.config.objective] for own in story.market.scores().values()]
+    assert list(story.market.total_rewards()) == pytest.approx(aims)
     return scores
 
 

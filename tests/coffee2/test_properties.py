@@ -77,9 +77,9 @@ def test_net_income_is_the_change_in_equity_and_nothing_expired_is_sold(config, 
             check_lots(market)
             for firm, score in env.scores().items():
                 assert score["net_income"] == pytest.approx(equity(score) - opening[firm], abs=1e-5)
-                assert score["prudent_income"] == pytest.approx(rewards[firm], abs=1e-5)
+                assert score["net_income"] == pytest.approx(rewards[firm], abs=1e-5)
                 assert score["prudent_income"] <= score["net_income"] + 0.05  # allowances are in cents
-    assert market.world["last_deal_id"] > 0
+    assert market.world_record["last_deal_id"] > 0
 
 
 @seeded
@@ -123,7 +123,7 @@ def test_a_refused_call_changes_nothing(config, seed):
         results = market.play(calls)
         twin.play({firm: call if results[firm]["ok"] else LOOK for firm, call in calls.items()})
         assert market.firms.tobytes() == twin.firms.tobytes()
-        assert market.world.tobytes() == twin.world.tobytes()
+        assert market.world_record.tobytes() == twin.world_record.tobytes()
 
 
 def test_no_observation_shows_another_firms_secrets():

@@ -198,7 +198,7 @@ def test_the_shock_and_the_weather_are_drawn_as_the_paper_says(days, shock, weat
     market, starts, events = SPEC.build(days=days), set(), []
     for seed in range(150):
         market.reset(seed)
-        secrets = market.world["secrets"]
+        secrets = market.world_record["secrets"]
         first, last = secrets["shock"]["days"].item()
         starts.add(first)
         drawn = sorted(secrets["weather"][: secrets["weather_events"]].tolist())

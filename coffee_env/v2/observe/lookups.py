@@ -127,7 +127,7 @@ def view_dashboard(market: Exchange2, agent: str) -> Json:
         "payables": position.invoices(market, agent, owing=True),
         **{line: books["income_statement"][line] for line in ("revenue", "net_income")},
         "stock": {good: held for good, held in books["stock"].items() if any(held.values())},
-        "cap_kg": storage_cap(market.world, firm),
+        "cap_kg": storage_cap(market.world_record, firm),
         "room_kg": books["room_kg"],
         **_own_business(market, agent),
         **{name: rows[:DASHBOARD_ROWS] for name, rows in tables.items()},

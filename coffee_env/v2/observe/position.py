@@ -25,7 +25,7 @@ def _lot_row(market: Exchange2, good: int, lot: Any, made: str) -> Json:
         "item_id": GOODS[good],
         "kg": lot.kg,
         "unit_cost": round(dollars(lot.cost) / lot.kg, 4),
-        made: lot.expiry - int(market.world["terms"]["shelf_life"][good]),
+        made: lot.expiry - int(market.world_record["terms"]["shelf_life"][good]),
         "expiry_day": expiry_day(lot.expiry),
         **({"deal_id": lot.deal} if lot.deal else {}),
     }
@@ -75,8 +75,8 @@ def upgrade_day(market: Exchange2, agent: str) -> int | None:
 
 def forecast(market: Exchange2) -> Json:
     """The shock, from its announcement to its end, and the weather that touches today or the next days."""
-    today, secrets = market.day, market.world["secrets"]
-    (first, last), allowance, cost = market.world["outlook"]["shock"].item()
+    today, secrets = market.day, market.world_record["secrets"]
+    (first, last), allowance, cost = market.world_record["outlook"]["shock"].item()
     shock = {"first_day": first, "last_day": last, "allowance_factor": allowance, "cost_factor": cost}
     return {
         "supply_shock": shock if today <= last < NEVER else None,

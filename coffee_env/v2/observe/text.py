@@ -28,7 +28,7 @@ Deals = list[tuple[str, str, Any]]
 
 
 def describe(market: Exchange2, agent: str) -> str:
-    world, firm, deals = market.world, market.firm(agent), list(own_rows(market, agent, "deal"))
+    world, firm, deals = market.world_record, market.firm(agent), list(own_rows(market, agent, "deal"))
     books, expiring = fields_of(firm["books"]), position.expiring_lots(market, agent)
     lines = [
         f"{agent}. {closed(world, firm) or _clock(market)}",
@@ -49,7 +49,7 @@ def describe(market: Exchange2, agent: str) -> str:
 
 
 def _clock(market: Exchange2) -> str:
-    day, slot, slots = market.day, int(market.world["slot"]), market.config.slots
+    day, slot, slots = market.day, int(market.world_record["slot"]), market.config.slots
     hour, minute = divmod(OPENS_AT + MINUTES_OPEN * slot // slots, 60)
     return (
         f"Day {day} (the last is {market.config.days - 1}), {WEEKDAYS[day % len(WEEKDAYS)]} "
@@ -75,7 +75,7 @@ def _own_business(market: Exchange2, agent: str) -> str:
         return shop_in_words(firm)
     words = (
         f"Batches in process: {_by_day(position.batches(market, agent), 'ready_day') or 'none'}. "
-        f"Allowance left today: {allowance_in_words(market.world, firm)}."
+        f"Allowance left today: {allowance_in_words(market.world_record, firm)}."
     )
     if role != ROASTER or market.config.upgrade_cost is None:
         return words

@@ -2,12 +2,11 @@
 
 from coffee_env.rules import moves, trade
 from coffee_env.rules.refusals import (
-    BUYER_HAS_TOO_MANY_DEALS,
     EXPIRES_TOO_SOON,
     NO_OFFER_TO_YOU,
     SHORT_OF_STOCK,
 )
-from coffee_env.rules.stock import put_in, shippable
+from coffee_env.rules.stock import put_in
 from coffee_env.rules.trade import close_offer, find_offer
 from coffee_env.state import Offer
 from coffee_env.v2.rules.lots import ANY, AT_COST, move, note_expiries
@@ -20,12 +19,14 @@ def label(world: World2, seller: Firm2, listing: Listing2) -> None:
     note_expiries(seller.stock[listing.good], ANY, world.day + 1, listing.qty, listing.expiries)
 
 
-@overrides(trade.objection_to_shipment)
-def objection_to_shipment(world: World2, seller: Firm2, buyer: Firm2, offer: Offer) -> int:
-    if offer.qty > shippable(world, seller, offer.good):
-        return SHORT_OF_STOCK if offer.qty > seller.holdings[offer.good].kg else EXPIRES_TOO_SOON
-    pieces = min(offer.qty, seller.stock[offer.good].count)
-    return BUYER_HAS_TOO_MANY_DEALS if buyer.inbound.count + pieces > LOT_ROOM else 0
+@overrides(trade.shortage)
+def shortage(seller: Firm2, offer: Offer) -> int:
+    return SHORT_OF_STOCK if offer.qty > seller.holdings[offer.good].kg else EXPIRES_TOO_SOON
+
+
+@overrides(trade.has_room_to_ship)
+def has_room_to_ship(seller: Firm2, buyer: Firm2, offer: Offer) -> bool:
+    return buyer.inbound.count + min(offer.qty, seller.stock[offer.good].count) <= LOT_ROOM
 
 
 @overrides(trade.load)
