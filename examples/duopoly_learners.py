@@ -51,7 +51,7 @@ def learn(q, best, learning, patience, before, actions, rewards, after):
         learning[pair] -= 1
 
 
-def profit_gains(pairs=64, decay=4e-6, patience=100_000, measured=1000):
+def profit_gains(pairs=32, decay=4e-6, patience=100_000, measured=1000):
     """Each pair's, over the `measured` periods that follow once all have stopped learning."""
     envs = gymnasium.make_vec(SPEC.id, 2 * pairs, actions="discrete", seat="*", days=10**9)
     against_chance = [np.mean([profit(own, rival) for rival in PRICES]) for own in PRICES]
