@@ -16,22 +16,29 @@ NOT_OFFERED, OFFERED, IGNORED = range(3)
 @kernel
 def worth(floor: Floor, me: int, book: int, resale: float) -> float:
     """My score for it, with the others' demand weighed in. One that I can't have is worth least."""
-    own, copy = floor.lists[me][book], floor.books[book]
-    if copy.holder != me and (own.forbidden or floor.people[copy.holder].has_left):
+    if book != floor.people[me].book and not _can_have(floor, me, book):
         return -math.inf
-    score = score_of(floor.estimate[me], book)
-    if not resale:
-        return score
-    return score + MOST_RESALE * resale / (len(floor.books) - 1) * (copy.demand - (own.wished > 0))
+    demand = floor.books[book].demand - (floor.lists[me][book].wished > 0)
+    return score_of(floor.estimate[me], book) + MOST_RESALE * resale / (len(floor.books) - 1) * demand
+
+
+@kernel
+def _can_have(floor: Floor, me: int, book: int) -> bool:
+    return not (floor.lists[me][book].forbidden | floor.people[floor.books[book].holder].has_left)
 
 
 @kernel
 def list_better(floor: Floor, me: int, resale: float) -> int:
     """Put the books that are worth more than mine in `work.better`, best first, and count them."""
     better, worths = floor.scratch.work[0].better, floor.scratch.work[0].figures
-    held, count = floor.people[me].book, 0
+    held, ranks, count = floor.people[me].book, floor.estimate[me], 0
+    if not resale:  # then my favourites are in order already
+        for place in range(ranks[held] - 1):
+            book = better[count] = floor.lists[me][place].favourite
+            count += _can_have(floor, me, book) & (ranks[book] < ranks[held])
+        return count
     least = worth(floor, me, held, resale)
-    for place in range(len(floor.books) if resale else floor.estimate[me][held] - 1):
+    for place in range(len(ranks)):
         book = floor.lists[me][place].favourite
         value = worth(floor, me, book, resale)
         if value > least:

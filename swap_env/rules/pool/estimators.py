@@ -11,7 +11,7 @@ ESTIMATORS = ("truth", "random", "popularity", "collaborative", "noisy", "interv
 TRUTH, RANDOM, POPULARITY, COLLABORATIVE, NOISY, INTERVIEW = range(len(ESTIMATORS))
 
 MOST_TRIES = 50
-TOLERANCE = 0.0002
+TOLERANCE = 0.001
 """Of a floor's agreement, in a pool where that is more than one pair."""
 
 
