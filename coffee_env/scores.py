@@ -33,7 +33,7 @@ def add_other_expenses(books: Books, row: Array[float]) -> None:
 def firm_scores(accounts: Json, firm: Any, revenue_target: float | None) -> Json:
     """The compiled `accounts`, and what else a firm's record shows."""
     books = firm["books"]
-    scores = accounts | {
+    scores: Json = accounts | {
         "stock": dict(zip(GOODS, firm["holdings"]["kg"].tolist(), strict=True)),
         "inventory_value": dollars(
             firm["holdings"]["value"].sum() + books["in_process"] + books["in_transit"]

@@ -3,7 +3,7 @@
 Prices are in cents. Other money is in millionths of a dollar, since average costs and fees are not rounded.
 """
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from market_core.compiled import Array, Int8, Int16, Int32, dtype_of
 
@@ -325,7 +325,3 @@ class World:
 
 Firms = Array[Firm]
 WORLD, FIRM = dtype_of(World), dtype_of(Firm)
-
-
-def bytes_before(field: str, record: Any) -> int:
-    return int(record.fields[field][1])

@@ -11,7 +11,7 @@ from market_core.jit.cache import enable_cache
 from market_core.jit.dispatch import announce_compiles, link_inner_calls
 from market_core.jit.variants import compile_variants
 
-__all__ = ["Array", "Float32", "Int8", "Int16", "Int32", "allocating_kernel", "dtype_of", "kernel"]
+__all__ = ["Array", "Float32", "Int8", "Int16", "Int32", "dtype_of", "kernel"]
 
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T", covariant=True)
@@ -47,7 +47,14 @@ def dtype_of(kind: Any) -> np.dtype[Any]:
 
 def kernel(function: F) -> F:
     """Compile a function that creates no array. Inlined and without reference counts, calling it is free."""
-    return _compile(function, _nrt=False, forceinline=True)
+    options: Any = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    dispatcher = numba.njit(_nrt=False, forceinline=True, **options)(function)
+    if not numba.config.DISABLE_JIT:
+        enable_cache(dispatcher)
+        link_inner_calls(dispatcher)
+        compile_variants(dispatcher)
+        announce_compiles(function.__module__)
+    return cast(F, dispatcher)
 
 
 def overridable(function: F) -> F:
@@ -55,18 +62,3 @@ def overridable(function: F) -> F:
     compiled: Any = kernel(function)
     compiled.is_overridable = True
     return cast(F, compiled)
-
-
-def allocating_kernel(function: F) -> F:
-    """Compile a function that creates arrays. A plain `kernel` can't call it."""
-    return _compile(function, _nrt=True)
-
-
-def _compile(function: F, **options: Any) -> F:
-    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
-    if not numba.config.DISABLE_JIT:
-        enable_cache(dispatcher)
-        link_inner_calls(dispatcher)
-        compile_variants(dispatcher)
-        announce_compiles(function.__module__)
-    return cast(F, dispatcher)

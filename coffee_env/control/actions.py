@@ -11,10 +11,9 @@ from coffee_env.control.plan import cents
 from coffee_env.observe.features import (
     Features,
     Parties,
-    best_offer,
+    best_offers,
     describe_firm,
     describe_grade,
-    parties_for,
     suppliers,
 )
 from coffee_env.observe.summary import input_of, store, usual_sale
@@ -102,6 +101,7 @@ def show_choices(world: World, firms: Firms, me: int, seen: Features, mask: Arra
     """The features and the mask, which share their search for parties."""
     firm = firms[me]
     describe_firm(world, firms, me, seen)
+    offers = best_offers(world, firms, me)
     mask[WAIT], mask[LOOK], mask[PAY], mask[WITHDRAW] = (
         True,
         True,
@@ -109,7 +109,7 @@ def show_choices(world: World, firms: Firms, me: int, seen: Features, mask: Arra
         _exists(_withdraw(firm)),
     )
     for grade in range(2):
-        parties = parties_for(world, firms, me, grade)
+        parties = Parties(offers[grade][0], offers[grade][1], suppliers(firms, me, grade))
         describe_grade(world, firms, me, grade, parties, seen.grades[grade])
         _mask_grade(world, firms, me, grade, parties, mask)
     for action in range(len(ACTIONS), len(mask)):
@@ -173,7 +173,7 @@ def move_for(world: World, firms: Firms, me: int, action: int) -> Move:
     if verb == MAKE:
         return _make(world, firm, grade, size * _most_to_make(world, firm, grade))
     if verb == ACCEPT:
-        buyer, place = best_offer(world, firms, me, grade)
+        buyer, place = best_offers(world, firms, me)[grade]
         return (
             move_to(moves.ACCEPT, firms[buyer].offers[place].id, 0, 0, 0, buyer)
             if buyer >= 0

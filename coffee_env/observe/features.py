@@ -19,7 +19,7 @@ from coffee_env.rules.messages import quote_of, stands
 from coffee_env.rules.production import allowance_left
 from coffee_env.rules.stock import green, output_of, shippable
 from coffee_env.rules.trade import bidders, can_fill
-from coffee_env.state import BUY, FARMER, GRADES, RETAILER, ROASTER, SELL, Firms, World
+from coffee_env.state import BUY, COMMODITY, FARMER, GRADES, RETAILER, ROASTER, SELL, SPECIALTY, Firms, World
 from market_core.compiled import Array, Float32, dtype_of, kernel
 
 PLACES = 64
@@ -73,21 +73,25 @@ class Parties(NamedTuple):
 
 
 @kernel
-def parties_for(world: World, firms: Firms, me: int, grade: int) -> Parties:
-    buyer, row = best_offer(world, firms, me, grade)
-    return Parties(buyer, row, suppliers(firms, me, grade))
+def best_offers(world: World, firms: Firms, me: int) -> tuple[tuple[int, int], tuple[int, int]]:
+    """For each grade, the buyer or -1, and the row, of the dearest offer that the firm can fill."""
+    firm, best, best_specialty = firms[me], 0, 0
+    good, specialty = output_of(firm.role, COMMODITY), output_of(firm.role, SPECIALTY)
+    kg, specialty_kg = shippable(world, firm, good), shippable(world, firm, specialty)
+    for index in bidders(firm):
+        for row in range(firms[index].offer_count):
+            offer = firms[index].offers[row]
+            key = offer.price * PLACES**2 - index * PLACES - row if offer.seller == me else 0
+            best = max(best, key * ((offer.good == good) & can_fill(offer, kg)))
+            best_specialty = max(
+                best_specialty, key * ((offer.good == specialty) & can_fill(offer, specialty_kg))
+            )
+    return _offer_at(best), _offer_at(best_specialty)
 
 
 @kernel
-def best_offer(world: World, firms: Firms, me: int, grade: int) -> tuple[int, int]:
-    best, good = 0, output_of(firms[me].role, grade)
-    in_stock = shippable(world, firms[me], good)
-    for index in bidders(firms[me]) if in_stock else range(0):
-        for row in range(firms[index].offer_count):
-            offer = firms[index].offers[row]
-            counts = (offer.seller == me) & (offer.good == good) & can_fill(offer, in_stock)
-            best = max(best, (offer.price * PLACES**2 - index * PLACES - row) * counts)
-    return (-best // PLACES % PLACES if best else -1), -best % PLACES
+def _offer_at(key: int) -> tuple[int, int]:
+    return (-key // PLACES % PLACES if key else -1), -key % PLACES
 
 
 @kernel

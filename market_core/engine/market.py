@@ -74,12 +74,12 @@ class CompiledMarket(Market[ConfigT]):
         self.rules.end_round(self.world)
 
     def total_rewards(self) -> Sequence[float]:
-        return self._totals()[0]
+        return self._rewards_and_costs()[0]
 
     def total_costs(self) -> Sequence[float] | None:
-        return self._totals()[1] if self.rules.has_costs else None
+        return self._rewards_and_costs()[1] if self.rules.has_costs else None
 
-    def _totals(self) -> list[list[float]]:
+    def _rewards_and_costs(self) -> list[list[float]]:
         _bound_totals(self.rules)(self.world, totals := np.zeros((2, len(self.agents))))
         return list(totals.tolist())
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from types import FunctionType
-from typing import Any
+from typing import Any, TypeAlias
 
 import numba
 
@@ -14,7 +14,8 @@ from market_core.jit.binding import Constants
 PLANNED = -1
 """In place of a script's number: the agent follows the plan that it was last given."""
 
-World = Call = Any
+World: TypeAlias = Any
+Call: TypeAlias = Any
 
 
 @kernel

@@ -91,7 +91,7 @@ class Layout:
                 part = getattr(part, name) if isinstance(part, tuple) else part[name]
             part.view(f"V{part.itemsize}")[...] = bytes(part.itemsize)
         spans = np.flatnonzero(np.diff(is_dense, prepend=0, append=0)).reshape(-1, 2)
-        is_read = is_dense.reshape(-1, CACHE_LINE).any(axis=1)
+        is_read = is_dense.reshape(-1, CACHE_LINE).max(axis=1)
         is_read[1:] |= is_read[:-1]  # the first rows of a sparse table
         lines = np.flatnonzero(is_read)[:MOST_LINES] * CACHE_LINE
         return Upkeep._make((_packed(self._blank, OWN), spans, lines))

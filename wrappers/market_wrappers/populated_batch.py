@@ -104,7 +104,7 @@ class PopulatedBatch(CompiledBatch):
         masks, seeds, steps = self.masks[at], self._policy_seeds[rows, column], self._steps[rows, column]
         choices = player.choose_all(Situations(self.observations[at], masks, seeds, steps))
         if self.actions == "plan":
-            self.next_actions[at] = checked_plans(choices, (len(rows), self.next_actions.shape[2]))
+            self.next_actions[at] = checked_plans(choices, self.next_actions[at].shape)
         else:
             self.next_actions[at] = checked_actions(choices, rows.shape, masks.shape[1])
         self._steps[rows, column] += 1

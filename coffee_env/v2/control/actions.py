@@ -2,6 +2,7 @@
 
 from coffee_env.control import actions
 from coffee_env.rules.moves import NOTHING, REJECT, UPGRADE, Move, move_to
+from coffee_env.rules.trade import bidders
 from coffee_env.state import GRADES, NEVER, ROASTER
 from coffee_env.v2.rules.production import objection_to_upgrade
 from coffee_env.v2.state import Firms2, World2, overrides
@@ -19,7 +20,7 @@ def added_move(world: World2, firms: Firms2, me: int, action: int) -> Move:
     if action == len(GRADES):
         return move_to(UPGRADE if firm.role == ROASTER and not objection_to_upgrade(world, firm) else NOTHING)
     lowest, offer_id = NEVER, 0
-    for index in range(len(firms) if firm.offers_received else 0):
+    for index in bidders(firm):
         for row in range(firms[index].offer_count):
             offer = firms[index].offers[row]
             if offer.seller == me and offer.good // 2 == action and offer.price < lowest:
