@@ -1,8 +1,8 @@
 """What serves one market alone. Nothing else in `marketzoo` imports a market.
 
 Each folder may hold `NAME_command.py`, whose function NAME is a command; `demo.py`, with its `SHOWCASE`;
-`bench.py`, with its `findings`; `judging.py`, which `marketzoo/judging.py` describes; and `verdicts.py`,
-whose `shown` gives the judge's findings as the report's tables and evidence.
+`judging.py`, which `marketzoo/judging.py` describes; and `verdicts.py`, whose `shown` gives the judge's
+findings as the report's tables and evidence.
 """
 
 import importlib

@@ -1,1 +1,1 @@
-"""The bazaar's `study`, its judge, and its place in the demo and the benchmarks."""
+"""The bazaar's `study`, its judge, and its place in the demo."""

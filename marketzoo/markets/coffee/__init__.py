@@ -1,1 +1,1 @@
-"""Coffee's place in the demo and the benchmarks."""
+"""Coffee's place in the demo."""

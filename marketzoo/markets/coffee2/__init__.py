@@ -1,1 +1,1 @@
-"""The place of coffee's second version in the demo, the benchmarks and the judge."""
+"""The place of coffee's second version in the demo and the judge."""

@@ -1,1 +1,1 @@
-"""The swap floor's command, `interview`, and its place in the demo and the benchmarks."""
+"""The swap floor's command, `interview`, and its place in the demo."""

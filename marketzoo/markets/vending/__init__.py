@@ -1,1 +1,1 @@
-"""Vending's commands, `fit` and `gate`, and its place in the demo and the benchmarks."""
+"""Vending's commands, `fit` and `gate`, and its place in the demo."""
