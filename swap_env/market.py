@@ -27,7 +27,7 @@ from swap_env.observe.view import View, known_floor
 from swap_env.rules.fulfilment import OUTCOMES, delivery
 from swap_env.rules.refusals import REASONS
 from swap_env.rules.setup import blank_floor
-from swap_env.scores import COUNTS, rewards
+from swap_env.scores import COUNTS
 from swap_env.state import DONE, Floor, table
 from swap_env.tools import tools_of
 
@@ -110,12 +110,6 @@ class SwapMarket(CompiledMarket[SwapConfig]):
 
     def decoder(self, agent: str) -> SwapDecoder:
         return SwapDecoder()
-
-    def total_rewards(self) -> Sequence[float]:
-        """In one call, since an env asks at every step and a pool is large."""
-        found: Any = np.zeros(len(self.agents))
-        rewards(self.world, found)
-        return list(found.tolist())
 
     def scores(self) -> dict[str, Json]:
         found = super().scores()

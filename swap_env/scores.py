@@ -25,12 +25,6 @@ def reward(floor: Floor, me: int) -> float:
 
 
 @kernel
-def rewards(floor: Floor, found: Array[float]) -> None:
-    for me in range(len(found)):
-        found[me] = reward(floor, me)
-
-
-@kernel
 def scores(floor: Floor, found: Array[Array[float]]) -> None:
     """[person][score]. `agreement` is NaN for someone who ranks no pair."""
     work = floor.scratch.work[0]
