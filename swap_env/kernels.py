@@ -11,7 +11,7 @@ from swap_env.state import Move
 RULES = Rules(
     call=Move,
     start=setup.start,
-    redraw=setup.redraw,
+    redraw=wakes.redraw,
     awake=wakes.awake,
     apply=calls.apply,
     end_round=wakes.end_round,

@@ -113,6 +113,14 @@ class Person:
     """The first entry that it had not been shown before this wake."""
 
 
+class Turn:
+    """A place in the lap's queue, which is shuffled as it goes, so that the rest can be drawn anew."""
+
+    person: Int16
+    pick: Int16
+    """The place from which someone comes forward to take this turn."""
+
+
 class Copy:
     """A book on the floor."""
 
@@ -221,7 +229,7 @@ class Floor(NamedTuple):
     clock: Array[Clock]
     people: Array[Person]
     books: Array[Copy]
-    queue: Array[int]
+    queue: Array[Turn]
     truth: Ranks
     estimate: Ranks
     lists: Array[Array[Cell]]

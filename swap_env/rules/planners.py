@@ -4,6 +4,8 @@ from market_core.compiled import Array, kernel
 from swap_env.state import Match, Ranks
 
 _FAR = 2**40
+_BOOKS = 2**10
+"""More than any pool has, so that a book can be the last digit of a number that is minimised."""
 
 
 @kernel
@@ -32,15 +34,16 @@ def _path_to_free_book(ranks: Ranks, books: Array[Match]) -> int:
     while books[latest].taker >= 0:
         taker = books[latest].taker
         own, start, source = ranks[taker], distance - books[taker].person_price, latest
-        distance = _FAR
-        for book in range(size):
+        nearest = _FAR
+        for book in range(size):  # with no branch to mispredict; of the nearest, a free book comes first
             each = books[book]
-            if not each.is_reached:
-                slack = start + own[book] - each.price
-                if slack < each.slack:
-                    each.slack, each.before = slack, source
-                if each.slack < distance or (each.slack == distance and each.taker < 0):
-                    latest, distance = book, each.slack
+            slack = start + own[book] - each.price
+            each.before = source if slack < each.slack else each.before
+            each.slack = min(slack, each.slack)
+            place = (2 * each.slack + (each.taker >= 0)) * _BOOKS + book
+            nearest = min(nearest, place + _FAR * each.is_reached)
+        latest = nearest % _BOOKS
+        distance = books[latest].slack
         books[latest].is_reached = True
     books[books[size].taker].person_price += distance
     for book in range(size):
@@ -72,8 +75,7 @@ def top_trading_cycles(ranks: Ranks, books: Array[Match], allocation: Array[int]
 @kernel
 def _favourite_left(ranks: Array[int], own: int, allocation: Array[int]) -> int:
     """A tie goes to the lower number, with one's own book last."""
-    best = own
-    for book in range(len(ranks) - 1, -1, -1):
-        if book != own and allocation[book] < 0 and ranks[book] <= ranks[best]:
-            best = book
-    return best
+    best = (2 * ranks[own] + 1) * _BOOKS + own
+    for book in range(len(ranks)):
+        best = min(best, 2 * ranks[book] * _BOOKS + book + _FAR * ((book == own) | (allocation[book] >= 0)))
+    return best % _BOOKS

@@ -24,6 +24,7 @@ from swap_env.state import (
     Person,
     Scratch,
     Terms,
+    Turn,
     Work,
     table,
 )
@@ -42,7 +43,7 @@ def blank_floor(config: SwapConfig) -> Floor:
         clock=_zeros(Clock, 1),
         people=_zeros(Person, size),
         books=_zeros(Copy, size),
-        queue=_zeros(np.int16, size),
+        queue=_zeros(Turn, size),
         truth=_zeros(np.int16, size, size),
         estimate=_zeros(np.int16, size, size),
         lists=_zeros(Cell, size, size),
@@ -101,13 +102,7 @@ def start(floor: Floor, seed: int) -> None:
     form_rankings(floor, seed)
     for person in range(len(floor.people)):
         _brief(floor, person)
-    redraw(floor, seed)
-    open_floor(floor)
-
-
-@kernel
-def redraw(floor: Floor, seed: int) -> None:
-    floor.clock[0].seed = seed
+    open_floor(floor, seed)
 
 
 @kernel

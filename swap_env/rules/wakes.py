@@ -7,8 +7,8 @@ from swap_env.state import LAPSED, WAKES, Clock, Floor
 
 
 @kernel
-def open_floor(floor: Floor) -> None:
-    floor.clock[0].last_deal_lap = -1
+def open_floor(floor: Floor, seed: int) -> None:
+    floor.clock[0].seed, floor.clock[0].last_deal_lap = seed, -1
     _line_up(floor)
     _wake_next(floor)
 
@@ -17,8 +17,8 @@ def open_floor(floor: Floor) -> None:
 def awake(floor: Floor, agents: Array[int]) -> int:
     count = 0
     for turn in range(floor.clock[0].first_turn, floor.clock[0].turns):
-        if floor.people[floor.queue[turn]].is_awake:
-            agents[count] = floor.queue[turn]
+        if floor.people[floor.queue[turn].person].is_awake:
+            agents[count] = floor.queue[turn].person
             count += 1
     return count
 
@@ -28,7 +28,7 @@ def end_round(floor: Floor) -> None:
     """Count the call that each has made. When the last of those awake is done, the next few wake."""
     clock, goes_on = floor.clock[0], False
     for turn in range(clock.first_turn, clock.turns):
-        person = floor.people[floor.queue[turn]]
+        person = floor.people[floor.queue[turn].person]
         if person.is_awake:
             person.calls += 1
             person.looked_at = clock.round_began
@@ -56,21 +56,29 @@ def idle_share(clock: Clock) -> float:
 def _line_up(floor: Floor) -> None:
     floor.clock[0].first_turn = floor.clock[0].turns = 0
     for person in range(len(floor.people)):
-        floor.queue[person] = person
+        floor.queue[person].person = person
+    redraw(floor, floor.clock[0].seed)
+
+
+@kernel
+def redraw(floor: Floor, seed: int) -> None:
+    """The rest of this lap's turns, and all later chance, come from this seed."""
+    queue, lap = floor.queue, floor.clock[0].lap
+    floor.clock[0].seed = seed
+    for turn in range(len(queue)):
+        queue[turn].pick = turn + int(uniform(seed, WAKES, lap, turn) * (len(queue) - turn))
 
 
 @kernel
 def _wake_next(floor: Floor) -> bool:
-    """Each turn is drawn only when it comes, so that a redrawn copy shares none that is still ahead."""
     clock, queue, woken = floor.clock[0], floor.queue, 0
     clock.first_turn = clock.turns
     while clock.turns < len(queue) and woken < clock.terms.most_awake:
-        turn = clock.turns
-        drawn = turn + int(uniform(clock.seed, WAKES, clock.lap, turn) * (len(queue) - turn))
-        queue[turn], queue[drawn] = queue[drawn], queue[turn]
+        turn = queue[clock.turns]
+        turn.person, queue[turn.pick].person = queue[turn.pick].person, turn.person
         clock.turns += 1
-        if _is_due(floor, queue[turn]):
-            person = floor.people[queue[turn]]
+        if _is_due(floor, turn.person):
+            person = floor.people[turn.person]
             person.is_awake, person.posted, person.dealt, person.passed = True, False, False, False
             person.calls, person.wakes, person.last_lap = 0, person.wakes + 1, clock.lap
             person.woke_before_at, person.woke_at = person.woke_at, clock.entries

@@ -33,13 +33,14 @@ def form_rankings(floor: Floor, seed: int) -> None:
         _draw_noise(floor, seed)
     if estimator >= NOISY:
         angle = _angle_for_agreement(floor)
+    weights = _weights(angle, size)
     for person in range(size):
         if asks_crowd:
             _ask_crowd(floor, person, guess)
         elif estimator == INTERVIEW and not math.isnan(floor.shared.estimates[person][0]):
             _copy(floor.shared.estimates[person], guess)
         else:
-            _mix(floor, person, angle, guess)
+            _mix(floor, person, weights, guess)
         rank(guess, last_book(floor, person), floor.estimate[person])
 
 
@@ -83,13 +84,17 @@ def _draw_noise(floor: Floor, seed: int) -> None:
 
 
 @kernel
-def _mix(floor: Floor, person: int, angle: float, guess: Array[float]) -> None:
-    """Noise alone at an angle of 0, and the truth alone at a right angle."""
+def _weights(angle: float, size: int) -> tuple[float, float]:
+    """Of the truth and of the noise: noise alone at an angle of 0, and the truth alone at a right angle."""
+    spread = size / math.sqrt(12)  # of ranks
+    return math.sin(angle) / spread, math.cos(angle) if angle < math.pi / 2 else 0.0
+
+
+@kernel
+def _mix(floor: Floor, person: int, weights: tuple[float, float], guess: Array[float]) -> None:
     truth, noise = floor.truth[person], floor.scratch.places[person]
-    weight = math.sin(angle) * math.sqrt(12) / len(truth)  # ranks spread by a pool's size over that root
-    rest = math.cos(angle) if angle < math.pi / 2 else 0.0
     for book in range(len(truth)):
-        guess[book] = weight * truth[book] + rest * noise[book]
+        guess[book] = weights[0] * truth[book] + weights[1] * noise[book]
 
 
 @kernel
@@ -98,9 +103,9 @@ def _angle_for_agreement(floor: Floor) -> float:
     wanted, guess = floor.clock[0].terms.agreement, floor.scratch.work[0].figures
     low, high, angle = -math.pi / 2, math.pi / 2, math.pi * (wanted - 0.5)
     for _ in range(MOST_TRIES):
-        right, pairs = 0.0, 0
+        right, pairs, weights = 0.0, 0, _weights(angle, len(floor.people))
         for person in range(len(floor.people)):
-            _mix(floor, person, angle, guess)
+            _mix(floor, person, weights, guess)
             own = pairs_in_order(floor.truth[person], guess, last_book(floor, person))
             right, pairs = right + own[0], pairs + own[1]
         lacking = wanted * pairs - right
