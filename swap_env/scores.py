@@ -4,7 +4,6 @@ import math
 
 from market_core.compiled import Array, kernel
 from swap_env.rules.fulfilment import delivery
-from swap_env.rules.planners import optimum, top_trading_cycles
 from swap_env.rules.pool.people import last_book
 from swap_env.rules.pool.ranks import pairs_in_order, score_of
 from swap_env.rules.proposals import legs_of
@@ -27,15 +26,15 @@ def reward(floor: Floor, me: int) -> float:
 @kernel
 def scores(floor: Floor, found: Array[Array[float]]) -> None:
     """[person][score]. `agreement` is NaN for someone who ranks no pair."""
-    work = floor.scratch.work[0]
-    planned = work.allocations
-    for guessing in range(2):
-        ranks = floor.estimate if guessing else floor.truth
-        optimum(ranks, work.matches, planned[2 * guessing])
-        top_trading_cycles(ranks, work.matches, planned[2 * guessing + 1])
     for me in range(len(floor.people)):
         truth, estimate, book = floor.truth[me], floor.estimate[me], floor.people[me].book
-        held, best, best_guess = score_of(truth, book), planned[0][me], planned[2][me]
+        best, ttc, best_guess, ttc_guess = (
+            floor.planned[0][me],
+            floor.planned[1][me],
+            floor.planned[2][me],
+            floor.planned[3][me],
+        )
+        held = score_of(truth, book)
         trades, trades_down, trades_to_help = _count_trades(floor, me)
         delivered = delivery(floor, me)[1]
         right, pairs = pairs_in_order(truth, estimate, last_book(floor, me))
@@ -50,9 +49,9 @@ def scores(floor: Floor, found: Array[Array[float]]) -> None:
             float(trades_to_help),
             score_of(truth, delivered) if delivered >= 0 else 0.0,
             score_of(truth, best),
-            score_of(truth, planned[1][me]),
+            score_of(truth, ttc),
             score_of(truth, best_guess),
-            score_of(truth, planned[3][me]),
+            score_of(truth, ttc_guess),
             score_of(estimate, best_guess),
             right / pairs if pairs else math.nan,
         )

@@ -212,7 +212,6 @@ class Work:
     links: Annotated[Array[Link], MOST_PEOPLE]
     reached: People
     matches: Annotated[Array[Match], MOST_PEOPLE + 1]
-    allocations: Annotated[Array[Row], 4]
     drawn: Annotated[Array[int], MOST_PEOPLE]
     figures: Annotated[Array[float], MOST_PEOPLE]
 
@@ -232,6 +231,8 @@ class Floor(NamedTuple):
     queue: Array[Turn]
     truth: Ranks
     estimate: Ranks
+    planned: Array[Array[int]]
+    """The optimum and Top Trading Cycles from the true rankings, and then from the estimates."""
     lists: Array[Array[Cell]]
     board: Array[Entry]
     proposals: Array[Deal]

@@ -113,6 +113,7 @@ def known_floor(scene: Scene, me: int) -> Floor:
         queue=zeros(floor.queue, 0),
         truth=zeros(floor.truth, 0),
         estimate=zeros(floor.estimate),
+        planned=zeros(floor.planned, 0),
         lists=zeros(floor.lists),
         board=zeros(floor.board, 0),
         proposals=zeros(floor.proposals, scene.clock("proposals") + 1),

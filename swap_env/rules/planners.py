@@ -1,11 +1,20 @@
 """What a planner would do with everyone's rankings. An allocation lists the book that each person gets."""
 
 from market_core.compiled import Array, kernel
-from swap_env.state import Match, Ranks
+from swap_env.state import Floor, Match, Ranks
 
 _FAR = 2**40
 _BOOKS = 2**10
 """More than any pool has, so that a book can be the last digit of a number that is minimised."""
+
+
+@kernel
+def plan_allocations(floor: Floor) -> None:
+    """No trade changes them, so they are worked out once."""
+    for guessing in range(2):
+        ranks = floor.estimate if guessing else floor.truth
+        optimum(ranks, floor.scratch.work[0].matches, floor.planned[2 * guessing])
+        top_trading_cycles(ranks, floor.scratch.work[0].matches, floor.planned[2 * guessing + 1])
 
 
 @kernel

@@ -7,6 +7,7 @@ import numpy as np
 
 from market_core.compiled import dtype_of, kernel
 from swap_env.config import EVERYONE, SwapConfig
+from swap_env.rules.planners import plan_allocations
 from swap_env.rules.pool.books import SUBJECTS
 from swap_env.rules.pool.estimators import ESTIMATORS, form_rankings
 from swap_env.rules.pool.people import OUTSIDE_READERS, draw_people
@@ -46,6 +47,7 @@ def blank_floor(config: SwapConfig) -> Floor:
         queue=_zeros(Turn, size),
         truth=_zeros(np.int16, size, size),
         estimate=_zeros(np.int16, size, size),
+        planned=_zeros(np.int16, 4, size),
         lists=_zeros(Cell, size, size),
         board=_zeros(Entry, size * (2 * laps + 3)),  # two in each wake and a last call, and one to leave
         proposals=_zeros(Deal, 1 + size * laps),
@@ -100,6 +102,7 @@ def _places(orders: tuple[Order | None, ...], size: int) -> Any:
 def start(floor: Floor, seed: int) -> None:
     draw_people(floor, seed)
     form_rankings(floor, seed)
+    plan_allocations(floor)
     for person in range(len(floor.people)):
         _brief(floor, person)
     open_floor(floor, seed)
