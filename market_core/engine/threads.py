@@ -4,7 +4,9 @@ Each thread plays its own share, and then helps with the others', so one that st
 `concurrent.futures` is not used, because Ctrl-C can leave one of its locks held.
 """
 
+import ctypes
 import os
+import sys
 from collections.abc import Callable
 from functools import cache, lru_cache
 from queue import SimpleQueue
@@ -51,7 +53,7 @@ class Job:
 
     def run(self) -> None:
         for thread in range(1, len(self._shares)):
-            _inbox(self._process, thread).put(self)
+            _helper(self._process, thread).wake(self)
         self._work(self._shares, 0, *self._arguments)
         if self._busy:
             self.stop()
@@ -80,14 +82,32 @@ def _shares(count: int, threads: int) -> NDArray[np.int64]:
     return shares
 
 
-@cache
-def _inbox(process: int, thread: int) -> SimpleQueue[Job]:
-    """Each process starts its own helpers."""
-    inbox: SimpleQueue[Job] = SimpleQueue()
+class _Helper:
+    """A thread that sleeps between jobs."""
 
-    def serve() -> None:
+    def __init__(self, number: int) -> None:
+        self._number, self._avoided = number, -1
+        self._inbox: SimpleQueue[Job] = SimpleQueue()
+        self._thread = Thread(target=self._serve, name="marketzoo", daemon=True)
+        self._thread.start()
+
+    def wake(self, job: Job) -> None:
+        """Linux, above all in a virtual machine, would wake it on this core and leave the others idle."""
+        if sys.platform == "linux" and (core := _current_core()) != self._avoided:
+            os.sched_setaffinity(self._thread.native_id or 0, os.sched_getaffinity(0) - {core} or {core})
+            self._avoided = core
+        self._inbox.put(job)
+
+    def _serve(self) -> None:
         while True:
-            inbox.get().help(thread)
+            self._inbox.get().help(self._number)
 
-    Thread(target=serve, name="marketzoo", daemon=True).start()
-    return inbox
+
+@cache
+def _helper(process: int, number: int) -> _Helper:
+    """Each process starts its own."""
+    return _Helper(number)
+
+
+if sys.platform == "linux":
+    _current_core = ctypes.PyDLL(None).sched_getcpu
