@@ -128,6 +128,8 @@ class Copy:
     demand: Int16
     title: Int16
     second_theme: Int8
+    is_gone: bool
+    """With its holder."""
     wanted_by: People
 
 

@@ -24,7 +24,7 @@ def worth(floor: Floor, me: int, book: int, resale: float) -> float:
 
 @kernel
 def _can_have(floor: Floor, me: int, book: int) -> bool:
-    return not (floor.lists[me][book].forbidden | floor.people[floor.books[book].holder].has_left)
+    return not (floor.lists[me][book].forbidden or floor.books[book].is_gone)
 
 
 @kernel
@@ -34,8 +34,10 @@ def list_better(floor: Floor, me: int, resale: float) -> int:
     held, ranks, count = floor.people[me].book, floor.estimate[me], 0
     if not resale:  # then my favourites are in order already
         for place in range(ranks[held] - 1):
-            book = better[count] = floor.lists[me][place].favourite
-            count += _can_have(floor, me, book) & (ranks[book] < ranks[held])
+            book = floor.lists[me][place].favourite
+            if ranks[book] < ranks[held] and _can_have(floor, me, book):
+                better[count] = book
+                count += 1
         return count
     least = worth(floor, me, held, resale)
     for place in range(len(ranks)):

@@ -26,12 +26,14 @@ def trade(floor: Floor, me: int, plan: Plan, call: Move) -> bool:
     told = math.ceil(wishes * min(1, plan.openness + 1))
     if not person.posted and ask_for_best(floor, me, told, call):
         return True
+    could_gain = wishes > 0 or plan.care != 0
+    if not (person.oldest_open_leg or could_gain):
+        return False
     least_wished = floor.scratch.work[0].better[wishes - 1] if wishes else person.book
     bar = worth(floor, me, least_wished, plan.resale) + (0 if wishes else LEAST_GAIN)
     oldest, best = _offers(floor, me, plan, bar)
     if best:
         return answer(floor, ACCEPT, best, call)
-    could_gain = wishes > 0 or plan.care != 0
     if could_gain and _proposal(floor, me, plan, wishes, bar, call) and not check(floor, me, call):
         return True
     return answer(floor, REJECT, oldest, call)

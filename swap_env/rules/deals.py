@@ -134,6 +134,7 @@ def reject(floor: Floor, me: int, number: int) -> None:
 def leave(floor: Floor, me: int) -> None:
     """For good, with the book that they hold."""
     floor.people[me].has_left = floor.people[me].has_spoken = True
+    floor.books[floor.people[me].book].is_gone = True
     announce(floor, me, LEAVE, 0)
     keep_wishes(floor, me, 0)
     end_all_of(floor, me, REJECTED)
