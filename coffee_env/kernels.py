@@ -20,6 +20,7 @@ from market_core.jit.intrinsics import as_record, clear, prefetch_rows, trailing
 
 SCRIPTS = (*STYLES, "passive", "paper_roaster")
 PASSIVE, PAPER_ROASTER = range(len(STYLES), len(SCRIPTS))
+USUAL_OPEN_DEALS = 14
 
 
 class Scratch(NamedTuple):
@@ -71,17 +72,21 @@ def awake(chain: Chain, firms: Array[int]) -> int:
 
 @kernel
 def order(chain: Chain, firms: Array[int], count: int, calls: Array[Call]) -> int:
-    """By `turn_key`, leaving out the look-ups, which change nothing."""
-    queued = 0
+    """By `turn_key`. A look-up changes nothing, and no other firm reads that one has gone to sleep."""
+    world, moving = chain.worlds[0], 0
     for place in range(count):
-        if calls[firms[place]].kind <= WAIT:
-            key = clock.turn_key(chain.worlds[0], firms[place])
-            for earlier in range(queued):
+        me = firms[place]
+        world.awake &= ~((calls[me].kind == WAIT) << me)
+        firms[moving], moving = me, moving + (calls[me].kind < WAIT)
+    if moving > 1:
+        for place in range(moving):
+            key = clock.turn_key(world, firms[place])
+            for earlier in range(place):
                 firms[earlier], key = min(firms[earlier], key), max(firms[earlier], key)
-            firms[queued], queued = key, queued + 1
-    for place in range(queued):
-        firms[place] &= clock.FIRM_BITS
-    return queued
+            firms[place] = key
+        for place in range(moving):
+            firms[place] &= clock.FIRM_BITS
+    return moving
 
 
 @kernel
@@ -160,10 +165,11 @@ def decode(chain: Chain, me: int, action: int, call: Call) -> None:
 
 @kernel
 def fetch_rows_in_use(chain: Chain) -> None:
-    for firm in chain.firms:
+    for me, firm in enumerate(chain.firms):
         prefetch_rows(firm.listings, 0, firm.listing_count + 1)
         prefetch_rows(firm.offers, 0, firm.offer_count + 1)
-        prefetch_rows(firm.deals, firm.first_open_deal, min(firm.deal_count + 1, firm.first_open_deal + 12))
+        prefetch_rows(firm.deals, firm.first_open_deal, firm.first_open_deal + USUAL_OPEN_DEALS)
+        prefetch_rows(chain.executors[me].contacts, 0, len(chain.firms))
 
 
 RULES = Rules(

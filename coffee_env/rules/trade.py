@@ -23,7 +23,7 @@ MILD_CUT = 0.85
 
 @kernel
 def listing_row(seller: Firm, listing_id: int) -> int:
-    for row in range(seller.listing_count - 1, -1, -1):  # most calls are about a new one
+    for row in range(seller.listing_count):
         if seller.listings[row].id == listing_id:
             return row
     return -1

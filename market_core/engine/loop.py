@@ -129,8 +129,9 @@ def _ask(program: Program, frame: Frame, players: Array[Player], count: int) -> 
     for place in range(count):
         agent = frame.scratch.agents[place]
         player = players[agent]
-        if player.script == PLANNED and program.steering.is_due(program.rules, frame.world, agent, player):
-            is_waiting = player.is_asked = True
+        is_due = program.steering.is_due(program.rules, frame.world, agent, player)
+        player.is_asked = (player.script == PLANNED) & is_due
+        is_waiting |= player.is_asked
     return is_waiting
 
 

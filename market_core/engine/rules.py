@@ -91,7 +91,7 @@ class Rules(Constants):
     cost: Callable[[World, int], float] = _no_cost
     """An agent's total so far, in a market that has constraints."""
     order: Callable[[World, Array[int], int, Array[Call]], int] = _as_they_woke
-    """Rearrange the list of so many agents once their calls are known, and return how many to apply."""
+    """Rearrange the list of so many agents once their calls are known, and return how many are to apply."""
     sparse: Sequence[str] = ()
     """Tables, or fields as in `firms.deals`, that are read only up to a count. A reset needn't clear them."""
     fetch: Callable[[World], None] = _nothing_more
