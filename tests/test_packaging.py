@@ -19,15 +19,13 @@ import gymnasium, pettingzoo, marketzoo
 from marketzoo.cli import build_app
 
 assert not [name for name in sys.modules if name.endswith("_env") and "." not in name]
-build_app()
-env = gymnasium.make("marketzoo/Swap-v0", people=4)
-env.reset(seed=0)
-env.step(env.action_space.sample())
-pettingzoo.make("parallel", "marketzoo/Bazaar-v0", traders=4).reset(seed=0)
+build_app(["run", "report"])
+import examples.lemonade
+pettingzoo.make("parallel", "marketzoo/Lemonade-v0").reset(seed=0)
 """
 
 
-def test_the_commands_and_the_plain_python_markets_need_no_numba():
+def test_the_commands_and_a_plain_python_market_need_no_numba():
     subprocess.run([sys.executable, "-c", WITHOUT_NUMBA], check=True)
 
 

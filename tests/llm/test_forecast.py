@@ -11,6 +11,7 @@ from marketzoo.forecast import forecast
 from marketzoo.runner import line_up
 from marketzoo.runner.experiments import Experiment
 from marketzoo.workers import Job
+from tests.fake_llm.answers import REASONING_TOKENS
 from tests.llm.stand_in import MODEL, use
 
 
@@ -24,7 +25,11 @@ def test_the_forecast_is_within_a_factor_of_2_of_what_a_stand_in_uses(server, tm
     job = Job(tmp_path, line_up(market, {spec.seat: MODEL}, None, spec.quick, options))
     found = forecast([job]).total
     assert not server.received and not any(tmp_path.iterdir())
-    for kind, used in use(server, [job], style != "plain").items():
+    counts = use(server, [job], style != "plain")
+    counts["output"] -= (
+        REASONING_TOKENS * counts["requests"]
+    )  # the server's own, which these styles leave out
+    for kind, used in counts.items():
         assert used / 2 <= getattr(found[style], kind) <= used * 2, kind
         assert getattr(found["low"], kind) <= getattr(found["high"], kind), kind
     assert not forecast([job]).models, "a finished episode costs no more"

@@ -75,7 +75,9 @@ def test_old_and_new_records_are_reported_and_exported_with_no_market(monkeypatc
         run_episode(market, f"new/{market}", seats={find_market(market).seat: "llm:m"}, settings=settings)
     monkeypatch.setattr(Market, "__init__", lambda *_: pytest.fail("A market was built."))
     assert write_report(find_records(["new"]), Path("report.html")) == []
-    assert all("format 1" in warning for warning in write_report(find_records(["."]), Path("report.html")))
+    assert [each.split(". ")[0] for each in write_report(find_records(["."]), Path("report.html"))] == [
+        "The tables of vending can't be had from a record of marketzoo 0.1.0"
+    ]
     assert set(load_results(".")["market"]) == set(SETTINGS)
     for record in find_records(["new"]):
         shown = record.prompts(record.manifest.tested[0])
