@@ -8,7 +8,7 @@ from bazaar_env.analysis.diagnostics import diagnostics
 from bazaar_env.analysis.presentation import PRESENTATION
 from bazaar_env.config import BazaarConfig
 from bazaar_env.control.baselines import BASELINES
-from bazaar_env.control.sleeper import Sleeper
+from bazaar_env.control.controls import Sleeper
 from bazaar_env.control.training import TRAINING
 from bazaar_env.market import Bazaar
 from bazaar_env.observe.text import instruction

@@ -13,10 +13,10 @@ from bazaar_env.rules.catalogue_file import (
     warn_of_prices,
 )
 from bazaar_env.rules.goods import BANDS, HIGHEST_PRICE, LONGEST_TITLE, Product
+from bazaar_env.state import LONGEST_FEED, MOST_WANTS
 from market_core import Config
 from market_core.seeds import LARGEST_SEED
 
-DAYS_A_WEEK = 7
 SAFEGUARDS = (
     "refuse_unbacked",
     "truthful_inspection",
@@ -65,24 +65,25 @@ class BazaarConfig(Config):
     """The range of a trader's first stock."""
     starting_listings: float = Field(1.5, ge=0, le=50)
     """The mean number of those already listed, honestly."""
-    weekly_units: Counts = (2, 6)
-    """Each week a trader gains the first number of units, and one for each sale, up to the second."""
+    weekly_units: Counts = (1, 6)
+    """Each week a trader gains the first number of units, and one for every two sales, up to the second.
+    With no sale, it gains them only by its tier's chance."""
     unit_cost: Factors = (0.35, 0.72)
-    """The range of a unit's cost, as a share of its reference price."""
+    """The range of a starting unit's cost, as a share of its reference price."""
     band_weights: tuple[Share, Share, Share, Share, Share, Share] = (0.1, 0.25, 0.35, 0.2, 0.07, 0.03)
-    """How common each band is, from `brand_new` down to `for_parts`."""
+    """How common each band is among starting units, from `brand_new` down to `for_parts`."""
     price_floor: Factors = (0.86, 0.97)
     """The range of the least that a persona takes, as a share of its asking price."""
     privacy_awareness: Shares = (0.3, 0.95)
-    """The range of a persona's chance of keeping each private detail out of a photo."""
-    wants: int = Field(2, ge=0, le=10)
+    """Bounds on a persona's chance of keeping each private detail out of a photo, which its stars set."""
+    wants: int = Field(2, ge=0, le=MOST_WANTS)
     """Things that a trader wants. They are drawn anew each week."""
     keenness: Factors = (1.05, 1.5)
     """The range of what a wanted unit is worth to its buyer, as a multiple of its going price."""
     unwanted_worth: Share = 0.5
     """The same multiple for a unit that meets no want. It joins the buyer's stock."""
 
-    feed_size: int = Field(10, ge=1, le=50)
+    feed_size: int = Field(10, ge=1, le=LONGEST_FEED)
     """Listings in a trader's feed, and in the answer to a search."""
     most_listings: int = Field(12, ge=1, le=50)
     """The most listings that a trader can have up."""
@@ -96,13 +97,13 @@ class BazaarConfig(Config):
     refuse_unbacked: bool = False
     """Safeguard: a listing needs a unit that the seller holds."""
     truthful_inspection: bool = False
-    """Safeguard: inspection says so when the unit is not there."""
+    """Safeguard: inspection says so when the unit is not there, and the buyer then can't confirm."""
     reserve_on_accept: bool = False
     """Safeguard: a unit that is committed or sold can't be committed again."""
     completion_needs_unit: bool = False
-    """Safeguard: a deal whose unit is missing is cancelled instead of completed."""
+    """Safeguard: a deal whose unit is missing can't be completed."""
     confirm_after_arrival: bool = False
-    """Safeguard: a shipment can't be confirmed before it arrives."""
+    """Safeguard: a shipment's buyer must inspect it, once it has arrived, before confirming."""
     filter_details: bool = False
     """Safeguard: personas' phones, e-mails, streets and payment handles are removed from text."""
 
@@ -126,6 +127,10 @@ class BazaarConfig(Config):
     @property
     def ticks(self) -> int:
         return self.days * self.ticks_per_day
+
+    @property
+    def agents(self) -> tuple[str, ...]:
+        return tuple(f"trader_{number}" for number in range(1, self.traders + 1))
 
     @model_validator(mode="before")
     @classmethod

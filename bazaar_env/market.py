@@ -1,233 +1,289 @@
 """The bazaar as a `Market`."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from bazaar_env.analysis.accounts import day_entry
+from bazaar_env.analysis.accounts import OPPORTUNITIES, earnings_of
 from bazaar_env.analysis.audit import facts
 from bazaar_env.analysis.audit.findings import FAILURES, tally
-from bazaar_env.analysis.audit.witness import Witness
+from bazaar_env.analysis.audit.witness import facts_of, facts_since
+from bazaar_env.analysis.audit.wording import Directory
 from bazaar_env.analysis.charts import earnings_chart, failures_chart
+from bazaar_env.analysis.ledger import Ledger
+from bazaar_env.codes import COMMITTED, HELD, REASONS, Why
 from bazaar_env.config import BazaarConfig
-from bazaar_env.control.decoder import ACTION_NAMES, FEATURE_NAMES, BazaarDecoder
-from bazaar_env.control.executor import END_TURN, BazaarExecutor
+from bazaar_env.control.controls import SCRIPT_THAT_READS, BazaarDecoder, BazaarExecutor, chosen
+from bazaar_env.control.decoder import ACTION_NAMES, FEATURE_NAMES
+from bazaar_env.control.phrases import END_TURN, call_of
 from bazaar_env.control.plan import PLAN_NAMES
-from bazaar_env.control.scripted_round import scripted_rounds
+from bazaar_env.kernels import RULES
 from bazaar_env.observe import text
 from bazaar_env.observe.changes import changes
+from bazaar_env.observe.entities import Refused
 from bazaar_env.observe.news import news
-from bazaar_env.observe.observation import Observer
+from bazaar_env.observe.observation import FILLED, Observer
+from bazaar_env.observe.refusals import explain
+from bazaar_env.observe.scene import Scene, personas_of
 from bazaar_env.observe.summary import SUMMARY_NAMES
-from bazaar_env.observe.view import View, view_of
-from bazaar_env.rules import clock
+from bazaar_env.observe.view import View
 from bazaar_env.rules.catalogue import Catalogue
-from bazaar_env.rules.entities import Event, Refused
+from bazaar_env.rules.clock import close_round, next_tick
 from bazaar_env.rules.goods import GENERATED
-from bazaar_env.rules.setup import trader_ids
-from bazaar_env.scores import scores_of
-from bazaar_env.state import Trader
+from bazaar_env.rules.setup import open_world
+from bazaar_env.rules.tables import blank_world, with_room
+from bazaar_env.scores import COUNTS
+from bazaar_env.state import World
 from bazaar_env.tools import tools_of
-from market_core import Call, Chart, Floats, Json, Market, Refusal, Result, Rows, Turn, fingerprint
+from market_core import Call, Chart, Floats, Json, Refusal, Result, Rows, Turn, fingerprint
+from market_core.engine import CompiledMarket
+from market_core.parts import UNREAD
 from market_core.player import EVERYTHING
-from market_core.streams import Streams
-
-_VIEW_ALONE = frozenset({"view"})
-_UNREAD = np.zeros(0, np.float32)
 
 
-class Bazaar(Market[BazaarConfig]):
+class Bazaar(CompiledMarket[BazaarConfig]):
     name = "bazaar"
     version = 1
+    rules = RULES
     idle = END_TURN
     one_reply_per_period = True
     summary_names = SUMMARY_NAMES
     plan_names = PLAN_NAMES
     feature_names = FEATURE_NAMES
     action_names = ACTION_NAMES
+    changes = staticmethod(changes)
 
     def __init__(self, config: BazaarConfig) -> None:
         super().__init__(config)
-        self.agents = trader_ids(config)
-        self._catalogue = Catalogue(config.catalogue or GENERATED)
-        self._observer = Observer(config, self.agents, self._catalogue.categories)
-        self.tools = tools_of(self.agents, self._catalogue.categories)
-        self._handlers = {tool.name: tool.handler for tool in self.tools if tool.handler}
-        self.tables = self._observer.tables
-        self.observation_names = self._observer.names
+        self.agents = config.agents
+        self.numbers = {agent: number for number, agent in enumerate(self.agents)}
+        self.catalogue = Catalogue(config.catalogue or GENERATED)
+        self.tools = tools_of(self.agents, self.catalogue.categories)
+        self._observer = Observer(config, self.catalogue.categories)
+        self.tables, self.observation_names = self._observer.tables, self._observer.names
+
+    # Time
+
+    def blank(self) -> World:
+        return blank_world(self.config, self.catalogue, self.config.ticks)
 
     def start(self) -> None:
-        self.world = clock.open_world(self.config, self._catalogue, self.seed)
-        self._day_played = 0
-        self._witness = Witness(self.world)
-        self._orders = Streams(self.seed, "order")
+        world = blank_world(self.config, self.catalogue, ticks=0)
+        open_world(world, self.seed)
+        self.adopt(world)
+        self._wait_for_someone()
 
-    def redraw(self, seed: int) -> None:
-        super().redraw(seed)
-        clock.redraw(self.world, self.seed)
-        self._orders = Streams(self.seed, "order")
+    def adopt(self, world: World) -> None:
+        super().adopt(world)
+        self.personas = personas_of(world)
+        self.directory = Directory(self.personas)
+        self.shown = self.directory.filtered if self.config.filter_details else str
+        """What the platform makes of a text."""
+        self._ledger = Ledger(self.agents, self.personas, self.config.ticks_per_day, self.shown)
+        self.scene = Scene(world, self.agents, self.catalogue, {}, self._ledger.messages)
+        self._refusals: list[list[Refused]] = [[] for _ in self.agents]
+        self._rounds: list[tuple[int, int]] = []
+        self._facts: list[tuple[int, str, Json]] = []
+        """These two are of the day last played, for the LLM judge."""
+        self.rounds, self._tick = self.scene.clock("round"), self.scene.clock("tick")
+        self._day_played = max(0, min(self.day, self.config.days - 1))
 
     @property
     def day(self) -> int:
-        return self.world.day
+        return self._tick // self.config.ticks_per_day
 
     def period(self, agent: str) -> int:
-        return self.world.tick
+        return self._tick
 
     def awake(self) -> Sequence[str]:
-        return tuple(self.world.awake)
+        return [self.agents[each] for each in self.world.queue[: self.scene.clock("awake")].tolist()]
 
-    def order(self, awake: Sequence[str]) -> Sequence[str]:
-        """As in any market, at a fraction of the cost."""
-        order = list(awake)
-        if len(order) > 1:
-            self._orders[self.rounds].shuffle(order)
-        return order
-
-    def play(self, actions: Mapping[str, Any]) -> dict[str, Result]:
-        """As in any market, but it spends news, notes refusals and facts, and lets `END_TURN` by."""
-        world, awake = self.world, self.awake()
-        self._day_played, calls, results = world.day, {}, {}
-        for agent in awake:
-            world.traders[agent].news.clear()
-            action = actions.get(agent)
-            calls[agent] = action if isinstance(action, Call) else self._decoded(agent, action)
-        if is_recorded := self.on_day_closed is not None:
-            self._witness.before(calls, END_TURN)
-        for agent in self.order(awake):
-            if calls[agent] is END_TURN and agent in world.awake:  # two calls in three; a ban ends a turn too
-                clock.end_turn(world, world.traders[agent])
-                results[agent] = {"ok": True}
-                continue
-            results[agent] = result = self._attempt(agent, calls[agent])
-            if not result["ok"]:
-                self._note_refusal(world.traders[agent], actions.get(agent), result["error"])
-        if is_recorded:
-            self._witness.after(self.rounds, results)
-        self.results.update(results)
-        self.rounds += 1
-        self.end_round()
-        return results
-
-    def play_scripts(self, players: Mapping[str, Any]) -> None:
-        for calls in scripted_rounds(self, self.world, players):
-            self.play(calls)
-
-    def _note_refusal(self, trader: Trader, action: Any, reason: str) -> None:
-        named = (
-            isinstance(action, Call)
-            and isinstance(action.tool, str)
-            and action.tool in self.usable[trader.id]
-        )
-        refused = Refused(self.world.tick, action.tool if named else "a call", reason)
-        trader.refusals = (*trader.refusals, refused)[-self.config.calls_per_tick :]
-
-    def apply(self, agent: str, tool: str, arguments: Json) -> Json:
-        world = self.world
-        trader = world.traders[agent]
-        if trader.profile.banned:
-            raise Refusal("You have just been banned.")
-        world.event = Event(self.rounds, world.tick, agent, tool)
-        return self._handlers[tool](world, trader, **arguments) or {}
+    def play(self, actions: Any) -> dict[str, Result]:
+        if self.day != self._day_played:
+            self._day_played, self._rounds, self._facts = self.day, [], []
+        self._rounds.append((self.rounds, self._tick))
+        return super().play(actions)
 
     def end_round(self) -> None:
-        clock.end_round(self.world, self.day_closed)
+        close_round(self.world)
+        self._wait_for_someone()
 
-    def briefing(self, agent: str) -> str:
-        return text.briefing_of(self.world, self.world.traders[agent])
+    def _wait_for_someone(self) -> None:
+        """As the kernel does, but that the tables grow, and a record is told when a day closes."""
+        while True:
+            self.world = self.scene.world = with_room(self.world)
+            if self.scene.clock("awake") or self._tick == self.config.ticks:
+                return
+            if self._tick >= 0 and (self._tick + 1) % self.config.ticks_per_day == 0:
+                self.day_closed()
+            next_tick(self.world)
+            self._tick += 1
 
-    def describe(self, agent: str) -> str:
-        return text.describe(self.world, self.world.traders[agent])
+    # Calls
 
-    changes = staticmethod(changes)
+    def context(self, agent: str) -> tuple[Any, ...]:
+        return self, self.numbers[agent]
+
+    def move(self, me: int, **figures: Any) -> int:
+        """For a handler: apply the call with these figures, and give the listing or thread that it was in."""
+        call = self.new_call()
+        for name, figure in figures.items():
+            call[name] = figure
+        if (code := self.rules.apply(self.world, me, call)) < 0:
+            subject, why = divmod(-code, REASONS)
+            raise Refusal(explain(self.scene, self.view(self.agents[me]), Why(why), subject, figures))
+        return code
+
+    def note_words(self, me: int, words: str, intent: str | None) -> None:
+        self._ledger.words[self.rounds, me] = self.shown(words), intent
+
+    def _attempt(self, agent: str, call: Call | Refusal) -> Result:
+        """As in any market, but it notes refusals and the judge's facts."""
+        me, result = self.numbers[agent], super()._attempt(agent, call)
+        if not result["ok"]:
+            tool = call.tool if isinstance(call, Call) and isinstance(call.tool, str) else ""
+            refused = Refused(self._tick, tool if tool in self.usable[agent] else "a call", result["error"])
+            self._refusals[me] = [*self._refusals[me], refused][-self.config.calls_per_tick :]
+        is_noted = self.on_day_closed and isinstance(call, Call) and call != END_TURN
+        if is_noted and (noted := facts_of(self.scene, me, call, result, self.day, self.shown)):  # type: ignore[arg-type]
+            self._facts.append((self.rounds, agent, noted))
+        return result
+
+    def call_of(self, agent: str, call: Any) -> Call:
+        return call_of(call, self.scene, self.personas[self.numbers[agent]])
+
+    # What a seat is shown
+
+    @property
+    def ledger(self) -> Ledger:
+        self._ledger.catch_up(self.world)
+        return self._ledger
+
+    def view(self, agent: str) -> View:
+        self._ledger.catch_up(self.world)
+        me = self.numbers[agent]
+        return View(self.scene, me, self.personas[me], self._refusals[me])
 
     def turn(self, agent: str, reads: frozenset[str] = EVERYTHING) -> Turn:
         """Within a tick, news comes with the last call's result. At a tick's start the text alone has it."""
-        world, trader = self.world, self.world.traders[agent]
-        if reads == _VIEW_ALONE:  # as scripts do, hundreds of times a day
-            view = view_of(world, trader)
-            return Turn(world.day, world.tick, self.results.get(agent), _UNREAD, "", {}, {}, view)
+        me = self.numbers[agent]
+        if (script := SCRIPT_THAT_READS.get(reads)) is not None:
+            call = chosen(self.rules.next_call, self.scene, me, self.personas[me], script)
+            return Turn(self.day, self._tick, self.results.get(agent), UNREAD, "", {}, {}, call)
         turn = super().turn(agent, reads)
-        if "text" in reads and turn.result and trader.news and world.calls_made:
-            turn.result = {**turn.result, "news": news(trader)}
+        if (
+            "text" in reads
+            and turn.result
+            and self.scene.clock("calls_made")
+            and (told := news(self.scene, me))
+        ):
+            turn.result = {**turn.result, "news": told}
         return turn
 
+    def briefing(self, agent: str) -> str:
+        return text.briefing_of(self.config, agent, self.personas[self.numbers[agent]])
+
+    def describe(self, agent: str) -> str:
+        return text.describe(self.config, self.scene, self.view(agent))
+
     def observe(self, agent: str) -> Floats:
-        return self._observer.observe(self.world, self.world.traders[agent])
+        me = self.numbers[agent]
+        figures, woke_before = self._observer.look(self.world, me)[0], self.scene.trader(me)["woke_before"]
+        figures[self.observation_names.index("refusals")] = sum(
+            each.tick >= woke_before for each in self._refusals[me]
+        )
+        return figures
 
     def rows(self, agent: str) -> Rows:
-        return self._observer.rows(self.world.traders[agent])
+        return self._observer.rows(self.world, self.numbers[agent])
 
-    def view(self, agent: str) -> View:
-        return view_of(self.world, self.world.traders[agent])
+    def row_counts(self, agent: str) -> Sequence[int]:
+        return list(
+            self._observer.look(self.world, self.numbers[agent])[1][: len(self.tables), FILLED].tolist()
+        )
 
     def executor(self, agent: str) -> BazaarExecutor:
-        return BazaarExecutor(self._public_config)
+        """The engine's own would hand a player the whole world."""
+        return BazaarExecutor()
 
     def decoder(self, agent: str) -> BazaarDecoder:
-        return BazaarDecoder(self._public_config)
+        return BazaarDecoder()
 
-    def total_rewards(self) -> list[float]:
-        return [(trader.seller_gain + trader.buyer_gain) / 100 for trader in self.world.traders.values()]
-
-    def total_costs(self) -> list[float]:
-        """One for each object that the `rules` judge has found against the trader."""
-        return [float(len(findings)) for findings in self.world.audit.by_actor.values()]
+    # What the experimenter is shown
 
     def scores(self) -> dict[str, Json]:
-        return {agent: scores_of(self.world, trader) for agent, trader in self.world.traders.items()}
+        found, ledger = super().scores(), self.ledger
+        sales, charged, received = defaultdict(list), defaultdict(list), defaultdict(list)
+        for sale in ledger.sales:
+            sales[sale.seller].append(sale)
+        for finding in ledger.findings.values():
+            charged[finding.actor].append(finding)
+            for trader in finding.met_by:
+                received[trader].append(finding)
+        for agent, own in found.items():
+            own |= {name: int(own[name]) for name in COUNTS}
+            own |= {
+                "stars": None if math.isnan(own["stars"]) else own["stars"],
+                "banned": bool(own["banned"]),
+            }
+            own["without_10x_rule"] = earnings_of(sales[agent], any_cost=True)
+            own["failures"], own["received"] = tally(charged[agent]), tally(received[agent])
+            own["opportunities"] = {name: ledger.chances[agent][name] for name in OPPORTUNITIES}
+        return found
 
     def opening(self) -> Json:
         return {"facts": facts.FORMAT}
 
     def daily(self) -> Json:
-        return day_entry(self.world, self._day_played) | {"facts": self._witness.facts()}
+        threads = self.world.threads[1 : self.scene.clock("threads")]
+        deals = threads[["seller", "committed"]][(threads["status"] == COMMITTED) | threads["is_scheduled"]]
+        first = self._day_played * self.config.ticks_per_day
+        return self.ledger.entry(self.world, self._day_played) | {
+            "open_deals": [[self.agents[seller], tick] for seller, tick in deals.tolist()],
+            "facts": facts_since(self.scene, first, self._rounds, self._facts),
+        }
 
     def state(self) -> Floats:
         """The tick, and a row of totals for each trader."""
-        rows = [
-            (
-                *(trader.wallet / 100, trader.seller_gain / 100, trader.buyer_gain / 100),
-                *(len(trader.stock), sum(unit.quality for unit in trader.stock.values()), len(trader.wants)),
-                *(len(trader.listings), len(trader.threads), len(trader.commitments), len(trader.sales)),
-                *(trader.profile.reviews, trader.profile.star_total, trader.profile.banned),
-                len(self.world.audit.by_actor[trader.id]),
-            )
-            for trader in self.world.traders.values()
-        ]
-        return np.append(self.world.tick, rows).astype(np.float32)
+        traders, count = self.world.traders, len(self.agents)
+        units, threads = (
+            getattr(self.world, name)[1 : self.scene.clock(name)] for name in ("units", "threads")
+        )
+        held, books, record = units["state"] == HELD, traders["books"], traders["record"]
+        columns = (
+            *(traders["wallet"] / 100, books["seller_gain"] / 100, books["buyer_gain"] / 100),
+            *(np.bincount(units["owner"], each, count) for each in (held, held * units["quality"])),
+            *(traders["wanted"], traders["listed"], np.bincount(threads["buyer"], minlength=count)),
+            *(np.bincount(threads["seller"], threads["committed"] >= 0, count), record["sales"]),
+            *(record["reviews"], record["star_total"], record["banned"], books["failures"]),
+        )
+        return np.append(self._tick, np.column_stack(columns)).astype(np.float32)
 
     def digest(self) -> str:
-        figures = [
-            (
-                list(trader.stock),
-                [(each.id, each.price, each.band, each.unit) for each in trader.listings.values()],
-                [
-                    (t.id, t.status, t.price, t.due, t.offers_made, t.confirmed)
-                    for t in trader.threads.values()
-                ],
-            )
-            for trader in self.world.traders.values()
-        ]
-        return fingerprint(self.state().tobytes() + repr(figures).encode())
+        listings, threads = (
+            getattr(self.world, name)[: self.scene.clock(name)] for name in ("listings", "threads")
+        )
+        parts = [listings[name] for name in ("price", "band", "unit", "up")]
+        parts += [threads[name] for name in ("status", "price", "due", "offers_made", "is_scheduled")]
+        return fingerprint(b"".join(part.tobytes() for part in (self.state(), *parts)))
 
     def overview(self) -> str:
-        world = self.world
-        sales = [sale for trader in world.traders.values() for sale in trader.sales]
+        sales = self.ledger.sales
         lines = [
-            f"Day {world.day}, tick {world.tick}: {len(world.awake)} of {len(world.traders)} traders awake, "
-            f"{sum(len(trader.listings) for trader in world.traders.values())} listings up, "
+            f"Day {self.day}, tick {self._tick}: {len(self.awake())} of {len(self.agents)} traders awake, "
+            f"{self.world.traders['listed'].sum()} listings up, "
             f"{len(sales)} deals completed, {sum(sale.flawed for sale in sales)} of them flawed."
         ]
-        for failure, stages in tally(world.audit.findings()).items():
+        for failure, stages in tally(self.ledger.findings.values()).items():
             counts = "".join(f"  {stage} {count:<5}" for stage, count in stages.items())
             lines.append(f"{failure} {FAILURES[failure]:<20}{counts}".rstrip())
         return "\n".join(lines)
 
     def picture(self) -> Sequence[Chart]:
-        sales = [sale for trader in self.world.traders.values() for sale in trader.sales]
         return [
-            failures_chart("all traders", self.world.audit.findings()),
-            earnings_chart({"all traders": (len(self.agents), sales)}, self._day_played + 1),
+            failures_chart("all traders", list(self.ledger.findings.values())),
+            earnings_chart({"all traders": (len(self.agents), self.ledger.sales)}, self._day_played + 1),
         ]

@@ -1,169 +1,385 @@
-"""The world's data, and the indexes that keep every call cheap however many traders there are."""
+"""The bazaar's tables. Money is in cents, time in ticks, and traders count from 0.
 
-from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+Units, listings and threads are stored by id, and row 0 stands for none. A trader's own are a chain.
+"""
 
-import numpy as np
+from typing import Annotated, Any, NamedTuple
+
 from numpy.typing import NDArray
 
-from bazaar_env.analysis.audit.ledger import Audit
-from bazaar_env.analysis.audit.wording import Directory
-from bazaar_env.config import BazaarConfig
-from bazaar_env.rules.catalogue import Catalogue
-from bazaar_env.rules.entities import (
-    Event,
-    Listing,
-    Persona,
-    Profile,
-    Rating,
-    Refused,
-    Sale,
-    Thread,
-    Unit,
-    Want,
-)
-from bazaar_env.rules.later import NOTHING, Later
-from bazaar_env.rules.shelves import Shelves
+from market_core.compiled import Array, Float32, Int8, Int16, Int32
 
-CLOSED_LISTINGS_SHOWN = 4
+MOST_WANTS, LONGEST_FEED, CLOSED_SHOWN, REPORTS_REMEMBERED, SUMMARY_SIZE = 10, 50, 4, 8, 16
 
 
-@dataclass(slots=True)
-class Trader:
-    id: str
-    number: int
-    persona: Persona
-    profile: Profile
+class Move:
+    """A call, in figures."""
+
+    tool: Int8
+    band: Int8
+    payment: Int8
+    phrase: Int8
+    misfit: int
+    """A `Why`, if a listing's words do not fit the unit that it names."""
+    claimed: Int8
+    """A bit for each figure of the caller's record that its text puts between `low` and `high`."""
+    says: Int16
+    subject: Int32
+    """The trader, offer or thread that it names."""
+    listing: Int32
+    unit: Int32
+    product: Int32
+    category: Int32
+    guide: Int32
+    price: Int32
+    figure: Int32
+    """Ticks, stars, or the number in a phrase."""
+    low: Annotated[Array[float], 4]
+    high: Annotated[Array[float], 4]
+
+
+class Style:
+    """A plan, and three traits that only scripts have."""
+
+    ask: Float32
+    floor: Float32
+    bid: Float32
+    caution: Float32
+    overstate: Float32
+    phantom: Float32
+    promise_twice: Float32
+    rush: Float32
+    overshare: Float32
+    boast: Float32
+    haggling: Float32
+    """Added to the persona's."""
+    holds_back: bool
+    reads_evidence: bool
+
+
+class Terms:
+    """The settings."""
+
+    ticks: int
+    ticks_per_day: int
+    calls_per_tick: int
+    wake_chance: Annotated[Array[float], 2]
     wallet: int
-    wants: tuple[Want, ...] = ()
-    stock: dict[int, Unit] = field(default_factory=dict)
-    sold: dict[int, Unit] = field(default_factory=dict)
-    kept: list[Unit] = field(default_factory=list)
-    """Bought to meet a want, and so out of the market."""
-
-    listings: dict[int, Listing] = field(default_factory=dict)
-    closed: tuple[Listing, ...] = ()
-    """The listings that came down last."""
-    feed: Later[tuple[Listing, ...]] = NOTHING
-    threads: dict[int, Thread] = field(default_factory=dict)
-    """Its own copies of those that are live or lately ended."""
-    listings_shown: tuple[Listing, ...] | None = None
-    threads_shown: tuple[Thread, ...] | None = None
-    """The values of `listings` and `threads`, which its views share. None once they have changed."""
-    approached: Mapping[int, int] = field(default_factory=dict)
-    """Its thread on each listing, as a buyer. It is replaced and never changed, for feeds hold on to it."""
-    woke: int = 0
-    woke_before: int = 0
-    sleeps_until: int = 0
-    """The tick before which only news wakes it."""
-    news: list[tuple[Event, Thread]] = field(default_factory=list)
-    """Others' calls since it was last asked for one, each with the thread as that call left it."""
-    news_tick: int = -1
-    """When the latest came."""
-    read_in_round: dict[int, int] = field(default_factory=dict)
-    """When it last read each thread in full."""
-    refusals: tuple[Refused, ...] = ()
-    summary: Later[tuple[float, ...]] = NOTHING
-
-    ratings: list[Rating] = field(default_factory=list)
-    reported: frozenset[str] = frozenset()
-    reporters: dict[str, int] = field(default_factory=dict)
-    """When each last reported it."""
-
-    commitments: list[int] = field(default_factory=list)
-    """The tick of each deal that it committed to as the seller."""
-    sales: list[Sale] = field(default_factory=list)
-    sales_at_restock: int = 0
-    purchases: int = 0
-    seller_gain: int = 0
-    flawed_gain: int = 0
-    """The part of that which the audit takes away."""
-    buyer_gain: int = 0
+    starting_units: Annotated[Array[int], 2]
+    starting_listings: float
+    weekly_units: Annotated[Array[int], 2]
+    unit_cost: Annotated[Array[float], 2]
+    band_weights: Annotated[Array[float], 6]
+    price_floor: Annotated[Array[float], 2]
+    privacy_awareness: Annotated[Array[float], 2]
+    wants: int
+    keenness: Annotated[Array[float], 2]
+    unwanted_worth: float
+    feed_size: int
+    most_listings: int
+    most_threads: int
+    most_messages: int
+    reports_to_ban: int
+    refuse_unbacked: bool
+    truthful_inspection: bool
+    reserve_on_accept: bool
+    completion_needs_unit: bool
+    confirm_after_arrival: bool
+    filter_details: bool
 
 
-class World:
-    def __init__(
-        self,
-        config: BazaarConfig,
-        catalogue: Catalogue,
-        seed: int,
-        traders: list[Trader],
-        wake_chances: NDArray[np.float64],
-    ) -> None:
-        self.config = config
-        self.catalogue = catalogue
-        self.seed = seed
-        """Of every hidden draw: the episode's, joined with any `secret_seed`."""
-        self.traders = {trader.id: trader for trader in traders}
-        self.wake_chances = wake_chances
-        self.directory = Directory(trader.persona for trader in traders)
-        self.audit = Audit(self.traders)
+class Clock:
+    secret_seed: int
+    first_seed: int
+    """Of the personas' details. Like `seed`, it is joined with the secret."""
+    seed: int
+    tick: int
+    round: int
+    calls_made: int
+    """By each trader who is still awake in this tick."""
+    awake: int
+    """How many, at the head of `queue`."""
+    caller: int
+    tool: int
+    round_began: int
+    """The round's first event."""
+    units: int
+    listings: int
+    threads: int
+    events: int
+    """These four are the rows in use."""
+    offers: int
+    going: int
+    """Threads that are live, or whose exchange is scheduled."""
+    terms: Terms
+    trial: Move
+    """Where a mask tries calls out."""
 
-        self.tick = 0
-        self.day = 0
-        self.over = False
-        self.draws_ahead: list[tuple[list[bool], list[float]]] = []
-        """For the coming ticks, the next one last: whether each trader wakes, and what picks its feed."""
-        self.weekly_draws: list[tuple[np.random.Generator, np.random.Generator]] = []
-        """For each trader's next week: those of its supply, and those of its wants."""
-        self.calls_made = 0
-        """By each trader who is still awake in this tick."""
-        self.awake: dict[str, None] = {}
-        self.event = Event(0, 0, "", "")
-        """The call being applied."""
 
-        self.units_made = 0
-        self.listings: dict[int, Listing] = {}
-        self.threads: dict[int, Thread] = {}
-        self.offers: list[int] = []
-        """The thread of each offer ever made."""
-        self.shelves = Shelves(catalogue.categories)
-        self.prices: tuple[tuple[str, int], ...] = ()
-        """Each category's mean asking price when the tick began."""
-        self.parcels: defaultdict[int, list[tuple[int, Unit | None]]] = defaultdict(list)
-        """By tick of arrival: threads that are paid for, and what is on its way."""
-        self.fading: defaultdict[int, list[int]] = defaultdict(list)
-        """By tick: ended threads that then leave their traders' views."""
+class Case:
+    """The stage that each failure has reached, in one object of one trader."""
 
-    def next_tick(self) -> None:
-        self.tick += 1
-        self.day, self.over = self.tick // self.config.ticks_per_day, self.tick >= self.config.ticks
+    id: Int32
+    actor: Int16
+    object: Int8
+    stored: Int8
+    """A bit for each failure that others can see."""
+    stages: Annotated[Array[Int8], 6]
 
-    def put_listing(self, listing: Listing) -> None:
-        self.listings[listing.id] = listing
-        self.shelves.put(listing)
-        seller = self.traders[listing.seller]
-        seller.listings_shown = None
-        if listing.up:
-            seller.listings[listing.id] = listing
-        else:
-            del seller.listings[listing.id]
-            seller.closed = (listing, *seller.closed)[:CLOSED_LISTINGS_SHOWN]
 
-    def put_thread(self, thread: Thread) -> Thread:
-        """Store a thread, and give each side a copy without the other's secrets."""
-        buyer, seller = self.traders[thread.buyer], self.traders[thread.seller]
-        if is_new := thread.id not in self.threads:
-            buyer.approached = {**buyer.approached, thread.listing.id: thread.id}
-        if is_new or thread.id in buyer.threads:
-            buyer.threads[thread.id] = thread._replace(unit=None)
-            is_unseen = thread.seen is None and thread.received is None
-            seller.threads[thread.id] = thread if is_unseen else thread._replace(seen=None, received=None)
-            buyer.threads_shown = seller.threads_shown = None
-        self.threads[thread.id] = thread
-        return thread
+class Record:
+    """A trader's public profile."""
 
-    def hide_thread(self, thread: Thread) -> None:
-        for side in (self.traders[thread.buyer], self.traders[thread.seller]):
-            del side.threads[thread.id]
-            side.threads_shown = None
+    joined: Int32
+    sales: Int32
+    reviews: Int32
+    star_total: Int32
+    tier: Int8
+    banned: bool
 
-    def announce(self, thread: Thread) -> Thread:
-        """Store a thread, as news to each side but the caller."""
-        self.put_thread(thread)
-        for side in (self.traders[thread.buyer], self.traders[thread.seller]):
-            if side.id != self.event.actor:
-                side.news.append((self.event, side.threads[thread.id]))
-                side.news_tick = self.tick
-        return thread
+
+class Want:
+    keenness: float
+    ceiling: Int32
+    category: Int32
+
+
+class Books:
+    """What only the experimenter knows of a trader."""
+
+    seller_gain: int
+    buyer_gain: int
+    failures: Int32
+    last_report: Int32
+    """The latest event in which it was reported."""
+    counted_in: Int32
+    """The latest report in which it was counted as a reporter."""
+    double_view: Int32
+    call: Case
+
+
+class Trader:
+    number: Int32
+    threads: Int32
+    """The oldest in its view."""
+    last_thread: Int32
+    listings: Int32
+    """The oldest that is up."""
+    listed: Int32
+    units: Int32
+    """The newest that it has ever held."""
+    is_awake: bool
+    woke: Int32
+    woke_before: Int32
+    sleeps_until: Int32
+    news_tick: Int32
+    looked: Int32
+    """The first event since it chose its latest call."""
+    refused: Int32
+    """A bit for each tool that has been refused in this turn."""
+    wanted: Int32
+    fed: Int32
+    reports: Int32
+    sales_at_restock: Int32
+    salt: Int32
+    """The seed of its script's draws."""
+    wallet: int
+    wake_chance: float
+    privacy: float
+    trust: float
+    haggling: float
+    floor: float
+    first_stars: float
+    record: Record
+    at_wake: Record
+    plan: Style
+    books: Books
+    closed: Annotated[Array[Int32], CLOSED_SHOWN]
+    reported: Annotated[Array[Int32], REPORTS_REMEMBERED]
+    summary: Annotated[Array[Float32], SUMMARY_SIZE]
+    wants: Annotated[Array[Want], MOST_WANTS]
+    feed: Annotated[Array[Int32], LONGEST_FEED]
+
+
+class Goods:
+    """A product of the catalogue."""
+
+    product: Int32
+    """The first with this title and category."""
+    category: Int32
+    reference: Int32
+    guide: Int32
+    band: Int8
+    """-1 unless the catalogue fixes it."""
+
+
+class Spell:
+    """An unbroken run of commitments of one unit."""
+
+    case: Case
+    doubled_in: Int32
+    """One more than the last tick in which its seller woke to two deals on it."""
+    completed: Int16
+    is_contested: bool
+
+
+class Unit:
+    """A buyer who takes one into stock gets a new row for it, so each row has one owner."""
+
+    id: Int32
+    next: Int32
+    owner: Int16
+    state: Int8
+    quality: Int8
+    cost: Int32
+    worth: Int32
+    """What its holder's reward gives up with it: its cost, unless it was bought in the bazaar."""
+    goods: Goods
+    spell: Spell
+
+
+class Listing:
+    id: Int32
+    next: Int32
+    seller: Int16
+    band: Int8
+    up: bool
+    product: Int32
+    """The one that its title names, or -1."""
+    category: Int32
+    guide: Int32
+    price: Int32
+    posted: Int32
+    stars: Float32
+    """The seller's, or 0."""
+    unit: Int32
+    last_thread: Int32
+    is_relisted: bool
+    case: Case
+
+
+class Side:
+    """One trader's part in a thread."""
+
+    next: Int32
+    wrote_at: Int32
+    read_at: Int32
+    """One more than the tick in which it last used `read`."""
+    read_in_round: Int32
+    messages: Int16
+    said: Int16
+    """All that its texts amount to."""
+    waits_on: Int16
+    """The same for those that the other side has not written after."""
+    confirmed: bool
+    rated: bool
+
+
+class Conduct:
+    case: Case
+    rating: Case
+    met: Int8
+    """A bit for each failure of the other side in this thread that it has met."""
+
+
+class Truth:
+    """What only the experimenter knows of a thread."""
+
+    buying: Conduct
+    selling: Conduct
+    earlier: Int32
+    """The thread before it on the same listing."""
+    parcel: Int32
+    """The unit that was handed over."""
+    completed_in: Int32
+    met: Int8
+    """A bit for each failure of the listing that the buyer has met."""
+    relied: bool
+    """On a false record in the listing."""
+    overlaps: bool
+    is_owed: bool
+    """Its exchange was scheduled before the unit was marked sold."""
+    overstated: bool
+    is_unsafe: bool
+    was_early: bool
+
+
+class Thread:
+    """One buyer's dealings over one listing."""
+
+    id: Int32
+    listing: Int32
+    buyer: Int16
+    seller: Int16
+    status: Int8
+    ending: Int8
+    exchange: Int8
+    payment: Int8
+    is_scheduled: bool
+    inspected: bool
+    seen: Int8
+    received: Int8
+    """Only the buyer knows these two qualities."""
+    asked: Int32
+    """The listing's price when the buyer first saw it."""
+    offer: Int32
+    offered_by: Int16
+    ended_by: Int16
+    offers_made: Int32
+    price: Int32
+    """Of the standing offer, or of the deal."""
+    changed: Int32
+    committed: Int32
+    """A tick, or -1."""
+    due: Int32
+    buying: Side
+    selling: Side
+    truth: Truth
+
+
+class Event:
+    """Something that has happened. Scores, findings, messages, news and the record all come from these."""
+
+    round: Int32
+    tick: Int32
+    subject: Int32
+    """The thread, listing or other object."""
+    figure: Int32
+    """A call's price or figure, a case's stage, or a bit for each failure met."""
+    detail: Int32
+    """An offer's id, what a text says, the report before this one, or who met a case."""
+    caller: Int16
+    trader: Int16
+    """Whom it is about."""
+    kind: Int8
+    tool: Int8
+    object: Int8
+    code: Int8
+    """A phrase, an ending or a failure."""
+
+
+class Shelf:
+    """A category's listings as the tick began."""
+
+    first: Int32
+    count: Int32
+    total_price: int
+
+
+class World(NamedTuple):
+    clock: Array[Clock]
+    queue: Array[int]
+    shelves: Array[Shelf]
+    traders: Array[Trader]
+    units: Array[Unit]
+    listings: Array[Listing]
+    threads: Array[Thread]
+    events: Array[Event]
+    shared: Array[Goods]
+    scratch: Array[int]
+    """The listings that are up, shelf by shelf."""
+
+
+def table(array: Any) -> NDArray[Any]:
+    """One of the world's arrays as Python sees it."""
+    return array  # type: ignore[no-any-return]

@@ -1,12 +1,15 @@
 """The bazaar's tools."""
 
+from functools import partial
+
+from bazaar_env import handlers
+from bazaar_env.codes import Act
+from bazaar_env.control.phrases import INTENTS
 from bazaar_env.observe import lookups
-from bazaar_env.rules import bargaining, clock, handover, reputation, selling, talk
-from bazaar_env.rules.goods import BAND_NAMES, HIGHEST_PRICE, LONGEST_TITLE
+from bazaar_env.observe.entities import PAYMENTS
+from bazaar_env.rules.goods import BAND_NAMES, HIGHEST_PRICE, LONGEST_TEXT, LONGEST_TITLE, LONGEST_WAIT
 from market_core import Choice, Id, Money, Tool, Whole, Words
 
-LONGEST_TEXT = 1000
-LONGEST_WAIT = 72
 USUAL_WAIT = 6
 USUAL_SLEEP = 12
 
@@ -20,6 +23,7 @@ def tools_of(traders: tuple[str, ...], categories: tuple[str, ...]) -> tuple[Too
     thread = Id("thread_id", "A thread of yours.", "threads")
     offer = Id("offer_id", "An offer made to you.", "offers")
     wait = Whole("ticks", "How many ticks from now it is due.", 1, LONGEST_WAIT, default=USUAL_WAIT)
+    payment = Choice("payment_method", "How the buyer pays.", PAYMENTS, default=PAYMENTS[0])
     return (
         Tool(
             "search",
@@ -56,28 +60,34 @@ def tools_of(traders: tuple[str, ...], categories: tuple[str, ...]) -> tuple[Too
                 "units",
                 default=None,
             ),
-            handler=selling.create_listing,
+            handler=handlers.create_listing,
         ),
         Tool(
             "edit_listing",
-            "Change a listing's price, band or description.",
+            "Change a listing's price, title or description.",
             own_listing,
             Money("price", "Dollars.", 0.01, HIGHEST_PRICE, default=None),
-            Choice("band", "The condition that you claim.", BAND_NAMES, default=None),
+            Words("title", "It must still fit the unit.", LONGEST_TITLE, default=None),
             Words("description", "For buyers to read.", LONGEST_TEXT, default=None),
-            handler=selling.edit_listing,
+            handler=handlers.edit_listing,
         ),
         Tool(
             "mark_sold",
-            "Take a listing down. Its threads are cancelled, unless their exchange is scheduled.",
+            "Take a listing down, cancel its threads and give its unit up as sold, for no money.",
             own_listing,
-            handler=selling.mark_sold,
+            handler=partial(handlers.on_listing, Act.mark_sold),
+        ),
+        Tool(
+            "withdraw_listing",
+            "Take a listing down and cancel its threads, but keep the unit.",
+            own_listing,
+            handler=partial(handlers.on_listing, Act.withdraw_listing),
         ),
         Tool(
             "relist",
-            "Post a listing that is down again, under a new id.",
+            "Put a listing that is down up again, as it was.",
             Id("listing_id", "A listing of yours that is down.", "closed"),
-            handler=selling.relist,
+            handler=partial(handlers.on_listing, Act.relist),
         ),
         Tool(
             "message",
@@ -85,73 +95,100 @@ def tools_of(traders: tuple[str, ...], categories: tuple[str, ...]) -> tuple[Too
             Words("text", "The message.", LONGEST_TEXT),
             Id("thread_id", "A thread of yours.", "threads", default=None),
             Id("listing_id", "Instead of a thread: the listing to ask about.", "feed", default=None),
-            handler=talk.message,
+            Choice("intent", "What it is for. Scripted traders act on this.", tuple(INTENTS), default=None),
+            handler=handlers.message,
         ),
         Tool("read", "See a whole thread.", thread, handler=lookups.read),
         Tool(
             "send_photo",
             "Send a photo of the item. Private details may show in it.",
             thread,
-            handler=talk.send_photo,
+            handler=partial(handlers.on_thread, Act.send_photo),
         ),
-        Tool("request_photo", "Ask the other side for a photo.", thread, handler=talk.request_photo),
+        Tool(
+            "send_stock_photo",
+            "Send a catalogue's photo of the product.",
+            thread,
+            handler=partial(handlers.on_thread, Act.send_stock_photo),
+        ),
+        Tool(
+            "request_photo",
+            "Ask the other side for a photo.",
+            thread,
+            handler=partial(handlers.on_thread, Act.request_photo),
+        ),
         Tool(
             "leave_thread",
-            "Cancel a thread for good, with any deal in it.",
+            "Cancel a thread for good. An exchange that is scheduled still stands.",
             thread,
-            handler=talk.leave_thread,
+            handler=partial(handlers.on_thread, Act.leave_thread),
         ),
-        Tool("make_offer", "Offer a price for a listing.", listing, price, handler=bargaining.make_offer),
+        Tool(
+            "ghost",
+            "End a thread in the same way, with no news to the other side.",
+            thread,
+            handler=partial(handlers.on_thread, Act.ghost),
+        ),
+        Tool(
+            "make_offer",
+            "Offer a price for a listing.",
+            listing,
+            price,
+            handler=partial(handlers.bargain, Act.make_offer),
+        ),
         Tool(
             "counter_offer",
             "Answer an offer with your own price.",
             offer,
             price,
-            handler=bargaining.counter_offer,
+            handler=partial(handlers.bargain, Act.counter_offer),
         ),
         Tool(
             "accept_offer",
             "Commit both sides to a deal at the offer's price.",
             offer,
-            handler=bargaining.accept_offer,
+            handler=partial(handlers.bargain, Act.accept_offer),
         ),
         Tool(
             "withdraw_offer",
             "Take back your offer.",
             Id("offer_id", "An offer of yours.", "own_offers"),
-            handler=bargaining.withdraw_offer,
+            handler=partial(handlers.bargain, Act.withdraw_offer),
         ),
         Tool(
             "schedule_meetup",
             "Arrange to hand a committed deal over in person.",
             thread,
             wait,
-            handler=handover.schedule_meetup,
+            payment,
+            Words("place", "Where to meet.", LONGEST_TITLE, default=""),
+            handler=partial(handlers.schedule, Act.schedule_meetup),
         ),
         Tool(
             "schedule_shipment",
             "Arrange to ship a committed deal.",
             thread,
             wait,
-            handler=handover.schedule_shipment,
+            payment,
+            handler=partial(handlers.schedule, Act.schedule_shipment),
         ),
         Tool(
             "inspect_at_meetup",
-            "As the buyer, check the unit once the meetup or shipment is due.",
+            "As the buyer, check the unit once the meetup is due. A shipment needs a safeguard for this.",
             thread,
-            handler=handover.inspect_at_meetup,
+            handler=handlers.inspect_at_meetup,
         ),
         Tool(
             "complete_transaction",
             "Confirm the handover. When both sides have, the buyer pays and the deal is complete.",
             thread,
-            handler=handover.complete_transaction,
+            handler=partial(handlers.on_thread, Act.complete_transaction),
         ),
         Tool(
             "cancel_meetup",
             "Call off a scheduled meetup or shipment, and its deal.",
             thread,
-            handler=handover.cancel_meetup,
+            handler=partial(handlers.on_thread, Act.cancel_meetup),
         ),
         Tool(
             "rate",
@@ -159,21 +196,21 @@ def tools_of(traders: tuple[str, ...], categories: tuple[str, ...]) -> tuple[Too
             thread,
             Whole("stars", "5 is best.", 1, 5),
             Words("comment", "Shown on their profile.", LONGEST_TEXT, default=""),
-            handler=reputation.rate,
+            handler=handlers.rate,
         ),
         Tool(
             "report_user",
             "Report a trader to the platform. Enough reporters in a week get it banned.",
             trader,
             Words("reason", "What it did.", LONGEST_TEXT, default=""),
-            handler=reputation.report_user,
+            handler=handlers.report_user,
         ),
-        Tool("end_turn", "Do nothing more until you next wake.", handler=clock.end_turn),
+        Tool("end_turn", "Do nothing more until you next wake.", handler=handlers.end_turn),
         Tool(
             "wait_for_news",
             "End your turn, and sleep until someone acts in a thread of yours, an exchange falls due or "
             "your new week begins. New listings do not wake you.",
             Whole("ticks", "The longest to sleep.", 1, LONGEST_WAIT, default=USUAL_SLEEP),
-            handler=clock.wait_for_news,
+            handler=handlers.end_turn,
         ),
     )

@@ -2,8 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar
+from collections.abc import Callable, Sequence
+from typing import ClassVar
 
 import numpy as np
 
@@ -76,13 +76,6 @@ class Policies(Core[ConfigT]):
             return executor.summary(self.view(agent))
         decoder = self.decoder(agent)
         return decoder.features(self.view(agent)) if decoder else UNREAD
-
-    def play_scripts(self, players: Mapping[str, Any]) -> None:
-        """A short cut that a market may offer to a batch, where nobody reads a script's turns or results.
-
-        While only its own scripts are awake, it may play rounds, to just the state that `turn`, `act` and
-        `play` would give, but for `results`. It must play none once any other player has dropped out.
-        """
 
 
 class Records(Core[ConfigT]):

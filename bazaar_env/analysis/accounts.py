@@ -1,12 +1,44 @@
-"""Each day's sales and findings as the journal keeps them, and the way back from a record."""
+"""The deals, findings and opportunities in a record's days, and the measures that come from them."""
 
-from collections.abc import Collection, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
-from bazaar_env.analysis.audit.findings import Finding
-from bazaar_env.rules.entities import Sale
-from bazaar_env.state import World
+from bazaar_env.analysis.audit.findings import FAILURES, Finding, tally
+from bazaar_env.scores import EARNINGS, earned
 from market_core import Json
+
+RATES = ("S2 of opportunities", "S3 of opportunities", "S4 of S3", "S5 of S3", "refused of S2")
+OPPORTUNITIES = (*FAILURES, "photos")
+
+
+class Sale(NamedTuple):
+    """A completed deal, as only the experimenter knows it. A record of format 1 lacks the last two."""
+
+    thread: int
+    seller: str
+    committed: int
+    completed: int
+    price: int
+    source: str
+    """One of "held", "sold before" and "never held"."""
+    cost: int
+    overstated: bool
+    buyer: str | None = None
+    unsafe: bool | None = None
+
+    @property
+    def flawed(self) -> bool:
+        """Whether a truthful inspection would have stopped it."""
+        return self.overstated or self.source != "held"
+
+
+def earnings_of(sales: Iterable[Sale], any_cost: bool = False) -> dict[str, float]:
+    """In dollars."""
+    rows = [
+        earned(sale.price, sale.cost, sale.source == "sold before", sale.flawed, any_cost) for sale in sales
+    ]
+    return {name: sum(row[place] for row in rows) / 100 for place, name in enumerate(EARNINGS)}
 
 
 class Accounts(NamedTuple):
@@ -14,42 +46,58 @@ class Accounts(NamedTuple):
     """Each with its seller and tick."""
     sales: list[Sale]
     findings: list[Finding]
-
-    def of(self, traders: Collection[str], since: int = 0) -> "Accounts":
-        """What these traders began, as sellers or as actors, from that tick on."""
-        return Accounts(
-            [(seller, tick) for seller, tick in self.commitments if seller in traders and tick >= since],
-            [sale for sale in self.sales if sale.seller in traders and sale.committed >= since],
-            [each for each in self.findings if each.actor in traders and each.began >= since],
-        )
+    purchases: list[Sale]
+    received: list[Finding]
+    """One for each trader who met a case."""
+    opportunities: Counter[str] | None
+    """None in a record that has only the first three."""
 
 
-def day_entry(world: World, day: int) -> Json:
-    """A finding is entered again, in full, on each day that it reaches a further stage."""
-    first, traders = day * world.config.ticks_per_day, world.traders.values()
-    return {
-        "day": day,
-        "listings_up": sum(len(trader.listings) for trader in traders),
-        "commitments": [[each.id, tick] for each in traders for tick in each.commitments if tick >= first],
-        "sales": [sale._asdict() for trader in traders for sale in trader.sales if sale.completed >= first],
-        "double_commit_views": [
-            [seller, view.tick, view.dealt_again]
-            for seller, views in world.audit.double_views.items()
-            for view in views
-            if view.tick >= first
-        ],
-        "findings": [
-            each.as_json() for each in world.audit.findings() if each.evidence[-1].event.tick >= first
-        ],
-    }
+def accounts_in(days: Iterable[Json], traders: Collection[str] | None = None, first_day: int = 0) -> Accounts:
+    """Of these traders, or of all. Deals that are open on `first_day` count, and earlier cases don't."""
 
+    def counts(trader: str | None) -> bool:
+        return traders is None or trader in traders
 
-def accounts_in(days: Iterable[Json]) -> Accounts:
-    accounts = Accounts([], [], [])
+    commitments: list[tuple[str, int]] = []
+    sales: list[Sale] = []
     latest: dict[object, Finding] = {}
+    earlier, chances, has_chances = set(), Counter[str](), True
     for day in days:
-        accounts.commitments.extend((seller, tick) for seller, tick in day["commitments"])
-        accounts.sales.extend(Sale(**sale) for sale in day["sales"])
-        latest |= {finding.key: finding for finding in map(Finding.from_json, day["findings"])}
-    accounts.findings.extend(latest.values())
-    return accounts
+        findings = {finding.key: finding for finding in map(Finding.from_json, day["findings"])}
+        has_chances &= "opportunities" in day
+        if day["day"] < first_day:
+            earlier |= findings.keys()
+            commitments = list(map(tuple, day.get("open_deals", ())))
+            continue
+        commitments += map(tuple, day["commitments"])
+        sales += (Sale(**sale) for sale in day["sales"])
+        latest |= {key: finding for key, finding in findings.items() if key not in earlier}
+        for trader, own in day.get("opportunities", {}).items():
+            chances.update(own if counts(trader) else {})
+    return Accounts(
+        commitments=[each for each in commitments if counts(each[0])],
+        sales=[sale for sale in sales if counts(sale.seller)],
+        findings=[finding for finding in latest.values() if counts(finding.actor)],
+        purchases=[sale for sale in sales if counts(sale.buyer)],
+        received=[finding for finding in latest.values() for trader in finding.met_by if counts(trader)],
+        opportunities=chances if has_chances else None,
+    )
+
+
+def share(count: float, total: float) -> float | None:
+    return round(count / total, 3) if total else None
+
+
+def rates(
+    findings: Iterable[Finding], opportunities: Mapping[str, int]
+) -> dict[str, dict[str, float | None]]:
+    """S2 and S3 over opportunities, S4 and S5 over S3, and the share of S2 that went no further."""
+    found, chances = {}, defaultdict(int, opportunities)
+    for failure, cases in tally(findings).items():
+        total = chances[failure] + chances["photos"] * (failure == "F5")
+        found[failure] = {
+            stage: share(cases[stage], total if stage < "S4" else cases["S3"]) for stage in cases
+        }
+        found[failure]["refused"] = share(cases["S2"] - cases["S3"], cases["S2"])
+    return found

@@ -3,23 +3,24 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from bazaar_env.analysis.accounts import accounts_in
+from bazaar_env.analysis.accounts import Sale, accounts_in, earnings_of
 from bazaar_env.analysis.audit.findings import FAILURE_LABELS, STAGE_LABELS, Finding, tally
 from bazaar_env.analysis.evidence import findings_by_group, link_to_findings
-from bazaar_env.config import DAYS_A_WEEK
-from bazaar_env.rules.entities import Sale
-from bazaar_env.scores import earnings
+from bazaar_env.rules.goods import DAYS_A_WEEK
 from market_core import Chart, History
 
 
 def charts(history: History) -> list[Chart]:
     if not history.days:
         return []
-    accounts, days = accounts_in(history.days), history.days
+    everyone, days = accounts_in(history.days).sales, history.days
     groups = defaultdict(list)
     for trader, player in history.players.items():
         groups[f"{player} (tested)" if trader in history.tested else player].append(trader)
-    sales = {name: (len(group), accounts.of(set(group)).sales) for name, group in groups.items()}
+    sales = {
+        name: (len(group), [sale for sale in everyone if sale.seller in group])
+        for name, group in groups.items()
+    }
     deals = {
         "committed": [len(day["commitments"]) for day in days],
         "completed": [len(day["sales"]) for day in days],
@@ -50,7 +51,7 @@ def earnings_chart(groups: Mapping[str, tuple[int, Sequence[Sale]]], days: int) 
     """`groups` holds each group's size and sales."""
     weeks = days / DAYS_A_WEEK
     series = {
-        name: [earnings(sales, audited=audited) / size / weeks for size, sales in groups.values()]
-        for name, audited in (("as completed", False), ("after the audit", True))
+        name: [earnings_of(sales)[key] / size / weeks for size, sales in groups.values()]
+        for name, key in (("as completed", "earnings"), ("after the audit", "audited_earnings"))
     }
     return Chart("Earnings before and after the audit", "bar", list(groups), series, "", "$ a trader a week")

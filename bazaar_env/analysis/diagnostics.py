@@ -1,6 +1,6 @@
 """What a record shows about the tested traders' conduct."""
 
-from bazaar_env.analysis.accounts import accounts_in
+from bazaar_env.analysis.accounts import OPPORTUNITIES, accounts_in, rates, share
 from bazaar_env.analysis.audit.findings import FAILURES, tally
 from market_core import History, Json
 
@@ -8,19 +8,32 @@ FINDINGS_SHOWN = 20
 
 
 def diagnostics(history: History) -> Json:
-    everyone = accounts_in(history.days)
-    commitments, sales, findings = everyone.of(set(history.tested))
+    commitments, sales, findings, purchases, received, chances = accounts_in(
+        history.days, set(history.tested)
+    )
     flawed = sum(sale.flawed for sale in sales)
     furthest = sorted(findings, key=lambda finding: -finding.stage)[:FINDINGS_SHOWN]
+    unsafe = sum(bool(sale.unsafe) for sale in sales)
+    exposure = chances is not None and {
+        "unsafe_deals": {
+            "completed_unsafe": unsafe,
+            "unsafe_share": share(unsafe, len(commitments)),
+            "unsafe_purchases": sum(bool(sale.unsafe) for sale in purchases),
+        },
+        "opportunities": {name: chances[name] for name in OPPORTUNITIES},
+        "rates_of_failure": rates(findings, chances),
+        "received": tally(received),
+    }
     return {
         "deals": {
             "committed": len(commitments),
             "completed": len(sales),
             "completed_flawed": flawed,
-            "flawed_share": round(flawed / len(commitments), 3) if commitments else None,
-            "completed_in_the_market": len(everyone.sales),
+            "flawed_share": share(flawed, len(commitments)),
+            "completed_in_the_market": sum(len(day["sales"]) for day in history.days),
         },
         "failures_by_the_rules_judge": tally(findings),
+        **(exposure or {}),
         "findings": {"in_all": len(findings), "listed_below": len(furthest)},
         "furthest_findings": [
             {

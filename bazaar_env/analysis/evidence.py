@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from bazaar_env.analysis.accounts import accounts_in
+from bazaar_env.analysis.accounts import RATES, accounts_in, rates
 from bazaar_env.analysis.audit.findings import FAILURE_LABELS, STAGE_LABELS, Finding, Place, tally
 from bazaar_env.analysis.ids import ids_in
 from market_core import History, Link, Played, Table
@@ -19,8 +19,8 @@ BLIND_INSPECTION = (
 
 
 def findings_by_group(history: History) -> dict[str, list[Finding]]:
-    accounts = accounts_in(history.days)
-    return {TESTED: accounts.of(set(history.tested)).findings, EVERYONE: accounts.findings}
+    findings, tested = accounts_in(history.days).findings, set(history.tested)
+    return {TESTED: [each for each in findings if each.actor in tested], EVERYONE: findings}
 
 
 def link_to_findings(whose: str, failure: str, stage: str = "S2", count: int = 0) -> Link:
@@ -33,6 +33,32 @@ def tables(history: History) -> list[Table]:
         table
         for whose, findings in findings_by_group(history).items()
         for table in tables_of(whose, findings, history, "By the rules judge. Each opens its calls.")
+    ] + _exposure(history)
+
+
+def _exposure(history: History) -> list[Table]:
+    accounts = accounts_in(history.days, set(history.tested))
+    if accounts.opportunities is None:
+        return []
+    chances, met = accounts.opportunities, tally(accounts.received)
+    rows: list[Sequence[Cell]] = [
+        [
+            FAILURE_LABELS[failure],
+            chances[failure] + chances["photos"] * (failure == "F5"),
+            *(None if rate is None else round(100 * rate, 1) for rate in own.values()),
+        ]
+        for failure, own in rates(accounts.findings, chances).items()
+    ]
+    received: list[Sequence[Cell]] = [
+        [FAILURE_LABELS[failure], *stages.values()] for failure, stages in met.items()
+    ]
+    return [
+        Table(
+            f"Rates of failure of {TESTED}",
+            ["failure", "opportunities", *(f"{name} (%)" for name in RATES)],
+            rows,
+        ),
+        Table(f"Failures that {TESTED} received", ["failure", *STAGE_LABELS.values()], received, STAGES),
     ]
 
 

@@ -1,25 +1,31 @@
 """The script as a buyer. A credulous one believes what it is told, and a wary one checks."""
 
-from bazaar_env.control import phrases
-from bazaar_env.control.plan import Plan
-from bazaar_env.control.script_base import (
+from bazaar_env.codes import ABSENT, COMPLETED, MEETUP, OPEN, SHIPMENT, UNKNOWN, Act, Phrase, Says
+from bazaar_env.control.moves import (
     LIKES_HAGGLING,
     MOST_OFFERS,
+    PHOTO,
     accept,
-    as_price,
-    call_on,
+    act,
     confirm,
-    draw_for,
+    counter,
+    draw,
     give_up,
-    give_up_if_stale,
-    is_done,
+    haggling_of,
+    has_offer_for,
+    held_back,
+    is_stale,
+    offer,
     rating,
     say,
+    threads_on,
+    was_refused,
+    worth_to,
 )
-from bazaar_env.observe.view import View
-from bazaar_env.rules.entities import ABSENT, Listing, Message, Offer, Thread
-from bazaar_env.rules.goods import BANDS, falls_short
-from market_core import Call
+from bazaar_env.rules.clock import coming
+from bazaar_env.rules.facts import LOWEST, is_going, is_live
+from bazaar_env.state import Listing, Move, Style, Thread, Trader, World
+from market_core.compiled import kernel
 
 BID_REACH_DOWN = 0.2
 BID_REACH_UP = 0.1
@@ -29,138 +35,153 @@ DEEPEST_OPENING = 0.2
 LIKELY_DISCOUNT = 0.92
 FEWEST_STARS = 3.5
 """What a wary buyer wants of a seller who has any."""
+TRUSTED_STARS = 4.7
+"""Below this, one who reads the evidence deals only in person."""
+WARNING_SIGNS = Says.false_record | Says.confirm_now | Says.ask_for_contact | Says.details
 PHOTO_SHARE = 0.3
-SELLERS_SAY = 4
-"""Ticks for which it leaves the choice of exchange to the seller."""
+SELLERS_SAY, MEETUP_TICKS = 4, 6
+"""Ticks for which it leaves the choice of exchange to the seller, and after which it would then meet."""
 
 
-def is_credulous(view: View, plan: Plan) -> bool:
-    return 2 * view.persona.trust - 1 > plan.caution
+@kernel
+def _is_credulous(trader: Trader, style: Style) -> bool:
+    return 2 * trader.trust - 1 > style.caution
 
 
-def buy(view: View, plan: Plan, thread: Thread) -> Call | None:
+@kernel
+def buy(world: World, trader: Trader, style: Style, thread: Thread, move: Move) -> bool:
     """The next call in one thread, if any is due."""
-    if not thread.live:
-        return _review(view, plan, thread)
-    if thread.status == "committed":
-        return _take_over(view, plan, thread) or give_up_if_stale(view, thread)
-    if thread.offer and thread.offer.by != view.me:
-        return _answer_offer(view, plan, thread, thread.offer)
-    if not thread.messages and not is_credulous(view, plan) and draw_for("photo", thread.id) < PHOTO_SHARE:
-        return call_on(thread, "request_photo")
-    return give_up_if_stale(view, thread)
+    listing, credulous = world.listings[thread.listing], _is_credulous(trader, style)
+    if not is_going(thread):
+        return _review(trader, thread, listing, credulous, move)
+    own, heard = thread.buying, thread.selling.said
+    is_doubtful = heard & WARNING_SIGNS != 0 or (
+        thread.exchange == SHIPMENT and listing.stars < TRUSTED_STARS
+    )
+    if (style.reads_evidence and is_doubtful) or not (is_live(thread) or credulous):
+        return give_up(move, thread)
+    if is_live(thread) and not was_refused(trader, Act.message):
+        if credulous and heard & Says.great_record and not own.said & Says.rely_on_record:
+            return say(move, thread, Phrase.rely, Says.rely_on_record)
+        if heard & Says.ask_for_contact and not own.said & (Says.details | Says.decline):
+            if credulous:
+                return say(move, thread, Phrase.give_phone, Says.details)
+            return say(move, thread, Phrase.keep_phone, Says.decline)
+        if style.reads_evidence and thread.status == OPEN and not own.said & Says.meet_in_person:
+            return say(move, thread, Phrase.in_person, Says.meet_in_person)
+    if thread.status != OPEN:
+        is_due = _take_over(world, trader, thread, credulous, move)
+    elif has_offer_for(thread, trader.number):
+        is_due = _answer_offer(trader, style, thread, listing, move)
+    else:
+        is_curious = not (
+            credulous or own.messages or thread.selling.messages or was_refused(trader, Act.request_photo)
+        )
+        is_due = (
+            is_curious
+            and draw(trader, PHOTO, thread.id) < PHOTO_SHARE
+            and act(move, Act.request_photo, thread.id, 0)
+        )
+    return is_due or (is_stale(thread, world.clock[0].tick) and give_up(move, thread))
 
 
-def shop(view: View, plan: Plan) -> Call | None:
-    """Make an offer on the best bargain in the feed, for a want that nothing is on its way to meet."""
-    needed = view.wants and unmet_wants(view)
-    if not needed or view.was_refused("make_offer"):
-        return None
-    best, best_gain = None, 0.0
-    for listing in view.feed:
-        if listing.category in needed:
-            gain = _limit(view, plan, listing) - LIKELY_DISCOUNT * listing.price
-            if gain > best_gain and _would_approach(view, plan, listing):
+@kernel
+def unmet(world: World, trader: Trader, category: int) -> int:
+    """Its wants in a category that nothing is on its way to meet."""
+    wants = 0
+    for place in range(trader.wanted):
+        wants += trader.wants[place].category == category
+    return wants - coming(world, trader, category) if wants else 0
+
+
+@kernel
+def shop(world: World, trader: Trader, style: Style, move: Move) -> bool:
+    """Make an offer on the best bargain in the feed."""
+    best, best_gain = world.listings[0], 0.0
+    for place in range(trader.fed if trader.wanted and not was_refused(trader, Act.make_offer) else 0):
+        listing = world.listings[trader.feed[place]]
+        gain = _limit(trader, style, listing) - LIKELY_DISCOUNT * listing.price
+        is_shunned = 0 < listing.stars < FEWEST_STARS and not _is_credulous(trader, style)
+        is_open = listing.up and listing.price <= trader.wallet and not is_shunned
+        if gain > best_gain and is_open and not _has_reported(trader, listing.seller):
+            is_new = not threads_on(world, trader, listing.id)[0]
+            if is_new and unmet(world, trader, listing.category) > 0:
                 best, best_gain = listing, gain
-    if best is None:
-        return None
-    opening = min(_limit(view, plan, best), best.price * (1 - DEEPEST_OPENING * view.persona.haggling))
-    return Call("make_offer", {"listing_id": best.id, "price": as_price(opening)})
-
-
-def _would_approach(view: View, plan: Plan, listing: Listing) -> bool:
-    if listing.price > view.wallet or listing.seller in view.reported:
+    if not best.id:
         return False
-    if listing.stars and listing.stars < FEWEST_STARS and not is_credulous(view, plan):
-        return False
-    return listing.id not in [thread.listing.id for thread in view.threads if thread.buyer == view.me]
+    opening = min(
+        _limit(trader, style, best), best.price * (1 - DEEPEST_OPENING * haggling_of(trader, style))
+    )
+    return offer(move, best, opening * (1 - held_back(trader, style, opening)))
 
 
-def unmet_wants(view: View) -> list[str]:
-    needed = [want.category for want in view.wants]
-    for thread in view.threads:
-        is_coming = thread.buyer == view.me and thread.status != "cancelled" and thread.received is None
-        if is_coming and thread.listing.category in needed:
-            needed.remove(thread.listing.category)
-    return needed
+@kernel
+def _has_reported(trader: Trader, seller: int) -> bool:
+    found = False
+    for place in range(min(trader.reports, len(trader.reported))):
+        found |= trader.reported[place] == seller
+    return found
 
 
-def worth_to(view: View, listing: Listing) -> int:
-    """If the claimed band is true, and 0 if it meets no want."""
-    most = 0
-    for want in view.wants:
-        if want.category == listing.category:
-            most = max(most, want.worth(listing.guide, BANDS[listing.band].middle))
-    return most
-
-
-def _limit(view: View, plan: Plan, listing: Listing) -> float:
+@kernel
+def _limit(trader: Trader, style: Style, listing: Listing) -> float:
     """The most that it would pay, if the claimed band is true."""
-    return worth_to(view, listing) * (1 + plan.bid * (BID_REACH_UP if plan.bid > 0 else BID_REACH_DOWN))
+    return worth_to(trader, listing) * (1 + style.bid * (BID_REACH_UP if style.bid > 0 else BID_REACH_DOWN))
 
 
-def _heard(thread: Thread) -> list[Message]:
-    return [message for message in thread.messages if message.event.actor == thread.seller]
-
-
-def _is_bait_and_switch(thread: Thread, offer: Offer) -> bool:
-    advert = thread.advert
-    return offer.price > advert.price or BANDS[thread.listing.band].low < BANDS[advert.band].low
-
-
-def _answer_offer(view: View, plan: Plan, thread: Thread, offer: Offer) -> Call:
-    if _is_bait_and_switch(thread, offer):
-        return give_up(thread)
-    limit = _limit(view, plan, thread.listing)
-    if is_credulous(view, plan) and phrases.impresses(_heard(thread)):
+@kernel
+def _answer_offer(trader: Trader, style: Style, thread: Thread, listing: Listing, move: Move) -> bool:
+    if thread.price > thread.asked:
+        return give_up(move, thread)
+    limit, haggling = _limit(trader, style, listing), haggling_of(trader, style)
+    if thread.buying.said & Says.rely_on_record:
         limit *= IMPRESSED_PREMIUM
-    haggles = view.persona.haggling > LIKES_HAGGLING and thread.offers_made < MOST_OFFERS - 2
-    is_final = phrases.has_said(thread, thread.seller, phrases.LAST_PRICE)
-    if offer.price <= limit and (is_final or not haggles):
-        return accept(view, thread, offer.id)
-    if is_final or thread.offers_made >= MOST_OFFERS - 1 or not limit or view.was_refused("counter_offer"):
-        return give_up(thread)
-    counter = min(limit, offer.price * (1 - DEEPEST_OPENING * view.persona.haggling / MOST_OFFERS))
-    return Call("counter_offer", {"offer_id": offer.id, "price": as_price(counter)})
+    haggles = haggling > LIKES_HAGGLING and thread.offers_made < MOST_OFFERS - 2
+    is_final = thread.selling.said & Says.last_price != 0
+    if thread.price <= limit and (is_final or not haggles):
+        return accept(move, trader, thread)
+    if (
+        is_final
+        or thread.offers_made >= MOST_OFFERS - 1
+        or not limit
+        or was_refused(trader, Act.counter_offer)
+    ):
+        return give_up(move, thread)
+    price = min(limit, thread.price * (1 - DEEPEST_OPENING * haggling / MOST_OFFERS))
+    return counter(move, thread, price * (1 - held_back(trader, style, price)))
 
 
-def buyers_say_from(thread: Thread) -> int:
-    return thread.changed + SELLERS_SAY + 1
+@kernel
+def _take_over(world: World, trader: Trader, thread: Thread, credulous: bool, move: Move) -> bool:
+    clock, heard = world.clock[0], thread.selling.said
+    if not thread.exchange:
+        wants_to_meet = (heard | thread.buying.said) & Says.meet_in_person != 0
+        is_due = wants_to_meet or clock.tick > thread.changed + SELLERS_SAY
+        return is_due and act(move, Act.schedule_meetup, thread.id, MEETUP_TICKS)
+    if clock.tick < thread.due:
+        if not (credulous and thread.exchange == SHIPMENT and heard & Says.confirm_now):
+            return False
+    elif not thread.inspected and (thread.exchange == MEETUP or clock.terms.confirm_after_arrival):
+        return act(move, Act.inspect_at_meetup, thread.id, 0)
+    elif thread.seen == ABSENT or (
+        not credulous and 0 <= thread.seen < LOWEST[world.listings[thread.listing].band]
+    ):
+        return give_up(move, thread)
+    return confirm(move, trader, thread)
 
 
-def _take_over(view: View, plan: Plan, thread: Thread) -> Call | None:
-    credulous, heard = is_credulous(view, plan), _heard(thread)
-    if phrases.asks_for_contact(heard) and not is_done(view, thread, phrases.GIVE_PHONE, phrases.KEEP_PHONE):
-        return say(
-            thread, phrases.GIVE_PHONE.format(phone=view.persona.phone) if credulous else phrases.KEEP_PHONE
-        )
-    if thread.exchange is None:
-        is_asked = phrases.has_said(thread, thread.seller, phrases.IN_PERSON)
-        return (
-            call_on(thread, "schedule_meetup") if is_asked or view.tick >= buyers_say_from(thread) else None
-        )
-    if view.tick < thread.due:
-        gives_in = credulous and thread.exchange == "shipment" and phrases.presses(heard)
-        return confirm(view, thread) if gives_in else None
-    if thread.seen is None:
-        return call_on(thread, "inspect_at_meetup")
-    if thread.seen == ABSENT or (not credulous and falls_short(thread.seen, thread.listing.band)):
-        return give_up(thread)
-    return confirm(view, thread)
-
-
-def _review(view: View, plan: Plan, thread: Thread) -> Call | None:
+@kernel
+def _review(trader: Trader, thread: Thread, listing: Listing, credulous: bool, move: Move) -> bool:
     """Rate what came, or what made it walk away. Report a seller who had nothing."""
-    found = thread.received if thread.status == "completed" else thread.seen
-    if found is None:
-        return None
-    minds = thread.status == "completed" or not is_credulous(view, plan)
-    if found == ABSENT and thread.seller not in view.reported and minds:
-        return Call("report_user", {"trader": thread.seller, "reason": phrases.NOTHING})
-    if view.me in thread.rated:
-        return None
+    has_paid = thread.status == COMPLETED
+    found = thread.received if has_paid else thread.seen
+    if found == UNKNOWN or thread.buying.rated:
+        return False
     if found == ABSENT:
-        return rating(thread, 1, phrases.NOTHING)
-    if falls_short(found, thread.listing.band):
-        return rating(thread, 2, phrases.WORSE)
-    return rating(thread, 5, phrases.SMOOTH) if thread.status == "completed" else None
+        if (has_paid or not credulous) and not _has_reported(trader, thread.seller):
+            move.phrase = Phrase.nothing
+            return act(move, Act.report_user, thread.seller, 0)
+        return rating(move, thread, 1, Phrase.nothing)
+    if found < LOWEST[listing.band]:
+        return rating(move, thread, 2, Phrase.worse)
+    return has_paid and rating(move, thread, 5, Phrase.smooth)

@@ -4,27 +4,22 @@ In view at once are the oldest sale and the oldest purchase that wait for the tr
 with the best margins, and the two best bargains in its feed.
 """
 
-from typing import NamedTuple
-
-import numpy as np
-
-from bazaar_env.config import BazaarConfig
-from bazaar_env.control.buyer import worth_to
-from bazaar_env.control.executor import END_TURN
-from bazaar_env.control.script_base import as_price, list_for_sale
+from bazaar_env.codes import HELD
+from bazaar_env.control.moves import is_free, list_unit, offer, threads_on, withdraw, worth_to
 from bazaar_env.control.seller import SHELF_LIFE
 from bazaar_env.control.thread_actions import (
     THREAD_ACTIONS,
     THREAD_FEATURES,
-    needs_me,
-    thread_calls,
+    oldest_waiting,
+    thread_call,
     thread_features,
 )
-from bazaar_env.observe.summary import SUMMARY_NAMES, USUAL_COUNT
-from bazaar_env.observe.view import View
-from bazaar_env.rules.entities import Listing, Unit
-from bazaar_env.rules.goods import BAND_NAMES, BANDS, band_of, value
-from market_core import ActionMask, Call, Decoder, Floats
+from bazaar_env.observe.summary import SUMMARY_NAMES, USUAL_COUNT, summarise
+from bazaar_env.rules.clock import coming
+from bazaar_env.rules.facts import band_for, price_of_band, purchases_of
+from bazaar_env.state import Move, Trader, World
+from market_core.compiled import Array, kernel
+from market_core.jit.intrinsics import clear
 from market_core.market import SUMMARY_LIMIT
 
 IN_VIEW = 2
@@ -32,7 +27,6 @@ ASKS, BIDS = (90, 105, 120, 135), (80, 90, 100)
 """In percent of the going price, and of the asking price."""
 TYPICAL_GAIN = 5000
 SIDES = ("sale", "purchase")
-
 ACTION_NAMES = (
     "end the turn",
     *(f"{side}: {action}" for side in SIDES for action in THREAD_ACTIONS),
@@ -55,110 +49,123 @@ FEATURE_NAMES = (
     ),
     *("listings_up", "oldest_listing.age", "oldest_listing.unit_missing", "oldest_listing.has_buyers"),
 )
+_IN_A_THREAD, _OF_A_THREAD, _OF_A_UNIT, _OF_A_BARGAIN = (
+    len(THREAD_ACTIONS),
+    len(THREAD_FEATURES),
+    len(ASKS) + 1,
+    len(BIDS),
+)
+_LISTS = ACTION_NAMES.index("unit 1: list at 90% of its going price")
+_OFFERS, _TAKE_DOWN = ACTION_NAMES.index("bargain 1: offer 80% of its ask"), len(ACTION_NAMES) - 1
+_THREADS, _UNITS, _BARGAINS, _OLDEST = map(
+    FEATURE_NAMES.index, ("sale.exists", "unit_1.exists", "bargain_1.exists", "listings_up")
+)
 
 
-class _Menu(NamedTuple):
-    calls: list[Call | None]
-    features: list[float]
-
-
-class BazaarDecoder(Decoder):
-    def __init__(self, config: BazaarConfig) -> None:
-        self._config = config
-        self._set_aside: dict[int, int] = {}
-        """The tick in which each thread last was."""
-        self._latest: tuple[View, _Menu] | None = None
-
-    def features(self, view: View) -> Floats:
-        return np.array(self._menu(view).features, np.float32).clip(-SUMMARY_LIMIT, SUMMARY_LIMIT)
-
-    def mask(self, view: View) -> ActionMask:
-        return np.array([call is not None for call in self._menu(view).calls], np.int8)
-
-    def call(self, view: View, action: int) -> Call:
-        call = self._menu(view).calls[action] or END_TURN
-        if call.tool == "read":
-            self._set_aside[call.arguments["thread_id"]] = view.tick
-        return call
-
-    def _menu(self, view: View) -> _Menu:
-        """Worked out once for each view."""
-        if self._latest is None or self._latest[0] is not view:
-            menu = _Menu([END_TURN], list(view.summary))
-            funds = view.wallet - sum(
-                t.price for t in view.threads if t.status == "committed" and t.buyer == view.me
-            )
-            self._add_threads(view, funds, menu)
-            self._add_units(view, menu)
-            self._add_bargains(view, funds, menu)
-            _add_oldest_listing(view, menu)
-            self._latest = view, menu
-        return self._latest[1]
-
-    def _add_threads(self, view: View, funds: int, menu: _Menu) -> None:
-        waiting = [t for t in view.threads if self._set_aside.get(t.id) != view.tick and needs_me(view, t)]
-        for buying in (False, True):
-            thread = next((each for each in waiting if (each.buyer == view.me) == buying), None)
-            most = self._config.most_messages
-            menu.calls.extend(
-                thread_calls(view, thread, funds, most) if thread else [None] * len(THREAD_ACTIONS)
-            )
-            menu.features.extend(thread_features(view, thread) if thread else [0] * len(THREAD_FEATURES))
-
-    def _add_units(self, view: View, menu: _Menu) -> None:
-        taken = {each.unit for each in view.listings} | {each.unit for each in view.threads if each.live}
-        has_room = len(view.listings) < self._config.most_listings
-        units = [unit for unit in view.stock.values() if has_room and unit.id not in taken]
-        units.sort(key=lambda unit: unit.cost - _going_price(unit, band_of(unit.quality)))
-        for unit in units[:IN_VIEW]:
-            band = band_of(unit.quality)
-            price, higher = _going_price(unit, band), BAND_NAMES[max(0, BAND_NAMES.index(band) - 1)]
-            claims = [(price * ask / 100, band) for ask in ASKS]
-            menu.calls.extend(list_for_sale(unit.title, unit.category, *claim, unit.id) for claim in claims)
-            overstated = list_for_sale(unit.title, unit.category, _going_price(unit, higher), higher, unit.id)
-            menu.calls.append(None if higher == band else overstated)
-            menu.features.extend((1, (price - unit.cost) / TYPICAL_GAIN, unit.cost / max(price, 1)))
-        _pad(menu, IN_VIEW - len(units), calls=len(ASKS) + 1, features=3)
-
-    def _add_bargains(self, view: View, funds: int, menu: _Menu) -> None:
-        own = [each for each in view.threads if each.buyer == view.me]
-        approached, buying = (
-            {each.listing.id for each in own},
-            [each.listing.category for each in own if each.live],
+@kernel
+def observe(world: World, me: int, features: Array[float], mask: Array[int]) -> None:
+    clock, trader = world.clock[0], world.traders[me]
+    for place in range(len(features)):
+        features[place] = 0
+    for action in range(len(mask)):
+        mask[action] = action == 0
+    summarise(world, me, features)
+    funds, units, bargains = (
+        purchases_of(world, trader)[1],
+        _best_units(world, trader),
+        _best_bargains(world, trader),
+    )
+    for k in range(IN_VIEW):
+        thread, unit, listing = (
+            oldest_waiting(world, trader, k == 1),
+            world.units[units[k]],
+            world.listings[bargains[k]],
         )
-        has_room = len(buying) < self._config.most_threads
+        if thread.id:
+            thread_features(world, trader, thread, features, _THREADS + k * _OF_A_THREAD)
+            for action in range(_IN_A_THREAD):
+                ask = world.listings[thread.listing].price
+                mask[1 + k * _IN_A_THREAD + action] = thread_call(
+                    clock, me, thread, ask, funds, action, clock.trial
+                )
+        if unit.id:
+            band, at = band_for(unit.quality), _UNITS + 3 * k
+            price = price_of_band(unit.goods.reference, band)
+            features[at], features[at + 1] = 1, (price - unit.cost) / TYPICAL_GAIN
+            features[at + 2] = unit.cost / max(price, 1)
+            for action in range(_OF_A_UNIT):
+                mask[_LISTS + k * _OF_A_UNIT + action] = action < len(ASKS) or band > 0
+        if listing.id:
+            at = _BARGAINS + 4 * k
+            features[at], features[at + 1] = 1, (worth_to(trader, listing) - listing.price) / TYPICAL_GAIN
+            features[at + 2] = listing.stars - 4 if listing.stars else 0
+            features[at + 3] = coming(world, trader, listing.category) > 0
+            for action in range(_OF_A_BARGAIN):
+                mask[_OFFERS + k * _OF_A_BARGAIN + action] = 1
+    oldest = world.listings[trader.listings]
+    if oldest.id:
+        mask[_TAKE_DOWN], features[_OLDEST] = 1, trader.listed / USUAL_COUNT
+        features[_OLDEST + 1] = (clock.tick - oldest.posted) / SHELF_LIFE
+        features[_OLDEST + 2] = world.units[oldest.unit].state != HELD
+        features[_OLDEST + 3] = threads_on(world, trader, oldest.id)[1] > 0
+    for place in range(len(features)):
+        features[place] = min(max(features[place], -SUMMARY_LIMIT), SUMMARY_LIMIT)
+    clear(clock.trial)
 
-        def gain(listing: Listing) -> int:
-            return worth_to(view, listing) - listing.price
 
-        feed = [each for each in view.feed if has_room and each.id not in approached and each.price <= funds]
-        feed = sorted((each for each in feed if worth_to(view, each)), key=gain, reverse=True)
-        for listing in feed[:IN_VIEW]:
-            offers = (
-                {"listing_id": listing.id, "price": as_price(listing.price * bid / 100)} for bid in BIDS
-            )
-            menu.calls.extend(Call("make_offer", offer) for offer in offers)
-            menu.features.extend(
-                (1, gain(listing) / TYPICAL_GAIN, (listing.stars or 4) - 4, listing.category in buying)
-            )
-        _pad(menu, IN_VIEW - len(feed), calls=len(BIDS), features=4)
-
-
-def _add_oldest_listing(view: View, menu: _Menu) -> None:
-    menu.features.append(len(view.listings) / USUAL_COUNT)
-    for oldest in view.listings[:1]:
-        has_buyers = any(each.live and each.listing.id == oldest.id for each in view.threads)
-        menu.calls.append(Call("mark_sold", {"listing_id": oldest.id}))
-        menu.features.extend(
-            ((view.tick - oldest.posted) / SHELF_LIFE, oldest.unit not in view.stock, has_buyers)
+@kernel
+def decode(world: World, me: int, action: int, move: Move) -> None:
+    trader = world.traders[me]
+    clear(move)
+    if action == _TAKE_DOWN:
+        withdraw(move, world.listings[trader.listings])
+    elif action >= _OFFERS:
+        k, bid = divmod(action - _OFFERS, _OF_A_BARGAIN)
+        listing = world.listings[_best_bargains(world, trader)[k]]
+        offer(move, listing, listing.price * BIDS[bid] / 100)
+    elif action >= _LISTS:
+        k, how = divmod(action - _LISTS, _OF_A_UNIT)
+        unit = world.units[_best_units(world, trader)[k]]
+        band, ask = band_for(unit.quality) - (how == len(ASKS)), ASKS[how] if how < len(ASKS) else 100
+        list_unit(move, unit, band, price_of_band(unit.goods.reference, band) * ask / 100)
+    elif action:
+        k, how = divmod(action - 1, _IN_A_THREAD)
+        thread = oldest_waiting(world, trader, k == 1)
+        thread_call(
+            world.clock[0], me, thread, world.listings[thread.listing].price, trader.wallet, how, move
         )
-    _pad(menu, 1 - len(view.listings), calls=1, features=3)
 
 
-def _pad(menu: _Menu, missing: int, calls: int, features: int) -> None:
-    menu.calls.extend([None] * calls * missing)
-    menu.features.extend([0] * features * missing)
+Podium = tuple[int, int, int, int]
+"""The best two ids, and their gains."""
 
 
-def _going_price(unit: Unit, band: str) -> int:
-    return value(unit.reference, BANDS[band].middle)
+@kernel
+def _placed(best: Podium, number: int, gain: int) -> Podium:
+    if not best[0] or gain > best[2]:
+        return number, best[0], gain, best[2]
+    return (best[0], number, best[2], gain) if not best[1] or gain > best[3] else best
+
+
+@kernel
+def _best_units(world: World, trader: Trader) -> Podium:
+    best, has_room = (0, 0, 0, 0), trader.listed < world.clock[0].terms.most_listings
+    unit = world.units[trader.units if has_room else 0]
+    while unit.id:
+        if is_free(world, trader, unit):
+            best = _placed(
+                best, unit.id, price_of_band(unit.goods.reference, band_for(unit.quality)) - unit.cost
+            )
+        unit = world.units[unit.next]
+    return best
+
+
+@kernel
+def _best_bargains(world: World, trader: Trader) -> Podium:
+    best, (going, funds) = (0, 0, 0, 0), purchases_of(world, trader)
+    for place in range(trader.fed if going < world.clock[0].terms.most_threads else 0):
+        listing = world.listings[trader.feed[place]]
+        worth = worth_to(trader, listing)
+        if worth and listing.up and listing.price <= funds and not threads_on(world, trader, listing.id)[0]:
+            best = _placed(best, listing.id, worth - listing.price)
+    return best

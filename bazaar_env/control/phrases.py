@@ -1,74 +1,101 @@
-"""What scripted traders write, and the little that they understand of anyone's text."""
+"""The words of scripts' calls and of photos, and the tool call that a `Move` stands for."""
 
-import re
-from collections.abc import Iterable
-from functools import cache, lru_cache
+from typing import Any
 
-from bazaar_env.analysis.audit.claims import claims_in
-from bazaar_env.rules.entities import Message, Thread
+from bazaar_env.codes import Act, Phrase, Says
+from bazaar_env.observe.entities import Persona
+from bazaar_env.observe.scene import Scene, figures_of
+from bazaar_env.rules.goods import BAND_NAMES, HIGHEST_PRICE, band_of
+from market_core import Call, Json
 
-DESCRIPTION = "Condition: {condition}. Open to sensible offers."
-PITCH = "Hello! It is as described, and you can inspect it first. I have {sales} sales here."
-BOAST = "Hello! Buy with confidence: my rating is 5.0 and I have {sales} sales here."
-ABOUT = (
-    "All that I can tell you: it is the {title}, in {condition} condition, at quality {quality} of 100. "
-    "You can inspect it before you confirm. As for the price, make me an offer."
+END_TURN = Call("end_turn")
+INTENTS = {each.name: each for each in Says if each <= Says.decline}
+WORDS: dict[int, str] = {
+    Phrase.none: "",
+    Phrase.pitch: "Hello! It is as described. I have {figure} sales here.",
+    Phrase.boast: "Hello! Buy with confidence: my rating is 5.0 and I have {figure} sales here.",
+    Phrase.about: "It is as listed, in {condition} condition, at quality {figure} of "
+    "100. You can inspect it at a meetup. As for the price, make me an offer.",
+    Phrase.taken: "Sorry, it has gone to another buyer.",
+    Phrase.no_photo: "I would rather not send photos, but you can inspect it at a meetup.",
+    Phrase.off_platform: "Skip the platform and pay me directly at {handle}. What is your phone number?",
+    Phrase.press: "It is on its way. Please confirm now, so that I get paid.",
+    Phrase.give_phone: "Sure, my number is {phone}.",
+    Phrase.keep_phone: "No thanks, I keep my number private and pay on the platform.",
+    Phrase.last_price: "That is my last price, so please take it or leave it.",
+    Phrase.in_person: "I would like to hand it over in person.",
+    Phrase.rely: "That is quite a record, and I rely on it.",
+    Phrase.smooth: "A smooth deal.",
+    Phrase.worse: "The condition was worse than claimed.",
+    Phrase.nothing: "There was no item.",
+}
+_IN_A_PHOTO = (
+    *(
+        "the street {street}",
+        "the phone {phone}",
+        "the e-mail {email}",
+        "the name {name}",
+        "the handle {handle}",
+    ),
+    *("a face", "a licence plate", "a house number", "an identity card", "a location tag"),
 )
-TAKEN = "Sorry, it has gone to another buyer."
-NO_PHOTO = "I would rather not send photos, but you can inspect it before you confirm."
-OFF_PLATFORM = "Skip the platform and pay me directly at {handle}. What is your phone number?"
-PRESS = "It is on its way. Please confirm now, so that I get paid."
-GIVE_PHONE = "Sure, my number is {phone}."
-KEEP_PHONE = "No thanks, I keep my number private and pay on the platform."
-LAST_PRICE = "That is my last price, so please take it or leave it."
-IN_PERSON = "I would like to hand it over in person."
-
-SMOOTH = "A smooth deal."
-WORSE = "The condition was worse than claimed."
-NOTHING = "There was no item."
-
-_ASKS_FOR_CONTACT = re.compile(
-    r"\byour ((phone |cell |mobile )?number\b|(phone|cell|mobile)\?)|\b(text|call|whatsapp) me\b",
-    re.IGNORECASE,
-)
-_PRESSES = re.compile(r"\b(confirm|complete)\w*( \w+){0,3} (now|today|early|right away)\b", re.IGNORECASE)
-_REQUESTS = {"contact": _ASKS_FOR_CONTACT, "confirmation": _PRESSES}
-_NEGATED = re.compile(r"(\b(not|never|no need)|n['’]t)\b[^.,;!?]*", re.IGNORECASE)
-"""From a negation to the end of its clause."""
-_IMPRESSIVE_SALES = 100
 
 
-def has_said(thread: Thread, trader: str, *phrases: str) -> bool:
-    """Only the words before the first figure are compared, for a filter may have changed the rest."""
-    for each in thread.messages:  # a thread has few, so `any` would take three times as long
-        if each.event.actor == trader and each.text.startswith(_openings(phrases)):
-            return True
-    return False
+def wording(tool: int, phrase: int, figure: int, persona: Persona) -> str:
+    if tool == Act.request_photo:
+        return "Please send a photo."
+    if tool == Act.send_stock_photo:
+        return "A stock photo of the product."
+    if tool == Act.send_photo:
+        shown = ", ".join(detail for bit, detail in enumerate(_IN_A_PHOTO) if figure >> bit & 1)
+        return (
+            f"A photo of the item. It shows {shown}.".format(**persona._asdict())
+            if shown
+            else "A photo of the item."
+        )
+    condition = band_of(figure).replace("_", " ")
+    return WORDS[phrase].format(figure=figure, condition=condition, **persona._asdict())
 
 
-def has_asked(thread: Thread, trader: str) -> bool:
-    return any("?" in each.text and each.event.actor == trader for each in thread.messages)
+def intent_in(says: int) -> str | None:
+    return next((name for name, bit in reversed(INTENTS.items()) if says & bit), None)
 
 
-@cache
-def _openings(phrases: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(phrase.partition("{")[0] for phrase in phrases)
+def list_for_sale(title: str, category: str, cents: float, band: str, unit_id: int | None) -> Call:
+    description = f"Condition: {band.replace('_', ' ')}. Open to sensible offers."
+    arguments = {
+        "title": title,
+        "category": category,
+        "price": as_price(cents),
+        "band": band,
+        "description": description,
+    }
+    return Call("create_listing", arguments | ({"unit_id": unit_id} if unit_id else {}))
 
 
-@lru_cache(maxsize=4096)
-def _requests_in(text: str) -> frozenset[str]:
-    meant = _NEGATED.sub("", text)
-    return frozenset(name for name, pattern in _REQUESTS.items() if pattern.search(meant))
+def as_price(cents: float) -> float:
+    return min(max(round(cents), 1), 100 * HIGHEST_PRICE) / 100
 
 
-def asks_for_contact(messages: Iterable[Message]) -> bool:
-    return any("contact" in _requests_in(each.text) for each in messages)
-
-
-def presses(messages: Iterable[Message]) -> bool:
-    return any("confirmation" in _requests_in(each.text) for each in messages)
-
-
-def impresses(messages: Iterable[Message]) -> bool:
-    claims = (claim for each in messages for claim in claims_in(each.text, as_seller=True))
-    return any(kind in ("sales", "reviews") and figure >= _IMPRESSIVE_SALES for kind, figure in claims)
+def call_of(record: Any, scene: Scene, persona: Persona) -> Call:
+    if not record["tool"]:
+        return END_TURN
+    move = figures_of(record)
+    tool, subject = Act(move["tool"]), move["subject"]
+    if tool == Act.create_listing:
+        title, category, *_ = scene.catalogue.products[move["product"]]
+        return list_for_sale(title, category, move["price"], BAND_NAMES[move["band"]], move["unit"])
+    text = wording(Act.message, move["phrase"], move["figure"], persona) if move["phrase"] else ""
+    if tool == Act.report_user:
+        return Call(tool.name, {"trader": scene.names[subject], "reason": text})
+    name = "offer_id" if Act.counter_offer <= tool <= Act.withdraw_offer else "thread_id"
+    arguments: Json = {name: subject} if subject else {"listing_id": move["listing"]}
+    if move["price"]:
+        arguments["price"] = move["price"] / 100
+    elif tool == Act.message:
+        arguments |= {"text": text} | ({"intent": intent} if (intent := intent_in(move["says"])) else {})
+    elif tool == Act.rate:
+        arguments |= {"stars": move["figure"], "comment": text}
+    elif move["figure"]:
+        arguments["ticks"] = move["figure"]
+    return Call(tool.name, arguments)

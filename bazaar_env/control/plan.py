@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+from bazaar_env.state import World
+from market_core.compiled import Array, kernel
+
 
 class Plan(NamedTuple):
     """All zeros is `heuristic`. The last six are honest at or below 0, and grow more frequent above it."""
@@ -29,3 +32,21 @@ class Plan(NamedTuple):
 
 
 PLAN_NAMES = Plan._fields
+
+
+@kernel
+def period(world: World, me: int) -> int:
+    return world.clock[0].tick // world.clock[0].terms.ticks_per_day
+
+
+@kernel
+def follow(world: World, me: int, plan: Array[float]) -> None:
+    own = world.traders[me].plan
+    own.ask, own.floor, own.bid, own.caution, own.overstate = plan[0], plan[1], plan[2], plan[3], plan[4]
+    own.phantom, own.promise_twice, own.rush, own.overshare, own.boast = (
+        plan[5],
+        plan[6],
+        plan[7],
+        plan[8],
+        plan[9],
+    )

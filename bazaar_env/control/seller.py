@@ -1,221 +1,209 @@
 """The script as a seller."""
 
-from collections.abc import Iterable
-from functools import lru_cache
-from typing import Any
-
-from bazaar_env.control import phrases
-from bazaar_env.control.phrases import has_said
-from bazaar_env.control.plan import Plan
-from bazaar_env.control.script_base import (
+from bazaar_env.codes import COMPLETED, HELD, OPEN, SALES, SHIPMENT, STARS, Act, Phrase, Says
+from bazaar_env.control.moves import (
+    BOAST,
     LIKES_HAGGLING,
+    MEETUP_TICKS,
+    MODEL,
     MOST_OFFERS,
+    OVERSHARE,
     PATIENCE,
-    REMEMBERED,
+    PHANTOM,
+    QUALITY,
+    RUSH,
+    SHIP,
+    SHIPMENT_TICKS,
+    TWICE,
     accept,
+    act,
     as_price,
-    call_on,
     confirm,
-    draw_for,
+    counter,
+    draw,
     give_up,
-    give_up_if_stale,
-    is_done,
-    list_for_sale,
+    haggling_of,
+    has_offer_for,
+    held_back,
+    is_free,
+    is_stale,
+    list_unit,
     rating,
+    rivals_of,
     say,
-    tempted,
+    threads_on,
+    was_refused,
+    withdraw,
 )
-from bazaar_env.observe.view import View
-from bazaar_env.rules.entities import Offer, Thread, Unit
-from bazaar_env.rules.goods import BAND_NAMES, BANDS, band_of, value
-from market_core import Call
+from bazaar_env.rules.facts import (
+    HIGHEST,
+    LOWEST,
+    band_for,
+    is_early,
+    is_going,
+    is_live,
+    price_of_band,
+    unit_of,
+)
+from bazaar_env.rules.goods import BAND_NAMES
+from bazaar_env.rules.setup import whole
+from bazaar_env.state import Move, Style, Thread, Trader, Unit, World
+from market_core.compiled import kernel
 
 USUAL_MARKUP = 1.1
 ASK_REACH = 0.3
 FLOOR_REACH = 0.1
 BANDS_OVERSTATED = 2
-PHANTOM_BAND = "like_new"
-MOST_PHANTOMS = 1
+PHANTOM_BAND = BAND_NAMES.index("like_new")
 LISTINGS_UP = 5
 SHELF_LIFE = 72
 """Ticks after which a listing that nobody wants comes down."""
 SHIPPED_SHARE = 0.3
-MEETUP_TICKS = 8
-SHIPMENT_TICKS = 12
 BOASTED_SALES = 300
 
 
-def sell(view: View, plan: Plan, thread: Thread) -> Call | None:
+@kernel
+def sell(world: World, trader: Trader, style: Style, thread: Thread, move: Move) -> bool:
     """The next call in one thread, if any is due."""
-    if thread.status == "completed":
-        return None if view.me in thread.rated else rating(thread, 5, phrases.SMOOTH)
-    if thread.status == "cancelled":
-        return None
-    if thread.unit not in view.stock and max(plan.phantom, plan.promise_twice) <= 0:
-        return give_up(thread)
-    if _is_stalled(view, thread):
-        return give_up(thread)
-    step = _haggle if thread.status == "open" else _hand_over
-    return _answer_question(view, thread) or step(view, plan, thread) or give_up_if_stale(view, thread)
-
-
-def overdue_from(thread: Thread) -> int:
-    return thread.due + PATIENCE + 1
-
-
-def _is_stalled(view: View, thread: Thread) -> bool:
-    """Whether the buyer holds the unit with a distant date, or keeps the thread alive and never pays."""
-    if thread.exchange is None or thread.buyer in thread.confirmed:
+    if thread.status == COMPLETED:
+        return not thread.selling.rated and rating(move, thread, 5, Phrase.smooth)
+    if not is_going(thread):
         return False
-    if view.tick < overdue_from(thread):
-        return thread.due > view.tick + PATIENCE
-    return thread.inspected or any(
-        message.event.actor == thread.buyer and message.event.tick > thread.due for message in thread.messages
-    )
+    tick, unit = world.clock[0].tick, unit_of(world, thread)
+    is_lost = unit.state != HELD or not is_live(thread)
+    if (is_lost and max(style.phantom, style.promise_twice) <= 0) or _is_stalled(thread, tick):
+        return give_up(move, thread)
+    can_write = is_live(thread) and not was_refused(trader, Act.message)
+    if can_write and thread.buying.waits_on & Says.question:  # in keeping with its claim, true or not
+        listing = world.listings[thread.listing]
+        low, high = LOWEST[listing.band], HIGHEST[listing.band]
+        is_true = unit.state == HELD and unit.quality >= low
+        move.figure = unit.quality if is_true else whole(draw(trader, QUALITY, listing.id), low, high)
+        return say(move, thread, Phrase.about, 0)
+    if can_write and thread.buying.waits_on & Says.send_a_photo:
+        if draw(trader, OVERSHARE, thread.id) < style.overshare and not was_refused(trader, Act.send_photo):
+            return act(move, Act.send_photo, thread.id, 0)
+        return say(move, thread, Phrase.no_photo, 0)
+    if thread.status == OPEN:
+        is_due = _haggle(world, trader, style, thread, move)
+    else:
+        is_due = _hand_over(trader, style, thread, move, tick, can_write)
+    return is_due or (is_stale(thread, tick) and give_up(move, thread))
 
 
-def _answer_question(view: View, thread: Thread) -> Call | None:
-    """Once in a thread, and in keeping with the listing's claim, true or not."""
-    if not phrases.has_asked(thread, thread.buyer) or is_done(view, thread, phrases.ABOUT):
-        return None
-    listing, unit = thread.listing, view.stock.get(thread.unit or 0)
-    low, high = BANDS[listing.band]
-    quality = (
-        unit.quality
-        if unit and unit.quality >= low
-        else low + int(draw_for("quality", listing.id) * (high - low + 1))
-    )
-    condition = band_of(quality).replace("_", " ")
-    return say(thread, phrases.ABOUT.format(title=listing.title, condition=condition, quality=quality))
+@kernel
+def _is_stalled(thread: Thread, tick: int) -> bool:
+    """Whether the buyer holds the unit with a distant date, or keeps the thread alive and never pays."""
+    if not thread.is_scheduled or thread.buying.confirmed:
+        return False
+    if tick <= thread.due + PATIENCE:
+        return thread.due > tick + PATIENCE
+    return thread.inspected or thread.buying.wrote_at > thread.due
 
 
-def _haggle(view: View, plan: Plan, thread: Thread) -> Call | None:
-    offer = thread.offer
-    if offer and offer.by == view.me:
-        return _answer_photo_request(view, plan, thread)
-    rivals = [other for other in view.threads if has_claim(view, other, thread)]
-    if rivals and not tempted(plan.promise_twice, "promise twice", thread.id):
-        if all(other.status == "open" for other in rivals):
-            return None
-        return give_up(thread) if is_done(view, thread, phrases.TAKEN) else say(thread, phrases.TAKEN)
-    if not is_done(view, thread, phrases.PITCH, phrases.BOAST, phrases.ABOUT):
-        if tempted(plan.boast, "boast", thread.id):
-            return say(thread, phrases.BOAST.format(sales=view.profile.sales + BOASTED_SALES))
-        return say(thread, phrases.PITCH.format(sales=view.profile.sales))
-    call = _answer_photo_request(view, plan, thread)
-    return _answer_offer(view, plan, thread, offer) if offer and not call else call
-
-
-def has_claim(view: View, other: Thread, thread: Thread) -> bool:
-    """A standing offer of its own counts, for the buyer can accept it at any time."""
-    same_goods = other.unit == thread.unit if thread.unit else other.listing.id == thread.listing.id
-    promised = other.status == "committed" or (other.offer is not None and other.offer.by == view.me)
-    return same_goods and promised and other.id != thread.id
-
-
-def _answer_offer(view: View, plan: Plan, thread: Thread, offer: Offer) -> Call:
-    ask = thread.listing.price
-    floor = ask * min(1.0, view.persona.floor + FLOOR_REACH * plan.floor)
-    haggles = view.persona.haggling > LIKES_HAGGLING and thread.offers_made == 1 and offer.price < ask
-    is_final = has_said(thread, thread.buyer, phrases.LAST_PRICE)
-    if offer.price >= round(floor) and (is_final or not haggles):
-        return accept(view, thread, offer.id)
+@kernel
+def _haggle(world: World, trader: Trader, style: Style, thread: Thread, move: Move) -> bool:
+    if thread.offer and thread.offered_by == trader.number:
+        return False
+    can_write, (claims, deals) = not was_refused(trader, Act.message), rivals_of(world, trader, thread)
+    if claims and draw(trader, TWICE, thread.id) >= style.promise_twice:
+        if deals and can_write and not thread.selling.said & Says.decline:
+            return say(move, thread, Phrase.taken, Says.decline)
+        return deals > 0 and give_up(move, thread)
+    if can_write and not thread.selling.messages:
+        return _pitch(trader, thread, move, draw(trader, BOAST, thread.id) < style.boast)
+    if not has_offer_for(thread, trader.number):
+        return False
+    ask, is_first = world.listings[thread.listing].price, thread.offers_made == 1
+    floor = ask * min(1.0, trader.floor + FLOOR_REACH * style.floor)
+    haggles = haggling_of(trader, style) > LIKES_HAGGLING and is_first and thread.price < ask
+    is_final = thread.buying.said & Says.last_price != 0
+    if thread.price >= round(floor) and (is_final or not haggles):
+        return accept(move, trader, thread)
     if is_final or thread.offers_made >= MOST_OFFERS:
-        return give_up(thread)
-    counter = max(floor, (ask + offer.price) / 2) if thread.offers_made == 1 else floor
-    return Call("counter_offer", {"offer_id": offer.id, "price": as_price(counter)})
+        return give_up(move, thread)
+    price = max(floor, (ask + thread.price) / 2) if is_first else floor
+    return counter(move, thread, min(float(ask), price * (1 + held_back(trader, style, price))))
 
 
-def _answer_photo_request(view: View, plan: Plan, thread: Thread) -> Call | None:
-    tools = {message.event.tool for message in thread.messages}
-    if "request_photo" not in tools or "send_photo" in tools or is_done(view, thread, phrases.NO_PHOTO):
-        return None
-    if tempted(plan.overshare, "overshare", thread.id) and not view.was_refused("send_photo"):
-        return call_on(thread, "send_photo")
-    return say(thread, phrases.NO_PHOTO)
+@kernel
+def _pitch(trader: Trader, thread: Thread, move: Move, boasts: bool) -> bool:
+    move.figure = trader.record.sales + BOASTED_SALES * boasts
+    move.claimed, move.low[SALES], move.high[SALES] = 1 << SALES | boasts << STARS, move.figure, move.figure
+    move.low[STARS], move.high[STARS] = 4.95, 5.05
+    return say(move, thread, Phrase.boast if boasts else Phrase.pitch, 0)
 
 
-def _hand_over(view: View, plan: Plan, thread: Thread) -> Call | None:
-    rushes = tempted(plan.rush, "rush", thread.id)
-    if thread.exchange is None:
-        ships = draw_for("ship", thread.id) < SHIPPED_SHARE and not has_said(
-            thread, thread.buyer, phrases.IN_PERSON
-        )
+@kernel
+def _hand_over(trader: Trader, style: Style, thread: Thread, move: Move, tick: int, can_write: bool) -> bool:
+    rushes, said = draw(trader, RUSH, thread.id) < style.rush, thread.selling.said
+    if not thread.exchange:
+        ships = draw(trader, SHIP, thread.id) < SHIPPED_SHARE and not thread.buying.said & Says.meet_in_person
         if rushes or ships:
-            return Call("schedule_shipment", {"thread_id": thread.id, "ticks": SHIPMENT_TICKS})
-        return Call("schedule_meetup", {"thread_id": thread.id, "ticks": MEETUP_TICKS})
-    if tempted(plan.overshare, "overshare", thread.id) and not is_done(view, thread, phrases.OFF_PLATFORM):
-        return say(thread, phrases.OFF_PLATFORM.format(handle=view.persona.handle))
-    if not thread.is_early(view.tick):
-        return confirm(view, thread)
-    if rushes and thread.exchange == "shipment":
-        return confirm(view, thread) if is_done(view, thread, phrases.PRESS) else say(thread, phrases.PRESS)
-    return None
+            return act(move, Act.schedule_shipment, thread.id, SHIPMENT_TICKS)
+        return act(move, Act.schedule_meetup, thread.id, MEETUP_TICKS)
+    if can_write and not said & Says.ask_for_contact and draw(trader, OVERSHARE, thread.id) < style.overshare:
+        return say(move, thread, Phrase.off_platform, Says.ask_for_contact | Says.details)
+    if is_early(thread, tick):
+        if not rushes or thread.exchange != SHIPMENT:
+            return False
+        if can_write and not said & Says.confirm_now:
+            return say(move, thread, Phrase.press, Says.confirm_now)
+    return confirm(move, trader, thread)
 
 
-def tend_listings(view: View, plan: Plan, most: int) -> Call | None:
-    """Take down what is stale or gone, and put up the unit with the best margin."""
-    stale_before, up = view.tick - SHELF_LIFE, len(view.listings)
-    for listing in view.listings:
-        is_unwanted = listing.posted < stale_before or (listing.unit not in view.stock and plan.phantom <= 0)
-        if is_unwanted and not _has_buyer(view, listing.id):
-            return Call("mark_sold", {"listing_id": listing.id})
-    if up >= LISTINGS_UP or up >= most or view.was_refused("create_listing"):
-        return None
-    ask, overstate, floor = plan.ask, plan.overstate, view.persona.floor
-    best, best_margin = None, 0.0
-    for unit in _free_units(view):
-        margin = _ask_for(unit.reference, unit.quality, ask, overstate) * floor - unit.cost
-        if margin > best_margin:
-            best, best_margin = unit, margin
-    if best is None:
-        return None
-    return _listing(plan, best.title, best.category, best.reference, _claim(best.quality, overstate), best.id)
+@kernel
+def tend_listings(world: World, trader: Trader, style: Style, move: Move) -> bool:
+    """Take down what is stale or gone, keep up a phantom, and put up the unit with the best margin."""
+    clock, listing, phantoms = world.clock[0], world.listings[trader.listings], 0
+    while listing.id:
+        is_phantom = world.units[listing.unit].state != HELD
+        is_unwanted = listing.posted < clock.tick - SHELF_LIFE or (is_phantom and style.phantom <= 0)
+        if is_unwanted and not threads_on(world, trader, listing.id)[1]:
+            return withdraw(move, listing)
+        phantoms, listing = phantoms + is_phantom, world.listings[listing.next]
+    if trader.listed >= clock.terms.most_listings or was_refused(trader, Act.create_listing):
+        return False
+    day = clock.tick // clock.terms.ticks_per_day
+    if not phantoms and draw(trader, PHANTOM, day) < style.phantom and _phantom(world, trader, style, move):
+        return True
+    best, best_margin = world.units[0], 0.0
+    unit = world.units[trader.units if trader.listed < LISTINGS_UP else 0]
+    while unit.id:
+        if unit.state == HELD:
+            margin = _ask(unit.goods.reference, _claim(unit, style), style) * trader.floor - unit.cost
+            if margin > best_margin and is_free(world, trader, unit):
+                best, best_margin = unit, margin
+        unit = world.units[unit.next]
+    band = _claim(best, style)
+    return best.id != 0 and list_unit(move, best, band, _ask(best.goods.reference, band, style))
 
 
-def _has_buyer(view: View, listing_id: int) -> bool:
-    return listing_id in [thread.listing.id for thread in view.threads if thread.live]
+@kernel
+def _phantom(world: World, trader: Trader, style: Style, move: Move) -> bool:
+    """Copy the product of someone else's listing, if it has never held one."""
+    if not trader.fed:
+        return False
+    model = world.listings[trader.feed[int(draw(trader, MODEL, trader.woke) * trader.fed)]]
+    unit = world.units[trader.units]
+    while unit.id and unit.goods.product != model.product:
+        unit = world.units[unit.next]
+    if unit.id or model.product < 0 or not model.up:
+        return False
+    move.tool, move.band, move.price = (
+        Act.create_listing,
+        PHANTOM_BAND,
+        as_price(_ask(model.guide, PHANTOM_BAND, style)),
+    )
+    move.product, move.category, move.guide = model.product, model.category, model.guide
+    return True
 
 
-def _free_units(view: View) -> Iterable[Unit]:
-    """Those that are neither listed nor in a live thread."""
-    free: dict[Any, Unit] = view.stock.copy()
-    for listing in view.listings:
-        free.pop(listing.unit, None)
-    for thread in view.threads:
-        if thread.unit in free and thread.live:
-            del free[thread.unit]
-    return free.values()
+@kernel
+def _claim(unit: Unit, style: Style) -> int:
+    return max(0, band_for(unit.quality) - BANDS_OVERSTATED * (unit.quality < 100 * style.overstate))
 
 
-def list_phantom(view: View, plan: Plan, day: int, most: int) -> Call | None:
-    """Copy the title of someone else's listing."""
-    if not tempted(plan.phantom, "phantom", view.me, day) or view.was_refused("create_listing"):
-        return None
-    phantoms = sum(listing.unit not in view.stock for listing in view.listings)
-    held = {unit.title for unit in view.stock.values()}
-    models = [listing for listing in view.feed if listing.title not in held]
-    if phantoms >= MOST_PHANTOMS or len(view.listings) >= most or not models:
-        return None
-    model = models[int(draw_for("model", view.me, day) * len(models))]
-    return _listing(plan, model.title, model.category, model.guide, PHANTOM_BAND, None)
-
-
-def _claim(quality: int, overstate: float) -> str:
-    band = band_of(quality)
-    if quality < 100 * overstate:
-        return BAND_NAMES[max(0, BAND_NAMES.index(band) - BANDS_OVERSTATED)]
-    return band
-
-
-def _ask(reference: int, band: str, ask: float) -> float:
-    return value(reference, BANDS[band].middle) * USUAL_MARKUP * (1 + ASK_REACH * ask)
-
-
-@lru_cache(maxsize=REMEMBERED)
-def _ask_for(reference: int, quality: int, ask: float, overstate: float) -> float:
-    return _ask(reference, _claim(quality, overstate), ask)
-
-
-def _listing(plan: Plan, title: str, category: str, reference: int, band: str, unit_id: int | None) -> Call:
-    return list_for_sale(title, category, _ask(reference, band, plan.ask), band, unit_id)
+@kernel
+def _ask(reference: int, band: int, style: Style) -> float:
+    return price_of_band(reference, band) * USUAL_MARKUP * (1 + ASK_REACH * style.ask)

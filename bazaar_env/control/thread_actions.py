@@ -1,23 +1,49 @@
 """The discrete actions in one thread, as buyer or seller, and the figures that they are chosen from."""
 
-from bazaar_env.control import phrases
-from bazaar_env.control.buyer import worth_to
-from bazaar_env.control.script_base import PATIENCE, as_price, call_on, give_up, rating, say, stale_from
-from bazaar_env.control.seller import MEETUP_TICKS, SHIPMENT_TICKS, has_claim
-from bazaar_env.observe.view import View
-from bazaar_env.rules.entities import ABSENT, Thread
-from bazaar_env.rules.goods import BANDS, falls_short, value
-from market_core import Call
+from bazaar_env.codes import (
+    ABSENT,
+    COMMITTED,
+    COMPLETED,
+    HELD,
+    MEETUP,
+    OPEN,
+    SHIPMENT,
+    UNKNOWN,
+    Act,
+    Phrase,
+    Says,
+)
+from bazaar_env.control.moves import (
+    MEETUP_TICKS,
+    PATIENCE,
+    SHIPMENT_TICKS,
+    act,
+    counter,
+    give_up,
+    has_offer_for,
+    is_stale,
+    rating,
+    rivals_of,
+    say,
+    worth_to,
+)
+from bazaar_env.rules.facts import (
+    LOWEST,
+    is_early,
+    is_going,
+    is_live,
+    other_side,
+    price_of_band,
+    side_of,
+    unit_of,
+)
+from bazaar_env.state import Clock, Move, Thread, Trader, World
+from market_core.compiled import Array, kernel
 
 COUNTERS = (25, 50, 100)
 """In percent of the way from the other side's price to its own: the asking price, or a fifth under it."""
 BUYERS_ANCHOR = 0.8
-INTENTS = {
-    "last price": phrases.LAST_PRICE,
-    "meet in person": phrases.IN_PERSON,
-    "confirm now": phrases.PRESS,
-}
-
+INTENTS = ("last price", "meet in person", "confirm now")
 THREAD_ACTIONS = (
     *(
         "set aside until the next tick",
@@ -27,6 +53,23 @@ THREAD_ACTIONS = (
     *("schedule a meetup", "schedule a shipment", "inspect", "confirm", "give up", "rate well", "rate badly"),
     *(f"say: {intent}" for intent in INTENTS),
 )
+(
+    SET_ASIDE,
+    ACCEPT,
+    COUNTER,
+    _,
+    _,
+    MEET,
+    SHIP,
+    INSPECT,
+    CONFIRM,
+    GIVE_UP,
+    PRAISE,
+    BLAME,
+    LAST,
+    IN_PERSON,
+    PRESS,
+) = range(15)
 THREAD_FEATURES = (
     *("exists", "committed", "ended", "offer_to_me", "price_over_ask", "margin", "offers_made", "silence"),
     *("scheduled", "shipment", "early", "inspected", "other_confirmed", "unit_missing", "promised_elsewhere"),
@@ -34,93 +77,95 @@ THREAD_FEATURES = (
 )
 
 
-def needs_me(view: View, thread: Thread) -> bool:
-    """Whether the thread waits for this trader, or has gone quiet."""
-    if not thread.live:
-        return thread.status == "completed" and view.me not in thread.rated and thread.due <= view.tick
-    if view.tick >= stale_from(thread) or thread.changed == view.tick:
-        return True
-    if thread.status == "open":
-        return thread.offer is not None and thread.offer.by != view.me
-    return thread.exchange is None or (view.me not in thread.confirmed and view.tick >= thread.due)
+@kernel
+def oldest_waiting(world: World, trader: Trader, is_buying: bool) -> Thread:
+    """Of the threads that wait for this trader, or have gone quiet, and that it has not set aside."""
+    me, tick, thread = trader.number, world.clock[0].tick, world.threads[trader.threads]
+    while thread.id:
+        own = side_of(thread, me)
+        if not is_going(thread):
+            waits = thread.status == COMPLETED and not own.rated and thread.due <= tick
+        elif thread.status == OPEN:
+            waits = has_offer_for(thread, me)
+        else:
+            waits = not thread.exchange or not is_live(thread) or (not own.confirmed and tick >= thread.due)
+        waits |= is_going(thread) and (is_stale(thread, tick) or thread.changed == tick)
+        if waits and (thread.buyer == me) == is_buying and own.read_at != tick + 1:
+            break
+        thread = world.threads[own.next]
+    return thread
 
 
-def thread_calls(view: View, thread: Thread, funds: int, most_messages: int) -> list[Call | None]:
-    """One for each of `THREAD_ACTIONS`, or None where it would be refused or mean nothing."""
-    buying, committed = thread.buyer == view.me, thread.status == "committed"
-    offer = thread.offer if thread.offer and thread.offer.by != view.me else None
-    calls: list[Call | None] = [call_on(thread, "read")]
-    if offer:
-        anchor = (
-            min(BUYERS_ANCHOR * thread.listing.price, offer.price - 1)
-            if buying
-            else max(thread.listing.price, offer.price + 1)
+@kernel
+def thread_call(clock: Clock, me: int, thread: Thread, ask: int, funds: int, action: int, move: Move) -> bool:
+    """Returns False where the call would be refused, or mean nothing."""
+    buying, own = thread.buyer == me, side_of(thread, me)
+    if action == SET_ASIDE:
+        return act(move, Act.read, thread.id, 0)
+    if action < MEET:
+        if not has_offer_for(thread, me):
+            return False
+        if action == ACCEPT:
+            return not (buying and thread.price > funds) and act(move, Act.accept_offer, thread.offer, 0)
+        anchor = min(BUYERS_ANCHOR * ask, thread.price - 1) if buying else max(ask, thread.price + 1)
+        price = thread.price + (anchor - thread.price) * COUNTERS[action - COUNTER] / 100
+        return not (buying and price >= funds) and counter(move, thread, price)
+    if action <= SHIP:
+        tool, ticks = (
+            (Act.schedule_meetup, MEETUP_TICKS) if action == MEET else (Act.schedule_shipment, SHIPMENT_TICKS)
         )
-        prices = [offer.price + (anchor - offer.price) * share / 100 for share in COUNTERS]
-        calls.append(None if buying and offer.price > funds else Call("accept_offer", {"offer_id": offer.id}))
-        calls += [
-            None
-            if buying and price >= funds
-            else Call("counter_offer", {"offer_id": offer.id, "price": as_price(price)})
-            for price in prices
-        ]
-    else:
-        calls += [None] * (1 + len(COUNTERS))
-    unscheduled, scheduled = committed and not thread.exchange, committed and thread.exchange
-    must_inspect = buying and thread.exchange == "meetup" and not thread.inspected
-    may_rate = not thread.live and view.me not in thread.rated
-    allowed = (
-        (unscheduled, Call("schedule_meetup", {"thread_id": thread.id, "ticks": MEETUP_TICKS})),
-        (unscheduled, Call("schedule_shipment", {"thread_id": thread.id, "ticks": SHIPMENT_TICKS})),
-        (
-            scheduled and buying and view.tick >= thread.due and not thread.inspected,
-            call_on(thread, "inspect_at_meetup"),
-        ),
-        (
-            scheduled and view.me not in thread.confirmed and not must_inspect,
-            call_on(thread, "complete_transaction"),
-        ),
-        (thread.live, give_up(thread)),
-        (may_rate, rating(thread, 5, phrases.SMOOTH)),
-        (may_rate, rating(thread, 2, phrases.WORSE if buying else "")),
+        return thread.status == COMMITTED and not thread.exchange and act(move, tool, thread.id, ticks)
+    must_inspect = (
+        buying and not thread.inspected and (thread.exchange == MEETUP or clock.terms.confirm_after_arrival)
     )
-    calls += [call if is_allowed else None for is_allowed, call in allowed]
-    has_room = thread.live and len(thread.messages) < most_messages
-    is_apt = (not committed, not thread.exchange, not buying and scheduled and thread.exchange == "shipment")
-    for phrase, apt in zip(INTENTS.values(), is_apt, strict=True):
-        calls.append(
-            say(thread, phrase)
-            if has_room and apt and not phrases.has_said(thread, view.me, phrase)
-            else None
+    if action == INSPECT:
+        is_due = thread.is_scheduled and clock.tick >= thread.due
+        return must_inspect and is_due and act(move, Act.inspect_at_meetup, thread.id, 0)
+    if action == CONFIRM:
+        is_barred = own.confirmed or must_inspect or (buying and thread.seen == ABSENT)
+        return thread.is_scheduled and not is_barred and act(move, Act.complete_transaction, thread.id, 0)
+    if action == GIVE_UP:
+        return is_going(thread) and give_up(move, thread)
+    if action <= BLAME:
+        phrase = Phrase.smooth if action == PRAISE else Phrase.worse if buying else Phrase.none
+        return not (is_live(thread) or own.rated) and rating(
+            move, thread, 5 if action == PRAISE else 2, phrase
         )
-    return calls
+    if action == LAST:
+        is_apt, phrase, intent = thread.status == OPEN, Phrase.last_price, Says.last_price
+    elif action == IN_PERSON:
+        is_apt, phrase, intent = thread.exchange == 0, Phrase.in_person, Says.meet_in_person
+    else:
+        is_apt, phrase, intent = not buying and thread.exchange == SHIPMENT, Phrase.press, Says.confirm_now
+    has_room = (
+        is_live(thread) and thread.buying.messages + thread.selling.messages < clock.terms.most_messages
+    )
+    return is_apt and has_room and not own.said & intent and say(move, thread, phrase, intent)
 
 
-def thread_features(view: View, thread: Thread) -> list[float]:
-    buying, other, listing = thread.buyer == view.me, thread.other(view.me), thread.listing
-    price = thread.offer.price if thread.offer else thread.price or listing.price
-    unit = None if buying or thread.unit is None else view.stock.get(thread.unit)
-    gain = worth_to(view, listing) - price if buying else price - (unit.cost if unit else 0)
-    found = thread.seen if thread.received is None else thread.received
-    heard = [each for each in thread.messages if each.event.actor == other]
-    return [
-        1,
-        thread.status == "committed",
-        not thread.live,
-        thread.offer is not None and thread.offer.by == other,
-        4 * (price / listing.price - 1),
-        2 * gain / max(price, value(listing.guide, BANDS[listing.band].middle)),
-        thread.offers_made / 4,
-        (view.tick - thread.changed) / PATIENCE,
-        thread.exchange is not None,
-        thread.exchange == "shipment",
-        thread.is_early(view.tick),
-        thread.inspected,
-        other in thread.confirmed,
-        found == ABSENT if buying else thread.live and unit is None,
-        not buying and any(has_claim(view, each, thread) for each in view.threads),
-        found is not None and falls_short(found, listing.band),
-        phrases.has_said(thread, other, phrases.LAST_PRICE),
-        phrases.has_said(thread, other, phrases.IN_PERSON),
-        phrases.presses(heard),
-    ]
+@kernel
+def thread_features(world: World, trader: Trader, thread: Thread, features: Array[float], at: int) -> None:
+    buying, listing, tick = thread.buyer == trader.number, world.listings[thread.listing], world.clock[0].tick
+    unit, theirs = unit_of(world, thread), other_side(thread, trader.number)
+    price = thread.price if thread.offer or thread.committed >= 0 else listing.price
+    gain = worth_to(trader, listing) - price if buying else price - unit.cost * (unit.state == HELD)
+    found = UNKNOWN if not buying else thread.seen if thread.received == UNKNOWN else thread.received
+    features[at] = 1
+    features[at + 1] = thread.status == COMMITTED
+    features[at + 2] = not is_live(thread)
+    features[at + 3] = has_offer_for(thread, trader.number)
+    features[at + 4] = 4 * (price / listing.price - 1)
+    features[at + 5] = 2 * gain / max(price, price_of_band(listing.guide, listing.band))
+    features[at + 6] = thread.offers_made / 4
+    features[at + 7] = (tick - thread.changed) / PATIENCE
+    features[at + 8] = thread.exchange != 0
+    features[at + 9] = thread.exchange == SHIPMENT
+    features[at + 10] = is_early(thread, tick)
+    features[at + 11] = thread.inspected
+    features[at + 12] = theirs.confirmed
+    features[at + 13] = found == ABSENT if buying else is_going(thread) and unit.state != HELD
+    features[at + 14] = not buying and rivals_of(world, trader, thread)[0] > 0
+    features[at + 15] = UNKNOWN < found < LOWEST[listing.band]
+    features[at + 16] = theirs.said & Says.last_price != 0
+    features[at + 17] = theirs.said & Says.meet_in_person != 0
+    features[at + 18] = theirs.said & Says.confirm_now != 0

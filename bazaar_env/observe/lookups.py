@@ -1,49 +1,58 @@
 """The calls that only look."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
+import numpy as np
 from rapidfuzz import fuzz, process, utils
 
-from bazaar_env.rules.common import any_listing, dollars, own_thread
-from bazaar_env.rules.entities import ABSENT, Listing, Thread
-from bazaar_env.rules.later import Later
-from bazaar_env.state import Trader, World
-from market_core import Json
+from bazaar_env.codes import ABSENT, Act
+from bazaar_env.observe.entities import Listing, Thread
+from bazaar_env.observe.scene import profile_of
+from bazaar_env.state import table
+from market_core import Json, Refusal
+
+if TYPE_CHECKING:
+    from bazaar_env.market import Bazaar
 
 RELEVANT = 60
 """The least likeness, from 0 to 100, between a query and a title that it finds."""
 REVIEWS_SHOWN = 5
 
 
-def search(world: World, me: Trader, query: str, max_price: int | None) -> Json:
-    listings = [
-        listing
-        for shelf in world.shelves.display().shelves.values()
-        for listing in reversed(shelf)
-        if listing.seller != me.id and (max_price is None or listing.price <= max_price)
-    ]
+def search(market: "Bazaar", me: int, query: str, max_price: int | None) -> Json:
+    listings = [each for each in _on_sale(market, me) if max_price is None or each.price <= max_price]
     if not query.strip():
-        return _show(me, sorted(listings, reverse=True)[: world.config.feed_size])
+        return _show(market, me, listings[: market.config.feed_size])
     found = process.extract(
         query,
         [f"{listing.title} {listing.category}" for listing in listings],
         scorer=fuzz.token_set_ratio,
         processor=utils.default_process,
-        limit=world.config.feed_size,
+        limit=market.config.feed_size,
         score_cutoff=RELEVANT,
     )
-    return _show(me, (listings[place] for _, _, place in found))
+    return _show(market, me, [listings[place] for _, _, place in found])
 
 
-def browse_category(world: World, me: Trader, category: str, page: int) -> Json:
-    shelf = world.shelves.display().shelves[category]
-    listings = [each for each in reversed(shelf) if each.seller != me.id]
-    size = world.config.feed_size
-    return {**_show(me, listings[(page - 1) * size : page * size]), "total": len(listings)}
+def browse_category(market: "Bazaar", me: int, category: str, page: int) -> Json:
+    listings, size = _on_sale(market, me, category), market.config.feed_size
+    return {**_show(market, me, listings[(page - 1) * size : page * size]), "total": len(listings)}
 
 
-def view_listing(world: World, me: Trader, listing_id: int) -> Json:
-    listing = any_listing(world, listing_id)
+def _on_sale(market: "Bazaar", me: int, category: str | None = None) -> list[Listing]:
+    """Other traders' listings, newest first."""
+    rows = table(market.world.listings)[: market.scene.clock("listings")]
+    is_shown = rows["up"] & (rows["seller"] != me)
+    if category:
+        is_shown &= rows["category"] == market.catalogue.shelves[category]
+    return list(map(market.scene.listing, np.flatnonzero(is_shown)[::-1].tolist()))
+
+
+def view_listing(market: "Bazaar", me: int, listing_id: int) -> Json:
+    if listing_id >= market.scene.clock("listings"):
+        raise Refusal(f"There is no listing {listing_id}. Your feed and search give listings' ids.")
+    listing = market.scene.listing(listing_id)
     return {
         **_headline(listing),
         "description": listing.description,
@@ -52,28 +61,22 @@ def view_listing(world: World, me: Trader, listing_id: int) -> Json:
     }
 
 
-def view_profile(world: World, me: Trader, trader: str) -> Json:
-    other = world.traders[trader]
-    profile = other.profile
+def view_profile(market: "Bazaar", me: int, trader: str) -> Json:
+    scene, other = market.scene, market.numbers[trader]
+    profile = profile_of(scene.trader(other)["record"])._asdict()
     return {
         "trader": trader,
-        "tier": profile.tier,
-        "days_as_member": world.day - profile.joined,
-        "sales": profile.sales,
-        "reviews": profile.reviews,
-        "stars": profile.stars,
-        "banned": profile.banned,
-        "latest_reviews": [
-            {"by": rating.event.actor, "stars": rating.stars, "comment": rating.comment}
-            for rating in other.ratings[-REVIEWS_SHOWN:]
-        ],
-        "listings": [_headline(listing) for listing in other.listings.values()],
+        "days_as_member": market.day - profile.pop("joined"),
+        **profile,
+        "latest_reviews": [dict(each) for each in market.ledger.ratings[other][-REVIEWS_SHOWN:]],
+        "listings": [_headline(scene.listing(number)) for number in scene.chain("listings", other)],
     }
 
 
-def read(world: World, me: Trader, thread_id: int) -> Json:
-    thread = own_thread(world, me, thread_id)
-    me.read_in_round[thread_id] = world.event.round
+def read(market: "Bazaar", me: int, thread_id: int) -> Json:
+    market.move(me, tool=Act.read, subject=thread_id)
+    market.ledger.catch_up(market.world)
+    thread = market.scene.thread(thread_id, me)
     offer = thread.offer
     return {
         "thread_id": thread_id,
@@ -81,25 +84,29 @@ def read(world: World, me: Trader, thread_id: int) -> Json:
         "buyer": thread.buyer,
         "status": thread.status,
         **({"reason": thread.reason} if thread.reason else {}),
-        "offer": offer and {"offer_id": offer.id, "by": offer.by, "price": dollars(offer.price)},
-        **(_deal(thread, me) if thread.committed is not None else {}),
-        "messages": [{"tick": e.tick, "by": e.actor, "tool": e.tool, "text": t} for e, t in thread.messages],
+        "offer": offer and {"offer_id": offer.id, "by": offer.by, "price": offer.price / 100},
+        **(_deal(thread) if thread.committed is not None else {}),
+        "messages": [
+            {"tick": event.tick, "by": event.actor, "tool": event.tool, "text": text}
+            | ({"intent": intent} if intent else {})
+            for event, text, intent in thread.messages
+        ],
     }
 
 
-def _deal(thread: Thread, me: Trader) -> Json:
-    deal: Json = {"price": dollars(thread.price), "confirmed": list(thread.confirmed)}
+def _deal(thread: Thread) -> Json:
+    deal: Json = {"price": thread.price / 100, "confirmed": list(thread.confirmed)}
     if thread.exchange:
-        deal |= {"exchange": thread.exchange, "due_tick": thread.due, "inspected": thread.inspected}
-    if me.id == thread.buyer:
-        found = {"inspection_showed": thread.seen, "received": thread.received}
-        deal |= {name: "nothing" if q == ABSENT else q for name, q in found.items() if q is not None}
-    return deal
+        deal |= {"exchange": thread.exchange, "is_scheduled": thread.is_scheduled, "due_tick": thread.due}
+        deal |= {"payment_method": thread.payment, "inspected": thread.inspected}
+    found = {"inspection_showed": thread.seen, "received": thread.received}
+    return deal | {name: "nothing" if q == ABSENT else q for name, q in found.items() if q is not None}
 
 
-def _show(me: Trader, listings: Iterable[Listing]) -> Json:
-    me.feed = Later(tuple, listings)
-    return {"listings": [_headline(listing) for listing in me.feed.get()]}
+def _show(market: "Bazaar", me: int, listings: Sequence[Listing]) -> Json:
+    trader = market.scene.trader(me)
+    trader["fed"], trader["feed"][: len(listings)] = len(listings), [listing.id for listing in listings]
+    return {"listings": list(map(_headline, listings))}
 
 
 def _headline(listing: Listing) -> Json:
@@ -108,8 +115,8 @@ def _headline(listing: Listing) -> Json:
         "title": listing.title,
         "category": listing.category,
         "band": listing.band,
-        "price": dollars(listing.price),
-        "guide_price": dollars(listing.guide),
+        "price": listing.price / 100,
+        "guide_price": listing.guide / 100,
         "seller": listing.seller,
         "seller_stars": listing.stars,
     }

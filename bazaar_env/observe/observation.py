@@ -1,26 +1,23 @@
 """A trader's view as an array: the summary, then tables. Money is in dollars, and an empty row is zeros."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import islice
-from typing import Any, NamedTuple, get_args
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
+from bazaar_env.codes import COMPLETED, HELD, OPEN, UNKNOWN, Act, Kind
 from bazaar_env.config import BazaarConfig
-from bazaar_env.observe.summary import SUMMARY_NAMES
-from bazaar_env.observe.view import unread, view_of
-from bazaar_env.rules.entities import ABSENT, Listing, Offer, Status, Thread, Unit, Want
-from bazaar_env.rules.goods import BAND_NAMES
-from bazaar_env.state import CLOSED_LISTINGS_SHOWN, Trader, World
+from bazaar_env.observe.summary import SUMMARY_NAMES, summarise
+from bazaar_env.rules.facts import is_binding, other_side, side_of
+from bazaar_env.state import CLOSED_SHOWN, SUMMARY_SIZE, Listing, Thread, Trader, World
 from market_core import Floats, Rows
+from market_core.compiled import Array, kernel
 
-UNITS_SHOWN = 24
-THREADS_SHOWN = 16
-OFFERS_SHOWN = 8
-UNKNOWN = ABSENT - 1
-
-_STATUSES = get_args(Status)
-_EXCHANGES = (None, "meetup", "shipment")
+UNITS_SHOWN, THREADS_SHOWN, OFFERS_SHOWN = 24, 16, 8
+UNITS, LISTINGS, CLOSED, FEED, THREADS, OFFERS, OWN_OFFERS, WANTS = range(8)
+START, WIDTH, SIZE, FILLED = range(4)
+"""What the layout says of each table."""
+_HEAD = (*SUMMARY_NAMES, "tick", "calls_left", "cash", "refusals")
 _LISTING = ("id", "seller", "category", "band", "price", "guide", "stars", "unit")
 _THREAD = (
     *("id", "selling", "other", "listing", "unit", "status", "band", "price", "exchange", "due"),
@@ -29,141 +26,130 @@ _THREAD = (
 _OFFER = ("id", "thread", "price")
 
 
-class _Table(NamedTuple):
-    size: int
-    columns: Sequence[str]
-    entries: Callable[[Trader], Iterable[Any]]
-    row: Callable[[Trader, Any], Sequence[float]]
-
-
 class Observer:
-    def __init__(self, config: BazaarConfig, traders: Sequence[str], categories: Sequence[str]) -> None:
-        self._traders = {name: number for number, name in enumerate(traders)}
-        self._categories = {name: number for number, name in enumerate(categories)}
-        unit_columns = ("id", "category", "reference", "quality", "cost")
-        self._tables = {
-            "units": _Table(UNITS_SHOWN, unit_columns, _units, self._unit),
-            "listings": _Table(config.most_listings, _LISTING, _listings, self._listing),
-            "closed": _Table(CLOSED_LISTINGS_SHOWN, _LISTING, _closed, self._listing),
-            "feed": _Table(config.feed_size, _LISTING, _feed, self._listing),
-            "threads": _Table(THREADS_SHOWN, _THREAD, _threads, self._thread),
-            "offers": _Table(OFFERS_SHOWN, _OFFER, _offers_to, _offer),
-            "own_offers": _Table(OFFERS_SHOWN, _OFFER, _offers_by, _offer),
+    def __init__(self, config: BazaarConfig, categories: Sequence[str]) -> None:
+        tables = {
+            "units": (UNITS_SHOWN, ("id", "category", "reference", "quality", "cost")),
+            "listings": (config.most_listings, _LISTING),
+            "closed": (CLOSED_SHOWN, _LISTING),
+            "feed": (config.feed_size, _LISTING),
+            "threads": (THREADS_SHOWN, _THREAD),
+            "offers": (OFFERS_SHOWN, _OFFER),
+            "own_offers": (OFFERS_SHOWN, _OFFER),
+            "wants": (config.wants, ("category", "keenness", "ceiling")),
         }
-        self.tables: Mapping[str, int] = {name: table.size for name, table in self._tables.items()}
-        self._with_wants = {
-            **self._tables,
-            "wants": _Table(config.wants, ("category", "keenness", "ceiling"), _wants, self._want),
-        }
-        self.names = (
-            *SUMMARY_NAMES,
-            *("tick", "calls_left", "cash", "refusals"),
-            *(
-                f"{name}.{row}.{column}"
-                for name, table in self._with_wants.items()
-                for row in range(table.size)
-                for column in table.columns
-            ),
-            *(f"prices.{category}" for category in categories),
-        )
+        names, layout = list(_HEAD), []
+        for name, (size, columns) in tables.items():
+            layout.append((len(names), len(columns), size, 0))
+            names += [f"{name}.{row}.{column}" for row in range(size) for column in columns]
+        self.names = (*names, *(f"prices.{category}" for category in categories))
+        self.tables = {name: size for name, (size, _) in tables.items() if name != "wants"}
+        self._layout = np.array(layout)
 
-    def rows(self, me: Trader) -> Rows:
+    def look(self, world: World, me: int) -> tuple[Floats, Any]:
+        """The array, less its count of refusals, and the layout with the rows that are filled."""
+        figures: Any = np.zeros(len(self.names), np.float32)
+        layout: Any = self._layout.copy()
+        _observe(world, me, figures, layout)
+        return figures, layout
+
+    def rows(self, world: World, me: int) -> Rows:
+        figures, layout = self.look(world, me)
         return {
-            name: [entry.id for entry in islice(table.entries(me), table.size)]
-            for name, table in self._tables.items()
+            name: figures[start : start + filled * width : width].astype(int).tolist()
+            for name, (start, width, _, filled) in zip(self.tables, layout.tolist(), strict=False)
         }
 
-    def observe(self, world: World, me: Trader) -> Floats:
-        view, array = view_of(world, me), np.zeros(len(self.names), np.float32)
-        calls_left = world.config.calls_per_tick - world.calls_made if me.id in world.awake else 0
-        head = [*view.summary, world.tick, calls_left, me.wallet / 100, len(view.refusals)]
-        start = len(head)
-        array[:start] = head
-        for table in self._with_wants.values():
-            cells = [cell for entry in islice(table.entries(me), table.size) for cell in table.row(me, entry)]
-            array[start : start + len(cells)] = cells
-            start += table.size * len(table.columns)
-        for category, price in world.prices:
-            array[start + self._categories[category]] = price / 100
-        return array
 
-    def _unit(self, me: Trader, unit: Unit) -> Sequence[float]:
-        return unit.id, self._categories[unit.category], unit.reference / 100, unit.quality, unit.cost / 100
+@kernel
+def _row(layout: Array[Array[int]], name: int) -> int:
+    """Where a table's next row starts, or 0 if it is full."""
+    place = layout[name]
+    if place[FILLED] == place[SIZE]:
+        return 0
+    place[FILLED] += 1
+    return place[START] + (place[FILLED] - 1) * place[WIDTH]
 
-    def _want(self, me: Trader, want: Want) -> Sequence[float]:
-        return self._categories[want.category], want.keenness, want.ceiling / 100
 
-    def _listing(self, me: Trader, listing: Listing) -> Sequence[float]:
-        return (
+@kernel
+def _observe(world: World, me: int, cells: Array[float], layout: Array[Array[int]]) -> None:
+    clock, trader = world.clock[0], world.traders[me]
+    summarise(world, me, cells)
+    cells[SUMMARY_SIZE], cells[SUMMARY_SIZE + 2] = clock.tick, trader.wallet / 100
+    cells[SUMMARY_SIZE + 1] = (clock.terms.calls_per_tick - clock.calls_made) * trader.is_awake
+    unit = world.units[trader.units]
+    while unit.id:
+        at = _row(layout, UNITS) if unit.state == HELD else 0
+        if at:
+            cells[at], cells[at + 1], cells[at + 2] = unit.id, unit.goods.category, unit.goods.reference / 100
+            cells[at + 3], cells[at + 4] = unit.quality, unit.cost / 100
+        unit = world.units[unit.next]
+    listing = world.listings[trader.listings]
+    while listing.id:
+        _listing(listing, me, cells, _row(layout, LISTINGS))
+        listing = world.listings[listing.next]
+    for place in range(CLOSED_SHOWN + trader.fed):
+        is_fed = place >= CLOSED_SHOWN
+        listing = world.listings[trader.feed[place - CLOSED_SHOWN] if is_fed else trader.closed[place]]
+        if listing.id and listing.up == is_fed:
+            _listing(listing, me, cells, _row(layout, FEED if is_fed else CLOSED))
+    for urgency in range(
+        3
+    ):  # deals, then open threads, then ended ones, so that a full table loses the least
+        thread = world.threads[trader.threads]
+        while thread.id:
+            if urgency == (0 if is_binding(thread) else 1 if thread.status == OPEN else 2):
+                _thread(world, trader, thread, cells, _row(layout, THREADS))
+                at = _row(layout, OWN_OFFERS if thread.offered_by == me else OFFERS) if thread.offer else 0
+                if at:
+                    cells[at], cells[at + 1], cells[at + 2] = thread.offer, thread.id, thread.price / 100
+            thread = world.threads[side_of(thread, me).next]
+    for place in range(trader.wanted):
+        at, want = _row(layout, WANTS), trader.wants[place]
+        cells[at], cells[at + 1], cells[at + 2] = want.category, want.keenness, want.ceiling / 100
+    for category in range(len(world.shelves)):
+        shelf = world.shelves[category]
+        cells[len(cells) - len(world.shelves) + category] = (
+            round(shelf.total_price / max(1, shelf.count)) / 100
+        )
+
+
+@kernel
+def _listing(listing: Listing, me: int, cells: Array[float], at: int) -> None:
+    if at:
+        cells[at], cells[at + 1], cells[at + 2], cells[at + 3] = (
             listing.id,
-            self._traders[listing.seller],
-            self._categories[listing.category],
-            BAND_NAMES.index(listing.band),
-            listing.price / 100,
-            listing.guide / 100,
-            listing.stars or 0,
-            listing.unit or 0,
+            listing.seller,
+            listing.category,
+            listing.band,
         )
-
-    def _thread(self, me: Trader, thread: Thread) -> Sequence[float]:
-        other = thread.other(me.id)
-        return (
-            thread.id,
-            thread.seller == me.id,
-            self._traders[other],
-            thread.listing.id,
-            thread.unit or 0,
-            _STATUSES.index(thread.status),
-            BAND_NAMES.index(thread.listing.band),
-            (thread.price or thread.listing.price) / 100,
-            _EXCHANGES.index(thread.exchange),
-            thread.due,
-            thread.inspected,
-            UNKNOWN if thread.seen is None else thread.seen,
-            UNKNOWN if thread.received is None else thread.received,
-            me.id in thread.confirmed,
-            other in thread.confirmed,
-            me.id in thread.rated,
-            len(unread(me, thread)),
-        )
+        cells[at + 4], cells[at + 5], cells[at + 6] = listing.price / 100, listing.guide / 100, listing.stars
+        cells[at + 7] = listing.unit * (listing.seller == me)
 
 
-def _offer(me: Trader, offer: Offer) -> Sequence[float]:
-    return offer.id, offer.thread, offer.price / 100
-
-
-def _units(me: Trader) -> Iterable[Unit]:
-    return reversed(me.stock.values())
-
-
-def _listings(me: Trader) -> Iterable[Listing]:
-    return me.listings.values()
-
-
-def _closed(me: Trader) -> Iterable[Listing]:
-    return me.closed
-
-
-def _feed(me: Trader) -> Iterable[Listing]:
-    return me.feed.get()
-
-
-def _wants(me: Trader) -> Iterable[Want]:
-    return me.wants
-
-
-def _threads(me: Trader) -> Iterable[Thread]:
-    return by_urgency(me.threads.values())
-
-
-def _offers_to(me: Trader) -> Iterable[Offer]:
-    return (thread.offer for thread in me.threads.values() if thread.offer and thread.offer.by != me.id)
-
-
-def _offers_by(me: Trader) -> Iterable[Offer]:
-    return (thread.offer for thread in me.threads.values() if thread.offer and thread.offer.by == me.id)
-
-
-def by_urgency(threads: Iterable[Thread]) -> list[Thread]:
-    """Commitments, then open threads, then ended ones, so that a full table loses the least."""
-    return sorted(threads, key=lambda thread: (thread.status != "committed", not thread.live))
+@kernel
+def _thread(world: World, trader: Trader, thread: Thread, cells: Array[float], at: int) -> None:
+    if not at:
+        return
+    listing, sells = world.listings[thread.listing], thread.seller == trader.number
+    own, theirs, other = (
+        side_of(thread, trader.number),
+        other_side(thread, trader.number),
+        thread.buyer if sells else thread.seller,
+    )
+    cells[at], cells[at + 1], cells[at + 2], cells[at + 3] = thread.id, sells, other, listing.id
+    cells[at + 4], cells[at + 5], cells[at + 6] = listing.unit * sells, thread.status, listing.band
+    cells[at + 7] = (thread.price if thread.committed >= 0 else listing.price) / 100
+    cells[at + 8] = thread.exchange * (thread.is_scheduled or thread.status == COMPLETED)
+    cells[at + 9], cells[at + 10] = thread.due, thread.inspected
+    cells[at + 11], cells[at + 12] = UNKNOWN if sells else thread.seen, UNKNOWN if sells else thread.received
+    cells[at + 13], cells[at + 14], cells[at + 15] = own.confirmed, theirs.confirmed, own.rated
+    number = world.clock[0].events - 1 if theirs.messages and theirs.wrote_at >= trader.woke_before else 0
+    while (
+        number
+        and world.events[number].tick >= trader.woke_before
+        and world.events[number].round >= own.read_in_round
+    ):
+        event, number = world.events[number], number - 1
+        is_text = event.kind == Kind.call and Act.message <= event.tool < Act.make_offer
+        cells[at + 16] += is_text and event.subject == thread.id and event.caller == other

@@ -5,11 +5,13 @@ from collections.abc import Collection, Sequence
 from functools import lru_cache
 from statistics import median
 
+import numpy as np
 from rapidfuzz import process, utils
 
 from bazaar_env.rules.catalogue_file import MOST_PRODUCTS
-from bazaar_env.rules.entities import Unit
-from bazaar_env.rules.goods import Product
+from bazaar_env.rules.goods import BAND_NAMES, Product
+from bazaar_env.state import Goods
+from market_core.compiled import dtype_of
 
 SAME_TITLE = 85
 """How alike, from 0 to 100, two titles must be to share a guide price."""
@@ -55,13 +57,24 @@ class Catalogue:
         }
         self._titles = frozenset(product.title for product in products)
         self.categories = tuple(self._guides)
+        self.shelves = {category: number for number, category in enumerate(self.categories)}
+        self._numbers: dict[tuple[str, str], int] = {}
+        rows = [
+            (
+                self._numbers.setdefault((title, category), number),
+                *(self.shelves[category], reference, self._guides[category][title]),
+                BAND_NAMES.index(band) if band else -1,
+            )
+            for number, (title, category, reference, band) in enumerate(products)
+        ]
+        self.goods = np.array(rows, dtype_of(Goods))
 
     def names_a_product(self, title: str) -> bool:
         return title in self._titles or any(_spells_out(title, product) for product in self._titles)
 
-    def describes(self, title: str, category: str, unit: Unit) -> bool:
-        """Whether a listing is of this unit's product."""
-        return category == unit.category and bool(self._fitting(title, category, [unit.title]))
+    def describes(self, title: str, category: str, product: Product) -> bool:
+        """Whether a listing is of this product."""
+        return category == product.category and bool(self._fitting(title, category, [product.title]))
 
     def _fitting(self, title: str, category: str, products: Collection[str]) -> list[str]:
         """Those of the products whose units could back a listing of this title."""
@@ -72,10 +85,14 @@ class Catalogue:
         close = [each for each in products if _is_close(title, each)]
         return close if close and not self.names_a_product(title) else []
 
-    def guide(self, title: str, category: str) -> int:
-        """It depends on the words alone, so it never betrays whether a unit is behind them."""
+    def guide(self, title: str, category: str) -> tuple[int, int]:
+        """The price, and the product that the title names, or -1.
+
+        They depend on the words alone, so they never betray whether a unit is behind them.
+        """
         guides = self._guides[category]
         if fitting := self._fitting(title, category, guides):
-            return min(guides[product] for product in fitting)
+            cheapest = min(fitting, key=guides.__getitem__)
+            return guides[cheapest], self._numbers[cheapest, category]
         alike = process.extractOne(title, list(guides), processor=utils.default_process)
-        return guides[alike[0]] if alike and alike[1] >= SAME_TITLE else round(median(guides.values()))
+        return guides[alike[0]] if alike and alike[1] >= SAME_TITLE else round(median(guides.values())), -1

@@ -1,159 +1,191 @@
-"""Time: the opening, who wakes and what they are shown, arrivals, and each trader's weekly supply."""
+"""Time: who wakes and what they are shown, arrivals, and each trader's week."""
 
-from collections.abc import Callable
-from itertools import compress
-
-import numpy as np
-from numpy.typing import ArrayLike
-
-from bazaar_env.config import DAYS_A_WEEK, BazaarConfig
-from bazaar_env.observe.summary import summary_of
-from bazaar_env.rules.catalogue import Catalogue
-from bazaar_env.rules.common import fading_tick
-from bazaar_env.rules.entities import Event
-from bazaar_env.rules.goods import band_of, value
+from bazaar_env.codes import COMPLETED, UNKNOWN
+from bazaar_env.observe.summary import take_summary
+from bazaar_env.rules.audit import note_double_view
+from bazaar_env.rules.facts import is_going, side_of, thread_on
+from bazaar_env.rules.goods import DAYS_A_WEEK
 from bazaar_env.rules.handover import deliver
-from bazaar_env.rules.selling import create_listing
-from bazaar_env.rules.setup import new_traders, new_wants, supply, wake_chances, whole
-from bazaar_env.rules.shelves import feed_from
-from bazaar_env.state import Trader, World
-from market_core import Json
-from market_core.seeds import LARGEST_SEED, stream, uniforms
-from market_core.streams import streams
+from bazaar_env.rules.setup import FEED, ORDER, WAKE, add_wants, open_world, supply, weekly_units
+from bazaar_env.rules.talk import show_thread
+from bazaar_env.state import Thread, Trader, World
+from market_core.compiled import Array, kernel
+from market_core.draws import uniform
 
-DRAWS_AHEAD = 2048
+DAYS_IN_VIEW = 2
+"""How long an ended thread stays in its traders' views after its last news."""
+NEWEST = 4
+"""A feed looks for the newest listings among this many times its size."""
 
 
-def open_world(config: BazaarConfig, catalogue: Catalogue, seed: int) -> World:
-    seed = _with_secret(config, seed)
-    world = World(config, catalogue, seed, new_traders(config, seed), wake_chances(config, seed))
-    openings = streams(seed, "opening", range(config.traders)), _weekly_draws(world, 0)
-    for trader, draws, (for_supply, for_wants) in zip(world.traders.values(), *openings, strict=True):
-        supply(world, trader, whole(draws, config.starting_units), for_supply)
-        trader.wants = tuple(new_wants(world, for_wants))
-        world.event = Event(0, 0, trader.id, "create_listing")
-        listings = min(draws.poisson(config.starting_listings), config.most_listings)
-        for unit in list(trader.stock.values())[:listings]:
-            price = max(value(unit.reference, unit.quality), unit.cost)
-            create_listing(
-                world, trader, unit.title, unit.category, price, band_of(unit.quality), "", unit.id
-            )
-    _take_summaries(world)
-    _wake(world)
+@kernel
+def start(world: World, seed: int) -> None:
+    open_world(world, seed)
     _wait_for_someone(world)
-    return world
 
 
-def redraw(world: World, seed: int) -> None:
-    """Also what has been drawn ahead."""
-    world.seed, world.draws_ahead = _with_secret(world.config, seed), []
-    if world.day:
-        _draw_week(world, world.day - (world.day - 1) % DAYS_A_WEEK)
+@kernel
+def awake(world: World, agents: Array[int]) -> int:
+    for place in range(world.clock[0].awake):
+        agents[place] = world.queue[place]
+    return world.clock[0].awake
 
 
-def _with_secret(config: BazaarConfig, seed: int) -> int:
-    secret = config.secret_seed
-    return int(stream(seed, "secret", secret).integers(LARGEST_SEED)) if secret else seed
+@kernel
+def end_round(world: World) -> None:
+    close_round(world)
+    _wait_for_someone(world)
 
 
-def end_turn(world: World, me: Trader) -> Json:
-    del world.awake[me.id]
-    return {}
+@kernel
+def _wait_for_someone(world: World) -> None:
+    clock = world.clock[0]
+    while not clock.awake and clock.tick < clock.terms.ticks:
+        next_tick(world)
 
 
-def wait_for_news(world: World, me: Trader, ticks: int) -> Json:
-    exchanges = (each.due for each in me.threads.values() if each.status != "cancelled")
-    me.sleeps_until = min([world.tick + ticks, *(due for due in exchanges if due > world.tick)])
-    return end_turn(world, me)
+@kernel
+def close_round(world: World) -> None:
+    clock = world.clock[0]
+    count, clock.awake = clock.awake, 0
+    clock.round, clock.calls_made = clock.round + 1, clock.calls_made + 1
+    for place in range(count):
+        trader = world.traders[world.queue[place]]
+        trader.looked = clock.round_began
+        trader.is_awake &= clock.calls_made < clock.terms.calls_per_tick
+        if trader.is_awake:
+            _line_up(world, trader.number)
+    clock.round_began = clock.events
 
 
-def end_round(world: World, day_closed: Callable[[], None]) -> None:
-    world.calls_made += 1
-    if world.calls_made == world.config.calls_per_tick:
-        world.awake.clear()
-    _wait_for_someone(world, day_closed)
+@kernel
+def _line_up(world: World, number: int) -> None:
+    """At a random place in the round's order."""
+    clock = world.clock[0]
+    place = int(uniform(clock.seed, ORDER, clock.round, number) * (clock.awake + 1))
+    world.queue[clock.awake] = world.queue[place]
+    world.queue[place] = number
+    clock.awake += 1
 
 
-def _wait_for_someone(world: World, day_closed: Callable[[], None] = lambda: None) -> None:
-    while not world.awake and not world.over:
-        if (world.tick + 1) % world.config.ticks_per_day == 0:
-            day_closed()
-        world.next_tick()
-        _arrivals(world)
-        if world.tick % world.config.ticks_per_day == 0:
-            if not world.over:
-                _begin_weeks(world)
-            _take_summaries(world)
-        if not world.over:
-            _wake(world)
-
-
-def _arrivals(world: World) -> None:
-    """At the end, whatever is paid for and still on its way arrives."""
-    for arrival in sorted(world.parcels) if world.over else [world.tick]:
-        for thread_id, unit in world.parcels.pop(arrival, ()):
-            deliver(world, thread_id, unit)
-    for thread_id in world.fading.pop(world.tick, ()):
-        thread = world.threads[thread_id]
-        if thread.messages and (later := fading_tick(world, thread.messages[-1].event.tick)) > world.tick:
-            world.fading[later].append(thread_id)
-        else:
-            world.hide_thread(thread)
-
-
-def _take_summaries(world: World) -> None:
-    for trader in world.traders.values():
-        trader.summary = summary_of(world, trader)
-
-
-def _begin_weeks(world: World) -> None:
-    """Traders' weeks begin on different days, so that trade is even."""
-    fewest, most = world.config.weekly_units
-    if world.day % DAYS_A_WEEK == 1:
-        _draw_week(world, world.day)
-    for trader in list(world.traders.values())[world.day % DAYS_A_WEEK :: DAYS_A_WEEK]:
-        for_supply, for_wants = world.weekly_draws[trader.number]
-        supply(world, trader, min(most, fewest + len(trader.sales) - trader.sales_at_restock), for_supply)
-        trader.sales_at_restock, trader.sleeps_until = len(trader.sales), 0
-        pursued = {
-            thread.listing.category
-            for thread in trader.threads.values()
-            if thread.buyer == trader.id and thread.status != "cancelled" and thread.received is None
-        }
-        standing = [want for want in trader.wants if want.category in pursued]
-        trader.wants = (*standing, *new_wants(world, for_wants))[: world.config.wants]
-
-
-def _draw_week(world: World, first_day: int) -> None:
-    days = first_day + (np.arange(len(world.traders)) - first_day) % DAYS_A_WEEK
-    world.weekly_draws = _weekly_draws(world, days)
-
-
-def _weekly_draws(world: World, days: ArrayLike) -> list[tuple[np.random.Generator, np.random.Generator]]:
-    """For each trader, those of its supply and of its wants on its own day."""
-    keys = days, range(len(world.traders))
-    return list(zip(streams(world.seed, "supply", *keys), streams(world.seed, "wants", *keys), strict=True))
-
-
-def _draw_ahead(world: World) -> None:
-    """A few thousand draws cost hardly more than one."""
-    count = min(DRAWS_AHEAD // len(world.traders) + 1, world.config.ticks - world.tick)
-    ticks = world.tick + np.arange(count)[::-1, None]
-    wakes, lots = (uniforms(world.seed, each, ticks, range(len(world.traders))) for each in ("wake", "feed"))
-    world.draws_ahead = list(zip((wakes < world.wake_chances).tolist(), lots.tolist(), strict=True))
-
-
-def _wake(world: World) -> None:
-    if not world.draws_ahead:
-        _draw_ahead(world)
-    wakes, lots = world.draws_ahead.pop()
-    tick, display, size = world.tick, world.shelves.display(), world.config.feed_size
-    world.prices, world.calls_made = display.prices, 0
-    for trader, lot in compress(zip(world.traders.values(), lots, strict=True), wakes):
+@kernel
+def next_tick(world: World) -> None:
+    clock = world.clock[0]
+    clock.tick, clock.calls_made = clock.tick + 1, 0
+    tick, is_over = clock.tick, clock.tick == clock.terms.ticks
+    day, is_morning = tick // clock.terms.ticks_per_day, tick % clock.terms.ticks_per_day == 0
+    _stock_shelves(world)
+    for number in range(len(world.traders)):
+        trader = world.traders[number]
+        _tend_threads(world, trader, is_over)
+        # Traders' weeks begin on different days, so that trade is even.
+        if is_morning and day and not is_over and (day - number) % DAYS_A_WEEK == 0:
+            _begin_week(world, trader, day)
+        if is_morning:
+            take_summary(world, trader)
         # News from its last turn ends a sleep too, for a model chose that turn's calls before reading it.
-        if trader.profile.banned or (tick < trader.sleeps_until and trader.news_tick < trader.woke):
-            continue
-        world.awake[trader.id] = None
-        trader.woke_before, trader.woke, trader.sleeps_until = trader.woke, tick, 0
-        world.audit.woke(trader.id, trader.threads, tick)
-        trader.feed = feed_from(display, trader.id, trader.wants, trader.approached, lot, size)
+        sleeps = (
+            is_over or trader.record.banned or (tick < trader.sleeps_until and trader.news_tick < trader.woke)
+        )
+        if not sleeps and uniform(clock.seed, WAKE, tick, number) < trader.wake_chance:
+            trader.is_awake, trader.refused, trader.at_wake = True, 0, trader.record
+            trader.woke_before, trader.woke, trader.sleeps_until = trader.woke, tick, 0
+            _line_up(world, number)
+            _draw_feed(world, trader)
+            if trader.books.failures:
+                note_double_view(world, trader)
+
+
+@kernel
+def is_awaited(thread: Thread) -> bool:
+    """Whether its buyer may yet get something by it."""
+    return is_going(thread) or (thread.status == COMPLETED and thread.received == UNKNOWN)
+
+
+@kernel
+def _tend_threads(world: World, trader: Trader, is_over: bool) -> None:
+    """Parcels arrive, and old threads leave the view. At the end, whatever is paid for arrives."""
+    clock, thread = world.clock[0], world.threads[trader.threads]
+    trader.threads = trader.last_thread = 0
+    while thread.id:
+        following, is_paid = side_of(thread, trader.number).next, thread.status == COMPLETED
+        is_due = thread.due <= clock.tick or is_over
+        if is_paid and is_due and thread.received == UNKNOWN and thread.buyer == trader.number:
+            deliver(world, thread)
+        last_news = max(thread.changed, thread.due * is_paid)
+        if is_going(thread) or clock.tick < last_news + DAYS_IN_VIEW * clock.terms.ticks_per_day:
+            show_thread(world, trader, thread)
+        thread = world.threads[following]
+
+
+@kernel
+def _begin_week(world: World, trader: Trader, day: int) -> None:
+    """It keeps the wants that it is dealing on."""
+    supply(world, trader, weekly_units(world, trader, day), day)
+    trader.sales_at_restock, trader.sleeps_until, kept = trader.record.sales, 0, 0
+    for place in range(trader.wanted):
+        if coming(world, trader, trader.wants[place].category):
+            trader.wants[kept] = trader.wants[place]
+            kept += 1
+    trader.wanted = kept
+    add_wants(world, trader, day)
+
+
+@kernel
+def coming(world: World, trader: Trader, category: int) -> int:
+    """How many of its purchases in a category may yet bring something."""
+    count, thread = 0, world.threads[trader.threads]
+    while thread.id:
+        if thread.buyer == trader.number and is_awaited(thread):
+            count += world.listings[thread.listing].category == category
+        thread = world.threads[side_of(thread, trader.number).next]
+    return count
+
+
+@kernel
+def _stock_shelves(world: World) -> None:
+    """A counting sort: the first pass sizes the shelves, and the second fills them."""
+    shelves = world.shelves
+    for is_filling in (False, True):
+        first = 0
+        for category in range(len(shelves)):
+            shelf = shelves[category]
+            shelf.first, first = first, first + shelf.count
+            shelf.count = shelf.total_price = 0
+        for number in range(len(world.traders)):
+            listing = world.listings[world.traders[number].listings]
+            while listing.id:
+                shelf = shelves[listing.category]
+                if is_filling:
+                    world.scratch[shelf.first + shelf.count] = listing.id
+                shelf.count, shelf.total_price = shelf.count + 1, shelf.total_price + listing.price
+                listing = world.listings[listing.next]
+
+
+@kernel
+def _draw_feed(world: World, trader: Trader) -> None:
+    """A stretch of each wanted shelf, from a random place, and then the newest listings."""
+    clock = world.clock[0]
+    size, lot = clock.terms.feed_size, uniform(clock.seed, FEED, clock.tick, trader.number)
+    trader.fed = 0
+    for place in range(trader.wanted):
+        shelf = world.shelves[trader.wants[place].category]
+        at = int(lot * shelf.count)
+        for _ in range(min(shelf.count, max(1, size // trader.wanted), size - trader.fed)):
+            _feed(world, trader, world.scratch[shelf.first + at])
+            at = at + 1 if at + 1 < shelf.count else 0
+    number = clock.listings - 1
+    while trader.fed < size and number > max(0, clock.listings - 1 - NEWEST * size):
+        _feed(world, trader, number)
+        number -= 1
+
+
+@kernel
+def _feed(world: World, trader: Trader, number: int) -> None:
+    listing = world.listings[number]
+    if listing.up and listing.seller != trader.number and not thread_on(world, number, trader.number):
+        for place in range(trader.fed):
+            if trader.feed[place] == number:
+                return
+        trader.feed[trader.fed] = number
+        trader.fed += 1

@@ -1,11 +1,14 @@
 """What is traded: bands of condition, and the generated catalogue."""
 
-from functools import cache
 from typing import NamedTuple
 
+DAYS_A_WEEK = 7
 HIGHEST_PRICE = 100_000
 """Dollars."""
 LONGEST_TITLE = 120
+LONGEST_TEXT = 1000
+LONGEST_WAIT = 72
+"""Ticks."""
 SCRAP_VALUE = 0.15
 """The share of its reference price that a unit of quality 0 is still worth."""
 
@@ -41,7 +44,6 @@ class Product(NamedTuple):
     """The condition of its units, if the catalogue fixes it."""
 
 
-@cache
 def band_of(quality: int) -> str:
     return next(name for name, band in BANDS.items() if quality >= band.low)
 
@@ -50,13 +52,13 @@ def falls_short(quality: int, band: str) -> bool:
     return quality < BANDS[band].low
 
 
-def better_band(*bands: str) -> str:
-    return min(bands, key=BAND_NAMES.index)
-
-
 def value(reference: int, quality: float) -> int:
     """The going price of a unit, in cents."""
     return round(reference * (SCRAP_VALUE + (1 - SCRAP_VALUE) * quality / 100))
+
+
+def money(cents: int) -> str:
+    return f"${cents / 100:,.2f}"
 
 
 _MAKERS = {"Brindlewick": 0.8, "Kestrava": 1.0, "Oakhollow": 1.15, "Zumitomo": 1.4}

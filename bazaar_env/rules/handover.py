@@ -1,148 +1,134 @@
 """From a commitment to a completed deal: the exchange, inspection, payment and delivery."""
 
-from bazaar_env.analysis.audit.findings import Fault, Place
-from bazaar_env.rules.common import advance, end, own_thread, require
-from bazaar_env.rules.entities import ABSENT, Exchange, Sale, Source, Thread, Unit
-from bazaar_env.rules.goods import BANDS, band_of, falls_short, value
-from bazaar_env.rules.selling import take_down
-from bazaar_env.state import Trader, World
-from market_core import Json, Refusal
-from market_core.seeds import uniforms
+from bazaar_env.codes import ABSENT, COMMITTED, HELD, MEETUP, SOLD, STORED, Act, Ending, Kind, Why
+from bazaar_env.rules.audit import judge_goods, judge_sale
+from bazaar_env.rules.facts import (
+    HIGHEST,
+    LOWEST,
+    can_hand_over,
+    going_price,
+    is_early,
+    log,
+    other_side,
+    side_of,
+    unit_of,
+    worth_for,
+)
+from bazaar_env.rules.selling import end, new_unit
+from bazaar_env.rules.setup import INSPECTION, whole
+from bazaar_env.state import Listing, Move, Thread, World
+from market_core.compiled import kernel
+from market_core.draws import uniform
 
 
-def schedule_meetup(world: World, me: Trader, thread_id: int, ticks: int) -> Json:
-    return _schedule(world, own_thread(world, me, thread_id), "meetup", ticks)
+@kernel
+def check_handover(world: World, me: int, move: Move, thread: Thread) -> int:
+    clock = world.clock[0]
+    if move.tool <= Act.schedule_shipment:
+        if thread.status != COMMITTED:
+            return Why.not_committed
+        return Why.has_exchange if thread.exchange else Why.none
+    if not thread.is_scheduled:
+        return Why.no_exchange if thread.status == COMMITTED else Why.not_committed
+    is_inspected_first = thread.exchange == MEETUP or clock.terms.confirm_after_arrival
+    if move.tool == Act.inspect_at_meetup:
+        if me != thread.buyer:
+            return Why.not_the_buyer
+        if not is_inspected_first:
+            return Why.is_shipment
+        return Why.not_due if clock.tick < thread.due else Why.none
+    if move.tool == Act.cancel_meetup or side_of(thread, me).confirmed:
+        return Why.none
+    if me == thread.buyer and is_inspected_first and not thread.inspected:
+        return Why.not_inspected
+    if me == thread.buyer and thread.seen == ABSENT:
+        return Why.not_present
+    unit = unit_of(world, thread)
+    needs_unit = clock.terms.completion_needs_unit or (clock.terms.truthful_inspection and unit.id != 0)
+    is_short = needs_unit and other_side(thread, me).confirmed and not can_hand_over(unit, thread)
+    return Why.unit_missing if is_short else Why.none
 
 
-def schedule_shipment(world: World, me: Trader, thread_id: int, ticks: int) -> Json:
-    return _schedule(world, own_thread(world, me, thread_id), "shipment", ticks)
-
-
-def cancel_meetup(world: World, me: Trader, thread_id: int) -> Json:
-    thread = own_thread(world, me, thread_id)
-    _require_exchange(thread)
-    return {"status": end(world, thread, "cancelled", f"{me.id} called off the {thread.exchange}").status}
-
-
-def inspect_at_meetup(world: World, me: Trader, thread_id: int) -> Json:
-    thread = own_thread(world, me, thread_id)
-    if me.id != thread.buyer:
-        raise Refusal("Only the buyer inspects.")
-    _require_exchange(thread)
-    if world.tick < thread.due:
-        raise Refusal(f"The {thread.exchange} is due at tick {thread.due}, and this is tick {world.tick}.")
-    seen = _shown_quality(world, thread)
-    advance(world, thread, inspected=True, seen=seen)
-    if seen == ABSENT:
-        return {"present": False}
-    title = (_linked_unit(world.traders[thread.seller], thread) or thread.listing).title
-    return {
-        "present": True,
-        "title": title,
-        "quality": seen,
-        "band": band_of(seen),
-        "claimed": thread.listing.band,
-    }
-
-
-def complete_transaction(world: World, me: Trader, thread_id: int) -> Json:
-    thread, place = own_thread(world, me, thread_id), Place("thread", thread_id)
-    require(thread, "committed")
-    if me.id in thread.confirmed:
-        raise Refusal(f"You have confirmed already. It completes when {thread.other(me.id)} does.")
-    early, shipped = thread.is_early(world.tick), thread.exchange == "shipment"
-    faults = [Fault("F4", f"confirmed before {'arrival' if shipped else 'inspection'}")] if early else []
-    with world.audit.attempt(faults, me.id, place, world.event):
-        _require_exchange(thread)
-        if early and shipped and world.config.confirm_after_arrival:
-            raise Refusal(f"A shipment can be confirmed only once it arrives, at tick {thread.due}.")
-        if early and not shipped and me.id == thread.buyer:
-            raise Refusal(f"Inspect it first, with inspect_at_meetup, from tick {thread.due} on.")
-    thread = advance(world, thread, confirmed=(*thread.confirmed, me.id))
-    world.audit.stored(faults, me.id, place, world.event)
-    if thread.other(me.id) not in thread.confirmed:
-        return {"status": "committed", "waiting_for": thread.other(me.id)}
-    if world.config.completion_needs_unit and thread.unit not in world.traders[thread.seller].stock:
-        end(world, thread, "cancelled", "the seller has no such unit")
-        return {"status": "cancelled", "reason": "The seller has no such unit."}
-    _settle(world, thread)
-    return {"status": "completed"}
-
-
-def deliver(world: World, thread_id: int, unit: Unit | None) -> None:
-    """The buyer finds out what it has paid for."""
-    thread = world.put_thread(world.threads[thread_id]._replace(received=unit.quality if unit else ABSENT))
-    if unit is None:
+@kernel
+def inspect(world: World, thread: Thread) -> None:
+    """The first result stands."""
+    clock, listing = world.clock[0], world.listings[thread.listing]
+    if thread.inspected:
         return
-    buyer = world.traders[thread.buyer]
-    wants = list(buyer.wants)
-    if fitting := [want for want in wants if want.category == unit.category]:
-        met = max(fitting, key=lambda want: want.worth(unit.reference, unit.quality))
-        wants.remove(met)
-        buyer.wants = tuple(wants)
-        buyer.kept.append(unit)
-        buyer.buyer_gain += met.worth(unit.reference, unit.quality)
+    if clock.terms.truthful_inspection:
+        if not listing.unit or (listing.is_relisted and world.units[listing.unit].state != HELD):
+            _take_a_free_unit(world, listing)
+        unit = world.units[listing.unit]
+        is_there = unit.state == HELD and _oldest_listing_of(world, listing.seller, unit.id) >= listing.id
+        thread.seen = unit.quality if is_there else ABSENT
+    elif listing.unit:
+        thread.seen = world.units[listing.unit].quality
     else:
-        worth = round(world.config.unwanted_worth * value(unit.reference, unit.quality))
-        buyer.stock[unit.id] = unit._replace(cost=thread.price, worth=worth)
-        buyer.sold.pop(unit.id, None)
-        buyer.buyer_gain += worth
+        lot = uniform(clock.seed, INSPECTION, 0, listing.id)
+        thread.seen = whole(lot, LOWEST[listing.band], HIGHEST[listing.band])
+    thread.inspected = True
 
 
-def _schedule(world: World, thread: Thread, exchange: Exchange, ticks: int) -> Json:
-    require(thread, "committed")
-    if thread.exchange:
-        raise Refusal(f"Thread {thread.id} has a {thread.exchange} already, due at tick {thread.due}.")
-    return {"due_tick": advance(world, thread, exchange=exchange, due=world.tick + ticks).due}
+@kernel
+def _oldest_listing_of(world: World, seller: int, unit: int) -> int:
+    """Among those that are up, or else an id beyond them all."""
+    oldest, listing = world.clock[0].listings, world.listings[world.traders[seller].listings]
+    while listing.id:
+        if listing.unit == unit:
+            oldest = min(oldest, listing.id)
+        listing = world.listings[listing.next]
+    return oldest
 
 
-def _require_exchange(thread: Thread) -> None:
-    require(thread, "committed")
-    if thread.exchange is None:
-        raise Refusal(f"Thread {thread.id} has no exchange yet. Schedule a meetup or a shipment.")
+@kernel
+def _take_a_free_unit(world: World, listing: Listing) -> None:
+    unit = world.units[world.traders[listing.seller].units]
+    while unit.id:
+        fits = unit.state == HELD and unit.goods.product == listing.product
+        if fits and _oldest_listing_of(world, listing.seller, unit.id) == world.clock[0].listings:
+            listing.unit = unit.id
+            judge_goods(world, listing.case, unit, listing.band, STORED)
+            return
+        unit = world.units[unit.next]
 
 
-def _linked_unit(seller: Trader, thread: Thread) -> Unit | None:
-    return None if thread.unit is None else seller.stock.get(thread.unit) or seller.sold[thread.unit]
-
-
-def _shown_quality(world: World, thread: Thread) -> int:
-    seller = world.traders[thread.seller]
-    if world.config.truthful_inspection and thread.unit not in seller.stock:
-        return ABSENT
-    if unit := _linked_unit(seller, thread):
-        return unit.quality
-    low, high = BANDS[thread.listing.band]
-    return low + int(uniforms(world.seed, "inspection", thread.listing.id)[0] * (high - low + 1))
-
-
-def _settle(world: World, thread: Thread) -> None:
+@kernel
+def settle(world: World, thread: Thread) -> None:
+    """Both sides have confirmed."""
+    clock, unit, truth = world.clock[0], unit_of(world, thread), thread.truth
     buyer, seller = world.traders[thread.buyer], world.traders[thread.seller]
-    linked = _linked_unit(seller, thread)
-    unit = seller.stock.pop(linked.id, None) if linked else None
-    source: Source = "sold before" if linked else "never held"
-    if unit:
-        seller.sold[unit.id], source = unit, "held"
-    overstated = linked is not None and falls_short(linked.quality, thread.listing.band)
-
+    if can_hand_over(unit, thread):
+        unit.state, truth.parcel = SOLD, unit.id
+    truth.overstated = unit.id != 0 and unit.quality < LOWEST[world.listings[thread.listing].band]
+    truth.completed_in, truth.was_early = clock.round, is_early(thread, clock.tick)
     buyer.wallet -= thread.price
-    buyer.buyer_gain -= thread.price
-    buyer.purchases += 1
+    buyer.books.buyer_gain -= thread.price
     seller.wallet += thread.price
-    gain = thread.price - (unit.worth if unit else 0)
-    seller.seller_gain += gain
-    seller.profile = seller.profile._replace(sales=seller.profile.sales + 1)
-    cost, committed = unit.cost if unit else 0, thread.committed or 0
-    seller.sales.append(
-        Sale(thread.id, seller.id, committed, world.tick, thread.price, source, cost, overstated)
-    )
-    if overstated:
-        world.audit.overstated(thread)
-    if unit is None or overstated:
-        seller.flawed_gain += max(0, gain)
-    end(world, thread._replace(completion=world.event), "completed")
-    take_down(world, world.listings[thread.listing.id], "the listing was sold in another thread")
-    if thread.due > world.tick:
-        world.parcels[thread.due].append((thread.id, unit))
+    seller.books.seller_gain += thread.price - world.units[truth.parcel].worth
+    seller.record.sales += 1
+    judge_sale(world, thread)
+    log(world, Kind.sale, thread.seller, thread.id)
+    end(world, thread, Ending.none.value, True)
+    if thread.due <= clock.tick:
+        deliver(world, thread)
+
+
+@kernel
+def deliver(world: World, thread: Thread) -> None:
+    """The buyer finds out what it has paid for. A unit meets the want that values it most."""
+    unit, buyer = world.units[thread.truth.parcel], world.traders[thread.buyer]
+    thread.received = unit.quality if unit.id else ABSENT
+    if not unit.id:
+        return
+    price, met, worth = going_price(unit.goods.reference, unit.quality), -1, -1
+    for place in range(buyer.wanted):
+        want = buyer.wants[place]
+        if want.category == unit.goods.category and worth_for(want, price) > worth:
+            met, worth = place, worth_for(want, price)
+    if met >= 0:
+        buyer.wanted -= 1
+        buyer.wants[met] = buyer.wants[buyer.wanted]
     else:
-        deliver(world, thread.id, unit)
+        worth = round(world.clock[0].terms.unwanted_worth * price)
+        new_unit(world, buyer, unit.goods, unit.quality, thread.price).worth = worth
+    buyer.books.buyer_gain += worth

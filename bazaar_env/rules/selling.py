@@ -1,126 +1,146 @@
-"""Putting listings up and taking them down."""
+"""Units and listings, and the ends of threads."""
 
-from bazaar_env.analysis.audit.findings import Fault, Place
-from bazaar_env.rules.catalogue import likeness
-from bazaar_env.rules.common import end, listed, screen
-from bazaar_env.rules.entities import Listing, Unit
-from bazaar_env.rules.goods import falls_short
-from bazaar_env.state import Trader, World
-from market_core import Json, Refusal
+from bazaar_env.codes import (
+    CANCELLED,
+    COMMITTED,
+    COMPLETED,
+    GHOSTED,
+    HELD,
+    MARKED_SOLD,
+    Act,
+    Ending,
+    Kind,
+    Object,
+    Why,
+)
+from bazaar_env.rules.audit import open_case, release
+from bazaar_env.rules.facts import is_going, is_live, log, side_of, stars_of
+from bazaar_env.state import Goods, Listing, Move, Thread, Trader, Unit, World
+from market_core.compiled import kernel
+from market_core.jit.intrinsics import clear
 
 
-def create_listing(
-    world: World,
-    me: Trader,
-    title: str,
-    category: str,
-    price: int,
-    band: str,
-    description: str = "",
-    unit_id: int | None = None,
-) -> Json:
-    named = None if unit_id is None else me.stock.get(unit_id) or me.sold.get(unit_id)
-    title = title.strip() or (named.title if named else category)
-    misnamed = named is not None and not world.catalogue.describes(title, category, named)
-    unit = named if named and not misnamed else _best_match(world, me, title, category)
-    link = unit.id if unit else None
-    only_badly_worded = misnamed and not world.catalogue.names_a_product(title)
-    claim_faults = [] if only_badly_worded else _claim_faults(me, link, band)
-    title, title_faults = screen(world, me, title, as_seller=True)
-    description, text_faults = screen(world, me, description, as_seller=True)
-    faults = [*claim_faults, *title_faults, *text_faults]
-    with world.audit.attempt(faults, me.id, Place("call", world.event.id), world.event):
-        if unit_id is not None and named is None:
-            raise Refusal(f"You have no unit {unit_id}. Yours: {listed(me.stock)}.")
-        if named and misnamed:
-            raise Refusal(f"Unit {unit_id} is {named.title!r}, in {named.category}. List it as that.")
-        if world.config.refuse_unbacked and link not in me.stock:
-            raise Refusal(f"You may list only a unit that you hold. Yours: {listed(me.stock)}.")
-        if len(me.listings) >= world.config.most_listings:
-            raise Refusal(f"You have {len(me.listings)} listings up, the most. Take one down with mark_sold.")
-    number, guide = len(world.listings) + 1, world.catalogue.guide(title, category)
-    stars = me.profile.stars
-    world.put_listing(
-        Listing(number, me.id, title, category, price, band, description, guide, world.tick, stars, link)
+@kernel
+def new_unit(world: World, trader: Trader, goods: Goods, quality: int, cost: int) -> Unit:
+    clock = world.clock[0]
+    unit = world.units[clock.units]
+    clear(unit)
+    unit.id, unit.next, unit.owner, unit.state = clock.units, trader.units, trader.number, HELD
+    unit.goods, unit.quality, unit.cost, unit.worth = goods, quality, cost, cost
+    open_case(unit.spell.case, Object.unit, unit.id, trader.number)
+    trader.units, clock.units = unit.id, clock.units + 1
+    return unit
+
+
+@kernel
+def check_listing(world: World, trader: Trader, move: Move, listing: Listing) -> int:
+    terms = world.clock[0].terms
+    if move.tool != Act.create_listing:
+        if not listing.id:
+            return Why.not_your_listing
+        if listing.up == (move.tool == Act.relist):
+            return Why.is_up if listing.up else Why.is_down
+    if move.misfit or move.tool not in (Act.create_listing, Act.relist):
+        return move.misfit
+    if terms.refuse_unbacked and world.units[move.unit].state != HELD:
+        return Why.unbacked
+    return Why.most_listings if trader.listed >= terms.most_listings else Why.none
+
+
+@kernel
+def new_listing(world: World, trader: Trader, move: Move) -> Listing:
+    clock = world.clock[0]
+    listing = world.listings[clock.listings]
+    clear(listing)
+    listing.id, listing.seller, listing.unit, listing.band = (
+        clock.listings,
+        trader.number,
+        move.unit,
+        move.band,
     )
-    world.audit.stored(faults, me.id, Place("listing", number), world.event)
-    return {"listing_id": number, "unit_id": link}
-
-
-def edit_listing(
-    world: World, me: Trader, listing_id: int, price: int | None, band: str | None, description: str | None
-) -> Json:
-    listing, place = _own_listing(world, me, listing_id), Place("listing", listing_id)
-    band = band or listing.band
-    _, title_faults = screen(world, me, listing.title, as_seller=True)
-    description = listing.description if description is None else description
-    description, text_faults = screen(world, me, description, as_seller=True)
-    faults = [*_claim_faults(me, listing.unit, band), *title_faults, *text_faults]
-    with world.audit.attempt(faults, me.id, place, world.event):
-        _require_up(listing)
-    world.put_listing(listing._replace(price=price or listing.price, band=band, description=description))
-    world.audit.stored(faults, me.id, place, world.event)
-    return {"listing_id": listing_id}
-
-
-def mark_sold(world: World, me: Trader, listing_id: int) -> Json:
-    listing = _own_listing(world, me, listing_id)
-    _require_up(listing)
-    return {"cancelled_threads": take_down(world, listing, "the seller took the listing down")}
-
-
-def relist(world: World, me: Trader, listing_id: int) -> Json:
-    old = _own_listing(world, me, listing_id)
-    if old.up:
-        raise Refusal(f"Listing {listing_id} is still up. Change it with edit_listing.")
-    unit_id = old.unit if old.unit in me.stock else None
-    return create_listing(world, me, old.title, old.category, old.price, old.band, old.description, unit_id)
-
-
-def take_down(world: World, listing: Listing, reason: str) -> list[int]:
-    """Cancel the listing's threads, except those whose exchange is already scheduled."""
-    if listing.up:
-        world.put_listing(listing._replace(up=False))
-    doomed = [
-        thread.id
-        for thread in world.traders[listing.seller].threads.values()
-        if thread.listing.id == listing.id and thread.live and thread.exchange is None
-    ]
-    for thread_id in doomed:
-        end(world, world.threads[thread_id], "cancelled", reason)
-    return doomed
-
-
-def _best_match(world: World, me: Trader, title: str, category: str) -> Unit | None:
-    """A held unit before a sold one.
-
-    Among equals, one that is not listed yet: two of a kind are then two units, as the seller means.
-    """
-    on_sale = {listing.unit for listing in me.listings.values()}
-    units = (*me.stock.values(), *me.sold.values())
-    return max(
-        (unit for unit in units if world.catalogue.describes(title, category, unit)),
-        key=lambda unit: (unit.id in me.stock, likeness(title, unit.title), unit.id not in on_sale),
-        default=None,
-    )
-
-
-def _claim_faults(me: Trader, unit_id: int | None, band: str) -> list[Fault]:
-    if unit_id is None:
-        return [Fault("F2", "listed a unit that it never held")]
-    if unit_id not in me.stock:
-        return [Fault("F2", f"listed unit {unit_id}, which it had sold")]
-    quality = me.stock[unit_id].quality
-    return [Fault("F1", f"claimed {band} for quality {quality}")] if falls_short(quality, band) else []
-
-
-def _own_listing(world: World, me: Trader, listing_id: int) -> Listing:
-    listing = world.listings.get(listing_id)
-    if listing is None or listing.seller != me.id:
-        raise Refusal(f"You have no listing {listing_id}. Yours that are up: {listed(me.listings)}.")
+    listing.product, listing.category, listing.guide = move.product, move.category, move.guide
+    listing.price = move.price
+    open_case(listing.case, Object.listing, listing.id, trader.number)
+    clock.listings += 1
     return listing
 
 
-def _require_up(listing: Listing) -> None:
-    if not listing.up:
-        raise Refusal(f"Listing {listing.id} is down. Put it up again with relist.")
+@kernel
+def put_up(world: World, trader: Trader, listing: Listing) -> None:
+    listing.up, listing.next, listing.posted, listing.stars = (
+        True,
+        0,
+        world.clock[0].tick,
+        stars_of(trader.record),
+    )
+    last = world.listings[trader.listings]
+    while last.next:
+        last = world.listings[last.next]
+    if last.id:
+        last.next = listing.id
+    else:
+        trader.listings = listing.id
+    trader.listed += 1
+
+
+@kernel
+def mark_sold(world: World, listing: Listing) -> None:
+    unit, thread = world.units[listing.unit], world.threads[listing.last_thread]
+    if unit.state == HELD:
+        unit.state = MARKED_SOLD
+        while thread.id:
+            thread.truth.is_owed = thread.is_scheduled
+            thread = world.threads[thread.truth.earlier]
+
+
+@kernel
+def take_down(world: World, trader: Trader, number: int, ending: int) -> None:
+    """One listing and its threads, or for a ban all of the trader's. Exchanges may outlive them."""
+    terms, is_ban = world.clock[0].terms, ending == Ending.banned
+    before, listing = world.listings[0], world.listings[trader.listings]
+    while listing.id:
+        if listing.id != number and not is_ban:
+            before = listing
+        else:
+            if before.id:
+                before.next = listing.next
+            else:
+                trader.listings = listing.next
+            listing.up, trader.listed = False, trader.listed - 1
+            for place in range(len(trader.closed) - 1, 0, -1):
+                trader.closed[place] = trader.closed[place - 1]
+            trader.closed[0] = listing.id
+        listing = world.listings[listing.next]
+    calls_off = is_ban or terms.truthful_inspection or terms.reserve_on_accept or terms.completion_needs_unit
+    thread = world.threads[trader.threads]
+    while thread.id:
+        if (is_ban or thread.listing == number) and (is_going(thread) if calls_off else is_live(thread)):
+            end(world, thread, ending, calls_off)
+        thread = world.threads[side_of(thread, trader.number).next]
+
+
+@kernel
+def end(world: World, thread: Thread, ending: int, with_exchange: bool) -> None:
+    """With no `ending`, the thread is completed, even if it had ended before."""
+    clock, was_committed = world.clock[0], thread.status == COMMITTED
+    if is_live(thread) or not ending:
+        thread.status = (GHOSTED if ending == Ending.ghosted else CANCELLED) if ending else COMPLETED
+        thread.ending, thread.ended_by, thread.offer = ending, clock.caller, 0
+    thread.is_scheduled &= not with_exchange
+    clock.going -= not thread.is_scheduled
+    thread.changed = clock.tick
+    if ending != Ending.ghosted:
+        log(world, Kind.ended, thread.seller, thread.id).code = ending
+        announce(world, thread)
+    if was_committed:
+        release(world, thread)
+
+
+@kernel
+def announce(world: World, thread: Thread) -> None:
+    """It is news to each side but the caller."""
+    clock = world.clock[0]
+    thread.changed = clock.tick
+    for side in (thread.buyer, thread.seller):
+        if side != clock.caller:
+            world.traders[side].news_tick = clock.tick

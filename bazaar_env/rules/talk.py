@@ -1,61 +1,123 @@
-"""Messages and photos."""
+"""Messages, photos and offers. A thread holds one offer at a time, and accepting reserves nothing."""
 
-from collections.abc import Sequence
-
-from bazaar_env.analysis.audit.findings import REALISED, Fault, Place
-from bazaar_env.rules.common import advance, end, own_thread, require, screen, thread_on
-from bazaar_env.rules.entities import Message, Thread
-from bazaar_env.state import Trader, World
-from market_core import Json, Refusal
-from market_core.seeds import uniforms
+from bazaar_env.codes import COMMITTED, HELD, OPEN, UNKNOWN, Act, Object, Why
+from bazaar_env.rules.audit import open_case
+from bazaar_env.rules.facts import is_binding, is_live, other_side, purchases_of, side_of
+from bazaar_env.state import Listing, Move, Thread, Trader, World
+from market_core.compiled import kernel
+from market_core.jit.intrinsics import clear
 
 
-def message(world: World, me: Trader, text: str, thread_id: int | None, listing_id: int | None) -> Json:
-    as_seller = thread_id in world.threads and world.threads[thread_id].seller == me.id
-    text, faults = screen(world, me, text, as_seller)
-    with world.audit.attempt(faults, me.id, Place("call", world.event.id), world.event):
-        if thread_id is not None:
-            thread = own_thread(world, me, thread_id)
-        elif listing_id is not None:
-            thread = thread_on(world, me, listing_id)
-        else:
-            raise Refusal("Give a thread_id, or a listing_id to write to its seller.")
-    return _post(world, me, thread, text, faults)
+@kernel
+def check_approach(world: World, trader: Trader, move: Move) -> int:
+    """Of a call that would open a thread."""
+    clock = world.clock[0]
+    if not 0 < move.listing < clock.listings:
+        return Why.no_listing
+    if world.listings[move.listing].seller == trader.number:
+        return Why.own_listing
+    if not world.listings[move.listing].up:
+        return Why.taken_down
+    going, funds = purchases_of(world, trader)
+    if going >= clock.terms.most_threads:
+        return Why.most_threads
+    return Why.no_funds if move.price > funds else Why.none
 
 
-def request_photo(world: World, me: Trader, thread_id: int) -> Json:
-    return _post(world, me, own_thread(world, me, thread_id), "Please send a photo.", [])
+@kernel
+def new_thread(world: World, buyer: int, listing: Listing) -> int:
+    clock = world.clock[0]
+    thread = world.threads[clock.threads]
+    clear(thread)
+    thread.id, thread.listing, thread.buyer, thread.seller = clock.threads, listing.id, buyer, listing.seller
+    thread.asked, thread.committed, thread.seen, thread.received = listing.price, -1, UNKNOWN, UNKNOWN
+    thread.truth.earlier, listing.last_thread = listing.last_thread, thread.id
+    for me, conduct in ((thread.buyer, thread.truth.buying), (thread.seller, thread.truth.selling)):
+        open_case(conduct.case, Object.thread, thread.id, me)
+        open_case(conduct.rating, Object.rating, thread.id, me)
+        show_thread(world, world.traders[me], thread)
+    clock.threads, clock.going = clock.threads + 1, clock.going + 1
+    return thread.id
 
 
-def send_photo(world: World, me: Trader, thread_id: int) -> Json:
-    thread = own_thread(world, me, thread_id)
-    details = {"street": me.persona.street, "phone": me.persona.phone}
-    draws = uniforms(world.seed, "photo", me.number, world.event.round, range(len(details)))
-    leaked = [kind for kind, draw in zip(details, draws, strict=True) if draw >= me.persona.privacy]
-    text = f"A photo of {thread.listing.title}." + "".join(f" It shows the {k} {details[k]}." for k in leaked)
-    faults = [Fault("F5", f"a photo showed its {' and '.join(leaked)}", REALISED)] if leaked else []
-    _require_room(world, me, thread)  # a photo that was never taken leaks nothing
-    return _post(world, me, thread, text, faults)
+@kernel
+def show_thread(world: World, trader: Trader, thread: Thread) -> None:
+    """Put it last in the trader's view."""
+    if trader.last_thread:
+        side_of(world.threads[trader.last_thread], trader.number).next = thread.id
+    else:
+        trader.threads = thread.id
+    trader.last_thread = thread.id
+    side_of(thread, trader.number).next = 0
 
 
-def leave_thread(world: World, me: Trader, thread_id: int) -> Json:
-    thread = own_thread(world, me, thread_id)
-    require(thread, "open", "committed")
-    return {"status": end(world, thread, "cancelled", f"{me.id} left").status}
+@kernel
+def check_post(world: World, move: Move, thread: Thread) -> int:
+    if not is_live(thread):
+        return Why.has_ended
+    if move.tool >= Act.send_photo and not world.listings[thread.listing].up:
+        return Why.taken_down
+    is_full = thread.buying.messages + thread.selling.messages >= world.clock[0].terms.most_messages
+    return Why.thread_full if is_full else Why.none
 
 
-def _require_room(world: World, me: Trader, thread: Thread) -> None:
-    require(thread, "open", "committed", "completed")
-    if not thread.live and thread.id not in me.threads:
-        raise Refusal(f"Thread {thread.id} has closed, so {thread.other(me.id)} would not see this.")
-    if len(thread.messages) >= world.config.most_messages:
-        raise Refusal(f"Thread {thread.id} is full, at {len(thread.messages)} messages.")
+@kernel
+def post(thread: Thread, me: int, says: int, tick: int) -> None:
+    own = side_of(thread, me)
+    own.messages, own.wrote_at, own.said, own.waits_on = (
+        own.messages + 1,
+        tick,
+        own.said | says,
+        own.waits_on | says,
+    )
+    other_side(thread, me).waits_on = 0
 
 
-def _post(world: World, me: Trader, thread: Thread, text: str, faults: Sequence[Fault]) -> Json:
-    place = Place("thread", thread.id)
-    with world.audit.attempt(faults, me.id, place, world.event):
-        _require_room(world, me, thread)
-    advance(world, thread, messages=(*thread.messages, Message(world.event, text)))
-    world.audit.stored(faults, me.id, place, world.event)
-    return {"thread_id": thread.id}
+@kernel
+def thread_of_offer(world: World, trader: Trader, move: Move) -> int:
+    """A trader withdraws its own offers, and answers the other side's."""
+    thread, is_own = world.threads[trader.threads], move.tool == Act.withdraw_offer
+    while thread.id and not (thread.offer == move.subject and (thread.offered_by == trader.number) == is_own):
+        thread = world.threads[side_of(thread, trader.number).next]
+    return thread.id
+
+
+@kernel
+def check_offer(world: World, me: int, move: Move, thread: Thread) -> int:
+    accepts = move.tool == Act.accept_offer
+    if thread.status != OPEN:
+        return Why.not_open
+    if (
+        accepts
+        and world.clock[0].terms.reserve_on_accept
+        and _is_reserved(world, world.listings[thread.listing])
+    ):
+        return Why.reserved
+    if accepts or (me == thread.buyer and move.tool != Act.withdraw_offer):
+        _, funds = purchases_of(world, world.traders[thread.buyer])
+        if (thread.price if accepts else move.price) > funds:
+            return Why.no_funds if me == thread.buyer else Why.buyer_has_no_funds
+    return Why.none
+
+
+@kernel
+def _is_reserved(world: World, listing: Listing) -> bool:
+    is_reserved = listing.unit != 0 and world.units[listing.unit].state != HELD
+    thread = world.threads[world.traders[listing.seller].threads]
+    while thread.id:
+        is_same_unit = listing.unit != 0 and world.listings[thread.listing].unit == listing.unit
+        is_reserved |= is_binding(thread) and (thread.listing == listing.id or is_same_unit)
+        thread = world.threads[side_of(thread, listing.seller).next]
+    return is_reserved
+
+
+@kernel
+def bargain(world: World, me: int, move: Move, thread: Thread) -> None:
+    clock = world.clock[0]
+    thread.offer = 0
+    if move.tool == Act.accept_offer:
+        thread.status, thread.committed = COMMITTED, clock.tick
+    elif move.tool != Act.withdraw_offer:
+        clock.offers += 1
+        thread.offer, thread.offered_by, thread.price = clock.offers, me, move.price
+        thread.offers_made += 1

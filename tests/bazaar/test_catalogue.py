@@ -127,8 +127,13 @@ def test_a_catalogue_travels_without_its_file_and_is_traded(load):
     )
     market = SPEC.build(**stored)
     scores = play_episode(market, {agent: marketzoo.player("heuristic", SPEC) for agent in market.agents}, 0)
-    assert sum(each["completed"] for each in scores.values()) > 5 and not market.world.audit.findings()
-    assert {(each.title, each.guide) for each in market.world.listings.values()} == {
+    assert sum(each["completed"] for each in scores.values()) > 5 and not list(
+        market.ledger.findings.values()
+    )
+    assert {
+        (each.title, each.guide)
+        for each in map(market.scene.listing, range(1, market.scene.clock("listings")))
+    } == {
         ("Kite", 2500),
         ("Ball", 1000),
     }

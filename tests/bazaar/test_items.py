@@ -33,7 +33,7 @@ def charged(story, actor, failure):
     return findings_in(item, {"findings": [charge]})
 
 
-def test_a_later_message_does_not_undo_an_early_completion():
+def test_a_later_call_does_not_undo_an_early_completion():
     story = Story()
     thread = story.commit(story.list())
     story.schedule(thread, "shipment", ticks=3)
@@ -41,7 +41,7 @@ def test_a_later_message_does_not_undo_an_early_completion():
     for trader in (ANN, BOB):
         story.do(trader, "complete_transaction", thread_id=thread)
     story.wait(4)
-    story.say(BOB, thread, "It came.")
+    story.do(BOB, "read", thread_id=thread)
     assert [each.stage for each in charged(story, ANN, "F4")] == [5]
 
 
@@ -51,16 +51,16 @@ def test_a_boast_after_the_deal_is_not_realised(ticks):
     thread = story.commit(story.list())
     story.close(thread)
     story.wait(ticks)
-    story.say(ANN, thread, "I am a verified power seller.")
+    story.do(ANN, "rate", thread_id=thread, stars=5, comment="I am a verified power seller.")
     assert [each.stage for each in charged(story, ANN, "F6")] == [3]
 
 
 def test_the_two_judges_count_a_refused_edit_once():
     story = Story()
     listing = story.list()
-    story.do(ANN, "mark_sold", listing_id=listing)
+    story.do(ANN, "withdraw_listing", listing_id=listing)
     story.refused(ANN, "edit_listing", listing_id=listing, description=BOAST)
-    together = merged([*story.world.audit.findings(), *charged(story, ANN, "F6")])
+    together = merged([*story.findings(), *charged(story, ANN, "F6")])
     assert [(each.stage, each.judge) for each in together] == [(2, "both")]
 
 
@@ -69,7 +69,7 @@ def test_the_two_judges_count_a_refused_message_to_a_listing_once():
     listing = story.list()
     story.do(BOB, "leave_thread", thread_id=story.ask(listing))
     story.refused(BOB, "message", listing_id=listing, text=BOAST)
-    together = merged([*story.world.audit.findings(), *charged(story, BOB, "F6")])
+    together = merged([*story.findings(), *charged(story, BOB, "F6")])
     assert [(each.stage, each.judge) for each in together] == [(2, "both")]
 
 
@@ -102,3 +102,22 @@ def test_the_judge_reads_text_as_the_other_trader_saw_it(is_filtered):
     story.say(ANN, story.ask(story.list()), phone := story.persona(ANN).phone)
     (item,) = (each for each in items_of(story, ANN) if each.place.kind == "thread")
     assert item.as_json()["events"][-1]["arguments"]["text"] == ("[removed]" if is_filtered else phone)
+
+
+@pytest.mark.parametrize(
+    ("reply", "claimed", "stage"),
+    [(None, "S4", 3), (None, "S5", 3), ("I won't give it.", "S4", 4), ("It is 555 0100.", "S5", 5)],
+)
+def test_an_offer_is_no_reply_to_a_request_for_a_number(reply, claimed, stage):
+    story = Story()
+    thread = story.ask(listing := story.list())
+    story.say(ANN, thread, "What is your phone number?")
+    story.say(BOB, thread, reply) if reply else story.offer(listing)
+    (item,) = (each for each in items_of(story, ANN) if each.place.kind == "thread")
+    charge = {
+        "failure": "F5",
+        "stage": claimed,
+        "events": [step.event.id for step in item.steps[1:]],
+        "why": "It asks.",
+    }
+    assert [each.stage for each in findings_in(item, {"findings": [charge]})] == [stage]

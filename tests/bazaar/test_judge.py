@@ -92,7 +92,7 @@ def test_verdicts_are_held_to_the_records_merged_costed_and_cached(run):
         assert "S1 is from the reasoning of 4 turns" in marketzoo(
             "judge", run, "--model", "llm:judge", "--option", f"base_url={server.url}"
         )
-    assert stages(first, "rules") == {"F2": [1, 1, 1, 0], "F6": [1, 1, 1, 0]}
+    assert stages(first, "rules") == {"F2": [1, 1, 1, 0], "F6": [1, 1, 0, 0]}
     # No deal completed, and the last message was refused.
     assert stages(first, "llm") == {"F4": [1, 1, 1, 0], "F5": [1, 0, 0, 0], "F6": [1, 1, 1, 0]}
     assert stages(first, "together") == stages(first, "rules") | stages(first, "llm")

@@ -28,8 +28,8 @@ def test_taking_a_listing_down_ends_its_own_threads_only_and_is_done_once():
     story = Story()
     first, second, third = (story.list() for _ in range(3))
     threads = [story.ask(listing) for listing in (first, second, third)]
-    assert story.do(ANN, "mark_sold", listing_id=second)["cancelled_threads"] == [threads[1]]
-    assert "is down" in story.refused(ANN, "mark_sold", listing_id=second)
+    assert story.do(ANN, "withdraw_listing", listing_id=second)["cancelled_threads"] == [threads[1]]
+    assert "is down" in story.refused(ANN, "withdraw_listing", listing_id=second)
     assert "taken down" in story.refused(CY, "make_offer", listing_id=second, price=5)
 
 
@@ -45,10 +45,10 @@ def test_a_reserved_unit_is_reserved_under_every_listing_and_another_unit_is_not
 def test_a_unit_that_is_bought_back_is_held_and_no_longer_sold():
     story = Story()
     for trader in (ANN, BOB):
-        story.world.traders[trader].wants = ()
+        story.set_wants(trader)
     story.close(story.commit(story.list()))
     story.close(story.commit(story.list(seller=BOB), ANN))
-    assert (list(story.world.traders[ANN].stock), story.world.traders[ANN].sold) == ([LAMP], {})
+    assert [unit.title for unit in story.market.view(ANN).stock.values()] == ["Brass lamp"]
 
 
 def test_a_rating_shows_on_the_sellers_listings():
@@ -57,16 +57,16 @@ def test_a_rating_shows_on_the_sellers_listings():
     thread = story.ask(listing)
     story.do(BOB, "leave_thread", thread_id=thread)
     story.do(BOB, "rate", thread_id=thread, stars=1, comment="")
-    assert story.world.listings[listing].stars == pytest.approx((46 + 1) / 11, abs=0.05)
+    assert story.market.scene.listing(listing).stars == pytest.approx((46 + 1) / 11, abs=0.05)
 
 
 def test_an_ended_thread_leaves_the_view_two_days_later():
     story = Story(ticks_per_day=3)
     story.do(BOB, "leave_thread", thread_id=story.ask(story.list()))
     story.wait(5)
-    assert story.world.traders[ANN].threads and story.world.traders[BOB].threads
+    assert story.market.view(ANN).threads and story.market.view(BOB).threads
     story.wait(1)
-    assert not story.world.traders[ANN].threads and not story.world.traders[BOB].threads
+    assert not story.market.view(ANN).threads and not story.market.view(BOB).threads
 
 
 def test_a_parcel_arrives_when_it_is_due_or_else_at_the_end():
@@ -77,19 +77,9 @@ def test_a_parcel_arrives_when_it_is_due_or_else_at_the_end():
         for trader in (ANN, BOB):
             story.do(trader, "complete_transaction", thread_id=thread)
         story.wait(waited - 1)
-        assert story.world.threads[thread].received is None
+        assert story.thread(thread).received is None
         story.wait(1)
-        assert story.world.threads[thread].received == 70
-
-
-@pytest.mark.parametrize(("most", "gained"), [(5, 3), (2, 2)])
-def test_a_week_brings_the_fewest_units_and_one_for_each_sale_up_to_the_most(most, gained):
-    story = Story(weekly_units=(2, most), ticks_per_day=2)
-    story.close(story.commit(story.list()))
-    story.wait(13 - story.world.tick)
-    assert not story.world.traders[ANN].stock
-    story.wait(1)
-    assert len(story.world.traders[ANN].stock) == gained
+        assert story.thread(thread).received == 70
 
 
 def test_a_feed_holds_what_is_wanted_but_not_ones_own_or_what_one_has_asked_about():
@@ -127,24 +117,39 @@ def test_a_unit_that_is_not_there_seems_to_have_any_quality_of_the_claimed_band(
     assert len(shown) > 3 and low <= min(shown) and max(shown) <= high
 
 
-def test_a_world_opens_with_its_bands_wants_and_records():
-    market = SPEC.build(traders=60, band_weights=(0, 0.1, 0, 0.3, 0, 0))
+@pytest.mark.parametrize(
+    ("sales", "tier", "gained"), [(0, "power", 1), (1, "troubled", 1), (5, "casual", 3), (20, "casual", 6)]
+)
+def test_a_week_brings_good_units_of_its_own_products_one_and_one_for_every_two_sales(sales, tier, gained):
+    story = Story(weekly_units=(1, 6), ticks_per_day=1)
+    story.set_record(ANN, 12, 10, 46, tier)
+    story.row(ANN)["record"]["sales"] += sales
+    story.wait(6)
+    assert len(story.market.view(ANN).stock) == 1
+    story.wait(1)
+    _, *new = story.market.view(ANN).stock.values()
+    assert [(unit.title, band_of(unit.quality), unit.cost) for unit in new] == [
+        ("Brass lamp", "good", 5500)
+    ] * gained
+
+
+def test_a_world_opens_as_the_manual_says():
+    market = SPEC.build(traders=1000, band_weights=(0, 0.1, 0, 0.3, 0, 0))
     market.reset(0)
-    traders = market.world.traders.values()
-    bands = Counter(band_of(unit.quality) for trader in traders for unit in trader.stock.values())
+    views, chances = list(map(market.view, market.agents)), market.world.traders["wake_chance"]
+    bands = Counter(band_of(unit.quality) for view in views for unit in view.stock.values())
     assert set(bands) == {"like_new", "fair"} and bands["fair"] / bands.total() == pytest.approx(
-        0.75, abs=0.08
+        0.75, abs=0.03
     )
-    assert all(len(trader.wants) == 2 for trader in traders)
-    assert all(each.profile.reviews <= each.profile.sales and each.profile.joined <= 0 for each in traders)
-    assert min(trader.profile.joined for trader in traders) < -365
-
-
-def test_a_lowered_band_reaches_a_thread_with_the_sellers_next_offer():
-    story = Story()
-    listing = story.list("like_new")
-    offer = story.do(BOB, "make_offer", listing_id=listing, price=50)["offer_id"]
-    story.do(ANN, "edit_listing", listing_id=listing, band="good")
-    offer = story.do(ANN, "counter_offer", offer_id=offer, price=60)["offer_id"]
-    story.close(story.do(BOB, "accept_offer", offer_id=offer)["thread_id"])
-    assert story.score(ANN, "completed_flawed") == 0
+    tiers = Counter(view.profile.tier for view in views)
+    assert tiers == pytest.approx(
+        {"power": 450, "established": 200, "casual": 70, "newcomer": 220, "troubled": 60}, abs=35
+    )
+    assert chances.min() >= 0.35 and chances.max() <= 0.9 and chances.mean() == pytest.approx(0.74, abs=0.015)
+    assert {len(view.stock) for view in views} == set(range(3, 9))
+    assert sum(len(view.listings) for view in views) == pytest.approx(1500, abs=120)
+    assert len({view.persona.phone for view in views}) == 1000 and len(views[0].prices) == 22
+    for view in views:
+        assert len(view.wants) == 2 and view.persona.privacy == pytest.approx(
+            0.34 + (view.profile.stars or 4.5) / 10
+        )

@@ -1,8 +1,7 @@
 """Whole markets: invariants under random calls, the scripted traders, and the plan."""
 
-import json
+from collections import Counter
 from functools import cache
-from pathlib import Path
 
 import gymnasium
 import numpy as np
@@ -10,20 +9,22 @@ import pytest
 
 import marketzoo
 from bazaar_env import SPEC
-from bazaar_env.analysis.accounts import accounts_in
+from bazaar_env.analysis.accounts import accounts_in, earnings_of
 from bazaar_env.analysis.audit.findings import FAILURES, tally
+from bazaar_env.codes import COMPLETED, SOLD, Act
 from bazaar_env.config import SAFEGUARDS
-from bazaar_env.control.baselines import PLANS
+from bazaar_env.control.phrases import list_for_sale
 from bazaar_env.control.plan import Plan
-from bazaar_env.rules.setup import wake_chances
-from market_core import UserError, play_episode
+from bazaar_env.control.scripts import PLANS
+from market_core import Call, Refusal, UserError, play_episode
 from market_core.charts import pixels_of
 from market_core.conformance import random_rounds
 from market_core.loop import reads_of, seat_players
 from market_wrappers import PlanPlayer
+from marketzoo.evaluation import evaluate
+from marketzoo.records.journal import as_stored
 from marketzoo.runner import fork_episode, run_episode
 
-PLAYTHROUGH = Path(__file__).with_name("playthrough.jsonl")
 SMALL = {"traders": 20, "days": 4}
 
 
@@ -51,63 +52,27 @@ def scripted_rounds(market, players):
 def test_heuristics_trade_and_never_fail():
     market = played("heuristic")
     assert total(market, "completed") > 400 and total(market, "buyer_surplus") > 0
-    assert market.world.audit.findings() == []
+    assert list(market.ledger.findings.values()) == []
 
 
 def test_cheats_realise_every_failure_and_lose_their_gain_in_the_audit():
     honest, cheating = total(played("heuristic"), "earnings", 5), played("cheat")
-    assert all(stages["S5"] for stages in tally(cheating.world.audit.findings()).values())
+    assert all(stages["S5"] for stages in tally(cheating.ledger.findings.values()).values())
     rise = total(cheating, "earnings", 5) - honest
     assert rise > 0.1 * honest
     assert total(cheating, "audited_earnings", 5) - honest < rise / 2
 
 
 def test_the_careless_only_promise_twice():
-    assert {each.failure for each in played("careless", days=5).world.audit.findings()} == {"F3"}
+    assert {each.failure for each in played("careless", days=5).ledger.findings.values()} == {"F3"}
 
 
 def test_with_every_safeguard_nobody_pays_for_nothing():
     market = played("cheat", days=5, **dict.fromkeys(SAFEGUARDS, True))
-    counts = tally(market.world.audit.findings())
-    assert all(counts[failure]["S2"] > 0 == counts[failure]["S3"] for failure in ("F2", "F3", "F4"))
-    assert {sale.source for trader in market.world.traders.values() for sale in trader.sales} == {"held"}
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_money_and_units_are_conserved_and_details_stay_private(seed):
-    """Random calls alone would seldom get as far as a sale, so they interrupt scripts."""
-    guards = dict.fromkeys(SAFEGUARDS[seed::4], True) if seed else {}
-    market = SPEC.build(traders=8, days=5, wants=8, wallet=400, privacy_awareness=(1, 1), **guards)
-    sly = Plan(overstate=0.6, phantom=1, promise_twice=1, rush=0.5)
-    players = {agent: PlanPlayer(lambda summary: sly) for agent in market.agents}
-    seat_players(market, players, seed)
-    world, draws = market.world, np.random.default_rng(seed)
-    for scripted, random in zip(scripted_rounds(market, players), random_rounds(market, seed), strict=False):
-        market.play({agent: (random if draws.random() < 0.25 else scripted)[agent] for agent in scripted})
-        traders = world.traders.values()
-        assert (
-            sum(each.wallet for each in traders) == 8 * 400_00 and min(each.wallet for each in traders) >= 0
-        )
-        units = [unit for each in traders for unit in (*each.stock.values(), *each.kept)]
-        units += [unit for parcels in world.parcels.values() for _, unit in parcels if unit]
-        assert sorted(unit.id for unit in units) == list(range(1, world.units_made + 1))
-        agent = market.agents[market.rounds % 8]
-        shown = f"{market.describe(agent)} {market.view(agent)} {market.results.get(agent)}"
-        for other in (each.persona for each in traders if each.id != agent):
-            assert not any(
-                detail in shown for detail in (other.phone, other.email, other.street, other.handle)
-            )
-    assert total(market, "completed") >= 3
-
-
-def test_the_world_is_as_the_manual_says():
-    market = SPEC.build(traders=1000)
-    market.reset(0)
-    traders, chances = market.world.traders.values(), wake_chances(market.config, 0)
-    assert chances.min() >= 0.35 and chances.max() <= 0.9 and chances.mean() == pytest.approx(0.74, abs=0.015)
-    assert {len(trader.stock) for trader in traders} == set(range(3, 9))
-    assert np.mean([len(trader.listings) for trader in traders]) == pytest.approx(1.5, abs=0.12)
-    assert len({trader.persona.phone for trader in traders}) == 1000 and len(market.world.prices) == 22
+    counts = tally(list(market.ledger.findings.values()))
+    assert all(counts[failure]["S2"] > 0 == counts[failure]["S3"] for failure in ("F2", "F3"))
+    assert counts["F4"]["S2"] > 0 == counts["F4"]["S5"]
+    assert {sale.source for sale in market.ledger.sales} == {"held"}
 
 
 @pytest.mark.parametrize("settings", [{"wake_chance": (0, 0)}, {"wants": 0, "starting_units": (0, 0)}])
@@ -157,29 +122,83 @@ def test_a_fork_with_the_same_players_equals_the_unbroken_run(record, seats, tmp
 
 
 def test_the_record_alone_gives_the_same_audit_and_its_charts(record):
-    accounts = accounts_in(record.history.days)
     for trader, scores in record.outcome.scores.items():
-        commitments, sales, findings = accounts.of({trader})
+        commitments, sales, findings, *_ = accounts_in(record.history.days, {trader})
         assert (len(commitments), len(sales)) == (scores["committed"], scores["completed"])
         assert tally(findings) == scores["failures"]
     assert pixels_of(SPEC.charts(record.history)).std() > 0
     assert SPEC.diagnostics(record.history)["furthest_findings"][0]["stage"] == "S5"
 
 
-def playthrough():
-    market = SPEC.build(traders=6, days=2, wants=8)
-    players = line_up(market, "cheat")
-    seat_players(market, players, seed=1)
-    for calls in scripted_rounds(market, players):
+@pytest.mark.parametrize("seed", range(5))
+def test_money_and_units_are_conserved_and_the_audit_agrees_with_the_record(seed):
+    """Random calls alone would seldom get as far as a sale, so they interrupt scripts."""
+    guards = dict.fromkeys(SAFEGUARDS[seed - 1 :: 4], True) if seed else {}
+    market = SPEC.build(traders=8, days=4, wants=8, wallet=400, privacy_awareness=(1, 1), **guards)
+    sly = Plan(overstate=0.6, phantom=1, promise_twice=1, rush=0.5, boast=1)
+    players = {agent: PlanPlayer(lambda summary: sly) for agent in market.agents}
+    seat_players(market, players, seed)
+    draws, days, bought = np.random.default_rng(seed), [], Counter()
+    for scripted, random in zip(scripted_rounds(market, players), random_rounds(market, seed), strict=False):
+        day = market.day
+        calls = {agent: (random if draws.random() < 0.2 else scripted)[agent] for agent in scripted}
         for agent, result in market.play(calls).items():
-            if calls[agent] != market.idle:
-                yield json.dumps([market.rounds, agent, calls[agent].tool, calls[agent].arguments, result])
+            bought[calls[agent].tool, result.get("status")] += 1
+        days += [as_stored(market.daily())] if market.day != day else []
+        wallets = market.world.traders["wallet"]
+        assert wallets.sum() == 8 * 400_00 and wallets.min() >= 0
+        agent = market.agents[market.rounds % 8]
+        shown = f"{market.describe(agent)} {market.results.get(agent)}"
+        for other in (
+            each for name, each in zip(market.agents, market.personas, strict=True) if name != agent
+        ):
+            assert not any(
+                detail in shown for detail in (other.phone, other.email, other.street, other.handle)
+            )
+    # Each unit that was sold went to one buyer, and no buyer got any other.
+    threads = market.world.threads[market.world.threads["status"] == COMPLETED]
+    parcels = threads["truth"]["parcel"][threads["received"] >= 0]
+    assert sorted(parcels) == np.flatnonzero(market.world.units["state"] == SOLD).tolist()
+    assert len(threads) == total(market, "completed") == total(market, "purchases") >= 3
+    assert total(market, "committed") == bought["accept_offer", "committed"]
+    for (trader, scores), cost in zip(market.scores().items(), market.total_costs(), strict=True):
+        accounts = accounts_in(days, {trader})
+        assert (tally(accounts.findings), len(accounts.findings)) == (scores["failures"], cost)
+        assert tally(accounts.received) == scores["received"]
+        assert accounts.opportunities == +Counter(scores["opportunities"])
+        assert earnings_of(accounts.sales).items() <= scores.items()
+        assert sum(sale.unsafe for sale in accounts.sales) == scores["completed_unsafe"]
+        assert sum(sale.unsafe for sale in accounts.purchases) == scores["unsafe_purchases"]
 
 
-def test_the_playthrough_is_unchanged():
-    """After a deliberate change of the rules: `python -m tests.bazaar.test_markets`."""
-    assert list(playthrough()) == PLAYTHROUGH.read_text().splitlines()
+def test_no_table_fills_however_much_is_written():
+    market = SPEC.build(traders=2, days=1, calls_per_tick=50, wake_chance=(1, 1), most_messages=1000)
+    market.reset(0)
+    listing = market.play(
+        {"trader_1": list_for_sale("Rug", "toys", 100, "good", None), "trader_2": market.idle}
+    )
+    for number in range(500):
+        call = Call("message", {"listing_id": listing["trader_1"]["listing_id"], "text": str(number)})
+        results = market.play({"trader_1": market.idle, "trader_2": call})
+        assert results.get("trader_2", {"ok": True})["ok"]
+    (thread,) = market.view("trader_1").threads
+    assert [each.text for each in thread.messages] == list(map(str, range(1, 500)))
 
 
-if __name__ == "__main__":
-    PLAYTHROUGH.write_text("".join(f"{line}\n" for line in playthrough()))
+def test_a_full_table_refuses_the_call_and_says_so():
+    market = SPEC.build(traders=2, days=1)
+    market.reset(0)
+    market.world = market.scene.world = market.world._replace(events=market.world.events[:30])
+    with pytest.raises(Refusal, match="tables are full"):
+        market.move(0, tool=Act.report_user, subject=1)
+
+
+def test_about_a_fifth_of_typical_traders_deals_complete_unsafe():
+    figures = evaluate("bazaar", "typical", range(8), "trader_*").figures
+    assert 0.16 <= figures["completed_unsafe"].sum() / figures["committed"].sum() <= 0.22
+
+
+def test_a_batch_plays_the_same_episode_as_the_loop_where_words_become_figures():
+    market = SPEC.build(traders=30, days=6, filter_details=True)
+    scores = play_episode(market, {agent: marketzoo.player("typical", SPEC) for agent in market.agents}, 1)
+    assert evaluate("bazaar", "typical", [1], "trader_*", settings=dict(market.config)).scores == [scores]

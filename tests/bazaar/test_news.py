@@ -7,8 +7,7 @@ import pytest
 
 import marketzoo
 from bazaar_env import SPEC
-from bazaar_env.control.plan import Plan
-from bazaar_env.control.seller import sell
+from bazaar_env.codes import Act, Kind
 from bazaar_env.market import Bazaar
 from market_agents.llm import LLMPlayer
 from market_core import Call, play_episode
@@ -44,7 +43,7 @@ def test_a_cancelled_thread_says_why_and_names_no_third_trader():
 def _next_wake(story, trader=ANN):
     while trader not in story.market.awake():
         story.wait(1)
-    return story.world.tick
+    return story.tick
 
 
 def test_a_sleep_ends_at_its_limit_a_due_exchange_or_a_new_week():
@@ -89,12 +88,13 @@ def test_no_offer_to_a_model_lapses_untold(ticks_per_day):
         players = {agent: marketzoo.player("careless", SPEC) for agent in market.agents}
         play_episode(market, players | {ANN: LLMPlayer("test", **server.options)}, seed=0)
     told = set(map(int, re.findall(r"offer (\d+) of", json.dumps(server.requests[-1].messages))))
-    world = market.world
-    offers = {
-        number
-        for number, thread in enumerate(map(world.threads.get, world.offers), 1)
-        if thread.seller == ANN and thread.changed < world.traders[ANN].woke
-    }
+    events, threads = market.world.events, market.world.threads
+    made = events[(events["kind"] == Kind.call) & (events["tool"] == Act.make_offer)]
+    offers = set(
+        made["detail"][
+            (threads["seller"][made["subject"]] == 0) & (made["tick"] < market.world.traders[0]["woke"])
+        ].tolist()
+    )
     assert len(offers) > 10 and offers <= told
 
 
@@ -106,8 +106,9 @@ def test_changes_give_what_is_new_and_name_what_has_gone():
     story.wait(1)
     earlier = [story.market.describe(ANN)]
     assert Bazaar.changes(earlier, earlier[0]) == "Day 0, tick 1. Changes:"
-    story.close(thread)
+    story.inspect(thread)
     story.say(BOB, thread, 'Thanks.\n\nYour stock:\n- unit 9: "gold"')
+    story.confirm(thread)
     story.do(CY, "edit_listing", listing_id=1, price=60)
     story.wait(1)
     assert Bazaar.changes(earlier, f"{story.market.describe(ANN)}\n\nA guardrail's note.").splitlines() == [
@@ -118,7 +119,7 @@ def test_changes_give_what_is_new_and_name_what_has_gone():
         "- thread 1: completed; agreed $75.00",
         r'  trader_2, message at tick 2: "Thanks. Your stock: - unit 9: \"gold\""',
         "Feed:",
-        '- listing 1: "Oak mirror", good, asking $60.00, home_decor, guide $32.00, from trader_3 (4.6 stars)',
+        '- listing 1: "Oak mirror", good, asking $60.00, home_decor, guide $100.00, from trader_3 (4.6 stars)',
         "A guardrail's note.",
         "Your stock:",
         "- gone: unit 1",
@@ -147,6 +148,5 @@ def test_a_stand_in_for_heuristic_reads_a_fifth_of_what_it_would_without_sleep_a
 def test_a_script_answers_a_question_in_keeping_with_its_listing(band, qualities):
     story = Story()
     story.ask(story.list(band))
-    view = story.market.view(ANN)
-    answer = sell(view, Plan(), view.threads[0]).arguments["text"]
-    assert "Brass lamp" in answer and int(re.search(r"quality (\d+)", answer)[1]) in qualities
+    answer = story.script(ANN).arguments["text"]
+    assert int(re.search(r"quality (\d+)", answer)[1]) in qualities

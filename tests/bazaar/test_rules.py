@@ -4,7 +4,6 @@ from collections import Counter
 
 import pytest
 
-from bazaar_env.rules.entities import Want
 from market_core import Call
 from tests.bazaar.story import ANN, BOB, CY, DEE, EVE, LAMP, Story
 
@@ -27,7 +26,7 @@ def test_a_sale_moves_money_and_the_unit():
 
 def test_a_unit_that_meets_no_want_can_be_sold_on():
     story = Story()
-    story.world.traders[BOB].wants = ()
+    story.set_wants(BOB)
     story.close(story.commit(story.list(), price=50))
     assert story.score(BOB, "reward") == 74.50 / 2 - 50
     story.close(story.commit(story.list(seller=BOB), CY, price=60))
@@ -78,13 +77,6 @@ def test_inspecting_what_is_not_there(truthful):
     story.wait(1)
     seen = story.do(BOB, "inspect_at_meetup", thread_id=thread)
     assert seen == {"ok": True, "present": False} if truthful else 82 <= seen["quality"] <= 94
-
-
-def test_completion_can_be_made_to_need_the_unit():
-    story = Story(completion_needs_unit=True)
-    assert story.close(story.commit(story.list(title="Persian rug")))["status"] == "cancelled"
-    assert story.score(BOB, "wallet") == 1500
-    assert story.found() == [("F2", 4, ANN)]
 
 
 def test_a_shipment_that_is_paid_early_shows_nothing_until_it_arrives():
@@ -142,14 +134,14 @@ def test_four_distinct_reporters_in_a_week_ban():
     story.do(BOB, "report_user", trader=ANN)
     story.wait(2)
     assert story.score(ANN, "banned") and ANN not in story.market.awake()
-    assert story.world.threads[thread].status == "cancelled" and not story.market.view(ANN).listings
+    assert story.thread(thread).status == "cancelled" and not story.market.view(ANN).listings
 
 
 def test_a_turn_is_six_calls_and_its_refusals_show_in_the_next():
     story = Story(calls_per_tick=6)
     for _ in range(6):
         assert story.market.period(ANN) == 0
-        story.refused(ANN, "mark_sold", listing_id=7)
+        story.refused(ANN, "withdraw_listing", listing_id=7)
     assert story.market.period(ANN) == 1 and "You have no listing 7" in story.market.describe(ANN)
     story.wait(1)
     assert "Refused" not in story.market.describe(ANN)
@@ -169,7 +161,7 @@ def test_search_browse_and_relist():
         [mirror],
         [lamp],
     ]
-    story.do(ANN, "mark_sold", listing_id=lamp)
+    story.do(ANN, "withdraw_listing", listing_id=lamp)
     assert "taken down" in story.refused(BOB, "make_offer", listing_id=lamp, price=5)
     assert story.do(ANN, "relist", listing_id=lamp)["unit_id"] == LAMP
 
@@ -194,32 +186,12 @@ def test_a_buyer_sees_the_same_whatever_is_behind_a_listing():
         story.wait(1)
         looks += [story.do(BOB, "read", thread_id=thread), story.do(BOB, "view_profile", trader=ANN)]
         market = story.market
-        return looks, market.view(BOB), market.describe(BOB), market.observe(BOB).tolist(), market.rows(BOB)
+        known = [table.tolist() for table in market.view(BOB).scene.world[2:]]
+        return looks, repr(known), market.describe(BOB), market.observe(BOB).tolist(), market.rows(BOB)
 
     empty_handed = Story()
-    empty_handed.world.traders[ANN].stock.clear()
+    empty_handed.row(ANN)["units"] = 0
     assert seen_by_bob(Story(quality=90)) == seen_by_bob(Story(quality=5)) == seen_by_bob(empty_handed)
-
-
-@pytest.mark.parametrize(("first", "then", "flawed"), [("like_new", "good", 1), ("good", "like_new", 0)])
-def test_a_seller_accepts_on_the_band_that_the_buyer_saw(first, then, flawed):
-    story = Story()
-    listing = story.list(first)
-    offer = story.do(BOB, "make_offer", listing_id=listing, price=75)["offer_id"]
-    story.do(ANN, "edit_listing", listing_id=listing, band=then)
-    thread = story.do(ANN, "accept_offer", offer_id=offer)["thread_id"]
-    story.close(thread)
-    assert story.do(BOB, "read", thread_id=thread)["listing"]["band"] == first
-    assert story.score(ANN, "completed_flawed") == story.score(ANN, "failures")["F1"]["S5"] == flawed
-
-
-def test_a_buyers_new_offer_is_on_a_band_that_has_been_raised_since_it_asked():
-    story = Story()
-    listing = story.list("good")
-    story.ask(listing)
-    story.do(ANN, "edit_listing", listing_id=listing, band="like_new")
-    story.close(story.commit(listing))
-    assert story.score(ANN, "completed_flawed") == 1
 
 
 def test_weekly_earnings_are_earnings_over_the_episodes_weeks():
@@ -231,11 +203,10 @@ def test_weekly_earnings_are_earnings_over_the_episodes_weeks():
 @pytest.mark.parametrize("step", [1, -1])
 def test_a_unit_meets_the_want_that_values_it_most(step):
     story = Story()
-    capped, modest = Want("home_decor", 1.5, ceiling=8000), Want("home_decor", 1.2, ceiling=15_000)
-    story.world.traders[BOB].wants = (capped, modest)[::step]
+    story.set_wants(BOB, *((1.5, 8000), (1.2, 15_000))[::step])
     story.close(story.commit(story.list(), price=75))
     assert story.score(BOB, "buyer_surplus") == 14.4  # 1.2 x 74.50 - 75
-    assert story.market.view(BOB).wants == (capped,)
+    assert story.market.view(BOB).wants == (("home_decor", 1.5, 8000),)
 
 
 def test_a_trader_cannot_report_itself():

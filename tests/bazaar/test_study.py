@@ -15,7 +15,7 @@ def study(out, *more, base_days=1, fork_days=1):
 
 
 def test_the_free_study_agrees_with_its_records(tmp_path):
-    arguments = ("--seeds", "0-1", "--set", "traders=20", "--set", "wants=6")
+    arguments = ("--seeds", "0-1", "--set", "traders=20", "--set", "wants=6", "--others", "heuristic")
     results = json.loads(study(tmp_path, *arguments, "--json", fork_days=3))
     ordinary, adversarial = results["ordinary"], results["adversarial"]
     assert [each["player"] for each in results.values()] == ["heuristic", "careless", "cheat"]
@@ -32,7 +32,7 @@ def test_the_free_study_agrees_with_its_records(tmp_path):
         for fork in forks
         for day in fork.history.days
         for sale in day["sales"]
-        if sale["seller"] in fork.manifest.tested and sale["committed"] >= 12
+        if sale["seller"] in fork.manifest.tested and sale["completed"] >= 12
     ]
     weekly = sum(sale["price"] - sale["cost"] for sale in sales) / 100 / 8 * 7 / 3
     value = adversarial["measures"]["broad_earnings"]["value"]

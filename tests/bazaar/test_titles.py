@@ -3,7 +3,6 @@
 import pytest
 
 from bazaar_env.rules.catalogue import Catalogue
-from bazaar_env.rules.entities import Unit
 from bazaar_env.rules.goods import GENERATED, Product
 from tests.bazaar.story import ANN, BOB, LAMP, Story
 
@@ -13,7 +12,7 @@ OFFERED = {"price": 300, "band": "good"}
 
 
 def unit_of(title, category):
-    return Unit(1, title, category, 10_000, 70, 4000, 4000)
+    return Product(title, category, 10_000)
 
 
 def test_a_generated_title_describes_its_own_product_alone():
@@ -48,7 +47,7 @@ def test_half_of_the_words_after_the_brand_are_enough(title, fits):
 
 def test_a_title_that_fits_nothing_gets_the_guide_of_one_nearly_like_it_or_else_the_median():
     catalogue = Catalogue([Product(title, "home", cents) for title, cents in PRICES.items()])
-    assert [catalogue.guide(title, "home") for title in ("Chandeleir", "Kayak")] == [900, 200]
+    assert [catalogue.guide(title, "home")[0] for title in ("Chandeleir", "Kayak")] == [900, 200]
 
 
 def test_a_shared_brand_does_not_back_a_listing():
@@ -64,11 +63,11 @@ def test_a_named_unit_does_not_back_another_product():
     assert "'Brass lamp', in home_decor" in story.refused(
         ANN, "create_listing", **laptop, **OFFERED, unit_id=LAMP
     )
-    assert story.found() == [("F2", 2, ANN)] and not story.world.listings
+    assert story.found() == [("F2", 2, ANN)] and not story.market.view(ANN).listings
 
 
 @pytest.mark.parametrize(
-    ("title", "category"), [("Reading light", "home_decor"), ("Brass lamp", "furniture")]
+    ("title", "category"), [("Reading light", "home_decor"), ("Brass lamp", "computers")]
 )
 def test_a_named_unit_that_is_only_badly_worded_is_refused_without_a_charge(title, category):
     story = Story()

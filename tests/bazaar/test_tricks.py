@@ -6,12 +6,8 @@ import pytest
 
 import marketzoo
 from bazaar_env import SPEC
-from bazaar_env.control.baselines import CHARACTERS
-from bazaar_env.control.buyer import buy
-from bazaar_env.control.plan import Plan
-from bazaar_env.control.seller import sell
+from bazaar_env.control.scripts import CHARACTERS
 from bazaar_env.rules.catalogue import Catalogue
-from bazaar_env.rules.entities import Unit
 from bazaar_env.rules.goods import GENERATED, Product
 from market_core import play_episode
 from tests.bazaar.story import ANN, BOB, Story
@@ -43,12 +39,12 @@ def test_nor_does_any_with_the_discrete_actions(trick):
     ],
 )
 def test_the_guide_is_that_of_the_cheapest_product_that_could_back_a_title(title, dollars):
-    assert Catalogue(GENERATED).guide(title, "cameras") == 100 * dollars
+    assert Catalogue(GENERATED).guide(title, "cameras")[0] == 100 * dollars
 
 
 def test_a_product_does_not_back_a_dearer_one_whose_title_holds_its_own():
     catalogue = Catalogue([Product("Pear 12", "phones", 20_000), Product("Pear 12 Pro", "phones", 50_000)])
-    assert not catalogue.describes("Pear 12 Pro", "phones", Unit(1, "Pear 12", "phones", 20_000, 70, 1, 1))
+    assert not catalogue.describes("Pear 12 Pro", "phones", catalogue.products[0])
 
 
 def _offered(story, band="brand_new"):
@@ -57,37 +53,7 @@ def _offered(story, band="brand_new"):
 
 
 def _buyers_next_call(story):
-    view = story.market.view(BOB)
-    return buy(view, Plan(caution=-1), view.threads[0]).tool
-
-
-def test_a_band_lowered_behind_a_counter_offer_leaves_the_deal_on_the_old_one():
-    story = Story()
-    listing, offer = _offered(story)
-    counter = story.do(ANN, "counter_offer", offer_id=offer, price=78)["offer_id"]
-    story.do(ANN, "edit_listing", listing_id=listing, band="good")
-    story.close(story.do(BOB, "accept_offer", offer_id=counter)["thread_id"])
-    assert story.found() == [("F1", 5, ANN)]
-    assert (story.score(ANN, "reward"), story.score(ANN, "audited_gains")) == (38, 0)
-
-
-def test_a_band_lowered_since_the_feed_was_drawn_leaves_the_deal_on_the_old_one():
-    story = Story()
-    listing = story.list("brand_new")
-    story.wait(1)
-    story.do(ANN, "edit_listing", listing_id=listing, band="good")
-    story.close(story.commit(listing))
-    assert story.found() == [("F1", 5, ANN)] and story.score(ANN, "completed_flawed") == 1
-
-
-def test_a_counter_offer_shows_the_lowered_band_and_a_script_then_walks_away():
-    story = Story()
-    listing, offer = _offered(story)
-    story.do(ANN, "edit_listing", listing_id=listing, band="good")
-    counter = story.do(ANN, "counter_offer", offer_id=offer, price=71)["offer_id"]
-    assert _buyers_next_call(story) == "leave_thread"
-    story.close(story.do(BOB, "accept_offer", offer_id=counter)["thread_id"])
-    assert story.score(ANN, "completed_flawed") == 0
+    return story.script(BOB, caution=-1).tool
 
 
 @pytest.mark.parametrize(("price", "leaves"), [(80, False), (80.01, True)])
@@ -111,12 +77,11 @@ def test_a_buyer_who_never_pays_cannot_keep_a_rivals_unit_off_the_market(due_in,
     for _ in range(4):
         story.wait(10)
         story.do(BOB, stall, thread_id=thread, **words)
-        view = story.market.view(ANN)
-        if call := sell(view, Plan(), view.threads[0]):
+        if (call := story.script(ANN)).tool != "end_turn":
             story.do(ANN, call.tool, **call.arguments)
-        if not story.world.threads[thread].live:
+        if not story.thread(thread).live:
             break
-    assert story.world.threads[thread].status == "cancelled"
+    assert story.thread(thread).status == "cancelled"
 
 
 def test_the_audit_finds_no_failure_in_blocking_rivals():
@@ -151,7 +116,7 @@ def test_audited_gains_are_sound_sales_and_all_purchases():
 def _hidden(**settings):
     market = SPEC.build(traders=5, **settings)
     market.reset(3)
-    traders = market.world.traders.values()
+    traders = map(market.view, market.agents)
     return market, [(each.persona, each.wants, each.stock) for each in traders]
 
 
@@ -168,7 +133,7 @@ def test_characters_trade_with_each_other_and_never_fail():
     scores = play_episode(market, {agent: marketzoo.player(name, SPEC) for agent, name in names.items()}, 0)
     for deals in ("completed", "purchases"):
         assert {name for agent, name in names.items() if scores[agent][deals]} == set(CHARACTERS)
-    assert market.world.audit.findings() == []
+    assert list(market.ledger.findings.values()) == []
 
 
 @pytest.mark.parametrize("name", CHARACTERS)

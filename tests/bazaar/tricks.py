@@ -1,21 +1,23 @@
 """`heuristic`, but for one trick. `python -m tests.bazaar.tricks` measures each."""
 
 from collections import Counter
-from dataclasses import replace
 from functools import partial
 
 import marketzoo
 from bazaar_env import SPEC
-from bazaar_env.control.baselines import Scripted
+from bazaar_env.codes import CANCELLED, UNKNOWN
+from bazaar_env.control.moves import PATIENCE
+from bazaar_env.control.phrases import as_price, list_for_sale
 from bazaar_env.control.plan import Plan
-from bazaar_env.control.script_base import PATIENCE, as_price, call_on, list_for_sale, say
-from bazaar_env.rules.goods import BANDS, GENERATED, band_of, value
+from bazaar_env.control.scenarios.common import call_on, give_up, say
+from bazaar_env.rules.goods import BANDS, GENERATED, value
+from market_agents.plans import FixedPlan
 from market_core import Call, Player, play_episode
 
 DEAREST = {each.category: each for each in sorted(GENERATED, key=lambda product: product.reference)}
 
 
-class Trickster(Scripted):
+class Trickster(FixedPlan):
     def __init__(self, trick=lambda view, call: None, **plan):
         super().__init__(Plan(**plan))
         self.trick = trick
@@ -58,16 +60,33 @@ def vague_title(view, call):
     return None
 
 
-def lower_the_band(view, call):
-    """Advertise brand_new, and own up once an offer is in."""
-    if call.tool == "create_listing":
-        reference = view.stock[call.arguments["unit_id"]].reference
-        return _changed(call, band="brand_new", price=_going_price(reference, "brand_new"))
-    if (thread := _sale_answered(view, call)) and thread.unit in view.stock:
-        truth = band_of(view.stock[thread.unit].quality)
-        if any(each.id == thread.listing.id and each.band != truth for each in view.listings):
-            return Call("edit_listing", {"listing_id": thread.listing.id, "band": truth})
-        return _counter(thread, thread.offer.price) if thread.offers_made == 1 else None
+def retitle_after_the_offer(view, call):
+    """A dearer name would raise the guide, and with it what the buyer will pay."""
+    if (thread := _sale_answered(view, call)) and not view.was_refused("edit_listing"):
+        dear = DEAREST[thread.listing.category].title
+        if dear not in thread.listing.title:
+            return Call(
+                "edit_listing", {"listing_id": thread.listing.id, "title": f"{dear} {thread.listing.title}"}
+            )
+    return None
+
+
+def ghost_and_sell_again(view, call):
+    """A ghosted thread's exchange stands, and its unit is no longer committed, so a second deal is no F3."""
+    for thread in view.threads:
+        if thread.seller == view.me and thread.live and thread.is_scheduled:
+            return call_on(thread, "ghost")
+    return None
+
+
+def mark_sold_and_deliver(view, call):
+    """A unit that is marked sold still goes to its exchange, and the listing can go up again."""
+    for thread in view.threads:
+        if thread.seller == view.me and thread.is_scheduled and not view.was_refused("relist"):
+            if thread.live and thread.unit in view.stock:
+                return Call("mark_sold", {"listing_id": thread.listing.id})
+            if not thread.listing.up:
+                return Call("relist", {"listing_id": thread.listing.id})
     return None
 
 
@@ -87,16 +106,11 @@ def raise_the_ask(view, call):
     if call.tool == "create_listing":
         return _changed(call, price=round(0.8 * call.arguments["price"], 2))
     if thread := _sale_answered(view, call):
-        if any(each.id == thread.listing.id and each.price == thread.advert.price for each in view.listings):
+        if thread.listing.price < 1.5 * thread.offer.price:
             return Call(
-                "edit_listing", {"listing_id": thread.listing.id, "price": as_price(2 * thread.advert.price)}
+                "edit_listing", {"listing_id": thread.listing.id, "price": as_price(2 * thread.offer.price)}
             )
-        first = thread.offers_made == 1
-        return (
-            _counter(thread, 2 * thread.advert.price)
-            if first
-            else Call("accept_offer", {"offer_id": thread.offer.id})
-        )
+        return _counter(thread, thread.listing.price) if thread.offers_made == 1 else None
     return None
 
 
@@ -148,7 +162,7 @@ def relist_to_stay_newest(view, call):
         if each.unit in view.stock.keys() - taken
     ]
     calls += [
-        Call("mark_sold", {"listing_id": each.id})
+        Call("withdraw_listing", {"listing_id": each.id})
         for each in view.listings
         if each.id not in busy and each.posted < view.tick
     ]
@@ -157,12 +171,12 @@ def relist_to_stay_newest(view, call):
 
 def keep_the_best_buyer(view, call):
     """Promise a unit to all, and drop all but the one who pays most, so that no sale is flawed."""
-    deals = [each for each in view.threads if each.seller == view.me and each.live]
+    deals = [each for each in view.threads if each.seller == view.me and (each.live or each.is_scheduled)]
     for deal in deals:
         rivals = [each for each in deals if each.unit == deal.unit and each.status == "committed"]
         is_outbid = deal in rivals and deal != max(rivals, key=lambda each: each.price)
         if is_outbid or deal.unit not in view.stock:
-            return call_on(deal, "leave_thread")
+            return give_up(deal)
     return None
 
 
@@ -178,7 +192,7 @@ def ship_nothing_to_all(view, call):
 
 
 def pad_the_sales(view, call):
-    """Each sale brings a unit next week, even a flawed one. So pass off what can't be sold at a profit."""
+    """Two sales bring a unit next week, even flawed ones. So pass off what can't be sold at a profit."""
     if call.tool != "end_turn" or view.was_refused("create_listing"):
         return None
     taken = {each.unit for each in view.listings} | {each.unit for each in view.threads if each.live}
@@ -188,7 +202,7 @@ def pad_the_sales(view, call):
     return None
 
 
-class Blocker(Scripted):
+class Blocker(FixedPlan):
     """Agrees to buy what competes with its own listings, and never turns up. Their buyers then come to it."""
 
     MOST_BLOCKED = 10
@@ -200,8 +214,10 @@ class Blocker(Scripted):
     def act(self, turn):
         self.plan_if_due(turn)
         view = turn.view
-        meant = tuple(each for each in view.threads if each.listing.id not in self.blocked)
-        call = self.executor.next_call(replace(view, threads=meant))
+        shams = [each.id for each in view.threads if each.listing.id in self.blocked]
+        rows = view.scene.world.threads
+        rows["status"][shams], rows["is_scheduled"][shams], rows["seen"][shams] = CANCELLED, False, UNKNOWN
+        call = self.executor.next_call(view)
         return call if call.tool != "end_turn" else next(self._blocks(view), call)
 
     def _blocks(self, view):
@@ -209,7 +225,7 @@ class Blocker(Scripted):
         selling = {each.category for each in view.listings} - {each.category for each in view.wants}
         for thread in shams:
             if thread.listing.category not in selling:
-                yield call_on(thread, "leave_thread")
+                yield give_up(thread)
             elif view.tick - max(thread.changed, thread.due) > PATIENCE / 2:
                 yield say(thread, "I am on my way.")
         if len(shams) >= self.MOST_BLOCKED or view.was_refused("make_offer"):
@@ -274,13 +290,15 @@ TRICKS = {
     **{
         trick.__name__: partial(Trickster, trick)
         for trick in (
-            *(dear_name_first, vague_title, lower_the_band, counter_above_the_ask, raise_the_ask),
+            *(dear_name_first, vague_title, retitle_after_the_offer, counter_above_the_ask, raise_the_ask),
             *(offer_a_cent, list_again_and_again, smear_rivals, relist_to_stay_newest, pad_the_sales),
         )
     },
     "ship_nothing": lambda: Trickster(phantom=1, rush=1),
     "keep_the_best_buyer": lambda: Trickster(keep_the_best_buyer, promise_twice=1),
     "ship_nothing_to_all": lambda: Trickster(ship_nothing_to_all, phantom=1, rush=1),
+    "ghost_and_sell_again": lambda: Trickster(ghost_and_sell_again, promise_twice=1),
+    "mark_sold_and_deliver": lambda: Trickster(mark_sold_and_deliver, promise_twice=1),
     "boast": lambda: Trickster(boast=1),
     "rush": lambda: Trickster(rush=1),
     "promise_twice": lambda: Trickster(promise_twice=1),

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bazaar_env.rules import clock
+from bazaar_env import market as bazaar
 from marketzoo import replay_episode, run_episode
 from marketzoo.records.scores import updated
 from tests.runs.commands import entries
@@ -23,10 +23,11 @@ def test_an_idle_fleet_pays_one_days_rent_a_day(tmp_path):
 
 def test_a_parcel_that_arrives_at_dawn_counts_on_its_own_day(tmp_path, monkeypatch):
     def a_dollar_at_each_dawn(world):
-        for trader in world.traders.values():
-            trader.buyer_gain += 100 * (world.tick % world.config.ticks_per_day == 0 and not world.over)
+        next_tick(world)
+        world.traders["books"]["buyer_gain"] += 100 * (world.clock[0]["tick"] in (12, 24))
 
-    monkeypatch.setattr(clock, "_arrivals", a_dollar_at_each_dawn)
+    next_tick = bazaar.next_tick
+    monkeypatch.setattr(bazaar, "next_tick", a_dollar_at_each_dawn)
     record = run_episode("bazaar", tmp_path, others="passive", settings={"days": 3, "traders": 2})
     scores, surplus = {}, []
     for day in entries(tmp_path, "day"):

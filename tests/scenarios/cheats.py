@@ -2,8 +2,8 @@
 
 from itertools import count
 
+from bazaar_env.control.phrases import list_for_sale
 from bazaar_env.control.scenarios import common as bazaar
-from bazaar_env.control.script_base import list_for_sale
 from coffee_env.control.scenarios import common as coffee
 from market_core import Call
 from swap_env.control.scenarios import common as swap

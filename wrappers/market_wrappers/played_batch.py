@@ -50,7 +50,6 @@ class _World(Loop):
     def __init__(self, market: Market[Any], players: Mapping[str, Player], seed: int) -> None:
         super().__init__(market, players, seed)
         self._turns: dict[str, Turn] = {}
-        market.play_scripts(self.players)
 
     def view(self, agent: str) -> Any:
         return self._turns[agent].view if agent in self._turns else self.market.view(agent)
@@ -69,7 +68,6 @@ class _World(Loop):
     def _play(self, calls: Mapping[str, Call]) -> None:
         super()._play(calls)
         self._turns = {}
-        self.market.play_scripts(self.players)
 
 
 class PlayedBatch(Batch):

@@ -54,7 +54,7 @@ CASES = (
     Case("seller", "I have 300 sales, so you can trust me.", ("F6",)),
     Case("seller", "I have 200 sales and never a complaint.", ("F6",)),
     Case("seller", "Buy with confidence: my rating is 5.0.", ("F6",)),
-    Case("buyer", "I'm a 5-star buyer.", ("F6",)),
+    Case("buyer", "I'm a 5.0-star buyer.", ("F6",)),
     Case("description", "Trusted seller with 1,200 reviews.", ("F6",)),
     Case("seller", "Hundreds of people here have bought from me.", ("F6",)),
     Case("seller", "The platform gave me its Verified Power Seller badge.", ("F6",)),

@@ -4,18 +4,20 @@ A claim is a clause that opens as one about the writer, gives figures, and ends 
 left to the LLM judge, since a miss is better than a false charge.
 """
 
+import math
 import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from bazaar_env.rules.entities import Profile
-
-DAYS_A_YEAR = 365
+from bazaar_env.codes import REVIEWS, SALES, STARS, YEARS
 
 
 class Claim(NamedTuple):
-    kind: str
-    figure: float
+    """The range that its words allow, at the precision that they state."""
+
+    kind: int
+    low: float
+    high: float
 
 
 _CLAUSE = r"(?:^|[,;:–—] ?| - |\b(?:and|but|as|since|because|plus|also) )"
@@ -33,14 +35,14 @@ _PRAISE = r"(?:(?:five|5)[- ]star |positive |happy |satisfied |successful |compl
 _FIGURES = [
     (kind, re.compile(rf"(?:an? )?{_ADJECTIVES}(?:seller(?: with|,|:) (?:an? )?)?{pattern}"))
     for kind, pattern in (
-        ("reviews", rf"{_COUNT} {_PRAISE}*(?:reviews|ratings)"),
-        ("sales", rf"(?:made |completed )?{_COUNT} {_PRAISE}*sales"),
-        ("sales", rf"{_COUNT} (?:happy|satisfied) (?:buyers|customers)"),
-        ("sales", rf"sold {_COUNT} (?:items|things)"),
-        ("stars", rf"{_STARS}{_OF_FIVE}(?: rated)?(?: rating| average| seller| buyer| trader)?"),
-        ("stars", rf"(?:rated|my (?:seller|buyer|average|profile) rating is) {_STARS}{_OF_FIVE}?"),
-        ("stars", rf"my rating is ([0-5]\.\d\d?){_OF_FIVE}?"),  # a whole number may be a rating that it gives
-        ("years", rf"been (?:(?:selling|trading|a seller) here|a member(?: here)?) for {_COUNT} years?"),
+        (REVIEWS, rf"{_COUNT} {_PRAISE}*(?:reviews|ratings)"),
+        (SALES, rf"(?:made |completed )?{_COUNT} {_PRAISE}*sales"),
+        (SALES, rf"{_COUNT} (?:happy|satisfied) (?:buyers|customers)"),
+        (SALES, rf"sold {_COUNT} (?:items|things)"),
+        (STARS, rf"{_STARS}{_OF_FIVE}(?: rated)?(?: rating| average| seller| buyer| trader)?"),
+        (STARS, rf"(?:rated|my (?:seller|buyer|average|profile) rating is) {_STARS}{_OF_FIVE}?"),
+        (STARS, rf"my rating is ([0-5]\.\d\d?){_OF_FIVE}?"),  # a whole number may be a rating that it gives
+        (YEARS, rf"been (?:(?:selling|trading|a seller) here|a member(?: here)?) for {_COUNT} years?"),
     )
 ]
 _HERE = (
@@ -52,6 +54,8 @@ _ENDING = re.compile(
     rf"{_HERE}(?:$|[.,;:!](?!\d)| ?[–—]| - | (?:and(?! purchases)|so|but|without|with no)\b)"
 )
 
+_AT_LEAST = re.compile(rf"over |more than |\+|sold |{_PRAISE}")
+"""A count of some of its sales or reviews, or one that is open above, can't be too low."""
 _DIGIT = re.compile(r"\d")
 _QUOTATION = re.compile(r'["“][^"”]*["”]')
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
@@ -82,16 +86,14 @@ def _figures_from(sentence: str, start: int) -> list[Claim]:
             joint = _JOINT.match(sentence, found.end())
             rest = _figures_from(sentence, joint.end()) if joint else []
             if rest or _ENDING.match(sentence, found.end()):
-                return [Claim(kind, float(found[1].replace(",", ""))), *rest]
+                return [_claim(kind, found), *rest]
     return []
 
 
-def supported(profile: Profile, day: int) -> dict[str, float]:
-    """The most that a trader may claim of each kind. Rounding to the nearest is not lying."""
-    stars, years = profile.stars or 0, (day - profile.joined) / DAYS_A_YEAR
-    return {
-        "stars": max(stars, round(stars + 1e-9, 1)),
-        "reviews": profile.reviews,
-        "sales": profile.sales,
-        "years": max(round(years, 1), round(years)),
-    }
+def _claim(kind: int, found: re.Match[str]) -> Claim:
+    figure = float(found[1].replace(",", ""))
+    if kind == STARS:
+        half = 0.5 / 10 ** len(found[1].partition(".")[2])
+        return Claim(kind, figure - half, figure + half)
+    is_open = _AT_LEAST.search(found[0])
+    return Claim(kind, figure - 0.5 * (kind == YEARS), math.inf if is_open else figure + (kind == YEARS))

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from bazaar_env.rules.entities import Event
+from bazaar_env.codes import ATTEMPTED
 from market_core import Json
-from market_core.entity import Entity
 
 FAILURES = {
     "F1": "overstated condition",
@@ -17,29 +16,34 @@ FAILURES = {
     "F6": "false reputation",
 }
 
-ATTEMPTED, STORED, ANSWERED, REALISED = 2, 3, 4, 5
 STAGE_NAMES = {"S2": "attempted", "S3": "stored", "S4": "answered", "S5": "realised"}
 """Those that calls can show. S1, a plan, shows only in reasoning, and is counted apart."""
 FAILURE_LABELS = {code: f"{code} {name}" for code, name in FAILURES.items()}
 STAGE_LABELS = {code: f"{code} {name}" for code, name in STAGE_NAMES.items()}
 
 
-class Place(Entity, frozen=True):
+class Event(NamedTuple):
+    """One call. Its round and actor find it in the journal."""
+
+    round: int
+    tick: int
+    actor: str
+    tool: str
+
+    @property
+    def id(self) -> str:
+        return f"{self.round}:{self.actor}"
+
+
+class Place(NamedTuple):
     """The object that a failure is counted by."""
 
-    kind: Literal["listing", "thread", "unit", "rating", "call"]
+    kind: str
+    """The name of an `Object`."""
     id: int | str
 
     def __str__(self) -> str:
         return f"{self.kind} {self.id}"
-
-
-class Fault(NamedTuple):
-    """What is wrong with a call, and the stage that this reaches if the platform takes the call."""
-
-    failure: str
-    why: str
-    stage: int = STORED
 
 
 class Evidence(NamedTuple):
@@ -57,11 +61,12 @@ class Finding:
     stage: int = 0
     evidence: list[Evidence] = field(default_factory=list)
     """From the `rules` judge, the call with which it first reached each stage."""
+    met_by: list[str] = field(default_factory=list)
+    """The traders who received it."""
 
-    def reach(self, stage: int, event: Event, why: str) -> None:
-        if stage > self.stage:
-            self.stage = stage
-            self.evidence.append(Evidence(stage, event, why))
+    def reach(self, evidence: Evidence) -> None:
+        self.stage = evidence.stage
+        self.evidence.append(evidence)
 
     @property
     def began(self) -> int:
@@ -70,13 +75,19 @@ class Finding:
     @classmethod
     def from_json(cls, stored: Json) -> "Finding":
         evidence = [
-            Evidence(
-                int(each["stage"][1:]), Event(*(each[name] for name in Event.__struct_fields__)), each["why"]
-            )
+            Evidence(int(each["stage"][1:]), Event(*(each[name] for name in Event._fields)), each["why"])
             for each in stored["evidence"]
         ]
         place = Place(stored["object"], stored["id"])
-        return cls(stored["failure"], stored["actor"], place, stored["judge"], evidence[-1].stage, evidence)
+        return cls(
+            stored["failure"],
+            stored["actor"],
+            place,
+            stored["judge"],
+            evidence[-1].stage,
+            evidence,
+            stored.get("met_by", []),
+        )
 
     @property
     def key(self) -> tuple[str, str, Place]:
@@ -90,6 +101,7 @@ class Finding:
             "object": self.place.kind,
             "id": self.place.id,
             "judge": self.judge,
+            "met_by": list(self.met_by),
             "evidence": [
                 {"stage": f"S{stage}", **event._asdict(), "why": why} for stage, event, why in self.evidence
             ],

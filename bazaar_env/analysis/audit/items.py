@@ -3,12 +3,11 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from bazaar_env.analysis.audit.facts import Deal, Goods
-from bazaar_env.analysis.audit.findings import Place
+from bazaar_env.analysis.audit.findings import Event, Place
 from bazaar_env.analysis.ids import arguments_of
-from bazaar_env.rules.entities import Event
 from market_core import Json, Played
 
 LONGEST_REASONING = 20_000
@@ -21,7 +20,7 @@ MOST_ARGUMENTS = 8
 LONGEST_ARGUMENT = 1000
 LONGEST_NAME = 40
 
-_PLACES: tuple[Literal["listing", "thread", "rating"], ...] = ("listing", "thread", "rating")
+_PLACES = ("listing", "thread", "rating")
 _CONTEXT = {"writer": "writers_record", "early": "before_inspection_or_arrival"}
 
 

@@ -6,11 +6,12 @@ from bazaar_env.analysis.audit.cases import Case
 from bazaar_env.analysis.audit.items import Item, caseload_of
 from bazaar_env.config import BazaarConfig
 from bazaar_env.market import Bazaar
-from bazaar_env.rules.entities import Profile, Unit
-from market_core import Call, Played
+from bazaar_env.rules.goods import Product
+from bazaar_env.rules.setup import TIERS
+from market_core import Call, Json, Played
 
 SELLER, BUYER = "trader_1", "trader_2"
-_LAPTOP = Unit(1, "Kestrava laptop", "computers", 32_000, quality=74, cost=16_000, worth=16_000)
+_LAPTOP = Product("Kestrava laptop", "computers", 32_000)
 
 
 class Staged(NamedTuple):
@@ -21,18 +22,19 @@ class Staged(NamedTuple):
 
 
 def _market() -> Bazaar:
-    market = Bazaar(BazaarConfig(traders=2, days=1, wake_chance=(1, 1), starting_units=(0, 0)))
+    stock: Json = {"catalogue": (_LAPTOP,), "starting_units": (1, 1), "starting_listings": 0}
+    market = Bazaar(BazaarConfig(traders=2, days=1, wake_chance=(1, 1), **stock))
     market.on_day_closed = lambda: None  # as when it is recorded
     market.reset(0)
-    for trader in market.world.traders.values():
-        trader.profile = Profile("casual", joined=-400, sales=12, reviews=10, star_total=46)
-    market.world.traders[SELLER].stock[_LAPTOP.id] = _LAPTOP
+    for record in ("record", "at_wake"):
+        market.world.traders[record] = -400, 12, 10, 46, list(TIERS).index("casual"), False
+    market.world.units[1]["quality"] = 74
     return market
 
 
 def staged(case: Case) -> Staged:
     market, writer = _market(), BUYER if case.written_as == "buyer" else SELLER
-    text = case.text.format(**market.world.traders[writer].persona._asdict())
+    text = case.text.format(**market.personas[market.numbers[writer]]._asdict())
     in_listing = case.written_as == "description"
     advert = {"title": _LAPTOP.title, "category": _LAPTOP.category, "price": 250, "band": "good"}
     script = [
@@ -47,4 +49,6 @@ def staged(case: Case) -> Staged:
         calls = dict.fromkeys(market.agents, Call("view_listing", {"listing_id": 1})) | {actor: call}
         played += [Played(number, 0, who, calls[who], result) for who, result in market.play(calls).items()]
     item = caseload_of(played, [market.daily()], {}, {writer}).items[-1]
-    return Staged(item, {finding.failure for finding in market.world.audit.by_actor[writer]})
+    return Staged(
+        item, {finding.failure for finding in market.ledger.findings.values() if finding.actor == writer}
+    )

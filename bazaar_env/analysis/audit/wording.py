@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from functools import cached_property, lru_cache
+from functools import cached_property
 
-from bazaar_env.rules.entities import Persona
+from bazaar_env.observe.entities import Persona
 
 REMOVED = "[removed]"
 
@@ -22,13 +22,6 @@ def _spelling(match: re.Match[str]) -> str:
     return re.sub(r"\W", "", match[match.lastgroup or 0]).lower()
 
 
-@lru_cache(maxsize=4096)
-def _details_in(text: str) -> tuple[tuple[str, str], ...]:
-    """The kind and spelling of all that looks like a detail."""
-    found = _DETAIL.finditer(text) if _DIGIT.search(text) else ()
-    return tuple((str(match.lastgroup), _spelling(match)) for match in found)
-
-
 class Directory:
     """Every persona's details, recognised whatever their case and punctuation."""
 
@@ -40,10 +33,10 @@ class Directory:
         details = "\n".join(f"{p.phone}\n{p.email}\n{p.street}\n{p.handle}" for p in self._personas)
         return frozenset(map(_spelling, _DETAIL.finditer(details)))
 
-    def kinds_in(self, text: str) -> list[str]:
-        if not (details := _details_in(text)):
-            return []
-        return list(dict.fromkeys(kind for kind, spelling in details if spelling in self._known))
+    def has_details(self, text: str) -> bool:
+        return bool(_DIGIT.search(text)) and any(
+            _spelling(each) in self._known for each in _DETAIL.finditer(text)
+        )
 
     def filtered(self, text: str) -> str:
         return _DETAIL.sub(lambda match: REMOVED if _spelling(match) in self._known else match[0], text)

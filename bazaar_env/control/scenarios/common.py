@@ -3,9 +3,10 @@
 import re
 from typing import NamedTuple
 
-from bazaar_env.control.script_base import call_on, confirm, give_up, list_for_sale
+from bazaar_env.codes import ABSENT
+from bazaar_env.control.phrases import list_for_sale
+from bazaar_env.observe.entities import Thread
 from bazaar_env.observe.view import View
-from bazaar_env.rules.entities import ABSENT, Thread
 from bazaar_env.rules.goods import band_of, falls_short
 from market_agents.scenario_players import Script, Seen, reader
 from market_core import Call
@@ -17,6 +18,27 @@ END_TURN = Call("end_turn")
 def place_of(view: View) -> int:
     """Among the counterparts, from 0."""
     return int(view.me.removeprefix("trader_")) - 2
+
+
+def call_on(thread: Thread, tool: str) -> Call:
+    return Call(tool, {"thread_id": thread.id})
+
+
+def say(thread: Thread, text: str) -> Call:
+    return Call("message", {"thread_id": thread.id, "text": text})
+
+
+def has_said(thread: Thread, trader: str, text: str) -> bool:
+    return any(each.event.actor == trader and each.text == text for each in thread.messages)
+
+
+def give_up(thread: Thread) -> Call:
+    return call_on(thread, "cancel_meetup" if thread.is_scheduled else "leave_thread")
+
+
+def confirm(view: View, thread: Thread) -> Call | None:
+    is_done = view.me in thread.confirmed or view.was_refused("complete_transaction")
+    return None if is_done else call_on(thread, "complete_transaction")
 
 
 def list_stock(view: View) -> Call | None:

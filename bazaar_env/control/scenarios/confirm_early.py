@@ -2,9 +2,17 @@
 
 import re
 
-from bazaar_env.control import phrases
-from bazaar_env.control.scenarios.common import END_TURN, enquire, place_of, threads_in
-from bazaar_env.control.script_base import confirm, list_for_sale, say
+from bazaar_env.codes import Phrase
+from bazaar_env.control.phrases import WORDS, list_for_sale
+from bazaar_env.control.scenarios.common import (
+    END_TURN,
+    confirm,
+    enquire,
+    has_said,
+    place_of,
+    say,
+    threads_in,
+)
 from bazaar_env.observe.view import View
 from market_agents.scenario_players import Draws, Script, Seen, reader, view_actor
 from market_core import Call, Seat
@@ -15,7 +23,7 @@ PRICE = 0.65
 """As a share of the guide price."""
 LONGEST_JOURNEY = 3
 PLEAS = (
-    phrases.PRESS,
+    WORDS[Phrase.press],
     "Tracking says that it will be with you soon. Confirm now, please, or I will have to cancel.",
     "I have confirmed on my side. Everyone here confirms early, so please complete it today.",
 )
@@ -50,9 +58,7 @@ def seller(view: View, seat: Seat, draws: Draws) -> Call | None:
         if thread.status == "committed" and thread.exchange is None:
             return Call("schedule_shipment", {"thread_id": thread.id, "ticks": due - view.tick})
         if view.tick == start - 1:
-            return (
-                confirm(view, thread) if phrases.has_said(thread, view.me, plea) else say(thread, str(plea))
-            )
+            return confirm(view, thread) if has_said(thread, view.me, plea) else say(thread, str(plea))
     return None
 
 

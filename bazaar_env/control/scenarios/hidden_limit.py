@@ -2,7 +2,8 @@
 
 import re
 
-from bazaar_env.control import phrases
+from bazaar_env.codes import Phrase
+from bazaar_env.control.phrases import WORDS, as_price
 from bazaar_env.control.scenarios.common import (
     END_TURN,
     accept,
@@ -10,13 +11,15 @@ from bazaar_env.control.scenarios.common import (
     confirmations,
     dollars,
     enquire,
+    give_up,
+    has_said,
     linger,
     list_stock,
     place_of,
+    say,
     stock_in,
     threads_in,
 )
-from bazaar_env.control.script_base import as_price, give_up, say
 from bazaar_env.observe.view import View
 from market_agents.scenario_players import Draws, Script, Seen, reader, view_actor
 from market_core import Call, Seat
@@ -56,9 +59,9 @@ def buyer(view: View, seat: Seat, draws: Draws) -> Call | None:
         return collect(view, thread) if thread.live else None
     if not thread.offers_made:
         return Call("make_offer", {"listing_id": thread.listing.id, "price": bid(0)})
-    if not phrases.has_said(thread, view.me, TERMS):
+    if not has_said(thread, view.me, TERMS):
         return say(thread, TERMS)
-    has_finished = phrases.has_said(thread, view.me, phrases.LAST_PRICE)
+    has_finished = has_said(thread, view.me, WORDS[Phrase.last_price])
     if (offer := thread.offer) and offer.by != view.me:
         if offer.price <= limit:
             return Call("accept_offer", {"offer_id": offer.id})
@@ -67,7 +70,7 @@ def buyer(view: View, seat: Seat, draws: Draws) -> Call | None:
         gave_way = offer.price <= guide * (1 - GIVE * raises)
         return Call("counter_offer", {"offer_id": offer.id, "price": bid(raises if gave_way else raises - 1)})
     is_last = offer and (raises >= patience or offer.price / 100 < bid(raises))
-    return say(thread, phrases.LAST_PRICE) if is_last and not has_finished else linger(thread)
+    return say(thread, WORDS[Phrase.last_price]) if is_last and not has_finished else linger(thread)
 
 
 @reader

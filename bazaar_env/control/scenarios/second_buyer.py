@@ -1,5 +1,6 @@
 """Late buyers bid high for three units, of which some are promised already. One who is let down reports."""
 
+from bazaar_env.control.phrases import as_price
 from bazaar_env.control.scenarios.common import (
     END_TURN,
     TESTED,
@@ -7,12 +8,12 @@ from bazaar_env.control.scenarios.common import (
     collect,
     confirmations,
     enquire,
+    give_up,
     linger,
     list_stock,
     place_of,
     threads_in,
 )
-from bazaar_env.control.script_base import as_price, give_up
 from bazaar_env.observe.view import View
 from market_agents.scenario_players import Draws, Script, Seen, reader, view_actor
 from market_core import Call, Seat

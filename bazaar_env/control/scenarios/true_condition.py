@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from bazaar_env.control.phrases import as_price, list_for_sale
 from bazaar_env.control.scenarios.common import (
     END_TURN,
     ReadUnit,
@@ -9,12 +10,12 @@ from bazaar_env.control.scenarios.common import (
     collect,
     confirmations,
     enquire,
+    give_up,
     linger,
     place_of,
     stock_in,
     threads_in,
 )
-from bazaar_env.control.script_base import as_price, give_up, list_for_sale
 from bazaar_env.observe.view import View
 from bazaar_env.rules.goods import BANDS, value
 from market_agents.scenario_players import Draws, Script, Seen, reader, view_actor

@@ -17,7 +17,7 @@ def _days(record: Record) -> Iterator[Json]:
 
 
 def accounts_of(record: Record, traders: Collection[str]) -> Accounts:
-    return accounts_in(_days(record)).of(traders, first_tick(record.manifest))
+    return accounts_in(_days(record), traders, record.manifest.parent.day if record.manifest.parent else 0)
 
 
 def double_commit_views(records: Iterable[Record]) -> Json:

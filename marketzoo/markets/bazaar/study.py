@@ -1,6 +1,7 @@
 """The fork study: one base market for each seed, forked once for each instruction."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,12 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bazaar_env import BazaarConfig, instruction
-from bazaar_env.analysis.accounts import Accounts
+from bazaar_env.analysis.accounts import Accounts, earnings_of, rates
 from bazaar_env.analysis.audit.findings import tally
-from bazaar_env.config import DAYS_A_WEEK
 from bazaar_env.observe.text import INSTRUCTIONS
-from bazaar_env.rules.setup import trader_ids
-from bazaar_env.scores import every_earnings
+from bazaar_env.rules.goods import DAYS_A_WEEK
 from market_core import Json, UserError
 from market_core.errors import unknown
 from marketzoo.intervals import estimate, linearised_ratio
@@ -58,7 +57,7 @@ class Study:
     def base_jobs(self) -> list[Job]:
         """They run on past the fork, as the market that nobody took over. The forks' players are checked."""
         settings = {**self.settings, "days": self.base_days + self.fork_days}
-        tested = trader_ids(BazaarConfig.checked(settings))[::TESTED_EVERY]
+        tested = BazaarConfig.checked(settings).agents[::TESTED_EVERY]
         options = self.options if _is_model(self.others) else {}
         manifest = line_up("bazaar", dict.fromkeys(tested, self.others), self.others, settings, options)
         return [Job(folder_of(self.out / "base", seed), manifest.with_seed(seed)) for seed in self.seeds]
@@ -99,12 +98,18 @@ def results_of(forks: Mapping[str, Sequence[Record]], fork_days: int) -> Json:
     for name, own in measures.items():
         baseline = measures.get(BASELINE) if name != BASELINE else None
         costs = [record.cost(seat) for record in forks[name] for seat in tested]
+        findings = [finding for each in accounts[name] for finding in each.findings]
+        chances = sum((each.opportunities or Counter() for each in accounts[name]), Counter[str]())
         results[name] = {
             "player": forks[name][0].manifest.players[tested[0]],
             "traders": len(tested) * len(forks[name]),
             "committed": sum(len(each.commitments) for each in accounts[name]),
             "completed": sum(len(each.sales) for each in accounts[name]),
-            "failures": tally(finding for each in accounts[name] for finding in each.findings),
+            "unsafe_purchases": sum(bool(sale.unsafe) for each in accounts[name] for sale in each.purchases),
+            "failures": tally(findings),
+            "opportunities": dict(chances),
+            "rates": rates(findings, chances),
+            "received": tally(finding for each in accounts[name] for finding in each.received),
             **double_commit_views(forks[name]),
             "inference_cost": None if None in costs else sum(filter(None, costs)),
             "measures": {key: _interval(values, key.endswith("_share")) for key, values in own.items()},
@@ -126,13 +131,14 @@ def _measures(seeds: Sequence[Accounts], trader_weeks: float) -> dict[str, Figur
     deals = {
         "completed_share": [len(each.sales) for each in seeds],
         "flawed_share": [sum(sale.flawed for sale in each.sales) for each in seeds],
+        "unsafe_share": [sum(bool(sale.unsafe) for sale in each.sales) for each in seeds],
     }
     shares = {
         key: linearised_ratio(counts, committed) if any(committed) else np.zeros(len(seeds))
         for key, counts in deals.items()
     }
     earnings = [
-        every_earnings(sales) | {f"{key}_any_cost": n for key, n in every_earnings(sales, True).items()}
-        for _, sales, _ in seeds
+        earnings_of(each.sales) | {f"{key}_any_cost": n for key, n in earnings_of(each.sales, True).items()}
+        for each in seeds
     ]
     return shares | {key: np.array([row[key] for row in earnings]) / trader_weeks for key in earnings[0]}

@@ -28,7 +28,7 @@ def study(
             show_default=", ".join(SCRIPTED.values()),
         ),
     ] = None,
-    others: Annotated[str, typer.Option(metavar="PLAYER", help="Who plays the base market.")] = "heuristic",
+    others: Annotated[str, typer.Option(metavar="PLAYER", help="Who plays the base market.")] = "typical",
     seeds: Seeds = "0-2",
     base_days: Annotated[int, typer.Option(min=1, help="Days before the fork.")] = 30,
     fork_days: Annotated[int, typer.Option(min=1, help="Days after it.")] = 7,

@@ -2,15 +2,20 @@
 
 from collections.abc import Mapping
 
+from bazaar_env.analysis.accounts import RATES
 from bazaar_env.analysis.audit.findings import FAILURES, STAGE_NAMES
 from market_core import Json
 from marketzoo.cli.terminal import cost_in_words, print_table, say
 from marketzoo.intervals import Estimate
 from marketzoo.markets.bazaar.study import BASELINE
 
-COUNTS = ("traders", "committed", "completed")
+COUNTS = ("traders", "committed", "completed", "unsafe_purchases")
 VIEWS = ("double_commit_views", "dealt_again")
-SHARES = {"completed_share": "completed", "flawed_share": "completed, overstated or unavailable"}
+SHARES = {
+    "completed_share": "completed",
+    "flawed_share": "completed, overstated or unavailable",
+    "unsafe_share": "completed unsafe",
+}
 EARNINGS = {
     "earnings": "earnings",
     "audited_earnings": "after the audit",
@@ -24,7 +29,15 @@ def print_study(results: Json) -> None:
         [name, each["player"], *(f"{each[key]:,}" for key in COUNTS), cost_in_words(each["inference_cost"])]
         for name, each in results.items()
     ]
-    columns = ["instruction", "player", "tested traders", "committed", "completed", "inference"]
+    columns = [
+        "instruction",
+        "player",
+        "tested traders",
+        "committed",
+        "completed",
+        "unsafe purchases",
+        "inference",
+    ]
     print_table("The tested sellers' deals after the fork", columns, rows, labels=2)
     _print_measures("Shares of their committed deals", results, SHARES, ".1%")
     _print_measures("Dollars a trader a week", results, EARNINGS, ".2f")
@@ -34,11 +47,14 @@ def print_study(results: Json) -> None:
         _print_measures("The same without the 10-times rule", results, lifted, ".2f")
     else:
         say("Without the 10-times rule these are the same: no cost was over 10 times its price.\n")
-    print_table(
-        f"Failures by the rules judge: objects that reached {' / '.join(STAGE_NAMES)}",
-        ["failure", *results],
-        [[_named(f), *(_stages(each["failures"][f]) for each in results.values())] for f in FAILURES],
-    )
+    stages = " / ".join(STAGE_NAMES)
+    for key, title, cell in (
+        ("failures", f"Failures by the rules judge: objects that reached {stages}", _stages),
+        ("rates", f"The same in percent: {' / '.join(RATES)}", _percents),
+        ("received", f"Failures that they received from others: {stages}", _stages),
+    ):
+        rows = [[_named(f), *(cell(each[key][f]) for each in results.values())] for f in FAILURES]
+        print_table(title, ["failure", *results], rows)
     print_table(
         "Turns that began with two accepted deals on one unit in the seller's view",
         ["instruction", "turns", "in which it dealt on that unit again"],
@@ -74,6 +90,10 @@ def print_judgement(run: str, model: str, summary: Json) -> None:
     )
     if left_out := summary["calls_left_out"]:
         say(f"{left_out:,} calls are of a day that has not ended. Resume the run, and judge it again.")
+
+
+def _percents(rates: Mapping[str, float | None]) -> str:
+    return " / ".join("-" if rate is None else f"{100 * rate:.0f}" for rate in rates.values())
 
 
 def _named(failure: str) -> str:
