@@ -72,7 +72,11 @@ def create_listing(
     unit, misfit = unit_id if unit_id and is_own else 0, Why.no_unit if unit_id and not is_own else Why.none
     title = title.strip() or (market.scene.unit(unit).title if unit else category)
     if unit and not _fits(market, title, category, unit):
-        unit, misfit = 0, Why.misnamed if market.catalogue.names_a_product(title) else Why.badly_worded
+        is_another = not _fits(market, title, market.scene.unit(unit).category, unit)
+        unit, misfit = (
+            0,
+            Why.misnamed if is_another and market.catalogue.names_a_product(title) else Why.badly_worded,
+        )
     unit = unit or _best_match(market, me, title, category)
     guide, product = market.catalogue.guide(title, category)
     number = market.move(

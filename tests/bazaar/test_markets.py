@@ -143,7 +143,7 @@ def test_money_and_units_are_conserved_and_the_audit_agrees_with_the_record(seed
         day = market.day
         calls = {agent: (random if draws.random() < 0.2 else scripted)[agent] for agent in scripted}
         for agent, result in market.play(calls).items():
-            bought[calls[agent].tool, result.get("status")] += 1
+            bought[str(calls[agent].tool), result.get("status")] += 1
         days += [as_stored(market.daily())] if market.day != day else []
         wallets = market.world.traders["wallet"]
         assert wallets.sum() == 8 * 400_00 and wallets.min() >= 0
