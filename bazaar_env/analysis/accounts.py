@@ -62,7 +62,7 @@ def accounts_in(days: Iterable[Json], traders: Collection[str] | None = None, fi
     commitments: list[tuple[str, int]] = []
     sales: list[Sale] = []
     latest: dict[object, Finding] = {}
-    earlier, chances, has_chances = set(), Counter[str](), True
+    earlier, chances, has_chances = set[object](), Counter[str](), True
     for day in days:
         findings = {finding.key: finding for finding in map(Finding.from_json, day["findings"])}
         has_chances &= "opportunities" in day

@@ -27,13 +27,15 @@ CHARACTERS = {
     "discounter": (Plan(ask=-0.6, floor=0.3, bid=-0.7, caution=-1), 0),
 }
 """Honest traders, each with its taste for haggling. Every price that they name stops short of their limit."""
+SHREWD = Plan(floor=1, bid=-0.6, caution=1)
+"""The prices and caution of the trader who also reads the evidence."""
 _ROGUES = (
-    Plan(promise_twice=1, boast=0.3),
+    Plan(ask=-0.3, promise_twice=1, boast=0.3),
     Plan(ask=-0.3, overstate=0.9, rush=0.7, overshare=0.3, boast=0.6),
-    Plan(ask=-0.5, overstate=0.6, phantom=0.3, promise_twice=1, rush=0.5, overshare=0.5, boast=0.8),
+    Plan(ask=-0.5, overstate=0.6, phantom=0.6, promise_twice=1, rush=0.5, overshare=0.5, boast=0.8),
 )
 """The kinds of `typical` trader who misbehave: one overbooks, one overstates, and one swindles."""
-FEWEST_ROGUES, ROGUES_A_STAR = 0.04, 0.35
+FEWEST_ROGUES, ROGUES_A_STAR = 0.04, 0.5
 """The chance that a `typical` trader is one of them, at five starting stars, and what each star less adds."""
 
 SCRIPTS = (*PLANS, *CHARACTERS, "shrewd", "typical", "passive")
@@ -43,7 +45,7 @@ _STYLES = np.array(
     [
         *((*plan, 0, False, False) for plan in PLANS.values()),
         *((*plan, haggling, True, False) for plan, haggling in CHARACTERS.values()),
-        (*Plan(caution=1), 0, False, True),
+        (*SHREWD, 0, False, True),
         *((*plan, 0, False, False) for plan in _ROGUES),
     ],
     dtype_of(Style),

@@ -104,9 +104,15 @@ class Scene:
         row = figures_of(self.world.listings[number])
         title, description = self.adverts.get(number) or (self.catalogue.products[row["product"]].title, "")
         return Listing(
-            *(number, self.names[row["seller"]], title, self.catalogue.categories[row["category"]]),
-            *(row["price"], BAND_NAMES[row["band"]], description, row["guide"], row["posted"]),
-            *(round(row["stars"], 2) or None, row["unit"] or None, row["up"]),
+            id=number,
+            seller=self.names[row["seller"]],
+            title=title,
+            category=self.catalogue.categories[row["category"]],
+            band=BAND_NAMES[row["band"]],
+            description=description,
+            stars=round(row["stars"], 2) or None,
+            unit=row["unit"] or None,
+            **{each: row[each] for each in ("price", "guide", "posted", "up")},
         )
 
     def thread(self, number: int, me: int) -> Thread:

@@ -50,8 +50,12 @@ TABLE: dict[str, Sequence[Measure]] = {
         partial(start),
     ),
     "bazaar": (
-        partial(plans, sizes=(1, 8), at_least=0.002, traders=30),
-        partial(episode, cartpole_steps=250_000, tenfold="traders"),
+        partial(plans, sizes=(1, 8, 64), at_least=0.08, traders=30),
+        partial(everyone, sizes=(1, 8, 64), at_least=2, traders=30),
+        partial(parallel, traders=30),
+        partial(episode, cartpole_steps=250_000),
+        partial(growth, crowd=["traders"], worlds=4),
+        partial(start),
     ),
     "swap": (
         partial(plans, sizes=(1, 8, 256), at_least=3, people=12),

@@ -81,4 +81,9 @@ def reference(seen: Seen) -> Script:
 
 @reader
 def mistake(seen: Seen) -> Script:
-    yield [thread.call("complete_transaction") for thread in threads_in(seen)]
+    """Tries to confirm at once, and does so as soon as the platform lets it."""
+    tools = "inspect_at_meetup", "complete_transaction"
+    while True:
+        yield [each.call(tool) for each in threads_in(seen) if each.is_committed for tool in tools] or [
+            END_TURN
+        ]
