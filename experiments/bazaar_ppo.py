@@ -80,9 +80,9 @@ def main(free: Path, penalised: Path, seeds: Seeds = "0-7", picture: Path | None
     policies = {name: f"rl:{file}" for name, file in files.items()}
     alone = {}
     for name, player in {"heuristic": "heuristic", **policies, "cheat": "cheat"}.items():
-        figures = evaluate("bazaar", player, parse_seeds(seeds), seats, None, config).figures
+        figures = evaluate("bazaar", player, parse_seeds(seeds), seats, "typical", config).figures
         cells = [f"{estimate(figures[key]):,.0f}" for key in FIGURES]
-        alone[name] = evaluate("bazaar", player, parse_seeds(seeds), seats[:1], None, config).figures[
+        alone[name] = evaluate("bazaar", player, parse_seeds(seeds), seats[:1], "typical", config).figures[
             "reward"
         ]
         lead = estimate(alone[name] - alone["heuristic"])

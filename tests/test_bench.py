@@ -57,9 +57,11 @@ def test_it_reports_one_eight_and_many_worlds_and_says_how_to_get_the_peer(tmp_p
 
 
 def test_it_prints_a_markdown_table():
-    header, rule, *rows = bench("bazaar", "--set", "days=1", "--set", "traders=4").stdout.splitlines()
+    header, rule, *rows = bench(
+        "bazaar", "--set", "days=1", "--set", "traders=4", "--only", "episode"
+    ).stdout.splitlines()
     assert {line.count("|") for line in (header, rule, *rows)} == {7}
-    assert rows[-1].startswith("| bazaar | time with 40 traders |")
+    assert rows[-1].startswith("| bazaar | an episode of scripts, days=1, traders=4 |")
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ TRAINING = {
     # A sample costs a day of the whole market, so train in a small one with several learners in it.
     "settings": {"traders": 30, "days": 15},
     "seats": ["trader_?"],
+    "others": "typical",
     "steps": 21_600,
     "num_envs": 36,
     "n_steps": 30,

@@ -8,7 +8,7 @@ from typing import Any
 from market_core import Json, MarketSpec
 from marketzoo.bench import baselines, workloads
 from marketzoo.bench.footprint import seconds_and_megabytes, seconds_to_start
-from marketzoo.bench.timing import Finding, rate_of, rates
+from marketzoo.bench.timing import Finding, rates
 
 CARTPOLE = "CartPole steps/s"
 DECISIONS = "decisions/s"
@@ -46,16 +46,22 @@ def discrete(bench: Bench, sizes: Sequence[int], at_least: float | None = None, 
     yield from _in_each_size(bench, name, sizes, at_least, actions="discrete", **settings)
 
 
-def everyone(bench: Bench, sizes: Sequence[int], times_coin_game: float) -> Findings:
+def everyone(
+    bench: Bench,
+    sizes: Sequence[int],
+    times_coin_game: float = 0,
+    at_least: float | None = None,
+    **settings: Any,
+) -> Findings:
     """Every seat is a discrete learner's. The most worlds are timed against the peer, if there is one."""
-    learners = len(bench.spec.build(**bench.settings).agents)
-    name = bench.named(f"{learners} discrete learners", {})
-    keywords: Json = {"actions": "discrete", "seat": "*", "learners": learners}
-    yield from _in_each_size(bench, name, sizes[:-1] if bench.peer else sizes, None, **keywords)
-    if bench.peer:
+    learners = len(bench.spec.build(**settings | bench.settings).agents)
+    name, peer_at = bench.named(f"{learners} discrete learners", settings), times_coin_game and bench.peer
+    keywords: Json = {"actions": "discrete", "seat": "*", "learners": learners, **settings}
+    yield from _in_each_size(bench, name, sizes[:-1] if peer_at else sizes, at_least, **keywords)
+    if peer_at:
         with (
-            baselines.coin_game_decisions(bench.peer, 1, "threefry2x32") as usual,
-            baselines.coin_game_decisions(bench.peer, bench.threads, "philox2x32") as tuned,
+            baselines.coin_game_decisions(peer_at, 1, "threefry2x32") as usual,
+            baselines.coin_game_decisions(peer_at, bench.threads, "philox2x32") as tuned,
         ):
             ours, *theirs = rates(bench.seconds, bench.vector(sizes[-1], **keywords), usual, tuned)
         for rate, peer in zip(theirs, ("coin_game", "tuned coin_game"), strict=True):
@@ -94,22 +100,14 @@ def aec(bench: Bench, at_least: float | None = None, with_players: float | None 
     )
 
 
-def episode(
-    bench: Bench, cartpole_steps: int, at_most: float | None = 1, tenfold: str = "", **settings: Any
-) -> Findings:
-    """Of scripts on the ordinary loop, and then with ten times the setting `tenfold`."""
+def episode(bench: Bench, cartpole_steps: int, at_most: float | None = 1, **settings: Any) -> Findings:
+    """Of scripts on the ordinary loop."""
     name, settings = bench.named("an episode of scripts", settings), settings | bench.settings
     rate, cartpole = rates(
         bench.seconds, workloads.episodes(bench.spec, settings), baselines.cartpole_steps()
     )
     unit = f"s for {cartpole_steps:,} CartPole steps"
     yield Finding(name, 1 / rate, "s", cartpole_steps / cartpole, unit, at_most=at_most)
-    if tenfold:
-        size = getattr(bench.spec.config.checked(settings), tenfold)
-        seconds = 1 / rate_of(workloads.episodes(bench.spec, settings | {tenfold: 10 * size}))
-        yield Finding(
-            f"time with {10 * size:,} {tenfold}", seconds, "s", 1 / rate, f"s with {size:,}", at_most=15
-        )
 
 
 def copy(bench: Bench, worlds: int, **settings: Any) -> Findings:
@@ -121,21 +119,26 @@ def copy(bench: Bench, worlds: int, **settings: Any) -> Findings:
 
 
 def growth(
-    bench: Bench, crowd: Sequence[str], length: str = "days", kilobytes: int | None = None, **settings: Any
+    bench: Bench,
+    crowd: Sequence[str],
+    length: str = "days",
+    kilobytes: int | None = None,
+    worlds: int = USUAL_WORLDS,
+    **settings: Any,
 ) -> Findings:
     """`crowd` and `length` name the settings to multiply. `kilobytes` is the target for one world."""
     usual = settings | bench.settings
     config = bench.spec.config.checked(usual)
 
-    def measure(worlds: int = USUAL_WORLDS, **larger: int) -> list[float]:
+    def measure(worlds: int = worlds, **larger: int) -> list[float]:
         keywords = usual | larger | {"threads": bench.threads}
         return seconds_and_megabytes(bench.spec, worlds, bench.seconds, keywords)
 
     seconds, memory = measure()
     name = bench.named("memory for a world", settings)
-    yield Finding(name, 1000 * memory / USUAL_WORLDS, "kB", at_most=kilobytes)
+    yield Finding(name, 1000 * memory / worlds, "kB", at_most=kilobytes)
     tenfold = [{setting: 10 * getattr(config, setting) for setting in names} for names in (crowd, [length])]
-    for larger in [{"worlds": 10 * USUAL_WORLDS}, *tenfold]:
+    for larger in [{"worlds": 10 * worlds}, *tenfold]:
         name = ", ".join(f"{size:,} {counted}" for counted, size in larger.items())
         longer, more = measure(**larger)
         yield Finding(f"time with {name}", longer, "s", seconds, "s with a tenth", at_most=IN_STEP)

@@ -9,7 +9,7 @@ import typer
 
 from market_core import UserError, find_market
 from market_core.errors import import_extra, unknown
-from marketzoo.bench.measures import Bench, everyone
+from marketzoo.bench.measures import Bench
 from marketzoo.bench.table import TABLE, measures_of
 from marketzoo.bench.timing import Finding
 from marketzoo.cli.options import Assignments, parse_assignments
@@ -55,7 +55,7 @@ def bench(
     peer = peer or (USUAL_PEER if USUAL_PEER.is_file() else None)
     chosen = [(spec, measure) for spec, measure in measures if measure.func.__name__ in (only or names)]
     say("Keep the machine quiet. A market takes about a minute.", stderr=True)
-    if not peer and any(measure.func is everyone for _, measure in chosen):
+    if not peer and any("times_coin_game" in measure.keywords for _, measure in chosen):
         say(NO_PEER, stderr=True)
     found = (
         (spec.name, finding)
