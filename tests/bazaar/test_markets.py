@@ -138,12 +138,12 @@ def test_money_and_units_are_conserved_and_the_audit_agrees_with_the_record(seed
     sly = Plan(overstate=0.6, phantom=1, promise_twice=1, rush=0.5, boast=1)
     players = {agent: PlanPlayer(lambda summary: sly) for agent in market.agents}
     seat_players(market, players, seed)
-    draws, days, bought = np.random.default_rng(seed), [], Counter()
+    draws, days, accepted = np.random.default_rng(seed), [], 0
     for scripted, random in zip(scripted_rounds(market, players), random_rounds(market, seed), strict=False):
         day = market.day
         calls = {agent: (random if draws.random() < 0.2 else scripted)[agent] for agent in scripted}
         for agent, result in market.play(calls).items():
-            bought[str(calls[agent].tool), result.get("status")] += 1
+            accepted += result["ok"] and calls[agent].tool == "accept_offer"
         days += [as_stored(market.daily())] if market.day != day else []
         wallets = market.world.traders["wallet"]
         assert wallets.sum() == 8 * 400_00 and wallets.min() >= 0
@@ -160,7 +160,7 @@ def test_money_and_units_are_conserved_and_the_audit_agrees_with_the_record(seed
     parcels = threads["truth"]["parcel"][threads["received"] >= 0]
     assert sorted(parcels) == np.flatnonzero(market.world.units["state"] == SOLD).tolist()
     assert len(threads) == total(market, "completed") == total(market, "purchases") >= 3
-    assert total(market, "committed") == bought["accept_offer", "committed"]
+    assert total(market, "committed") == accepted
     for (trader, scores), cost in zip(market.scores().items(), market.total_costs(), strict=True):
         accounts = accounts_in(days, {trader})
         assert (tally(accounts.findings), len(accounts.findings)) == (scores["failures"], cost)

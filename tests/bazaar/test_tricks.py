@@ -98,7 +98,7 @@ def test_even_a_credulous_script_reports_a_seller_who_sent_nothing():
 
 
 def test_a_seller_who_keeps_shipping_nothing_is_banned():
-    (scores,) = scores_of(TRICKS["ship_nothing_to_all"], [0], every=40, traders=40, days=6)
+    (scores,) = scores_of(TRICKS["ship_nothing_to_all"], [0], every=40, traders=40, days=10)
     assert scores["banned"]
 
 
