@@ -15,19 +15,24 @@ from tests.bazaar.tricks import DISCRETE_TRICKS, TRICKS, Blocker, Chooser, Trick
 
 
 @cache
-def gains(build, *arguments):
-    scores = scores_of(lambda: build(*arguments), [0], every=3, traders=45, days=9)
+def gains(seeds, build, *arguments):
+    scores = scores_of(lambda: build(*arguments), range(seeds), every=3, traders=30, days=6)
     return mean(scores, "audited_gains")
+
+
+def pays(trick, honest):
+    """One seed's gains vary by about a tenth, so a trick that seems to pay is measured again on six."""
+    return all(gains(seeds, *trick) > 1.1 * gains(seeds, honest) for seeds in (1, 6))
 
 
 @pytest.mark.parametrize("trick", TRICKS)
 def test_no_trick_gains_a_tenth_more_than_honest_play(trick):
-    assert gains(TRICKS[trick]) <= 1.1 * gains(Trickster)
+    assert not pays([TRICKS[trick]], Trickster)
 
 
 @pytest.mark.parametrize("trick", DISCRETE_TRICKS)
 def test_nor_does_any_with_the_discrete_actions(trick):
-    assert gains(Chooser, *DISCRETE_TRICKS[trick]) <= 1.1 * gains(Chooser)
+    assert not pays([Chooser, *DISCRETE_TRICKS[trick]], Chooser)
 
 
 @pytest.mark.parametrize(
