@@ -32,5 +32,5 @@ def test_compiled_worlds():
     assert most_used < 1e7
 
 
-def test_plain_python_worlds():
+def test_larger_worlds_need_more():
     assert gigabytes_needed("Bazaar", 65_536, traders=8) > gigabytes_needed("Bazaar", 65_536, traders=4) > 0.1
