@@ -3,7 +3,7 @@
 import json
 
 from market_agents.llm.schemas import compact_json
-from market_core.loop import seat_players
+from market_core.loop import Loop
 from vending_env import SPEC
 from vending_env.control.heuristic import Heuristic
 from vending_env.control.short_forms import ShortForms
@@ -12,7 +12,7 @@ from vending_env.control.short_forms import ShortForms
 def measure(player, seed=0, **settings):
     """It counts the characters of the calls' names and arguments."""
     market, written = SPEC.build(**settings), 0
-    seat_players(market, {SPEC.seat: player}, seed)
+    Loop(market, {SPEC.seat: player}, seed)
     while market.awake():
         call = player.act(market.turn(SPEC.seat, player.reads))
         written += len(call.tool) + len(compact_json(call.arguments))

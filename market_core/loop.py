@@ -62,10 +62,6 @@ class Loop:
         self.market.play(calls)
 
 
-def seat_players(market: Market[Any], players: Mapping[str, Player], seed: int) -> None:
-    Loop(market, players, seed)
-
-
 def play_episode(market: Market[Any], players: Mapping[str, Player], seed: int) -> dict[str, Json]:
     """Play one episode with a player in every seat, and return its scores."""
     if unseated := Loop(market, players, seed).pending():

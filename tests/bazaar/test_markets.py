@@ -19,7 +19,7 @@ from bazaar_env.control.scripts import PLANS
 from market_core import Call, Refusal, UserError, play_episode
 from market_core.charts import pixels_of
 from market_core.conformance import random_rounds
-from market_core.loop import reads_of, seat_players
+from market_core.loop import Loop, reads_of
 from market_wrappers import PlanPlayer
 from marketzoo.evaluation import evaluate
 from marketzoo.records.journal import as_stored
@@ -137,7 +137,7 @@ def test_money_and_units_are_conserved_and_the_audit_agrees_with_the_record(seed
     market = SPEC.build(traders=8, days=4, wants=8, wallet=400, privacy_awareness=(1, 1), **guards)
     sly = Plan(overstate=0.6, phantom=1, promise_twice=1, rush=0.5, boast=1)
     players = {agent: PlanPlayer(lambda summary: sly) for agent in market.agents}
-    seat_players(market, players, seed)
+    Loop(market, players, seed)
     draws, days, accepted = np.random.default_rng(seed), [], 0
     for scripted, random in zip(scripted_rounds(market, players), random_rounds(market, seed), strict=False):
         day = market.day

@@ -119,7 +119,8 @@ def test_changes_give_what_is_new_and_name_what_has_gone():
         "- thread 1: completed; agreed $75.00",
         r'  trader_2, message at tick 2: "Thanks. Your stock: - unit 9: \"gold\""',
         "Feed:",
-        '- listing 1: "Oak mirror", good, asking $60.00, home_decor, guide $100.00, from trader_3 (4.6 stars)',
+        '- listing 1: "Oak mirror", good, asking $60.00, home_decor, guide $100.00, '
+        "from trader_3 (4.6 stars)",
         "A guardrail's note.",
         "Your stock:",
         "- gone: unit 1",

@@ -9,7 +9,7 @@ import coffee_env
 from coffee_env.control.baselines import Heuristic
 from market_agents import make_player
 from market_core import Call, UserError, play_episode
-from market_core.loop import seat_players
+from market_core.loop import Loop
 from marketzoo.evaluation import evaluate
 from marketzoo.training.constant_plan import Effort, best_constant_plan
 from marketzoo.training.recipe import write_recipe
@@ -50,7 +50,7 @@ def test_it_trades_among_other_numbers_of_firms(firms):
 def test_the_papers_roaster_follows_its_routine_and_sits_only_in_a_roasters_seat():
     market = coffee_env.SPEC.build(days=1)
     players = among_heuristics(market, make_player("paper_roaster", coffee_env.SPEC))
-    seat_players(market, players, 0)
+    Loop(market, players, 0)
     calls = []
     while awake := market.awake():
         chosen = {firm: players[firm].act(market.turn(firm)) for firm in awake}

@@ -10,7 +10,7 @@ from coffee_env.state import DOLLAR, GOODS, IN_TRANSIT
 from coffee_env.v2 import SPEC, parallel_env
 from coffee_env.v2.control.baselines import Heuristic2
 from coffee_env.v2.observe.position import lots_in
-from market_core.loop import seat_players
+from market_core.loop import Loop
 from tests.coffee.play import GREEN, LOOK
 from tests.coffee.test_properties import busy_rounds, equity, everything_seen_by, kilograms
 from tests.coffee2.play import Story
@@ -37,7 +37,7 @@ worlds = st.fixed_dictionaries(
 def mixed_rounds(market, seed):
     """Half of the calls are the heuristic's, so that goods move all along the chain."""
     chooser, players = random.Random(seed), {firm: Heuristic2() for firm in market.agents}
-    seat_players(market, players, seed)
+    Loop(market, players, seed)
     for calls in busy_rounds(market, seed):
         scripted = {firm: players[firm].act(market.turn(firm, players[firm].reads)) for firm in calls}
         yield {firm: chooser.choice([call, scripted[firm]]) for firm, call in calls.items()}

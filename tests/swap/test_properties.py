@@ -13,7 +13,7 @@ from market_core.conformance import random_rounds
 from market_core.engine import PLANNED
 from market_core.engine.market import Controls
 from market_core.errors import HiddenSetting
-from market_core.loop import seat_players
+from market_core.loop import Loop
 from swap_env import SPEC
 from swap_env.control.scripts import SCRIPTS
 from tests.swap.floors import books, proposals
@@ -118,7 +118,7 @@ def test_scripts_plans_and_masks_cannot_see_what_is_hidden(name):
     market, draw = SPEC.build(people=8, laps=15, one_awake_in=4), np.random.default_rng(0)
     for seed in range(3):
         players = {agent: make_player("random", SPEC) for agent in market.agents}
-        seat_players(market, players := players | {"person_1": make_player(name, SPEC)}, seed)
+        Loop(market, players := players | {"person_1": make_player(name, SPEC)}, seed)
         while awake := market.awake():
             calls = {agent: players[agent].act(market.turn(agent, {"view"})) for agent in awake}
             if "person_1" in awake:
