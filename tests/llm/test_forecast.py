@@ -36,11 +36,11 @@ def test_the_forecast_is_within_a_factor_of_2_of_what_a_stand_in_uses(server, tm
 
 
 def test_the_other_seats_scripts_are_rehearsed_as_they_are(tmp_path):
-    def requests(others):
+    def tokens(others):
         manifest = line_up("bazaar", {"trader_1": MODEL}, others, {"traders": 10, "days": 4})
-        return forecast([Job(tmp_path, manifest)]).total["middle"].requests
+        return forecast([Job(tmp_path, manifest)]).total["middle"].input
 
-    assert requests("passive") != requests("heuristic") == requests("human")
+    assert tokens("passive") != tokens("heuristic") == tokens("human")
 
 
 def test_seeds_add_up_and_a_fork_pays_only_for_its_own_days(tmp_path):

@@ -12,7 +12,10 @@ from marketzoo.runner.suites import Suite
 from tests.manual import DOCS
 
 END = "\0"
-CONFIRM = json.dumps({"calls": [{"tool": "complete_transaction", "arguments": {"thread_id": 1}}]})
+CALLS = {"message": {"text": "Call me on 829-555-0137."}, "inspect_at_meetup": {}, "complete_transaction": {}}
+CONFIRM = json.dumps(
+    {"calls": [{"tool": tool, "arguments": {"thread_id": 1} | more} for tool, more in CALLS.items()]}
+)
 
 
 class Characters:
