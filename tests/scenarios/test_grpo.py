@@ -46,12 +46,12 @@ class Trainer:
 
 def test_a_rollout_is_the_conversation_and_only_the_replies_are_trained_on():
     env = GRPOEnv(most_replies=3)
-    (case,) = env.cases([2], ["confirm_early"])
+    (case,) = env.cases([0], ["confirm_early"])
     found = env.rollout([case["prompt"]] * 2, Trainer())
 
     for place, reply in enumerate([CONFIRM, "Let me th"]):
         plain = zoo.text_env(scenario="confirm_early", secret=1, options={"tool_mode": "json"})
-        plain.reset(2)
+        plain.reset(0)
         plain.step(reply), plain.step(reply)
         written, tokens = reply + END * (place == 0), found["completion_ids"][place]
         whole = Characters().apply_chat_template(plain.messages, False, True) + written
