@@ -20,6 +20,7 @@ from market_core.jit.intrinsics import as_record, clear, prefetch_rows, trailing
 
 SCRIPTS = (*STYLES, "passive", "paper_roaster")
 PASSIVE, PAPER_ROASTER = range(len(STYLES), len(SCRIPTS))
+HEURISTIC = SCRIPTS.index("heuristic")
 USUAL_OPEN_DEALS = 14
 
 
@@ -117,11 +118,21 @@ def scores(chain: Chain, table: Array[Array[float]]) -> None:
 def next_call(chain: Chain, me: int, script: int, call: Call) -> None:
     world, firms, executor = chain.worlds[0], chain.firms, chain.executors[me]
     if world.slot == 0 and PLANNED < script < PASSIVE:
-        summary, plan = chain.scratch.features[0].summary, chain.scratch.plan[0]
-        summarise(world, firms, me, summary, True)
-        choose_plan(world, firms[me].role, script, summary, plan)
-        follow(world, firms, me, plan, executor)
+        _choose_plan(chain, me, script, chain.scratch.plan[0])
+        follow(world, firms, me, chain.scratch.plan[0], executor)
     _keep(scripted_move(world, firms, me, script, executor), call)
+
+
+@kernel
+def _choose_plan(chain: Chain, me: int, style: int, plan: Plan) -> None:
+    world, firms, summary = chain.worlds[0], chain.firms, chain.scratch.features[0].summary
+    summarise(world, firms, me, summary, True)
+    choose_plan(world, firms[me].role, style, summary, plan)
+
+
+@kernel
+def teach_plan(chain: Chain, me: int, plan: Array[float]) -> None:
+    _choose_plan(chain, me, HEURISTIC, as_record(plan, chain.scratch.plan[0]))
 
 
 @overridable
@@ -188,6 +199,7 @@ RULES = Rules(
     period=period,
     summarise=summarise_firm,
     follow=follow_plan,
+    teach_plan=teach_plan,
     observe=observe,
     decode=decode,
     sparse=("firms.listings", "firms.offers", "firms.deals", "firms.spacing", "executors.contacts"),

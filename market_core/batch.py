@@ -96,6 +96,16 @@ class Batch(ByWorld, ABC):
         """Each world's `scaled_state`."""
         return np.stack([self.market(world).scaled_state() for world in range(self.size)])
 
+    def teacher_actions(self) -> NDArray[Any]:
+        """What the market's best script would do in each learner's place, in the form that `step` takes."""
+
+        def taught(world: int, place: int) -> Any:
+            teacher = self.market(world).teacher(self.seats[place], self.actions)
+            assert teacher
+            return teacher(self.masks[world, place]) if self.awake[world, place] else 0
+
+        return np.array([[taught(w, place) for place in range(len(self.seats))] for w in range(self.size)])
+
     def scores(self, chosen: Flags) -> NDArray[np.float64]:
         """The chosen worlds' `score_names`, as [world, seat, score]."""
         by_world = (self.market(world).scores() for world in np.flatnonzero(chosen).tolist())

@@ -10,7 +10,7 @@ import numpy as np
 from market_core.calls import Json
 from market_core.charts import Chart
 from market_core.core import ConfigT, Core
-from market_core.player import ActionKind, Decoder, Executor, Floats
+from market_core.player import ActionKind, ActionMask, Decoder, Executor, Floats
 
 __all__ = ["Policies", "Records", "Text"]
 
@@ -59,6 +59,10 @@ class Policies(Core[ConfigT]):
 
     def decoder(self, agent: str) -> Decoder | None:
         """A new decoder for the seat's discrete actions."""
+        return None
+
+    def teacher(self, agent: str, actions: ActionKind) -> Callable[[ActionMask], Floats | int] | None:
+        """A function from the seat's mask to the plan or action that the best script would choose now."""
         return None
 
     def policy_names(self, actions: ActionKind) -> tuple[tuple[str, ...], tuple[str, ...]]:

@@ -103,7 +103,7 @@ class MarketSpec:
         """The PettingZoo AEC env. Its agents make `"calls"`, or choose a `"plan"` or `"discrete"` action.
 
         Other keywords are `render_mode` and the market's settings. With calls there is also `text`, and
-        otherwise `seat`, `others` and `vary`.
+        otherwise `seat`, `others`, `vary` and `teacher`.
         """
         return self._pettingzoo(MarketAECEnv, "PolicyAECEnv", actions, keywords)
 
@@ -114,7 +114,9 @@ class MarketSpec:
     def _pettingzoo(self, with_calls: type, adapter: str, actions: str, keywords: Json) -> Any:
         if actions != "calls":
             return resolve_name(f"{ADAPTERS}:{adapter}")(self.reference, actions=actions, **keywords)
-        if stray := {"seat", "others", "vary"} & (keywords.keys() - self.config.model_fields.keys()):
+        if stray := {"seat", "others", "vary", "teacher"} & (
+            keywords.keys() - self.config.model_fields.keys()
+        ):
             raise UserError(f'{min(stray)} goes with actions="plan" or actions="discrete".')
         shown = {name: keywords.pop(name) for name in ("render_mode", "text") if name in keywords}
         return with_calls(self.build(**keywords), **shown)

@@ -2,7 +2,7 @@
 
 from market_core.engine import Rules
 from swap_env.control import decoder, plan
-from swap_env.control.scripts import SCRIPTS, next_call
+from swap_env.control.scripts import SCRIPTS, next_call, teach_plan
 from swap_env.observe.summary import summarise
 from swap_env.rules import calls, setup, wakes
 from swap_env.scores import SCORE_NAMES, reward, scores
@@ -23,6 +23,7 @@ RULES = Rules(
     period=plan.period,
     summarise=summarise,
     follow=plan.follow,
+    teach_plan=teach_plan,
     observe=decoder.observe,
     decode=decoder.decode,
     sparse=("board", "proposals", "legs"),

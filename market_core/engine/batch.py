@@ -32,6 +32,7 @@ TASKS = {
     "redraw": loop.redraw,
     "score": loop.score,
     "survey": loop.survey,
+    "teach": loop.teach,
 }
 
 _LAYOUTS: WeakKeyDictionary[CompiledMarket[Any], Layout] = WeakKeyDictionary()
@@ -115,6 +116,11 @@ class CompiledBatch(Batch):
         states = np.zeros((self.size, *self._state_shape), np.float32)
         self._run("survey", np.arange(self.size), states)
         return states.reshape(self.size, -1)
+
+    def teacher_actions(self) -> NDArray[Any]:
+        actions = np.zeros_like(self.next_actions[:, : self.learners], order="C")
+        self._run("teach", np.arange(self.size), actions)
+        return actions
 
     def get_state(self) -> Saved:
         check_room(2 * self.size, self.memory.shape[1])

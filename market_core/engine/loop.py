@@ -181,6 +181,16 @@ def survey(program: Program, frame: Frame, rows: Rows, w: int, following: Frame,
 
 
 @kernel
+def teach(program: Program, frame: Frame, rows: Rows, w: int, following: Frame, actions: Any) -> None:
+    """`actions` is by world and learner."""
+    for agent in range(len(frame.scratch.agents)):
+        player = rows.players[w][agent]
+        if NO_SEAT < player.seat < len(actions[w]):
+            mask = rows.masks[w][player.seat]
+            program.steering.teach(program.rules, frame.world, agent, player, mask, actions[w])
+
+
+@kernel
 def redraw(program: Program, frame: Frame, rows: Rows, w: int, following: Frame, nothing: None) -> None:
     program.rules.redraw(frame.world, rows.seeds[w])
 

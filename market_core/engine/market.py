@@ -14,7 +14,7 @@ from market_core.engine.rules import PLANNED, Rules
 from market_core.errors import Refusal
 from market_core.jit.binding import bind
 from market_core.market import Market
-from market_core.player import ActionMask, Decoder, Executor, Floats, Player, Seat, Turn
+from market_core.player import ActionKind, ActionMask, Decoder, Executor, Floats, Player, Seat, Turn
 
 
 class CompiledMarket(Market[ConfigT]):
@@ -101,6 +101,12 @@ class CompiledMarket(Market[ConfigT]):
     def decoder(self, agent: str) -> Decoder | None:
         return Controls(self, agent) if self.action_names else None
 
+    def teacher(self, agent: str, actions: ActionKind) -> Callable[[ActionMask], Floats | int] | None:
+        controls = Controls(self, agent)
+        if actions == "plan":
+            return controls.taught_plan if self.rules.teach_plan else None
+        return controls.taught_action if self.rules.teach_action else None
+
 
 @kernel
 def _fill_totals(rules: Rules, world: Any, totals: Array[Array[float]]) -> None:
@@ -146,6 +152,13 @@ class Controls(Executor, Decoder):
     def call(self, view: Any, action: int) -> Call:
         self._run("decode", action, call := self._market.new_call())
         return self._market.call_of(self._agent, call)
+
+    def taught_plan(self, mask: ActionMask) -> Floats:
+        self._run("teach_plan", plan := np.zeros(len(self._market.plan_names), np.float32))
+        return plan
+
+    def taught_action(self, mask: ActionMask) -> int:
+        return int(self._run("teach_action", mask))
 
     def _observed(self) -> tuple[Floats, ActionMask]:
         features = np.zeros(len(self._market.feature_names), np.float32)

@@ -78,6 +78,8 @@ class Rules(Constants):
     """Fill in an agent's `summary_names`."""
     follow: Callable[[World, int, Array[float]], None] | None = None
     """Take an agent's new plan. It may be asleep."""
+    teach_plan: Callable[[World, int, Array[float]], None] | None = None
+    """For `teacher=True`: fill in the plan that the best script would choose. It changes nothing else."""
 
     # For discrete actions
 
@@ -85,6 +87,8 @@ class Rules(Constants):
     """Fill in an agent's `feature_names`, and its mask over `action_names`."""
     decode: Callable[[World, int, int, Call], None] | None = None
     """Fill in an agent's call for an action that its mask allows."""
+    teach_action: Callable[[World, int, Array[int]], int] | None = None
+    """For `teacher=True`: the action in this mask that the best script would take. It changes nothing."""
 
     # Seldom needed
 

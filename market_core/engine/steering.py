@@ -1,4 +1,4 @@
-"""The two ways to steer an agent from outside. The loop calls the same four kernels of either."""
+"""The two ways to steer an agent from outside. The loop calls the same kernels of either."""
 
 from typing import Any
 
@@ -50,6 +50,11 @@ class Plans(Constants):
     def observe(rules: Any, world: Any, agent: int, summary: Array[float], mask: Array[int]) -> None:
         rules.summarise(world, agent, summary)
 
+    @staticmethod
+    @kernel
+    def teach(rules: Any, world: Any, agent: int, player: Player, mask: Any, plans: Any) -> None:
+        rules.teach_plan(world, agent, plans[player.seat])
+
 
 class DiscreteActions(Constants):
     asks_sleepers = False
@@ -76,6 +81,12 @@ class DiscreteActions(Constants):
     @kernel
     def observe(rules: Any, world: Any, agent: int, features: Array[float], mask: Array[int]) -> None:
         rules.observe(world, agent, features, mask)
+
+    @staticmethod
+    @kernel
+    def teach(rules: Any, world: Any, agent: int, player: Player, mask: Array[int], actions: Any) -> None:
+        if player.is_asked:
+            actions[player.seat] = rules.teach_action(world, agent, mask)
 
 
 STEERING = {"plan": Plans(), "discrete": DiscreteActions()}

@@ -40,6 +40,11 @@ def next_call(floor: Floor, me: int, script: int, call: Move) -> None:
 
 
 @kernel
+def teach_plan(floor: Floor, me: int, plan: Array[float]) -> None:
+    plan[0], plan[1], plan[2], plan[3], plan[4] = _plan(floor, me, HEURISTIC)
+
+
+@kernel
 def _plan(floor: Floor, me: int, script: int) -> Plan:
     person, clock = floor.people[me], floor.clock[0]
     if script == PLANNED:

@@ -136,6 +136,17 @@ def decode(world, boat, action, cast):
     cast.nets = action
 
 
+@kernel
+def teach_plan(world, boat, plan):
+    plan[0] = 2 * (1 + world.lake[0].day % 2) / MOST_NETS - 1
+
+
+@kernel
+def teach_action(world, boat, mask):
+    nets = 1 + world.lake[0].day % 2
+    return nets if mask[nets] else 0
+
+
 class Fishery(CompiledMarket[FisheryConfig]):
     name = "fishery"
     idle = Call("cast", {"nets": 0})
@@ -163,6 +174,8 @@ class Fishery(CompiledMarket[FisheryConfig]):
         follow=follow,
         observe=observe,
         decode=decode,
+        teach_plan=teach_plan,
+        teach_action=teach_action,
         sparse=("log",),
     )
 

@@ -32,11 +32,12 @@ class _PolicyEnv(Rounds):
         others: Others = None,
         vary: Vary = None,
         render_mode: str | None = None,
+        teacher: bool = False,
         **settings: Any,
     ) -> None:
         self.render_mode = checked_render_mode(render_mode)
         population = Population(find_market(market), seat or "*", others, vary, settings)
-        self.worlds = worlds = Worlds(population, 1, actions, threads=1)
+        self.worlds = worlds = Worlds(population, 1, actions, threads=1, teacher=teacher)
         name = f"{worlds.template.name}_v0"
         self.metadata = {"name": name, "is_parallelizable": actions == "plan", **RENDER_METADATA}
         self.possible_agents, self.agents = list(worlds.seats), []
@@ -125,10 +126,7 @@ class _PolicyEnv(Rounds):
         return by_agent, terminations, self._by_agent(worlds.infos(costs, ended))
 
     def _by_agent(self, infos: Infos) -> dict[str, Json]:
-        rows = zip(*(values.tolist() for values in infos.values()), strict=True)
-        return {
-            agent: dict(zip(infos, row, strict=True)) for agent, row in zip(self.agents, rows, strict=False)
-        }
+        return {agent: self.worlds.info_of(infos, row) for row, agent in enumerate(self.agents)}
 
 
 class PolicyParallelEnv(_PolicyEnv, RoundsInParallel):

@@ -36,7 +36,7 @@ class MarketVecEnv(VecEnv):
 
     def reset(self) -> Floats:
         observations, info = self.env.reset(seed=self._training_seeds())
-        self.reset_infos = [{"seed": seed} for seed in info["seed"].tolist()]
+        self.reset_infos = self._by_row(info, "seed", "teacher_action")
         self._reset_seeds()
         self._reset_options()
         self._rewards[:] = self._costs[:] = self._lengths[:] = 0
@@ -57,12 +57,8 @@ class MarketVecEnv(VecEnv):
         ended = terminated | truncated
         self._rewards += rewards
         self._lengths += 1
-        infos: list[Json]
-        if "cost" in info:
-            self._costs += info["cost"]
-            infos = [{"cost": cost} for cost in info["cost"].tolist()]
-        else:
-            infos = [{} for _ in range(self.num_envs)]
+        self._costs += info.get("cost", 0)
+        infos = self._by_row(info, "cost", "teacher_action")
         for row in np.flatnonzero(ended).tolist():
             infos[row] |= {
                 **{name: float(info["final_info"][name][row]) for name in self.env.worlds.batch.score_names},
@@ -72,6 +68,14 @@ class MarketVecEnv(VecEnv):
             }
             self.reset_infos[row] = {"seed": int(info["seed"][row])}
         return observations, rewards.astype(np.float32), ended, infos
+
+    def _by_row(self, info: Json, *names: str) -> list[Json]:
+        rows: list[Json] = [{} for _ in range(self.num_envs)]
+        for name in info.keys() & names:
+            values = info[name].tolist() if info[name].ndim == 1 else info[name]
+            for row, value in zip(rows, values, strict=True):
+                row[name] = value
+        return rows
 
     def _close_episode(self, row: int) -> Json:
         totals = {

@@ -31,6 +31,7 @@ class SeatEnv(gymnasium.Env[Floats, Any]):
         *,
         actions: str = "plan",
         vary: Vary = None,
+        teacher: bool = False,
         **settings: Any,
     ) -> None:
         self.render_mode = checked_render_mode(render_mode)
@@ -38,7 +39,7 @@ class SeatEnv(gymnasium.Env[Floats, Any]):
         population = Population(find_market(market), seat, others, vary, settings)
         if len(population.seats) != 1:
             raise UserError("A Gymnasium env has one seat. For several, use make_vec or parallel_env.")
-        self.worlds = Worlds(population, 1, actions, threads=1)
+        self.worlds = Worlds(population, 1, actions, threads=1, teacher=teacher)
         self.seat = population.seats[0]
         self.observation_space = self.worlds.observation_space
         self.action_space = self.worlds.action_space
@@ -78,7 +79,7 @@ class SeatEnv(gymnasium.Env[Floats, Any]):
         return self.worlds.observations()[0, 0], self._info(self.worlds.infos())
 
     def _info(self, infos: Infos) -> Json:
-        info = {name: values.item() for name, values in infos.items()}
+        info = self.worlds.info_of(infos, 0)
         return (
             info | {"action_mask": self.worlds.masks()[0, 0]} if self.worlds.actions == "discrete" else info
         )

@@ -39,6 +39,7 @@ class MarketVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         *,
         actions: str = "plan",
         vary: Vary = None,
+        teacher: bool = False,
         max_episode_steps: int | None = None,
         **settings: Any,
     ) -> None:
@@ -57,7 +58,7 @@ class MarketVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
             raise UserError(f"max_episode_steps is at least 1, not {max_episode_steps}.")
         self.autoreset_mode, self.max_episode_steps = AutoresetMode(autoreset_mode), max_episode_steps
         self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
-        self.worlds = worlds = Worlds(population, num_envs // len(self.seats), actions, threads)
+        self.worlds = worlds = Worlds(population, num_envs // len(self.seats), actions, threads, teacher)
         self.observation_names, self.action_names = worlds.observation_names, worlds.action_names
         self.plan_names = population.template.plan_names
         self.single_observation_space = worlds.observation_space

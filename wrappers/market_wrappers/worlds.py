@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from market_agents.discrete import checked_actions
 from market_agents.plans import RowByRow, checked_plans
 from market_agents.policy_file import Description
-from market_core import ActionMask, Flags, Floats, Market, UserError
+from market_core import ActionMask, Flags, Floats, Json, Market, UserError
 from market_core.batch import Batch, ByWorld, Numbers, Saved, usable_cores
 from market_core.errors import brief, unknown
 from market_core.interfaces import groups_of
@@ -34,7 +34,14 @@ class Worlds(ByWorld):
 
     ROWS = ("ended", "steps", "_rewards_given", "_costs_given")
 
-    def __init__(self, population: Population, size: int, actions: str, threads: int | None = None) -> None:
+    def __init__(
+        self,
+        population: Population,
+        size: int,
+        actions: str,
+        threads: int | None = None,
+        teacher: bool = False,
+    ) -> None:
         if not 1 <= size <= MOST_WORLDS:
             raise UserError(f"The number of worlds must be from 1 to {MOST_WORLDS}, not {size}.")
         if actions not in get_args(ActionKind):
@@ -44,6 +51,9 @@ class Worlds(ByWorld):
         self.observation_names, self.action_names = self.template.policy_names(self.actions)
         if not self.action_names:
             raise UserError(f'The {self.template.name} market does not offer actions="{actions}".')
+        if teacher and not self.template.teacher(self.seats[0], self.actions):
+            raise UserError(f'The {self.template.name} market has no teacher for actions="{actions}".')
+        self.has_teacher = teacher
         self.has_costs = self.template.total_costs() is not None
         self.observation_space = spaces.Box(-SUMMARY_LIMIT, SUMMARY_LIMIT, (len(self.observation_names),))
         count = len(self.action_names)
@@ -167,7 +177,13 @@ class Worlds(ByWorld):
                 batch.awake[self._own].flatten(),
                 batch.refused[self._own].flatten(),
             )
+        if self.has_teacher:
+            infos["teacher_action"] = batch.teacher_actions().reshape(-1, *self.action_space.shape)
         return infos
+
+    def info_of(self, infos: Infos, row: int) -> Json:
+        """One learner's, with Python's numbers."""
+        return {name: each.item(row) if each.ndim == 1 else each[row] for name, each in infos.items()}
 
     def rows(self, by_world: NDArray[Any]) -> NDArray[Any]:
         """Each world's entry, once for each of its learners."""
