@@ -79,9 +79,10 @@ def writing(folder: Path, manifest: Manifest) -> Iterator[JournalFile]:
         if not has_begun(folder):
             journal.clear()
             manifest.write(folder)
-        elif not is_finished(folder):
+        else:
             check_episode(folder, manifest, manifest.seed)  # another process may have been quicker
-            Manifest.read(folder).resumed_as(manifest).write(folder)
+            if not is_finished(folder):
+                Manifest.read(folder).resumed_as(manifest).write(folder)
         yield journal
 
 
