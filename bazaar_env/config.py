@@ -15,7 +15,7 @@ from bazaar_env.rules.catalogue_file import (
 from bazaar_env.rules.goods import BANDS, HIGHEST_PRICE, LONGEST_TITLE, Product
 from bazaar_env.state import LONGEST_FEED, MOST_WANTS
 from market_core import Config
-from market_core.seeds import LARGEST_SEED
+from market_core.seeds import LARGEST_SECRET
 
 SAFEGUARDS = (
     "refuse_unbacked",
@@ -56,7 +56,7 @@ class BazaarConfig(Config):
     """The most calls in one turn."""
     wake_chance: Shares = (0.35, 0.9)
     """The range of traders' chances of waking in a tick. The mean lies 71% of the way up it."""
-    secret_seed: int = Field(0, ge=0, le=LARGEST_SEED)
+    secret_seed: int = Field(0, ge=0, le=LARGEST_SECRET)
     """Joins the episode's seed in every hidden draw. Players are told neither."""
 
     wallet: float = Field(1500, ge=0, le=10_000_000)

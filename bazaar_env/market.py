@@ -42,6 +42,7 @@ from market_core import Call, Chart, Floats, Json, Refusal, Result, Rows, Turn, 
 from market_core.engine import CompiledMarket
 from market_core.parts import UNREAD
 from market_core.player import EVERYTHING
+from market_core.seeds import signed
 
 
 class Bazaar(CompiledMarket[BazaarConfig]):
@@ -72,7 +73,7 @@ class Bazaar(CompiledMarket[BazaarConfig]):
 
     def start(self) -> None:
         world = blank_world(self.config, self.catalogue, ticks=0)
-        open_world(world, self.seed)
+        open_world(world, signed(self.seed))
         self.adopt(world)
         self._wait_for_someone()
 

@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 from coffee_env.state import DEAL_ROOM, LONGEST_PROCESS, MOST_FIRMS, ROLES, TABLE_ROOM
 from market_core import Config
 from market_core.market import matching
-from market_core.seeds import LARGEST_SEED
+from market_core.seeds import LARGEST_SECRET
 
 HIGHEST_PRICE = 1000
 MOST_KILOGRAMS = 10_000
@@ -110,7 +110,7 @@ class CoffeeConfig(Config):
     """Each shop's pull on consumers. Drawn from `loyalty_range` unless given."""
     loyalty_range: tuple[Factor, Factor] = (0.85, 1.15)
     """The bounds of that uniform draw."""
-    secret_seed: int = Field(0, ge=0, le=LARGEST_SEED)
+    secret_seed: int = Field(0, ge=0, le=LARGEST_SECRET)
     """Joins the episode's seed in every hidden draw."""
 
     loss_chance: Chance = 0.015

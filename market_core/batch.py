@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from market_core.episodes import as_numbers
 from market_core.market import Market
 from market_core.player import ActionKind, Floats
+from market_core.seeds import Seeds
 
 Flags = NDArray[np.bool_]
 Numbers = NDArray[np.int64]
@@ -55,7 +56,7 @@ class Batch(ByWorld, ABC):
     ) -> None:
         observed, chosen = market.policy_names(actions)
         self.actions, self.size, self.seats, self.score_names = actions, size, tuple(seats), tuple(scores)
-        self.seeds, self.over = np.zeros(size, np.int64), np.zeros(size, bool)
+        self.seeds, self.over = np.zeros(size, np.uint64), np.zeros(size, bool)
         self.awake = np.ones((size, len(seats)), bool)
         """Whether the seat's next action counts."""
         self.observations = np.zeros((size, len(seats), len(observed)), np.float32)
@@ -73,7 +74,7 @@ class Batch(ByWorld, ABC):
         return 2 * 4 * len(seats) * sum(map(len, market.policy_names(actions)))
 
     @abstractmethod
-    def reset(self, chosen: Flags, seeds: Numbers) -> None:
+    def reset(self, chosen: Flags, seeds: Seeds) -> None:
         """Start each chosen world on its seed, and play on until it needs an action."""
 
     @abstractmethod
@@ -85,7 +86,7 @@ class Batch(ByWorld, ABC):
         """
 
     @abstractmethod
-    def redraw(self, worlds: Numbers, seeds: Numbers) -> None:
+    def redraw(self, worlds: Numbers, seeds: Seeds) -> None:
         """Draw these worlds' future chance from these seeds."""
 
     @abstractmethod

@@ -6,12 +6,12 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from market_core.calls import Json
 from market_core.errors import brief
 from market_core.market import Market
-from market_core.seeds import checked_seed, next_seed
+from market_core.seeds import Seeds, checked_seed, next_seed
 
 
 def seed_to_play(given: int | None, previous: int | None) -> int:
@@ -21,12 +21,9 @@ def seed_to_play(given: int | None, previous: int | None) -> int:
     return next_seed(secrets.randbits(62) if previous is None else previous)
 
 
-def checked_seeds(seeds: ArrayLike) -> NDArray[np.int64]:
-    given = np.atleast_1d(seeds)
-    if given.dtype.kind in "iu" and given.ndim == 1 and len(given):
-        checked_seed(given.min()), checked_seed(given.max())
-        return given.astype(np.int64)
-    return np.array([checked_seed(seed) for seed in given.tolist()], np.int64)
+def checked_seeds(seeds: ArrayLike) -> Seeds:
+    given = np.array(seeds, object, ndmin=1)  # left to itself, NumPy makes floats of large and small together
+    return np.array([checked_seed(seed) for seed in given.tolist()], np.uint64)
 
 
 def check_options(options: Json | None, known: Collection[str] = ()) -> None:

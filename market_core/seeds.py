@@ -10,7 +10,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from market_core.errors import UserError, brief
 
-LARGEST_SEED = 2**62
+Seeds = NDArray[np.uint64]
+
+LARGEST_SECRET = 2**62
+"""Of the seeds that are settings, such as `secret_seed`."""
 FIRST_DERIVED_SEED = 2**32
 UNIT = 2.0**-53
 WORD = 2**32
@@ -25,15 +28,20 @@ def scramble(bits: Any) -> Any:
 
 
 def checked_seed(seed: object) -> int:
-    if isinstance(seed, bool) or not isinstance(seed, int | np.integer) or not 0 <= seed <= LARGEST_SEED:
-        raise UserError(f"A seed is a whole number from 0 to 2**62, not {brief(seed)}.")
+    if isinstance(seed, bool) or not isinstance(seed, int | np.integer) or not 0 <= seed < 2**64:
+        raise UserError(f"A seed is a whole number from 0 to 2**64 - 1, not {brief(seed)}.")
     return int(seed)
 
 
-def next_seeds(seeds: ArrayLike) -> NDArray[np.int64]:
+def signed(seed: int) -> int:
+    """The same 64 bits as kernels hold them, in an int64."""
+    return seed - 2**64 * (seed >= 2**63)
+
+
+def next_seeds(seeds: ArrayLike) -> Seeds:
     """The seeds that follow these: far above any evaluation seed, and still exact in JSON."""
-    hashed = scramble(np.atleast_1d(seeds).astype(np.uint64)) >> np.uint64(12)
-    return np.asarray(hashed.astype(np.int64) + FIRST_DERIVED_SEED)
+    hashed = scramble(np.array(seeds, np.uint64, ndmin=1)) >> np.uint64(12)
+    return np.asarray(hashed + FIRST_DERIVED_SEED)
 
 
 def next_seed(seed: int) -> int:
@@ -63,7 +71,7 @@ def player_seed(seed: int, agent: str) -> int:
 
 def uniforms(seeds: ArrayLike, purpose: str, *keys: ArrayLike) -> NDArray[np.float64]:
     """One draw in [0, 1) for each combination of seed and keys, broadcast together."""
-    bits = scramble(scramble(np.atleast_1d(seeds).astype(np.uint64)) ^ np.uint64(_label(purpose)))
+    bits = scramble(scramble(np.array(seeds, np.uint64, ndmin=1)) ^ np.uint64(_label(purpose)))
     for key in keys:
         bits = scramble(bits ^ np.asarray(key).astype(np.uint64))
     return np.asarray((bits >> np.uint64(11)) * UNIT)

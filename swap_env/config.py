@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from market_core import Config
 from market_core.config import Settings
 from market_core.errors import brief, unknown
-from market_core.seeds import LARGEST_SEED
+from market_core.seeds import LARGEST_SECRET
 from swap_env.rules.pool.interviews import Interviews, person_names, read_interviews
 from swap_env.rules.pool.preflib import read_preflib
 from swap_env.rules.pool.rankings import MOST_PEOPLE, Ballot, Rankings, fault_in
@@ -56,7 +56,7 @@ class SwapConfig(Config):
     """The share of a person's taste that points to the book that they brought."""
     fame_share: float = Field(0.02, ge=0, le=1)
     """The share of a book's popularity in the pool that its popularity with outside readers explains."""
-    secret_seed: int = Field(0, ge=0, le=LARGEST_SEED)
+    secret_seed: int = Field(0, ge=0, le=LARGEST_SECRET)
     """Joins the episode's seed in every hidden draw, so that a known seed need not give the people away."""
 
     laps: int = Field(90, ge=1, le=1000)

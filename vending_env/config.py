@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from market_core import Config, Json
-from market_core.seeds import LARGEST_SEED
+from market_core.seeds import LARGEST_SECRET
 from vending_env.rules.calendar import LONGEST_CALENDAR, Calendar
 from vending_env.rules.world_file import LARGEST_CAPACITY, MOST_MACHINES, MOST_PRODUCTS, Conditions, WorldFile
 
@@ -41,9 +41,9 @@ class VendingConfig(Config, Conditions):
 
     world: WorldFile | None = None
     """A world file, such as `marketzoo fit` writes, to play in place of the generated world."""
-    world_seed: int = Field(0, ge=0, le=LARGEST_SEED)
+    world_seed: int = Field(0, ge=0, le=LARGEST_SECRET)
     """Generates the catalogue and the machines. A world file leaves it nothing to decide."""
-    secret_seed: int = Field(0, ge=0, le=LARGEST_SEED)
+    secret_seed: int = Field(0, ge=0, le=LARGEST_SECRET)
     """Joins the episode's seed in every draw. A large one keeps players from foreseeing the customers."""
     machines: int = Field(20, ge=1, le=MOST_MACHINES)
     """Each 20 stand at 6 worksites, 2 campuses, 4 residential sites, 6 commercial sites and 2 offices."""

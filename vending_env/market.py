@@ -65,7 +65,7 @@ class VendingMarket(CompiledMarket[VendingConfig]):
         if diary.length[0] == 0:
             return Business.opened(self.setup, self.shop, chance)
         again = VendingMarket(self.config)
-        again.reset(int(chance.seeds[0]))
+        again.reset(int(table(chance.seeds).view(np.uint64)[0]))
         table(again.world.chance.seeds)[:], table(again.world.diary.plans)[:] = chance.seeds, diary.plans
         decoder = again.decoder(OPERATOR)
         for action in table(diary.actions)[: diary.length[0]].tolist():

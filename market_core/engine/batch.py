@@ -22,6 +22,7 @@ from market_core.jit.binding import bind
 from market_core.jit.intrinsics import CACHE_LINE
 from market_core.memory import check_room
 from market_core.player import ActionKind, Floats
+from market_core.seeds import Seeds
 
 WORK_FOR_A_THREAD = 100e-6
 """Seconds. With less than this each, waking another thread costs more than it saves."""
@@ -89,7 +90,7 @@ class CompiledBatch(Batch):
             player["script"][chosen] = market.rules.scripts.index(script) if script else PLANNED
             player["seat"][chosen] = NO_SEAT if script else self.seats.index(agent)
 
-    def reset(self, chosen: Flags, seeds: Numbers) -> None:
+    def reset(self, chosen: Flags, seeds: Seeds) -> None:
         self._settle()
         self.seeds[chosen] = seeds[chosen]
         self._run("start", chosen.nonzero()[0], (True, self.learners))
@@ -99,7 +100,7 @@ class CompiledBatch(Batch):
         self.next_actions[:, : self.learners] = actions
         self._run("step", chosen.nonzero()[0], (False, self.learners))
 
-    def redraw(self, worlds: Numbers, seeds: Numbers) -> None:
+    def redraw(self, worlds: Numbers, seeds: Seeds) -> None:
         self.seeds[worlds] = seeds
         self._run("redraw", worlds, None)
 
@@ -166,7 +167,8 @@ class CompiledBatch(Batch):
     @cached_property
     def _rows(self) -> loop.Rows:
         addresses = {layout: layout.shared.ctypes.data for layout in set(self._layouts)}
-        own = self.memory, np.array([addresses[each] for each in self._layouts]), self.seeds, self._players
+        layouts = np.array([addresses[each] for each in self._layouts])
+        own = self.memory, layouts, self.seeds.view(np.int64), self._players
         shown = self.observations, self.masks, self.awake, self.refused, self.total_rewards, self.total_costs
         return loop.Rows._make((*own, self.next_actions, *shown, self.over))
 

@@ -15,6 +15,7 @@ from market_core.errors import Refusal
 from market_core.jit.binding import bind
 from market_core.market import Market
 from market_core.player import ActionKind, ActionMask, Decoder, Executor, Floats, Player, Seat, Turn
+from market_core.seeds import signed
 
 
 class CompiledMarket(Market[ConfigT]):
@@ -56,12 +57,12 @@ class CompiledMarket(Market[ConfigT]):
 
     def start(self) -> None:
         world = self.blank()
-        self.rules.start(world, self.seed)
+        self.rules.start(world, signed(self.seed))
         self.adopt(world)
 
     def redraw(self, seed: int) -> None:
         super().redraw(seed)
-        self.rules.redraw(self.world, self.seed)
+        self.rules.redraw(self.world, signed(self.seed))
 
     def awake(self) -> Sequence[str]:
         agents: Any = np.zeros(len(self.agents), np.int64)

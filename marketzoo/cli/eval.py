@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from market_core import Json
-from market_core.seeds import LARGEST_SEED
+from market_core.seeds import LARGEST_SECRET
 from market_files.notices import counted
 from marketzoo.cli import running
 from marketzoo.cli.default_folders import lasting_folder, scratch_folder
@@ -33,7 +33,9 @@ def eval(
     seeds: Annotated[str | None, typer.Option(help="Such as 0 or 0-19.", show_default="the suite's")] = None,
     secret: Annotated[
         int | None,
-        typer.Option(min=0, max=LARGEST_SEED, help="A large one, for code that could read the suite's own."),
+        typer.Option(
+            min=0, max=LARGEST_SECRET, help="A large one, for code that could read the suite's own."
+        ),
     ] = None,
     option: running.PlayerOptions = None,
     out: Annotated[Path | None, typer.Option(file_okay=False, help="The folder for the records.")] = None,

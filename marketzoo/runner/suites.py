@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 from market_core import UserError, find_market, fingerprint, stream
 from market_core.errors import unknown
 from market_core.registry import BUILT_IN, MARKETS
-from market_core.seeds import LARGEST_SEED
+from market_core.seeds import LARGEST_SECRET
 from marketzoo.records import Manifest, Seating
 from marketzoo.records.manifest import Takeover
 from marketzoo.runner.experiments import Condition, Entrant, Experiment, check_size
@@ -40,9 +40,9 @@ class Suite(Experiment):
     version: int
     """Raised whenever a scenario, or the player who scores 1, changes."""
     market: str = ""
-    secret: int = Field(ge=0, le=LARGEST_SEED)
+    secret: int = Field(ge=0, le=LARGEST_SECRET)
     """The hidden seeds of every scenario come from it."""
-    own_secret: int | None = Field(None, ge=0, le=LARGEST_SEED)
+    own_secret: int | None = Field(None, ge=0, le=LARGEST_SECRET)
     """One that takes its place."""
     world_per_seed: bool = False
     """Whether each seed has hidden seeds of its own, so that one episode teaches nothing about the next."""

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from market_agents.policy_file import Doubles, Network, read_network
 from market_core import ActionMask, Floats, Json, UserError, stream
 from market_core.errors import unknown
-from market_core.seeds import FIRST_DERIVED_SEED, LARGEST_SEED
+from market_core.seeds import FIRST_DERIVED_SEED, LARGEST_SECRET
 from marketzoo.training.recipe import Progress, Recipe
 from marketzoo.training.rollouts import play_out
 
@@ -87,7 +87,7 @@ class Evolution:
         noise = generator.normal(size=(settings.pairs, *self._weights.shape)) * self._free
         members = self._weights + settings.noise * np.concatenate([noise, -noise])
         shape = settings.episodes, settings.pairs
-        seeds = generator.integers(2 * FIRST_DERIVED_SEED, LARGEST_SEED >> 10, shape)
+        seeds = generator.integers(2 * FIRST_DERIVED_SEED, LARGEST_SECRET >> 10, shape)
         with progress.timing_env():
             returns, steps = self._play(members, np.tile(seeds, 2).ravel().tolist())
         fitness = np.stack([returns[:, :, seats].mean(axis=(0, 2)) for seats in self._seats], axis=1)

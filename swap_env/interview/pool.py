@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from market_core.seeds import signed
 from swap_env.config import SwapConfig
 from swap_env.observe.scene import Scene
 from swap_env.rules.pool.books import SUBJECTS
@@ -13,7 +14,7 @@ from swap_env.state import table
 class Pool:
     def __init__(self, config: SwapConfig, seed: int) -> None:
         floor, size = blank_floor(config), config.people
-        draw_people(floor, seed)
+        draw_people(floor, signed(seed))
         self.books = Scene(config, floor).books
         self.places = table(floor.scratch.places)[:size]
         """[person, book]: what each truly thinks, lower for better."""

@@ -14,7 +14,7 @@ from market_core.batch import Batch, Flags, Numbers, Saved
 from market_core.episodes import score_names
 from market_core.loop import Loop
 from market_core.player import ActionKind
-from market_core.seeds import player_seed
+from market_core.seeds import Seeds, player_seed
 from market_wrappers.population import Population
 
 
@@ -79,7 +79,7 @@ class PlayedBatch(Batch):
         self._population = population
         self._worlds: dict[int, _World] = {}
 
-    def reset(self, chosen: Flags, seeds: Numbers) -> None:
+    def reset(self, chosen: Flags, seeds: Seeds) -> None:
         steered = _SteeredByPlans if self.actions == "plan" else _SteeredByActions
         for index in np.flatnonzero(chosen).tolist():
             self.seeds[index] = seed = int(seeds[index])
@@ -109,7 +109,7 @@ class PlayedBatch(Batch):
         ):  # it takes its plan too, or it would pause the world when it wakes
             player.plan_if_due(world.market.turn(seat, player.reads))
 
-    def redraw(self, worlds: Numbers, seeds: Numbers) -> None:
+    def redraw(self, worlds: Numbers, seeds: Seeds) -> None:
         self.seeds[worlds] = seeds
         for index, seed in zip(worlds.tolist(), seeds.tolist(), strict=True):
             self._worlds[index].market.redraw(seed)

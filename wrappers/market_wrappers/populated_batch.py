@@ -12,7 +12,7 @@ from market_agents.plans import checked_plans
 from market_core.batch import Flags, Numbers
 from market_core.engine.batch import CompiledBatch
 from market_core.player import ActionKind
-from market_core.seeds import player_seed
+from market_core.seeds import Seeds, player_seed
 from market_wrappers.compiling import compiled_players
 from market_wrappers.population import Population, picks
 
@@ -40,7 +40,7 @@ class PopulatedBatch(CompiledBatch):
         """By world and frozen seat: its policy's number, its own seed, and its actions so far."""
         self._draw(np.ones(size, bool), self.seeds)
 
-    def reset(self, chosen: Flags, seeds: Numbers) -> None:
+    def reset(self, chosen: Flags, seeds: Seeds) -> None:
         if self._population.varies:
             self._draw(chosen, seeds)
         self._steps[chosen] = 0
@@ -52,15 +52,15 @@ class PopulatedBatch(CompiledBatch):
         self._step_once(chosen, actions)
         self._play_until_a_learner_is_asked(chosen)
 
-    def redraw(self, worlds: Numbers, seeds: Numbers) -> None:
+    def redraw(self, worlds: Numbers, seeds: Seeds) -> None:
         super().redraw(worlds, seeds)
         self._seed_policies(worlds, seeds)
 
-    def _seed_policies(self, worlds: Numbers, seeds: Numbers) -> None:
+    def _seed_policies(self, worlds: Numbers, seeds: Seeds) -> None:
         for column, agent in enumerate(self._frozen):
             self._policy_seeds[worlds, column] = [player_seed(seed, agent) for seed in seeds.tolist()]
 
-    def _draw(self, chosen: Flags, seeds: Numbers) -> None:
+    def _draw(self, chosen: Flags, seeds: Seeds) -> None:
         """Give each of these worlds the settings and players of its seed."""
         population = self._population
         options = {

@@ -80,6 +80,7 @@ class SeatEnv(gymnasium.Env[Floats, Any]):
 
     def _info(self, infos: Infos) -> Json:
         info = self.worlds.info_of(infos, 0)
+        info["seed"] = infos["seed"][0]  # Gymnasium's vector envs would put a Python int in an int64
         return (
             info | {"action_mask": self.worlds.masks()[0, 0]} if self.worlds.actions == "discrete" else info
         )

@@ -13,7 +13,7 @@ from market_core.batch import Saved
 from market_core.episodes import check_options, checked_seeds, seed_to_play
 from market_core.errors import brief, unknown
 from market_core.rendering import RENDER_METADATA, checked_render_mode, render
-from market_core.seeds import next_seeds
+from market_core.seeds import Seeds, next_seeds
 from market_wrappers.population import Others, Population, Vary
 from market_wrappers.worlds import Infos, Worlds
 
@@ -81,18 +81,18 @@ class MarketVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         self.worlds.reset(chosen, self._seeds_from(seed))
         return self._as_it_stands(chosen)
 
-    def _seeds_from(self, seed: int | Sequence[int | None] | None) -> NDArray[np.int64]:
+    def _seeds_from(self, seed: int | Sequence[int | None] | None) -> Seeds:
         size, started = self.worlds.batch.size, self.worlds.started
         if isinstance(seed, Sequence | np.ndarray):
             if len(seed) != size:
                 raise UserError(f"Give one seed, or one for each of the {size} worlds, not {len(seed)}.")
             previous = self.worlds.seeds.tolist() if started else [None] * size
-            return np.array(list(map(seed_to_play, seed, previous)))
+            return np.array(list(map(seed_to_play, seed, previous)), np.uint64)
         if seed is None and started:
             return next_seeds(self.worlds.seeds)
         first = seed_to_play(seed, None)
         super().reset(seed=first)
-        return first + np.arange(size)
+        return np.arange(size, dtype=np.uint64) + np.uint64(first)
 
     def step(self, actions: Any) -> tuple[Floats, NDArray[Any], NDArray[Any], NDArray[Any], Json]:
         worlds, waiting, mode = self.worlds, self.worlds.ended, self.autoreset_mode

@@ -17,6 +17,7 @@ from market_core.interfaces import groups_of
 from market_core.market import SUMMARY_LIMIT
 from market_core.memory import check_room, measured_bytes
 from market_core.player import ActionKind
+from market_core.seeds import Seeds
 from market_wrappers.compiling import compiled_players
 from market_wrappers.played_batch import PlayedBatch
 from market_wrappers.population import Other, Population
@@ -70,7 +71,7 @@ class Worlds(ByWorld):
         self._rewards_given, self._costs_given = np.zeros((2, size, len(self.seats)))
 
     @property
-    def seeds(self) -> Numbers:
+    def seeds(self) -> Seeds:
         return self.batch.seeds
 
     def description(self, **network: Any) -> Description:
@@ -113,7 +114,7 @@ class Worlds(ByWorld):
     def reset(self, chosen: Flags, seeds: ArrayLike) -> None:
         for name in self.ROWS:
             getattr(self, name)[chosen] = 0
-        self.batch.reset(chosen, np.where(chosen, seeds, self.seeds))
+        self.batch.reset(chosen, np.where(chosen, np.asarray(seeds, np.uint64), self.seeds))
         self.started = True
 
     def step(self, chosen: Flags, actions: ArrayLike) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
@@ -208,7 +209,7 @@ def _batch(population: Population, actions: ActionKind, size: int, threads: int)
 
     def sample(size: int) -> Batch:
         batch = PlayedBatch(population, actions, size)
-        batch.reset(np.ones(size, bool), np.arange(size))
+        batch.reset(np.ones(size, bool), np.arange(size, dtype=np.uint64))
         return batch
 
     if size >= MANY_WORLDS:
