@@ -34,6 +34,8 @@ class History:
     """The round and agent of each turn that a content filter took from a model."""
     opening: Json = field(default_factory=dict)
     """`Market.opening()`. A record of format 1 has none."""
+    closings: Sequence[Mapping[str, Json]] = ()
+    """The scores at the end of each finished day."""
 
     @property
     def day_numbers(self) -> list[int]:

@@ -59,7 +59,6 @@ class _Contents:
     history: History
     notes: list[Note]
     changes: list[Change]
-    headlines: dict[str, list[float | None]]
     outcome: Outcome
 
 
@@ -92,10 +91,11 @@ class Record:
     def changes(self) -> Sequence[Change]:
         return self._contents.changes
 
-    @property
+    @cached_property
     def headlines(self) -> Mapping[str, Sequence[float | None]]:
         """Each agent's headline score at the end of each finished day."""
-        return self._contents.headlines
+        name, closings = self.manifest.headline, self.history.closings
+        return {agent: [day.get(agent, {}).get(name) for day in closings] for agent in self.manifest.seats}
 
     def prompts(self, agent: str) -> list[tuple[Note, Shown]]:
         """Each request to the seat's model: its note, and all that was shown. Format 1 did not store them."""
@@ -124,7 +124,7 @@ class Record:
         notes: list[Note] = []
         changes: list[Change] = []
         days: list[Json] = []
-        headlines: dict[str, list[float | None]] = {agent: [] for agent in manifest.seats}
+        closings: list[dict[str, Json]] = []
         scores: dict[str, Json] = {}
         reported: Costs = {}
         opening: Json = {}
@@ -147,8 +147,7 @@ class Record:
             elif entry["type"] == "day":
                 days.append(entry["daily"])
                 scores, reported = updated(scores, entry["scores"]), entry["costs"]
-                for agent, series in headlines.items():
-                    series.append(scores.get(agent, {}).get(manifest.headline))
+                closings.append(scores)
         if entry["type"] == "end":
             outcome = self._ended(entry)
         else:
@@ -158,10 +157,9 @@ class Record:
             )
         latest = {(note.round, note.agent): note for note in notes}
         filtered = {turn for turn, note in latest.items() if note.data.get("filtered")}
-        history = History(
-            manifest.config, manifest.players, manifest.tested, calls, days, outcome.scores, filtered, opening
-        )
-        return _Contents(history, notes, changes, headlines, outcome)
+        line_up = manifest.config, manifest.players, manifest.tested
+        history = History(*line_up, calls, days, outcome.scores, filtered, opening, closings)
+        return _Contents(history, notes, changes, outcome)
 
     def _ended(self, entry: Json) -> Outcome:
         own, written = self.manifest.episode_id, entry.get("episode")
