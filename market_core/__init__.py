@@ -3,7 +3,7 @@
 from market_core.arguments import Argument, Choice, Fields, Flag, Id, Items, Money, Rows, Whole, Words
 from market_core.batch import Flags
 from market_core.calls import Call, Json, Result
-from market_core.charts import Chart
+from market_core.charts import Chart, Mark
 from market_core.config import Config
 from market_core.envs import MarketAECEnv, MarketParallelEnv
 from market_core.errors import Refusal, UserError
@@ -37,6 +37,7 @@ __all__ = [
     "Json",
     "Link",
     "Loop",
+    "Mark",
     "Market",
     "MarketAECEnv",
     "MarketParallelEnv",

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -15,6 +15,15 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_TICKS = 24
+
+
+@dataclass(frozen=True)
+class Mark:
+    """An event, from the first to the last value of `x` that it covers. Marks of one name share a colour."""
+
+    name: str
+    first: float
+    last: float
 
 
 @dataclass(frozen=True)
@@ -31,6 +40,12 @@ class Chart:
     """In a heatmap, the word for a value of 0 that should stand out, such as "empty"."""
     links: Sequence[Link] = ()
     """In a report, where each entry of `x` leads."""
+    series_links: Mapping[str, Link] = field(default_factory=dict)
+    """And where each series leads. An entry or a series that is named after a seat needs no link."""
+    marks: Sequence[Mark] = ()
+    """For a chart whose `x` is numbers."""
+    levels: Mapping[str, float] = field(default_factory=dict)
+    """In a line chart, flat lines to compare the series with."""
 
 
 def figure_of(charts: Sequence[Chart]) -> "Figure":
@@ -55,10 +70,20 @@ def _literal(text: object) -> str:
     return str(text).replace("$", r"\$")  # matplotlib reads text between dollar signs as mathematics
 
 
+def _draw_marks(chart: Chart, axes: "Axes") -> None:
+    for order, name in enumerate(dict.fromkeys(mark.name for mark in chart.marks)):
+        spans = [mark for mark in chart.marks if mark.name == name]
+        covered = [any(mark.first <= float(x) <= mark.last for mark in spans) for x in chart.x]
+        places = np.array(chart.x if chart.kind == "line" else range(len(chart.x)))[covered]
+        style = {"color": f"C{9 - order % 10}", "alpha": 0.2, "transform": axes.get_xaxis_transform()}
+        axes.bar(places, 1, 1, label=_literal(name), zorder=1, **style)
+
+
 def _draw(chart: Chart, axes: "Axes") -> None:
     names = [_literal(name) for name in chart.series]
     values = np.array(list(chart.series.values()), float).reshape(len(names), len(chart.x))
     places = np.arange(len(chart.x))
+    _draw_marks(chart, axes)
     if chart.kind == "heatmap":
         cells = axes.imshow(values, aspect="auto", cmap="Blues", interpolation="nearest")
         if chart.zero:
@@ -75,9 +100,11 @@ def _draw(chart: Chart, axes: "Axes") -> None:
                 axes.bar(places, heights[index], bottom=heights[:index].sum(axis=0), label=name)
             else:
                 axes.bar(places - 0.4 + (index + 0.5) * width, heights[index], width, label=name)
+        for index, (name, level) in enumerate(chart.levels.items(), len(names)):
+            axes.axhline(level, color=f"C{index}", linestyle="--", label=_literal(name))
         axes.set_ylabel(_literal(chart.y_label or (names[0] if len(names) == 1 else "")))
         axes.spines[["top", "right"]].set_visible(False)
-        if len(names) > 1:
+        if len(names) > 1 or chart.levels or chart.marks:
             axes.legend(fontsize="small", frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
     if chart.kind != "line":
         step = max(1, math.ceil(len(places) / MOST_TICKS))

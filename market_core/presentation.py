@@ -9,15 +9,16 @@ from market_core.history import History
 
 @dataclass(frozen=True)
 class Link:
-    """A cell that leads to some rows of a table, or else to the calls that `evidence` names."""
+    """A cell that leads to some rows of a table, or else to the calls of `evidence` or of an `agent`."""
 
-    value: str | float
+    value: str | float = ""
     table: str = ""
-    where: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
+    where: Mapping[str, str | Sequence[str] | range] = field(default_factory=dict)
     """By column, the value or values of the rows that are meant."""
     largest: str = ""
     """The column whose largest values come first."""
     evidence: str = ""
+    agent: str = ""
 
 
 Cell = str | float | Link | None
@@ -34,7 +35,8 @@ class Table:
 
 
 Evidence = Mapping[str, Mapping[tuple[int, str], str]]
-"""Named sets of calls. A call is its round and agent, and has a remark, which may be empty."""
+"""Named sets of calls. A call is its round and agent, and has a remark, which may be empty. A set with
+a remark in it is a finding, and stays whole in a transcript that is cut."""
 Names = Mapping[str, Mapping[int, str]]
 """By an argument's name, what each id is called."""
 
@@ -64,5 +66,7 @@ class Presentation:
     parts: Sequence[str] = ()
     """Scores that explain the headline, to be shown over all seeds."""
     tables: Callable[[History], Sequence[Table]] = lambda history: ()
+    causes: Callable[[str], Mapping[str, Link]] = lambda seat: {}
+    """Where in the tables each of a seat's scores is explained."""
     evidence: Callable[[History], Evidence] = lambda history: {}
     names: Callable[[History], Names] = lambda history: {}

@@ -97,3 +97,5 @@ def test_a_large_fleet_says_how_many_machines_are_drawn_and_lists_them_all(tmp_p
     assert f"the {len(shelves.series)} emptiest of 45" in shelves.y_label
     (table,) = (table for table in SPEC.presentation.tables(history) if table.title == "By machine")
     assert len(table.rows) == 45 + 1  # and the warehouse
+    machines = {row[0].value: row[0] for row in table.rows}
+    assert shelves.series_links == {name: machines[name] for name in shelves.series}

@@ -15,7 +15,7 @@ Figures = NDArray[np.float64]
 COSTS = ("cost_of_sales", "fines", "waste", "visit_fees", "rent", "storage")
 MONEY = ("profit", "revenue", *COSTS)
 HEADINGS = {"sold": "units sold", "stock_outs": "stock-outs", "empty": "days empty"}
-WAREHOUSE = "warehouse"
+FLEET, WAREHOUSE = "The fleet", "warehouse"
 BEFORE_FEES = "A product's profit is before visit fees, rent and storage."
 NOTES = {
     "machine": "A stock-out is a product that sold its last unit in a machine on a day. Waste is the cost of "
@@ -105,7 +105,7 @@ def tables(history: History) -> list[Table]:
     headings = {name: HEADINGS.get(name) or f"{name.replace('_', ' ')} ({money})" for name in both[0].figures}
     return [
         Table(
-            "The fleet",
+            FLEET,
             ["summed over", *headings.values()],
             [_sums(part, headings) for part in both],
             BEFORE_FEES,
@@ -126,11 +126,16 @@ def _sums(part: Breakdown, headings: Mapping[str, str]) -> list[Cell]:
     return [f"{part.kind}s", *map(links.get, headings)]
 
 
+def days_of(kind: str, name: str) -> Link:
+    """From a machine or a product to each of its days."""
+    return Link(name, f"By {kind} and day", {kind: name})
+
+
 def _totals(part: Breakdown, headings: Sequence[str]) -> Table:
     sums = np.array([rows.sum(axis=1) for rows in part.figures.values()]).T.round(2).tolist()
     worst_days = [int(days.argmin()) if days.min() < 0 else None for days in part.figures["profit"]]
     rows: list[list[Cell]] = [
-        [Link(name, f"By {part.kind} and day", {part.kind: name}), *figures, worst]
+        [days_of(part.kind, name), *figures, worst]
         for name, figures, worst in zip(part.names, sums, worst_days, strict=True)
     ]
     return Table(f"By {part.kind}", [part.kind, *headings, "worst day"], rows, NOTES[part.kind])

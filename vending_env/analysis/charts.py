@@ -6,7 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from market_core import Chart, History
-from vending_env.analysis.breakdown import Figures, by_machine, by_product, has_ledgers, labelled, names
+from vending_env.analysis.breakdown import (
+    Figures,
+    by_machine,
+    by_product,
+    days_of,
+    has_ledgers,
+    labelled,
+    names,
+)
 from vending_env.state import WEEK
 
 MOST_ROWS_DRAWN = 24
@@ -52,7 +60,7 @@ def charts(history: History) -> Sequence[Chart]:
 
 def _shelves(machines: Mapping[int, str], fill: Figures) -> Chart:
     labels = [labelled(name, number) for number, name in machines.items()]
-    chart = _heatmap("Shelves by machine", labels, 100 * fill, "% full", fill.sum(axis=1), "emptiest")
+    chart = _heatmap("Shelves", "machine", labels, 100 * fill, "% full", fill.sum(axis=1), "emptiest")
     return replace(chart, zero="empty")
 
 
@@ -65,15 +73,16 @@ def _losses(history: History) -> Iterator[Chart]:
             ("Stock-outs", stock_outs, "count", -stock_outs, "most often sold out"),
             ("Waste", waste, money, -waste, "most wasteful"),
         ):
-            yield _heatmap(f"{title} by {part.kind}", part.names, rows, unit, ranks.sum(axis=1), worst)
+            yield _heatmap(title, part.kind, part.names, rows, unit, ranks.sum(axis=1), worst)
 
 
 def _heatmap(
-    title: str, labels: Sequence[str], rows: Figures, unit: str, ranks: Figures, worst: str
+    title: str, kind: str, labels: Sequence[str], rows: Figures, unit: str, ranks: Figures, worst: str
 ) -> Chart:
     """The rows of lowest rank come first, and past a limit only they are drawn."""
     drawn = np.argsort(ranks, kind="stable")[:MOST_ROWS_DRAWN]
     if len(drawn) < len(labels):
         unit += f", for the {len(drawn)} {worst} of {len(labels):,}"
     series = {labels[row]: rows[row].round(2).tolist() for row in drawn}
-    return Chart(title, "heatmap", range(rows.shape[1]), series, "day", unit)
+    days, links = range(rows.shape[1]), {name: days_of(kind, name) for name in series}
+    return Chart(f"{title} by {kind}", "heatmap", days, series, "day", unit, series_links=links)
