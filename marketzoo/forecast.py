@@ -109,16 +109,18 @@ def _seats_of(jobs: Sequence[Job]) -> Iterable[tuple[str, Range]]:
     rehearsals = [_rehearsals(manifest, agents, start) for manifest in rehearsed]
 
     @cache
-    def range_of(rehearsal: int, agent: str, seating: str, first_day: int) -> Range:
+    def range_of(rehearsal: int, agent: str, seating: str, first_day: int, waits: bool) -> Range:
         transcripts = {is_thrifty: each[agent] for is_thrifty, each in rehearsals[rehearsal].items()}
-        return _range(transcripts, Seating.model_validate_json(seating), first_day)
+        return _range(transcripts, Seating.model_validate_json(seating), first_day, waits)
 
     for job in jobs:
         manifest, last = job.manifest, last_entry(job.folder)
         first_day = max(manifest.parent.day if manifest.parent else 0, last["day"] if last else 0)
         rehearsal = seeds[manifest.seed] % len(rehearsals)
-        for agent, model in _model_seats(manifest).items():
-            yield model, range_of(rehearsal, agent, manifest.seats[agent].model_dump_json(), first_day)
+        models = _model_seats(manifest)
+        for agent, model in models.items():
+            seating = manifest.seats[agent].model_dump_json()
+            yield model, range_of(rehearsal, agent, seating, first_day, len(models) > 1)
 
 
 def _model_seats(manifest: Manifest) -> dict[str, str]:
@@ -157,7 +159,8 @@ def _is_built_in(player: str, spec: MarketSpec) -> bool:
     return player in spec.baselines or player in SIMPLE or player.startswith("scenario:")
 
 
-def _range(transcripts: Mapping[bool, Transcript], seating: Seating, first_day: int) -> Range:
+def _range(transcripts: Mapping[bool, Transcript], seating: Seating, first_day: int, waits: bool) -> Range:
+    """While a seat `waits` for other models, its cache may lapse."""
     model, options = seating.model or "", options_of(seating)
     most = seating.takeover.replies if seating.takeover else None
 
@@ -171,7 +174,11 @@ def _range(transcripts: Mapping[bool, Transcript], seating: Seating, first_day: 
         for day, usage in islice(requests, most):
             if day >= first_day:
                 prices = prices_at(usage.input // PRICE_STEP)
-                costs = _costs(usage, prices, caches) if prices else (None, None)
+                costs = (
+                    _costs(usage, prices, caches and not (waits and name == "high"))
+                    if prices
+                    else (None, None)
+                )
                 estimates[name] += Estimate(1, usage.input, usage.output, *costs)
     return estimates
 

@@ -28,6 +28,7 @@ from tests.fake_llm.answers import Answer, example_of, improvise, rendered
 from tests.fake_llm.faults import FAULTS, MODEL_QUIRKS, PROVIDER_FAULTS, Response, error
 from tests.fake_llm.providers import Provider
 from tests.fake_llm.requests import Rejected, Request
+from tests.fake_llm.streams import streamed
 
 __all__ = [
     "FAULTS",
@@ -120,7 +121,7 @@ class LLMServer:
             fault = self.faults.popleft() if self.faults else self.outage
         try:
             time.sleep(self.delay)
-            return self._respond(path, key, data, fault)
+            return self._respond(path.partition("?")[0], key, data, fault, headers)
         except Rejected as rejection:
             self.rejections.append(str(rejection))
             return error(400, str(rejection), "invalid_request_error")
@@ -128,12 +129,12 @@ class LLMServer:
             with self._lock:
                 self._in_flight -= 1
 
-    def _respond(self, path, key, data, fault):
+    def _respond(self, path, key, data, fault, headers):
         if path not in APIS:
             return Response("Not Found", 404)
         if self.key not in (None, key):
             return error(401, f"Incorrect API key provided: {key}.", "invalid_api_key")
-        request = Request(APIS[path], data, key)
+        request = Request(APIS[path], data, key, headers.get("anthropic-version"))
         self.requests.append(request)
         if self.models is not None and request.model not in self.models:
             return error(404, f"The model `{request.model}` does not exist.", "model_not_found")
@@ -144,7 +145,13 @@ class LLMServer:
             return self.provider.too_long(request)
         body = rendered(request, self.answer(request))
         self.provider.finish(request, body)
-        return FAULTS[fault](request, body) if fault else Response(json.dumps(body))
+        response = FAULTS[fault](request, body) if fault else Response(body=body)
+        if not (response and response.body):
+            return response
+        if not request.body.get("stream"):
+            return Response(json.dumps(response.body))
+        text = streamed(request.api, response.body, with_usage="stream_options" in request.body)
+        return Response(text, headers={"Content-Type": "text/event-stream"}, cut=response.cut)
 
 
 class _Http(ThreadingHTTPServer):
@@ -174,7 +181,8 @@ class _Handler(BaseHTTPRequestHandler):
         for name, value in headers.items():
             self.send_header(name, str(value))
         self.end_headers()
-        self.wfile.write(payload)
+        self.wfile.write(payload[: response.cut])
+        self.close_connection |= response.cut is not None
 
     def log_message(self, *arguments):
         pass

@@ -84,13 +84,14 @@ def rendered(request, answer):
         "total_tokens": request.tokens + output,
     }
     wrap = _chat if request.api == "chat" else _responses
-    return {"id": request.digest, "model": request.model, "usage": usage, **wrap(request, answer, calls)}
+    about = {"id": request.digest, "model": request.model, "usage": usage}
+    return about | {"service_tier": request.body.get("service_tier")} | wrap(request, answer, calls)
 
 
 def _as_answer(request, answer):
     if isinstance(answer, Call):
         answer = [answer]
-    if isinstance(answer, list) and request.schema:
+    if isinstance(answer, list) and (request.schema or '"calls"' in request.system):
         calls = [{"tool": call.tool, "arguments": call.arguments} for call in answer]
         answer = {"reasoning": "It seems best.", "calls": calls}
     if isinstance(answer, dict):

@@ -13,14 +13,19 @@ HANG_SECONDS = 1.0
 
 @dataclass
 class Response:
-    text: str
+    text: str = ""
     status: int = 200
     headers: dict = field(default_factory=dict)
+    body: dict | None = None
+    """In place of the text: what is sent whole or as a stream, as the request asks."""
+    cut: int | None = None
+    """The byte of the stream at which the connection is lost."""
 
 
 def error(status, message, code=None, **headers):
-    body = json.dumps({"error": {"message": message, "type": "error", "code": code}})
-    return Response(body, status, {name.replace("_", "-"): value for name, value in headers.items()})
+    body = {"error": {"message": message, "type": "error", "code": code}}
+    headers = {name.replace("_", "-"): value for name, value in headers.items()}
+    return _sent(body) if status == 200 else Response(json.dumps(body), status, headers)
 
 
 def _always(response):
@@ -28,7 +33,7 @@ def _always(response):
 
 
 def _sent(body):
-    return Response(json.dumps(body))
+    return Response(body=body)
 
 
 def _ended(request, body, chat, responses, messages):
@@ -43,8 +48,9 @@ def _broken_off(request, body):
     return _ended(request, body, "error", {"status": "failed", "output": []}, None)
 
 
-def _out_of_tokens(request, body):
-    return _ended(request, rendered(request, Answer()), "length", {"status": "incomplete"}, "max_tokens")
+def _cut_off(request, body):
+    incomplete = {"status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}}
+    return _ended(request, body, "length", incomplete, "max_tokens")
 
 
 def _filtered(request, body):
@@ -93,9 +99,11 @@ PROVIDER_FAULTS = {
     "http_502_html": _always(Response("<html>Bad Gateway</html>", 502, {"Content-Type": "text/html"})),
     "http_503": _always(error(503, "Overloaded.")),
     "http_429": _always(error(429, "Rate limit reached.", "rate_limit_exceeded", retry_after_ms=1)),
+    "in_flight_budget": _always(error(402, "Too much is in flight.", 402, retry_after_ms=1)),
     "key_echoed": lambda request, body: error(500, f"Upstream failed for Bearer {request.key}."),
     "error_in_200": _always(error(200, "The upstream provider failed.", 502)),
-    "no_choices": _always(_sent({"id": "x", "choices": []})),
+    "error_and_no_stream": _always(Response('{"error": {"message": "It failed.", "code": 502}}')),
+    "no_choices": _always(Response('{"id": "x", "choices": []}')),
     "html": _always(Response("<html>Just a moment...</html>", 200, {"Content-Type": "text/html"})),
     "cut_json": lambda request, body: Response(json.dumps(body)[:40]),
     "cut_json_about_errors": _always(Response('{"choices": [{"message": {"content": "An invalid model, or')),
@@ -124,7 +132,6 @@ MODEL_QUIRKS = {
     "surrogate_text": lambda request, body: _sent(rendered(request, "Half an emoji: \ud83d")),
     "no_call": lambda request, body: _sent(rendered(request, "I would rather talk.")),
     "empty_reply": lambda request, body: _sent(rendered(request, Answer())),
-    "out_of_tokens": _out_of_tokens,
     "filtered_reply": _filtered,
 }
 """These are replies. A client must take them, and keep its history sound."""
@@ -139,6 +146,16 @@ OVERFLOWS = {
     "input_range": _always(
         error(400, "Range of input length should be [1, 129024]", "invalid_parameter_error")
     ),
+    "inputs": _always(
+        error(422, "Input validation error: `inputs` tokens + `max_new_tokens` must be <= 4096")
+    ),
+    "context_shift": _always(error(500, "context shift is disabled", 500)),
+    "in_a_field_of_the_stream": _always(
+        Response(
+            'error: {"code":400,"message":"the request exceeds the available context size"}\n\n',
+            headers={"Content-Type": "text/event-stream"},
+        )
+    ),
     "over_a_minutes_limit": _always(
         error(429, "Request too large for this model on tokens per min (TPM).", "rate_limit_exceeded")
     ),
@@ -149,6 +166,11 @@ FAULTS = {
     **OVERFLOWS,
     **PROVIDER_FAULTS,
     **MODEL_QUIRKS,
+    "cut_off": _cut_off,
+    "unknown_ending": lambda request, body: _ended(
+        request, body, "odd", {"status": "incomplete", "incomplete_details": {"reason": "odd"}}, "odd"
+    ),
+    "out_of_credit": _always(error(402, "Insufficient credits.", 402)),
     "hang": lambda request, body: time.sleep(HANG_SECONDS),
     "retry_after_seconds": _always(error(429, "Slow down.", retry_after=7)),
     "retry_after_date": lambda request, body: error(

@@ -72,6 +72,12 @@ class OpenRouter(Provider):
     def check(self, request):
         if "claude" in request.model:
             check_claudes_schema(request.schema)
+        for message, (before, _) in zip(request.items, request.prefixes, strict=False):
+            for detail in message.get("reasoning_details", ()):
+                require(detail["text"].startswith("Let me think. ("), "A thinking block was altered")
+                require(
+                    detail["signature"] == before, "A thinking block is bound to a different conversation"
+                )
 
     def too_long(self, request):
         raw = json.dumps({"error": {"message": "prompt is too long"}})
@@ -81,7 +87,14 @@ class OpenRouter(Provider):
     def finish(self, request, body):
         is_asked = request.body.get("cache_control") == {"type": "ephemeral"}
         self.report_cache(request, body, is_asked or "claude" not in request.model)
-        body["usage"]["cost"] = GATEWAYS_CHARGE
+        body["usage"]["cost"], body["provider"] = GATEWAYS_CHARGE, "Anthropic"
+        message = body["choices"][0]["message"]
+        detail = {"type": "reasoning.text", "format": "anthropic-claude-v1", "index": 0}
+        detail |= {"text": message.pop("reasoning_content"), "signature": request.prefixes[-1][0]}
+        message["reasoning_details"] = [detail]
+        for call in message["tool_calls"]:
+            del call["extra_content"]
+            call["id"] = f"toolu_{call['id']}"
 
 
 class AnthropicCompatible(Provider):
@@ -94,6 +107,9 @@ class AnthropicCompatible(Provider):
 class DeepSeek(Provider):
     def check(self, request):
         require(not request.schema, "This response_format type is unavailable now")
+        for message in request.messages:
+            is_whole = "reasoning_content" in message or not message.get("tool_calls")
+            require(is_whole, "The `reasoning_content` in the thinking mode must be passed back to the API")
         if "response_format" in request.body:
             require("json" in request.text.lower(), "Prompt must contain the word 'json'")
 

@@ -8,9 +8,26 @@ import re
 from functools import cached_property
 
 CHARACTERS_PER_TOKEN = 4
-SHARED_FIELDS = {"model", "tools", "tool_choice", "temperature", "top_p", "top_k", "seed"}
+SHARED_FIELDS = {
+    "model",
+    "tools",
+    "tool_choice",
+    "temperature",
+    "top_p",
+    "top_k",
+    "seed",
+    "stream",
+    "service_tier",
+}
 FIELDS = {
-    "chat": {"messages", "response_format", "reasoning_effort", "max_tokens", "max_completion_tokens"},
+    "chat": {
+        "messages",
+        "stream_options",
+        "response_format",
+        "reasoning_effort",
+        "max_tokens",
+        "max_completion_tokens",
+    },
     "responses": {"input", "text", "reasoning", "max_output_tokens", "store", "include"},
     "messages": {"messages", "system", "max_tokens", "thinking", "output_config", "cache_control"},
 }
@@ -40,8 +57,8 @@ def strict_json(text):
 
 
 class Request:
-    def __init__(self, api, data, key):
-        self.api, self.data, self.key = api, data, key
+    def __init__(self, api, data, key, version=None):
+        self.api, self.data, self.key, self.version = api, data, key, version
         self.body = strict_json(data.decode())
         self.model = self.body.get("model")
         self.items = self.body.get("input" if api == "responses" else "messages")
@@ -146,11 +163,16 @@ class Request:
         require(thinking.get("budget_tokens", 0) < longest, "max_tokens must be greater than budget_tokens")
         require(isinstance(self.body.get("tool_choice", {}), dict), "tool_choice: Input should be an object")
         check_claudes_schema(self.schema)
+        sampling = self.body.keys() & {"temperature", "top_p", "top_k"}
+        require(not sampling or self.version == "2023-06-01", f"{sampling}: Extra inputs are not permitted")
         for number, (turn, (before, _)) in enumerate(zip(self.items, self.prefixes, strict=False)):
             blocks = turn["content"]
             require(turn["role"] == ("user", "assistant")[number % 2], "Roles are out of order")
             require(blocks and all(each.get("text", "...").strip() for each in blocks), "An empty block")
             require(blocks[-1]["type"] != "thinking", "The final block of a message cannot be thinking")
+            kinds = {each["type"] for each in blocks}
+            if "budget_tokens" not in thinking:  # with one, Claude thinks only after a user's text
+                require(not kinds >= {"tool_result", "text"}, "Text after a result teaches Claude silence")
             signatures = {each["signature"] for each in blocks if each["type"] == "thinking"}
             require(signatures <= {before}, "A thinking block is bound to a different conversation")
             for call_id in (each["id"] for each in blocks if each["type"] == "tool_use"):
@@ -220,15 +242,19 @@ def _as_chat(items):
     return messages
 
 
+def _text(content):
+    return content if isinstance(content, str) else "".join(block["text"] for block in content)
+
+
 def _blocks_as_chat(system, turns):
-    messages = [{"role": "system", "content": block["text"]} for block in system or ()]
+    messages = [{"role": "system", "content": _text(system)}] if system else []
     for turn in turns:
         said = {"role": "assistant", "content": None}
         messages += [said] if turn["role"] == "assistant" else []
         for block in turn["content"]:
             if block["type"] == "tool_result":
                 messages.append(
-                    {"role": "tool", "tool_call_id": block["tool_use_id"], "content": block["content"]}
+                    {"role": "tool", "tool_call_id": block["tool_use_id"], "content": _text(block["content"])}
                 )
             elif block["type"] == "tool_use":
                 function = {"name": block["name"], "arguments": json.dumps(block["input"])}
@@ -243,6 +269,9 @@ def _blocks_as_chat(system, turns):
 def check_claudes_schema(schema):
     bound = re.search(r'"(minimum|maximum|maxItems)": [-\d]|"(minItems)": (?![01]\b)', json.dumps(schema))
     require(not bound, f"In the schema, the property {bound and (bound[1] or bound[2])} is not supported")
+    require(
+        json.dumps(schema).count('"anyOf"') <= 16, "Schemas contains too many parameters with union types"
+    )
 
 
 def _check_schema(schema):

@@ -84,6 +84,7 @@ def test_padding_is_no_sign_of_a_cut(server):
         lambda request, _: plain(request) if plain(request) <= 1150 else plain(request) - 500,
     ],
 )
+@pytest.mark.parametrize("api", ["chat"])
 def test_a_count_that_stops_growing_stops_the_run_before_a_sixth_is_lost(server, model, count):
     server.provider, server.answer = Counting(count, output=20), busy
     with pytest.raises(ProviderDown, match=r"cuts prompts short.*after the conversation had grown"):

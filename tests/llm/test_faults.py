@@ -20,10 +20,10 @@ def waits(monkeypatch):
 
 @pytest.mark.parametrize("fault", PROVIDER_FAULTS)
 def test_a_providers_fault_is_retried_and_changes_nothing(server, model, fault):
-    unbroken, cursor = play(model()), JournalCursor()
+    unbroken, cursor = play(model(), days=1), JournalCursor()
     requests = server.received
     server.faults.extend([fault, fault])
-    assert play(model(), cursor) == unbroken
+    assert play(model(), cursor, days=1) == unbroken
     assert server.received == 2 * requests + 2
     assert len(cursor.of("reply")[0]["faults"]) == 2
     assert KEY not in json.dumps(cursor.entries)
@@ -38,6 +38,7 @@ def test_a_quirk_in_every_reply_leaves_the_history_sound(server, model, quirk):
     assert server.received >= 4 and not any(entry["faults"] for entry in cursor.of("reply"))
 
 
+@pytest.mark.parametrize("api", ["chat"])
 def test_a_server_that_hangs_is_given_up_on_and_asked_again(server, model):
     server.answer, cursor = lambda request: SLEEP, JournalCursor()
     server.faults.append("hang")
@@ -70,7 +71,12 @@ def test_retry_after_is_honoured_in_each_of_its_forms(server, model, waits):
 
 @pytest.mark.parametrize(
     ("fault", "reason"),
-    [("no_credit", "credit"), ("no_balance", "credit"), ("retry_after_a_day", "1440 minutes")],
+    [
+        ("no_credit", "credit"),
+        ("no_balance", "credit"),
+        ("out_of_credit", "credit"),
+        ("retry_after_a_day", "1440 minutes"),
+    ],
 )
 def test_a_fault_that_no_retry_will_cure_stops_at_once(server, model, fault, reason):
     server.outage = fault

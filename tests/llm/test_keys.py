@@ -1,10 +1,15 @@
 """Which address gets which key, and what else of the environment."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from market_agents.llm import LLMClient, LLMOptions
 from market_agents.llm.providers import address_of, endpoint_of
 from market_core import UserError
+from marketzoo.records.journal import JOURNAL
+from marketzoo.runner import line_up
+from marketzoo.workers.remote import _assignment
 from tests.fake_llm.faults import Response
 from tests.llm_server import FAULTS, KEY, LLMServer
 
@@ -85,3 +90,10 @@ def test_a_redirect_is_not_followed(server, api, monkeypatch):
         with pytest.raises(UserError, match="redirects"):
             LLMClient("m", api=api, retries=0).ask("Hello.")
     assert (server.received, other.received) == (1, 0)
+
+
+def test_a_worker_gets_the_address_and_the_key_of_its_seats_alone(server, tmp_path):
+    (tmp_path / JOURNAL).touch()
+    manifest = line_up("coffee", {"roaster_A": "llm:claude-opus-4-7"}, options={"api": "messages"})
+    given = _assignment(manifest, SimpleNamespace(folder=tmp_path), 1).environment
+    assert given == {name: value for name, value in server.environment.items() if name != "OPENAI_API_KEY"}

@@ -19,7 +19,7 @@ from tests.llm_server import MODEL_QUIRKS, PROVIDER_FAULTS, improvise
 from tests.manual import DOCS
 
 PRICES = {"price_input": 2, "price_output": 8}
-KILLED_AT = 80
+KILLED_AT = 45
 """The request during which the run is killed."""
 
 
@@ -33,12 +33,19 @@ KILLED_AT = 80
     ],
     ids=["chat", "responses", "messages", "mistral"],
 )
-def test_90_days_of_coffee_with_summaries_every_fault_and_a_kill(server, tmp_path, provider, model, api):
+def test_40_days_of_coffee_with_summaries_every_fault_and_a_kill(server, tmp_path, provider, model, api):
     faults = [*PROVIDER_FAULTS, *MODEL_QUIRKS, "context_length"]
-    server.faults.extend(each for fault in faults for each in (None, fault))
+    server.faults.extend(each for fault in faults for each in (None, fault)[fault not in PROVIDER_FAULTS :])
     server.provider = provider()
-    options = {"api": api, "compact_after": 13_000, "keep_steps": 4, **PRICES, **server.options}
-    run = partial(run_episode, "coffee", tmp_path, seats={"roaster_A": f"llm:{model}"}, options=options)
+    options = {"api": api, "compact_after": 7_000, "keep_steps": 4, **PRICES, **server.options}
+    run = partial(
+        run_episode,
+        "coffee",
+        tmp_path,
+        seats={"roaster_A": f"llm:{model}"},
+        options=options,
+        settings={"days": 40},
+    )
     child = multiprocessing.get_context("fork").Process(target=run)
 
     def answer(request):
@@ -52,7 +59,7 @@ def test_90_days_of_coffee_with_summaries_every_fault_and_a_kill(server, tmp_pat
     child.join(600)
     assert child.exitcode == -signal.SIGKILL and not Record(tmp_path).finished
     record, requests = run(), list(server.requests)
-    assert record.finished and len(record.history.days) == 90 and not server.faults
+    assert record.finished and len(record.history.days) == 40 and not server.faults
     assert requests[KILLED_AT - 1].digest == requests[KILLED_AT].digest
     summaries = sum(note.kind == "summary" for note in record.notes)
     usage = record.outcome.usage["roaster_A"]

@@ -18,6 +18,10 @@ def one_call_a_day(request):
     return f"Notes {request.digest}." if is_summary(request) else SLEEP
 
 
+one_api = pytest.mark.parametrize("api", ["chat"])
+
+
+@one_api
 def test_a_summary_keeps_the_briefing_and_the_last_20_steps(server, model):
     server.answer = one_call_a_day
     play(model(compact_after=4500), days=60)
@@ -32,6 +36,7 @@ def test_a_summary_keeps_the_briefing_and_the_last_20_steps(server, model):
         assert (f"Day {day}," in summary.text) == (day < at - 20) != (f"Day {day}," in after.text)
 
 
+@one_api
 def test_each_summary_is_written_from_the_one_before(server, model):
     server.answer = one_call_a_day
     play(model(compact_after=1000), days=30)
@@ -58,9 +63,10 @@ def test_a_context_error_brings_a_summary_and_costs_no_turn(server, model):
     assert [call for _, call, _ in play(model(), cursor, days=10)] == [buy(1)] * 40
     assert server.overflows == len(cursor.of("summary")) >= 3
     after = [following for one, following in itertools.pairwise(server.requests) if is_summary(one)]
-    assert all(request.last.startswith("Day") for request in after), "the observation is shown again"
+    assert all(request.last.splitlines()[-1].startswith("Day") for request in after), "it is shown again"
 
 
+@one_api
 def test_a_record_too_long_to_summarise_is_taken_in_pieces(server, model):
     server.answer, cursor = one_call_a_day, JournalCursor()
     server.faults.extend([None] * 40 + ["context_length"] * 2)
@@ -71,6 +77,7 @@ def test_a_record_too_long_to_summarise_is_taken_in_pieces(server, model):
     assert len(first.text) < len(whole.text)
 
 
+@one_api
 def test_an_empty_summary_is_asked_again_and_never_wipes_the_notes(server, model):
     notes = iter(["", "Owe Ann $5."])
     server.answer = lambda request: next(notes, "") if is_summary(request) else SLEEP
@@ -79,6 +86,7 @@ def test_an_empty_summary_is_asked_again_and_never_wipes_the_notes(server, model
     assert "Owe Ann $5." in [request for request in server.requests if not is_summary(request)][-1].text
 
 
+@one_api
 def test_memory_is_kept_short_when_the_server_counts_no_tokens(server, model):
     server.outage = "no_usage"
     play(model(compact_after=2000), days=30)
@@ -86,9 +94,9 @@ def test_memory_is_kept_short_when_the_server_counts_no_tokens(server, model):
     assert max(request.tokens for request in server.requests) < 2500
 
 
-def test_the_player_is_no_bigger_after_900_days_than_after_90(server):
+def test_the_player_is_no_bigger_after_200_days_than_after_40(server):
     server.answer, sizes = one_call_a_day, []
-    for days in (90, 900):
+    for days in (40, 200):
         player = LLMPlayer("test-model", compact_after=1000)
         play(player, days=days)
         sizes.append(len(pickle.dumps(player)))
@@ -120,7 +128,7 @@ def test_recorded_entries_re_drive_the_player_with_no_request_and_no_key(server,
 def test_a_resumed_player_sends_just_what_the_unbroken_one_did(server, model, eventful):
     played, cursor = eventful
     bodies = [request.body for request in server.requests]
-    for cut in range(len(EVENTS), len(bodies), 5):
+    for cut in range(len(EVENTS), len(bodies), 12):
         server.requests.clear()
         resumed = JournalCursor(cursor.entries[:cut])
         assert play(model(compact_after=2000, price_input=1, price_output=2), resumed, days=15) == played

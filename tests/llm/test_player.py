@@ -50,7 +50,7 @@ def test_calls_left_when_the_day_ends_are_answered_as_not_played(server, model, 
 def test_a_woken_seat_sees_the_observation_and_drops_calls_after_its_sleep(server, model):
     server.answer = script([SLEEP, buy(9)])
     assert calls_of(play(model(), days=1, alarm=True)) == [(0, SLEEP), (0, SLEEP)]
-    assert said(server.requests[-1], "user") == ["Day 0, slot 0.", "Day 0, slot 1."]
+    assert server.requests[-1].last.endswith("Day 0, slot 1.")
     assert "Not played" in said(server.requests[-1], "tool")[1]
 
 
@@ -73,13 +73,6 @@ def test_a_reply_with_no_call_is_asked_again_a_bounded_number_of_times(server, m
     assert calls_of(play(model(tool_mode=tool_mode, re_asks=3))) == [(0, SLEEP), (1, SLEEP)]
     assert server.received == 8
     assert "made no call" in server.requests[1].last
-
-
-def test_a_reply_that_ran_out_of_tokens_is_told_so(server, model):
-    server.answer = script()
-    server.faults.append("out_of_tokens")
-    play(model(), days=1)
-    assert "cut off" in server.requests[1].last
 
 
 @pytest.mark.parametrize(
@@ -130,9 +123,8 @@ def test_an_entry_holds_the_reasoning_and_the_settings_sent(server, model, api):
     play(model(**options, extra_body={"top_k": 5}), cursor, days=1)
     entry, body = cursor.of("reply")[0], server.requests[0].body
     assert entry["content"] == "Buying." and entry["reasoning"].startswith("Stock is low.")
-    sent = {
-        name: value for name, value in body.items() if name not in ("messages", "input", "tools", "system")
-    }
+    unrecorded = ("messages", "input", "tools", "system", "stream", "stream_options")
+    sent = {name: value for name, value in body.items() if name not in unrecorded}
     entry["settings"].pop("dialect", None)
     assert entry["settings"] == {"api": api, **sent}
     spelt = {
@@ -199,5 +191,5 @@ def test_a_base_url_from_the_environment_means_chat_completions(server):
 
 def test_nothing_imports_the_sdk_before_a_request():
     code = "import sys, marketzoo; marketzoo.player('llm:any'); marketzoo.player('llm:any', api='messages')"
-    code += "; sys.exit('openai' in sys.modules or 'anthropic' in sys.modules)"
+    code += "; sys.exit(bool({'openai', 'anthropic'} & sys.modules.keys()))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

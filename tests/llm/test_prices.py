@@ -85,6 +85,21 @@ def test_a_bill_counts_only_if_it_is_whole(given, cost):
     )
 
 
+@pytest.mark.parametrize("api", ["chat", "responses"])
+@pytest.mark.parametrize(("tier", "price"), [("flex", 2.5), ("priority", 12.5)])
+def test_a_service_tier_has_its_own_price(server, api, tier, price):
+    LLMClient("gpt-5.5", cursor := JournalCursor(), api=api, extra_body={"service_tier": tier}).ask("Hello.")
+    note = cursor.of("reply")[0]
+    assert (note["service_tier"], note["prices"]["input"]) == (tier, price)
+
+
+def test_an_hours_cache_is_asked_for_throughout_and_costs_double_to_write(server):
+    hour, cursor = {"type": "ephemeral", "ttl": "1h"}, JournalCursor()
+    play(LLMPlayer("claude-sonnet-4-6", api="messages", extra_body={"cache_control": hour}), cursor, days=1)
+    assert server.requests[0].body["system"][0]["cache_control"] == hour
+    assert cursor.of("reply")[0]["prices"]["cache_write"] == 6
+
+
 def test_a_cost_limit_needs_no_price_for_a_known_model(server, tmp_path):
     with pytest.raises(UserError, match=r"cost limit of \$0.05 is reached"):
         run_episode("coffee", tmp_path, seats={"roaster_A": "llm:gpt-5.5"}, max_cost=0.05)

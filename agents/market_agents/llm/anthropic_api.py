@@ -1,29 +1,31 @@
 """The wire format of Anthropic's Messages API."""
 
-import hashlib
 import json
-import re
 from collections.abc import Sequence
 
-from market_agents.llm.apis import NO_TEXT, Api, Conversation, Exchange, schema_in
+from market_agents.llm.apis import Api, with_calls
+from market_agents.llm.conversations import NO_TEXT, Conversation, Exchange
 from market_agents.llm.errors import Fault
 from market_agents.llm.options import LLMOptions
 from market_agents.llm.providers import Dialect
 from market_agents.llm.replies import Usage, written_call
+from market_agents.llm.schemas import lean, strict
 from market_core import Json, Tool
 from market_core.calls import clean_text
+from market_core.errors import import_extra
 
 USUAL_MAX_TOKENS = 16_000
-"""This API has no default of its own."""
+"""For a model whose own maximum is not known, since this API has no default."""
 THINKING = ("thinking", "redacted_thinking")
 CACHE = {"type": "ephemeral"}
+SAMPLING = frozenset({"temperature", "top_p", "top_k"})
 
 
 class Messages(Api):
     name = "messages"
     path = "/v1/messages"
 
-    def settings(self, options: LLMOptions, has_tools: bool) -> Json:
+    def settings(self, options: LLMOptions, dialect: Dialect, has_tools: bool) -> Json:
         effort, budget = options.reasoning_effort, options.thinking_budget
         thinking: Json | None = None
         if budget:
@@ -32,7 +34,7 @@ class Messages(Api):
             thinking = (
                 {"type": "disabled"} if effort == "none" else {"type": "adaptive", "display": "summarized"}
             )
-        longest = options.max_completion_tokens or options.max_tokens or USUAL_MAX_TOKENS + (budget or 0)
+        longest = options.longest_reply or dialect.longest_reply or USUAL_MAX_TOKENS + (budget or 0)
         choice = {"type": "any" if options.tool_choice == "required" else "auto"}
         return {
             "max_tokens": longest,
@@ -46,27 +48,31 @@ class Messages(Api):
     def body(
         self, settings: Json, said: Conversation, tools: Sequence[Tool], schema: Json | None, dialect: Dialect
     ) -> Json:
-        body, opening = dict(settings), _opening(said, tools)
+        body = dict(settings)
         turns: list[Json] = []
-        for place, each in enumerate(said):
+        for each in said:
             if isinstance(each, Exchange):
-                _add(turns, "assistant", _blocks(each, each.reply.echo.get("place") == [opening, place]))
+                _add(turns, "assistant", _blocks(each))
                 _add(turns, "user", [*map(_result, (call.id for call in each.calls), each.results)])
             elif each["role"] == "system":
                 # Marked by itself, the briefing stays cached through a summary.
-                mark = {"cache_control": CACHE} if dialect.asks_for_cache else {}
+                mark = (
+                    {"cache_control": settings.get("cache_control", CACHE)} if dialect.asks_for_cache else {}
+                )
                 body["system"] = [*body.get("system", ()), _text(each["content"]) | mark]
             else:
                 _add(turns, each["role"], [_text(each["content"])])
         if tools:
             body["tools"] = [_declared(tool) for tool in tools]
-        if schema and dialect.json_format != "object":
-            form = {"type": "json_schema", "schema": schema_in(dialect, schema)}
+        if schema and dialect.json_format == "schema":
+            unbounded = import_extra("anthropic", "anthropic").transform_schema(strict(schema))
+            form = {"type": "json_schema", "schema": unbounded}
             body["output_config"] = {**(body.get("output_config") or {}), "format": form}
         return body | {"messages": turns}
 
-    def mark(self, said: Conversation, tools: Sequence[Tool]) -> Json:
-        return {"place": [_opening(said, tools), len(said)]}
+    def headers(self, body: Json) -> dict[str, str]:
+        """Later versions of the API refuse these settings."""
+        return {"anthropic-version": "2023-06-01"} if SAMPLING & body.keys() else {}
 
     def read(self, body: Json) -> Json:
         blocks, reason = list(body["content"]), body.get("stop_reason")
@@ -81,35 +87,22 @@ class Messages(Api):
             "content": joined("text"),
             "reasoning": joined("thinking"),
             "calls": [written_call(use.get("name"), use.get("input"), use.get("id")) for use in uses],
-            "cut_off": reason in ("max_tokens", "model_context_window_exceeded"),
-            "filtered": "reply" if reason == "refusal" else None,
+            "finish_reason": reason,
             "echo": {"content": blocks},
             **_spent(body.get("usage")),
         }
 
 
-def _blocks(exchange: Exchange, is_in_place: bool) -> list[Json]:
-    """Thinking is signed with all that came before it, so it is refused once a summary has changed that."""
+def _blocks(exchange: Exchange) -> list[Json]:
     uses = [
-        {"type": "tool_use", "id": _id(call.id), "name": call.name, "input": json.loads(call.arguments)}
+        {"type": "tool_use", "id": call.id, "name": call.name, "input": json.loads(call.arguments)}
         for call in exchange.calls
     ]
-    own = exchange.reply.echo.get("content")
-    if own is None or sum(block["type"] == "tool_use" for block in own) != len(uses):
-        own = [_text(exchange.reply.content or ""), *uses]
-    repaired = iter(uses)
-    blocks = [
-        next(repaired) if block["type"] == "tool_use" else block
-        for block in own
-        if (is_in_place or block["type"] not in THINKING) and block.get("text", "...").strip()
-    ]
+    own = exchange.reply.echo.get("content", [])
+    thoughts = [block for block in own if block["type"] in THINKING]
+    blocks = with_calls(own, "tool_use", uses) or [*thoughts, _text(exchange.text or ""), *uses]
+    blocks = [block for block in blocks if block.get("text", "...").strip()]
     return blocks if blocks and blocks[-1]["type"] not in THINKING else [*blocks, _text(NO_TEXT)]
-
-
-def _opening(said: Conversation, tools: Sequence[Tool]) -> str:
-    """A digest of all that a summary or a fork can change ahead of a reply."""
-    start = [each for each in said[:2] if not isinstance(each, Exchange)]
-    return hashlib.sha256(json.dumps([start, [*map(_declared, tools)]]).encode()).hexdigest()[:12]
 
 
 def _add(turns: list[Json], role: str, blocks: list[Json]) -> None:
@@ -120,7 +113,7 @@ def _add(turns: list[Json], role: str, blocks: list[Json]) -> None:
 
 
 def _declared(tool: Tool) -> Json:
-    return {"name": tool.name, "description": tool.help, "input_schema": tool.schema()}
+    return {"name": tool.name, "description": tool.help, "input_schema": lean(tool.schema())}
 
 
 def _text(text: str) -> Json:
@@ -128,12 +121,7 @@ def _text(text: str) -> Json:
 
 
 def _result(call_id: str, text: str) -> Json:
-    return {"type": "tool_result", "tool_use_id": _id(call_id), "content": clean_text(text)}
-
-
-def _id(call_id: str) -> str:
-    """In a fork, an id may be another provider's."""
-    return re.sub("[^A-Za-z0-9_-]", "_", call_id)
+    return {"type": "tool_result", "tool_use_id": call_id, "content": clean_text(text)}
 
 
 def _spent(usage: Json | None) -> Json:

@@ -1,51 +1,29 @@
-"""What a wire format must do, and OpenAI's two: Chat Completions, and Responses with nothing stored."""
+"""What a wire format must do, and OpenAI's two: Chat Completions, and Responses with nothing stored.
 
-import hashlib
+The formats are written here, and not by a library such as Pydantic AI. That one drops settings and finish
+reasons that we must see, so it needs more glue than it would replace, and takes three times as long.
+"""
+
 import math
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
+from market_agents.llm.conversations import (
+    Conversation,
+    Exchange,
+    chat_tools,
+    declared,
+    in_chat_form,
+    message,
+)
 from market_agents.llm.errors import Fault
 from market_agents.llm.options import LLMOptions
 from market_agents.llm.providers import Dialect
-from market_agents.llm.replies import Reply, ToolCall, Usage, written_call
-from market_agents.llm.schemas import strict, without_bounds
+from market_agents.llm.replies import Usage, text_in, written_call
+from market_agents.llm.schemas import strict
 from market_core import Json, Tool
 from market_core.calls import clean_text
-
-NO_TEXT = "(no reply)"
-"""Stands for an empty reply in the history, since servers refuse an empty message."""
-FILTERED = ("content_filter", "sensitive")
-
-
-class Exchange(NamedTuple):
-    """A reply in the history, with the repaired forms of its calls, and their results."""
-
-    reply: Reply
-    calls: Sequence[ToolCall] = ()
-    results: Sequence[str] = ()
-
-
-Conversation = Sequence[Json | Exchange]
-"""Plain messages and exchanges, which each API writes in its own way."""
-
-
-def message(role: str, text: str) -> Json:
-    return {"role": role, "content": clean_text(text)}
-
-
-def without_echo(said: Json | Exchange) -> Json | Exchange:
-    return (
-        said._replace(reply=said.reply.model_copy(update={"echo": {}}))
-        if isinstance(said, Exchange)
-        else said
-    )
-
-
-def schema_in(dialect: Dialect, schema: Json) -> Json:
-    return strict(schema if dialect.json_format == "schema" else without_bounds(schema))
 
 
 class Api(ABC):
@@ -53,7 +31,7 @@ class Api(ABC):
     path: ClassVar[str]
 
     @abstractmethod
-    def settings(self, options: LLMOptions, has_tools: bool) -> Json:
+    def settings(self, options: LLMOptions, dialect: Dialect, has_tools: bool) -> Json:
         """The request's fields that come from options. One that is None is not sent."""
 
     @abstractmethod
@@ -66,8 +44,7 @@ class Api(ABC):
     def read(self, body: Json) -> Json:
         """A `Reply`'s fields, from a response."""
 
-    def mark(self, said: Conversation, tools: Sequence[Tool]) -> Json:
-        """What a reply's `echo` must keep about the request that it answers."""
+    def headers(self, body: Json) -> dict[str, str]:
         return {}
 
 
@@ -77,7 +54,7 @@ class ChatCompletions(Api):
     ECHOED = ("reasoning_content", "reasoning", "reasoning_details", "extra_content")
     FAILED = ("error", "insufficient_system_resource")
 
-    def settings(self, options: LLMOptions, has_tools: bool) -> Json:
+    def settings(self, options: LLMOptions, dialect: Dialect, has_tools: bool) -> Json:
         same_names = {"reasoning_effort", "temperature", "top_p", "max_tokens", "max_completion_tokens"}
         choice = options.tool_choice if has_tools else None
         return options.model_dump(include=same_names) | {"tool_choice": choice}
@@ -85,34 +62,40 @@ class ChatCompletions(Api):
     def body(
         self, settings: Json, said: Conversation, tools: Sequence[Tool], schema: Json | None, dialect: Dialect
     ) -> Json:
-        messages = in_chat_form(said)
-        body = settings | {"messages": messages if dialect.user_after_tool else _as_mistral_wants(messages)}
+        body = settings | {"messages": in_chat_form(said, with_echo=True)}
+        for each in body["messages"]:
+            if dialect.wants_reasoning and each["role"] == "assistant":
+                each.setdefault("reasoning_content", "")
+        if dialect.streams and dialect.asks_for_usage:
+            body["stream_options"] = {"include_usage": True}
         if tools:
-            body["tools"] = [{"type": "function", "function": declared(tool)} for tool in tools]
+            body["tools"] = chat_tools(tools)
         if schema and dialect.json_format == "object":
             body["response_format"] = {"type": "json_object"}
         elif schema:
-            body["response_format"] = {"type": "json_schema", "json_schema": _format(schema, dialect)}
+            body["response_format"] = {"type": "json_schema", "json_schema": _format(schema)}
         return body
 
     def read(self, body: Json) -> Json:
         choice = body["choices"][0]
         if choice.get("error") or choice.get("finish_reason") in self.FAILED:
             raise Fault(f"The reply broke off: {choice.get('error') or choice['finish_reason']}")
-        said = choice["message"]
+        reason = choice.get("finish_reason")
+        said = choice.get("message") or {} if reason else choice["message"]  # Gemini's filter leaves none
         calls = said.get("tool_calls") or []
         echo = {"message": {key: said[key] for key in self.ECHOED if said.get(key) is not None}}
         parts = said["content"] if isinstance(said.get("content"), list) else []
-        if thoughts := [_text(part["thinking"]) for part in parts if "thinking" in part]:
+        if thoughts := [text_in(part["thinking"]) for part in parts if "thinking" in part]:
             echo["message"]["content"] = parts
         extras = {str(n): call["extra_content"] for n, call in enumerate(calls) if "extra_content" in call}
         return {
-            "content": _text(said.get("content")) or said.get("refusal") or None,
-            "reasoning": _text(said.get("reasoning_content") or said.get("reasoning") or "\n".join(thoughts))
+            "content": text_in(said.get("content")) or said.get("refusal") or None,
+            "reasoning": text_in(
+                said.get("reasoning_content") or said.get("reasoning") or "\n".join(thoughts)
+            )
             or None,
             "calls": [_call(call.get("function") or {}, call.get("id")) for call in calls],
-            "cut_off": choice.get("finish_reason") in ("length", "model_length"),
-            "filtered": "reply" if choice.get("finish_reason") in FILTERED else None,
+            "finish_reason": reason or "stop",
             "echo": {key: part for key, part in {**echo, "calls": extras}.items() if part},
             **_spent(body.get("usage"), "prompt_tokens", "completion_tokens"),
         }
@@ -122,7 +105,7 @@ class Responses(Api):
     name = "responses"
     path = "/responses"
 
-    def settings(self, options: LLMOptions, has_tools: bool) -> Json:
+    def settings(self, options: LLMOptions, dialect: Dialect, has_tools: bool) -> Json:
         reasoning = {"effort": options.reasoning_effort, "summary": options.reasoning_summary}
         return {
             "reasoning": {key: value for key, value in reasoning.items() if value} or None,
@@ -140,7 +123,7 @@ class Responses(Api):
         items: list[Json] = []
         for each in said:
             if isinstance(each, Exchange):
-                items += [*self._output(each.reply, each.calls), *map(self._result, each.calls, each.results)]
+                items += self._items(each)
             else:
                 items.append(each)
         body = settings | {"input": items}
@@ -149,100 +132,61 @@ class Responses(Api):
         if schema and dialect.json_format == "object":
             body["text"] = {"format": {"type": "json_object"}}
         elif schema:
-            body["text"] = {"format": {"type": "json_schema", **_format(schema, dialect)}}
+            body["text"] = {"format": {"type": "json_schema", **_format(schema)}}
         return body
 
     def read(self, body: Json) -> Json:
         if body.get("status") not in ("completed", "incomplete", None):
             raise Fault(f"The response's status is {body['status']}.")
         items = list(body["output"])
-        is_filtered = (body.get("incomplete_details") or {}).get("reason") in FILTERED
-        texts = [_text(item.get("content")) for item in items if item["type"] == "message"]
+        reason = (body.get("incomplete_details") or {}).get("reason")
+        texts = [text_in(item.get("content")) for item in items if item["type"] == "message"]
         thoughts = [
-            _text(item.get("content") or item.get("summary")) for item in items if item["type"] == "reasoning"
+            text_in(item.get("content") or item.get("summary"))
+            for item in items
+            if item["type"] == "reasoning"
         ]
-        while items and items[-1]["type"] == "reasoning":
-            items.pop()  # servers refuse reasoning that nothing follows
         return {
             "content": "\n".join(texts).strip() or None,
             "reasoning": "\n".join(thoughts).strip() or None,
             "calls": [_call(item, item.get("call_id")) for item in items if item["type"] == "function_call"],
-            "cut_off": body.get("status") == "incomplete" and not is_filtered,
-            "filtered": "reply" if is_filtered else None,
+            "finish_reason": reason or body.get("status") or "completed",
             "echo": {"output": items},
             **_spent(body.get("usage"), "input_tokens", "output_tokens"),
         }
 
-    def _output(self, reply: Reply, calls: Sequence[ToolCall]) -> list[Json]:
-        repaired = [
+    def _items(self, exchange: Exchange) -> list[Json]:
+        """The reply's own items, with the repaired calls in place of its own, and then their results."""
+        calls = [
             {"type": "function_call", "call_id": call.id, "name": call.name, "arguments": call.arguments}
-            for call in calls
+            for call in exchange.calls
         ]
-        items = reply.echo.get("output", [])
-        if items and sum(item["type"] == "function_call" for item in items) == len(calls):
-            return [item | repaired.pop(0) if item["type"] == "function_call" else item for item in items]
-        text = [message("assistant", reply.content or NO_TEXT)] if reply.content or not calls else []
-        return text + repaired
-
-    def _result(self, call: ToolCall, text: str) -> Json:
-        return {"type": "function_call_output", "call_id": call.id, "output": clean_text(text)}
-
-
-def in_chat_form(said: Conversation) -> list[Json]:
-    return [one for each in said for one in (_exchanged(*each) if isinstance(each, Exchange) else [each])]
-
-
-def _exchanged(reply: Reply, calls: Sequence[ToolCall], results: Sequence[str]) -> list[Json]:
-    text = reply.content if reply.content and reply.content.strip() else None if calls else NO_TEXT
-    said = {"role": "assistant", "content": text, **reply.echo.get("message", {})}
-    if calls:
-        extras = reply.echo.get("calls", {})
-        said["tool_calls"] = [
-            {"id": call.id, "type": "function", "function": call.model_dump(exclude={"id"})}
-            | ({"extra_content": extras[str(n)]} if str(n) in extras else {})
-            for n, call in enumerate(calls)
+        items = with_calls(exchange.reply.echo.get("output", []), "function_call", calls)
+        while items and items[-1]["type"] == "reasoning":
+            items.pop()  # servers refuse reasoning that nothing follows
+        text = [message("assistant", exchange.text)] if exchange.text else []
+        return (items or text + calls) + [
+            {"type": "function_call_output", "call_id": call.id, "output": clean_text(result)}
+            for call, result in zip(exchange.calls, exchange.results, strict=False)
         ]
-    answers = zip(calls, results, strict=False)
-    return [said, *({**message("tool", result), "tool_call_id": call.id} for call, result in answers)]
 
 
-def _as_mistral_wants(messages: Sequence[Json]) -> list[Json]:
-    """An observation ends the result before it, and every call's id is nine letters or digits."""
-
-    def short(call_id: str) -> str:
-        fits = re.fullmatch("[A-Za-z0-9]{9}", call_id)
-        return call_id if fits else hashlib.sha256(call_id.encode()).hexdigest()[:9]
-
-    ordered: list[Json] = []
-    for each in messages:
-        if each["role"] == "user" and ordered and ordered[-1]["role"] == "tool":
-            ordered[-1]["content"] += f"\n\n{each['content']}"
-        elif each["role"] == "tool":
-            ordered.append(each | {"tool_call_id": short(each["tool_call_id"])})
-        elif calls := each.get("tool_calls"):
-            ordered.append(each | {"tool_calls": [call | {"id": short(call["id"])} for call in calls]})
-        else:
-            ordered.append(each)
-    return ordered
+def with_calls(parts: Sequence[Json], kind: str, calls: Sequence[Json]) -> list[Json]:
+    """A reply's parts with these calls over its own, less any that was cut off. Empty if it has too few."""
+    if sum(part["type"] == kind for part in parts) < len(calls):
+        return []
+    left = list(calls)
+    return [
+        part | left.pop(0) if part["type"] == kind else part for part in parts if left or part["type"] != kind
+    ]
 
 
-def declared(tool: Tool) -> Json:
-    return {"name": tool.name, "description": tool.help, "parameters": tool.schema()}
-
-
-def _format(schema: Json, dialect: Dialect) -> Json:
-    return {"name": "answer", "schema": schema_in(dialect, schema), "strict": True}
+def _format(schema: Json) -> Json:
+    return {"name": "answer", "schema": strict(schema), "strict": True}
 
 
 def _call(function: Json, call_id: Any) -> Json:
     return written_call(function.get("name"), function.get("arguments"), call_id)
-
-
-def _text(content: Any) -> str:
-    """Servers give text as a string, or as a list of parts."""
-    if isinstance(content, list):
-        return "\n".join(filter(None, (part.get("text") or part.get("refusal") for part in content)))
-    return str(content or "")
 
 
 def _spent(usage: Any, input_key: str, output_key: str) -> Json:

@@ -6,10 +6,11 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from market_agents.llm.apis import ChatCompletions, Conversation
+from market_agents.llm.apis import ChatCompletions
 from market_agents.llm.client import LLMClient
+from market_agents.llm.conversations import Conversation, chat_tools, in_chat_form
+from market_agents.llm.outcomes import judge
 from market_agents.llm.player import LLMPlayer
-from market_agents.llm.providers import Dialect
 from market_agents.llm.replies import Reply
 from market_core import Json, Result, Tool, UserError
 from market_core.errors import brief
@@ -29,10 +30,14 @@ class _CallersClient(LLMClient):
 
     def send(self, messages: Conversation, tools: Sequence[Tool] = (), *_: Any, **__: Any) -> Reply:
         reply, self.reply = self.reply, None
+        offered = self._offered(tools)
         if reply is None:
-            self.request = ChatCompletions().body({}, messages, tools, None, Dialect("chat"))
+            self.request = {"messages": in_chat_form(messages, with_echo=True), "tools": chat_tools(offered)}
             raise NeedsReply
-        reply.prompt = self._stored(messages, tools, None)
+        reply.prompt = self._stored(messages, offered, None)
+        judge(reply, self.options, tools)
+        if reply.unusable:  # here there is no server to blame
+            reply.unusable, reply.mistake = None, "It made a call that can't be read."
         return reply
 
 

@@ -6,25 +6,27 @@ from dataclasses import asdict
 from typing import Any, TypeVar
 
 from market_agents.llm.anthropic_api import CACHE, Messages
-from market_agents.llm.apis import (
-    Api,
-    ChatCompletions,
-    Conversation,
-    Exchange,
-    Responses,
-    message,
-    without_echo,
-)
+from market_agents.llm.apis import Api, ChatCompletions, Responses
+from market_agents.llm.conversations import Conversation, Exchange, exchange, in_dialect, message, opening_of
 from market_agents.llm.cuts import CutWatch
-from market_agents.llm.errors import BadAnswer, ContextTooLong, PromptCut, PromptFiltered, Refused
+from market_agents.llm.errors import (
+    BadAnswer,
+    ContextTooLong,
+    PromptCut,
+    PromptFiltered,
+    Refused,
+    UnusableReply,
+)
 from market_agents.llm.options import LLMOptions
+from market_agents.llm.outcomes import judge
 from market_agents.llm.prices import prices_of
 from market_agents.llm.prompts import Shown
 from market_agents.llm.providers import Dialect, endpoint_of
-from market_agents.llm.replies import Reply, StoredPrompt, ToolCall, Usage
-from market_agents.llm.schemas import compact_json, object_in
+from market_agents.llm.replies import Reply, StoredPrompt, Usage
+from market_agents.llm.schemas import answer_in, compact_json
 from market_agents.llm.transport import Transport
 from market_core import Json, Recorder, Tool, UserError
+from market_core.rendering import printable
 
 T = TypeVar("T")
 
@@ -59,7 +61,7 @@ class LLMClient:
         endpoint = endpoint_of(self.model, self.options)
         if self.options.thinking_budget and endpoint.api != "messages":
             raise UserError("thinking_budget is for Anthropic's own API. Here, use reasoning_effort.")
-        self._dialect = Dialect.of(self.model, endpoint)
+        self._dialect = Dialect.of(self.model, self.options)
         self._transport = Transport(self.model, self.options, endpoint)
         self._misses, self._has_warned = 0, False
         self.start(recorder or Recorder())
@@ -96,10 +98,10 @@ class LLMClient:
         for _ in range(self.options.re_asks + 1):
             reply = self._answer(messages, schema)
             try:
-                return check(object_in(reply.content))
+                return answer_in(reply.answer, check)
             except ValueError as error:
                 complaint = str(error)[:LONGEST_COMPLAINT]
-            messages += self.history(reply)
+            messages.append(exchange(reply))
             messages.append(message("user", f"That answer can't be used. {complaint}\nAnswer again."))
         raise BadAnswer(f"{self.model} gave no usable answer. {complaint}")
 
@@ -120,7 +122,7 @@ class LLMClient:
     def recorded(self, kind: str, send: Callable[[], Reply]) -> Reply:
         """The next reply on record, or else the one that `send` gets. Either way it is counted.
 
-        A reply to a cut prompt stops the run when it comes, and is passed over when the run is resumed.
+        A reply that the server spoilt stops the run when it comes, and is passed over in a resume.
         """
         is_live = False
 
@@ -137,9 +139,11 @@ class LLMClient:
             if kind == "reply" and reply.prompt and reply.prompt.base in (None, self._shown.id):
                 self._shown = (self._shown if reply.prompt.base else Shown()).followed_by(reply.prompt)
                 self._cuts.follow(self._shown, reply)
-            if not reply.prompt_cut:
+            if not (reply.prompt_cut or reply.unusable):
                 return reply
-        raise PromptCut(CUT % (*self._names, reply.prompt_cut))
+        if reply.prompt_cut:
+            raise PromptCut(CUT % (*self._names, reply.prompt_cut))
+        raise UnusableReply(printable(f"{self.model} at {self._transport.host}: {reply.unusable}."))
 
     def send(
         self,
@@ -154,13 +158,18 @@ class LLMClient:
         A conversation that `goes_on` is worth what it costs to cache.
         """
         faults: list[str] = []
-        reply = None
+        reply, offered = None, self._offered(tools)
+        opening = opening_of(messages, offered)
         while reply is None:
-            api, settings = APIS[self._dialect.api], self._settings(bool(tools), goes_on)
-            body = api.body(settings, [*map(self._as_sent, messages)], tools, schema, self._dialect)
+            dialect, api = self._dialect, APIS[self._dialect.api]
+            said = in_dialect(messages, dialect, self.model, opening)
+            settings = self._settings(bool(offered), goes_on)
+            body = api.body(
+                settings, said, offered, None if dialect.json_format == "prompt" else schema, dialect
+            )
             try:
-                reply = self._transport.post(api.path, body, api.read)
-                reply.echo |= api.mark(messages, tools)
+                reply = self._transport.post(api, body | ({"stream": True} if dialect.streams else {}))
+                reply.echo["place"] = [opening, len(messages)]
             except PromptFiltered as error:
                 reply = Reply(
                     filtered="prompt", filter_message=error.reason, usage=Usage(), faults=[*error.faults]
@@ -173,13 +182,12 @@ class LLMClient:
                 self._change_dialect(error)
                 faults += [*error.faults, error.reason]
         reply.faults[:0] = faults
-        usual, dialect = asdict(Dialect(self._dialect.api)), asdict(self._dialect)
-        unusual = {
-            name: dialect[name] for name in ("user_after_tool", "json_format") if dialect[name] != usual[name]
-        }
+        usual = asdict(Dialect(self._dialect.api))
+        unusual = {name: value for name, value in asdict(self._dialect).items() if value != usual[name]}
         reply.settings = {"api": api.name, **settings} | ({"dialect": unusual} if unusual else {})
         self._price(reply)
-        reply.prompt = self._stored(messages, tools, schema)
+        judge(reply, self.options, tools)
+        reply.prompt = self._stored(said, offered, schema)
         if self.options.prompt_counts == "whole":
             reply.prompt_cut = self._cuts.cut_in(self._shown.followed_by(reply.prompt), reply)
         if reply.filtered:
@@ -188,12 +196,6 @@ class LLMClient:
             self._watch_cache(reply)
         return reply
 
-    def history(
-        self, reply: Reply, calls: Sequence[ToolCall] = (), results: Sequence[str] = ()
-    ) -> list[Exchange]:
-        """A reply as later requests carry it, with `calls` as the repaired forms of its own."""
-        return [Exchange(Reply()) if reply.filtered else Exchange(reply, calls, results)]
-
     @property
     def _names(self) -> tuple[str, str]:
         return self.model, self._transport.host
@@ -201,19 +203,17 @@ class LLMClient:
     def _stored(self, said: Conversation, tools: Sequence[Tool], schema: Json | None) -> StoredPrompt:
         return self._shown.difference(said, tools, schema, self.options.api_key_env)
 
-    def _settings(self, has_tools: bool, goes_on: bool) -> Json:
-        fields = {"model": self.model, **APIS[self._dialect.api].settings(self.options, has_tools)}
-        fields["cache_control"] = CACHE if goes_on and self._dialect.asks_for_cache else None
-        return {name: value for name, value in fields.items() if value is not None} | self.options.extra_body
+    def _offered(self, tools: Sequence[Tool]) -> Sequence[Tool]:
+        """In JSON mode they are in the prompt."""
+        return tools if self.options.tool_mode == "native" else ()
 
-    def _as_sent(self, said: Json | Exchange) -> Json | Exchange:
-        """After a fork, another model's private reasoning is left out."""
-        if not isinstance(said, Exchange):
-            return said
-        reply = said.reply
-        if (reply.settings.get("api"), reply.settings.get("model")) == (self._dialect.api, self.model):
-            return said
-        return without_echo(said)
+    def _settings(self, has_tools: bool, goes_on: bool) -> Json:
+        fields = APIS[self._dialect.api].settings(self.options, self._dialect, has_tools)
+        fields |= {
+            "model": self.model,
+            "cache_control": CACHE if goes_on and self._dialect.asks_for_cache else None,
+        }
+        return {name: value for name, value in fields.items() if value is not None} | self.options.extra_body
 
     def _change_dialect(self, refusal: Refused) -> None:
         wanted = self._dialect.after_refusal(refusal.reason, self.options)
@@ -224,9 +224,10 @@ class LLMClient:
 
     def _price(self, reply: Reply) -> None:
         """By the user's prices, or else as the provider billed it, or else by the list prices."""
+        size = reply.usage.input if reply.usage else 0
         if reply.cost is not None and self.options.price_input is None:
             reply.prices = {"source": "provider"}
-        elif prices := prices_of(self.model, self.options, reply.usage.input if reply.usage else 0):
+        elif prices := prices_of(self.model, self.options, size, reply.service_tier):
             reply.cost, reply.prices = prices.cost(reply.usage, reply.cache_writes), prices.model_dump()
         elif reply.usage == Usage():
             reply.cost = 0.0  # the request was refused

@@ -11,6 +11,10 @@ class PromptCut(ProviderDown):
     """The server's own count shows that it dropped part of the prompt. Ask again once it no longer does."""
 
 
+class UnusableReply(ProviderDown):
+    """The server spoilt a reply, so the model can't be scored on it."""
+
+
 class Refused(UserError):
     """The server will not take the request as it is. `faults` are those that were retried before."""
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from market_agents.llm.apis import Conversation, in_chat_form, message
 from market_agents.llm.client import LLMClient
+from market_agents.llm.conversations import Conversation, in_chat_form, message
 from market_agents.llm.options import LLMOptions
 from market_agents.llm.replies import Reply, ToolCall
 from market_agents.llm.schemas import compact_json
@@ -45,7 +45,7 @@ class Step:
 
     def as_text(self) -> str:
         outcomes = zip(self.reply.playable, self.results, strict=True)
-        words = None if self.reply.filtered else self.reply.content
+        words = None if self.reply.filtered else self.reply.words
         lines = [self.prompt, words and f"You: {words}"]
         lines += [f"You called {call.name}({call.arguments}): {result}" for call, result in outcomes]
         return "\n".join(filter(None, lines))
@@ -85,8 +85,8 @@ class Memory:
             if reply.overflow:
                 half = len(record) // 2
                 return self._summary(self._summary(notes, record[:half]), record[half:])
-            written = (reply.content or "").rpartition("</think>")[2].strip()
-            if written and not reply.filtered:
+            written = reply.answer.strip()
+            if written and not (reply.filtered or reply.cut_off):
                 return written[:LONGEST_NOTES]
         return notes or "You wrote none."
 

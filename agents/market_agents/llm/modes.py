@@ -5,11 +5,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import ClassVar
 
-from market_agents.llm.apis import Conversation, Exchange, message
 from market_agents.llm.client import LLMClient
+from market_agents.llm.conversations import Conversation, Exchange, exchange, message
 from market_agents.llm.memory import Memory, Step
-from market_agents.llm.replies import Reply, ToolCall, written_call
-from market_agents.llm.schemas import compact_json, object_in, strict
+from market_agents.llm.replies import Reply, ToolCall
+from market_agents.llm.schemas import compact_json, lean, strict
 from market_core import Json, Tool
 
 LONGEST_NAME = 64
@@ -39,7 +39,7 @@ class NativeMode(Mode):
         prompts = _prompts(memory, prompt)
         messages: list[Json | Exchange] = [message("system", memory.briefing), message("user", prompts[0])]
         for step, following in zip(memory.steps, prompts[1:], strict=True):
-            messages += self.client.history(step.reply, step.calls, step.results)
+            messages.append(exchange(step.reply, step.calls, step.results))
             if following:
                 messages.append(message("user", following))
         return messages
@@ -55,7 +55,9 @@ class JsonMode(Mode):
     reminder = f"Reply with one JSON object that holds at least one call: {FORM}"
 
     def messages(self, memory: Memory, prompt: str) -> Conversation:
-        listed = "\n".join(f"- {tool.name}: {tool.help} {compact_json(tool.schema())}" for tool in self.tools)
+        listed = "\n".join(
+            f"- {tool.name}: {tool.help} {compact_json(lean(tool.schema()))}" for tool in self.tools
+        )
         system = (
             f"{memory.briefing}\n\nYour tools, with their arguments' schemas:\n{listed}\n\n{self.reminder}"
         )
@@ -63,27 +65,12 @@ class JsonMode(Mode):
         messages: list[Json | Exchange] = [message("system", system), message("user", prompts[0])]
         for step, following in zip(memory.steps, prompts[1:], strict=True):
             results = [f"{call.name}: {text}" for call, text in zip(step.calls, step.results, strict=True)]
-            messages += self.client.history(step.reply)
+            messages.append(exchange(step.reply))
             messages.append(message("user", "\n".join([*results, following]).strip()))
         return messages
 
     def send(self, messages: Conversation, can_shorten: bool) -> Reply:
-        reply = self.client.send(messages, schema=self._schema(), can_shorten=can_shorten, goes_on=True)
-        try:
-            answer = object_in(reply.content)
-        except ValueError:
-            return reply
-        listed = answer.get("calls", [answer] if "tool" in answer else [])
-        calls = [call for call in listed if isinstance(call, dict)] if isinstance(listed, list) else []
-        found = Reply.cleaned(
-            {
-                "calls": [written_call(call.get("tool"), call.get("arguments")) for call in calls],
-                "reasoning": str(answer.get("reasoning") or "") or None,
-            }
-        )
-        return reply.model_copy(
-            update={"calls": found.calls, "reasoning": reply.reasoning or found.reasoning}
-        )
+        return self.client.send(messages, self.tools, self._schema(), can_shorten, goes_on=True)
 
     def _schema(self) -> Json:
         calls = [
@@ -95,6 +82,10 @@ class JsonMode(Mode):
         return _record(
             reasoning={"type": "string"}, calls={"type": "array", "items": {"anyOf": calls}, "minItems": 1}
         )
+
+
+def mode_of(client: LLMClient, tools: Sequence[Tool]) -> Mode:
+    return (JsonMode if client.options.tool_mode == "json" else NativeMode)(client, tools)
 
 
 def repaired(calls: Sequence[ToolCall], earlier: Sequence[Step]) -> list[ToolCall]:

@@ -52,7 +52,7 @@ class LLMOptions(Settings):
     price_cached: float | None = Field(None, ge=0)
     """Dollars per million cached input tokens. Without it they cost `price_input`."""
     price_cache_write: float | None = Field(None, ge=0)
-    """Dollars per million tokens written to the cache. Without it they cost 1.25 × `price_input`."""
+    """Dollars per million tokens written to the cache. Else 1.25 × `price_input`, or 2 × for an hour."""
     price_output: float | None = Field(None, ge=0)
     """Dollars per million output tokens, reasoning included."""
     compact_after: int = Field(160_000, ge=500)
@@ -97,6 +97,18 @@ class LLMOptions(Settings):
         if SECRET_FIELD.search(json.dumps(self.extra_body)):
             raise ValueError("extra_body is recorded, so it can't hold a key. Use api_key_env.")
         return self
+
+    @property
+    def longest_reply(self) -> int | None:
+        """The user's own limit, under any of its names."""
+        given = dict(self) | self.extra_body
+        limits = (given.get(f"max_{name}") for name in ("tokens", "completion_tokens", "output_tokens"))
+        return next((limit for limit in limits if isinstance(limit, int) and limit > 0), None)
+
+    @property
+    def cache_lifetime(self) -> str:
+        asked = self.extra_body.get("cache_control")
+        return "1h" if isinstance(asked, dict) and asked.get("ttl") == "1h" else "5m"
 
 
 def is_web_address(url: str) -> bool:

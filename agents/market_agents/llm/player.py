@@ -6,8 +6,8 @@ from typing import Any
 
 from market_agents.llm.client import LLMClient
 from market_agents.llm.memory import Memory, Step
-from market_agents.llm.modes import JsonMode, NativeMode, repaired
-from market_agents.llm.replies import Reply
+from market_agents.llm.modes import mode_of, repaired
+from market_agents.llm.replies import Reply, Usage
 from market_agents.llm.schemas import compact_json
 from market_agents.wakes import Wakes
 from market_core import Call, Player, Result, Seat, Turn
@@ -42,7 +42,7 @@ class LLMPlayer(Player):
         limit = LIMIT.format(seat.replies) if seat.replies else ""
         briefing = "\n\n".join(filter(None, [seat.briefing, rule, limit, self.options.instructions]))
         self._memory = Memory(self._client, briefing)
-        self._mode = (JsonMode if self.options.tool_mode == "json" else NativeMode)(self._client, seat.tools)
+        self._mode = mode_of(self._client, seat.tools)
         self._wakes = Wakes(seat.idle)
         self._queue: deque[Call] = deque()
         """The latest reply's calls that are still to be played."""
@@ -54,6 +54,8 @@ class LLMPlayer(Player):
         self._observations: list[str] = []
         """Those that the model has been shown since its last summary, each in full."""
         self._summary_is_due = False
+        self._size = 0
+        """The conversation's tokens, unless a summary has been due since they were counted."""
         self._is_withheld = False
         """Whether a content filter blocked the latest request."""
         self._silences = 0
@@ -118,6 +120,7 @@ class LLMPlayer(Player):
             prompt = self._prompt(turn)
             reply = self._client.recorded("reply", partial(self._send, prompt))
             self._summary_is_due = reply.memory_full or reply.overflow
+            self._size = reply.usage.input if reply.usage and not self._summary_is_due else 0
             was_withheld, self._is_withheld = self._is_withheld, reply.filtered == "prompt"
             if self._is_withheld:
                 # What the request added would block every later one too.
@@ -146,6 +149,8 @@ class LLMPlayer(Player):
         return "\n\n".join(parts)
 
     def _send(self, prompt: str) -> Reply:
+        if self._size > self.options.compact_after:  # it was lowered for a resume
+            return Reply(overflow=True, usage=Usage(), cost=0)
         messages = self._mode.messages(self._memory, prompt)
         reply = self._mode.send(messages, can_shorten=bool(self._memory.steps))
         reply.memory_full = self._memory.is_full(messages, reply)

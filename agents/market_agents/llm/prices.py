@@ -12,7 +12,7 @@ from market_agents.llm.replies import Usage
 from market_core import UserError
 
 TOKENS_PER_PRICE = 1_000_000
-CACHE_WRITE_FACTOR = 1.25
+CACHE_WRITE_FACTORS = {"5m": 1.25, "1h": 2}
 """What Anthropic and OpenAI charge for a token that is written to the cache, over one that is only read."""
 NEVER_SELF_HOSTED = re.compile(r"([\w-]+/)?(claude-|gemini-|gpt-\d|grok-[3-9]|o\d(-|$))")
 
@@ -41,11 +41,13 @@ class Prices(BaseModel):
         return (reading + usage.output * self.output) / TOKENS_PER_PRICE
 
 
-def prices_of(model: str, options: LLMOptions, input_tokens: int = 0) -> Prices | None:
+def prices_of(
+    model: str, options: LLMOptions, input_tokens: int = 0, tier: str | None = None
+) -> Prices | None:
     """For a request of this size, since some models charge more for a long one. None if they are unknown."""
     if options.price_input is None or options.price_output is None:
-        return _list_prices(model, endpoint_of(model, options).url, input_tokens)
-    usual_write = CACHE_WRITE_FACTOR * options.price_input
+        return _list_prices(model, options, input_tokens, tier)
+    usual_write = CACHE_WRITE_FACTORS[options.cache_lifetime] * options.price_input
     return Prices(
         input=options.price_input,
         cached=options.price_input if options.price_cached is None else options.price_cached,
@@ -63,19 +65,23 @@ def require_prices(model: str, options: LLMOptions, needed_by: str, name: str | 
         )
 
 
-def _list_prices(model: str, url: str, input_tokens: int) -> Prices | None:
+def _list_prices(model: str, options: LLMOptions, input_tokens: int, tier: str | None) -> Prices | None:
     import genai_prices  # it fetches nothing unless its updater is started
 
+    url = endpoint_of(model, options).url
+    write = "cache_write_1h" if options.cache_lifetime == "1h" else "cache_write"
+    context = {name: str(options.extra_body.get(name, "default")) for name in ("service_tier", "speed")}
+    context |= {"service_tier": tier} if tier else {}
     ways: list[dict[str, Any]] = [{"provider_api_url": url}]
     # Any other server may be the user's own, where an open model has no list price.
     if url == OPENAI.url or NEVER_SELF_HOSTED.match(model):
         ways.append({"provider_id": "openrouter"} if "/" in model else {})
     for way in ways:
         with suppress(LookupError):
-            found = genai_prices.calc_price(genai_prices.Usage(), model, **way)
+            found = genai_prices.calc_price(genai_prices.Usage(), model, price_context=context, **way)
             read, cached, written, output = (
                 _at_size(getattr(found.model_price, f"{kind}_mtok"), input_tokens)
-                for kind in ("input", "cache_read", "cache_write", "output")
+                for kind in ("input", "cache_read", write, "output")
             )
             listed = f"{found.model.id} at {found.provider.id}"
             if read is not None and output is not None:

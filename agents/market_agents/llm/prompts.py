@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from market_agents.llm.apis import Conversation, declared, in_chat_form, without_echo
+from market_agents.llm.conversations import Conversation, chat_tools, in_chat_form
 from market_agents.llm.replies import StoredPrompt
 from market_core import Json, Tool, fingerprint
 from market_core.keys import without_keys
@@ -28,7 +28,7 @@ class Shown:
     ) -> StoredPrompt:
         """How a later request differs. The reasoning that a provider gets back is left to `echo`."""
         parts: list[tuple[int, int] | Json] = []
-        for message in in_chat_form([*map(without_echo, said)]):
+        for message in in_chat_form(said):
             run = parts[-1] if parts else None
             if isinstance(run, tuple) and self.messages[run[1] : run[1] + 1] == [message]:
                 parts[-1] = (run[0], run[1] + 1)
@@ -37,10 +37,7 @@ class Shown:
                 parts.append((place, place + 1))
             else:
                 parts.append(message)
-        form = {
-            "tools": [{"type": "function", "function": declared(tool)} for tool in tools],
-            "schema": schema,
-        }
+        form = {"tools": chat_tools(tools), "schema": schema}
         changed = {name: value for name, value in form.items() if value != getattr(self, name)}
         own = fingerprint(json.dumps([self.id, parts, changed]).encode())
         return StoredPrompt(id=own, base=self.id, messages=parts, changed=changed)

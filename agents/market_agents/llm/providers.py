@@ -11,6 +11,11 @@ from market_core import UserError
 
 RESPONSES_HOST = re.compile(r"(.+\.)?(api\.openai|(openai|cognitiveservices)\.azure)\.com")
 MISTRAL_MODEL = re.compile(r"(mi[sx]|magis|minis|devs|codes|pix)tral", re.IGNORECASE)
+MISTRAL_IDS = "[A-Za-z0-9]{9}"
+MISTRALS_COMPLAINT = "role 'user' after role 'tool'|roles must alternate|call ids? .*(length (of )?9|9 char)"
+NO_ENDING = "The stream gave no reason for its end."
+WRONG_FORM = re.compile(f"{MISTRALS_COMPLAINT}|{NO_ENDING}", re.IGNORECASE)
+"""No retry cures these, though they may come with any status."""
 
 
 @dataclass(frozen=True)
@@ -82,7 +87,7 @@ def address_of(model: str, options: LLMOptions) -> str:
 
 def is_cached(model: str, options: LLMOptions) -> bool:
     """Whether a conversation should be, as far as the names tell."""
-    return "claude" not in model.lower() or Dialect.of(model, endpoint_of(model, options)).asks_for_cache
+    return "claude" not in model.lower() or Dialect.of(model, options).asks_for_cache
 
 
 def _usual_api(model: str, url: str | None) -> ApiName:
@@ -110,23 +115,41 @@ class Dialect:
     api: ApiName
     asks_for_cache: bool = False
     """Claude caches a prompt only on request."""
+    signs_thinking: bool = False
+    """Claude's is signed with all that came before it, so it is refused once a summary has changed that."""
     user_after_tool: bool = True
-    """Mistral's templates refuse a user's message straight after a tool's."""
-    json_format: Literal["schema", "unbounded_schema", "object"] = "schema"
-    """Claude takes no bounds in a schema, and DeepSeek no schema."""
+    """Mistral refuses a user's message straight after a tool's, and it teaches Claude to say nothing."""
+    ids: str = ".+"
+    """The pattern of a call's id."""
+    wants_reasoning: bool = False
+    """DeepSeek refuses a call in the history that has no `reasoning_content`, even an empty one."""
+    json_format: Literal["schema", "object", "prompt"] = "schema"
+    """DeepSeek takes no schema, and Claude only a simple one. The prompt holds it in any case."""
+    longest_reply: int | None = None
+    """The model's own maximum, where the API must be told one."""
+    streams: bool = True
+    asks_for_usage: bool = True
+    """Mistral refuses `stream_options`, and gives a stream's usage unasked."""
 
     @classmethod
-    def of(cls, model: str, endpoint: Endpoint) -> Self:
+    def of(cls, model: str, options: LLMOptions) -> Self:
         """As far as the names tell."""
-        is_claude = endpoint.api == "messages" or "claude" in model.lower()
-        through_gateway = is_claude and "anthropic/" in model
-        takes_no_schema = endpoint.api == "chat" and model.startswith("deepseek-") and ":" not in model
-        return cls(
-            endpoint.api,
-            asks_for_cache=endpoint.api == "messages" or through_gateway,
-            user_after_tool=not MISTRAL_MODEL.search(model),
-            json_format="unbounded_schema" if is_claude else "object" if takes_no_schema else "schema",
-        )
+        api, is_claude = endpoint_of(model, options).api, "claude" in model.lower()
+        if api == "messages" or is_claude:
+            return cls(
+                api,
+                asks_for_cache=api == "messages" or "anthropic/" in model,
+                signs_thinking=True,
+                user_after_tool=bool(options.thinking_budget),  # it then thinks only after a user's text
+                ids="[A-Za-z0-9_-]+",
+                json_format="schema" if api == "messages" else "prompt",
+                longest_reply=128_000 if is_claude and api == "messages" else None,
+            )
+        if MISTRAL_MODEL.search(model):
+            return cls(api, user_after_tool=False, ids=MISTRAL_IDS)
+        if api == "chat" and model.startswith("deepseek-") and ":" not in model:
+            return cls(api, wants_reasoning=True, json_format="object")
+        return cls(api)
 
     def after_refusal(self, reason: str, options: LLMOptions) -> Self:
         """The dialect that a server asks for, or the same one. Each change is one way, so retries end."""
@@ -136,12 +159,20 @@ class Dialect:
 
         if says("/responses|responses api") and self.api == "chat" and options.api is None:
             return replace(self, api="responses")
-        if says("role 'user' after role 'tool'|roles must alternate"):
-            return replace(self, user_after_tool=False)
+        if says(MISTRALS_COMPLAINT):
+            return replace(self, user_after_tool=False, ids=MISTRAL_IDS)
         if says("cache_control"):
             return replace(self, asks_for_cache=False)
-        if says("minimum|maximum|m(in|ax)Items") and says("schema") and self.json_format == "schema":
-            return replace(self, json_format="unbounded_schema")
-        if says("(response_format|json_schema).*(unavailable|not supported)|schema is too complex"):
+        if says("reasoning_content.*passed back|missing.*reasoning_content"):
+            return replace(self, wants_reasoning=True)
+        if (most := re.search(r"max_tokens: \d+ > (\d+)", reason)) and self.longest_reply:
+            return replace(self, longest_reply=min(int(most[1]), self.longest_reply))
+        if self.json_format == "schema" and says("(_format|json_schema).*(unavailable|not supported)"):
             return replace(self, json_format="object")
+        if says("schema|response_format|union type"):
+            return replace(self, json_format="prompt")
+        if says("stream_options"):
+            return replace(self, asks_for_usage=False)
+        if says(r"\bstream"):
+            return replace(self, streams=False)
         return self

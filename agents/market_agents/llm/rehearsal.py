@@ -8,7 +8,7 @@ from market_agents.llm.memory import kept_steps
 from market_agents.llm.options import LLMOptions
 from market_agents.llm.player import LLMPlayer
 from market_agents.llm.replies import Reply, ToolCall, Usage
-from market_agents.llm.schemas import compact_json
+from market_agents.llm.schemas import compact_json, lean
 from market_core import Call, Player, Seat, Turn
 from market_core.loop import reads_of
 
@@ -82,7 +82,7 @@ class Rehearsal(LLMPlayer):
         return Reply(calls=[self._call])
 
     def transcript(self) -> "Transcript":
-        tools = [[tool.name, tool.help, tool.schema()] for tool in self.seat.tools]
+        tools = [[tool.name, tool.help, lean(tool.schema())] for tool in self.seat.tools]
         idle = self.seat.idle.tool
         moves = [
             Move(

@@ -1,12 +1,20 @@
 """A model's reply, in the one form that the journal keeps for every API."""
 
 import json
+import re
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, NonNegativeInt
 
 from market_core import Json
 from market_core.calls import Call, clean_text
+from market_core.keys import blanked
+
+CALL_MARKS = re.compile(
+    r"<tool_call>|<function=|<invoke name=|\[TOOL_CALLS\]|to=functions\."
+    r"|<.(?:python_tag|tool.call.begin|tool_call).>"
+)
+"""How chat templates begin a call. A server that works takes them out of the text."""
 
 
 class Usage(BaseModel):
@@ -54,6 +62,16 @@ class Reply(BaseModel):
     content: str | None = None
     reasoning: str | None = None
     calls: list[ToolCall] = []
+    read_as: list[ToolCall] | None = None
+    """The calls that are played, where they are not `calls` as they stand."""
+    repairs: list[str] = []
+    """What was mended so that it could be played."""
+    mistake: str | None = None
+    """What the model itself did wrong in the form of its reply."""
+    unusable: str | None = None
+    """How the server spoilt it. Such a reply is paid for, and never used."""
+    finish_reason: str = ""
+    """Why it ended, in the server's own word."""
     cut_off: bool = False
     """Whether it ran into the limit on a reply's length."""
     filtered: Literal["prompt", "reply"] | None = None
@@ -76,6 +94,7 @@ class Reply(BaseModel):
     """The model that the server says answered."""
     provider: str | None = None
     """The provider that a gateway says it passed the request to."""
+    service_tier: str | None = None
     prompt: StoredPrompt | None = None
     prompt_cut: str | None = None
     """The evidence that the server cut the prompt. Such a reply is paid for, and never used."""
@@ -86,13 +105,32 @@ class Reply(BaseModel):
 
     @property
     def playable(self) -> list[ToolCall]:
-        return [] if self.filtered else self.calls
+        return [] if self.filtered else self.calls if self.read_as is None else self.read_as
+
+    @property
+    def answer(self) -> str:
+        """Its text, without any thoughts that the server has left in it."""
+        return (self.content or "").rpartition("</think>")[2]
+
+    @property
+    def words(self) -> str | None:
+        """Its text, up to any call that was read from it."""
+        if self.calls or not self.read_as:
+            return self.content
+        return re.split(rf"{CALL_MARKS.pattern}|```|\[?\{{", self.answer)[0].strip()
 
     @classmethod
-    def cleaned(cls, fields: Json) -> Self:
-        """From a server's values, which may hold NaN and lone surrogates."""
-        text = clean_text(json.dumps(fields, ensure_ascii=False))
+    def cleaned(cls, fields: Json, key: str = "") -> Self:
+        """From a server's values, which may hold NaN, lone surrogates and the key."""
+        text = blanked(clean_text(json.dumps(fields, ensure_ascii=False)), key)
         return cls.model_validate(json.loads(text, parse_constant=str))
+
+
+def text_in(content: Any) -> str:
+    """Servers give text as a string, or as a list of parts."""
+    if isinstance(content, list):
+        return "\n".join(filter(None, (part.get("text") or part.get("refusal") for part in content)))
+    return str(content or "")
 
 
 def written_call(name: Any, arguments: Any, call_id: Any = None) -> Json:

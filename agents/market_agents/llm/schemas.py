@@ -1,14 +1,18 @@
 """Asking for JSON, and finding it in a reply."""
 
 import json
-from collections.abc import Callable
-from typing import Any
+import re
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import Any, TypeVar
 
 from market_core import Json
 
+T = TypeVar("T")
+
+MOST_BRACES = 5000
 UNSUPPORTED_KEYWORDS = frozenset({"default", "maxLength", "minLength"})
 """Some servers refuse a strict schema that has these."""
-BOUNDS = frozenset({"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "maxItems"})
 
 
 def strict(schema: Json, null_omits: bool = False) -> Json:
@@ -28,12 +32,10 @@ def strict(schema: Json, null_omits: bool = False) -> Json:
     return result
 
 
-def without_bounds(schema: Json) -> Json:
-    """Claude's strict schemas hold no range and no length, apart from "not empty". The prompt still does."""
-    result = {key: value for key, value in schema.items() if key not in BOUNDS}
-    if "minItems" in schema:
-        result["minItems"] = min(schema["minItems"], 1)
-    return _with_parts(result, without_bounds)
+def lean(schema: Json) -> Json:
+    """A tool's schema without what goes without saying, since a model reads it in every request."""
+    result = {key: value for key, value in schema.items() if key != "additionalProperties" and value != []}
+    return _with_parts(result, lean)
 
 
 def _with_parts(schema: Json, change: Callable[[Json], Json]) -> Json:
@@ -48,16 +50,29 @@ def _with_parts(schema: Json, change: Callable[[Json], Json]) -> Json:
     return result
 
 
-def object_in(text: str | None) -> Json:
-    """The JSON object in a reply. A server that ignores the schema leaves thoughts and fences around it."""
-    answer = (text or "").rpartition("</think>")[2]
-    if "{" not in answer:
-        raise ValueError("It holds no JSON object.")
-    try:
-        found: Json = json.JSONDecoder().raw_decode(answer, answer.index("{"))[0]
-    except (ValueError, RecursionError) as error:
-        raise ValueError(f"It is not valid JSON: {error}.") from None
-    return found
+def objects_in(text: str) -> Iterator[Json]:
+    """The JSON objects in a text. A server that ignores a schema leaves words and fences around them."""
+    end = 0
+    for start in islice(re.finditer(r'\{\s*["}]', text), MOST_BRACES):
+        if start.start() >= end:
+            try:
+                found, end = json.JSONDecoder().raw_decode(text, start.start())
+            except (ValueError, RecursionError) as error:
+                end = getattr(error, "pos", len(text))  # a part of a broken object is no answer
+            else:
+                yield found
+
+
+def answer_in(text: str, check: Callable[[Json], T]) -> T:
+    """What `check` makes of the last object that passes it."""
+    errors = []
+    for found in reversed([*objects_in(text)]):
+        try:
+            return check(found)
+        except ValueError as error:
+            errors.append(error)
+    unread = "It is not valid JSON." if "{" in text else "It holds no JSON object."
+    raise errors[0] if errors else ValueError(unread)
 
 
 def compact_json(value: Any) -> str:

@@ -8,20 +8,23 @@ import os
 import random
 import re
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from contextlib import closing
 from email.utils import parsedate_to_datetime
 from http import HTTPStatus
 from types import ModuleType
 from typing import Any
 
+from market_agents.llm.apis import Api
 from market_agents.llm.errors import ContextTooLong, Fault, Garbled, PromptFiltered, ProviderDown, Refused
 from market_agents.llm.options import LLMOptions
-from market_agents.llm.providers import Endpoint
+from market_agents.llm.providers import WRONG_FORM, Endpoint
 from market_agents.llm.replies import Reply
+from market_agents.llm.streams import EVENT, whole
 from market_core import Json, UserError
 from market_core.calls import clean_text
 from market_core.errors import import_extra
-from market_core.keys import blanked, blanked_fault
+from market_core.keys import blanked_fault
 from market_core.rendering import printable
 
 NO_KEY = "no-key"
@@ -42,7 +45,8 @@ PASSING = (
 TOO_LONG = re.compile(
     r"context[ _](length|size|window|limit)|(prompt|input) is too long|maximum (model|prompt) length"
     r"|input token count .*exceeds|too many input tokens|exceeded model token limit"
-    r"|prompt (too long|exceeds max length)|range of input length should be",
+    r"|prompt (too long|exceeds max length)|range of input length should be"
+    r"|context shift|`inputs` (tokens|must have less)",
     re.IGNORECASE,
 )
 NEVER_FITS = re.compile(r"request too large", re.IGNORECASE)
@@ -64,13 +68,13 @@ class Transport:
         self.model, self.options, self.endpoint = model, options, endpoint
         self.host = endpoint.host
 
-    def post(self, path: str, body: Json, read: Callable[[Json], Json]) -> Reply:
-        """Send a request until `read` can make a reply of the response."""
+    def post(self, api: Api, body: Json) -> Reply:
+        """Send a request until a reply comes."""
         key = self._key()
         faults: list[str] = []
         while True:
             try:
-                reply = _reply_from(self._attempt(path, body, key), read)
+                reply = self._attempt(api, body, key)
             except Fault as fault:
                 text = _safe_to_show(str(fault), key)
                 self._stop_if_hopeless(fault, text, faults)
@@ -92,26 +96,28 @@ class Transport:
             raise UserError(f"The key in {variable} holds a character that no key has. Copy it again.")
         return key or NO_KEY
 
-    def _attempt(self, path: str, body: Json, key: str) -> str:
-        sdk = _sdk(self.endpoint)
+    def _attempt(self, api: Api, body: Json, key: str) -> Reply:
+        sdk, deadline = _sdk(self.endpoint), time.time() + self.options.timeout
         timeout = sdk.Timeout(self.options.timeout, connect=min(self.options.timeout, CONNECT_TIMEOUT))
+        how = {"timeout": timeout, "headers": api.headers(body)}
         try:
             # The typed methods walk the whole history on each request, and check nothing that comes back.
-            text = _connection(self.endpoint, key, os.getpid()).post(
-                path, body=body, cast_to=str, options={"timeout": timeout}
+            stream = _connection(self.endpoint, key, os.getpid()).post(
+                api.path, body=body, cast_to=object, options=how, stream=True, stream_cls=sdk.Stream[object]
             )
         except sdk.APIStatusError as error:
             wait = _retry_after(error.response.headers)
             raise Fault(_error_text(error.body), error.status_code, wait) from None
         except sdk.APIError as error:
             raise Fault(f"{error} {error.__cause__ or ''}") from None
-        return blanked(text, key)
+        return _reply_from(*_received(stream.response, deadline), api, key)
 
     def _stop_if_hopeless(self, fault: Fault, text: str, faults: list[str]) -> None:
         stop: UserError
         status, said = fault.status or 0, "" if isinstance(fault, Garbled) else str(fault)
         # With this code, a server says that it could not parse what the model wrote.
         may_pass = status in PASSING or "tool_use_failed" in said
+        may_pass |= status == HTTPStatus.PAYMENT_REQUIRED and fault.retry_after > 0  # for requests in flight
         is_too_long = NEVER_FITS.search(said) or (not may_pass and TOO_LONG.search(said))
         if status == HTTPStatus.UNAUTHORIZED or BAD_KEY.search(said):
             variable = self.endpoint.key_variable
@@ -127,7 +133,7 @@ class Transport:
                 f"{self.host} does not serve {self.model}. Check the name, the base URL (most end in /v1) "
                 f"and the option api. {text}"
             )
-        elif status == HTTPStatus.PAYMENT_REQUIRED or NO_CREDIT.search(said):
+        elif (status == HTTPStatus.PAYMENT_REQUIRED and not may_pass) or NO_CREDIT.search(said):
             stop = ProviderDown(f"The account at {self.host} is out of credit. {text}")
         elif status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE or is_too_long:
             stop = ContextTooLong(f"The request is too long for {self.model}. {text}", tuple(faults))
@@ -135,7 +141,7 @@ class Transport:
             stop = PromptFiltered(
                 f"The content filter at {self.host} blocked the request.", tuple(faults), text
             )
-        elif 0 < status < HTTPStatus.INTERNAL_SERVER_ERROR and not may_pass:
+        elif (0 < status < HTTPStatus.INTERNAL_SERVER_ERROR and not may_pass) or WRONG_FORM.search(said):
             advice = f"{self.host} refused the request for {self.model}. Check its options. {text}"
             stop = Refused(advice, tuple(faults), text)
         elif fault.retry_after > LONGEST_RETRY_AFTER:
@@ -180,16 +186,35 @@ def _keep_plain_headers(key: str, request: Any) -> None:
     request.headers["authorization"] = f"Bearer {key}"
 
 
-def _reply_from(text: str, read: Callable[[Json], Json]) -> Reply:
+def _received(response: Any, deadline: float) -> tuple[str, str]:
+    """All the text that came, and why no more did. A reply that had ended is paid for in any case."""
+    data, why = bytearray(), "The reply broke off."
     try:
-        body = json.loads(text)
+        with closing(response):
+            for piece in response.iter_bytes():
+                data += piece
+                if time.time() > deadline:
+                    raise TimeoutError("It outlasted the option timeout.")
+    except Exception as error:  # the SDKs' releases differ in their HTTP library, and so in its errors
+        why += f" {error}"
+    return data.decode(errors="replace"), why
+
+
+def _reply_from(text: str, why_no_more: str, api: Api, key: str) -> Reply:
+    is_stream = bool(EVENT.search(text))  # some servers send a whole reply, whatever is asked
+    try:
+        body = whole(api.name, text) if is_stream else json.loads(text)
+        if body is None:
+            raise Fault(why_no_more)
         if error := body.get("error"):
             code = error.get("code") if isinstance(error, dict) else None
             raise Fault(_error_text(error), code if isinstance(code, int) and 400 <= code < 600 else None)
-        provider = body["provider"] if isinstance(body.get("provider"), str) else None
-        return Reply.cleaned({**read(body), "served_by": body.get("model"), "provider": provider})
+        about = {name: body[name] for name in ("provider", "service_tier") if isinstance(body.get(name), str)}
+        return Reply.cleaned({**api.read(body), "served_by": body.get("model"), **about}, key)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        raise Garbled(f"The response is not a model's reply: {text or 'it is empty'}") from None
+        # A stream may hold the key in pieces, which could not be blanked.
+        shown = "its stream is malformed" if is_stream else text or "it is empty"
+        raise Garbled(f"The response is not a model's reply: {shown}") from None
 
 
 def _error_text(error: Any) -> str:
