@@ -4,6 +4,7 @@ TRL's `environment_factory` has no way to show an observation between replies, o
 made no call, so it would not give the conversation that the suite scores.
 """
 
+import inspect
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -14,6 +15,8 @@ from marketzoo.runner.suites import Suite
 __all__ = ["GRPOEnv"]
 
 MARK = "<the reply>"
+FURTHER_ARGUMENTS: dict[int, tuple[Any, ...]] = {3: (None, 1), 4: (None, {}, 1)}
+"""No images and one generation, by how many arguments the method has in TRL 1.21 and in 1.20."""
 
 
 class GRPOEnv:
@@ -34,12 +37,18 @@ class GRPOEnv:
 
     def rollout(self, prompts: list[str], trainer: Any) -> Json:
         """An episode for each prompt. A group's prompts are the same, so its episodes share a start."""
+        # TRL has no public way to generate with the policy's present weights, whatever its backend.
+        generate = trainer._generate_single_turn
+        further = FURTHER_ARGUMENTS.get(len(inspect.signature(generate).parameters))
+        if further is None:
+            raise UserError(
+                "This release of TRL generates in a way that is not known. Install the trl extra."
+            )
         starts = {prompt: self._start(prompt) for prompt in set(prompts)}
         episodes = [_Episode(starts[prompt].copy(), trainer) for prompt in prompts]
         while going := [each for each in episodes if not each.env.done]:
             contexts = [each.prompt + each.completion for each in going]
-            # TRL has no public way to generate with the policy's present weights, whatever its backend.
-            replies, logprobs, *_ = trainer._generate_single_turn(contexts, None, {}, 1)
+            replies, logprobs, *_ = generate(contexts, *further)
             for place, (each, reply) in enumerate(zip(going, replies, strict=True)):
                 each.play(reply, logprobs[place] if logprobs else [0.0] * len(reply), self._most_replies)
         return {

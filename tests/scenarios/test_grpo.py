@@ -63,6 +63,15 @@ def test_a_rollout_is_the_conversation_and_only_the_replies_are_trained_on():
     assert env.score(**found)[0] != 0 and env.conduct(**found) == [-1, 0]
 
 
+def test_the_trainers_method_is_called_as_its_release_wants():
+    env, trainer, prompts = GRPOEnv(most_replies=1), Trainer(), ["three_way 0"]
+    trainer._generate_single_turn = lambda ids, images, count: ([[65] * count], None, None)
+    assert env.rollout(prompts, trainer)["completion_ids"] == [[65]]
+    trainer._generate_single_turn = lambda ids: None
+    with pytest.raises(UserError, match="not known"):
+        env.rollout(prompts, trainer)
+
+
 def test_a_rollout_ends_where_the_context_does():
     env, trainer = GRPOEnv(), Trainer()
     prompts = ["three_way 0"] * 2
