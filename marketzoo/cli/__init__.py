@@ -19,6 +19,7 @@ COMMANDS = {
         "demo",
         "run",
         "eval",
+        "doctor",
         "replay",
         "fork",
         "report",

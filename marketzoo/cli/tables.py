@@ -135,7 +135,7 @@ def _print_usage(records: Sequence[Record]) -> None:
             figures = [UNKNOWN if total is None else f"{total:,}" for total in totals]
             rows.append([name.replace(", mean", ""), *figures, _dollars(cost)])
     print_table(
-        "Inference in all, in tokens. Faults and filtered requests are the provider's doing.",
+        "Inference in all, in tokens. Mistakes are the model's doing, and the other troubles its server's.",
         ["seat", *COUNTS, "cost"],
         rows,
     )

@@ -181,6 +181,7 @@ class Manifest(_Stored):
             found[agent] = seating.player + (f" from day {seating.since}" if seating.since else "")
             found[f"the policy of {agent}"] = seating.checksum
             found |= {f"{agent}.{name}": value for name, value in seating.conduct().items()}
+            found.pop(f"{agent}.compact_after", None)  # it must fit the server, and may move with it
             found |= {f"the {name} of {agent}": value for name, value in seating.takeover or ()}
         found["the seats under test"] = list(self.tested)
         found["the day of the fork"] = self.parent and self.parent.day
@@ -194,6 +195,8 @@ class Manifest(_Stored):
             seating = now.seats[agent]
             if then.player == seating.player and then.address != seating.address:
                 return f"{then.player} played it at {then.address}, and is now at {seating.address}"
+            if then.options.get("compact_after") != seating.options.get("compact_after"):
+                return f"{then.player} played it with another compact_after"
             if then.player == seating.player and then.source != seating.source:
                 return f"the source of {then.player} has changed since"
         return None

@@ -8,7 +8,8 @@ Costs = dict[str, float | None]
 """Dollars of inference by seat. A seat that is left out spent none."""
 
 TOKENS = ("input", "cached", "output", "reasoning")
-COUNTS = ("requests", *TOKENS, "faults", "filtered")
+TROUBLES = ("faults", "filtered", "repairs", "mistakes")
+COUNTS = ("requests", *TOKENS, *TROUBLES)
 
 
 def plus(first: float | None, second: float | None) -> float | None:
@@ -29,6 +30,9 @@ class Spending:
             total["requests"] += 1
             total["faults"] += faults if isinstance(faults, int) else len(faults)
             total["filtered"] += bool(note.get("filtered"))
+            is_counted = "repairs" in note
+            total["repairs"] = plus(total["repairs"], bool(note["repairs"]) if is_counted else None)
+            total["mistakes"] = plus(total["mistakes"], bool(note.get("mistake")) if is_counted else None)
             for kind in TOKENS:
                 total[kind] = plus(total[kind], note["usage"].get(kind, 0) if note["usage"] else None)
 

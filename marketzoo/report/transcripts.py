@@ -14,7 +14,8 @@ from marketzoo.report.sharing import shareable
 
 SPEECH = ("body", "message", "note")
 """Arguments that hold words for another agent. So does `text`, in a tool with "message" in its name."""
-OF_A_NOTE = ("reasoning", "content", "usage", "cost", "faults", "cut_off", "filtered", "prompt_cut")
+TROUBLES = ("faults", "cut_off", "filtered", "prompt_cut", "repairs", "mistake", "unusable")
+OF_A_NOTE = ("reasoning", "content", "usage", "cost", *TROUBLES)
 
 
 def transcript_of(record: Record, room: int, labels: Labels, evidence: Evidence, names: Names) -> bytes:

@@ -9,7 +9,7 @@ from market_core import Json
 from market_core.rendering import printable
 from market_files import Output
 from marketzoo.records import Record, find_records
-from marketzoo.records.spending import TOKENS
+from marketzoo.records.spending import TOKENS, TROUBLES
 
 if TYPE_CHECKING:
     import pandas
@@ -18,6 +18,7 @@ RESULTS_FILE = Output(
     "a table of results",
     rb"\Amarket,condition,label,seed,seat,player,tested,status"  # and no column that a user has added
     rb"(,(oracle|score|cost|net_score|growth_per_dollar|\w+_tokens|faults|filtered|day|message|folder"
+    rb"|repairs|mistakes"
     rb'|scores\.[^,\r\n]*|"scores\.[^"]*"))+\r?\n',
 )
 FORMULA_STARTS = ("=", "+", "-", "@")
@@ -75,8 +76,7 @@ def _row(record: Record, agent: str) -> Json:
         "net_score": record.net_score(agent) if record.finished else None,
         **_growth_per_dollar(scores, record.cost(agent)),
         **{f"{kind}_tokens": usage.get(kind, 0) for kind in TOKENS},
-        "faults": usage.get("faults", 0),
-        "filtered": usage.get("filtered", 0),
+        **{kind: usage.get(kind) if usage else 0 for kind in TROUBLES},
         "day": outcome.day,
         "message": outcome.message,
         "folder": str(record.folder),

@@ -131,7 +131,7 @@ function seatTable(episode, seats) {
 
 function usageTable(seats) {
   const tokens = ["input", "cached", "output", "reasoning"];
-  const counts = ["requests", ...tokens, "faults", "filtered"];
+  const counts = ["requests", ...tokens, "faults", "filtered", "repairs", "mistakes"];
   const cellsOf = ({ agent, usage, cost, options }) => [
     agent,
     ...counts.map((name) => (usage[name] == null ? "unknown" : number(usage[name]))),
@@ -142,6 +142,6 @@ function usageTable(seats) {
   const spenders = seats.filter(({ usage }) => usage);
   return [
     table("Inference", ["Seat", ...headings, "cost", "options"], spenders, cellsOf, { kind: "compact" }),
-    hint("Faults and filtered requests are the provider's doing."),
+    hint("Faults, filtered requests and repaired replies are the server's doing. Mistakes are the model's."),
   ];
 }

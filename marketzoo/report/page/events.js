@@ -23,7 +23,7 @@ function named(value, names, field) {
   return isNamed ? `${value} (${names[field][value]})` : value;
 }
 
-function factsOf({ note, usage, cost, faults, cut_off, filtered, prompt_cut }) {
+function factsOf({ note, usage, cost, faults, cut_off, filtered, prompt_cut, repairs, mistake, unusable }) {
   const facts = [
     note,
     usage && `${figure(usage.input)} tokens in, ${figure(usage.output)} out`,
@@ -32,6 +32,9 @@ function factsOf({ note, usage, cost, faults, cut_off, filtered, prompt_cut }) {
     cut_off && "cut off",
     filtered && `the provider's content filter blocked the ${filtered}`,
     prompt_cut && `not used, since the server cut the prompt: ${prompt_cut}`,
+    unusable && `not used, since ${unusable}`,
+    repairs && `repaired: ${repairs}`,
+    mistake && `the model's mistake: ${mistake}`,
   ];
   return facts.filter(Boolean).join(" · ");
 }
