@@ -7,10 +7,17 @@ import gymnasium
 import numpy as np
 import pytest
 import torch
+from gymnasium import wrappers
 from stable_baselines3 import A2C, PPO, SAC, TD3
 from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.torch_layers import FlattenExtractor
-from stable_baselines3.common.vec_env import VecNormalize
+from stable_baselines3.common.vec_env import (
+    SubprocVecEnv,
+    VecCheckNan,
+    VecEnvWrapper,
+    VecFrameStack,
+    VecNormalize,
+)
 
 from market_agents.policy_file import read_network
 from market_core import UserError, find_market
@@ -95,11 +102,21 @@ assert not {{"torch", "stable_baselines3"}} & set(sys.modules)
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
+def rows():
+    return MarketVecEnv("archery", 2)
+
+
+class Halved(gymnasium.RewardWrapper):
+    def reward(self, reward):
+        return reward / 2
+
+
 MODELS = {
+    "rewards shaped": lambda: PPO("MlpPolicy", Halved(wrappers.TimeLimit(SeatEnv("archery"), 5)), **SMALL),
     "PPO": lambda: PPO("MlpPolicy", MarketVecEnv("archery", 2), **SMALL),
     "plain env": lambda: PPO("MlpPolicy", SeatEnv("archery"), **SMALL),
     "no hidden layer": lambda: PPO("MlpPolicy", SeatEnv("archery"), policy_kwargs={"net_arch": []}, **SMALL),
-    "normalised": lambda: PPO("MlpPolicy", VecNormalize(MarketVecEnv("archery", 2), clip_obs=2), **SMALL),
+    "normalised": lambda: PPO("MlpPolicy", VecCheckNan(VecNormalize(rows(), clip_obs=2)), **SMALL),
     "ReLU": lambda: A2C("MlpPolicy", SeatEnv("archery"), policy_kwargs={"activation_fn": torch.nn.ReLU}),
     "SAC": lambda: SAC("MlpPolicy", SeatEnv("archery"), **SMALL_SAC),
 }
@@ -137,4 +154,35 @@ def with_policy(**keywords):
 def test_a_model_that_would_play_otherwise_is_not_saved(build, message, tmp_path):
     with pytest.raises(UserError, match=message):
         save_policy(build(), tmp_path / "mine.zip")
+    assert not list(tmp_path.iterdir())
+
+
+class Tenfold(VecEnvWrapper):
+    def reset(self):
+        return 10 * self.venv.reset()
+
+    def step_wait(self):
+        observations, *rest = self.venv.step_wait()
+        return 10 * observations, *rest
+
+
+WRAPPED = {
+    "TransformObservation": lambda: wrappers.TransformObservation(SeatEnv("archery"), lambda o: o * 10, None),
+    "NormalizeObservation": lambda: wrappers.NormalizeObservation(SeatEnv("archery")),
+    "DelayObservation": lambda: Halved(wrappers.DelayObservation(SeatEnv("archery"), 1)),
+    "TransformAction": lambda: wrappers.TransformAction(SeatEnv("archery"), lambda a: a / 2 + 0.5, None),
+    "RescaleAction": lambda: wrappers.RescaleAction(SeatEnv("archery"), np.float32(0), np.float32(1)),
+    "StickyAction": lambda: SubprocVecEnv([lambda: wrappers.StickyAction(SeatEnv("archery"), 0.5)], "fork"),
+    "Tenfold": lambda: VecNormalize(Tenfold(rows())),
+    "VecFrameStack": lambda: VecFrameStack(rows(), 2),
+    "VecNormalize": lambda: VecNormalize(VecNormalize(rows()), norm_obs=False),
+}
+
+
+@pytest.mark.parametrize("wrapper", WRAPPED)
+def test_a_wrapper_that_the_file_would_lose_is_named(wrapper, tmp_path):
+    model = PPO("MlpPolicy", WRAPPED[wrapper](), **SMALL)
+    with pytest.raises(UserError, match=f"can't hold {wrapper}, so"):
+        save_policy(model, tmp_path / "mine.zip")
+    model.env.close()
     assert not list(tmp_path.iterdir())

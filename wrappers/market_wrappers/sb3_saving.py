@@ -1,11 +1,15 @@
 """From an SB3 model to a policy file: SB3's own zip, with the NumPy form of the policy added."""
 
 import io
+import re
+from itertools import takewhile
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
+from gymnasium import RewardWrapper
 from stable_baselines3.common.base_class import BaseAlgorithm
+from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper, VecNormalize
 from stable_baselines3.sac.policies import SACPolicy
 
 from market_agents.policy_file import ACTIVATIONS, Layer, Network, Scaling
@@ -19,11 +23,47 @@ UNSUPPORTED = (
     "Only the MlpPolicy of PPO, MaskablePPO, A2C or SAC, with Tanh or ReLU and the env's own spaces, fits a "
     "policy file. Seat any other model with PlanPlayer or DiscretePlayer."
 )
+HARMLESS = {
+    *("MarketVecEnv", "DummyVecEnv", "SubprocVecEnv", "VecMonitor", "VecCheckNan", "VecVideoRecorder"),
+    *("Monitor", "PassiveEnvChecker", "OrderEnforcing", "TimeLimit", "RecordEpisodeStatistics"),
+    *(
+        "RecordVideo",
+        "RenderCollection",
+        "HumanRendering",
+        "FlattenObservation",
+        "ClipReward",
+        "NormalizeReward",
+    ),
+}
+"""They change neither what a model sees nor what its actions do."""
 
 
 def save_policy(model: BaseAlgorithm, path: str | Path) -> None:
     """Save a model that was trained in a market, so that `rl:FILE` can seat it and SB3 can still load it."""
+    harmless = HARMLESS | {each.__name__ for each in RewardWrapper.__subclasses__()}
+    if lost := [name for name in _wrappers_of(model) if name not in harmless]:
+        raise UserError(
+            f"A policy file can't hold {' or '.join(lost)}, so it might not play as the model does. Seat the "
+            "model with PlanPlayer or DiscretePlayer. If observations, actions and masks pass through "
+            "unchanged, call model.set_env() with the same env less that wrapper, and save again."
+        )
     write_policy(model, Path(path))
+
+
+def _wrappers_of(model: BaseAlgorithm) -> list[str]:
+    """By name, since the inner ones may be in another process. The file holds one VecNormalize's scaling."""
+    env = _env_of(model)
+    layers: list[Any] = [env]
+    while isinstance(layers[-1], VecEnvWrapper):
+        layers.append(layers[-1].venv)
+    kept = model.get_vec_normalize_env()
+    outer = [
+        each for each in layers if type(each) is not VecNormalize or (each.norm_obs and each is not kept)
+    ]
+    names = [type(each).__name__ for each in outer]
+    for stack in env.env_method("__str__"):  # such as <Monitor<SeatEnv instance>>
+        names += takewhile(lambda name: name != "SeatEnv", re.findall(r"<(\w+)", stack))
+    return list(dict.fromkeys(names))
 
 
 def write_policy(model: BaseAlgorithm, path: Path, training: Json | None = None) -> None:
@@ -33,7 +73,8 @@ def write_policy(model: BaseAlgorithm, path: Path, training: Json | None = None)
 
 
 def network_of(model: BaseAlgorithm, training: Json | None = None) -> Network:
-    worlds, policy = _worlds_of(model), cast(Any, model.policy)
+    worlds: Worlds = _env_of(model).get_attr("worlds", 0)[0]
+    policy: Any = model.policy
     if hasattr(policy, "lstm_actor"):
         raise UserError(f"A policy file has no room for a recurrent policy's memory. {UNSUPPORTED}")
     networks, activation = _layers_by_role(policy), policy.activation_fn.__name__.lower()
@@ -73,14 +114,13 @@ def _layers_by_role(policy: Any) -> list[list[Layer]]:
     return [[*layers(*each.policy_net), (head, biases)] for each, head in zip(extractors, heads, strict=True)]
 
 
-def _worlds_of(model: BaseAlgorithm) -> Worlds:
+def _env_of(model: BaseAlgorithm) -> VecEnv:
     env = model.get_env()
     if env is None or not env.has_attr("worlds"):
         raise UserError(
             "The model must have a marketzoo env, which names its market: use model.set_env(env)."
         )
-    worlds: Worlds = env.get_attr("worlds", 0)[0]
-    return worlds
+    return env
 
 
 def _scaling_of(model: BaseAlgorithm) -> Scaling | None:
