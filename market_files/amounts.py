@@ -4,6 +4,8 @@ import re
 import unicodedata
 from decimal import Decimal
 
+from babel.numbers import is_currency
+
 DECIMAL_MARKS = (".", ",")
 
 _CURRENCY = (
@@ -51,20 +53,9 @@ def currency_sign(text: str) -> str | None:
     """The sign or code in an amount. Three letters that are no currency, such as OBO, are none."""
     amount = _amount(text)
     sign = ((amount and (amount["before"] or amount["after"])) or "").replace(" ", "")
-    if re.fullmatch("[A-Za-z]{3}", sign) and sign not in ("RMB", "lei"):
-        from babel.numbers import is_currency  # slow to import
-
+    if re.fullmatch("[A-Za-z]{3}", sign) and sign.upper() not in ("RMB", "LEI"):
         return sign.upper() if is_currency(sign.upper()) else None
     return sign or None
-
-
-def usual_sign(sign: str) -> str:
-    """One spelling for $, US$ and USD."""
-    if sign.isalpha():
-        from babel.numbers import get_currency_symbol
-
-        return get_currency_symbol(sign, "en").rstrip(".")
-    return sign.removeprefix("US").rstrip(".")
 
 
 def _amount(text: str) -> re.Match[str] | None:

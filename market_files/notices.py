@@ -7,6 +7,7 @@ from market_core.rendering import printable
 
 LOG = logging.getLogger("marketzoo.files")
 MOST_LINES_LISTED = 20
+MOST_QUOTED = 100
 FEW_ROWS = 3
 
 Skipped = dict[str, list[int]]
@@ -34,6 +35,19 @@ def counted(number: int, noun: str) -> str:
 def listed(lines: Sequence[int]) -> str:
     shown = ", ".join(map(str, lines[:MOST_LINES_LISTED])) + ", ..." * (len(lines) > MOST_LINES_LISTED)
     return f"line{'s' * (len(lines) > 1)} {shown}"
+
+
+def quoted(texts: Sequence[str]) -> str:
+    """Headings or values, whole, so that they can be copied into an option."""
+    return ", ".join(repr(text[:200]) for text in texts[:MOST_QUOTED]) + ", ..." * (len(texts) > MOST_QUOTED)
+
+
+def undecodable(name: str, error: UnicodeDecodeError) -> str:
+    line = len(error.object[: error.start + 1].splitlines())
+    return (
+        f"{name}, line {line} has the byte {error.object[error.start]:#04x}, which is not {error.encoding} "
+        "text. Mend that line. If the whole file is in another encoding, save it as UTF-8"
+    )
 
 
 def account_of(skipped: Mapping[str, Sequence[int]]) -> list[str]:

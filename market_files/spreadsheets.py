@@ -3,33 +3,26 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
+from itertools import chain, islice
 from pathlib import Path
 
-from market_core.errors import MOST_CHOICES_LISTED, UserError, brief, unknown
-from market_files.amounts import DECIMAL_MARKS, Number, currency_sign, readings, usual_sign
-from market_files.notices import Skipped, is_few, warn
+from market_core.errors import UserError, brief, unknown
+from market_files.amounts import DECIMAL_MARKS, Number, currency_sign, readings
+from market_files.currencies import codes_of, means_thousands
+from market_files.headers import Columns, fits, folded, header_among, places_in, split_unit
+from market_files.notices import Skipped, is_few, quoted, warn
 from market_files.rows import Row, Table, tables_of
 
 MOST_ROWS = 2_000_000
 MOST_TITLE_ROWS = 50
 BROKEN_QUOTES = "the quotes don't pair up"
 TOO_MANY_CELLS = "there are more cells than headings"
-_PLAIN_UNITS = ("units", "pcs", "each", "utc", "local")
 _UNSEEN = re.compile(r"[\x00\u200b]|\x1b\[[0-9;]*m")
 """Padding, spaces of no width, and a terminal's colour codes."""
-
-Columns = Mapping[str, str | Sequence[str]]
-"""For each key of the caller's choosing, the column's heading, or its possible headings, best first."""
-
-
-class MissingColumn(UserError):
-    """A required column is not there. The caller may add how to name it."""
-
-    key = ""
 
 
 @dataclass(frozen=True)
@@ -39,7 +32,6 @@ class Sheet:
     name: str
     headings: Mapping[str, str]
     """The heading of each column that was found, by its key."""
-    other_headings: Sequence[str]
     lines: Sequence[int]
     """The line of the file on which each row starts."""
     cells: Mapping[str, Sequence[str]]
@@ -51,31 +43,39 @@ class Sheet:
         """The start of a message about one cell."""
         return f"{self.name}, line {self.lines[row]}: {self.headings[key]} {brief(self.cells[key][row])}"
 
-    def has_heading(self, key: str, choices: Sequence[str]) -> bool:
-        return bool(_places([self.headings[key]], {key: choices}))
-
-    def numbers(self, key: str, decimal: str | None = None, remedy: str = "") -> list[Decimal | None]:
+    def numbers(
+        self,
+        key: str,
+        decimal: str | None = None,
+        remedy: str = "",
+        beside: str = "",
+        sign: str | None = None,
+    ) -> list[Decimal | None]:
         """A column of numbers or money, with None where a cell holds neither.
 
-        1,234 is read as the column's other cells show, unless `decimal` names the decimal mark.
-        `remedy` tells the user how to name it.
+        Unless `decimal` names the mark, 1,234 is read as the column's other cells show, or else the column
+        `beside` it, or else the currency of `sign`. `remedy` tells the user how to name the mark.
         """
         if decimal not in (None, *DECIMAL_MARKS):
             raise UserError(f"The decimal mark is '.' or ',', not {brief(decimal)}.")
-        cells, marks = self.cells[key], (decimal,) if decimal else DECIMAL_MARKS
-        typed = dict.fromkeys(text for text in cells if not isinstance(text, Number))
-        by_text = {text: readings(text, marks) for text in typed}
-        marks_seen = {mark for found in by_text.values() if len(found) == 1 for mark in found}
+        cells, by_text = self.cells[key], self._readings(key, decimal)
+        marks = _marks_in(by_text) or _marks_in(self._readings(beside, decimal))
         values: dict[str, Decimal | None] = {}
         for text, found in by_text.items():
             if len(set(found.values())) < 2:
                 values[text] = next(iter(found.values()), None)
-            elif len(marks_seen) == 1:
-                values[text] = found[next(iter(marks_seen))]
+            elif len(marks) == 1:
+                values[text] = found[next(iter(marks))]
+            elif sign and not marks and all(means_thousands(text, code) for code in codes_of(sign)):
+                values[text] = max(found.values(), key=abs)
             else:
                 place = self.place(cells.index(text), key)
                 raise UserError(f"{place} could be {found['.']} or {found[',']}. {remedy}".strip())
         return [Decimal(text) if isinstance(text, Number) else values[text] for text in cells]
+
+    def _readings(self, key: str, decimal: str | None) -> dict[str, dict[str, Decimal]]:
+        typed = dict.fromkeys(text for text in self.cells.get(key, ()) if not isinstance(text, Number))
+        return {text: readings(text, (decimal,) if decimal else DECIMAL_MARKS) for text in typed}
 
     def currency(self, key: str) -> tuple[str | None, set[int]]:
         """The sign or code that most of a column of money is in, and the rows in any other.
@@ -83,24 +83,25 @@ class Sheet:
         It is named in the column under the key "currency", or else in each amount, or else in the heading.
         """
         cells, sign_in = self.cells[key], cache(currency_sign)
-        codes, unit = self.cells.get("currency", [""] * len(cells)), _split_unit(self.headings[key])[1]
+        codes, unit = self.cells.get("currency", [""] * len(cells)), split_unit(self.headings[key])[1]
         signs = [
             sign_in(f"0 {code}") or sign_in(text) or sign_in(f"0 {unit}")
             for code, text in zip(codes, cells, strict=True)
         ]
-        spellings = Counter(filter(None, signs))
-        if not spellings:
-            return None, set()
-        usual = {sign: usual_sign(sign) for sign in spellings}
-        main = Counter(usual[sign] for sign in spellings.elements()).most_common(1)[0][0]
-        odd = [row for row, sign in enumerate(signs) if sign and usual[sign] != main]
-        commonest = next(sign for sign, _ in spellings.most_common() if usual[sign] == main)
+        counts = Counter(filter(None, signs))
+        currencies = Counter(map(codes_of, counts.elements()))
+        main = max(counts, key=lambda sign: (currencies[codes_of(sign)], counts[sign]), default="")
+        odd = [row for row, sign in enumerate(signs) if sign and codes_of(sign) != codes_of(main)]
         if 2 * len(odd) >= len(cells):
             raise UserError(
-                f"{self.place(odd[0], key)} is in {signs[odd[0]]}, but other rows are in {commonest}. "
+                f"{self.place(odd[0], key)} is in {signs[odd[0]]}, but other rows are in {main}. "
                 "Write every amount in one currency."
             )
-        return commonest, set(odd)
+        return main or None, set(odd)
+
+
+def _marks_in(by_text: Mapping[str, Mapping[str, Decimal]]) -> set[str]:
+    return {mark for found in by_text.values() if len(found) == 1 for mark in found}
 
 
 def read_sheet(
@@ -109,29 +110,36 @@ def read_sheet(
     optional: Columns | None = None,
     encoding: str = "utf-8",
     sheet: str | None = None,
+    also: re.Pattern[str] | None = None,
+    option: str = "--",
 ) -> Sheet:
     """Read the named columns. Letter case, spaces and punctuation in a heading make no difference.
 
     In a workbook, they are read from `sheet`, or else from the first sheet that has them.
+    Columns whose folded headings match `also` are read too, under their headings.
+    A user names a column with `option` and its key.
     """
     name = Path(path).name
-    tables = _named(tables_of(Path(path), encoding, MOST_TITLE_ROWS), sheet)
-    table, top = _find_header(name, tables, required)
-    header = _headings(top)
-    places = _places(header, {**required, **(optional or {})})
-    folded = list(map(_folded, header))
-    for place in places.values():
-        if folded.count(folded[place]) > 1:
-            raise UserError(f"{name} has two columns named {brief(header[place])}. Rename one of them.")
+    tables = tables_of(Path(path), encoding)
+    titles = [table.sheet for table in tables if table.sheet]
+    if sheet and not (tables := [each for each in tables if folded(each.sheet or "") == folded(sheet)]):
+        raise UserError(unknown("sheet", sheet, titles))
+    table, header, rows = _split_at_header(name, tables, required, option)
+    places = places_in(header, {**(optional or {}), **required})
+    for place, heading in enumerate(header):
+        if also and also.fullmatch(folded(heading)) and place not in places.values():
+            places.setdefault(heading, place)
+        if heading and place in places.values() and list(map(folded, header)).count(folded(heading)) > 1:
+            raise UserError(f"{name} has two columns named {brief(heading)}. Rename one of them.")
 
     lines: list[int] = []
     cells: dict[str, list[str]] = {key: [] for key in places}
     broken: Skipped = {}
-    for count, (line, row) in enumerate(table.below(top)):
+    for count, (line, row) in enumerate(rows):
         if count == MOST_ROWS:
             raise UserError(f"{name} has more than {MOST_ROWS:,} rows, the most that can be read.")
-        if row is None or any(cell.strip() for cell in row[len(header) :]):
-            broken.setdefault(BROKEN_QUOTES if row is None else TOO_MANY_CELLS, []).append(line)
+        if not row or any(cell.strip() for cell in row[len(header) :]):
+            broken.setdefault(TOO_MANY_CELLS if row else BROKEN_QUOTES, []).append(line)
             continue
         wanted = {key: _tidy(row[place]) if place < len(row) else "" for key, place in places.items()}
         if not all(wanted[key].casefold() == header[place].casefold() for key, place in places.items()):
@@ -139,16 +147,8 @@ def read_sheet(
             for key, cell in wanted.items():
                 cells[key].append(cell)
     _check_rows(name, table, len(lines), broken)
-    others = [heading for place, heading in enumerate(header) if heading and place not in places.values()]
-    return Sheet(name, {key: header[place] for key, place in places.items()}, others, lines, cells, broken)
-
-
-def _named(tables: list[Table], sheet: str | None) -> list[Table]:
-    if sheet is None:
-        return tables
-    if found := [table for table in tables if table.sheet and _folded(table.sheet) == _folded(sheet)]:
-        return found
-    raise UserError(unknown("sheet", sheet, [table.sheet for table in tables if table.sheet]))
+    headings = {key: header[place] or f"column {place + 1}" for key, place in places.items()}
+    return Sheet(name, headings, lines, cells, broken)
 
 
 def _check_rows(name: str, table: Table, sound: int, broken: Skipped) -> None:
@@ -164,57 +164,22 @@ def _check_rows(name: str, table: Table, sound: int, broken: Skipped) -> None:
         raise UserError(f"{name} has no rows below its header.")
 
 
-def _find_header(name: str, tables: Sequence[Table], required: Columns) -> tuple[Table, Row]:
-    """The first row that has all that is required."""
-    found = [(table, row, len(_places(_headings(row), required))) for table in tables for row in table.top]
-    if not found:
-        raise UserError(f"{name} is empty.")
-    table, row, _ = max(
-        found, key=lambda each: (each[2], len(_headings(each[1])) > 1, 0 if each[0].sheet else -each[1].line)
-    )
-    for key, headings in required.items():
-        if key not in _places(_headings(row), required):
-            listed = ", ".join(map(brief, filter(None, _headings(row)[:MOST_CHOICES_LISTED])))
-            missing = MissingColumn(
-                f"{name} has no column {brief(_choices(headings)[0])}. Line {row.line} has: {listed}."
-            )
-            missing.key = key
-            raise missing
-    alike = dict.fromkeys(each.sheet for each, _, has in found if has == len(required))
-    if others := [brief(sheet) for sheet in alike if sheet != table.sheet]:
-        warn(f"{name}: only the sheet {brief(table.sheet)} is read, and not {', '.join(others)}.")
-    return table, row
-
-
-def _headings(row: Row) -> list[str]:
-    return list(map(_tidy, row.cells or ()))
-
-
-def _places(header: Sequence[str], columns: Columns) -> dict[str, int]:
-    spellings = list(map(_folded, header)), [_folded(_split_unit(heading)[0]) for heading in header]
-    found = {
-        key: [
-            row.index(each) for row in spellings for each in map(_folded, _choices(headings)) if each in row
-        ]
-        for key, headings in columns.items()
+def _split_at_header(
+    name: str, tables: Sequence[Table], required: Columns, option: str
+) -> tuple[Table, list[str], Iterator[Row]]:
+    """The table that has the required columns, its headings, and its rows below them."""
+    tops = {
+        table: [Row(line, list(map(_tidy, cells))) for line, cells in islice(table.rows, MOST_TITLE_ROWS)]
+        for table in tables
     }
-    return {key: places[0] for key, places in found.items() if places}
-
-
-def _split_unit(heading: str) -> tuple[str, str]:
-    """Price (EUR) is a price. Price (cents) is not, so only a currency or a plain unit is split off."""
-    found = re.fullmatch(r"([^(\[]+)[(\[](.+)[)\]]", heading)
-    if found and (found[2].casefold() in _PLAIN_UNITS or currency_sign(f"0 {found[2]}")):
-        return found[1], found[2]
-    return heading, ""
-
-
-def _choices(headings: str | Sequence[str]) -> Sequence[str]:
-    return [headings] if isinstance(headings, str) else headings
-
-
-def _folded(heading: str) -> str:
-    return re.sub(r"[\s_.:-]", "", _tidy(heading).casefold())
+    if not (rows := list(chain(*tops.values()))):
+        raise UserError(f"{name} is empty.")
+    header = header_among(name, rows, required, option)
+    table = next(each for each in tables if header in tops[each])
+    others = {each.sheet: tops[each] for each in tables if each.sheet and each is not table}
+    if unread := [title for title, top in others.items() if any(fits(row, required) for row in top)]:
+        warn(f"{name}: only the sheet {brief(table.sheet)} is read, and not {quoted(unread)}.")
+    return table, header.cells, chain(tops[table][tops[table].index(header) + 1 :], table.rows)
 
 
 def _tidy(cell: str) -> str:

@@ -11,9 +11,9 @@ from statistics import median
 from bazaar_env.rules.conditions import band_in
 from bazaar_env.rules.goods import HIGHEST_PRICE, LONGEST_TITLE, Product
 from market_core.errors import UserError
-from market_files import MissingColumn, Sheet, read_sheet
-from market_files.amounts import usual_sign
+from market_files.currencies import codes_of
 from market_files.notices import FEW_ROWS, Skipped, counted, listed, tell, warn, warn_of_skipped
+from market_files.spreadsheets import Sheet, read_sheet
 from market_files.totals import TOTAL, total_rows
 
 MOST_PRODUCTS = 100_000
@@ -22,7 +22,9 @@ UNCATEGORISED = "general"
 
 HEADINGS = {
     "title": ("title", "item title", "listing title", "product name", "item name", "name", "product", "item"),
-    "price": ("price", "sale price", "sold price", "asking price", "total price", "total pr", "amount"),
+    "price": (
+        *("price", "sale price", "sold price", "asking price", "total price", "total pr", "amount", "сумма"),
+    ),
     "category": ("category", "category name"),
     "condition": ("condition", "item condition", "cond", "band"),
 }
@@ -40,7 +42,7 @@ def read_catalogue(
     if len(sheet.lines) > MOST_PRODUCTS:
         raise UserError(f"{sheet.name} has more than {MOST_PRODUCTS:,} listings. Use a sample of them.")
     sign, foreign = sheet.currency("price")
-    prices = sheet.numbers("price", decimal, _NAME_THE_MARK)
+    prices = sheet.numbers("price", decimal, _NAME_THE_MARK, sign=sign)
     totals = total_rows([sheet.cells["title"]], [prices])
     products, ungraded = [], []
     skipped: Skipped = dict(sheet.broken)
@@ -80,12 +82,9 @@ def warn_of_prices(products: Sequence[Product], wallet: float) -> None:
 
 
 def _sheet(path: str | Path, named: Mapping[str, str], encoding: str, sheet_name: str | None) -> Sheet:
-    required = {key: named.get(key) or HEADINGS[key] for key in HEADINGS if key in (*_REQUIRED, *named)}
-    optional = {key: headings for key, headings in HEADINGS.items() if key not in required}
-    try:
-        return read_sheet(path, required, optional | {"currency": "currency"}, encoding, sheet_name)
-    except MissingColumn as missing:
-        raise UserError(f"{missing} Name the right one with the setting catalogue_{missing.key}.") from None
+    required = {key: HEADINGS[key] for key in _REQUIRED} | {key: [name] for key, name in named.items()}
+    optional = HEADINGS | {"currency": ("currency",)}
+    return read_sheet(path, required, optional, encoding, sheet_name, option="the setting catalogue_")
 
 
 def _cell(sheet: Sheet, key: str, row: int) -> str:
@@ -116,7 +115,7 @@ def _tell_of(sheet: Sheet, products: Sequence[Product], sign: str | None) -> Non
     tell(
         f"Read {counted(len(products), 'product')} from {sheet.name}, at a median of ${median(dollars):,.2f} "
         f"(${min(dollars):,.2f} to ${max(dollars):,.2f}): {columns}."
-        + (f" Prices in {sign} are taken as dollars." if sign and usual_sign(sign) != "$" else "")
+        + (f" Prices in {sign} are taken as dollars." if sign and codes_of(sign) != ("USD",) else "")
     )
 
 

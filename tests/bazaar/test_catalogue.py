@@ -61,15 +61,36 @@ def test_what_is_left_out_or_not_understood_is_mentioned(load, caplog):
         ("title,price\nLamp,ask me\n", {}, "line 2: price 'ask me' is not a price"),
         ("title,price\nLamp,-3\n", {}, "not a price"),
         ("title,price\nLamp,$3\nRug,€4\n", {}, "one currency"),
-        ('title,price\nStool,$25\nSofa,"$1,200"\n', {}, "could be 1200 or 1.200.*catalogue_decimal"),
+        ('title,price\nStool,$25\nSofa,"$1.200"\n', {}, "could be 1.200 or 1200.*catalogue_decimal"),
         ("title,price\nLamp,\n", {}, "no row with both"),
-        (CLEAN, {"catalogue_encoding": "ascii"}, "not ascii text"),
+        (CLEAN, {"catalogue_encoding": "ascii"}, "line 2 has the byte 0xc3, which is not ascii text"),
+        ("title,price\nRug,KWD 1.250\n", {}, "could be 1.250 or 1250"),
+        ("title,price_cents\nRug,1250\n", {}, "no column 'price'"),
+        ("Lamp,3\nRug,4\n", {"catalogue_title": "Lamp", "catalogue_price": "3"}, "line 1 looks like data"),
         (CLEAN, {"catalogue_decimal": [1]}, "decimal mark"),
     ],
 )
 def test_mistakes_are_named(load, text, settings, complaint):
     with pytest.raises(UserError, match=complaint):
         load(text, **settings)
+
+
+@pytest.mark.parametrize(
+    ("text", "prices"),
+    [
+        ('title,price\nCamera,"¥48,800"\nLens,"¥12,000"\nStrap,¥900\n', [48_800, 12_000, 900]),
+        ('title,Price JPY\nCamera,"48,800"\n', [48_800]),
+        ("title,price,currency\nKite,15.000,IDR\n", [15_000]),
+        ('title,price\nSofa,"$1,200"\n', [1200]),
+        ("title,amount,price_eur\nTea,40,1.50\n", [1.5]),
+    ],
+)
+def test_the_currency_shows_how_to_read_a_price(load, text, prices):
+    assert [product.reference / 100 for product in load(text).catalogue] == prices
+
+
+def test_a_column_without_a_heading_is_named_by_its_number(load):
+    assert load(",price\nLamp,3\n", catalogue_title=1).catalogue == (Product("Lamp", "general", 300),)
 
 
 @pytest.mark.parametrize(

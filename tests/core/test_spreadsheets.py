@@ -10,7 +10,7 @@ from market_files.spreadsheets import read_sheet
 from tests.core.workbooks import write_workbook
 
 BOOKS = Path(__file__).with_name("books")
-COLUMNS = {"name": ("title", "name"), "price": "unit price"}
+COLUMNS = {"name": ("title", "name"), "price": ["unit price"]}
 
 
 @pytest.fixture
@@ -51,9 +51,8 @@ def test_rows_know_their_lines(read):
 
 
 def test_an_optional_column_is_read_if_it_is_there(read):
-    sheet = read("name,Shop,unit price,id\ntea,north,1,7\n", optional={"shop": "shop", "size": "size"})
+    sheet = read("name,Shop,unit price,id\ntea,north,1,7\n", optional={"shop": ["shop"], "size": ["size"]})
     assert sheet.cells == {"name": ["tea"], "price": ["1"], "shop": ["north"]}
-    assert sheet.other_headings == ["id"]
 
 
 @pytest.mark.parametrize(
@@ -142,7 +141,7 @@ def test_a_workbook_is_read_from_the_sheet_that_has_the_columns(tmp_path, caplog
 @pytest.mark.parametrize("kind", ["xlsx", "xls", "ods"])
 def test_each_kind_of_workbook_gives_its_dates_and_numbers_and_not_its_hidden_sheet(kind):
     """In the first two, the date is one cell that is merged over both rows."""
-    sheet = read_sheet(BOOKS / f"sales.{kind}", COLUMNS, {"date": "date"})
+    sheet = read_sheet(BOOKS / f"sales.{kind}", COLUMNS, {"date": ["date"]})
     assert (sheet.cells["name"], sheet.cells["date"]) == (["Tea", "Café"], ["2024-05-01"] * 2)
     assert (sheet.numbers("price"), sheet.lines) == ([2, Decimal("1.125")], [3, 4])
 
@@ -190,6 +189,15 @@ def test_another_encoding_must_be_named(read):
     with pytest.raises(UserError, match="name its encoding"):
         read(text, saved_as="cp1252")
     assert read(text, saved_as="cp1252", encoding="cp1252").cells["name"] == ["Café"]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_stray_byte_is_shown_with_its_line_and_no_encoding_is_guessed(tmp_path, end):
+    sound = f"title,unit price{end}Robe d'été,12{end}Veste côtelée,25{end}".encode()
+    (tmp_path / "goods.csv").write_bytes(sound + b"Pull ray\xe9,9")
+    with pytest.raises(UserError, match="line 4 has the byte 0xe9") as error:
+        read_sheet(tmp_path / "goods.csv", COLUMNS)
+    assert "cp1252" not in str(error.value)
 
 
 @pytest.mark.parametrize(("module", "limit"), [(rows, "MOST_BYTES"), (spreadsheets, "MOST_ROWS")])

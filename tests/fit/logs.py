@@ -5,6 +5,7 @@ from datetime import date, timedelta
 from pathlib import Path
 
 import numpy as np
+import pandas
 
 from market_core import Call
 
@@ -31,6 +32,10 @@ def draw_rows(days=364, seed=0):
                     category = "snack" if "Bar" in product else "drink"
                     rows.append((day, machine, product, category, price_of(machine, product), units))
     return rows
+
+
+def sales_of(rows):
+    return pandas.DataFrame(rows, columns=["day", "machine", "product", "category", "price", "units"])
 
 
 def write_log(path, rows, header=HEADER, **dialect):

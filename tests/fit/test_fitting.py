@@ -8,21 +8,25 @@ import vending_env
 from market_agents import make_player
 from market_core import UserError, play_episode
 from marketzoo.cli import build_app
-from tests.fit.logs import DISPERSION, OLD_WORLD, SHARES, START, draw_rows, refilled_volumes, write_log
+from tests.fit.logs import (
+    DISPERSION,
+    OLD_WORLD,
+    SHARES,
+    START,
+    draw_rows,
+    refilled_volumes,
+    sales_of,
+    write_log,
+)
 from vending_env.fit.fitting import fit_world
 from vending_env.fit.holdout import hold_out
 from vending_env.fit.panel import panel_of
 from vending_env.fit.place import Place
 from vending_env.fit.popularity import fit_appeal
-from vending_env.fit.sales_log import Sale
 from vending_env.rules.world_file import WorldFile
 
 ROWS = draw_rows()
 US = Place.assumed()
-
-
-def sales_of(rows):
-    return [Sale(*row) for row in rows]
 
 
 def fit(*arguments):

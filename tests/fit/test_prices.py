@@ -8,18 +8,17 @@ import pytest
 
 from market_agents import make_player
 from market_core import play_episode
-from tests.fit.logs import OLD_WORLD, SHARES, draw_rows
+from tests.fit.logs import OLD_WORLD, SHARES, draw_rows, sales_of
 from tests.vending.shops import Operator, kiosk
 from vending_env import SPEC, VendingConfig
 from vending_env.fit.fitting import fit_world
 from vending_env.fit.panel import panel_of
 from vending_env.fit.place import Place
-from vending_env.fit.sales_log import Sale
 
 
 @pytest.fixture(scope="module")
 def world():
-    sales = [Sale(*row) for row in draw_rows()]
+    sales = sales_of(draw_rows())
     return fit_world(panel_of(sales), Place.assumed()).world.model_dump(mode="json")
 
 

@@ -16,10 +16,8 @@ GOOD = ("2024-01-05", "Mall", "Cola", "drink", "2", "1")
 
 
 def read_dates(tmp_path, texts, **layout):
-    log = read_log(
-        write_log(tmp_path / "log.csv", [(text, *GOOD[1:]) for text in texts]), LogFormat(**layout)
-    )
-    return [sale.day for sale in log.sales]
+    path = write_log(tmp_path / "log.csv", [(text, *GOOD[1:]) for text in texts])
+    return list(vetted(read_log(path, LogFormat(**layout)), LogFormat()).sales.day)
 
 
 @pytest.mark.parametrize(
@@ -92,7 +90,7 @@ def test_a_wrong_column_is_refused_rather_than_skipped(tmp_path):
 def test_spellings_of_a_name_are_one_name(tmp_path):
     rows = [(*GOOD[:2], name, *GOOD[3:]) for name in ("LAY'S", "Lay's", "Lay’s ", "Lay's")]
     log = read_log(write_log(tmp_path / "log.csv", rows), LogFormat())
-    assert {sale.product for sale in log.sales} == {"Lay's"}
+    assert set(log.sales["product"]) == {"Lay's"}
 
 
 def read_text(tmp_path, text, **layout):
@@ -113,7 +111,7 @@ TILL = "Date,Item,Qty,Gross Sales\n" + "".join(
 @pytest.mark.parametrize("layout", [{}, {"total": "gross sales"}])
 def test_a_tills_line_totals_give_the_price_of_one_unit(tmp_path, caplog, layout):
     sales = read_text(tmp_path, TILL, **layout).sales
-    assert (sum(sale.units for sale in sales), {sale.price for sale in sales}) == (10, {3})
+    assert (sales.units.sum(), set(sales.price)) == (10, {3})
     assert not caplog.messages
 
 
@@ -125,7 +123,7 @@ def test_a_heading_that_its_figures_belie_is_not_guessed(tmp_path, caplog, headi
     text = f"date,item,qty,{heading}\n2024-05-01,Tea,1,2\n2024-05-02,Tea,3,{for_three}\n"
     with pytest.raises(UserError, match=r"with the quantity.*--total.*--price"):
         read_text(tmp_path, text)
-    assert {sale.price for sale in read_text(tmp_path, text, **{right: heading}).sales} == {2}
+    assert set(read_text(tmp_path, text, **{right: heading}).sales.price) == {2}
     assert not caplog.messages
     read_text(tmp_path, text, **{wrong: heading})
     assert "with the quantity" in caplog.text
@@ -148,7 +146,7 @@ def test_totals_are_skipped_and_products_named_like_them_are_not(tmp_path, rows,
     lines = [f"2024-01-01,{row}" for row in rows.split(" | ")]
     log = read_text(tmp_path, "\n".join(["date,product,price,quantity", *lines]))
     assert log.skipped == ({TOTAL: skipped} if skipped else {})
-    assert sum(sale.units for sale in log.sales) == 14
+    assert log.sales.units.sum() == 14
 
 
 @pytest.mark.parametrize(
@@ -163,7 +161,7 @@ def test_totals_are_skipped_and_products_named_like_them_are_not(tmp_path, rows,
 def test_totals_under_any_name_and_slips_are_no_sales(tmp_path, rows, skipped, units):
     lines = "".join(f"2024-01-01,{row}\n" for row in rows.split(" | "))
     log = read_text(tmp_path, f"date,item,price,qty\n{lines}")
-    assert (log.skipped, sum(sale.units for sale in log.sales)) == (skipped, units)
+    assert (log.skipped, log.sales.units.sum()) == (skipped, units)
 
 
 def test_a_failed_payment_or_another_currency_is_no_sale(tmp_path):
@@ -171,13 +169,13 @@ def test_a_failed_payment_or_another_currency_is_no_sale(tmp_path):
     log = read_text(
         tmp_path, "date,item,price,currency,status\n" + "".join(f"2024-01-01,Tea,{r}\n" for r in rows)
     )
-    assert (log.lines, log.currency) == ([2, 5, 6], "EUR")
+    assert (list(log.sales.index), log.currency) == ([2, 5, 6], "EUR")
     assert log.skipped == {"the payment failed or was taken back": [3], "the price is not in EUR": [4]}
 
 
 def test_a_heading_may_hold_its_unit(tmp_path):
     log = read_text(tmp_path, "Date (UTC),Item,Qty [pcs],Total (€)\n2024-01-01,Tea,2,5\n")
-    assert (log.sales[0].units, log.sales[0].price, log.currency) == (2, 2.5, "€")
+    assert (log.sales.units[2], log.sales.price[2], log.currency) == (2, 2.5, "€")
     with pytest.raises(UserError, match="no column 'price'"):
         read_text(tmp_path, "Date,Item,Price (cents)\n2024-01-01,Tea,250\n")
 
@@ -192,7 +190,10 @@ def test_months_may_be_named_in_other_languages(tmp_path):
 def test_a_workbook_of_sales(tmp_path):
     rows = [["date", "product", "price"], ["2024-05-01", "Tea", 2], [45414, "Tea", 2.0]]
     sales = read_log(write_workbook(tmp_path / "book.xlsx", {"Sales": rows}), LogFormat()).sales
-    assert [(sale.day.day, sale.product, sale.price) for sale in sales] == [(1, "Tea", 2), (2, "Tea", 2)]
+    assert [(sale.day.day, sale.product, sale.price) for sale in sales.itertuples()] == [
+        (1, "Tea", 2),
+        (2, "Tea", 2),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -3,14 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
+from itertools import product
 from typing import Literal
 
-from babel.dates import get_month_names
+from babel.dates import format_datetime, get_month_names
 
 from market_core.errors import UserError
-from market_files import Sheet
 from market_files.notices import FEW_ROWS, is_few
+from market_files.spreadsheets import Sheet
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 ORDERS: tuple[DateOrder, ...] = ("dmy", "mdy", "ymd")
@@ -22,19 +23,29 @@ MOST_STRAYS = 0.02
 YEARS = range(1990, 2079)
 SPREADSHEET_EPOCH = date(1899, 12, 30)
 
-_MONTH_NUMBERS = {
-    name.casefold()[:length]: number
-    for language in ("nl", "pt", "it", "es", "fr", "de", "en")
-    for number, name in get_month_names("wide", locale=language).items()
-    for length in (3, 4, None)
+MONTH_LANGUAGES = ("en", "de", "fr", "es", "it", "pt", "nl", "sv", "pl", "ru", "uk", "el", "tr")
+LANGUAGES = (*MONTH_LANGUAGES, "zh", "ja", "ko", "vi", "ms", "ar")
+
+_PART = re.compile(r"[0-9]+|[^\W\d_]+")
+_MONTHS = {
+    (name.lower()[:length].rstrip("."), number)
+    for language, width, length in product(MONTH_LANGUAGES, ("wide", "abbreviated"), (3, 4, None))
+    for number, name in get_month_names(width, locale=language).items()
 }
-del _MONTH_NUMBERS["jui"]  # it could be juin or juillet
+_MEANINGS = Counter(name for name, _ in _MONTHS)
+_MONTH_NUMBERS = {name: number for name, number in _MONTHS if _MEANINGS[name] == 1}  # jui is two months
+_FILLERS = {
+    word
+    for language, form, day in product(LANGUAGES, ("full", "long", "EEE a"), range(1, 8))
+    for word in _PART.findall(
+        format_datetime(datetime(2024, 1, day, 3 * day), form, locale=language).lower()
+    )
+    if word.isalpha() and word not in _MONTH_NUMBERS
+} | {"of", "st", "nd", "rd", "th", "t", "tues", "thur", "thurs", "thg"}
+"""The words around a date's figures: weekdays, AM and PM, and the likes of "de" and 年."""
 _TIME = re.compile(
-    r"(t|\bat )?(?<![0-9])[0-9]{1,2}:[0-9]{2}(:[0-9]{2}([.,][0-9]+)?)?( ?[ap]\.?m\b\.?)?"
-    r"( ?(z|utc|gmt|[a-z]{1,3}[sd]t|[cew]et)\b)?( ?[+-][0-9]{2}(:?[0-9]{2})?\b)?"
-)
-_FILLER = re.compile(
-    r"\b(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?\b|(?<=[0-9])(st|nd|rd|th)\b|\b(of|de)\b|[年月日]"
+    r"(?<![0-9])[0-9]{1,2}[:h][0-9]{2}(:[0-9]{2}([.,][0-9]+)?)?( ?[ap]\.? ?m\b\.?)?"
+    r"( ?(z|utc|gmt|[a-z]{1,3}[sd]t|[cew]et)\b)?( ?[+-][0-9]{1,2}(:?[0-9]{2})?\b)?"
 )
 _COMPACT = re.compile(r"([0-9]{4})([0-9]{2})([0-9]{2})(t?[0-9]{6}z?)?")
 _SERIAL = re.compile(r"([0-9]{5})([.,][0-9]+)?")
@@ -57,11 +68,8 @@ def stray_days(days: Sequence[date | None]) -> set[date]:
         spells[-1].append(day)
     strays = rows.keys() - max(spells, key=lambda spell: sum(rows[day] for day in spell), default=[])
     count = sum(rows[day] for day in strays)
-    return (
-        strays
-        if is_few(count, rows.total()) and count <= max(FEW_ROWS, MOST_STRAYS * rows.total())
-        else set()
-    )
+    are_few = is_few(count, rows.total()) and count <= max(FEW_ROWS, MOST_STRAYS * rows.total())
+    return strays if are_few else set()
 
 
 def _only_order(sheet: Sheet, key: str, readings: dict[str, dict[DateOrder, date]]) -> DateOrder:
@@ -82,9 +90,8 @@ def _only_order(sheet: Sheet, key: str, readings: dict[str, dict[DateOrder, date
 
     # Read year first, the days of one month in 31/01/22 would be thirty years.
     days = {order: [found[order] for found in dated.values()] for order in fitting}
-    fitting = [order for order in fitting if max(days[order]) - min(days[order]) <= LONGEST_LOG] or fitting[
-        :1
-    ]
+    likely = [order for order in fitting if max(days[order]) - min(days[order]) <= LONGEST_LOG]
+    fitting = likely or fitting[:1]
     for text, found in dated.items():
         if len({found[order] for order in fitting}) > 1:
             choices = " or ".join(f"{found[order]} (--date-order {order})" for order in fitting)
@@ -96,14 +103,16 @@ def _only_order(sheet: Sheet, key: str, readings: dict[str, dict[DateOrder, date
 
 def _readings(text: str) -> dict[DateOrder, date]:
     """The text's day under each order with which it is one."""
-    text = text.casefold()
+    text = text.lower()
     if serial := _SERIAL.fullmatch(text):
         day = SPREADSHEET_EPOCH + timedelta(days=int(serial[1]))
         return dict.fromkeys(ORDERS, day) if day.year in YEARS else {}
     if compact := _COMPACT.fullmatch(text):
         parts = list(compact.groups()[:3])
     else:
-        parts = re.findall(r"[0-9]+|[^\W\d_]+", _FILLER.sub(" ", _TIME.sub(" ", text)))
+        parts = [part for part in _PART.findall(_TIME.sub(" ", text)) if part not in _FILLERS]
+    if len(parts) > len("ymd") and parts[0] == "mar":  # Tuesday, in French, Spanish and Italian
+        del parts[0]
     if len(parts) != len("ymd"):
         return {}
     found = {order: valid for order in ORDERS if (valid := _day(**dict(zip(order, parts, strict=True))))}

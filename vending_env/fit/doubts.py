@@ -1,23 +1,33 @@
-"""Rows that look like sales and are none, and prices that may not mean what they were read as."""
+"""Rows that look like sales and are none, and names and prices that may not mean what they were read as."""
 
-from collections import defaultdict
-from dataclasses import replace
 from math import isclose
-from statistics import median
+
+import pandas
 
 from market_core import UserError
 from market_files.notices import warn
 from market_files.totals import TOTAL
-from vending_env.fit.sales_log import LogFormat, Sale, SalesLog
+from vending_env.fit.dates import LONGEST_LOG
+from vending_env.fit.sales_log import LogFormat, SalesLog
 
 OUTLYING = 100
 SLIP = f"the quantity is {OUTLYING} times the product's usual one, or more"
+SLOT = r"^[A-Z]?[0-9]{1,3} ?[-:.] | ?[(\[#][A-Z]?[0-9]{1,3}[)\]]?$"
 
 
 def vetted(log: SalesLog, layout: LogFormat) -> SalesLog:
-    log = _without(log, _unnamed_totals(log), TOTAL)
-    log = _without(log, _slips(log), SLIP)
-    grows = _grows_with_quantity(log)
+    days, units = log.sales.day, log.sales.units
+    if days.max() - days.min() > LONGEST_LOG:
+        raise UserError(
+            f"{log.sheet.name} runs from {days.min()} (line {days.idxmin()}) to {days.max()} (line "
+            f"{days.idxmax()}). A log may span ten years: correct the date, or remove the oldest rows."
+        )
+    slips = units >= OUTLYING * units.groupby(log.sales["product"]).transform("median")
+    log = log.without({TOTAL: log.sales["product"] == _name_of_totals(log.sales), SLIP: slips})
+    names = log.sales["product"].drop_duplicates().sort_values()
+    if len(twins := names[names.str.replace(SLOT, "", regex=True).duplicated()]):
+        warn(f"{twins.iloc[0]!r} counts as a product of its own. If its number is a slot, take that out.")
+    grows = _grows_with_quantity(log.sales)
     if grows is not None and grows != log.has_line_totals:
         doubt = (
             f"{log.sheet.headings['price']!r} {'grows' if grows else 'does not grow'} with the quantity. "
@@ -29,61 +39,24 @@ def vetted(log: SalesLog, layout: LogFormat) -> SalesLog:
     return log
 
 
-def _without(log: SalesLog, rows: set[int], reason: str) -> SalesLog:
-    if not rows:
-        return log
-    kept = [row for row in range(len(log.sales)) if row not in rows]
-    lines = sorted([*log.skipped.get(reason, ()), *(log.lines[row] for row in rows)])
-    return replace(
-        log,
-        sales=[log.sales[row] for row in kept],
-        lines=[log.lines[row] for row in kept],
-        skipped=log.skipped | {reason: lines},
-    )
-
-
-def _as_written(log: SalesLog, sale: Sale) -> float:
-    return sale.price * (sale.units if log.has_line_totals else 1)
-
-
-def _rows_by_product(log: SalesLog) -> list[list[int]]:
-    rows = defaultdict(list)
-    for row, sale in enumerate(log.sales):
-        rows[sale.product].append(row)
-    return list(rows.values())
-
-
-def _unnamed_totals(log: SalesLog) -> set[int]:
+def _name_of_totals(sales: pandas.DataFrame) -> str | None:
     """Totals under any name, wherever they stand, hold half of the units and money in under half the rows."""
-    products = _rows_by_product(log)
-    rows = set(max(products, key=lambda rows: sum(log.sales[row].units for row in rows)))
-    own, rest = [log.sales[row] for row in rows], [s for row, s in enumerate(log.sales) if row not in rows]
-    if len(products) < 3 or len(own) >= len(rest) or sum(s.units for s in own) != sum(s.units for s in rest):
-        return set()
-    sums = sum(s.price * s.units for s in rest), sum(_as_written(log, s) for s in rest)
-    if any(isclose(sum(_as_written(log, s) for s in own), each) for each in sums):
-        return rows
-    warn(f"{own[0].product!r} sells as many units as all the rest, but for other money, so it counts.")
-    return set()
+    name: str = sales.groupby("product").units.sum().idxmax()
+    own, rest = sales[sales["product"] == name], sales[sales["product"] != name]
+    if rest["product"].nunique() < 2 or len(own) >= len(rest) or own.units.sum() != rest.units.sum():
+        return None
+    if any(isclose(own.amount.sum(), money.sum()) for money in (rest.price * rest.units, rest.amount)):
+        return name
+    warn(f"{name!r} sells as many units as all the rest, but for other money, so it counts.")
+    return None
 
 
-def _slips(log: SalesLog) -> set[int]:
-    slips: set[int] = set()
-    for rows in _rows_by_product(log):
-        usual = median(log.sales[row].units for row in rows)
-        slips.update(row for row in rows if log.sales[row].units >= OUTLYING * usual)
-    return slips
-
-
-def _grows_with_quantity(log: SalesLog) -> bool | None:
+def _grows_with_quantity(sales: pandas.DataFrame) -> bool | None:
     """Of the amount as written, or None if no product was sold in two quantities.
 
     Each larger sale is set beside its product's smallest, and votes for the nearer of the two readings.
     """
-    votes = []
-    for rows in _rows_by_product(log):
-        sales = [(log.sales[row].units, _as_written(log, log.sales[row])) for row in rows]
-        fewest = min(units for units, _ in sales)
-        usual = median(amount for units, amount in sales if units == fewest)
-        votes += [amount / usual > (units / fewest) ** 0.5 for units, amount in sales if units > fewest]
-    return 2 * sum(votes) > len(votes) if votes else None
+    multiple = sales.units / sales.groupby("product").units.transform("min")
+    usual = sales.amount.where(multiple == 1).groupby(sales["product"]).transform("median")
+    votes = (sales.amount / usual > multiple**0.5)[multiple > 1]
+    return bool(votes.mean() > 0.5) if len(votes) else None

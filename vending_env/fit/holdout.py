@@ -1,14 +1,13 @@
 """How well a fit predicts: a world fitted without the last four weeks, against those weeks."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas
 
 from vending_env.fit.fitting import fit_world
 from vending_env.fit.panel import RECENT_DAYS, Counts, Figures, Panel, panel_of
 from vending_env.fit.place import Place
-from vending_env.fit.sales_log import Sale
 from vending_env.fit.volume import kinds_of_day
 
 
@@ -21,24 +20,18 @@ class Forecast:
     world: Figures
     previous_mean: float
 
-    @property
-    def world_error(self) -> float:
-        return float(np.abs(self.sold - self.world).mean())
-
-    @property
-    def previous_error(self) -> float:
-        return float(np.abs(self.sold - self.previous_mean).mean())
+    def error_of(self, prediction: Figures | float) -> float:
+        return float(np.abs(self.sold - prediction).mean())
 
 
-def hold_out(sales: Sequence[Sale], panel: Panel, place: Place) -> list[Forecast]:
+def hold_out(sales: pandas.DataFrame, panel: Panel, place: Place) -> list[Forecast]:
     """For the machines that sold in both of the last two spans of four weeks. None, if the log is shorter."""
     cut = panel.days - RECENT_DAYS
     if cut < RECENT_DAYS:
         return []
-    first_unseen = panel.date(cut)
-    earlier = panel_of([sale for sale in sales if sale.day < first_unseen])
+    earlier = panel_of(sales[sales.day < panel.date(cut)])
     expected = dict(zip(earlier.machines, fit_world(earlier, place).expected, strict=True))
-    kinds = kinds_of_day(place.country, first_unseen, RECENT_DAYS)
+    kinds = kinds_of_day(place.country, panel.date(cut), RECENT_DAYS)
     forecasts = []
     for number, name in enumerate(panel.machines):
         sold = panel.units[number, cut:]

@@ -1,15 +1,17 @@
 """Sales as arrays: by machine and day, and by listing, which is one product in one machine."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from statistics import mode
+from typing import Any
 
 import numpy as np
+import pandas
 from numpy.typing import NDArray
 
 from market_core import UserError
-from vending_env.fit.sales_log import Sale, commonest_first
+from vending_env.fit.sales_log import commonest_first
 from vending_env.rules.world_file import MOST_MACHINES, MOST_PRODUCTS
 
 Counts = NDArray[np.int64]
@@ -22,18 +24,6 @@ NO_CATEGORY = "other"
 
 
 @dataclass(frozen=True)
-class Listings:
-    machine: Counts
-    product: Counts
-    units: Counts
-    first_day: Counts
-    last_day: Counts
-    days_sold: Counts
-    price: Figures
-    """The commonest of its last few sales."""
-
-
-@dataclass(frozen=True)
 class Panel:
     """Machines and categories go by the alphabet, and products by units sold. Days count from `start`."""
 
@@ -43,7 +33,8 @@ class Panel:
     categories: Sequence[str]
     category_of: Counts  # [product]
     units: Counts  # [machine, day]
-    listings: Listings
+    listings: np.recarray[Any, Any]
+    """Their machine, product, units, first_day, last_day, days_sold and latest usual price."""
 
     @property
     def days(self) -> int:
@@ -75,40 +66,37 @@ class Panel:
         return np.flatnonzero(recent & (self.listings.machine == machine))
 
 
-def panel_of(sales: Sequence[Sale]) -> Panel:
-    start, end = min(sale.day for sale in sales), max(sale.day for sale in sales)
-    by_product = defaultdict(list)
-    for sale in sorted(sales, key=lambda sale: (sale.day, sale.price)):
-        by_product[sale.product].append(sale)
-    products = sorted(by_product, key=lambda name: (-sum(sale.units for sale in by_product[name]), name))
-    machines = {name: number for number, name in enumerate(sorted({sale.machine for sale in sales}))}
-    for kind, count, most in (
-        ("machine", len(machines), MOST_MACHINES),
-        ("product", len(products), MOST_PRODUCTS),
-    ):
-        if count > most:
-            raise UserError(f"The log names {count:,} {kind}s, and a world holds {most:,}. Check --{kind}.")
-
-    units = np.zeros((len(machines), (end - start).days + 1), np.int64)
-    listed = defaultdict(list)
-    for number, name in enumerate(products):
-        for sale in by_product[name]:
-            units[machines[sale.machine], (sale.day - start).days] += sale.units
-            listed[machines[sale.machine], number].append(sale)
-    rows = [(*key, *_summed_up(listed[key], start)) for key in sorted(listed)]
-    listings = Listings(*map(np.array, zip(*rows, strict=True)))
+def panel_of(sales: pandas.DataFrame) -> Panel:
+    start, by_product = sales.day.min(), sales.groupby("product")
+    products = by_product.units.sum().sort_values(ascending=False, kind="stable").index
+    machines = sorted(set(sales.machine))
+    for kind, names, most in ("machine", machines, MOST_MACHINES), ("product", products, MOST_PRODUCTS):
+        if len(names) > most:
+            raise UserError(
+                f"The log names {len(names):,} {kind}s, and a world holds {most:,}. Check --{kind}."
+            )
     categories, category_of = np.unique(
-        [_category(by_product[name]) for name in products], return_inverse=True
+        list(by_product.category.agg(_category)[products]), return_inverse=True
     )
-    return Panel(start, list(machines), products, categories.tolist(), category_of, units, listings)
+    sales = sales.astype({"units": int}).assign(
+        day=[(day - start).days for day in sales.day],
+        machine=pandas.Index(machines).get_indexer(sales.machine),
+        product=products.get_indexer(sales["product"]),
+    )
+    units = np.zeros((len(machines), sales.day.max() + 1), np.int64)
+    np.add.at(units, (sales.machine, sales.day), sales.units)
+    by_listing = sales.sort_values(["day", "price"], ascending=False).groupby(["machine", "product"])
+    listings = by_listing.agg(
+        units=("units", "sum"),
+        first_day=("day", "min"),
+        last_day=("day", "max"),
+        days_sold=("day", "nunique"),
+        price=("price", lambda latest: round(mode(latest.iloc[:SALES_THAT_SET_A_PRICE]), 2)),
+    )
+    return Panel(
+        start, machines, list(products), categories.tolist(), category_of, units, listings.to_records()
+    )
 
 
-def _summed_up(sales: Sequence[Sale], start: date) -> tuple[int, int, int, int, float]:
-    days = {(sale.day - start).days for sale in sales}
-    latest_prices = Counter(sale.price for sale in reversed(sales[-SALES_THAT_SET_A_PRICE:]))
-    price = round(latest_prices.most_common(1)[0][0], 2)
-    return sum(sale.units for sale in sales), min(days), max(days), len(days), price
-
-
-def _category(sales: Sequence[Sale]) -> str:
-    return next(iter(commonest_first(sale.category for sale in sales if sale.category)), NO_CATEGORY)
+def _category(names: Iterable[str]) -> str:
+    return next(iter(commonest_first(filter(None, names))), NO_CATEGORY)

@@ -3,53 +3,46 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from datetime import date
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from pathlib import Path
 
-from market_core.errors import UserError
-from market_files import MissingColumn, Sheet, read_sheet
+import pandas
+
+from market_core.errors import UserError, brief
+from market_files.headers import places_in
 from market_files.notices import Skipped
+from market_files.spreadsheets import Sheet, read_sheet
 from market_files.totals import TOTAL, total_rows
-from vending_env.fit.dates import LONGEST_LOG, DateOrder, read_dates, stray_days
+from vending_env.fit.dates import DateOrder, read_dates, stray_days
+from vending_env.fit.status import FLAGS, NOT_PAID, STATUSES, unpaid_rows
 from vending_env.rules.world_file import HIGHEST_PRICE
 
-ONLY_MACHINE = "machine"
 LARGEST_QUANTITY = 10_000
 LONGEST_NAME = 200
 BLANKS = frozenset({"", "-", "n/a", "#n/a", "null", "nan", "none"})
 TYPOGRAPHY = str.maketrans("\u2018’“”–—", "''\"\"--", "\0")
 
 NO_GOODS = frozenset({"tax", "sales tax", "vat", "tip", "tips", "gratuity", "service charge", "discount"})
-FAILED = re.compile(r"(declined|failed|cancell?ed|void(ed)?|refund(ed)?|reversed|rejected)\b", re.I)
+SLOT_AND_PRICE = re.compile(r" ?\([A-Z]?[0-9]+[ =]+[0-9]+[.,][0-9]{2}\)$")
+"""As in Cola(11 2.50), which is how Nayax names a selection."""
 NOTHING_SOLD = "the quantity is 0"
-NOT_PAID = "the payment failed or was taken back"
 
 LINE_TOTALS = (
     *("line total", "gross sales", "net sales", "total", "total price", "revenue"),
-    *("total sales", "total amount", "line amount", "subtotal"),
+    *("total sales", "total amount", "line amount", "subtotal", "сумма"),
 )
+QUANTITIES = ("quantity", "qty", "quantity sold", "units sold", "qty sold", "items sold", "units", "count")
 HEADINGS = {
     "date": ("date", "sale date", "transaction date", "datetime", "timestamp"),
     "product": ("product", "product name", "item", "item name"),
     "price": ("price", "unit price", *LINE_TOTALS),
     "machine": ("machine", "machine name", "machine id"),
-    "quantity": (
-        "quantity",
-        "qty",
-        "quantity sold",
-        "units sold",
-        "qty sold",
-        "items sold",
-        "units",
-        "count",
-    ),
+    "quantity": QUANTITIES,
     "category": ("category", "category name"),
 }
 """The usual headings of each column, best first."""
-_REMARKS = {"currency": "currency", "status": ("status", "transaction status", "payment status")}
 _REQUIRED = ("date", "product", "price")
 _NAME_THE_MARK = "Pass --decimal . or --decimal , to say which is the decimal mark."
 
@@ -70,115 +63,78 @@ class LogFormat:
     total: str | None = None
     """In place of `price`: what all of a row's units came to."""
     sheet: str | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Sale:
-    day: date
-    machine: str
-    product: str
-    category: str
-    price: float
-    """Of one unit."""
-    units: int
+    status: str | None = None
+    paid: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
 class SalesLog:
     sheet: Sheet
-    sales: Sequence[Sale]
-    lines: Sequence[int]
-    """Of each sale."""
+    sales: pandas.DataFrame
+    """By line: day, machine, product, category, units, the amount as written, and the price of one unit."""
     skipped: Skipped
     currency: str | None
     has_line_totals: bool
 
+    def without(self, faults: Mapping[str, pandas.Series | list[int]]) -> "SalesLog":
+        """Each reason has a mask of the rows, or their places. A row is left out for the first that holds."""
+        sales, skipped = self.sales, dict(self.skipped)
+        for reason, marks in faults.items():
+            if lines := sales.index.intersection(self.sales.index[marks]).tolist():
+                sales, skipped[reason] = sales.drop(lines), sorted(skipped.get(reason, []) + lines)
+        return replace(self, sales=sales, skipped=skipped)
+
 
 def read_log(path: str | Path, layout: LogFormat) -> SalesLog:
     sheet = _read_columns(path, layout)
-    rows = len(sheet.lines)
+    count, (currency, foreign) = len(sheet.lines), sheet.currency("price")
     days = read_dates(sheet, "date", layout.date_order)
-    currency, foreign = sheet.currency("price")
-    amounts = sheet.numbers("price", layout.decimal, _NAME_THE_MARK)
-    units: Sequence[Decimal | None] = [Decimal(1)] * rows
+    amounts = sheet.numbers("price", layout.decimal, _NAME_THE_MARK, "quantity", currency)
+    units: Sequence[Decimal | None] = [Decimal(1)] * count
     if "quantity" in sheet.cells:
-        units = sheet.numbers("quantity", layout.decimal, _NAME_THE_MARK)
-    machines = _names(sheet.cells.get("machine", [ONLY_MACHINE] * rows))
-    products = _names(sheet.cells["product"])
-    categories = _names(sheet.cells.get("category", [""] * rows))
-
-    has_totals = bool(layout.total) or (not layout.price and sheet.has_heading("price", LINE_TOTALS))
-    prices = list(map(_for_one, amounts, units)) if has_totals else amounts
-    strays, statuses = stray_days(days), enumerate(sheet.cells.get("status", ()))
-    set_aside = {
-        **{row: "the date is far from all the rest" for row, day in enumerate(days) if day in strays},
-        **{row: NOT_PAID for row, status in statuses if FAILED.match(status)},
-        **dict.fromkeys(foreign, f"the price is not in {currency}"),
-        **dict.fromkeys(total_rows([products, machines], [amounts, units]), TOTAL),
+        units = sheet.numbers("quantity", layout.decimal, _NAME_THE_MARK, "price")
+    names = {
+        "product": _names([SLOT_AND_PRICE.sub("", cell) for cell in sheet.cells["product"]]),
+        "machine": _names(sheet.cells.get("machine", ["machine"] * count)),
+        "category": _names(sheet.cells.get("category", [""] * count)),
     }
-    sales, lines = [], []
-    skipped: Skipped = {}
-    for row, cells in enumerate(zip(days, machines, products, categories, prices, units, strict=True)):
-        try:
-            if row in set_aside:
-                raise _Skip(set_aside[row])
-            sales.append(_sale(*cells))
-            lines.append(sheet.lines[row])
-        except _Skip as reason:
-            skipped.setdefault(str(reason), []).append(sheet.lines[row])
-    _check_enough_is_left(sheet, len(sales), skipped)
-    _check_span(sheet, sales, lines)
-    return SalesLog(sheet, sales, lines, sheet.broken | skipped, currency, has_totals)
-
-
-def _for_one(total: Decimal | None, units: Decimal | None) -> Decimal | None:
-    return total / abs(units) if total and units else total
-
-
-class _Skip(Exception):
-    """Why a row is no sale."""
-
-
-def _sale(
-    day: date | None, machine: str, product: str, category: str, price: Decimal | None, units: Decimal | None
-) -> Sale:
-    if day is None:
-        raise _Skip("the date is missing or unreadable")
-    for kind, name in (("product", product), ("machine", machine)):
-        if not name:
-            raise _Skip(f"the {kind} is missing")
-    if product.casefold() in NO_GOODS:
-        raise _Skip("the product is a tax, tip or discount")
-    if max(len(machine), len(product), len(category)) > LONGEST_NAME:
-        raise _Skip(f"a name is over {LONGEST_NAME} characters")
-    if units is None:
-        raise _Skip("the quantity is missing or not a number")
-    if units == 0:
-        raise _Skip(NOTHING_SOLD)
-    if price is None:
-        raise _Skip("the price is missing or not a number")
-    if price < 0 or units < 0:
-        raise _Skip("the price or quantity is negative, as in a refund")
-    if round(float(price), 2) == 0:
-        raise _Skip("the price is 0, as in a test vend")
-    if price > HIGHEST_PRICE:
-        raise _Skip(f"the price is over {HIGHEST_PRICE:,}")
-    if units > LARGEST_QUANTITY or units % 1:
-        raise _Skip(f"the quantity is not a whole number up to {LARGEST_QUANTITY:,}")
-    return Sale(day, machine, product, category, float(price), int(units))
+    is_headed_so = places_in([sheet.headings["price"]], {"total": LINE_TOTALS})
+    has_totals = bool(layout.total or (is_headed_so and not layout.price))
+    rows = pandas.DataFrame({"day": days, "amount": amounts, "units": units, **names}, sheet.lines)
+    rows = rows.astype({"amount": float, "units": float})
+    rows["price"] = (rows.amount / rows.units.abs()).round(8) if has_totals else rows.amount
+    faults = {
+        TOTAL: list(total_rows([names["product"], names["machine"]], [amounts, units])),
+        f"the price is not in {currency}": list(foreign),
+        NOT_PAID: list(unpaid_rows(sheet, layout.paid)),
+        "the date is far from all the rest": rows.day.isin(stray_days(days)),
+        "the date is missing or unreadable": rows.day.isna(),
+        "the product is missing": rows["product"] == "",
+        "the machine is missing": rows.machine == "",
+        "the product is a tax, tip or discount": rows["product"].str.casefold().isin(NO_GOODS),
+        f"a name is over {LONGEST_NAME} characters": rows[list(names)].map(len).max(axis=1) > LONGEST_NAME,
+        "the quantity is missing or not a number": rows.units.isna(),
+        NOTHING_SOLD: rows.units == 0,
+        "the price is missing or not a number": rows.price.isna(),
+        "the price or quantity is negative, as in a refund": (rows.price < 0) | (rows.units < 0),
+        "the price is 0, as in a test vend": rows.price.round(2) == 0,
+        f"the price is over {HIGHEST_PRICE:,}": rows.price > HIGHEST_PRICE,
+        "the quantity is not a whole number": rows.units % 1 > 0,
+        f"the quantity is over {LARGEST_QUANTITY:,}": rows.units > LARGEST_QUANTITY,
+    }
+    log = SalesLog(sheet, rows, sheet.broken, currency, has_totals).without(faults)
+    _check_enough_is_left(log)
+    return log
 
 
 def _read_columns(path: str | Path, layout: LogFormat) -> Sheet:
     if layout.price and layout.total:
         raise UserError("Give either --price, for one unit, or --total, for all of a row's units.")
-    named = {key: getattr(layout, key) for key in HEADINGS} | {"price": layout.price or layout.total}
-    required = {key: named[key] or usual for key, usual in HEADINGS.items() if named[key] or key in _REQUIRED}
-    optional = {key: usual for key, usual in HEADINGS.items() if key not in required}
-    try:
-        return read_sheet(path, required, optional | _REMARKS, layout.encoding, layout.sheet)
-    except MissingColumn as missing:
-        option = "--price, or with --total if it holds a row's total" if missing.key == "price" else ""
-        raise UserError(f"{missing} Name the right one with {option or f'--{missing.key}'}.") from None
+    named = {key: getattr(layout, key) for key in (*HEADINGS, "status")}
+    named["price"] = layout.price or layout.total
+    required = {key: HEADINGS[key] for key in _REQUIRED} | {key: [named[key]] for key in named if named[key]}
+    optional, also = HEADINGS | {"currency": ("currency",)}, FLAGS if layout.status else STATUSES
+    return read_sheet(path, required, optional, layout.encoding, layout.sheet, also)
 
 
 def _names(cells: Sequence[str]) -> list[str]:
@@ -200,30 +156,18 @@ def commonest_first(names: Iterable[str]) -> list[str]:
     return sorted(counts, key=lambda name: (-counts[name], name))
 
 
-def _check_enough_is_left(sheet: Sheet, kept: int, skipped: Skipped) -> None:
+def _check_enough_is_left(log: SalesLog) -> None:
     """When most rows fail, the cause is the wrong column or format, and the rest are no fair sample."""
-    faults = {
-        reason: lines
-        for reason, lines in skipped.items()
-        if reason not in (NOTHING_SOLD, NOT_PAID, TOTAL) or not kept
-    }
+    sheet, kept = log.sheet, len(log.sales)
+    excused = (*sheet.broken, *(NOTHING_SOLD, NOT_PAID, TOTAL) * bool(kept))
+    faults = {reason: lines for reason, lines in log.skipped.items() if reason not in excused}
     if sum(map(len, faults.values())) > kept:
         reason, lines = max(faults.items(), key=lambda fault: len(fault[1]))
         row = sheet.lines.index(lines[0])
         shown = ", ".join(
-            f"{heading} {sheet.cells[key][row][:40]!r}" for key, heading in sheet.headings.items()
+            f"{heading} {brief(sheet.cells[key][row])}" for key, heading in sheet.headings.items()
         )
         raise UserError(
             f"Most rows of {sheet.name} are not sales: in {len(lines):,}, {reason}. "
             f"Line {lines[0]} has {shown}."
-        )
-
-
-def _check_span(sheet: Sheet, sales: Sequence[Sale], lines: Sequence[int]) -> None:
-    dated = [(sale.day, line) for sale, line in zip(sales, lines, strict=True)]
-    (first, first_line), (last, last_line) = min(dated), max(dated)
-    if last - first > LONGEST_LOG:
-        raise UserError(
-            f"{sheet.name} runs from {first} (line {first_line}) to {last} (line {last_line}). "
-            "A log may span ten years at most: correct the date, or remove the oldest rows."
         )

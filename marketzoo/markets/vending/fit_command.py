@@ -7,7 +7,7 @@ from market_files import alone_with
 
 
 def _column(holds: str) -> Any:
-    return typer.Option(metavar="COLUMN", help=f"The column of {holds}.")
+    return typer.Option(metavar="COLUMN", help=f"The column of {holds}: its heading or number.")
 
 
 def fit(
@@ -20,6 +20,10 @@ def fit(
     machine: Annotated[str | None, _column("machines, if there are several")] = None,
     quantity: Annotated[str | None, _column("units, if a row can hold several")] = None,
     category: Annotated[str | None, _column("categories, if any")] = None,
+    status: Annotated[str | None, _column("statuses, such as paid or refunded")] = None,
+    paid: Annotated[
+        list[str] | None, typer.Option(metavar="STATUS", help="A status that is a sale. Repeat it for more.")
+    ] = None,
     sheet: Annotated[
         str | None, typer.Option(help="The workbook's sheet.", show_default="the first that fits")
     ] = None,
@@ -48,7 +52,7 @@ def fit(
 
     WORLD_FILE.check(out)
     columns = date, product, price, machine, quantity, category
-    layout = LogFormat(*columns, encoding, date_order, decimal, total, sheet)
+    layout = LogFormat(*columns, encoding, date_order, decimal, total, sheet, status, paid or ())
     log = vetted(read_log(sales, layout), layout)
     panel, place = panel_of(log.sales), Place.assumed(currency or log.currency, country)
     world, forecasts = fit_world(panel, place).world, hold_out(log.sales, panel, place)

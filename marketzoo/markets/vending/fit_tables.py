@@ -6,11 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
+from market_files.headers import folded
 from market_files.notices import account_of, counted
 from marketzoo.cli.terminal import print_table, say
 from vending_env.fit.holdout import Forecast
 from vending_env.fit.panel import Panel
 from vending_env.fit.sales_log import SalesLog
+from vending_env.fit.status import STATUSES
 from vending_env.rules.world_file import WorldFile
 
 WITHOUT = {
@@ -26,7 +28,10 @@ def print_log(log: SalesLog, panel: Panel) -> None:
         f"{counted(len(panel.machines), 'machine')} and {counted(len(panel.products), 'product')}, "
         f"from {panel.start} to {panel.date(panel.days - 1)}."
     )
-    columns = ", ".join(f"{key} from {heading!r}" for key, heading in log.sheet.headings.items())
+    columns = ", ".join(
+        f"{'status' if STATUSES.fullmatch(folded(key)) else key} from {heading!r}"
+        for key, heading in log.sheet.headings.items()
+    )
     price = np.average(panel.listings.price, weights=panel.listings.units)
     each = ", taking each row's total over its quantity" * log.has_line_totals
     say(f"Columns: {columns}. A unit costs {price:,.2f} on average{each}.")
@@ -47,7 +52,10 @@ def print_holdout(forecasts: Sequence[Forecast]) -> None:
         say("\nNo prediction was tested: that takes 8 weeks, and a machine that sold in both halves.\n")
         return
     figures = np.array(
-        [(f.sold.mean(), f.world.mean(), f.previous_mean, f.world_error, f.previous_error) for f in forecasts]
+        [
+            (f.sold.mean(), f.world.mean(), f.previous_mean, f.error_of(f.world), f.error_of(f.previous_mean))
+            for f in forecasts
+        ]
     )
     rows = [*zip((f.machine for f in forecasts), figures, strict=True), ("mean", figures.mean(axis=0))]
     print_table(

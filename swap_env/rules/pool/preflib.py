@@ -9,7 +9,7 @@ from collections import Counter
 from pathlib import Path
 
 from market_core.errors import UserError, brief
-from market_files.notices import Skipped, counted, tell, warn_of_skipped
+from market_files.notices import Skipped, counted, tell, undecodable, warn_of_skipped
 from swap_env.rules.pool.books import LONGEST_TITLE, Book
 from swap_env.rules.pool.rankings import MOST_PEOPLE, Ballot, Order, Rankings, fault_in, order_of, ties_of
 
@@ -70,8 +70,8 @@ def _lines(path: Path) -> list[str]:
         if path.stat().st_size > MOST_BYTES:
             raise UserError(f"{path} is larger than {MOST_BYTES // 10**6} MB, the most for rankings.")
         return path.read_text(encoding="utf-8-sig").split("\n")
-    except UnicodeDecodeError:
-        raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except UnicodeDecodeError as error:
+        raise UserError(f"{undecodable(path.name, error)}.") from None
     except OSError as error:
         raise UserError(f"Can't read {path}: {error.strerror}.") from None
 
