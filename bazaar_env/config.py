@@ -143,7 +143,7 @@ class BazaarConfig(Config):
         products = read_catalogue(values["catalogue"], named, encoding, decimal, sheet and str(sheet))
         if isinstance(wallet := values.get("wallet", cls.model_fields["wallet"].default), int | float):
             warn_of_prices(products, wallet)
-        return {**values, "catalogue": products}
+        return {**values, "catalogue": products} | {f"catalogue_{key}": named[key] for key in named}
 
     @field_validator("catalogue")
     @classmethod

@@ -13,6 +13,7 @@ from pydantic import Field, JsonValue, field_validator, model_validator
 from market_core import Json, UserError, find_market
 from market_core.config import Settings
 from market_core.errors import unknown
+from market_files.notices import undecodable
 from marketzoo.records import Manifest, Seating
 from marketzoo.runner.folders import folder_of
 from marketzoo.runner.fork import taking_over
@@ -155,8 +156,8 @@ class Experiment(Condition):
             if isinstance(format := table.get("format"), int) and format > FORMAT:
                 raise UserError(f"It is in format {format}, and this marketzoo reads up to {FORMAT}.")
             return cls.checked(table | given)
-        except UnicodeDecodeError:
-            raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+        except UnicodeDecodeError as error:
+            raise UserError(f"{undecodable(str(path), error)}.") from None
         except tomllib.TOMLDecodeError as error:
             raise UserError(f"{path} is not valid TOML: {error}.{_line_named(path, str(error))}") from None
         except (UserError, RecursionError) as error:

@@ -74,7 +74,7 @@ def test_more_seeds_and_players_add_to_a_finished_experiment(run):
 
 def test_a_file_from_windows_is_the_same_experiment(run):
     assert run("\ufeff" + EXPERIMENT.replace("\n", "\r\n"), "--check") == run(EXPERIMENT, "--check")
-    with pytest.raises(UserError, match="Save it as UTF-8"):
+    with pytest.raises(UserError, match=r"line \d+ has the byte .* save it as UTF-8"):
         run(EXPERIMENT.encode("utf-16"))
 
 

@@ -13,6 +13,7 @@ from pydantic import Field, field_validator, model_validator
 from market_core.config import Settings
 from market_core.errors import UserError, brief, unknown
 from market_files import Output
+from market_files.notices import undecodable
 
 VERSION = 2
 LARGEST_FILE = 50_000_000
@@ -178,8 +179,8 @@ class WorldFile(Conditions):
             return cls.checked(contents)
         except OSError as error:
             raise UserError(f"Can't read the world file {path}: {error.strerror}.") from None
-        except UnicodeDecodeError:
-            raise UserError(f"The world file {path} is not UTF-8 text. Save it as UTF-8.") from None
+        except UnicodeDecodeError as error:
+            raise UserError(f"{undecodable(str(path), error)}.") from None
         except ValueError as error:
             raise UserError(f"Can't use the world file {path}: {error}") from None
 
