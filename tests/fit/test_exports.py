@@ -24,6 +24,7 @@ def with_statuses(headings, rows):
         ("Void?", "false | true | false | TRUE | "),
         ("is_refunded", "0 | 1 | 0 | 1 | 0"),
         ("Receipt type", "Sale | Refund | Sale | Refund | Sale"),
+        ("Transaction Type", "Cash | Void | Card | Reversal | Sale"),
         ("Paid?", "yes | no | yes | no | yes"),
         ("status;Payment Status;Voided", "closed;paid;no | closed;unpaid;no | ;; | closed;paid;yes | ;;no"),
     ],

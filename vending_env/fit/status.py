@@ -15,11 +15,13 @@ NOT_PAID = "the payment failed or was taken back"
 _UNDONE = r"void|refund|cancel|revers|return"
 FLAGS = re.compile(rf"(is|item|order)?({_UNDONE})(l?ed|al)?(flag|status)?\??")
 STATUSES = re.compile(
-    rf"{FLAGS.pattern}|.*(statu[st]|result|estado|stato|статус|状态|상태).*|success|paid\?|(receipt|event)type"
+    rf"{FLAGS.pattern}|(statu[st]|estado|stato|статус).*|.*(status|result|状态|상태)(code|name)?"
+    r"|success|paid\?|(receipt|event|transaction)type|(order|payment|transaction)state"
 )
 _RAISED, _LOWERED = rf"true|yes|y|1|({_UNDONE}).*", r"|false|no|n|none|\W*0[0,]*\W*"
 _PAID = (
-    r"|true|yes|ok|paid|sale|sold|payment|succe(ss|ssful|eded)|(complet|approv|process|settl|clos|fulfill)ed?"
+    r"|true|yes|ok|paid|sale|sold|payment|cash|card|success(ful)?"
+    r"|(complet|approv|process|settl|clos|fulfill|succeed|captur)ed?"
 )
 _FAILED = (
     r"false|no|(payment|vend|card|order|transaction|fully)?"
