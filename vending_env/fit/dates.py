@@ -29,17 +29,16 @@ LANGUAGES = (*MONTH_LANGUAGES, "zh", "ja", "ko", "vi", "ms", "ar")
 _PART = re.compile(r"[0-9]+|[^\W\d_]+")
 _MONTHS = {
     (name.lower()[:length].rstrip("."), number)
-    for language, width, length in product(MONTH_LANGUAGES, ("wide", "abbreviated"), (3, 4, None))
-    for number, name in get_month_names(width, locale=language).items()
+    for language, length in product(MONTH_LANGUAGES, (3, 4, None))
+    for names in (get_month_names("wide", locale=language), get_month_names("abbreviated", locale=language))
+    for number, name in names.items()
 }
 _MEANINGS = Counter(name for name, _ in _MONTHS)
 _MONTH_NUMBERS = {name: number for name, number in _MONTHS if _MEANINGS[name] == 1}  # jui is two months
 _FILLERS = {
     word
     for language, form, day in product(LANGUAGES, ("full", "long", "EEE a"), range(1, 8))
-    for word in _PART.findall(
-        format_datetime(datetime(2024, 1, day, 3 * day), form, locale=language).lower()
-    )
+    for word in _PART.findall(format_datetime(datetime(2024, 1, day, 3 * day), form, locale=language).lower())
     if word.isalpha() and word not in _MONTH_NUMBERS
 } | {"of", "st", "nd", "rd", "th", "t", "tues", "thur", "thurs", "thg"}
 """The words around a date's figures: weekdays, AM and PM, and the likes of "de" and 年."""

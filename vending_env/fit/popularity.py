@@ -27,17 +27,21 @@ class Appeal:
 
 def fit_appeal(panel: Panel) -> Appeal:
     listings, offered = panel.listings, _days_on_offer(panel)
-    sold = np.bincount(listings.product, listings.units)
+    sold = _sums(listings.product, listings.units)
     products = np.ones(len(sold))
     for _ in range(ROUNDS):
-        chances = np.bincount(listings.product, _chances(panel, offered, products[listings.product]))
-        categories = np.bincount(panel.category_of, sold) / np.bincount(panel.category_of, chances)
+        chances = _sums(listings.product, _chances(panel, offered, products[listings.product]))
+        categories = _sums(panel.category_of, sold) / _sums(panel.category_of, chances)
         products = _shrunk(sold, chances, categories[panel.category_of], CATEGORY_PRIOR)
         categories, products = categories / products.mean(), products / products.mean()
     local = everywhere = products[listings.product]
     for _ in range(ROUNDS if len(panel.machines) > 1 else 0):
         local = _shrunk(listings.units, _chances(panel, offered, local), everywhere, PRODUCT_PRIOR)
     return Appeal(categories, products, local)
+
+
+def _sums(groups: Counts, values: Figures | Counts) -> Figures:
+    return np.asarray(np.bincount(groups, values), np.float64)
 
 
 def _shrunk(sold: Figures | Counts, chances: Figures, prior: Figures, weight: float) -> Figures:
