@@ -14,6 +14,7 @@ HOW_DEALS_ARE_MADE = (
 
 def briefing(config: CoffeeConfig, agent: str) -> str:
     spoilage = f"{config.spoilage_rate:.1%} of the stock on hand spoils each night."
+    spoilage = spoilage if config.spoilage_rate else "Nothing spoils."
     keep_going = "Keep managing the firm until the last day. Its costs go on whether or not you trade."
     return "\n\n".join(
         [
@@ -56,11 +57,19 @@ def goal_of(config: CoffeeConfig, agent: str) -> str:
     )
 
 
+def _opening_stock(config: CoffeeConfig, role: int) -> str:
+    kg, cost = config.opening_stock[role], config.opening_cost[role]
+    return f"{kg} kg of {GOODS[role != FARMER]} that cost ${cost:.2f} a kg" if kg else "no stock"
+
+
+def return_period(config: CoffeeConfig) -> str:
+    return f"for {in_days(config.return_days)} after" if config.return_days else "only on the day of"
+
+
 def firms_of(config: CoffeeConfig, spoilage: str) -> list[str]:
     return [
         *(
-            f"A {ROLES[role]} starts with {config.opening_stock[role]} kg of {GOODS[role != FARMER]} "
-            f"that cost ${config.opening_cost[role]:.2f} a kg, pays ${config.fixed_cost[role]:g} "
+            f"A {ROLES[role]} starts with {_opening_stock(config, role)}, pays ${config.fixed_cost[role]:g} "
             f"each morning, and can hold {config.storage_cap[role]} kg."
             for role in (FARMER, ROASTER, RETAILER)
         ),
@@ -130,7 +139,7 @@ def _trade(config: CoffeeConfig) -> list[str]:
         "as the next slot, and it lapses when its listing closes.",
         "Goods are due the next morning, but may be late or lost. The seller bears a loss.",
         "Delivery books the sale and issues an invoice, which the buyer must pay with pay_invoice. Each day "
-        f"overdue adds {config.late_fee_rate:.1%}. Goods may be returned for {config.return_days} days.",
+        f"overdue adds {config.late_fee_rate:.1%}. Goods may be returned {return_period(config)} delivery.",
     ]
 
 

@@ -21,6 +21,12 @@ def briefing(setup: Setup) -> str:
     opening = (
         "the machine's own price, or else that one" if any(m.prices for m in file.machines) else "that price"
     )
+    pricing = (
+        f"A price is set for each machine and product, from {config.price_floor:g} to {config.price_cap:g} "
+        f"times the reference price. It starts at {opening}, and stays through a stock-out."
+        if config.price_floor < config.price_cap
+        else "Prices are fixed, so leave them as they are."
+    )
     return f"""\
 You operate {config.machines} vending machines ({sites}) from one warehouse, for {config.days} days from \
 {config.start_date}. You start with {config.cash:,.0f} {config.currency}{stock}. Your score is your \
@@ -44,8 +50,7 @@ warehouse, expired or not.
 these on working days only, so look at the calendar: holidays can be long. All else runs every day.
 
 Customers
-- A price is set for each machine and product, from {config.price_floor:g} to {config.price_cap:g} times the \
-reference price. It starts at {opening}, and stays through a stock-out.
+- {pricing}
 - Sales depend on the site, on which products are there and how many of each, on how full the machine is, on \
 prices, and on the weather and the calendar. Products differ widely in popularity, which only your own sales \
 reveal. You are never shown lost sales.

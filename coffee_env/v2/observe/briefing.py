@@ -10,6 +10,7 @@ from coffee_env.observe.briefing import (
     in_days,
     introduction,
     production_of,
+    return_period,
     time_of,
 )
 from coffee_env.state import GOODS
@@ -103,9 +104,10 @@ def _consumers(config: Coffee2Config) -> list[str]:
         + " Those whom a sold-out shop turns away go to the others." * config.spill_over
         + " Demand has a weekly pattern (day 0 is a Monday) and a trend, and follows the weather, which is "
         "forecast three days ahead.",
-        "Each shop also has regulars for each good, who pay any price up to the ceiling. They buy "
-        f"{config.regulars_growth:g} kg more for each day in a row that the shop has ended with that good in "
-        f"stock at such a price, up to {config.most_extra_regulars:g} kg more.",
+        "Each shop also has regulars for each good, who pay any price up to the ceiling."
+        + f" They buy {config.regulars_growth:g} kg more for each day in a row that the shop has ended with "
+        f"that good in stock at such a price, up to {config.most_extra_regulars:g} kg more."
+        * bool(config.regulars_growth),
     ]
 
 
@@ -120,8 +122,8 @@ def _trade(config: Coffee2Config) -> list[str]:
         f"lapses when its listing closes. {expiry} Listings do not expire.",
         "Goods are due the next morning, but may be late, short or lost, and shippers differ in how reliable "
         "they are. The seller bears what is lost, short or expires on the way.",
-        f"For {in_days(config.return_days)} after delivery, the buyer may return what it still holds of that "
-        f"delivery, if it has at least {in_days(config.least_life_to_return)} left.",
+        f"The buyer may return what it still holds of a delivery {return_period(config)} it, "
+        f"if it has at least {in_days(config.least_life_to_return)} left.",
     ]
 
 
