@@ -17,7 +17,7 @@ _ADVERT = re.compile(rf"(- listing \d+: {_QUOTED}[^\"]*) \([^\"]*\)( {_QUOTED})?
 def changes(earlier: Sequence[str], text: str) -> str:
     (time_before, *head_before), before = _parsed(earlier[-1])
     (time, *head), now = _parsed(text)
-    lines = [f"{time} Changes:", *(line for line in head if line not in head_before)]
+    lines = [line for line in head if line not in head_before]
     for title in now | before:
         entries = now.get(title, [])
         if title.startswith("Mean asking prices"):
@@ -26,7 +26,7 @@ def changes(earlier: Sequence[str], text: str) -> str:
             lines += [title] * (title not in before)
         elif shown := _changed(title, entries, before.get(title, []), earlier):
             lines += [title, *shown]
-    return "\n".join(lines)
+    return "\n".join([f"{time} Changes:", *lines]) if lines else f"{time} No news."
 
 
 def _parsed(text: str) -> tuple[list[str], dict[str, list[str]]]:
