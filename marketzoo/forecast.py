@@ -68,13 +68,16 @@ class Forecast:
     total: Range
     models: dict[str, Range]
     """Empty if no model has anything left to play."""
+    unknown_players: tuple[str, ...] = ()
+    """Users' own code, which may ask a model. With any, the total cost is unknown."""
 
 
 def forecast(jobs: Sequence[Job]) -> Forecast:
     """The requests, tokens and dollars that these episodes have yet to use."""
     alike: dict[str, list[Job]] = {}
-    for job in jobs:
-        if _model_seats(job.manifest) and not is_finished(job.folder):
+    due = [job for job in jobs if not is_finished(job.folder)]
+    for job in due:
+        if _model_seats(job.manifest):
             shared = job.manifest.before_draws()
             scripts = [
                 repr(each.takeover) if each.is_model else each.player for each in shared.seats.values()
@@ -85,7 +88,9 @@ def forecast(jobs: Sequence[Job]) -> Forecast:
         for model, seat in _seats_of(group):
             seats.setdefault(model, []).append(seat)
     models = {model: _summed(ranges) for model, ranges in seats.items()}
-    return Forecast(_summed(models.values()), models)
+    own = sorted({name for job in due for name in job.manifest.players.values() if ":py:" in f":{name}"})
+    unknown = dict.fromkeys(STYLES, Estimate(cost=None, uncached_cost=None) if own else Estimate())
+    return Forecast(_summed([*models.values(), unknown]), models, tuple(own))
 
 
 def forecast_questions(lengths: Collection[int], model: str, options: LLMOptions) -> Forecast:
@@ -168,17 +173,14 @@ def _range(transcripts: Mapping[bool, Transcript], seating: Seating, first_day: 
     def prices_at(steps: int) -> Prices | None:
         return prices_of(model, options, steps * PRICE_STEP)
 
-    estimates, caches = dict.fromkeys(STYLES, Estimate()), is_cached(model, options)
+    estimates = dict.fromkeys(STYLES, Estimate())
     for name, style in STYLES.items():
+        caches = is_cached(model, options) and not (waits and name == "high")
         requests = transcripts[style.is_thrifty].requests(style, options, seating.since)
         for day, usage in islice(requests, most):
             if day >= first_day:
                 prices = prices_at(usage.input // PRICE_STEP)
-                costs = (
-                    _costs(usage, prices, caches and not (waits and name == "high"))
-                    if prices
-                    else (None, None)
-                )
+                costs = _costs(usage, prices, caches) if prices else (None, None)
                 estimates[name] += Estimate(1, usage.input, usage.output, *costs)
     return estimates
 

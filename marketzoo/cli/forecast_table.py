@@ -21,6 +21,8 @@ def show_forecast(found: Forecast, budget: Budget, as_json: bool = False, method
     unknown = [name for name, each in found.models.items() if each["high"].cost is None]
     if as_json:
         print(json.dumps(asdict(found) | {"unknown_prices": unknown}))
+    elif found.unknown_players:
+        say(f"The cost of {', '.join(found.unknown_players)} is unknown: your own code may ask a model.")
     if as_json or not found.models:
         return
     ranges = found.models | ({"in all": found.total} if len(found.models) > 1 else {})
