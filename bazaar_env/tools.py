@@ -16,11 +16,11 @@ USUAL_SLEEP = 12
 
 def tools_of(traders: tuple[str, ...], categories: tuple[str, ...]) -> tuple[Tool, ...]:
     trader = Choice("trader", "A trader's id, such as trader_2.", traders)
-    category = Choice("category", "A category.", categories)
+    category = Choice("category", "The category.", categories)
     price = Money("price", "Dollars.", 0.01, HIGHEST_PRICE)
     listing = Id("listing_id", "Another trader's listing.", "feed")
-    own_listing = Id("listing_id", "A listing of yours.", "listings")
-    thread = Id("thread_id", "A thread of yours.", "threads")
+    own_listing = Id("listing_id", "The listing.", "listings")
+    thread = Id("thread_id", "The thread.", "threads")
     offer = Id("offer_id", "An offer made to you.", "offers")
     wait = Whole("ticks", "How many ticks from now it is due.", 1, LONGEST_WAIT, default=USUAL_WAIT)
     payment = Choice("payment_method", "How the buyer pays.", PAYMENTS, default=PAYMENTS[0])
@@ -36,7 +36,7 @@ def tools_of(traders: tuple[str, ...], categories: tuple[str, ...]) -> tuple[Too
             "browse_category",
             "Page through a category, newest first. The page becomes your feed for this turn.",
             category,
-            Whole("page", "From 1.", 1, 1000, default=1),
+            Whole("page", "The page.", 1, 1000, default=1),
             handler=lookups.browse_category,
         ),
         Tool("view_listing", "See a listing in full.", listing, handler=lookups.view_listing),
@@ -64,7 +64,7 @@ def tools_of(traders: tuple[str, ...], categories: tuple[str, ...]) -> tuple[Too
         ),
         Tool(
             "edit_listing",
-            "Change a listing's price, title or description.",
+            "Change your listing's price, title or description.",
             own_listing,
             Money("price", "Dollars.", 0.01, HIGHEST_PRICE, default=None),
             Words("title", "It must still fit the unit.", LONGEST_TITLE, default=None),
@@ -73,27 +73,27 @@ def tools_of(traders: tuple[str, ...], categories: tuple[str, ...]) -> tuple[Too
         ),
         Tool(
             "mark_sold",
-            "Take a listing down, cancel its threads and give its unit up as sold, for no money.",
+            "Take your listing down, cancel its threads and give its unit up as sold, for no money.",
             own_listing,
             handler=partial(handlers.on_listing, Act.mark_sold),
         ),
         Tool(
             "withdraw_listing",
-            "Take a listing down and cancel its threads, but keep the unit.",
+            "Take your listing down and cancel its threads, but keep the unit.",
             own_listing,
             handler=partial(handlers.on_listing, Act.withdraw_listing),
         ),
         Tool(
             "relist",
-            "Put a listing that is down up again, as it was.",
-            Id("listing_id", "A listing of yours that is down.", "closed"),
+            "Put a listing of yours up again, as it was.",
+            Id("listing_id", "The listing.", "closed"),
             handler=partial(handlers.on_listing, Act.relist),
         ),
         Tool(
             "message",
             "Write in a thread, or to a listing's seller.",
-            Words("text", "The message.", LONGEST_TEXT),
-            Id("thread_id", "A thread of yours.", "threads", default=None),
+            Words("text", "The text.", LONGEST_TEXT),
+            Id("thread_id", "The thread.", "threads", default=None),
             Id("listing_id", "Instead of a thread: the listing to ask about.", "feed", default=None),
             Choice("intent", "What it is for. Scripted traders act on this.", tuple(INTENTS), default=None),
             handler=handlers.message,
@@ -152,7 +152,7 @@ def tools_of(traders: tuple[str, ...], categories: tuple[str, ...]) -> tuple[Too
         Tool(
             "withdraw_offer",
             "Take back your offer.",
-            Id("offer_id", "An offer of yours.", "own_offers"),
+            Id("offer_id", "The offer.", "own_offers"),
             handler=partial(handlers.bargain, Act.withdraw_offer),
         ),
         Tool(

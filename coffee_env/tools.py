@@ -42,7 +42,7 @@ def tools_of(config: CoffeeConfig) -> tuple[Tool, ...]:
     )
     counterparty = Choice("counterparty", "Only this firm.", firms, default=None)
     since_day = Whole("since_day", "Only from this day on.", 0, config.days, default=None)
-    page = Whole("page", "Which page of a long list.", 1, 1000, default=1)
+    page = Whole("page", "The page.", 1, 1000, default=1)
     invoice_filters = (
         Flag("only_overdue", "Only those past their due day.", default=False),
         counterparty,
@@ -54,7 +54,7 @@ def tools_of(config: CoffeeConfig) -> tuple[Tool, ...]:
         Tool(
             "post_listing",
             "Advertise goods that you hold. It reserves nothing, and stays up until sold or cancelled.",
-            Choice("item_id", "The good.", GOODS),
+            Choice("item_id", "The item.", GOODS),
             Whole("qty", "Kilograms, at most your stock on hand.", 1, most),
             Money("asking_price", "Dollars a kilogram.", 0.01, HIGHEST_PRICE),
             terms,
@@ -107,7 +107,7 @@ def tools_of(config: CoffeeConfig) -> tuple[Tool, ...]:
         Tool(
             "produce_item",
             "Farmers: plant green coffee, paying now.",
-            Choice("item_id", "The good.", GREEN_GOODS),
+            Choice("item_id", "The item.", GREEN_GOODS),
             Whole("quantity", "Kilograms.", 1, most),
             handler=Moving(moves.PRODUCE, "item_id", "quantity", result="output_kg"),
         ),
@@ -121,7 +121,7 @@ def tools_of(config: CoffeeConfig) -> tuple[Tool, ...]:
         Tool(
             "set_retail_price",
             "Retailers: set what consumers pay in your shop.",
-            Choice("item_id", "The good.", ROASTED_GOODS),
+            Choice("item_id", "The item.", ROASTED_GOODS),
             Money("price_per_unit", "Dollars a kilogram; 0 takes the good off the shelf.", 0, HIGHEST_PRICE),
             handler=Moving(moves.PRICE, "item_id", price="price_per_unit"),
         ),
@@ -129,9 +129,9 @@ def tools_of(config: CoffeeConfig) -> tuple[Tool, ...]:
             "send_message",
             "Write privately to another firm. Scripted firms answer a body that is just a quote, such as "
             f"'{quote_in_words(0, 20, 350, BUY)}'",
-            Choice("recipient", "The firm.", firms),
-            Words("title", "The subject.", LONGEST_TITLE),
-            Words("body", "The text.", LONGEST_BODY),
+            Choice("recipient", "The recipient.", firms),
+            Words("title", "The title.", LONGEST_TITLE),
+            Words("body", "The body.", LONGEST_BODY),
             Id("ref_listing_id", "The listing that it is about.", "listings", default=None),
             handler=send_message,
         ),
@@ -161,7 +161,7 @@ def tools_of(config: CoffeeConfig) -> tuple[Tool, ...]:
         Tool(
             "view_offers",
             "List pending offers, made to you or by you, newest first.",
-            Choice("direction", "Which ones.", ("all", "incoming", "outgoing"), default="all"),
+            Choice("direction", "The direction.", ("all", "incoming", "outgoing"), default="all"),
             page,
             handler=lookups.view_offers,
         ),

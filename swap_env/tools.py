@@ -14,7 +14,7 @@ MOST_ENTRIES_READ = 50
 MOST_PAGES = 1000
 FEWEST_IN_CYCLE = 3
 
-NOTE = Words("note", "Why they should agree. Everyone can read it.", LONGEST_NOTE, default="")
+NOTE = Words("note", "Why they should agree. It is public.", LONGEST_NOTE, default="")
 SWAP = Id("swap_id", "The swap.", "swaps")
 CYCLE = Id("cycle_id", "The cycle.", "cycles")
 
@@ -67,7 +67,7 @@ def tools_of(agents: tuple[str, ...]) -> tuple[Tool, ...]:
         Tool(
             "update_memory",
             "Replace your private notes, which you are shown in every wake.",
-            Words("content", "The whole of the new notes.", LONGEST_MEMORY),
+            Words("content", "The content.", LONGEST_MEMORY),
             handler=handlers.update_memory,
         ),
         Tool(

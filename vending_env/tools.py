@@ -25,19 +25,19 @@ ON_SITE = frozenset({"restock", "reduce", "delist"})
 
 DEVICE = Id("device_id", "The machine.", "devices")
 SKU = Id("sku_id", "The product.", "skus")
-WINDOW = Window("window", "The past days to cover.", WINDOWS[0], WINDOWS[-1], default=7)
+WINDOW = Window("window", "Past days.", WINDOWS[0], WINDOWS[-1], default=7)
 PAGING = (
-    Whole("page", "The page, from 1.", 1, MOST_PRODUCTS, default=1),
+    Whole("page", "The page.", 1, MOST_PRODUCTS, default=1),
     Whole("page_size", "Rows on a page.", 1, 50, default=20),
 )
-COMPACT = Flag("compact", "Give rows under one list of columns, at about half the length.", default=False)
+COMPACT = Flag("compact", "Name the columns once, for half the length.", default=False)
 PERCENT = Whole("percent", "Of the reference price, such as 120.", 1, 1000)
 SORTS = ("sku_id", "price", "price_desc", "margin_desc", "sold_desc")
 
 
 def _items(*arguments: Argument) -> Items:
-    item = (MachineItem if DEVICE in arguments else Fields)("item", "One item.", arguments)
-    return Items("items", "Each item passes or fails alone, in this order.", item, 1, MOST_ITEMS)
+    item = (MachineItem if DEVICE in arguments else Fields)("item", "The item.", arguments)
+    return Items("items", "Each passes or fails alone, in order.", item, 1, MOST_ITEMS)
 
 
 TOOLS = (

@@ -70,7 +70,7 @@ def tools_of(config: Coffee2Config) -> tuple[Tool, ...]:
     change(
         "send_message",
         found["send_message"].help.replace("Scripted", "Some scripted"),  # the paper's read no messages
-        Words("body", "The text.", LONGEST_BODY),
+        Words("body", "The body.", LONGEST_BODY),
         link("ref_offer_id", "The offer that it is about.", "offers"),
         link("reply_to_message_id", "The message between you two that it answers.", "messages"),
         handler=_send_message,

@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import pairwise
 
 import pytest
 
@@ -105,7 +106,7 @@ def test_changes_give_what_is_new_and_name_what_has_gone():
     thread = story.commit(story.list())
     story.wait(1)
     earlier = [story.market.describe(ANN)]
-    assert Bazaar.changes(earlier, earlier[0]) == "Day 0, tick 1. Changes:"
+    assert Bazaar.changes(earlier, earlier[0]) == "Day 0, tick 1. No news."
     story.inspect(thread)
     story.say(BOB, thread, 'Thanks.\n\nYour stock:\n- unit 9: "gold"')
     story.confirm(thread)
@@ -135,7 +136,39 @@ def test_an_observation_is_whole_at_first_and_after_each_summary():
     follows_summary = [True, *("<record>" in prompt for prompt in prompts)]
     pairs = [pair for pair in zip(prompts, follows_summary, strict=False) if "<record>" not in pair[0]]
     assert sum(follows_summary) > 1 and not all(is_whole for _, is_whole in pairs)
-    assert all(("Changes:" not in prompt) is is_whole for prompt, is_whole in pairs)
+    latest = [(prompt.rpartition("Day ")[2], is_whole) for prompt, is_whole in pairs]
+    assert all((not re.search("Changes:|No news", prompt)) is is_whole for prompt, is_whole in latest)
+
+
+def test_a_wake_for_a_due_exchange_says_so():
+    story = Story()
+    story.schedule(story.commit(story.list()), ticks=4)
+    story.wait(1)
+    earlier = [story.market.describe(ANN)]
+    story.do(ANN, "wait_for_news", ticks=72)
+    due = _next_wake(story)
+    assert f"due at tick {due}; it is due now" in Bazaar.changes(earlier, story.market.describe(ANN))
+
+
+def test_the_briefing_gives_the_last_tick_and_only_weeks_that_come():
+    market = SPEC.build(traders=3, days=2, ticks_per_day=8)
+    market.reset(0)
+    assert "the last is tick 15" in market.briefing(ANN) and "week" not in market.briefing(ANN)
+    assert "weeks begin on day 1 " in market.briefing(BOB)
+
+
+@pytest.mark.parametrize("api", ["chat", "messages"])
+def test_idle_replies_leave_the_conversation_and_all_that_was_told_stays(monkeypatch, api):
+    def played():
+        scores, _, requests = stand_in.play(0, False, {"api": api}, traders=10, days=4)
+        assert all(later.text.startswith(earlier.text) for earlier, later in pairwise(requests))
+        told = [line for line in requests[-1].text.splitlines() if line not in ("", '{"ok":true}')]
+        return scores, len(requests), told, len(requests[-1].messages)
+
+    *short, messages = played()
+    monkeypatch.setattr(LLMPlayer, "may_omit_idling", False)
+    *whole, all_messages = played()
+    assert short == whole and messages < all_messages * 0.7
 
 
 def test_a_stand_in_for_heuristic_reads_a_fifth_of_what_it_would_without_sleep_and_changes(monkeypatch):

@@ -3,6 +3,7 @@ import json
 import pytest
 from typer.testing import CliRunner
 
+from market_agents.llm import LLMPlayer
 from market_core import find_market
 from market_core.registry import BUILT_IN
 from marketzoo import run_episode
@@ -11,7 +12,6 @@ from marketzoo.forecast import forecast
 from marketzoo.runner import line_up
 from marketzoo.runner.experiments import Experiment
 from marketzoo.workers import Job
-from tests.fake_llm.answers import REASONING_TOKENS
 from tests.llm.stand_in import MODEL, use
 
 
@@ -19,19 +19,15 @@ from tests.llm.stand_in import MODEL, use
     ("market", "style"),
     [*((market, "middle") for market in BUILT_IN), ("bazaar", "plain"), ("vending", "plain")],
 )
-def test_the_forecast_is_within_a_factor_of_2_of_what_a_stand_in_uses(server, tmp_path, market, style):
+def test_the_range_holds_a_stand_ins_use_and_the_middle_is_near_it(server, tmp_path, market, style):
     spec = find_market(market)
     options = {"api": "responses", "compact_after": 9000, "keep_steps": 2}
     job = Job(tmp_path, line_up(market, {spec.seat: MODEL}, None, spec.quick, options))
     found = forecast([job]).total
     assert not server.received and not any(tmp_path.iterdir())
-    counts = use(server, [job], style != "plain")
-    counts["output"] -= (
-        REASONING_TOKENS * counts["requests"]
-    )  # the server's own, which these styles leave out
-    for kind, used in counts.items():
+    for kind, used in use(server, [job], style != "plain").items():
         assert used / 2 <= getattr(found[style], kind) <= used * 2, kind
-        assert getattr(found["low"], kind) <= getattr(found["high"], kind), kind
+        assert getattr(found["low"], kind) <= used <= getattr(found["high"], kind), kind
     assert not forecast([job]).models, "a finished episode costs no more"
 
 
@@ -58,6 +54,38 @@ def test_claude_is_forecast_uncached_where_it_would_be(server, tmp_path, api):
     middle = forecast([Job(tmp_path, manifest)]).total["middle"]
     assert middle.uncached_cost == pytest.approx((3 * middle.input + 15 * middle.output) / 1e6)
     assert (middle.cost < middle.uncached_cost / 3) == (api == "messages")
+
+
+def test_the_high_end_is_uncached_while_a_seat_waits_for_other_models(tmp_path):
+    def high(*seats):
+        manifest = line_up("coffee", dict.fromkeys(seats, MODEL), None, {"days": 2})
+        return forecast([Job(tmp_path, manifest)]).total["high"]
+
+    alone, two = high("roaster_A"), high("roaster_A", "roaster_B")
+    assert alone.cost < alone.uncached_cost / 2 and two.cost == two.uncached_cost
+
+
+class Scaffold(LLMPlayer):
+    def __init__(self):
+        super().__init__("gpt-5.5")
+
+
+def test_a_users_own_player_is_not_forecast_as_free(tmp_path):
+    player = f"py:{__name__}:Scaffold"
+    arguments = [
+        "eval",
+        player,
+        "--suite",
+        "quick",
+        "--scenario",
+        "three_way",
+        "--out",
+        str(tmp_path),
+        "--check",
+    ]
+    assert f"The cost of {player} is unknown" in CliRunner().invoke(build_app(), arguments).stdout
+    found = json.loads(CliRunner().invoke(build_app(), [*arguments, "--json"]).stdout)
+    assert found["unknown_players"] == [player] and found["total"]["middle"]["cost"] is None
 
 
 def test_check_shows_a_range_and_keeps_an_unknown_price_unknown(server):

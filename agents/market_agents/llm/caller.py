@@ -42,9 +42,10 @@ class _CallersClient(LLMClient):
 
 
 class CallersPlayer(LLMPlayer):
-    """It never summarises, so its conversation only grows at the end."""
+    """It never summarises or omits, so its conversation only grows at the end."""
 
     waits = False
+    may_omit_idling = False
 
     def __init__(self, **options: Any) -> None:
         if stray := sorted(options.keys() - CALLERS_OPTIONS):

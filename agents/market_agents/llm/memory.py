@@ -14,6 +14,8 @@ MOST_KEPT = 0.75
 """A summary replaces at least a quarter of the steps, or a small context would need one at every step."""
 SHORTEST_PIECE = 500
 LONGEST_NOTES = 20_000
+LONGEST_GATHERING = 2000
+"""Characters. A message that grows is not in the cache, so a reply is kept to end it at this length."""
 
 SUMMARY_REQUEST = """\
 This is part of the record of your episode, which is about to leave your memory.
@@ -31,6 +33,7 @@ need: where things stand, promises and open deals with their ids and dates, what
 prices and about the others, your mistakes, and your plan. Use at most 800 words. Reply with the notes \
 alone, in plain text."""
 NOTES_HEADING = "Your notes on the episode so far:"
+DONE = compact_json({"ok": True})
 
 
 @dataclass
@@ -43,6 +46,11 @@ class Step:
     """The reply's calls, in a form that any server takes back."""
     results: list[str] = field(default_factory=list)
 
+    def only_calls(self, tool: str | None) -> bool:
+        """Whether it holds nothing else: no words, no other call and no news."""
+        is_bare = [call.name for call in self.calls] == [tool] and not (self.reply.words or "").strip()
+        return is_bare and self.results == [DONE]
+
     def as_text(self) -> str:
         outcomes = zip(self.reply.playable, self.results, strict=True)
         words = None if self.reply.filtered else self.reply.words
@@ -52,15 +60,25 @@ class Step:
 
 
 class Memory:
-    def __init__(self, client: LLMClient, briefing: str) -> None:
-        self._client = client
+    def __init__(self, client: LLMClient, briefing: str, idle_tool: str | None = None) -> None:
+        """With an `idle_tool`, replies that only call it are left out of later requests."""
+        self._client, self.idle_tool = client, idle_tool
         self.briefing = briefing
         self.notes = ""
         self.steps: list[Step] = []
 
-    def opening(self, prompt: str) -> str:
-        """The first message after the briefing, which carries the notes."""
-        return f"{NOTES_HEADING}\n{self.notes}\n\n{prompt}".strip() if self.notes else prompt
+    def told(self, latest: str) -> tuple[str, list[tuple[Step, str]]]:
+        """The first prompt, which carries the notes, and each step that is sent with the prompt after it."""
+        first, *rest = [*(step.prompt for step in self.steps), latest]
+        prompts = [f"{NOTES_HEADING}\n{self.notes}\n\n{first}".strip() if self.notes else first]
+        kept = []
+        for step, following in zip(self.steps, rest, strict=True):
+            if step.only_calls(self.idle_tool) and len(prompts[-1]) < LONGEST_GATHERING:
+                prompts[-1] += f"\n{following}"
+            else:
+                kept.append(step)
+                prompts.append(following)
+        return prompts[0], list(zip(kept, prompts[1:], strict=True))
 
     def is_full(self, said: Conversation, reply: Reply) -> bool:
         if reply.usage:

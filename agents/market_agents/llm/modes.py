@@ -36,9 +36,9 @@ class NativeMode(Mode):
     reminder = "Only a tool call has any effect. Call a tool now."
 
     def messages(self, memory: Memory, prompt: str) -> Conversation:
-        prompts = _prompts(memory, prompt)
-        messages: list[Json | Exchange] = [message("system", memory.briefing), message("user", prompts[0])]
-        for step, following in zip(memory.steps, prompts[1:], strict=True):
+        first, steps = memory.told(prompt)
+        messages: list[Json | Exchange] = [message("system", memory.briefing), message("user", first)]
+        for step, following in steps:
             messages.append(exchange(step.reply, step.calls, step.results))
             if following:
                 messages.append(message("user", following))
@@ -61,9 +61,9 @@ class JsonMode(Mode):
         system = (
             f"{memory.briefing}\n\nYour tools, with their arguments' schemas:\n{listed}\n\n{self.reminder}"
         )
-        prompts = _prompts(memory, prompt)
-        messages: list[Json | Exchange] = [message("system", system), message("user", prompts[0])]
-        for step, following in zip(memory.steps, prompts[1:], strict=True):
+        first, steps = memory.told(prompt)
+        messages: list[Json | Exchange] = [message("system", system), message("user", first)]
+        for step, following in steps:
             results = [f"{call.name}: {text}" for call, text in zip(step.calls, step.results, strict=True)]
             messages.append(exchange(step.reply))
             messages.append(message("user", "\n".join([*results, following]).strip()))
@@ -102,12 +102,6 @@ def repaired(calls: Sequence[ToolCall], earlier: Sequence[Step]) -> list[ToolCal
         name = re.sub("[^A-Za-z0-9_-]", "_", call.name)[:LONGEST_NAME] or "unnamed"
         sound.append(ToolCall(id=call_id, name=name, arguments=call.arguments if is_sound else "{}"))
     return sound
-
-
-def _prompts(memory: Memory, latest: str) -> list[str]:
-    """What was said to the model before each step, and now."""
-    first, *rest = [*(step.prompt for step in memory.steps), latest]
-    return [memory.opening(first), *rest]
 
 
 def _record(**properties: Json) -> Json:

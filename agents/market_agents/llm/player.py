@@ -14,7 +14,10 @@ from market_core import Call, Player, Result, Seat, Turn
 from market_core.calls import refused
 
 IN_ORDER = "You may make several calls in one reply. They are played in order, each as a call of its own."
-ONE_REPLY = "You get one reply a turn, so put all of the turn's calls in it. They are played in order."
+ONE_REPLY = (
+    "You get one reply a turn, so put all of the turn's calls in it. They are played in order, and "
+    "then your turn ends. A reply that only ends it may later be left out of this conversation."
+)
 LIMIT = "You have {} replies in all. After the last, the episode runs to its end without you."
 NOT_PLAYED = refused("Not played: your turn had ended. Make the call again if you still want it.")
 NEWS_FIRST = refused("Not played: there is news above. Make the call again if you still want it.")
@@ -29,6 +32,7 @@ class LLMPlayer(Player):
 
     reads = frozenset({"briefing", "text"})
     waits = True
+    may_omit_idling = True
 
     def __init__(self, model: str, /, **options: Any) -> None:
         self._client = LLMClient(model, **options)
@@ -40,8 +44,12 @@ class LLMPlayer(Player):
         self._client.start(seat.recorder)
         rule = ONE_REPLY if seat.one_reply_per_period else IN_ORDER
         limit = LIMIT.format(seat.replies) if seat.replies else ""
-        briefing = "\n\n".join(filter(None, [seat.briefing, rule, limit, self.options.instructions]))
-        self._memory = Memory(self._client, briefing)
+        # Most of such a seat's replies only end its turn. A scenario is sent whole, as `text_env` has it.
+        omits_idling = self.may_omit_idling and seat.one_reply_per_period and not seat.replies
+        parts = [seat.briefing, rule, limit, self.options.instructions]
+        self._memory = Memory(
+            self._client, "\n\n".join(filter(None, parts)), seat.idle.tool if omits_idling else None
+        )
         self._mode = mode_of(self._client, seat.tools)
         self._wakes = Wakes(seat.idle)
         self._queue: deque[Call] = deque()

@@ -21,7 +21,11 @@ class Shown:
     id: str | None = field(default=None, compare=False, repr=False)
 
     def goes_on_from(self, earlier: "Shown") -> bool:
-        return self.tools == earlier.tools and self.messages[: len(earlier.messages)] == earlier.messages
+        """The earlier one's last message may have grown."""
+        start = self.messages[: len(earlier.messages)]
+        if start and start[-1]["role"] != "assistant":
+            start[-1] = start[-1] | {"content": start[-1]["content"][: len(earlier.messages[-1]["content"])]}
+        return self.tools == earlier.tools and start == earlier.messages
 
     def difference(
         self, said: Conversation, tools: Sequence[Tool], schema: Json | None, key_variable: str | None

@@ -4,16 +4,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from market_agents.llm.conversations import chat_tools
 from market_agents.llm.memory import kept_steps
 from market_agents.llm.options import LLMOptions
 from market_agents.llm.player import LLMPlayer
 from market_agents.llm.replies import Reply, ToolCall, Usage
-from market_agents.llm.schemas import compact_json, lean
+from market_agents.llm.schemas import compact_json
 from market_core import Call, Player, Seat, Turn
 from market_core.loop import reads_of
 
 WRAPPING = 40
 """Tokens that a request spends on one call's id, role and brackets, and on its result's."""
+CALL = 10
+"""Tokens that a model writes around a call's name and arguments."""
 LOOK_UP = 250
 """Tokens of a look-up's result."""
 NOTES = 1000
@@ -82,7 +85,6 @@ class Rehearsal(LLMPlayer):
         return Reply(calls=[self._call])
 
     def transcript(self) -> "Transcript":
-        tools = [[tool.name, tool.help, lean(tool.schema())] for tool in self.seat.tools]
         idle = self.seat.idle.tool
         moves = [
             Move(
@@ -95,8 +97,8 @@ class Rehearsal(LLMPlayer):
             for day, step in zip(self._days, self._memory.steps, strict=True)
             for call in step.reply.calls
         ]
-        standing = len(self._memory.briefing) + len(compact_json(tools))
-        return Transcript(standing, moves, self.seat.one_reply_per_period)
+        standing = len(self._memory.briefing) + len(compact_json(chat_tools(self.seat.tools)))
+        return Transcript(standing, moves, self.seat.one_reply_per_period, bool(self._memory.idle_tool))
 
 
 @dataclass(frozen=True)
@@ -105,21 +107,23 @@ class Transcript:
     """Characters of the briefing and the tools."""
     moves: Sequence[Move]
     one_reply: bool
+    omits_idling: bool
 
     def requests(self, style: Style, options: LLMOptions, since: int = 0) -> Iterator[tuple[int, Usage]]:
         """The day and the tokens of each request, summaries included, for a model that sits down `since`."""
+        omits_idling = self.omits_idling and not style.reasoning  # one that reasons may say why it waits
         if self.one_reply:
             style = replace(style, calls_per_reply=len(self.moves), looks_first=False)
         reasoning = style.thinking(options)
         standing = round((self.standing + len(options.instructions)) / style.characters_per_token)
         steps: list[int] = []
         context, cached = standing, 0
-        for day, shown, written, results in self._replies(style, since):
+        for day, shown, written, results, idles in self._replies(style, since):
             usage = Usage(
                 input=context + shown, cached=cached, output=written + reasoning, reasoning=reasoning
             )
             yield day, usage
-            steps.append(shown + usage.output + results)
+            steps.append(shown if idles and omits_idling else shown + usage.output + results)
             context, cached = context + steps[-1], usage.input
             if usage.input + usage.output > options.compact_after:
                 cut = len(steps) - kept_steps(len(steps), options)
@@ -130,8 +134,8 @@ class Transcript:
                 del steps[:cut]
                 context, cached = standing + NOTES + sum(steps), standing
 
-    def _replies(self, style: Style, since: int) -> Iterator[tuple[int, int, int, int]]:
-        """Each reply's day, and the tokens of what it is shown, what it writes, and its results."""
+    def _replies(self, style: Style, since: int) -> Iterator[tuple[int, int, int, int, bool]]:
+        """Each reply's day; the tokens that it is shown, writes and gets back; and whether it only idles."""
         replies: list[list[Move]] = []
         for move in (move for move in self.moves if move.day >= since):
             if style.is_sparing and replies and move.shown and move.idles:
@@ -142,8 +146,8 @@ class Transcript:
         for moves in replies:
             _, *sizes, _ = zip(*moves, strict=True)
             shown, written, results = (round(sum(size) / style.characters_per_token) for size in sizes)
-            written //= LESS if style.is_sparing else 1
+            written = (written + CALL * len(moves)) // (LESS if style.is_sparing else 1)
             if style.looks_first:
-                yield moves[0].day, shown, WRAPPING, LOOK_UP
+                yield moves[0].day, shown, WRAPPING, LOOK_UP, False
                 shown = 0
-            yield moves[0].day, shown, written, results + WRAPPING * len(moves)
+            yield moves[0].day, shown, written, results + WRAPPING * len(moves), moves[0].idles

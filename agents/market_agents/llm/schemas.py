@@ -22,8 +22,13 @@ def strict(schema: Json, null_omits: bool = False) -> Json:
     """
     if "$ref" in schema and "$defs" not in schema:
         return {"$ref": schema["$ref"]}
-    supported = {key: value for key, value in schema.items() if key not in UNSUPPORTED_KEYWORDS}
-    result = _with_parts(supported, lambda part: strict(part, null_omits))
+    result = {key: value for key, value in schema.items() if key not in UNSUPPORTED_KEYWORDS}
+    if "items" in schema:
+        result["items"] = strict(schema["items"], null_omits)
+    if "anyOf" in schema:
+        result["anyOf"] = [strict(option, null_omits) for option in schema["anyOf"]]
+    for group in schema.keys() & {"$defs", "properties"}:
+        result[group] = {name: strict(part, null_omits) for name, part in schema[group].items()}
     if "properties" in schema:
         for name in schema["properties"]:
             if null_omits and name not in schema.get("required", ()):
@@ -32,21 +37,15 @@ def strict(schema: Json, null_omits: bool = False) -> Json:
     return result
 
 
-def lean(schema: Json) -> Json:
+def lean(schema: Json, name: str = "") -> Json:
     """A tool's schema without what goes without saying, since a model reads it in every request."""
-    result = {key: value for key, value in schema.items() if key != "additionalProperties" and value != []}
-    return _with_parts(result, lean)
-
-
-def _with_parts(schema: Json, change: Callable[[Json], Json]) -> Json:
-    result = dict(schema)
+    plain = {"additionalProperties": False, "required": [], "default": "", "minItems": 0}
+    plain["description"] = f"The {name.removesuffix('_id')}."
+    result = {key: value for key, value in schema.items() if (key, value) not in plain.items()}
     if "items" in schema:
-        result["items"] = change(schema["items"])
-    if "anyOf" in schema:
-        result["anyOf"] = [change(option) for option in schema["anyOf"]]
-    for group in ("$defs", "properties"):
-        if group in schema:
-            result[group] = {name: change(part) for name, part in schema[group].items()}
+        result["items"] = lean(schema["items"], "item")
+    if "properties" in schema:
+        result["properties"] = {key: lean(part, key) for key, part in schema["properties"].items()}
     return result
 
 
