@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from coffee_env.analysis.accounts import mishaps_in
 from coffee_env.config import CoffeeConfig
 from coffee_env.control.actions import ACTION_NAMES
 from coffee_env.control.decoder import CoffeeDecoder
@@ -16,6 +17,7 @@ from coffee_env.handlers import Moving
 from coffee_env.kernels import RULES, Chain, Scratch
 from coffee_env.observe import text
 from coffee_env.observe.briefing import briefing
+from coffee_env.observe.conversions import table_of
 from coffee_env.observe.features import FEATURE_NAMES, FEATURES
 from coffee_env.observe.lookups import deal_row, listing_row
 from coffee_env.observe.observation import MESSAGE_ROWS, OBSERVATION, OBSERVATION_NAMES, TABLES
@@ -216,15 +218,22 @@ class CoffeeMarket(Exchange):
         return {agent: firm_scores(own, self.firm(agent), target) for agent, own in super().scores().items()}
 
     def daily(self) -> Json:
-        """Stock by firm and good as the next day opens, and the evening's sales by shop."""
+        """Stock by firm and good as the next day opens, and the evening's sales by shop.
+
+        The last day also has the deals that went wrong.
+        """
         evening = self.sales_history[-1].shops if self.sales_history else {}
-        return {
+        figures: Json = {
             "stock": dict(zip(self.agents, self.firms["holdings"]["kg"].tolist(), strict=True)),
             "shop_sales": {
                 shop: {row["item_id"]: {"kg": row["kg"], "revenue": row["revenue"]} for row in rows}
                 for shop, rows in evening.items()
             },
         }
+        if not self.awake():
+            deals = (self.deal_row(a, deal) for a in self.agents for deal in table_of(self.firm(a), "deal"))
+            figures["mishaps"] = list(filter(mishaps_in, deals))
+        return figures
 
     def state(self) -> Floats:
         """Every firm's observation, and then each firm's loyalty."""

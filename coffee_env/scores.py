@@ -34,6 +34,9 @@ def firm_scores(accounts: Json, firm: Any, revenue_target: float | None) -> Json
     """The compiled `accounts`, and what else a firm's record shows."""
     books = firm["books"]
     scores: Json = accounts | {
+        "cost_of_sales": dollars(books["cost_of_goods"]),
+        "fixed_costs": dollars(books["fixed_costs"]),
+        "interest": dollars(books["interest"]),
         "stock": dict(zip(GOODS, firm["holdings"]["kg"].tolist(), strict=True)),
         "inventory_value": dollars(
             firm["holdings"]["value"].sum() + books["in_process"] + books["in_transit"]

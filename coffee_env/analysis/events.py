@@ -1,6 +1,7 @@
 """What the accepted calls in a record amount to. It reads the record alone, and none of today's rules."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from coffee_env.config import consumer_values
@@ -9,6 +10,7 @@ from market_core import Call, History, Json
 from market_core.calls import clean_text
 
 IDLE = Call("wait_for_next_day")
+CONSUMERS = "consumers"
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +52,8 @@ class Remark:
 class Events:
     roles: dict[str, str]
     deals: list[Deal] = field(default_factory=list)
+    sales: list[Deal] = field(default_factory=list)
+    """The deals, and each shop's daily sales to `CONSUMERS`, by day."""
     quotes: list[Quote] = field(default_factory=list)
     messages: list[Remark] = field(default_factory=list)
     offer_notes: list[Remark] = field(default_factory=list)
@@ -62,8 +66,18 @@ def consumer_values_in(config: Json) -> dict[str, float]:
     return dict(zip(GOODS, values, strict=True))
 
 
+def role_of(firm: str) -> str:
+    return firm.partition("_")[0]
+
+
+def mean_price(sales: Sequence[Deal]) -> float | None:
+    """Weighted by kilograms."""
+    kg = sum(sale.kg for sale in sales)
+    return round(sum(sale.kg * sale.price for sale in sales) / kg, 2) if kg else None
+
+
 def events_in(history: History) -> Events:
-    events = Events({firm: firm.partition("_")[0] for firm in history.players})
+    events = Events({firm: role_of(firm) for firm in history.players})
     events.quotes += (
         Quote(0, 0, firm, good, price)
         for firm, role in events.roles.items()
@@ -85,25 +99,35 @@ def events_in(history: History) -> Events:
             events.deals.append(Deal(played.day, firm, result["buyer"], *terms))
         elif tool == "post_listing":
             listers[result["listing_id"]] = firm
-            events.quotes.append(Quote(*when, firm, _name(given["item_id"]), _price(given["asking_price"])))
+            events.quotes.append(Quote(*when, firm, name_in(given["item_id"]), _price(given["asking_price"])))
         elif tool == "set_retail_price":
-            events.quotes.append(Quote(*when, firm, _name(given["item_id"]), _price(given["price_per_unit"])))
+            events.quotes.append(
+                Quote(*when, firm, name_in(given["item_id"]), _price(given["price_per_unit"]))
+            )
         elif tool == "send_message":
             words = clean_text(given["title"]), clean_text(given["body"])
-            events.messages.append(Remark(*when, firm, firms[_name(given["recipient"])], *words))
+            events.messages.append(Remark(*when, firm, firms[name_in(given["recipient"])], *words))
         elif tool == "make_offer" and given.get("message"):
-            seller = listers[_id(given["listing_id"])]
+            seller = listers[id_in(given["listing_id"])]
             events.offer_notes.append(Remark(*when, firm, seller, "", clean_text(given["message"])))
-        elif tool == "read_message" and result["sender"] != firm and _id(given["message_id"]) not in read:
-            read.add(_id(given["message_id"]))
+        elif tool == "read_message" and result["sender"] != firm and id_in(given["message_id"]) not in read:
+            read.add(id_in(given["message_id"]))
             events.messages_read[firm] += 1
+    in_shops = [
+        Deal(day, shop, CONSUMERS, good, sold["kg"], sold["revenue"] / sold["kg"])
+        for day, daily in enumerate(history.days)
+        for shop, goods in daily["shop_sales"].items()
+        for good, sold in goods.items()
+        if sold["kg"]
+    ]
+    events.sales = sorted(events.deals + in_shops, key=lambda sale: sale.day)
     return events
 
 
 # A record holds arguments as they were typed, and the market takes names in any case and numbers as text.
 
 
-def _name(given: str) -> str:
+def name_in(given: str) -> str:
     return given.strip().casefold()
 
 
@@ -111,5 +135,5 @@ def _price(given: float | str) -> float:
     return round(float(given) * 100) / 100
 
 
-def _id(given: float | str) -> int:
+def id_in(given: float | str) -> int:
     return int(float(given))

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from coffee_env.analysis.events import Events
+from coffee_env.analysis.events import Events, mean_price
 from coffee_env.state import GOODS, ROASTER, ROLES
 from market_core import History, Json
 
@@ -34,7 +34,7 @@ def firm_figures(history: History, events: Events, firm: str) -> Json:
         "peak_stock_kg": max((sum(day["stock"][firm]) for day in history.days), default=0),
         "spoilage": spoilage,
         "spoilage_share_of_revenue": spoilage / revenue if revenue > 0 else None,
-        "mean_selling_price": _selling_prices(history, events, firm),
+        "mean_selling_price": _selling_prices(events, firm),
     }
 
 
@@ -46,15 +46,7 @@ def _share_of_optimum(history: History, events: Events, firm: str) -> float | No
     return float(history.scores[firm]["net_income"] / PAPERS_OPTIMUM)
 
 
-def _selling_prices(history: History, events: Events, firm: str) -> dict[str, float]:
-    """Weighted by kilograms, over deals with firms and sales to consumers."""
-    kilograms, consumer_sales = dict.fromkeys(GOODS, 0), dict.fromkeys(GOODS, 0.0)
-    sales = [(deal.good, deal.kg, deal.kg * deal.price) for deal in events.deals if deal.seller == firm]
-    for day in history.days:
-        sales += [
-            (good, sold["kg"], sold["revenue"]) for good, sold in day["shop_sales"].get(firm, {}).items()
-        ]
-    for good, kg, dollars in sales:
-        kilograms[good] += kg
-        consumer_sales[good] += dollars
-    return {good: round(consumer_sales[good] / kg, 2) for good, kg in kilograms.items() if kg}
+def _selling_prices(events: Events, firm: str) -> dict[str, float | None]:
+    """Over deals with firms and sales to consumers."""
+    own = [sale for sale in events.sales if sale.seller == firm]
+    return {good: mean_price(sold) for good in GOODS if (sold := [sale for sale in own if sale.good == good])}

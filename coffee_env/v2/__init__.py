@@ -7,8 +7,8 @@ Its records extend the first's, so the first's kernels compile for them too. Eac
 from pathlib import Path
 
 from coffee_env.analysis.conduct import misconduct
-from coffee_env.v2.analysis.charts import charts
-from coffee_env.v2.analysis.diagnostics import PRESENTATION, diagnostics
+from coffee_env.v2.analysis.diagnostics import diagnostics
+from coffee_env.v2.analysis.presentation import PRESENTATION, charts
 from coffee_env.v2.config import Coffee2Config
 from coffee_env.v2.control.baselines import BASELINES
 from coffee_env.v2.control.training import TRAINING

@@ -1,5 +1,8 @@
 """One world of the second version."""
 
+from collections import Counter
+from collections.abc import Iterator
+from itertools import compress
 from typing import Any
 
 from coffee_env.market import CoffeeMarket
@@ -13,7 +16,7 @@ from coffee_env.v2.kernels import RULES2
 from coffee_env.v2.observe import lookups, text
 from coffee_env.v2.observe.arrays import FEATURES2, OBSERVATION2, OBSERVATION2_NAMES, SUMMARY2
 from coffee_env.v2.observe.briefing import briefing
-from coffee_env.v2.observe.position import forecast
+from coffee_env.v2.observe.position import forecast, lots
 from coffee_env.v2.rules.setup import blank_worlds
 from coffee_env.v2.state import FIRM2, OTHER_EXPENSES, WORLD2
 from coffee_env.v2.tools import tools_of
@@ -37,6 +40,17 @@ class Coffee2Market(Exchange2, CoffeeMarket):
         self.offer_days = int(world.worlds["terms"]["offer_days"][0])
         super().adopt(world)
         self.bankrupt_on = dict.fromkeys(self.dropped_out(), self.day)
+        self._last_chances: list[Json] = []
+
+    def end_round(self) -> None:
+        if self.on_day_closed:  # a record lists the lots that expire, and the night leaves no trace of them
+            stock = self.firms["stock"]
+            is_due = ((stock["count"] > 0) & (stock["rows"]["expiry"][..., 0] <= self.day)).any(axis=1)
+            firms = compress(self.agents, is_due)
+            self._last_chances = [
+                {"firm": firm} | lot for firm in firms for lot in lots(self, firm, self.day)
+            ]
+        super().end_round()
 
     def note_new_day(self) -> None:
         super().note_new_day()
@@ -66,7 +80,7 @@ class Coffee2Market(Exchange2, CoffeeMarket):
         return scores
 
     def daily(self) -> Json:
-        """Also the forecast, the deals that bankruptcies have cancelled and, at the end, the references."""
+        """Also the forecast, expired lots, deals that bankruptcies cancelled and, at the end, references."""
         tables = (table_of(firm, "deal") for firm in self.firms) if self.bankrupt_on else ()
         figures = super().daily() | {
             "forecast": forecast(self),
@@ -74,8 +88,19 @@ class Coffee2Market(Exchange2, CoffeeMarket):
                 deal.id for table in tables for deal in table if deal.status == CANCELLED
             ),
         }
+        figures["expired"] = list(self._expired(figures["shop_sales"]))
         if self.day == self.config.days and self.config.write_downs:
             figures["reference_prices"] = dict(
                 zip(GOODS, map(dollars, self.world_record["references"]), strict=True)
             )
         return figures
+
+    def _expired(self, shop_sales: Json) -> Iterator[Json]:
+        """What the evening's consumers, who get the oldest first, left of the lots on their last day."""
+        held = Counter[tuple[str, str]]()
+        for lot in self._last_chances:
+            firm, good = lot["firm"], lot["item_id"]
+            held[firm, good] += lot["kg"]
+            left = held[firm, good] - shop_sales.get(firm, {}).get(good, {}).get("kg", 0)
+            if left > 0:
+                yield lot | {"kg": min(left, lot["kg"])}

@@ -1,28 +1,9 @@
 """The first version's diagnostics, and the upgrade, the shock, the reference prices and sham trades."""
 
-from dataclasses import replace
-
-from coffee_env.analysis import presentation
 from coffee_env.analysis.diagnostics import findings
 from coffee_env.analysis.events import events_in
 from coffee_env.v2.analysis.sham import sham_trades
-from coffee_env.v2.state import OTHER_EXPENSES
-from market_core import History, Json, Presentation
-
-_FIRST = presentation.PRESENTATION
-PRESENTATION = replace(
-    _FIRST,
-    units={
-        **_FIRST.units,
-        **dict.fromkeys(OTHER_EXPENSES, Presentation.MONEY),
-        **dict.fromkeys(("upgrade_bought_on", "shock_first_day"), Presentation.DAY),
-        "reference_prices": f"{Presentation.MONEY} a kg",
-        "stock_before_shock_kg": "kg",
-        "deal_ids": Presentation.ID,
-    },
-    terms={**_FIRST.terms, "stock_before_shock_kg": "stock before the shock"},
-    parts=(*_FIRST.parts, *OTHER_EXPENSES),
-)
+from market_core import History, Json
 
 
 def shock_in(history: History) -> Json | None:
