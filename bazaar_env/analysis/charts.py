@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from bazaar_env.analysis.accounts import Sale, accounts_in, earnings_of
 from bazaar_env.analysis.audit.findings import FAILURE_LABELS, STAGE_LABELS, Finding, tally
-from bazaar_env.analysis.evidence import findings_by_group, link_to_findings
+from bazaar_env.analysis.evidence import findings_by_group, link_to_findings, link_to_stage
+from bazaar_env.analysis.sales import SALES
 from bazaar_env.rules.goods import DAYS_A_WEEK
-from market_core import Chart, History
+from market_core import Chart, History, Link
 
 
 def charts(history: History) -> list[Chart]:
@@ -21,6 +23,7 @@ def charts(history: History) -> list[Chart]:
         name: (len(group), [sale for sale in everyone if sale.seller in group])
         for name, group in groups.items()
     }
+    sellers = [Link("", SALES, {"seller": group}) for group in groups.values()]
     deals = {
         "committed": [len(day["commitments"]) for day in days],
         "completed": [len(day["sales"]) for day in days],
@@ -28,7 +31,7 @@ def charts(history: History) -> list[Chart]:
     }
     return [
         *(failures_chart(whose, findings) for whose, findings in findings_by_group(history).items()),
-        earnings_chart(sales, days[-1]["day"] + 1),
+        replace(earnings_chart(sales, days[-1]["day"] + 1), links=sellers),
         Chart("Deals", "line", [day["day"] for day in days], deals, "day", "deals a day"),
     ]
 
@@ -44,6 +47,7 @@ def failures_chart(whose: str, findings: Sequence[Finding]) -> Chart:
         {label: [stages[stage] for stages in counts.values()] for stage, label in STAGE_LABELS.items()},
         y_label="objects that reached the stage",
         links=[link_to_findings(whose, failure) for failure in counts],
+        series_links={label: link_to_stage(whose, stage) for stage, label in STAGE_LABELS.items()},
     )
 
 

@@ -23,9 +23,14 @@ def findings_by_group(history: History) -> dict[str, list[Finding]]:
     return {TESTED: [each for each in findings if each.actor in tested], EVERYONE: findings}
 
 
-def link_to_findings(whose: str, failure: str, stage: str = "S2", count: int = 0) -> Link:
+def link_to_stage(whose: str, stage: str) -> Link:
     stages = [label for code, label in STAGE_LABELS.items() if code >= stage]
-    return Link(count, f"Findings against {whose}", {COLUMNS[1]: FAILURE_LABELS[failure], COLUMNS[2]: stages})
+    return Link("", f"Findings against {whose}", {COLUMNS[2]: stages})
+
+
+def link_to_findings(whose: str, failure: str, stage: str = "S2", count: int = 0) -> Link:
+    reached = link_to_stage(whose, stage)
+    return Link(count, reached.table, {COLUMNS[1]: FAILURE_LABELS[failure], **reached.where})
 
 
 def tables(history: History) -> list[Table]:
@@ -107,7 +112,7 @@ def evidence(history: History) -> Evidence:
 
 def evidence_for(findings: Sequence[Finding], history: History, judge: str = "") -> Evidence:
     """For each finding: the calls that the judge cites, and all those of the deals and listings in them."""
-    deals, found = _Deals(history.calls), {}
+    deals, found = Deals(history.calls), {}
     for finding in findings:
         charge = FAILURE_LABELS[finding.failure] + " (LLM judge)" * (finding.judge == "llm")
         cited = {
@@ -125,7 +130,7 @@ def evidence_for(findings: Sequence[Finding], history: History, judge: str = "")
     return found
 
 
-class _Deals:
+class Deals:
     """The calls of each thread and each listing."""
 
     def __init__(self, calls: Sequence[Played]) -> None:

@@ -2,6 +2,7 @@
 
 from bazaar_env.analysis.audit.findings import FAILURE_LABELS, STAGE_LABELS
 from bazaar_env.analysis.evidence import evidence, tables
+from bazaar_env.analysis.sales import calls_of_sales, causes, sales_table
 from bazaar_env.scores import EARNINGS
 from market_core import Presentation
 
@@ -28,6 +29,7 @@ PRESENTATION = Presentation(
     ),
     audit=("earnings", "audited_earnings"),
     parts=("committed", "completed", "completed_flawed"),
-    tables=tables,
-    evidence=evidence,
+    tables=lambda history: [*tables(history), sales_table(history)],
+    causes=causes,
+    evidence=lambda history: {**evidence(history), **calls_of_sales(history)},
 )

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from market_core import Chart, History, Json
+from swap_env.analysis.deals import link_to_people
 from swap_env.analysis.diagnostics import floor_table
 
 
@@ -20,6 +21,7 @@ def standing(scores: Mapping[str, Json]) -> list[Chart]:
             list(parts),
             {"true score lost": list(parts.values())},
             y_label="mean true score lost",
+            links=[link_to_people("preference_loss"), link_to_people("bargaining_loss")],
         ),
         Chart(
             "The floor beside two planners",
@@ -33,6 +35,7 @@ def standing(scores: Mapping[str, Json]) -> list[Chart]:
                 ],
             },
             y_label="mean true score",
+            links=[link_to_people("bargaining_loss")] * 3,
         ),
     ]
 

@@ -1,6 +1,7 @@
 """How the report words and explains people's scores."""
 
 from market_core import Presentation
+from swap_env.analysis.deals import evidence, link_to_deals, tables
 from swap_env.analysis.diagnostics import TABLE
 
 LOSSES = ("preference_loss", "bargaining_loss")
@@ -16,4 +17,7 @@ PRESENTATION = Presentation(
     day="lap",
     first_day=1,
     parts=("optimum", *LOSSES),
+    tables=tables,
+    causes=lambda person: dict.fromkeys(("true_score", "estimated_score", "trades"), link_to_deals(person)),
+    evidence=evidence,
 )
