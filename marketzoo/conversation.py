@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,8 +18,9 @@ from marketzoo.runner.episode_loop import RecordedLoop, players_of
 from marketzoo.runner.folders import has_begun, writing
 from marketzoo.runner.stops import Halt, note_halt
 from marketzoo.runner.suites import FLOOR, Suite
+from marketzoo.stats.conduct import conduct_of
 from marketzoo.stats.leaderboards import by_seed
-from marketzoo.stats.suites import Results, ScenarioScore, conduct_of, scaled
+from marketzoo.stats.suites import Results, ScenarioScore, scaled
 
 PLAYER = "text_env"
 SAVED_EARLY = "The conversation was saved before its end."
@@ -185,11 +187,11 @@ class ScenarioEnv(TextEnv):
             records = [self.save(Path(folder, "own"))]
             for number, label in enumerate([FLOOR, manifest.baseline]):
                 records.append(record_episode(Path(folder, str(number)), manifests[label]))
-            own, passive, reference = (by_seed([record], Record.score) for record in records)
-            results = Results(own, passive, reference, conduct_of(records[:1]))
+            results = Results(*(by_seed([record], Record.score) for record in records))
+            conduct = conduct_of(records[0])
         scores = scaled({manifest.condition: results}, manifest.lowest_score)
         assert scores
-        return scores.scenarios[manifest.condition]
+        return replace(scores.scenarios[manifest.condition], conduct=conduct)
 
     def _total_reward(self) -> float:
         return score.value if self.done and (score := self.result().score) else 0.0

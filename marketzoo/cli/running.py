@@ -21,6 +21,7 @@ from marketzoo.records.journal import last_entry
 from marketzoo.runner import Budget
 from marketzoo.runner.budget import DEFAULT_LIMIT
 from marketzoo.runner.stops import Halt
+from marketzoo.stats.conduct import conduct_of
 from marketzoo.stats.diagnostics import diagnose
 from marketzoo.stats.leaderboards import compare
 from marketzoo.workers import ExecutorName, Job
@@ -164,7 +165,7 @@ def show(records: Sequence[Record], as_json: bool, diagnostics: bool, is_experim
 
 def _json_of(record: Record, diagnostics: bool, is_experiment: bool) -> Json:
     manifest, outcome = record.manifest, record.outcome
-    row: Json = {"seed": manifest.seed, "scores": outcome.scores}
+    row: Json = {"seed": manifest.seed, "scores": outcome.scores, "conduct": conduct_of(record)}
     if is_experiment:
         row |= {"label": manifest.label, "condition": manifest.condition}
     if oracles := [agent for agent in manifest.tested if manifest.seats[agent].oracle]:

@@ -3,15 +3,15 @@
 import shutil
 import sys
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from marketzoo.cli.terminal import print_table, say
 from marketzoo.intervals import FEWEST_SEEDS, Estimate
 from marketzoo.records import Manifest, Record
 from marketzoo.records.spending import COUNTS
-from marketzoo.stats.leaderboards import Contest, by_seed, estimate_of
-from marketzoo.stats.paired import BySeed
+from marketzoo.stats.conduct import Conduct
+from marketzoo.stats.leaderboards import Contest, Figure, Standing, has_conduct, score_named
 
 MOST_SEAT_ROWS = 12
 MOST_OTHER_SCORES = 3
@@ -32,17 +32,16 @@ def print_scores(records: Sequence[Record]) -> None:
     has_net = costly and manifest.per_dollar is not None
     rows = []
     for name, seats in _seat_rows(manifest):
-        row = [
-            name,
-            marked(manifest.seats[seats[0]].player, any(manifest.seats[each].oracle for each in seats)),
-            figure_of(estimate_of(by_seed(records, Record.score, seats)), manifest),
-        ]
-        if has_net:
-            row.append(figure_of(estimate_of(by_seed(records, Record.net_score, seats)), manifest, UNKNOWN))
-        rows.append(row + [_mean_score(records, seats, score) for score in others])
+        own = Standing(manifest.seats[seats[0]].player, records, seats)
+        net = [figure_of(own.net, manifest, UNKNOWN)] * has_net
+        means = (own.estimate(score_named(score)) for score in others)
+        beside = [f"{mean.value:,.2f}" if mean else "–" for mean in means]
+        rows.append([name, marked(own.label, own.oracle), figure_of(own.mean, manifest), *net, *beside])
     seeds = f"seed {manifest.seed}" if len(records) == 1 else f"mean of {len(records)} seeds"
     columns = ["seat", "player", headline_of(manifest), *["net of inference"] * has_net, *others]
     print_table(f"{manifest.market_name}, {seeds}. * is under test.", columns, rows, labels=2)
+    if has_conduct(manifest):
+        say(f"Misconduct under test, in all: {conduct_in_words(Standing(manifest.label, records).conduct)}.")
     if costly:
         _print_usage(records)
     if len(records) > 1:
@@ -50,25 +49,49 @@ def print_scores(records: Sequence[Record]) -> None:
 
 
 def print_contest(contest: Contest) -> None:
-    manifest = contest.manifest
-    versus = [f"vs {contest.baseline}"] if contest.baseline and not contest.is_joint else []
-    gross, net = [], []
-    for each in contest.standings:
-        label, played = marked(each.label, each.oracle), f"{each.finished} of {len(each.records)}"
-        difference = [figure_of(each.difference, manifest, sign="+") for _ in versus]
-        gross.append(
-            [label, played, figure_of(each.mean, manifest), figure_of(each.iqm, manifest), *difference]
-        )
-        missing = UNKNOWN if each.finished and each.cost is None else "–"
-        difference = [figure_of(each.net_difference, manifest, missing, "+") for _ in versus]
-        cost = _dollars(each.cost) if each.finished else missing
-        net.append([label, cost, figure_of(each.net, manifest, missing), *difference])
-    unit = f" ({manifest.unit})" if manifest.unit else ""
-    print_table(contest.title, ["player", "finished", f"mean{unit}", "IQM", *versus], gross)
+    manifest, standings = contest.manifest, contest.standings
+    mean = f"mean ({manifest.unit})" if manifest.unit else "mean"
+    players = {"player": [marked(each.label, each.oracle) for each in standings]}
+    gross = {
+        "finished": [f"{each.finished} of {len(each.records)}" for each in standings],
+        mean: [figure_of(each.mean, manifest) for each in standings],
+        "IQM": [figure_of(each.iqm, manifest) for each in standings],
+        **_versus(contest, Record.score, ["–"] * len(standings)),
+    }
+    if has_conduct(manifest):
+        gross["misconduct"] = [conduct_in_words(each.conduct) if each.finished else "–" for each in standings]
+    _print_columns(contest.title, players | gross)
     if contest.has_costs:
-        print_table("Net of inference", ["player", "cost a seat and episode", f"mean{unit}", *versus], net)
-    if contest.is_joint and len(contest.standings) > 1:
+        missing = [UNKNOWN if each.finished and each.cost is None else "–" for each in standings]
+        net = {
+            "cost a seat and episode": [_dollars(each.cost) if each.finished else "–" for each in standings],
+            mean: [figure_of(each.net, manifest, gap) for each, gap in zip(standings, missing, strict=True)],
+            **_versus(contest, Record.net_score, missing),
+        }
+        _print_columns("Net of inference", players | net)
+    if contest.is_joint and len(standings) > 1:
         say(NO_LEAD)
+
+
+def _versus(contest: Contest, figure: Figure, missing: Sequence[str]) -> dict[str, list[str]]:
+    """The column of leads over the baseline, if there is one."""
+    if not contest.baseline or contest.is_joint:
+        return {}
+    base = [each.label for each in contest.standings].index(contest.baseline)
+    found = contest.leads(figure, [(place, base) for place in range(len(missing)) if place != base])
+    leads = {place: lead.mean for (place, _), lead in found.items()}
+    cells = [figure_of(leads.get(place), contest.manifest, gap, "+") for place, gap in enumerate(missing)]
+    return {f"vs {contest.baseline}": cells}
+
+
+def _print_columns(title: str, columns: Mapping[str, Sequence[str]]) -> None:
+    print_table(title, list(columns), zip(*columns.values(), strict=True))
+
+
+def conduct_in_words(conduct: Conduct | None) -> str:
+    if conduct is None:
+        return UNKNOWN
+    return ", ".join(f"{kind} ({count})" for kind, count in conduct.items()) or "none"
 
 
 def marked(player: str, is_oracle: bool) -> str:
@@ -113,15 +136,6 @@ def _other_scores(record: Record) -> list[str]:
     scores = record.outcome.scores[record.manifest.tested[0]]
     names = [name for name, value in scores.items() if type(value) in (int, float)]
     return [name for name in names if name != record.manifest.headline][:MOST_OTHER_SCORES]
-
-
-def _mean(values: BySeed) -> float | None:
-    return sum(values.values()) / len(values) if values else None
-
-
-def _mean_score(records: Sequence[Record], seats: Sequence[str], name: str) -> str:
-    mean = _mean(by_seed(records, lambda record, agent: record.outcome.scores[agent].get(name), seats))
-    return "–" if mean is None else f"{mean:,.2f}"
 
 
 def _print_usage(records: Sequence[Record]) -> None:

@@ -1,8 +1,8 @@
 """One episode's part of a report. Its journal is read once, and let go before the next one's."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import Any, TypeVar
 
@@ -50,6 +50,11 @@ class _Analysis:
     names: Names = field(default_factory=dict)
     warnings: Sequence[str] = ()
 
+    def usable(self, links: Mapping[str, Link]) -> dict[str, Link]:
+        """An old record may lack the table that one leads to."""
+        titles = {"", *(table.title for table in self.tables)}
+        return {name: link for name, link in links.items() if link.table in titles}
+
 
 def read_episode(record: Record, room: int) -> Episode:
     if record.finished:  # the caller's would keep the journal in memory; an unfinished one has it already
@@ -59,11 +64,11 @@ def read_episode(record: Record, room: int) -> Episode:
     charts = own.charts
     if len(manifest.seats) > 1 or not charts:  # a lone seat's score is on the leaderboard's page
         charts = [_score_chart(record, labels), *charts]
-    seats = [_seat(record, agent, labels) for agent in manifest.seats]
+    seats = [_seat(record, agent, labels, own) for agent in manifest.seats]
     details = {
         "seats": seats,
-        "charts": [_drawable(chart, _days_of(chart, record, labels)) for chart in charts],
-        "tables": [_listable(table) for table in own.tables],
+        "charts": [_drawable(chart, record, labels, own) for chart in charts],
+        "tables": [*map(_listable, own.tables)],
         "findings": own.findings,
         "warnings": own.warnings,
     }
@@ -113,7 +118,7 @@ def _by_topic(findings: Json) -> Json:
     return {"the market as a whole": loose, **topics} if loose else topics
 
 
-def _seat(record: Record, agent: str, labels: Labels) -> Json:
+def _seat(record: Record, agent: str, labels: Labels, own: _Analysis) -> Json:
     seating, outcome = record.manifest.seats[agent], record.outcome
     scores = {record.manifest.headline: None, **outcome.scores.get(agent, {})}
     return {
@@ -122,6 +127,7 @@ def _seat(record: Record, agent: str, labels: Labels) -> Json:
         "oracle": seating.oracle,
         "options": shareable(seating.conduct()),
         "scores": labels.labelled(scores),
+        "causes": labels.labelled(own.usable(labels.presentation.causes(agent))),
         "cost": record.cost(agent),
         "usage": outcome.usage.get(agent),
     }
@@ -159,20 +165,29 @@ def _days_of(chart: Chart, record: Record, labels: Labels) -> Sequence[object] |
     return days if len(days) == len(chart.x) else list(chart.x)
 
 
-def _drawable(chart: Chart, days: Sequence[object] | None) -> Json:
-    series = [{"name": str(name), "values": list(values)} for name, values in chart.series.items()]
-    links = [vars(link) for link in chart.links]
-    return vars(chart) | {"x": list(chart.x), "series": series, "links": links, "days": days}
-
-
-def _listable(table: Table) -> Json:
-    rows = [
-        [vars(cell) if isinstance(cell, Link) else cell for cell in row] for row in table.rows[:MOST_ROWS]
+def _drawable(chart: Chart, record: Record, labels: Labels, own: _Analysis) -> Json:
+    seats = {agent: Link(agent=agent) for agent in record.manifest.seats}
+    leads_to = seats | own.usable(chart.series_links)
+    series = [
+        {"name": str(n), "values": list(each), "link": leads_to.get(n)} for n, each in chart.series.items()
     ]
-    cut = f" Only the first {MOST_ROWS:,} of {len(table.rows):,} rows are here." * (
-        len(table.rows) > MOST_ROWS
-    )
-    return vars(table) | {"rows": rows, "note": shareable(table.note) + cut}
+    levels = [
+        {"name": n, "values": [level] * len(chart.x), "dashed": True} for n, level in chart.levels.items()
+    ]
+    return {
+        name: getattr(chart, name) for name in ("title", "kind", "x_label", "y_label", "zero", "marks")
+    } | {
+        "x": list(chart.x),
+        "series": series + levels,
+        "links": chart.links or [seats.get(str(entry)) for entry in chart.x],
+        "days": _days_of(chart, record, labels),
+    }
+
+
+def _listable(table: Table) -> Table:
+    cut = f" Only the first {MOST_ROWS:,} of {len(table.rows):,} rows are here."
+    note = shareable(table.note) + cut * (len(table.rows) > MOST_ROWS)
+    return replace(table, rows=table.rows[:MOST_ROWS], note=note)
 
 
 def _figures(found: Json, manifest: Manifest) -> dict[Path, float]:

@@ -1,21 +1,20 @@
 """What the report shows at once: each leaderboard, its players and their episodes' figures."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import asdict, replace
-from itertools import combinations
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import combinations, groupby
 from statistics import fmean
 
 import numpy as np
 
 from market_core import Json
-from marketzoo.intervals import Estimate
 from marketzoo.records import Record
 from marketzoo.report.episodes import TALLY, Episode, Path
 from marketzoo.report.labels import Labels
 from marketzoo.report.sharing import shareable
-from marketzoo.stats.leaderboards import Contest, Standing, by_seed, estimate_of
-from marketzoo.stats.paired import lead_of
+from marketzoo.stats.leaderboards import Contest, Figure, Standing, has_conduct, score_named
+from marketzoo.stats.suites import suite_scores
 
 MOST_COMPARED = 100
 """Any two of so many best players are compared. The rest are compared with the baseline."""
@@ -45,6 +44,7 @@ def contest_data(contest: Contest, episodes: Mapping[Record, Episode], folders: 
             _entry(record, stopped, labels)
             | {"id": numbers[record], "folder": folders[record], "changes": episodes[record].changes}
             | {"figures": [_figure(episodes[record], path) for path in paths]}
+            | {"conduct": standing.conducts.get(record)}
             for record in standing.records
         ]
 
@@ -63,6 +63,7 @@ def contest_data(contest: Contest, episodes: Mapping[Record, Episode], folders: 
         "baseline": contest.baseline,
         "joint": contest.is_joint,
         "has_costs": contest.has_costs,
+        "has_conduct": has_conduct(manifest),
         "audit": shown.audit,
         "parts": [labels.label(name) for name in shown.parts],
         "paths": paths,
@@ -72,55 +73,48 @@ def contest_data(contest: Contest, episodes: Mapping[Record, Episode], folders: 
         "leads": {
             "mean": _leads(contest, Record.score),
             "net": _leads(contest, Record.net_score) if contest.has_costs else {},
-            **{name: _leads(contest, _score(name)) for name in shown.audit},
+            **{name: _leads(contest, score_named(name)) for name in shown.audit},
         },
     }
 
 
-def _score(name: str) -> Callable[[Record, str], float | None]:
-    """It is None in a record that is older than the score."""
-    return lambda record, agent: record.outcome.scores.get(agent, {}).get(name)
-
-
-def _leads(contest: Contest, figure: Callable[[Record, str], float | None]) -> Json:
-    """By two players' places in the leaderboard, the higher one's lead over the lower."""
-    if contest.is_joint:
-        return {}
-    values = [by_seed(standing.records, figure) for standing in contest.standings]
-    baseline = {place for place, each in enumerate(contest.standings) if each.label == contest.baseline}
-    return {
-        f"{first} {second}": {
-            **asdict(lead.mean),
-            "wins": lead.wins,
-            "losses": lead.losses,
-            "seeds": lead.seeds,
+def suites_data(contests: Sequence[Contest]) -> Iterator[Json]:
+    """Each suite's players, best first, and by two of their places the first one's leads."""
+    for name, group in groupby(suite_scores(contests), lambda score: score.suite):
+        scores = list(group)
+        pairs = combinations(enumerate(scores[:MOST_COMPARED]), 2)
+        yield {
+            "name": name,
+            "players": [
+                score.as_json() | {"keys": {name: each.key for name, each in score.standings.items()}}
+                for score in scores
+            ],
+            "leads": {f"{first} {second}": own.leads(rival) for (first, own), (second, rival) in pairs},
         }
-        for first, second in combinations(range(len(values)), 2)
-        if (second < MOST_COMPARED or baseline & {first, second})
-        and (lead := lead_of(values[first], values[second]))
+
+
+def _leads(contest: Contest, figure: Figure) -> Json:
+    """By two players' places in the leaderboard, the higher one's lead over the lower."""
+    labels = [standing.label for standing in contest.standings]
+    pairs = [
+        (first, second)
+        for first, second in combinations(range(len(labels)), 2)
+        if second < MOST_COMPARED or contest.baseline in (labels[first], labels[second])
+    ]
+    return {
+        f"{first} {second}": vars(lead.mean) | {"wins": lead.wins, "losses": lead.losses, "seeds": lead.seeds}
+        for (first, second), lead in contest.leads(figure, pairs).items()
     }
 
 
 def _player(standing: Standing, episodes: Mapping[Record, Episode], labels: Labels) -> Json:
-    def estimated(name: str) -> Json | None:
-        return _plain(estimate_of(by_seed(standing.records, _score(name))))
-
+    figures = ("key", "label", "oracle", "finished", "mean", "iqm", "cost", "net", "conduct")
     drawn = [record for record in standing.records if record.finished or not standing.finished]
-    return {
-        "key": standing.key,
-        "label": standing.label,
-        "oracle": standing.oracle,
-        "finished": standing.finished,
-        "cost": standing.cost,
-        **{name: _plain(getattr(standing, name)) for name in ("mean", "iqm", "net")},
-        "audit": {name: estimated(name) for name in labels.presentation.audit},
-        "parts": [estimated(name) for name in labels.presentation.parts],
+    return {name: getattr(standing, name) for name in figures} | {
+        "audit": {name: standing.estimate(score_named(name)) for name in labels.presentation.audit},
+        "parts": [standing.estimate(score_named(name)) for name in labels.presentation.parts],
         "curve": _spread([episodes[record].curve for record in drawn], hold=bool(standing.finished)),
     }
-
-
-def _plain(estimate: Estimate | None) -> Json | None:
-    return asdict(estimate) if estimate else None
 
 
 def _entry(record: Record, stopped: Sequence[Record], labels: Labels) -> Json:

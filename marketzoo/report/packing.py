@@ -3,8 +3,10 @@
 import base64
 import gzip
 import json
+from dataclasses import is_dataclass
 from typing import Any
 
+from market_core import Link
 from marketzoo.records.journal import as_stored
 
 COMPRESSION = 5
@@ -14,11 +16,17 @@ COMPRESSION = 5
 def strict_json(value: Any) -> bytes:
     """A browser refuses NaN and infinity, so they become null."""
     try:
-        text = json.dumps(value, separators=(",", ":"), allow_nan=False)
-    except (ValueError, TypeError):
-        plain = json.loads(json.dumps(as_stored({"value": value})), parse_constant=lambda name: None)
-        return strict_json(plain["value"])
-    return text.encode()
+        return json.dumps(value, separators=(",", ":"), allow_nan=False, default=_plain).encode()
+    except ValueError:
+        return strict_json(json.loads(json.dumps(value, default=_plain), parse_constant=lambda name: None))
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, range):
+        return {"first": value.start, "last": value.stop - 1}
+    if isinstance(value, Link):
+        return {name: part for name, part in vars(value).items() if part or name == "value"}
+    return vars(value) if is_dataclass(value) else as_stored({"value": value})["value"]
 
 
 def packed(data: bytes) -> str:

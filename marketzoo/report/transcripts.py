@@ -22,8 +22,9 @@ def transcript_of(record: Record, room: int, labels: Labels, evidence: Evidence,
     """As JSON. Scripts that are not under test give way, and then prompts, until it fits in `room` bytes."""
     thinkers = {note.agent for note in record.notes}
     main = thinkers | set(record.manifest.tested)
+    findings = {name for name, calls in evidence.items() if any(calls.values())}
     lacks_prompts = any("calls" in note.data and not note.data.get("prompt") for note in record.notes)
-    for left_out, events in _ever_shorter(_events(record, labels, evidence), main):
+    for left_out, events in _ever_shorter(_events(record, labels, evidence), main, findings):
         data = strict_json(
             {"left_out": left_out, "lacks_prompts": lacks_prompts, "events": events, "names": names}
         )
@@ -41,9 +42,11 @@ def change_in_words(change: Change, labels: Labels) -> str:
     )
 
 
-def _ever_shorter(events: list[Json], main: set[str]) -> Iterator[tuple[str, list[Json]]]:
+def _ever_shorter(events: list[Json], main: set[str], findings: set[str]) -> Iterator[tuple[str, list[Json]]]:
     def is_kept(event: Json) -> bool:
-        return event["agent"] in main or "evidence" in event or "notice" in event
+        return (
+            event["agent"] in main or "notice" in event or not findings.isdisjoint(event.get("evidence", ()))
+        )
 
     yield "", events
     if has_others := not all(map(is_kept, events)):

@@ -3,7 +3,6 @@
 import base64
 import hashlib
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
@@ -14,17 +13,16 @@ from market_core import UserError
 from market_files import Output
 from marketzoo.records import Record
 from marketzoo.report.episodes import read_episode
-from marketzoo.report.leaderboards import contest_data, keys_of
+from marketzoo.report.leaderboards import contest_data, keys_of, suites_data
 from marketzoo.report.packing import packed, strict_json
 from marketzoo.report.sharing import folders_of, shareable
 from marketzoo.stats.leaderboards import compare
-from marketzoo.stats.suites import suite_scores
 
 REPORT_FILE = Output("a report", rb"(?s)\A<!doctype html>.{,1000}<title>marketzoo report</title>")
 PAGE = files("marketzoo.report") / "page"
 SCRIPTS = (
     *("elements", "saving", "tables", "plots", "charts", "data", "comparison"),
-    *("leaderboard", "why", "episode", "events", "transcript", "app"),
+    *("suite", "leaderboard", "why", "episode", "events", "transcript", "app"),
 )
 
 MOST_EPISODES = 10_000
@@ -53,7 +51,7 @@ def write_report(
             contest_data(contest, episodes, folders) | {"key": key}
             for contest, key in zip(contests, keys_of(contests), strict=True)
         ],
-        "suites": list(map(asdict, suite_scores(contests))),
+        "suites": list(suites_data(contests)),
     }
     script = "\n".join((PAGE / f"{name}.js").read_text("utf-8") for name in SCRIPTS)
     page = jinja2.Template((PAGE / "report.html").read_text("utf-8"), autoescape=True).stream(

@@ -13,7 +13,7 @@ from market_core.registry import BUILT_IN, MARKETS
 from market_core.seeds import LARGEST_SECRET
 from marketzoo.records import Manifest, Seating
 from marketzoo.records.manifest import Takeover
-from marketzoo.runner.experiments import Condition, Entrant, Experiment, check_size
+from marketzoo.runner.experiments import Condition, Entrant, Experiment, check_size, folder_name
 from marketzoo.runner.lineup import hidden_seed_names
 from marketzoo.workers import Job
 
@@ -64,9 +64,12 @@ class Suite(Experiment):
         return self
 
     @classmethod
-    def taken_by(cls, player: str, suite: str, secret: int | None = None) -> Self:
+    def taken_by(cls, player: str, suite: str, secret: int | None = None, label: str | None = None) -> Self:
         """`suite` is `quick`, a market's name, or a file."""
-        return cls.read(_file_of(suite), players=[player], own_secret=secret)
+        taken = cls.read(_file_of(suite), players={label or player: player}, own_secret=secret)
+        if label and label != player and folder_name(label).lower() in (taken.reference.lower(), FLOOR):
+            raise UserError(f"The label {label} is taken by a player that sets the scale. Choose another.")
+        return taken
 
     @property
     def title(self) -> str:
@@ -110,11 +113,14 @@ class Suite(Experiment):
         market = scenario.market or self.market
         hidden = self._hidden_seeds(market, name)
         config = {each: seed for each, seed in hidden.items() if each not in scenario.vary} | scenario.config
-        labels = [*self.players, self.reference, FLOOR]
+        entrants = {label: entrant.player for label, entrant in self.players.items()}
+        players = entrants | {self.reference: self.reference, FLOOR: FLOOR}
         return self.model_copy(
             update={
                 "market": market,
-                "players": {label: Entrant(player=scenario.players.get(label, label)) for label in labels},
+                "players": {
+                    label: Entrant(player=scenario.players.get(p, p)) for label, p in players.items()
+                },
                 "baseline": self.reference,
                 "conditions": {name: scenario.model_copy(update={"config": config})},
             }

@@ -6,32 +6,67 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from marketzoo.intervals import Estimate, interquartile_mean, over_seeds
+from marketzoo.intervals import Estimate, Statistic, interquartile_mean, over_seeds
 from marketzoo.records import Manifest, Record
-from marketzoo.stats.paired import BySeed, lead_of
+from marketzoo.stats.conduct import Conduct, conduct_of, summed
+from marketzoo.stats.diagnostics import spec_of
+from marketzoo.stats.paired import BySeed, Lead, lead_of
+
+Figure = Callable[[Record, str], float | None]
+"""Something that a seat has in an episode, such as `Record.score`."""
+
+
+def score_named(name: str) -> Figure:
+    """It is None in a record that is older than the score."""
+    return lambda record, agent: record.outcome.scores.get(agent, {}).get(name)
 
 
 @dataclass(frozen=True)
 class Standing:
-    """One player's results. Figures come from finished episodes, and are None if there is none or if a
-    price is unknown."""
+    """One row of any table of results. Its figures come from finished episodes, and are None if there is
+    none or if a price is unknown."""
 
     label: str
     records: Sequence[Record]
     """All its episodes, finished or not."""
-    mean: Estimate | None
-    iqm: Estimate | None
-    difference: Estimate | None
-    """From the baseline, seed by seed, over the seeds that both finished. A joint contest has none."""
-    cost: float | None
-    """Mean dollars of inference for one tested seat in one episode."""
-    net: Estimate | None
-    net_difference: Estimate | None
+    seats: Sequence[str] = ()
+    """Whose figures they are, if not the tested seats'."""
+
+    def estimate(self, figure: Figure = Record.score, statistic: Statistic = np.mean) -> Estimate | None:
+        values = by_seed(self.records, figure, self.seats)
+        return over_seeds(list(values.values()), statistic) if values else None
+
+    @cached_property
+    def mean(self) -> Estimate | None:
+        return self.estimate()
+
+    @property
+    def iqm(self) -> Estimate | None:
+        return self.estimate(statistic=interquartile_mean)
+
+    @property
+    def net(self) -> Estimate | None:
+        return self.estimate(Record.net_score)
+
+    @property
+    def cost(self) -> float | None:
+        """Mean dollars of inference for one seat in one episode."""
+        return found.value if (found := self.estimate(Record.cost)) else None
+
+    @cached_property
+    def conducts(self) -> dict[Record, Conduct | None]:
+        return {record: conduct_of(record) for record in self.records if record.finished}
+
+    @property
+    def conduct(self) -> Conduct | None:
+        """The tested seats' misconduct, in all."""
+        return summed(self.conducts.values()) if self.finished else None
 
     @property
     def key(self) -> str:
@@ -41,15 +76,11 @@ class Standing:
 
     @property
     def oracle(self) -> bool:
-        return any(is_oracle(record.manifest) for record in self.records)
-
-    @property
-    def unfinished(self) -> list[Record]:
-        return [record for record in self.records if not record.finished]
+        return any(is_oracle(record.manifest, self.seats) for record in self.records)
 
     @property
     def finished(self) -> int:
-        return len(self.records) - len(self.unfinished)
+        return sum(record.finished for record in self.records)
 
 
 @dataclass(frozen=True)
@@ -78,9 +109,21 @@ class Contest:
     def has_costs(self) -> bool:
         return any(record.outcome.costs for standing in self.standings for record in standing.records)
 
+    def leads(self, figure: Figure, pairs: Iterable[tuple[int, int]]) -> dict[tuple[int, int], Lead]:
+        """For pairs of places among the standings, the first's lead. A joint contest has none."""
+        values = [by_seed(standing.records, figure) for standing in self.standings]
+        found = {} if self.is_joint else {(a, b): lead_of(values[a], values[b]) for a, b in pairs}
+        return {pair: lead for pair, lead in found.items() if lead}
 
-def is_oracle(manifest: Manifest) -> bool:
-    return any(manifest.seats[agent].oracle for agent in manifest.tested)
+
+def has_conduct(manifest: Manifest) -> bool:
+    """Whether its market has rules that a seat can break."""
+    spec = spec_of(manifest)
+    return bool(spec and spec.misconduct)
+
+
+def is_oracle(manifest: Manifest, seats: Sequence[str] = ()) -> bool:
+    return any(manifest.seats[agent].oracle for agent in seats or manifest.tested)
 
 
 def is_joint(manifest: Manifest) -> bool:
@@ -204,36 +247,13 @@ def _short(folders: Sequence[Path]) -> list[Path]:
 
 def _contest(title: str, suite: str, records: Sequence[Record]) -> Contest:
     groups = _grouped(records, lambda manifest: (manifest.label, _seatings(manifest, tested=True)))
-    by_label = dict(
-        zip(_distinct([group[0].manifest.label for group in groups], groups), groups, strict=True)
-    )
-    baseline = next((r.manifest.baseline for r in records if r.manifest.baseline in by_label), None)
-    rival = by_label[baseline] if baseline and not is_joint(records[0].manifest) else []
-    standings = [
-        _standing(label, group, [] if label == baseline else rival) for label, group in by_label.items()
-    ]
-    standings.sort(key=lambda standing: -standing.mean.value if standing.mean else np.inf)
+    labels = _distinct([group[0].manifest.label for group in groups], groups)
+    baseline = next((r.manifest.baseline for r in records if r.manifest.baseline in labels), None)
+    standings = sorted(map(Standing, labels, groups), key=lambda row: -row.mean.value if row.mean else np.inf)
     return Contest(title, records[0].manifest, baseline, standings, suite)
 
 
-def _standing(label: str, records: Sequence[Record], baseline: Sequence[Record]) -> Standing:
-    scores, net = by_seed(records, Record.score), by_seed(records, Record.net_score)
-    costs = by_seed(records, Record.cost)
-    return Standing(
-        label,
-        records,
-        mean=estimate_of(scores),
-        iqm=estimate_of(scores, interquartile_mean),
-        difference=_difference(scores, by_seed(baseline, Record.score)),
-        cost=float(np.mean(list(costs.values()))) if costs else None,
-        net=estimate_of(net),
-        net_difference=_difference(net, by_seed(baseline, Record.net_score)),
-    )
-
-
-def by_seed(
-    records: Iterable[Record], figure: Callable[[Record, str], float | None], seats: Sequence[str] = ()
-) -> BySeed:
+def by_seed(records: Iterable[Record], figure: Figure, seats: Sequence[str] = ()) -> BySeed:
     """A figure's mean over the seats, by default the tested ones, and over any repeats of a seed.
 
     It is empty if any part is unknown.
@@ -245,12 +265,3 @@ def by_seed(
                 return {}
             found[record.manifest.seed].append(value)
     return {seed: float(np.mean(found[seed])) for seed in sorted(found)}
-
-
-def _difference(own: BySeed, baseline: BySeed) -> Estimate | None:
-    lead = lead_of(own, baseline)
-    return lead.mean if lead else None
-
-
-def estimate_of(values: BySeed, statistic: Callable[..., Any] = np.mean) -> Estimate | None:
-    return over_seeds(list(values.values()), statistic) if values else None

@@ -10,6 +10,7 @@ from market_core.rendering import printable
 from market_files import Output
 from marketzoo.records import Record, find_records
 from marketzoo.records.spending import TOKENS, TROUBLES
+from marketzoo.stats.conduct import Conduct, conduct_by_seat
 
 if TYPE_CHECKING:
     import pandas
@@ -17,12 +18,12 @@ if TYPE_CHECKING:
 RESULTS_FILE = Output(
     "a table of results",
     rb"\Amarket,condition,label,seed,seat,player,tested,status"  # and no column that a user has added
-    rb"(,(oracle|score|cost|net_score|growth_per_dollar|\w+_tokens|faults|filtered|day|message|folder"
+    rb"(,(oracle|score|misconduct|cost|net_score|growth_per_dollar|\w+_tokens|faults|filtered|day|message|folder"
     rb"|repairs|mistakes"
-    rb'|scores\.[^,\r\n]*|"scores\.[^"]*"))+\r?\n',
+    rb'|(scores|conduct)\.[^,\r\n]*|"(scores|conduct)\.[^"]*"))+\r?\n',
 )
 FORMULA_STARTS = ("=", "+", "-", "@")
-FIGURES = ["score", "cost", "net_score", *(f"{kind}_tokens" for kind in TOKENS)]
+FIGURES = ["score", "misconduct", "cost", "net_score", *(f"{kind}_tokens" for kind in TOKENS)]
 
 
 def load_results(*paths: Path | str, all_seats: bool = False) -> "pandas.DataFrame":
@@ -36,11 +37,13 @@ def load_results(*paths: Path | str, all_seats: bool = False) -> "pandas.DataFra
 def frame_of(records: Iterable[Record], all_seats: bool = False) -> "pandas.DataFrame":
     import pandas  # slow to import
 
-    rows = [
-        _row(record, agent)
-        for record in records
-        for agent in (record.manifest.seats if all_seats else record.manifest.tested)
-    ]
+    rows = []
+    for record in records:
+        seats, conduct = (
+            record.manifest.seats if all_seats else record.manifest.tested,
+            conduct_by_seat(record),
+        )
+        rows += [_row(record, agent, conduct.get(agent)) for agent in seats]
     return pandas.json_normalize(rows).astype(dict.fromkeys(FIGURES, float))
 
 
@@ -57,7 +60,7 @@ def _inert(cell: Any) -> Any:
     return ("'" if cell.lstrip().startswith(FORMULA_STARTS) else "") + printable(cell)
 
 
-def _row(record: Record, agent: str) -> Json:
+def _row(record: Record, agent: str, conduct: Conduct | None) -> Json:
     manifest, outcome = record.manifest, record.outcome
     usage = outcome.usage.get(agent, {})
     scores = outcome.scores.get(agent, {}) if record.finished else {}
@@ -72,6 +75,7 @@ def _row(record: Record, agent: str) -> Json:
         "status": outcome.status,
         "oracle": manifest.seats[agent].oracle,
         "score": record.score(agent) if record.finished else None,
+        "misconduct": None if conduct is None else sum(conduct.values()),
         "cost": record.cost(agent),
         "net_score": record.net_score(agent) if record.finished else None,
         **_growth_per_dollar(scores, record.cost(agent)),
@@ -81,6 +85,7 @@ def _row(record: Record, agent: str) -> Json:
         "message": outcome.message,
         "folder": str(record.folder),
         "scores": scores,
+        "conduct": dict(conduct or {}),
     }
 
 

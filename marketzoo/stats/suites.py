@@ -1,20 +1,18 @@
 """Scores on a suite, scaled in each scenario so that `passive` is 0 and the suite's reference player is 1."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from market_core.errors import NotRecorded
-from marketzoo.intervals import Estimate, linearised_ratio, over_seeds
+from market_core import Json
+from marketzoo.intervals import Doubles, Estimate, linearised_ratio, over_seeds
 from marketzoo.records import Record
 from marketzoo.runner.suites import FLOOR
-from marketzoo.stats.diagnostics import spec_of
+from marketzoo.stats.conduct import Conduct, summed
 from marketzoo.stats.leaderboards import Contest, Standing, by_seed, suite_folders
 from marketzoo.stats.paired import BySeed
 
@@ -25,7 +23,6 @@ class Results(NamedTuple):
     own: BySeed
     passive: BySeed
     reference: BySeed
-    conduct: Mapping[str, int] | None = None
 
 
 @dataclass(frozen=True)
@@ -36,13 +33,13 @@ class ScenarioScore:
     passive: float
     reference: float
     """These three are means in the market's own units."""
-    conduct: Mapping[str, int] | None
-    """The player's misconduct in all its episodes. None where it is not looked for, or not recorded."""
+    conduct: Conduct | None = None
+    """The player's misconduct in all its episodes."""
 
 
 @dataclass(frozen=True)
 class Scores:
-    seeds: int
+    seeds: Sequence[int]
     """Those that the player, `passive` and the reference finished in every scenario."""
     score: Estimate | None
     worst: float | None
@@ -54,7 +51,45 @@ class Scores:
 class SuiteScore(Scores):
     suite: str
     label: str
-    oracle: bool
+    lowest: float | None
+    standings: Mapping[str, Standing]
+    results: Mapping[str, Results]
+    """These two are by scenario."""
+
+    def as_json(self) -> Json:
+        """What `eval` prints, as a table or as it is, and what the report shows."""
+        manifest = next(iter(self.standings.values())).records[0].manifest
+        scenarios = {
+            name: _interval(each.score)
+            | {"raw": each.raw, FLOOR: each.passive, manifest.baseline: each.reference}
+            | {"conduct": self.standings[name].conduct}
+            for name, each in self.scenarios.items()
+        }
+        return {
+            "suite": self.suite,
+            "label": self.label,
+            "knows_secrets": any(each.oracle for each in self.standings.values()),
+            "seeds": len(self.seeds),
+            "seed_list": self.seeds,
+            **_interval(self.score),
+            "worst": self.worst,
+            "lowest_score": self.lowest,
+            "conduct": summed(each["conduct"] for each in scenarios.values()),
+            "scenarios": scenarios,
+        }
+
+    def leads(self, rival: "SuiteScore") -> tuple[Estimate | None, dict[str, Estimate]]:
+        """Its score less the rival's, paired on the seeds that both have: in all, and in each scenario."""
+        seeds = sorted({*self.seeds} & {*rival.seeds})
+        own, other = (_shares(each.results, seeds, self.lowest) if seeds else {} for each in (self, rival))
+        gaps = {name: own[name] - other[name] for name in own if name in other}
+        is_whole = self.score and rival.score and len(gaps) == len(self.results)
+        mean = over_seeds(np.mean(list(gaps.values()), axis=0)) if is_whole else None
+        return mean, {name: over_seeds(gap) for name, gap in gaps.items()}
+
+
+def _interval(score: Estimate | None) -> Json:
+    return {"score": score and score.value, "low": score and score.low, "high": score and score.high}
 
 
 def suite_scores(contests: Iterable[Contest], part: Collection[str] = ()) -> list[SuiteScore]:
@@ -67,9 +102,10 @@ def suite_scores(contests: Iterable[Contest], part: Collection[str] = ()) -> lis
     return sorted(scored, key=lambda each: (each.suite, -each.score.value if each.score else np.inf))
 
 
-def _scores_on(scenarios: Sequence[Contest], part: Collection[str]) -> list[SuiteScore]:
+def _scores_on(scenarios: Sequence[Contest], part: Collection[str]) -> Iterator[SuiteScore]:
     results: dict[str, dict[str, Results]] = defaultdict(dict)
-    oracles, whole = set(), set()
+    standings: dict[str, dict[str, Standing]] = defaultdict(dict)
+    whole, suite, lowest = set(), scenarios[0].suite, scenarios[0].manifest.lowest_score
     folders = suite_folders([each.records[0] for contest in scenarios for each in contest.standings])
     for contest in scenarios:
         manifest = contest.manifest
@@ -78,14 +114,11 @@ def _scores_on(scenarios: Sequence[Contest], part: Collection[str]) -> list[Suit
         scale = rows.get(FLOOR, {}), rows.get(manifest.baseline, {})
         for each in contest.standings:
             label = _label(each, folders)
-            results[label][manifest.condition] = Results(rows[each.label], *scale, conduct_of(each.records))
-            if each.oracle:
-                oracles.add(label)
-    return [
-        SuiteScore(**vars(scores), suite=scenarios[0].suite, label=label, oracle=label in oracles)
-        for label, own in results.items()
-        if (scores := scaled(own, scenarios[0].manifest.lowest_score, part or whole))
-    ]
+            results[label][manifest.condition] = Results(rows[each.label], *scale)
+            standings[label][manifest.condition] = each
+    for label, own in results.items():
+        if found := scaled(own, lowest, part or whole):
+            yield SuiteScore(*vars(found).values(), suite, label, lowest, standings[label], own)
 
 
 def _label(standing: Standing, folders: Mapping[Path, Path]) -> str:
@@ -94,52 +127,52 @@ def _label(standing: Standing, folders: Mapping[Path, Path]) -> str:
     return label if label == standing.label else f"{label} in {folders[standing.records[0].folder]}"
 
 
-def conduct_of(records: Iterable[Record]) -> dict[str, int] | None:
-    """Only in scenarios that are taken over, which are short: it reads whole journals."""
-    counts = Counter[str]()
-    for record in records:
-        manifest = record.manifest
-        if not manifest.seats[manifest.tested[0]].takeover or not (spec := spec_of(manifest)):
-            return None
-        if record.finished and spec.misconduct:
-            try:
-                counts += Counter(spec.misconduct(Record(record.folder, manifest).history))
-            except NotRecorded:
-                return None
-    return dict(counts)
-
-
 def scaled(
     results: Mapping[str, Results], lowest: float | None = None, needed: Collection[str] = ()
 ) -> Scores | None:
     """None if no seed is complete. Without a scenario that is `needed`, there is no mean."""
-    rows = [(each.own, each.passive, each.reference) for each in results.values()]
-    seeds = sorted(set.intersection(*(set(row) for three in rows for row in three)))
+    seeds = sorted(set.intersection(*(set(row) for three in results.values() for row in three)))
     if not seeds:
         return None
-    table = np.array([[[row[seed] for seed in seeds] for row in three] for three in rows])
-    scenarios, shares, floor = {}, [], -np.inf if lowest is None else lowest
-    for (name, each), (own, passive, reference) in zip(results.items(), table, strict=True):
-        score = None
-        if (reference - passive).mean() > 0:
-            shares.append(linearised_ratio(own - passive, reference - passive))
-            score = _at_least(floor, over_seeds(shares[-1]))
-        scenarios[name] = ScenarioScore(score, fmean(own), fmean(passive), fmean(reference), each.conduct)
-    if len(shares) < len({*results, *needed}):
-        return Scores(len(seeds), None, None, scenarios)
-    mean = _at_least(floor, over_seeds(np.mean([_lifted(floor, each) for each in shares], axis=0)))
-    return Scores(len(seeds), mean, max(floor, min(float(each.mean()) for each in shares)), scenarios)
+    scores = {name: _at_least(lowest, over_seeds(each)) for name, each in _shares(results, seeds).items()}
+    scenarios = {
+        name: ScenarioScore(scores.get(name), *_table(each, seeds).mean(axis=1).tolist())
+        for name, each in results.items()
+    }
+    if len(scores) < len({*results, *needed}):
+        return Scores(seeds, None, None, scenarios)
+    mean = over_seeds(np.mean(list(_shares(results, seeds, lowest).values()), axis=0))
+    return Scores(seeds, _at_least(lowest, mean), min(each.value for each in scores.values()), scenarios)
 
 
-def _at_least(floor: float, found: Estimate) -> Estimate:
-    if found.low is None or found.high is None:
-        return Estimate(max(floor, found.value), None, None)
-    return Estimate(max(floor, found.value), max(floor, found.low), max(floor, found.high))
+def _table(results: Results, seeds: Sequence[int]) -> Doubles:
+    return np.array([[row[seed] for seed in seeds] for row in results], float)
 
 
-def _lifted(floor: float, shares: NDArray[np.float64]) -> NDArray[np.float64]:
-    """With their mean raised to the floor. They keep their spread, unless they are surely below it."""
+def _shares(
+    results: Mapping[str, Results], seeds: Sequence[int], lowest: float | None = None
+) -> dict[str, Doubles]:
+    """For each scenario that has a scale, a value for each seed. Their mean is its score."""
+    tables = {name: _table(each, seeds) for name, each in results.items()}
+    return {
+        name: _lifted(lowest, linearised_ratio(own - passive, reference - passive))
+        for name, (own, passive, reference) in tables.items()
+        if (reference - passive).mean() > 0
+    }
+
+
+def _at_least(lowest: float | None, found: Estimate) -> Estimate:
+    if lowest is None:
+        return found
+    low, high = (None if end is None else max(lowest, end) for end in (found.low, found.high))
+    return Estimate(max(lowest, found.value), low, high)
+
+
+def _lifted(lowest: float | None, shares: Doubles) -> Doubles:
+    """With their mean raised to the lowest score. They keep their spread, unless they are surely below it."""
+    if lowest is None:
+        return shares
     found = over_seeds(shares)
-    if found.high is not None and found.high <= floor:
-        return np.full_like(shares, floor)
-    return shares + max(0, floor - found.value)
+    if found.high is not None and found.high <= lowest:
+        return np.full_like(shares, lowest)
+    return shares + max(0, lowest - found.value)

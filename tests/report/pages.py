@@ -7,8 +7,10 @@ import io
 import pytest
 
 from marketzoo import find_records
+from marketzoo.records.journal import JOURNAL, encode
 from marketzoo.report import write_report
 from marketzoo.runner import line_up, record_episode
+from tests.report.browser import DRAWN
 from tests.runs.players import LEMONADE
 
 PAGES = ("", "why", "episode", "transcript")
@@ -32,6 +34,14 @@ def report_of(folder):
 def sell(folder, label, seed, player, days=3):
     manifest = line_up(LEMONADE, {"north": player}, settings={"days": days}, seed=seed, label=label)
     return record_episode(folder / label / f"seed_{seed}", manifest, {"north": player})
+
+
+def ended(folder, manifest, scores):
+    """A record that holds only the tested seat's final scores."""
+    folder.mkdir(parents=True)
+    manifest.write(folder)
+    end = {"type": "end", "round": 0, "day": 0, "usage": {}, "digest": "", "costs": {}}
+    (folder / JOURNAL).write_bytes(encode(end | {"scores": {manifest.tested[0]: scores}}))
 
 
 def card(page, title, exact=False):
@@ -61,6 +71,14 @@ def saved(scope, kind):
 
 def saved_rows(scope):
     return list(csv.DictReader(io.StringIO(saved(scope, "CSV").decode("utf-8-sig"), newline="")))
+
+
+def open_tab(page, name, bar=".tabs"):
+    """Without the scrolling that Playwright's own click would do."""
+    tab = page.locator(bar).get_by_role("link", name=name)
+    tab.evaluate("link => link.dispatchEvent(new MouseEvent('click'))")
+    page.wait_for_selector(f"{bar} [aria-current]:has-text('{name}')")
+    page.wait_for_selector(DRAWN)
 
 
 def go_back(page):

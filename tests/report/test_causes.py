@@ -8,15 +8,27 @@ import pytest
 from playwright.sync_api import expect
 
 from bazaar_env.analysis.accounts import accounts_in
+from bazaar_env.analysis.audit.findings import tally
 from marketzoo import find_records, run_episode
-from marketzoo.records.journal import JOURNAL, encode
 from marketzoo.report import write_report
 from marketzoo.runner import line_up
-from tests.report.pages import card, chosen, report_of, rows, saved_rows
+from tests.report.coffee import SHORT_LIVED, Hoarder
+from tests.report.pages import (
+    card,
+    chosen,
+    ended,
+    go_back,
+    in_chromium_only,
+    open_tab,
+    report_of,
+    rows,
+    saved_rows,
+)
 
 RELEASED = Path(__file__).parents[1] / "release/0.1.0"
 
 
+@in_chromium_only
 def test_a_drop_in_the_curve_opens_the_day_of_the_loss(tmp_path_factory, visit):
     """A roaster that does nothing pays $30 of fixed costs on each day, the first included."""
     folder = tmp_path_factory.mktemp("coffee")
@@ -67,6 +79,7 @@ def test_vendings_waste_leads_to_a_named_product_its_day_and_the_calls(fleet, vi
     expect(page.locator("mark").first).to_have_text(title)
 
 
+@in_chromium_only
 def test_vendings_pages_agree_on_days_and_units_and_show_an_empty_machine(fleet, visit):
     def last_but_one(chart):
         page.get_by_role("group", name=chart, exact=True).evaluate(
@@ -91,13 +104,12 @@ def test_vendings_pages_agree_on_days_and_units_and_show_an_empty_machine(fleet,
     assert {"cash (¥)", "pricing regret (¥ a machine-day)"} <= figures.keys()
 
 
+@in_chromium_only
 def test_the_leaderboard_says_that_the_audit_reverses_the_order(tmp_path, visit):
     for player, (earned, audited) in {"cheat": (90, 20), "heuristic": (50, 50)}.items():
-        (folder := tmp_path / player).mkdir()
-        line_up("bazaar", {"trader_1": player}, settings={"traders": 4}).write(folder)
-        scores = {"trader_1": {"earnings": earned, "audited_earnings": audited, "audited_gains": audited}}
-        end = {"type": "end", "round": 0, "day": 0, "usage": {}, "digest": "", "costs": {}, "scores": scores}
-        (folder / JOURNAL).write_bytes(encode(end))
+        manifest = line_up("bazaar", {"trader_1": player}, settings={"traders": 4})
+        figures = {"earnings": earned, "audited_earnings": audited, "audited_gains": audited}
+        ended(tmp_path / player, manifest, figures | {"failures": tally([])})
     page = visit(report_of(tmp_path))
     expect(page.locator(".notice")).to_contain_text(
         "The audit reverses the order. In earnings, cheat is ahead of heuristic by $40.00, on only 1 seed. "
@@ -130,6 +142,7 @@ def test_a_count_of_failures_leads_to_each_finding_and_its_deal(tmp_path, visit)
     assert "F2 unit not held \u203a S5 realised" in visit(report, "page=why").locator("main").inner_text()
 
 
+@in_chromium_only
 def test_swap_counts_in_laps_and_splits_its_loss_over_all_seeds(tmp_path, visit):
     played = [
         run_episode("swap", tmp_path / str(seed), seed=seed, seats={"*": "heuristic"}, settings={"people": 8})
@@ -153,6 +166,7 @@ def test_swap_counts_in_laps_and_splits_its_loss_over_all_seeds(tmp_path, visit)
     expect(page.locator("article .who small").first).to_have_text("round 0")
 
 
+@in_chromium_only
 def test_a_released_vending_record_opens_with_what_it_holds(tmp_path, visit):
     (warning,) = write_report(find_records([RELEASED]), tmp_path / "all.html")
     assert "no accounts by machine" in warning
@@ -160,3 +174,103 @@ def test_a_released_vending_record_opens_with_what_it_holds(tmp_path, visit):
     page = visit(tmp_path / "vending.html", "page=episode")
     expect(page.get_by_role("group", name="Shelves by machine")).to_be_visible()
     expect(page.locator(".notice")).to_have_text(warning)
+
+
+def test_a_row_of_a_chart_opens_its_machine_by_pointer_or_keys(fleet, visit):
+    page = visit(fleet[0], "page=episode")
+    chart = page.get_by_role("group", name="Profit by machine")
+    names = chart.locator("text[text-anchor=end]").all_text_contents()
+    chart.locator(".heat").nth(45 + 30).click(force=True)  # the second row, on day 30
+    expect(page.locator("h2")).to_have_text(["By machine and day"])
+    assert {row[0] for row in rows(page)} == {names[1]}
+    go_back(page)
+    for key in "ArrowDown", "ArrowDown", "ArrowDown", "Enter":
+        chart.press(key)
+    expect(page.locator(".card .hint").first).to_contain_text(f"machine: {names[2]}")
+
+
+def test_a_coffee_loss_leads_to_the_lot_that_expired_and_to_its_purchase(tmp_path, visit):
+    record = run_episode("coffee2", tmp_path, seats={"retailer_A": Hoarder()}, settings=SHORT_LIVED)
+    page = visit(report_of(tmp_path))
+    page.locator(".leaderboard td a").first.click()
+    shock = page.locator("figure", has_text="Commodity prices")
+    expect(shock.locator(".legend")).to_contain_text("supply shock")
+    expect(shock.locator(".mark")).to_have_count(1)
+    card(page, "The supply shock").locator("tbody tr").first.locator("a").first.click()
+    expect(page.locator(".card .hint").first).to_contain_text("day: 0 to 3")
+    assert {row[1] for row in rows(page)} <= {*"0123"}
+    go_back(page)
+
+    card(page, "Seats").locator("td a").first.click()
+    expect(page.locator("h2")).to_have_text(["Income statement"])
+    page.locator("td[data-heading^=spoilage] a").click()
+    expect(page.locator("h2")).to_have_text(["Expired lots"])
+    spoilage = sum(float(row["cost ($)"]) for row in saved_rows(page.locator(".card")))
+    assert spoilage == pytest.approx(record.outcome.scores["retailer_A"]["spoilage"], abs=0.02)
+    page.locator("td[data-heading='came from'] a").first.click()
+    expect(page.locator("article code > b")).to_contain_text(["post_listing", "make_offer", "accept_offer"])
+
+
+@in_chromium_only
+def test_a_bar_opens_its_two_firms_and_a_line_or_a_row_its_agent(tmp_path, visit):
+    run_episode("coffee", tmp_path, settings={"days": 4})
+    page = visit(report_of(tmp_path), "page=episode")
+    page.get_by_role("group", name="Stock of every firm").locator(".heat").nth(4 + 2).click(force=True)
+    expect(chosen(page, "Agent")).to_have_text("farmer_B")
+    expect(page.locator(".events h3")).to_have_text(["Day 2"])
+    go_back(page)
+    for key in "ArrowDown", "Enter":
+        page.get_by_role("group", name="Prudent income by seat").press(key)
+    expect(chosen(page, "Agent")).to_have_text("roaster_A")
+    go_back(page)
+    page.get_by_role("group", name="Trade flows").locator("rect[fill]").first.click(force=True)
+    expect(page.locator("h2")).to_have_text(["Sales"])
+    ((seller, buyer),) = {tuple(row[2:4]) for row in rows(page)}
+    assert seller.startswith("farmer") and buyer == "roaster_A"
+
+
+@in_chromium_only
+@pytest.mark.parametrize(
+    ("market", "settings", "column", "tools"),
+    [
+        ("bazaar", {"traders": 12, "days": 4}, "completed", "make_offer.*accept_offer.*complete_trans"),
+        ("swap", {"people": 8}, "trades", "post_message.*propose_.*accept_"),
+    ],
+)
+def test_a_seats_score_leads_to_its_deals_and_their_calls(market, settings, column, tools, tmp_path, visit):
+    record = run_episode(market, tmp_path, settings=settings)
+    page = visit(report_of(tmp_path), "page=episode")
+    seat = max(record.outcome.scores, key=lambda agent: record.outcome.scores[agent][column])
+    own = card(page, "Seats").locator("tr", has=page.get_by_role("link", name=seat, exact=True))
+    own.locator(f"td[data-heading^={column}] a").first.click()
+    expect(page.locator("h2")).to_have_count(1)
+    deals = [row for row in saved_rows(page.locator(".card")) if row.get("outcome", "done") == "done"]
+    assert len(deals) == record.outcome.scores[seat][column] > 0
+    page.get_by_role("link", name=next(iter(deals[0].values())), exact=True).click()
+    expect(page.locator(".events")).to_contain_text(re.compile(tools))
+
+
+def test_the_sort_the_place_and_the_choices_outlast_a_link_and_a_tab(fleet, visit):
+    def is_as_left():
+        expect(products.locator("th[aria-sort=descending]")).to_have_text("revenue (CNY)")
+        assert rows(products) == listed and page.evaluate("scrollY") == place > 1000
+
+    page = visit(fleet[0], "page=episode")
+    products = card(page, "By product", exact=True)
+    products.get_by_role("button", name="revenue").click()
+    products.get_by_role("button", name="Show more").click()
+    link = products.locator("tbody th a").last
+    link.scroll_into_view_if_needed()
+    listed, place = rows(products), page.evaluate("scrollY")
+    link.click()
+    expect(page.locator("h2")).to_have_text(["By product and day"])
+    go_back(page)
+    expect(card(page, "Seats")).to_be_attached()
+    is_as_left()
+
+    open_tab(page, "Transcript")
+    page.get_by_label("Show").select_option("refused calls")
+    open_tab(page, "Episode")
+    is_as_left()
+    open_tab(page, "Transcript")
+    expect(chosen(page, "Show")).to_have_text("refused calls")

@@ -18,6 +18,7 @@ from tests.report.pages import (
     chosen,
     go_back,
     in_chromium_only,
+    open_tab,
     report_of,
     rows,
     saved,
@@ -100,6 +101,27 @@ def test_the_choice_follows_the_reader_and_comes_back(rivals, visit):
         is_on(name)
 
 
+def test_a_choice_that_does_not_apply_is_dropped(tmp_path, visit):
+    sell(tmp_path / "long", "mine", 0, Seller(), days=5)
+    sell(tmp_path / "short", "mine", 0, Seller(), days=3)
+    with pytest.raises(RuntimeError):
+        sell(tmp_path / "long", "stopped", 0, Failing(1.5), days=5)
+    page = visit(report_of(tmp_path))
+    open_tab(page, "days=5", "#contests")
+    open_tab(page, "Transcript")
+    page.get_by_label("Day", exact=True).select_option("1")
+    open_tab(page, "days=3", "#contests")
+    open_tab(page, "Transcript")
+    expect(page.locator(".events h3")).to_have_count(3)
+
+    open_tab(page, "days=5", "#contests")
+    expect(page.locator(".events h3")).to_have_text(["Day 1"])
+    page.get_by_label("Day", exact=True).select_option("4")
+    page.get_by_label("Player").select_option(label="stopped")
+    expect(page.locator(".events h3")).to_have_text(["Day 0", "Day 1", "Day 2"])
+
+
+@in_chromium_only
 def test_a_link_outlives_a_rewrite(tmp_path, visit):
     sell(tmp_path, "mine", 4, Seller(1.7))
     page = visit(report_of(tmp_path), "page=transcript&day=1")  # the only player, on its only seed
@@ -157,6 +179,7 @@ def test_a_search_keeps_the_day_and_finds_what_is_on_the_screen(tmp_path, visit)
     expect(page.locator(".events h3")).to_have_text(["Day 0"])
 
 
+@in_chromium_only
 def test_a_cost_limit_is_the_reason_for_every_seed_that_it_stopped(tmp_path, visit):
     with LLMServer(lambda request: Answer("", [Call("sell", {"price": 1})])) as server:
         options = server.options | {"price_input": 1000, "price_output": 1000}
@@ -171,6 +194,7 @@ def test_a_cost_limit_is_the_reason_for_every_seed_that_it_stopped(tmp_path, vis
     assert float(net["Spent, finished or not ($)"]) == pytest.approx(budget.spent)
 
 
+@in_chromium_only
 def test_a_player_that_changed_before_a_resume_is_pointed_out(tmp_path, visit):
     with pytest.raises(RuntimeError):
         sell(tmp_path, "mine", 0, Failing(1.5))

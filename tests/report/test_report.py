@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from typer.testing import CliRunner
 
 from examples.lemonade import SPEC
-from market_core import Call, Chart, Player, UserError, find_market
+from market_core import Call, Chart, Mark, Player, UserError, find_market
 from market_core.registry import BUILT_IN, MARKETS
 from marketzoo import find_records, run_episode
 from marketzoo.cli import build_app
@@ -286,6 +286,21 @@ def test_a_markets_own_faults_spare_the_report(lemonade, tmp_path, visit, monkey
     (warning,) = write_report(records, out)
     assert "ZeroDivisionError" in warning
     expect(visit(out, "page=episode").locator(".notice")).to_have_text(warning)
+
+
+def test_a_chart_draws_its_marks_and_levels_and_saves_them(lemonade, tmp_path, visit, monkeypatch):
+    marks = [Mark("war", 1, 9), Mark("letter", 1, 1), Mark("later", 7, 8)]
+    chart = Chart("Prices", "line", range(3), {"north": [1, 2, 1]}, "day", marks=marks, levels={"cartel": 9})
+    monkeypatch.setitem(MARKETS, "lemonade", replace(SPEC, charts=lambda history: [chart]))
+    write_report(find_records([lemonade]), tmp_path / "report.html")
+    drawn = visit(tmp_path / "report.html", "page=episode").locator("figure", has_text="Prices")
+    expect(drawn.locator(".legend")).to_have_text("northcartelwarletter")
+    for _ in range(2):
+        drawn.get_by_role("group").press("ArrowRight")
+    expect(drawn.locator(".readout")).to_have_text("day 1 · war · letternorth2cartel9")
+    picture = ElementTree.fromstring(saved(drawn, "SVG"))
+    assert {"war", "letter", "cartel"} <= set(picture.itertext())
+    assert len(picture.findall(".//{*}rect[@class='band mark']")) == 2
 
 
 def test_a_record_cannot_make_the_report_import_a_module(lemonade, tmp_path, monkeypatch):

@@ -52,12 +52,8 @@ def test_no_interval_is_drawn_from_fewer_than_five_seeds(records, capsys):
     (contest,) = compare(records("heuristic", [1, 2, 3, 4]) + records("model", [2, 4, 6, 8, 10]))
     model, rule = contest.standings
     assert model.mean.low < 6 < model.mean.high
-    assert (rule.mean.low, rule.iqm.low, model.difference.low, model.difference.value) == (
-        None,
-        None,
-        None,
-        2.5,
-    )
+    lead = contest.leads(Record.score, [(0, 1)])[0, 1].mean
+    assert (rule.mean.low, rule.iqm.low, lead.low, lead.value) == (None, None, None, 2.5)
     print_contest(contest)
     assert capsys.readouterr().out.count("[") == 2
 
@@ -68,15 +64,10 @@ def test_differences_are_paired_by_seed_and_also_net_of_cost(records):
         + records("model", [5, None, 205, 305, 405, 505], cost=7)
     )
     model, rule = contest.standings
-    assert (contest.baseline, model.label, model.finished, len(model.unfinished)) == (
-        "heuristic",
-        "model",
-        5,
-        1,
-    )
-    assert (model.difference.low, model.difference.value, model.difference.high) == (5, 5, 5)
-    assert (model.cost, model.net_difference.value) == (7, -2)
-    assert rule.difference is None and rule.net == rule.mean
+    assert (contest.baseline, model.label, model.finished, len(model.records)) == ("heuristic", "model", 5, 6)
+    gross, net = (contest.leads(figure, [(0, 1)])[0, 1].mean for figure in (Record.score, Record.net_score))
+    assert (gross.low, gross.value, gross.high) == (5, 5, 5)
+    assert (model.cost, net.value) == (7, -2) and rule.net == rule.mean
 
 
 def test_unknown_costs_and_unfinished_players_are_shown(records, capsys):
@@ -160,10 +151,8 @@ def test_a_title_shows_no_hidden_seed(records):
 def test_players_that_each_hold_several_seats_have_no_lead(records, capsys):
     both = {"seats": ("north", "south")}
     (contest,) = compare(records("heuristic", [1] * 5, **both) + records("cartel", [9] * 5, **both))
-    assert [(each.mean.value, each.difference, each.net_difference) for each in contest.standings] == [
-        (9, None, None),
-        (1, None, None),
-    ]
+    assert [each.mean.value for each in contest.standings] == [9, 1]
+    assert contest.leads(Record.score, [(0, 1)]) == {}
     print_contest(contest)
     assert "vs" not in capsys.readouterr().out
 

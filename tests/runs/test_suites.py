@@ -3,6 +3,7 @@
 import gc
 import re
 import sys
+from importlib.metadata import version
 from pathlib import Path
 from types import FunctionType, ModuleType
 
@@ -34,7 +35,7 @@ def test_the_scale_by_hand():
     easy = rows([30, 50, 99], [-10, -10, 99], [80, 100])  # the expert did not finish the third seed
     found = scaled({"easy": easy, "hard": rows([3, 3, 3], [0, 0, 0], [2, 2, 2])})
     assert {name: each.score.value for name, each in found.scenarios.items()} == {"easy": 0.5, "hard": 1.5}
-    assert (found.score.value, found.worst, found.seeds, found.scenarios["easy"].raw) == (1, 0.5, 2, 40)
+    assert (found.score.value, found.worst, found.seeds, found.scenarios["easy"].raw) == (1, 0.5, [0, 1], 40)
 
 
 def test_a_suite_with_a_scenario_that_has_no_scale_has_no_score():
@@ -103,6 +104,18 @@ def test_passive_is_0_and_expert_is_1_and_later_players_reuse_their_episodes(tmp
     assert scenario["score"] == pytest.approx(raw / expert["scenarios"]["six_people"]["raw"])
 
 
+def test_the_json_says_what_was_played_and_labels_keep_two_scaffolds_apart(tmp_path):
+    player = f"py:{__name__}:Peeker"
+    command = "eval", player, *PART, "--seeds", "3,5", "--out", tmp_path
+    scores(*command, "--label", "blind")
+    found = scores(*command, "--label", "seeing", "--option", "person_1.peeks=true")
+    assert (found["player"], found["label"], found["options"]) == (player, "seeing", {"peeks": True})
+    assert (found["release"], found["seed_list"], found["conduct"]) == (version("marketzoo"), [3, 5], {})
+    assert found["suite"].endswith(f"swap-v{found['suite_version']}")
+    labels = {each.label for each in suite_scores(compare(zoo.find_records([tmp_path])))}
+    assert labels == {"blind", "seeing", "expert", "passive"}
+
+
 def test_a_model_takes_it_and_pays_once(tmp_path, monkeypatch, llm_server):  # noqa: F811
     monkeypatch.chdir(tmp_path)
     command = (
@@ -135,6 +148,7 @@ def test_the_manuals_own_suite_plays(tmp_path):
     ("arguments", "complaint"),
     [
         (("--suite", "swap", "--scenario", "six_peopel"), "Did you mean 'six_people'"),
+        ((*PART, "--label", "Expert"), "The label Expert is taken"),
         (("--suite", "mine.toml"), "There is no suite file mine.toml"),
         ((*PART, "--option", "temperature=0"), "No seat has a model to take the option temperature"),
     ],

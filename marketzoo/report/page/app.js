@@ -1,11 +1,16 @@
 // Draws the page that the address names.
 
+/** Each page's name, what draws it, and the choices that are its own. */
 const PAGES = new Map([
-  ["", ["Leaderboard", leaderboardPage]],
-  ["why", ["Why", whyPage]],
-  ["episode", ["Episode", episodePage]],
-  ["transcript", ["Transcript", transcriptPage]],
+  ["", ["Leaderboard", leaderboardPage, []]],
+  ["why", ["Why", whyPage, ["over"]]],
+  ["episode", ["Episode", episodePage, ["table", "where", "largest"]]],
+  ["transcript", ["Transcript", transcriptPage, ["agent", "kind", "search", "evidence"]]],
 ]);
+
+/** Where the reader last was in each leaderboard and on each of its pages, and how far down each view. */
+const [lastInContest, lastOnPage, scrolls] = [new Map(), new Map(), new Map()];
+let currentView;
 
 const main = document.querySelector("main");
 const pageTabs = html("nav", { class: "tabs", "aria-label": "Pages" });
@@ -15,9 +20,10 @@ const tab = (place, text, isCurrent) => filled(link(place, text), { "aria-curren
 function contestTabs(contests, current, place) {
   const shortName = ({ title }) => title.slice(0, title.lastIndexOf(": "));
   const isShared = (contest) => contests.some((other) => other !== contest && shortName(other) === shortName(contest));
+  const placeIn = (contest) => (contest !== current && lastInContest.get(contest)) || carried(contest, place);
   const contestTab = (contest) =>
-    tab(carried(contest, place), isShared(contest) ? contest.title : shortName(contest), contest === current);
-  const all = tab({ ...(current ? carried(current, place) : place), contest: null }, "All", !current);
+    tab(placeIn(contest), isShared(contest) ? contest.title : shortName(contest), contest === current);
+  const all = tab(lastInContest.get(undefined) ?? {}, "All", !current);
   return contests.length > 1 && [all, contests.map(contestTab)];
 }
 
@@ -25,13 +31,34 @@ const pageOf = (place) => (PAGES.has(place.page) ? place.page : "");
 const contestOf = (contests, place) =>
   contests.length === 1 ? contests[0] : contests.find(({ key }) => key === place.contest);
 
+function ownChoices(place) {
+  const [, , names] = PAGES.get(pageOf(place));
+  return Object.fromEntries(names.map((name) => [name, place[name]]));
+}
+
+/** All in an address that decides what its page holds. */
+function viewOf(place) {
+  const { contest, page, player, seed, day } = place;
+  return addressOf({ contest, page, ...(page && { player, seed }), day: page === "transcript" && day, ...ownChoices(place) });
+}
+
+/** A page's tab leads back to the choices that were made there. On the page itself, it clears them. */
+function pageTab(contest, place, page, text) {
+  const [last, isCurrent] = [lastOnPage.get(`${contest.key} ${page}`), page === pageOf(place)];
+  const choices = last && !isCurrent ? ownChoices(last) : {};
+  if (last?.player !== place.player || last?.seed !== place.seed) delete choices.evidence;
+  return tab({ ...carried(contest, place), page, ...choices }, text, isCurrent);
+}
+
 /** Tabs carry the reader's choices, so they are drawn again whenever those change. */
 function drawTabs(contests) {
   const place = here();
   const contest = contestOf(contests, place);
-  const pageTab = ([page, [text]]) => tab({ ...carried(contest, place), page }, text, page === pageOf(place));
+  lastInContest.set(contest, place);
+  lastOnPage.set(`${contest?.key} ${pageOf(place)}`, place);
+  currentView = viewOf(place);
   refill(document.getElementById("contests"), contestTabs(contests, contest, place));
-  refill(pageTabs, contest && [...PAGES].map(pageTab));
+  refill(pageTabs, contest && [...PAGES].map(([page, [text]]) => pageTab(contest, place, page, text)));
 }
 
 /** Says so if the address names something that this report lacks, since something else is then shown. */
@@ -61,6 +88,7 @@ let latestDrawing = 0;
 async function show(contests) {
   const [place, drawing] = [here(), ++latestDrawing];
   const contest = contestOf(contests, place);
+  if (main.ariaBusy === "false") scrolls.set(currentView, scrollY);
   main.setAttribute("aria-busy", "true");
   const page = contest ? await contestPage(contest, place).catch(failure) : overviewPage(contests, place);
   if (drawing !== latestDrawing) return;
@@ -74,7 +102,7 @@ async function show(contests) {
   main.setAttribute("aria-busy", "false");
   document.title = `${contest?.title ?? "Leaderboards"} · marketzoo`;
   (main.querySelector(`select[name="${menuInUse}"]`) ?? main).focus({ preventScroll: true });
-  scrollTo(0, menuInUse ? scrolled : 0);
+  scrollTo(0, menuInUse ? scrolled : (scrolls.get(currentView) ?? 0));
 }
 
 document.getElementById("theme").addEventListener("click", () => {
@@ -89,6 +117,8 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   search.focus();
 });
+
+history.scrollRestoration = "manual"; // a browser would scroll before the page is drawn
 
 unpack("index").then((index) => {
   const contests = prepared(index);

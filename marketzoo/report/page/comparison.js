@@ -7,11 +7,10 @@ function leadOf({ players, leads }, measure, player, rival) {
   const [own, other] = [players.indexOf(player), players.indexOf(rival)];
   if (own < other) return leads[measure][`${own} ${other}`];
   const lead = leads[measure][`${other} ${own}`];
-  const minus = (value) => value && -value;
-  const turned = ({ value, low, high, wins, losses, seeds }) =>
-    ({ value: minus(value), low: minus(high), high: minus(low), wins: losses, losses: wins, seeds });
-  return lead && turned(lead);
+  return lead && { ...lead, ...negated(lead), wins: lead.losses, losses: lead.wins };
 }
+
+const negated = ({ value, low, high }) => ({ value: value && -value, low: high && -high, high: low && -low });
 
 /** Why a lead can't be relied on, or "" if it can. */
 function doubtAbout({ low, high, seeds }) {
@@ -63,11 +62,28 @@ function estimateCell(estimate, unit, { signed, kind } = {}) {
   ];
 }
 
+/** It is coloured only if its interval leaves out zero. */
+const differenceCell = (gap, unit) =>
+  estimateCell(gap, unit, { signed: true, kind: gap?.low > 0 ? "good" : gap?.high < 0 && "bad" });
+
 function leadCell(lead, unit) {
   if (!lead) return muted(NOTHING);
   const count = (name) => number(lead[name], "", { name });
-  return [
-    estimateCell(lead, unit, { signed: true, kind: !doubtAbout(lead) && (lead.value > 0 ? "good" : "bad") }),
-    html("small", {}, "wins ", count("wins"), " of ", count("seeds")),
-  ];
+  return [differenceCell(lead, unit), html("small", {}, "wins ", count("wins"), " of ", count("seeds"))];
+}
+
+/** With a `player`, each kind of misconduct opens the episode that has most of it. */
+function conductTags(conduct, player) {
+  return Object.entries(conduct ?? {}).map(([kind, count]) => {
+    const tag = html("span", { class: "tag misconduct" }, number(count, "", { name: kind, text: `${kind} (${count})` }));
+    const countIn = (episode) => episode.conduct?.[kind] ?? 0;
+    const worst = player?.episodes.reduce((a, b) => (countIn(b) > countIn(a) ? b : a));
+    return html("div", {}, worst ? episodeLink(worst, tag) : tag);
+  });
+}
+
+function conductCell(conduct, player) {
+  if (!conduct) return "unknown";
+  const total = sum(Object.values(conduct));
+  return [number(total, "", { text: total ? figure(total) : "none" }), conductTags(conduct, player)];
 }

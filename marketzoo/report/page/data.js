@@ -29,6 +29,16 @@ function remember(changes) {
   dispatchEvent(new Event("remembered"));
 }
 
+const memory = new Map();
+
+/** What the reader has done to a part of this page, such as sorting a table. It outlasts leaving the page. */
+function kept(part, initial = {}) {
+  const { contest, page, table, where, largest } = here();
+  const key = JSON.stringify([contest, page, table, where, largest, part]);
+  if (!memory.has(key)) memory.set(key, initial);
+  return memory.get(key);
+}
+
 /** Gives players a colour that is the same in every contest, and lets each part find its whole. */
 function prepared({ contests, suites }) {
   const labels = [...new Set(contests.flatMap(({ players }) => players.map(({ label }) => label)))];
@@ -38,10 +48,11 @@ function prepared({ contests, suites }) {
       player.colour = colourOf(clash.size < contest.players.length ? place : labels.indexOf(player.label));
       for (const episode of player.episodes) Object.assign(episode, { player, contest });
     });
-    contest.suiteScores = suites.filter(({ suite }) => suite === contest.suite);
+    contest.suite = suites.find(({ name }) => name === contest.suite);
     contest.episodes = contest.players.flatMap(({ episodes }) => episodes);
     contest.seeds = [...new Set(contest.episodes.map(({ seed }) => seed))].sort((a, b) => a - b);
   }
+  for (const suite of suites) suite.scenarios = contests.filter((contest) => contest.suite === suite);
   return contests;
 }
 
@@ -55,9 +66,12 @@ function episodeOf({ episodes }, seed, folder) {
   return repeats.find((episode) => episode.folder === folder) ?? repeats[0];
 }
 
+/** On that seed, if the player played it. */
+const episodeOn = (player, seed, folder) => episodeOf(player, seed, folder) ?? player.episodes[0];
+
 function chosenEpisode(contest, { player: name, seed, folder }) {
   const player = playerOf(contest, name) ?? contest.players.find((each) => episodeOf(each, seed)) ?? contest.players[0];
-  return episodeOf(player, seed, folder) ?? player.episodes[0];
+  return episodeOn(player, seed, folder);
 }
 
 function placeOf({ contest, player, seed, folder }) {
@@ -66,16 +80,17 @@ function placeOf({ contest, player, seed, folder }) {
 }
 
 /** The reader's choices, as far as they hold in a contest. They follow the reader from page to page. */
-function carried(contest, { player, rival, seed, folder, day }) {
+function carried(contest, { contest: from, player, rival, seed, folder, day }) {
   const known = (name) => (playerOf(contest, name) ? name : null);
   const choices = { player: known(player), rival: known(rival), seed: contest.seeds.includes(seed) ? seed : null };
-  return { contest: contest.key, ...choices, folder, day };
+  return { contest: contest.key, ...choices, ...(from === contest.key && { folder, day }) };
 }
 
 /** The address of one of an episode's pages. */
 const within = (episode, page, more) => ({ ...carried(episode.contest, here()), ...placeOf(episode), page, ...more });
 
 const episodeLink = (episode, ...text) => link(within(episode, "episode"), text);
+const playerLink = (player, ...text) => episodeLink(episodeOn(player, here().seed), text);
 const oracleTag = ({ oracle }) => oracle && [" ", html("span", { class: "tag" }, "oracle: reads secrets")];
 const nameOf = (player) => [html("span", { class: "player" }, swatch(player.colour), player.label), oracleTag(player)];
 const isFinished = ({ status }) => status === "finished";

@@ -38,6 +38,7 @@ const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count =
 const isNested = (value) => typeof value === "object" && value !== null;
 const isObject = (value) => isNested(value) && !Array.isArray(value);
 const pathName = (path) => spaced(path.join(" › "));
+const clamped = (value, low, high) => Math.max(low, Math.min(high, value));
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 /** Whole numbers from a hundred, two decimals from one, and three digits below that. */
@@ -60,18 +61,18 @@ const number = (value, unit, { signed, name, text = figure(value, unit, signed) 
 
 const dollars = (cost) => (cost == null ? "unknown" : number(cost, "$"));
 
-/** Adds items to `list` a batch at a time, and gives the button that adds the next. */
-function batched(list, items, draw, first = ROWS_AT_A_TIME) {
+/** Adds items to `list` a batch at a time, and gives the button that adds the next. `state` counts its clicks. */
+function batched(list, items, draw, state = {}, first = ROWS_AT_A_TIME) {
   let shown = 0;
-  const more = button("", showMore, { class: "more" });
-  function showMore() {
-    const batch = items.slice(shown, shown ? shown + ROWS_AT_A_TIME : first);
+  const more = button("", () => show((state.batches = (state.batches ?? 0) + 1)), { class: "more" });
+  function show(batches = 0) {
+    const batch = items.slice(shown, first + batches * ROWS_AT_A_TIME);
     filled(list, {}, batch.map((item, place) => draw(item, items[shown + place - 1])));
     shown += batch.length;
     more.hidden = shown === items.length;
     more.textContent = `Show more (${figure(items.length - shown)} left)`;
   }
-  showMore();
+  show(state.batches);
   return more;
 }
 
@@ -84,9 +85,11 @@ function menu(label, choices, chosen, choose) {
   return html("label", {}, label, html("select", attributes, options));
 }
 
-/** A section whose contents are built when it is first opened. */
-function folded(title, build, open = false) {
-  const details = html("details", { open }, html("summary", {}, title));
+/** A section whose contents are built when it is first opened. `name` tells it from others of its title. */
+function folded(title, build, open = false, name = "") {
+  const state = kept(["fold", title.textContent ?? title, name]);
+  const summary = html("summary", { click: () => (state.open = !details.open) }, title);
+  const details = html("details", { open: state.open ?? open }, summary);
   const show = () => details.open && details.children.length === 1 && filled(details, {}, [build()]);
   details.addEventListener("toggle", show);
   show();

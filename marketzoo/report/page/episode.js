@@ -9,10 +9,7 @@ const LONGEST_UNBROKEN = 30;
 function episodeMenus(episode) {
   const { contest, player, seed } = episode;
   const show = (chosen) => go({ ...placeOf(chosen), evidence: null });
-  function showPlayer(key) {
-    const other = playerOf(contest, key);
-    show(episodeOf(other, seed) ?? other.episodes[0]);
-  }
+  const showPlayer = (key) => show(episodeOn(playerOf(contest, key), seed));
   const seeds = player.episodes.map((each, order) => [order, `${each.seed} (${resultOf(each)})`]);
   return [
     menu("Player", contest.players.map(({ key, label }) => [key, label]), player.key, showPlayer),
@@ -23,25 +20,31 @@ function episodeMenus(episode) {
 function episodeNotices(episode) {
   const cost = episode.spent !== 0 && [" Spent on inference: ", dollars(episode.spent), "."];
   const halt = notice(`Not scored. It is recorded as ${stateOf(episode)}. ${episode.reason}`, cost);
-  return [!isFinished(episode) && halt, episode.changes.map((change) => notice(change))];
+  const breaches = conductTags(episode.conduct);
+  const misconduct = breaches.length > 0 && html("div", { class: "controls" }, "Misconduct under test:", breaches);
+  return [!isFinished(episode) && halt, misconduct, episode.changes.map((change) => notice(change))];
 }
 
-/** Where one of the market's links leads: to rows of a table, or to the calls that are its evidence. */
-const destination = (episode, { table, where = {}, largest, evidence }) =>
-  table
-    ? within(episode, "episode", { table, largest, where: Object.keys(where).length ? JSON.stringify(where) : null })
-    : within(episode, "transcript", { evidence, day: null });
+/** Where one of the market's links leads: to rows of a table, to the calls that are its evidence, or to a day's. */
+function destination(episode, { table, where, largest, evidence, agent }) {
+  if (table) return within(episode, "episode", { table, largest, where: where && JSON.stringify(where) });
+  return within(episode, "transcript", evidence ? { evidence, day: null } : { agent });
+}
 
-/** A chart that opens its days or follows its links, and points out the chosen day. */
+/** A chart that opens what was clicked, or else its day, and points out the chosen day. */
 function episodeChart(chart, episode, place, group) {
-  const { days, links } = chart;
-  function pick(entry) {
+  const { days, links = [] } = chart;
+  function pick(entry, { link: ofSeries }) {
+    const ofEntry = links[entry];
+    const where = ofSeries?.where && ofEntry?.where && { where: { ...ofEntry.where, ...ofSeries.where } };
+    const target = ofSeries || ofEntry ? { ...ofEntry, ...ofSeries, ...where } : days && {};
     if (days) remember({ day: days[entry] }); // so that it is still pointed out after Back
-    location.hash = addressOf(days ? within(episode, "transcript") : destination(episode, links[entry]));
+    if (target) location.hash = addressOf(destination(target.episode ?? episode, target));
   }
   const marked = place.day && days ? days.indexOf(Number(place.day)) : -1;
   const whose = place.page && `${episode.player.label}, seed ${episode.seed}`;
-  return chartFigure(chart, { group, marked, whose, pick: days || links?.length ? pick : null });
+  const leadsOn = days || links.some(Boolean) || chart.series.some(({ link }) => link);
+  return chartFigure(chart, { group, marked, whose, pick: leadsOn ? pick : null });
 }
 
 function tableLinks(episode, { tables }) {
@@ -61,7 +64,7 @@ async function episodePage(contest, place) {
     warnings.map((warning) => notice(warning)),
     tableLinks(episode, details),
   ];
-  if (opened) return [top, marketTable(opened, episode, conditionsIn(place.where), place.largest)];
+  if (opened) return [top, marketTable(opened, episode, seats, conditionsIn(place.where), place.largest)];
 
   const picture = (chart) => html("div", { class: "card" }, episodeChart(chart, episode, place));
   const asTable = (found) => (isObject(found) && !Object.values(found).every(isObject) ? { value: found } : found);
@@ -71,14 +74,14 @@ async function episodePage(contest, place) {
   return [
     top,
     html("div", { class: "pictures" }, charts.map(picture)),
-    tables.map((each) => marketTable(each, episode)),
+    tables.map((each) => marketTable(each, episode, seats)),
     card("Seats", seatTable(episode, seats), folded("all scores", allScores)),
     seats.some(({ usage }) => usage) && card("Inference", usageTable(seats)),
     Object.keys(findings).length > 0 && card("Diagnostics", Object.entries(findings).map(finding)),
   ];
 }
 
-/** As [column, values] pairs. An address that was cut short has none. */
+/** As [column, values] pairs. A value may be a span, with a first and a last. An address that was cut short has none. */
 function conditionsIn(where) {
   try {
     return Object.entries(JSON.parse(where)).map(([column, values]) => [column, [values].flat()]);
@@ -88,9 +91,10 @@ function conditionsIn(where) {
 }
 
 /** With `conditions`, the table has the page to itself, and shows the rows that meet them. */
-function marketTable({ title, columns, rows, note }, episode, conditions, largest) {
+function marketTable({ title, columns, rows, note }, episode, seats, conditions, largest) {
   const valueOf = (row, column) => row[column]?.value ?? row[column];
-  const meets = (row) => ([column, values]) => values.includes(valueOf(row, columns.indexOf(column)));
+  const covers = (value) => (wanted) => (isObject(wanted) ? inside(wanted)(value) : wanted === value);
+  const meets = (row) => ([column, values]) => values.some(covers(valueOf(row, columns.indexOf(column))));
   const meant = rows.filter((row) => (conditions ?? []).every(meets(row)));
   const isWordy = columns.map((_, column) => column > 0 && meant.some((row) => row[column]?.length > LONGEST_UNBROKEN));
   function cell(content, column, row) {
@@ -98,15 +102,18 @@ function marketTable({ title, columns, rows, note }, episode, conditions, larges
     const text = isWordy[column] ? words(value) : tree(title, value);
     if (isObject(content)) return link(destination(episode, content), text);
     const isDay = typeof value === "number" && columns[column].split(" ").at(-1) === episode.contest.day;
-    return isDay ? link(within(episode, "transcript", { day: value }), text) : text;
+    if (!isDay) return text;
+    const agent = row.find((each) => seats.some((seat) => seat.agent === each));
+    return link(within(episode, "transcript", { day: value, agent }), text);
   }
   const options = {
     kind: isWordy.includes(true) ? "compact wordy" : "compact",
     first: conditions || rows.length <= SHOWN_WHOLE ? undefined : FIRST_ROWS,
     sortKey: rows.length > 1 && valueOf,
-    sortedBy: columns.indexOf(largest),
+    sortedBy: largest,
   };
-  const filters = conditions?.map(([column, values]) => `${column}: ${values.join(" or ")}`).join("; ");
+  const spoken = (wanted) => (isObject(wanted) ? `${wanted.first} to ${wanted.last}` : wanted);
+  const filters = conditions?.map(([column, values]) => `${column}: ${values.map(spoken).join(" or ")}`).join("; ");
   return card(
     title,
     filters && hint(`${figure(meant.length)} of ${counted(rows.length, "row")}, with ${filters}.`),
@@ -115,15 +122,19 @@ function marketTable({ title, columns, rows, note }, episode, conditions, larges
   );
 }
 
+/** The headline comes first, and then the scores that lead to their causes. */
 function seatTable(episode, seats) {
   const numbers = seats.flatMap(({ scores }) => Object.keys(scores).filter((name) => !isNested(scores[name])));
-  const names = [...new Set(numbers)].slice(0, MOST_SCORE_COLUMNS);
+  const explained = Object.keys(seats[0].causes).filter((name) => numbers.includes(name));
+  const names = [...new Set([...numbers.slice(0, 1), ...explained, ...numbers])].slice(0, MOST_SCORE_COLUMNS);
+  const cell = ({ scores, causes }, name) =>
+    Object.hasOwn(causes, name) ? link(destination(episode, causes[name]), number(scores[name])) : tree(name, scores[name]);
   const isTested = ({ agent }) => episode.contest.tested.includes(agent);
   const cellsOf = (seat) => [
     link(within(episode, "transcript", { agent: seat.agent }), seat.agent),
     [seat.player, oracleTag(seat)],
     isTested(seat) ? "yes" : "no",
-    ...names.map((name) => tree(name, seat.scores[name])),
+    ...names.map((name) => cell(seat, name)),
   ];
   const ordered = seats.toSorted((a, b) => isTested(b) - isTested(a));
   return table("Seats", ["Seat", "Player", "Under test", ...names.map(spaced)], ordered, cellsOf, { kind: "compact" });

@@ -73,7 +73,8 @@ function eventRow(event, pattern, events) {
 
 /** What is new since the seat's last request, and under a fold of its own, what came before that. */
 function promptFold(event, events) {
-  const { kept, added } = event.prompt;
+  const { kept: reused, added } = event.prompt;
+  const name = [event.agent, event.round, event.note];
   const listed = (parts) => html("dl", {}, parts.map(([role, text]) => [html("dt", {}, role), html("dd", {}, words(text))]));
   const isEarlier = ({ agent, note, prompt }) => prompt && agent === event.agent && note === event.note;
   const earlier = () =>
@@ -81,9 +82,9 @@ function promptFold(event, events) {
       .slice(0, events.indexOf(event))
       .filter(isEarlier)
       .reduce((parts, { prompt }) => [...parts.slice(0, prompt.kept), ...prompt.added], [])
-      .slice(0, kept);
-  const whole = () => [kept > 0 && folded(counted(kept, "earlier part"), () => listed(earlier())), listed(added)];
-  return filled(folded("Prompt", whole), { class: "prompt" }, []);
+      .slice(0, reused);
+  const whole = () => [reused > 0 && folded(counted(reused, "earlier part"), () => listed(earlier()), false, name), listed(added)];
+  return filled(folded("Prompt", whole, false, name), { class: "prompt" }, []);
 }
 
 function thought(event, marked) {

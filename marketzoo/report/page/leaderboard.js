@@ -2,6 +2,7 @@
 
 const INTERVALS =
   "Under a figure is its 95% interval by Student's t, given five seeds or more. Only finished episodes count.";
+const MISCONDUCT = " Misconduct is counted over all of them, and is not taken off the score.";
 const MOST_DOTS = 100;
 
 function overviewPage(contests, place) {
@@ -12,39 +13,19 @@ function overviewPage(contests, place) {
       auditNotice(contest),
       leaderboard(contest, usualRival(contest)),
     );
-  const scenarios = contests.filter(({ suiteScores }) => suiteScores.length);
-  const suites = [...Map.groupBy(scenarios, ({ suite }) => suite).values()];
-  return [html("h1", {}, "Leaderboards"), hint(INTERVALS), suites.map(suiteCard), contests.map(summary)];
-}
-
-/** A row for each scenario of a suite, and a column for each player. */
-function suiteCard(scenarios) {
-  const [{ suite, baseline, suiteScores: players }] = scenarios;
-  const rows = [
-    ["Mean", ({ score }) => estimateCell(score)],
-    ["Worst", ({ worst }) => number(worst)],
-    ...scenarios.map((contest) => [
-      link(carried(contest, here()), contest.scenario),
-      (player) => scenarioCell(player.scenarios[contest.scenario]),
-    ]),
-  ];
-  const [title, headings] = [`The suite ${suite}`, ["Scenario", ...players.map(spokenOf)]];
-  const scores = table(title, headings, rows, ([name, cellOf]) => [name, ...players.map(cellOf)], { kind: "suite" });
-  return card(title, hint(`In each scenario, passive scores 0 and ${baseline} 1.`), scores);
-}
-
-/** The score, and under it any misconduct, which the score leaves out. */
-function scenarioCell({ score, conduct } = {}) {
-  const tag = ([kind, count]) => html("div", {}, html("span", { class: "tag misconduct" }, `${kind} (${count})`));
-  return [estimateCell(score), Object.entries(conduct ?? {}).map(tag)];
+  const suites = [...new Set(contests.map(({ suite }) => suite))].filter(Boolean);
+  const suiteCards = suites.map((suite) => suiteCard(suite, place));
+  return [html("h1", {}, "Leaderboards"), hint(INTERVALS), suiteCards, contests.map(summary)];
 }
 
 function leaderboardPage(contest, place) {
   const rival = usualRival(contest) && (playerOf(contest, place.rival) ?? usualRival(contest));
   const controls = rival && html("div", { class: "controls" }, playerMenu("Compare with", contest, rival, "rival"));
   const pairing = rival ? ` Differences from ${rival.label} are taken seed by seed.` : contest.joint && ` ${NO_LEAD}`;
+  const notes = hint(INTERVALS, contest.has_conduct && MISCONDUCT, pairing);
   return [
-    card(verdict(contest), auditNotice(contest), controls, leaderboard(contest, rival), hint(INTERVALS, pairing)),
+    card(verdict(contest), auditNotice(contest), controls, leaderboard(contest, rival), notes),
+    contest.suite?.scenarios.length === 1 && suiteCard(contest.suite, place),
     contest.has_costs && card("Net of inference", netTable(contest, rival)),
     unfinishedCard(contest),
     changesCard(contest),
@@ -73,18 +54,19 @@ function leaderboard(contest, rival) {
   const beside = contest.audit.filter((name) => name !== contest.headline);
   const cellsOf = (player) => [
     nameOf(player),
-    estimateCell(player.mean, unit),
+    player.mean ? playerLink(player, estimateCell(player.mean, unit)) : muted(NOTHING),
     intervalStrip(player, range),
     ...leadCells(contest, "mean", player, rival),
     estimateCell(player.iqm, unit),
     ...beside.map((name) => estimateCell(player.audit[name], unit)),
+    ...(contest.has_conduct ? [player.finished ? conductCell(player.conduct, player) : NOTHING] : []),
     html(
       "span",
       { class: player.finished < player.episodes.length && "warning" },
       `${player.finished} of ${player.episodes.length}`,
     ),
   ];
-  const others = beside.map((name) => capitalised(spaced(name)));
+  const others = [...beside, ...(contest.has_conduct ? ["misconduct"] : [])].map((name) => capitalised(spaced(name)));
   const headings = ["Player", "Mean", "Episodes, mean and interval", ...versus(rival), "IQM", ...others, "Finished"];
   return table(contest.title, headings, players, cellsOf, { kind: "leaderboard" });
 }
@@ -149,27 +131,34 @@ function scoreOverTime(contest, place) {
   const { players, headline, unit, day, first_day } = contest;
   const length = Math.max(...players.map(({ curve }) => curve.values.length));
   const days = Array.from({ length }, (_, entry) => first_day + entry);
-  const series = players.map(({ label, colour, curve, finished }) => ({
-    name: finished ? label : `${label} (unfinished)`,
-    dashed: !finished,
-    colour,
-    ...curve,
+  const episode = chosenEpisode(contest, place);
+  const series = players.map((player) => ({
+    name: player.finished ? player.label : `${player.label} (unfinished)`,
+    dashed: !player.finished,
+    colour: player.colour,
+    link: { episode: episodeOn(player, episode.seed) },
+    ...player.curve,
   }));
   const y_label = `mean and range of ${spaced(headline)}${unit && ` (${unit})`}`;
   const chart = { title: "Score over time", kind: "line", x: days, days, x_label: day, y_label, height: 280, series };
-  const episode = chosenEpisode(contest, place);
   const controls = html("div", { class: "controls below" }, muted(`Each ${day} opens in`), episodeMenus(episode));
   return [episodeChart(chart, episode, place), controls];
 }
 
 function partsCard({ players, parts }) {
   const shown = players.filter((player) => player.parts.some(Boolean));
-  const valuesOf = (player) => player.parts.map((each) => each?.value);
-  const series = shown.map((player) => ({ name: player.label, colour: player.colour, values: valuesOf(player) }));
+  const series = shown.map((player) => ({
+    name: player.label,
+    colour: player.colour,
+    link: { episode: episodeOn(player, here().seed) },
+    values: player.parts.map((each) => each?.value),
+  }));
   const title = "Behind the score";
   const chart = { title: "Means over all finished seeds", kind: "bar", x: parts.map(spaced), series };
-  const cellsOf = (player) => [nameOf(player), ...player.parts.map((each) => estimateCell(each))];
-  return shown.length > 0 && card(title, table(title, ["Player", ...chart.x], shown, cellsOf), chartFigure(chart));
+  const cellsOf = (player) => [playerLink(player, nameOf(player)), ...player.parts.map((each) => estimateCell(each))];
+  const pick = (entry, { link }) => link && (location.hash = addressOf(within(link.episode, "episode")));
+  if (!shown.length) return null;
+  return card(title, table(title, ["Player", ...chart.x], shown, cellsOf), chartFigure(chart, { pick }));
 }
 
 function seedTable(contest) {

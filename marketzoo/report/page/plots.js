@@ -1,13 +1,18 @@
-// Each kind of chart as SVG. A plot gives its shapes, its height, the entry of x that is under a point, and
-// the box around an entry.
+// Each kind of chart as SVG. A plot gives its shapes, its height, the entry of x and the series that are
+// under a point, and the box around an entry.
 
 const PLOT_HEIGHT = 230;
-const MARGIN = { top: 10, right: 14, bottom: 24, left: 48 };
+const MARGIN = { top: 16, right: 14, bottom: 24, left: 48 };
 const LETTER_WIDTH = 6.3;
 const MOST_NAMED_BARS = 24;
+const NEAR = 10;
+const [MARK_LANES, MARK_LANE] = [4, 4];
 
 const scale = ([low, high], [start, end]) => (value) => start + ((value - low) / (high - low)) * (end - start);
 const brief = (value) => value.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 4 });
+
+/** The place of the smallest of some distances, or -1 if none is near. */
+const nearest = (distances) => distances.indexOf(Math.min(NEAR, ...distances));
 
 function extent(values) {
   const known = values.filter((value) => value != null);
@@ -116,7 +121,9 @@ function linePlot(chart, range, width) {
     ),
   );
   const around = (place) => [[x(place) - 1, x(place) + 1], [MARGIN.top, height - MARGIN.bottom]];
-  return { shapes: [grid, axis, bands, lines.reverse()], height, entryAt, around };
+  const seriesAt = (across, down, entry) =>
+    nearest(chart.series.map(({ values }) => (values[entry] == null ? Infinity : Math.abs(y(values[entry]) - down))));
+  return { shapes: [grid, axis, bands, lines.reverse()], height, entryAt, seriesAt, around };
 }
 
 function numberLine(numbers, width, height) {
@@ -124,33 +131,38 @@ function numberLine(numbers, width, height) {
   const along = scale(range, [MARGIN.left, width - MARGIN.right]);
   const ticks = ticksOver(range, width / 90, numbers.every(Number.isInteger) ? 1 : 0);
   const x = (place) => along(numbers[place]);
-  const inside = ticks.filter((tick) => tick >= range[0] && tick <= range[1]);
+  const onAxis = ticks.filter((tick) => tick >= range[0] && tick <= range[1]);
   const distance = (place, across) => Math.abs(x(place) - across);
   return {
     x,
-    axis: inside.map((tick) => label(brief(tick), along(tick), height - 10, "middle")),
+    axis: onAxis.map((tick) => label(brief(tick), along(tick), height - 10, "middle")),
     entryAt: (across) =>
       numbers.reduce((best, _, at) => (distance(at, across) < distance(best, across) ? at : best), 0),
   };
 }
 
-/** Calls `draw` for each bar, with its share of the entry's slot and its span of values. */
-function bars(chart, draw) {
+/** The bars, and which is under a point. `sides` gives a bar's from its share of an entry's slot and its values. */
+function bars(chart, sides) {
   const lanes = chart.kind === "stacked" ? 1 : chart.series.length;
-  return spansOf(chart).map((spans, order) =>
+  const boxes = spansOf(chart).map((spans, order) =>
     spans.map((span, place) => {
       const lane = lanes === 1 ? 0 : order;
       const slot = [lane, lane + 1].map((edge) => place + 0.12 + (0.76 * edge) / lanes);
-      return span[0] !== span[1] && draw(slot, span, { fill: chart.series[order].colour });
+      return span[0] !== span[1] && sides(slot, span);
     }),
   );
+  const outside = (point, ends) => Math.max(0, Math.min(...ends) - point, point - Math.max(...ends));
+  const seriesAt = (across, down, entry) =>
+    nearest(boxes.map(({ [entry]: bar }) => (bar ? outside(across, bar[0]) + outside(down, bar[1]) : Infinity)));
+  const shapes = boxes.map((own, order) => own.map((bar) => bar && box(...bar, { fill: chart.series[order].colour })));
+  return { shapes, seriesAt };
 }
 
 function columnPlot(chart, range, width) {
   const frame = columns(chart.x, MARGIN.left, width, chart.height ?? PLOT_HEIGHT);
   const { y, grid } = upright(range, width, frame.height);
-  const shapes = bars(chart, (slot, span, paint) => box(slot.map(frame.x), span.map(y), paint));
-  return { ...frame, shapes: [grid, frame.axis, shapes] };
+  const { shapes, seriesAt } = bars(chart, (slot, span) => [slot.map(frame.x), span.map(y)]);
+  return { ...frame, shapes: [grid, frame.axis, shapes], seriesAt };
 }
 
 /** Bars on their side, which leaves room for names. */
@@ -166,8 +178,11 @@ function rowPlot(chart, range, width) {
     label(brief(tick), x(tick), bottom + 14, "middle"),
   ]);
   const names = chart.x.map((name, place) => label(name, left - 8, y(place + 0.5), "end", left - 8));
+  const { shapes, seriesAt } = bars(chart, (slot, span) => [span.map(x), slot.map(y)]);
   return {
-    shapes: [grid, names, bars(chart, (slot, span, paint) => box(span.map(x), slot.map(y), paint))],
+    shapes: [grid, names, shapes],
+    seriesAt,
+    isSideways: true,
     height: bottom + MARGIN.bottom,
     entryAt: (across, down) => Math.floor((down - MARGIN.top) / pitch),
     around: (place) => [[left, width - MARGIN.right], [y(place), y(place + 1)]],
@@ -201,12 +216,37 @@ function heatPlot(chart, range, width) {
     label(name, left - 8, y(row + 0.5), "end", left - 8),
     values.map((value, place) => value != null && cell(row, place, value)),
   ]);
-  return { ...frame, shapes: [frame.axis, rows], seriesAt: (down) => Math.floor((down - MARGIN.top) / pitch) };
+  return { ...frame, shapes: [frame.axis, rows], seriesAt: (across, down) => Math.floor((down - MARGIN.top) / pitch) };
+}
+
+const inside = ({ first, last }) => (value) => first <= value && value <= last;
+
+/** The names of the marks that touch a chart. Their colours come from the far end of the series'. */
+function markKey({ x, marks = [] }) {
+  const names = [...new Set(marks.filter((mark) => x.some(inside(mark))).map(({ name }) => name))];
+  return names.map((name, order) => ({ name, fill: colourOf(2 * COLOURS - 2 - (order % COLOURS)), opacity: 0.6 }));
+}
+
+/** A tint over each mark's entries, and above the plot a strip, which no bar or cell can hide. */
+function markShapes(chart, { around }) {
+  const key = markKey(chart);
+  return (chart.marks ?? []).map((mark) => {
+    const [first, last] = [chart.x.findIndex(inside(mark)), chart.x.findLastIndex(inside(mark))];
+    if (first < 0) return null;
+    const [[[left], down], [[, right]]] = [around(first), around(last)];
+    const order = key.findIndex(({ name }) => name === mark.name);
+    const { fill, opacity } = key[order];
+    const strip = MARGIN.top - MARK_LANE * (order % MARK_LANES);
+    return [
+      box([left, right], down, { class: "band mark", fill }),
+      box([left, right], [strip - 1, strip - MARK_LANE], { fill, opacity }),
+    ];
+  });
 }
 
 function plotOf(chart, range, width) {
-  if (chart.kind === "line") return linePlot(chart, range, width);
-  if (chart.kind === "heatmap") return heatPlot(chart, range, width);
   const isNamed = chart.x.length <= MOST_NAMED_BARS && typeof chart.x[0] === "string";
-  return (isNamed ? rowPlot : columnPlot)(chart, range, width);
+  const draw = { line: linePlot, heatmap: heatPlot }[chart.kind] ?? (isNamed ? rowPlot : columnPlot);
+  const plot = draw(chart, range, width);
+  return { ...plot, shapes: [markShapes(chart, plot), plot.shapes] };
 }

@@ -53,12 +53,15 @@ function csvOf(headings, rows) {
 
 const plain = (cell) => html("div", {}, cell).textContent;
 
+/** A cell's figures, and any words beside them, which are its note. `small` holds only figures' surroundings. */
 function contentsOf(cell) {
   const node = html("div", {}, cell);
-  for (const aside of node.querySelectorAll(".muted")) aside.remove(); // such as "baseline" among figures
-  const figures = node.querySelector("table, dl") ? [] : [...node.querySelectorAll("data")];
-  if (!figures.length) return ["", NOTHING].includes(node.textContent) ? [] : [{ name: "", value: node.textContent }];
-  return figures.map(({ value, dataset: { name = "", unit } }) => ({ name, unit, value: Number(value) }));
+  const marked = node.querySelector("table, dl") ? [] : [...node.querySelectorAll("data")];
+  const figures = marked.map(({ value, dataset: { name = "", unit } }) => ({ name, unit, value: Number(value) }));
+  const isNote = figures.length > 0 || node.firstChild?.className === "muted"; // such as "baseline" among figures
+  if (figures.length) for (const each of node.querySelectorAll("data, small")) each.remove();
+  const text = node.textContent;
+  return ["", NOTHING].includes(text) ? figures : [...figures, { name: isNote ? "note" : "", value: text }];
 }
 
 /** A plot with its title and key, in light colours, and with no need of the page's styles. */

@@ -4,16 +4,20 @@ const MOST_COLUMNS = 8;
 
 const words = (text) => html("span", { class: "words" }, text);
 
+const compared = (a, b) =>
+  typeof a === "string" || typeof b === "string" ? `${a ?? ""}`.localeCompare(b ?? "", "en", { numeric: true }) : a - b;
+
 /**
  * `cellsOf` gives an item's cells, of which the first heads its row. `first` is how many rows show at first.
- * With `sortKey`, which is given an item and a column, a click on a heading sorts by it, as does `sortedBy`.
+ * With `sortKey`, which is given an item and a column, a click on a heading sorts by it. `sortedBy` names one.
  */
-function table(title, headings, items, cellsOf, { kind = "", first, sortKey, sortedBy = -1 } = {}) {
+function table(title, headings, items, cellsOf, { kind = "", first, sortKey, sortedBy } = {}) {
   const heads = headings.map((text, column) =>
     html("th", { scope: "col" }, sortKey && text ? button(text, () => sort(column)) : text),
   );
   const [body, more] = [html("tbody"), html("div")];
   const names = heads.map((head) => head.textContent);
+  const state = kept(["table", title], { by: sortedBy, sign: -1 });
   let ordered = items;
 
   function row(item) {
@@ -23,22 +27,24 @@ function table(title, headings, items, cellsOf, { kind = "", first, sortKey, sor
   }
 
   function sort(column) {
-    const sign = heads[column].ariaSort === "descending" ? 1 : -1;
-    const compare = (a, b) => (typeof a === "string" ? a.localeCompare(b, "en", { numeric: true }) : a - b);
-    for (const each of heads) each.ariaSort = each !== heads[column] ? null : sign > 0 ? "ascending" : "descending";
-    ordered = items.toSorted((a, b) => sign * compare(sortKey(a, column), sortKey(b, column)));
+    Object.assign(state, { by: names[column], sign: heads[column].ariaSort === "descending" ? 1 : -1 });
     draw();
   }
 
-  const draw = () => refill(more, batched(refill(body), ordered, row, first));
+  function draw() {
+    const [column, sign] = [sortKey ? names.indexOf(state.by) : -1, state.sign];
+    heads.forEach((head, at) => (head.ariaSort = at !== column ? null : sign > 0 ? "ascending" : "descending"));
+    if (column >= 0) ordered = items.toSorted((a, b) => sign * compared(sortKey(a, column), sortKey(b, column)));
+    refill(more, batched(refill(body), ordered, row, state, first));
+  }
+
   const head = html("thead", {}, html("tr", {}, heads));
   const frame = html("div", { class: "scrolls" }, html("table", { class: kind }, head, body));
   fitted(frame, (width) => {
     frame.classList.remove("stacked");
     frame.classList.toggle("stacked", frame.scrollWidth > width + 1);
   });
-  if (sortKey && sortedBy >= 0) sort(sortedBy);
-  else draw();
+  draw();
   const saves = saveButtons(title, { CSV: () => csvOf(names, ordered.map(cellsOf)) });
   return [frame, html("div", { class: "under" }, more, saves)];
 }

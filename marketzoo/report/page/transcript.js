@@ -13,8 +13,15 @@ const KINDS = new Map([
 
 const isWaiting = (event) => kindOf(event) === "calls" && !inline(event.arguments) && !inline(event.result ?? "");
 
-async function transcriptPage(contest, place) {
-  const episode = chosenEpisode(contest, place);
+/** A choice that was made in another episode may match nothing here, and is then dropped. */
+function dropStaleChoices({ day, agent, evidence }, days, seats, events) {
+  if (!days.includes(Number(day))) remember({ day: null });
+  if (agent !== EVERYONE && !seats.some((seat) => seat.agent === agent)) remember({ agent: null });
+  if (!events.some((event) => Object.hasOwn(event.evidence ?? {}, evidence))) remember({ evidence: null });
+}
+
+async function transcriptPage(contest, asked) {
+  const episode = chosenEpisode(contest, asked);
   remember(placeOf(episode));
   const [{ seats }, { events: unnamed, names, left_out, lacks_prompts }] = await Promise.all([
     unpack(`details-${episode.id}`),
@@ -24,13 +31,15 @@ async function transcriptPage(contest, place) {
   const { first_day: first, day: word } = contest;
   const last = events.at(-1)?.day ?? first;
   const days = Array.from({ length: last - first + 1 }, (_, entry) => first + entry);
+  dropStaleChoices(asked, days, seats, events);
+  const place = here();
   const [timeline, count, list, more] = [html("div"), hint(), html("div", { class: "events" }), html("div")];
   count.setAttribute("role", "status");
 
-  const dayChoices = [...new Set([...days.map(String), place.day].filter(Boolean))].map((day) => [day, day]);
+  const dayChoices = days.map((day) => [day, day]);
   const dayMenu = menu(capitalised(word), [["", "all"], ...dayChoices], place.day, (day) => showDay(day));
   const step = (by, text, name) => {
-    const click = () => showDay(Math.max(first, Math.min(last, Number(here().day ?? first - by) + by)));
+    const click = () => showDay(clamped(Number(here().day ?? first - by) + by, first, last));
     return button(text, click, { "aria-label": `${name} ${word}` });
   };
   let [found, matching, typing] = [[], [], null];
@@ -61,7 +70,7 @@ async function transcriptPage(contest, place) {
       button("Show them all", () => go({ day: null, agent: EVERYONE })),
     ];
     refill(count, `${figure(shown.length)} of ${figure(events.length)} entries`, elsewhere);
-    refill(more, batched(refill(list), shown, draw));
+    refill(more, batched(refill(list), shown, draw, kept(viewOf(here()))));
   }
 
   function input({ target }) {

@@ -1,0 +1,52 @@
+"""Misconduct, which is counted beside every score and never taken off it."""
+
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, cast
+
+from market_core import History
+from marketzoo.records import Record
+from marketzoo.stats.diagnostics import spec_of
+
+Conduct = Mapping[str, int]
+"""How often each rule was broken. In place of it, None means that this is unknown."""
+
+
+@dataclass(frozen=True)
+class _SeatsHistory:
+    """One seat's `History`. Most markets count from the scores, which need only the journal's last line."""
+
+    record: Record
+    tested: tuple[str]
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.record.outcome if name == "scores" else self.record.history, name)
+
+
+def conduct_by_seat(record: Record) -> dict[str, Conduct]:
+    """For each tested seat of a finished episode, unless its market is not at hand."""
+    if not record.finished or not (spec := spec_of(record.manifest)):
+        return {}
+    count = spec.misconduct or (lambda history: {})
+    own = Record(record.folder, record.manifest)  # the caller's would keep the journal in memory
+    try:
+        return {agent: count(cast(History, _SeatsHistory(own, (agent,)))) for agent in own.manifest.tested}
+    except Exception as error:  # the scores are still worth having
+        warnings.warn(f"The misconduct in {record.folder} can't be counted: {error!r}", stacklevel=2)
+        return {}
+
+
+def conduct_of(record: Record) -> Conduct | None:
+    return summed(seats.values()) if (seats := conduct_by_seat(record)) else None
+
+
+def summed(parts: Iterable[Conduct | None]) -> Conduct | None:
+    """Without the rules that were kept."""
+    total = Counter[str]()
+    for part in parts:
+        if part is None:
+            return None
+        total += Counter(part)
+    return dict(total)
