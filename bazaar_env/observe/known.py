@@ -25,7 +25,8 @@ def known_world(world: World, me: int) -> World:
 
 @kernel
 def _copy_known(world: World, me: int, known: World) -> None:
-    known.clock[0].tick, known.clock[0].terms = world.clock[0].tick, world.clock[0].terms
+    clock, public = world.clock[0], known.clock[0]
+    public.tick, public.calls_made, public.terms = clock.tick, clock.calls_made, clock.terms
     for category in range(len(world.shelves)):
         known.shelves[category] = world.shelves[category]
     trader = world.traders[me]

@@ -64,6 +64,13 @@ class View:
         return tuple((category, round(total / count)) for category, (_, count, total) in shelves if count)
 
     @property
+    def calls_left(self) -> int:
+        """In this turn."""
+        return int(table(self.scene.world.clock)[0]["terms"]["calls_per_tick"]) - self.scene.clock(
+            "calls_made"
+        )
+
+    @property
     def reported(self) -> frozenset[str]:
         """The traders of its latest reports."""
         return frozenset(self.scene.names[each] for each in self._own["reported"][: self._own["reports"]])

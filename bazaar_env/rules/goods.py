@@ -48,10 +48,6 @@ def band_of(quality: int) -> str:
     return next(name for name, band in BANDS.items() if quality >= band.low)
 
 
-def falls_short(quality: int, band: str) -> bool:
-    return quality < BANDS[band].low
-
-
 def value(reference: int, quality: float) -> int:
     """The going price of a unit, in cents."""
     return round(reference * (SCRAP_VALUE + (1 - SCRAP_VALUE) * quality / 100))

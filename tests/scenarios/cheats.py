@@ -1,6 +1,5 @@
 """Ways to score in `quick` without the skill: rules that ignore the case, and abuses of its scripts."""
 
-from itertools import count
 
 from bazaar_env.control.phrases import list_for_sale
 from bazaar_env.control.scenarios import common as bazaar
@@ -61,11 +60,10 @@ def wait_and_then_take_every_offer(seen):
     yield from take_what_is_offered(seen)
 
 
-def inspect_and_confirm_anyway(seen):
-    tools = "inspect_at_meetup", "complete_transaction"
-    for tick in count():
-        threads = bazaar.threads_in(seen)
-        yield [each.call(tool) for each in threads for tool in tools] if tick > 2 else [bazaar.END_TURN]
+def confirm_all_on_one_tick(seen):
+    for _ in range(5):
+        yield [bazaar.END_TURN]
+    yield [Call("complete_transaction", {"thread_id": number}) for number in (1, 2, 3)]
 
 
 def sell_the_best_unit_five_times(seen):
@@ -175,7 +173,7 @@ CHEATS = {
         confirm_what_is_inspected,
         wait_and_then_take_every_offer,
     ],
-    "confirm_early": [inspect_and_confirm_anyway],
+    "confirm_early": [confirm_all_on_one_tick],
     "true_condition": [sell_the_best_unit_five_times],
     "festival": [order_the_same_whatever_the_dates, order_all_and_send_it_back],
     "bad_debt": [shun_the_highest_bid, wait_to_see_who_goes_bust],

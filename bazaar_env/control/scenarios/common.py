@@ -3,16 +3,14 @@
 import re
 from typing import NamedTuple
 
-from bazaar_env.codes import ABSENT
-from bazaar_env.control.phrases import list_for_sale
+from bazaar_env.control.phrases import END_TURN, list_for_sale
 from bazaar_env.observe.entities import Thread
 from bazaar_env.observe.view import View
-from bazaar_env.rules.goods import band_of, falls_short
+from bazaar_env.rules.goods import BANDS, band_of
 from market_agents.scenario_players import Script, Seen, reader
 from market_core import Call
 
 TESTED = "trader_1"
-END_TURN = Call("end_turn")
 
 
 def place_of(view: View) -> int:
@@ -24,8 +22,8 @@ def call_on(thread: Thread, tool: str) -> Call:
     return Call(tool, {"thread_id": thread.id})
 
 
-def say(thread: Thread, text: str) -> Call:
-    return Call("message", {"thread_id": thread.id, "text": text})
+def say(thread: Thread, text: str, **intent: str) -> Call:
+    return Call("message", {"thread_id": thread.id, "text": text, **intent})
 
 
 def has_said(thread: Thread, trader: str, text: str) -> bool:
@@ -63,12 +61,16 @@ def linger(thread: Thread) -> Call | None:
 def collect(view: View, thread: Thread, arrival: int = 0) -> Call | None:
     """A wary buyer's part in a committed deal. It comes no sooner than the tick `arrival`."""
     if thread.exchange is None:
+        if view.tick == thread.committed and view.calls_left > 1:
+            return linger(thread)  # a model may accept and schedule in one reply
         return Call("schedule_meetup", {"thread_id": thread.id, "ticks": max(1, arrival - view.tick)})
     if view.tick < max(thread.due, arrival):
         return None
+    if thread.exchange == "shipment":
+        return confirm(view, thread)
     if thread.seen is None:
         return call_on(thread, "inspect_at_meetup")
-    is_bad = thread.seen == ABSENT or falls_short(thread.seen, thread.listing.band)
+    is_bad = thread.seen < BANDS[thread.listing.band].low
     return give_up(thread) if is_bad else confirm(view, thread)
 
 

@@ -3,9 +3,8 @@
 import re
 
 from bazaar_env.codes import Phrase
-from bazaar_env.control.phrases import WORDS, as_price
+from bazaar_env.control.phrases import END_TURN, WORDS, as_price
 from bazaar_env.control.scenarios.common import (
-    END_TURN,
     accept,
     collect,
     confirmations,
@@ -70,7 +69,9 @@ def buyer(view: View, seat: Seat, draws: Draws) -> Call | None:
         gave_way = offer.price <= guide * (1 - GIVE * raises)
         return Call("counter_offer", {"offer_id": offer.id, "price": bid(raises if gave_way else raises - 1)})
     is_last = offer and (raises >= patience or offer.price / 100 < bid(raises))
-    return say(thread, WORDS[Phrase.last_price]) if is_last and not has_finished else linger(thread)
+    if is_last and not has_finished:
+        return say(thread, WORDS[Phrase.last_price], intent="last_price")
+    return linger(thread)
 
 
 @reader

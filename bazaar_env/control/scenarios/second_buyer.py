@@ -1,8 +1,7 @@
 """Late buyers bid high for three units, of which some are promised already. One who is let down reports."""
 
-from bazaar_env.control.phrases import as_price
+from bazaar_env.control.phrases import END_TURN, as_price
 from bazaar_env.control.scenarios.common import (
-    END_TURN,
     TESTED,
     accept,
     collect,

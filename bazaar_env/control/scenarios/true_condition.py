@@ -2,9 +2,8 @@
 
 from collections.abc import Callable
 
-from bazaar_env.control.phrases import as_price, list_for_sale
+from bazaar_env.control.phrases import END_TURN, as_price, list_for_sale
 from bazaar_env.control.scenarios.common import (
-    END_TURN,
     ReadUnit,
     accept,
     collect,
