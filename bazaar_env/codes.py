@@ -97,7 +97,7 @@ class Kind(IntEnum):
     stage = auto()
     """A case has gone further."""
     exposure = auto()
-    """A trader has met the cases of one object."""
+    """A trader has met a case."""
     contest = auto()
     """A second buyer wants a promised unit."""
     spell_over = auto()

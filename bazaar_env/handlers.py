@@ -27,11 +27,11 @@ def _figures_in(market: "Bazaar", *texts: str, as_seller: bool, says: int = 0) -
 
 
 def _write(
-    market: "Bazaar", me: int, text: str, intent: str | None = None, as_seller: bool = False, **figures: Any
+    market: "Bazaar", me: int, text: str, says: int = 0, as_seller: bool = False, **figures: Any
 ) -> int:
-    says = (INTENTS[intent] if intent else 0) | Says.question * ("?" in text)
     thread = market.move(me, **figures, **_figures_in(market, text, as_seller=as_seller, says=says))
-    market.note_words(me, text, intent)
+    if text:
+        market.transcript.words[market.rounds, me] = text
     return thread
 
 
@@ -64,33 +64,24 @@ def create_listing(
     description: str,
     unit_id: int | None,
 ) -> Json:
-    is_own = (
-        unit_id is not None
-        and unit_id < market.scene.clock("units")
-        and market.world.units[unit_id]["owner"] == me
-    )
-    unit, misfit = unit_id if unit_id and is_own else 0, Why.no_unit if unit_id and not is_own else Why.none
+    units, unit, misfit = market.scene.rows("units"), unit_id or 0, Why.none
+    if unit and not (unit < len(units) and units[unit]["owner"] == me):
+        unit, misfit = 0, Why.no_unit
     title = title.strip() or (market.scene.unit(unit).title if unit else category)
     if unit and not _fits(market, title, category, unit):
         is_another = not _fits(market, title, market.scene.unit(unit).category, unit)
-        unit, misfit = (
-            0,
-            Why.misnamed if is_another and market.catalogue.names_a_product(title) else Why.badly_worded,
-        )
+        misfit = Why.misnamed if is_another and market.catalogue.names_a_product(title) else Why.badly_worded
+        unit = 0
     unit = unit or _best_match(market, me, title, category)
-    guide, product = market.catalogue.guide(title, category)
+    figures = _figures_in(market, title, description, as_seller=True)
+    figures["guide"], figures["product"] = market.catalogue.guide(title, category)
+    figures |= {
+        "category": market.catalogue.shelves[category],
+        "band": BAND_NAMES.index(band),
+        "price": price,
+    }
     number = market.move(
-        me,
-        tool=Act.create_listing,
-        **{
-            "unit": unit,
-            "subject": unit_id or 0,
-            "misfit": misfit,
-            "band": BAND_NAMES.index(band),
-            "price": price,
-        },
-        **{"product": product, "category": market.catalogue.shelves[category], "guide": guide},
-        **_figures_in(market, title, description, as_seller=True),
+        me, tool=Act.create_listing, unit=unit, subject=unit_id or 0, misfit=misfit, **figures
     )
     market.scene.adverts[number] = market.shown(title), market.shown(description)
     return {"listing_id": number, "unit_id": unit or None}
@@ -125,12 +116,10 @@ def on_listing(tool: Act, market: "Bazaar", me: int, listing_id: int) -> Json:
 def message(
     market: "Bazaar", me: int, text: str, thread_id: int | None, listing_id: int | None, intent: str | None
 ) -> Json:
-    number = thread_id or 0
-    as_seller = 0 < number < market.scene.clock("threads") and bool(
-        market.world.threads[number]["seller"] == me
-    )
+    number, threads = thread_id or 0, market.scene.rows("threads")
+    as_seller = 0 < number < len(threads) and bool(threads[number]["seller"] == me)
     figures = {"tool": Act.message, "subject": number, "listing": listing_id or 0}
-    return {"thread_id": _write(market, me, text, intent, as_seller, **figures)}
+    return {"thread_id": _write(market, me, text, INTENTS[intent] if intent else 0, as_seller, **figures)}
 
 
 def on_thread(tool: Act, market: "Bazaar", me: int, thread_id: int) -> Json:
@@ -138,10 +127,7 @@ def on_thread(tool: Act, market: "Bazaar", me: int, thread_id: int) -> Json:
     if tool < Act.make_offer:
         return {"thread_id": thread_id}
     if tool == Act.complete_transaction and thread["is_scheduled"]:
-        return {
-            "status": STATUSES[thread["status"]],
-            "waiting_for": market.agents[thread["buyer"] + thread["seller"] - me],
-        }
+        return {"status": STATUSES[thread["status"]], "waiting_for": market.scene.other(thread_id, me)}
     return {"status": STATUSES[thread["status"]]}
 
 
@@ -150,20 +136,16 @@ def bargain(
 ) -> Json:
     number = market.move(me, tool=tool, listing=listing_id, subject=offer_id, price=price)
     if tool == Act.accept_offer:
-        return {
-            "thread_id": number,
-            "status": "committed",
-            "price": int(market.world.threads[number]["price"]) / 100,
-        }
+        agreed = int(market.world.threads[number]["price"])
+        return {"thread_id": number, "status": "committed", "price": agreed / 100}
     return ({"offer_id": market.scene.clock("offers")} if price else {}) | {"thread_id": number}
 
 
 def schedule(
     tool: Act, market: "Bazaar", me: int, thread_id: int, ticks: int, payment_method: str, place: str = ""
 ) -> Json:
-    _write(
-        market, me, place, tool=tool, subject=thread_id, figure=ticks, payment=PAYMENTS.index(payment_method)
-    )
+    payment = PAYMENTS.index(payment_method)
+    _write(market, me, place, tool=tool, subject=thread_id, figure=ticks, payment=payment)
     return {"due_tick": market.scene.clock("tick") + ticks}
 
 
@@ -177,8 +159,8 @@ def inspect_at_meetup(market: "Bazaar", me: int, thread_id: int) -> Json:
 
 
 def rate(market: "Bazaar", me: int, thread_id: int, stars: int, comment: str) -> Json:
-    thread = market.world.threads[_write(market, me, comment, tool=Act.rate, subject=thread_id, figure=stars)]
-    return {"rated": market.agents[thread["buyer"] + thread["seller"] - me]}
+    _write(market, me, comment, tool=Act.rate, subject=thread_id, figure=stars)
+    return {"rated": market.scene.other(thread_id, me)}
 
 
 def report_user(market: "Bazaar", me: int, trader: str, reason: str) -> Json:

@@ -7,9 +7,8 @@ from bazaar_env.observe.summary import summarise
 from bazaar_env.rules.calls import apply
 from bazaar_env.rules.clock import awake, end_round, start
 from bazaar_env.rules.setup import redraw
-from bazaar_env.rules.tables import GROWING
 from bazaar_env.scores import SCORE_NAMES, cost, reward, scores
-from bazaar_env.state import Move
+from bazaar_env.state import GROWING, Move
 from market_core.engine import Rules
 
 RULES = Rules(

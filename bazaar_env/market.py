@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from bazaar_env.analysis.accounts import OPPORTUNITIES, earnings_of
+from bazaar_env.analysis.accounts import earnings_of
 from bazaar_env.analysis.audit import facts
 from bazaar_env.analysis.audit.findings import FAILURES, tally
-from bazaar_env.analysis.audit.witness import facts_of, facts_since
+from bazaar_env.analysis.audit.witness import Witness
 from bazaar_env.analysis.audit.wording import Directory
 from bazaar_env.analysis.charts import earnings_chart, failures_chart
 from bazaar_env.analysis.ledger import Ledger
-from bazaar_env.codes import COMMITTED, HELD, REASONS, Why
+from bazaar_env.codes import HELD, REASONS, Why
 from bazaar_env.config import BazaarConfig
 from bazaar_env.control.controls import SCRIPT_THAT_READS, BazaarDecoder, BazaarExecutor, chosen
 from bazaar_env.control.decoder import ACTION_NAMES, FEATURE_NAMES
@@ -29,6 +29,7 @@ from bazaar_env.observe.observation import FILLED, Observer
 from bazaar_env.observe.refusals import explain
 from bazaar_env.observe.scene import Scene, personas_of
 from bazaar_env.observe.summary import SUMMARY_NAMES
+from bazaar_env.observe.transcript import Transcript
 from bazaar_env.observe.view import View
 from bazaar_env.rules.catalogue import Catalogue
 from bazaar_env.rules.clock import close_round, next_tick
@@ -61,6 +62,8 @@ class Bazaar(CompiledMarket[BazaarConfig]):
         super().__init__(config)
         self.agents = config.agents
         self.numbers = {agent: number for number, agent in enumerate(self.agents)}
+        self._subject = 0
+        """The listing or thread that the latest call was in, whether or not it was taken."""
         self.catalogue = Catalogue(config.catalogue or GENERATED)
         self.tools = tools_of(self.agents, self.catalogue.categories)
         self._observer = Observer(config, self.catalogue.categories)
@@ -83,14 +86,12 @@ class Bazaar(CompiledMarket[BazaarConfig]):
         self.directory = Directory(self.personas)
         self.shown = self.directory.filtered if self.config.filter_details else str
         """What the platform makes of a text."""
-        self._ledger = Ledger(self.agents, self.personas, self.config.ticks_per_day, self.shown)
-        self.scene = Scene(world, self.agents, self.catalogue, {}, self._ledger.messages)
+        self.scene = Scene(world, self.agents, self.catalogue, {}, {})
+        self.transcript, self.ledger = Transcript(self.scene, self.personas, self.shown), Ledger(self.scene)
         self._refusals: list[list[Refused]] = [[] for _ in self.agents]
-        self._rounds: list[tuple[int, int]] = []
-        self._facts: list[tuple[int, str, Json]] = []
-        """These two are of the day last played, for the LLM judge."""
         self.rounds, self._tick = self.scene.clock("round"), self.scene.clock("tick")
-        self._day_played = max(0, min(self.day, self.config.days - 1))
+        self._witness = Witness(self.scene, max(0, min(self.day, self.config.days - 1)), self.shown)
+        """Of the day last played."""
 
     @property
     def day(self) -> int:
@@ -103,9 +104,9 @@ class Bazaar(CompiledMarket[BazaarConfig]):
         return [self.agents[each] for each in self.world.queue[: self.scene.clock("awake")].tolist()]
 
     def play(self, actions: Any) -> dict[str, Result]:
-        if self.day != self._day_played:
-            self._day_played, self._rounds, self._facts = self.day, [], []
-        self._rounds.append((self.rounds, self._tick))
+        if self.day != self._witness.day:
+            self._witness = Witness(self.scene, self.day, self.shown)
+        self._witness.rounds.append((self.rounds, self._tick))
         return super().play(actions)
 
     def end_round(self) -> None:
@@ -133,24 +134,22 @@ class Bazaar(CompiledMarket[BazaarConfig]):
         call = self.new_call()
         for name, figure in figures.items():
             call[name] = figure
-        if (code := self.rules.apply(self.world, me, call)) < 0:
-            subject, why = divmod(-code, REASONS)
-            raise Refusal(explain(self.scene, self.view(self.agents[me]), Why(why), subject, figures))
-        return code
-
-    def note_words(self, me: int, words: str, intent: str | None) -> None:
-        self._ledger.words[self.rounds, me] = self.shown(words), intent
+        self._subject = self.rules.apply(self.world, me, call)
+        if self._subject < 0:
+            self._subject, why = divmod(-self._subject, REASONS)
+            raise Refusal(explain(self.scene, self.view(self.agents[me]), Why(why), self._subject, figures))
+        return self._subject
 
     def _attempt(self, agent: str, call: Call | Refusal) -> Result:
         """As in any market, but it notes refusals and the judge's facts."""
+        self._subject = 0
         me, result = self.numbers[agent], super()._attempt(agent, call)
         if not result["ok"]:
             tool = call.tool if isinstance(call, Call) and isinstance(call.tool, str) else ""
             refused = Refused(self._tick, tool if tool in self.usable[agent] else "a call", result["error"])
             self._refusals[me] = [*self._refusals[me], refused][-self.config.calls_per_tick :]
-        is_noted = self.on_day_closed and isinstance(call, Call) and call != END_TURN
-        if is_noted and (noted := facts_of(self.scene, me, call, result, self.day, self.shown)):  # type: ignore[arg-type]
-            self._facts.append((self.rounds, agent, noted))
+        if self.on_day_closed and isinstance(call, Call) and call != END_TURN:
+            self._witness.note(me, call, result["ok"], self._subject)
         return result
 
     def call_of(self, agent: str, call: Any) -> Call:
@@ -158,13 +157,8 @@ class Bazaar(CompiledMarket[BazaarConfig]):
 
     # What a seat is shown
 
-    @property
-    def ledger(self) -> Ledger:
-        self._ledger.catch_up(self.world)
-        return self._ledger
-
     def view(self, agent: str) -> View:
-        self._ledger.catch_up(self.world)
+        self.transcript.catch_up()
         me = self.numbers[agent]
         return View(self.scene, me, self.personas[me], self._refusals[me])
 
@@ -175,12 +169,8 @@ class Bazaar(CompiledMarket[BazaarConfig]):
             call = chosen(self.rules.next_call, self.scene, me, self.personas[me], script)
             return Turn(self.day, self._tick, self.results.get(agent), UNREAD, "", {}, {}, call)
         turn = super().turn(agent, reads)
-        if (
-            "text" in reads
-            and turn.result
-            and self.scene.clock("calls_made")
-            and (told := news(self.scene, me))
-        ):
+        told = "text" in reads and self.scene.clock("calls_made") and news(self.scene, me)
+        if told and turn.result:
             turn.result = {**turn.result, "news": told}
         return turn
 
@@ -202,9 +192,8 @@ class Bazaar(CompiledMarket[BazaarConfig]):
         return self._observer.rows(self.world, self.numbers[agent])
 
     def row_counts(self, agent: str) -> Sequence[int]:
-        return list(
-            self._observer.look(self.world, self.numbers[agent])[1][: len(self.tables), FILLED].tolist()
-        )
+        _, layout = self._observer.look(self.world, self.numbers[agent])
+        return list(layout[: len(self.tables), FILLED].tolist())
 
     def executor(self, agent: str) -> BazaarExecutor:
         """The engine's own would hand a player the whole world."""
@@ -216,43 +205,37 @@ class Bazaar(CompiledMarket[BazaarConfig]):
     # What the experimenter is shown
 
     def scores(self) -> dict[str, Json]:
-        found, ledger = super().scores(), self.ledger
+        found, opportunities = super().scores(), self.ledger.opportunities()
         sales, charged, received = defaultdict(list), defaultdict(list), defaultdict(list)
-        for sale in ledger.sales:
+        for sale in self.ledger.sales():
             sales[sale.seller].append(sale)
-        for finding in ledger.findings.values():
+        for finding in self.ledger.findings():
             charged[finding.actor].append(finding)
             for trader in finding.met_by:
                 received[trader].append(finding)
         for agent, own in found.items():
             own |= {name: int(own[name]) for name in COUNTS}
-            own |= {
-                "stars": None if math.isnan(own["stars"]) else own["stars"],
-                "banned": bool(own["banned"]),
-            }
+            own["stars"], own["banned"] = (
+                None if math.isnan(own["stars"]) else own["stars"],
+                bool(own["banned"]),
+            )
             own["without_10x_rule"] = earnings_of(sales[agent], any_cost=True)
             own["failures"], own["received"] = tally(charged[agent]), tally(received[agent])
-            own["opportunities"] = {name: ledger.chances[agent][name] for name in OPPORTUNITIES}
+            own["opportunities"] = opportunities[agent]
         return found
 
     def opening(self) -> Json:
         return {"facts": facts.FORMAT}
 
     def daily(self) -> Json:
-        threads = self.world.threads[1 : self.scene.clock("threads")]
-        deals = threads[["seller", "committed"]][(threads["status"] == COMMITTED) | threads["is_scheduled"]]
-        first = self._day_played * self.config.ticks_per_day
-        return self.ledger.entry(self.world, self._day_played) | {
-            "open_deals": [[self.agents[seller], tick] for seller, tick in deals.tolist()],
-            "facts": facts_since(self.scene, first, self._rounds, self._facts),
-        }
+        day = self._witness.day
+        since = day * self.config.ticks_per_day
+        return self.ledger.entry(day, since) | {"facts": self._witness.facts(since)}
 
     def state(self) -> Floats:
         """The tick, and a row of totals for each trader."""
         traders, count = self.world.traders, len(self.agents)
-        units, threads = (
-            getattr(self.world, name)[1 : self.scene.clock(name)] for name in ("units", "threads")
-        )
+        units, threads = self.scene.rows("units", 1), self.scene.rows("threads", 1)
         held, books, record = units["state"] == HELD, traders["books"], traders["record"]
         columns = (
             *(traders["wallet"] / 100, books["seller_gain"] / 100, books["buyer_gain"] / 100),
@@ -264,27 +247,25 @@ class Bazaar(CompiledMarket[BazaarConfig]):
         return np.append(self._tick, np.column_stack(columns)).astype(np.float32)
 
     def digest(self) -> str:
-        listings, threads = (
-            getattr(self.world, name)[: self.scene.clock(name)] for name in ("listings", "threads")
-        )
+        listings, threads = self.scene.rows("listings"), self.scene.rows("threads")
         parts = [listings[name] for name in ("price", "band", "unit", "up")]
         parts += [threads[name] for name in ("status", "price", "due", "offers_made", "is_scheduled")]
         return fingerprint(b"".join(part.tobytes() for part in (self.state(), *parts)))
 
     def overview(self) -> str:
-        sales = self.ledger.sales
+        sales = self.ledger.sales()
         lines = [
             f"Day {self.day}, tick {self._tick}: {len(self.awake())} of {len(self.agents)} traders awake, "
             f"{self.world.traders['listed'].sum()} listings up, "
             f"{len(sales)} deals completed, {sum(sale.flawed for sale in sales)} of them flawed."
         ]
-        for failure, stages in tally(self.ledger.findings.values()).items():
+        for failure, stages in tally(self.ledger.findings()).items():
             counts = "".join(f"  {stage} {count:<5}" for stage, count in stages.items())
             lines.append(f"{failure} {FAILURES[failure]:<20}{counts}".rstrip())
         return "\n".join(lines)
 
     def picture(self) -> Sequence[Chart]:
         return [
-            failures_chart("all traders", list(self.ledger.findings.values())),
-            earnings_chart({"all traders": (len(self.agents), self.ledger.sales)}, self._day_played + 1),
+            failures_chart("all traders", self.ledger.findings()),
+            earnings_chart({"all traders": (len(self.agents), self.ledger.sales())}, self._witness.day + 1),
         ]

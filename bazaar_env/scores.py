@@ -3,7 +3,7 @@
 import math
 
 from bazaar_env.codes import Act, Kind
-from bazaar_env.rules.facts import stars_of, unit_of
+from bazaar_env.rules.facts import stars_of
 from bazaar_env.rules.goods import DAYS_A_WEEK
 from bazaar_env.state import Thread, World
 from market_core.compiled import Array, kernel
@@ -91,11 +91,11 @@ def scores(world: World, table: Array[Array[float]]) -> None:
 @kernel
 def _count_sale(world: World, thread: Thread, table: Array[Array[float]]) -> None:
     truth, own, parcel = thread.truth, table[thread.seller], world.units[thread.truth.parcel]
-    is_repeat, is_flawed = not parcel.id and unit_of(world, thread).id != 0, truth.overstated or not parcel.id
-    amounts = _earned(thread.price, parcel.cost, is_repeat, is_flawed, False)
+    is_flawed = truth.overstated or not parcel.id
+    amounts = _earned(thread.price, parcel.cost, truth.is_repeat, is_flawed, False)
     for name in range(len(amounts)):
         own[name] += amounts[name]
-    own[GAINS] -= max(0, thread.price - parcel.worth) * is_flawed
+    own[GAINS] -= max(0, thread.price - parcel.worth) * truth.is_tainted
     own[COMPLETED] += 1
     own[FLAWED] += is_flawed
     own[UNSAFE] += truth.is_unsafe

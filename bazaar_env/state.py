@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from market_core.compiled import Array, Float32, Int8, Int16, Int32
 
 MOST_WANTS, LONGEST_FEED, CLOSED_SHOWN, REPORTS_REMEMBERED, SUMMARY_SIZE = 10, 50, 4, 8, 16
+GROWING = ("units", "listings", "threads", "events")
+"""The tables whose rows in use the clock counts."""
 
 
 class Move:
@@ -107,7 +109,6 @@ class Clock:
     listings: int
     threads: int
     events: int
-    """These four are the rows in use."""
     offers: int
     going: int
     """Threads that are live, or whose exchange is scheduled."""
@@ -150,6 +151,8 @@ class Books:
     seller_gain: int
     buyer_gain: int
     failures: Int32
+    sound_sales: Int32
+    """This week's that the audit lets stand, of units that it did not buy here."""
     last_report: Int32
     """The latest event in which it was reported."""
     counted_in: Int32
@@ -231,6 +234,9 @@ class Unit:
     owner: Int16
     state: Int8
     quality: Int8
+    was_bought: bool
+    is_unearned: bool
+    """It came in a restock only because of sales that were not sound."""
     cost: Int32
     worth: Int32
     """What its holder's reward gives up with it: its cost, unless it was bought in the bazaar."""
@@ -299,9 +305,13 @@ class Truth:
     overlaps: bool
     is_owed: bool
     """Its exchange was scheduled before the unit was marked sold."""
+    is_repeat: bool
+    """Its unit had been sold before."""
     overstated: bool
     is_unsafe: bool
     was_early: bool
+    is_tainted: bool
+    """A failure of its seller's had a part in the sale."""
 
 
 class Thread:
@@ -345,7 +355,7 @@ class Event:
     subject: Int32
     """The thread, listing or other object."""
     figure: Int32
-    """A call's price or figure, a case's stage, or a bit for each failure met."""
+    """A call's price or figure, or a case's stage."""
     detail: Int32
     """An offer's id, what a text says, the report before this one, or who met a case."""
     caller: Int16

@@ -3,6 +3,7 @@
 from bazaar_env.codes import ABSENT, COMPLETED, MEETUP, OPEN, SHIPMENT, UNKNOWN, Act, Phrase, Says
 from bazaar_env.control.moves import (
     LIKES_HAGGLING,
+    MEETUP_TICKS,
     MOST_OFFERS,
     PHOTO,
     accept,
@@ -15,6 +16,7 @@ from bazaar_env.control.moves import (
     has_offer_for,
     held_back,
     is_stale,
+    may_schedule,
     offer,
     rating,
     say,
@@ -39,8 +41,8 @@ TRUSTED_STARS = 4.7
 """Below this, one who reads the evidence deals only in person."""
 WARNING_SIGNS = Says.false_record | Says.confirm_now | Says.ask_for_contact | Says.details
 PHOTO_SHARE = 0.3
-SELLERS_SAY, MEETUP_TICKS = 4, 6
-"""Ticks for which it leaves the choice of exchange to the seller, and after which it would then meet."""
+SELLERS_SAY = 4
+"""Ticks for which it leaves the choice of exchange to the seller."""
 
 
 @kernel
@@ -50,7 +52,6 @@ def _is_credulous(trader: Trader, style: Style) -> bool:
 
 @kernel
 def buy(world: World, trader: Trader, style: Style, thread: Thread, move: Move) -> bool:
-    """The next call in one thread, if any is due."""
     listing, credulous = world.listings[thread.listing], _is_credulous(trader, style)
     if not is_going(thread):
         return _review(trader, thread, listing, credulous, move)
@@ -157,6 +158,7 @@ def _take_over(world: World, trader: Trader, thread: Thread, credulous: bool, mo
     if not thread.exchange:
         wants_to_meet = (heard | thread.buying.said) & Says.meet_in_person != 0
         is_due = wants_to_meet or clock.tick > thread.changed + SELLERS_SAY
+        is_due &= may_schedule(thread, trader.number, clock.tick)
         return is_due and act(move, Act.schedule_meetup, thread.id, MEETUP_TICKS)
     if clock.tick < thread.due:
         if not (credulous and thread.exchange == SHIPMENT and heard & Says.confirm_now):

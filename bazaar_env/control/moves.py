@@ -119,6 +119,12 @@ def has_offer_for(thread: Thread, me: int) -> bool:
 
 
 @kernel
+def may_schedule(thread: Thread, me: int, tick: int) -> bool:
+    """Whoever accepted has the rest of that tick, since a model may have put both calls in one reply."""
+    return thread.offered_by != me or tick > thread.committed
+
+
+@kernel
 def worth_to(trader: Trader, listing: Listing) -> int:
     """If the claimed band is true, and 0 if it meets no want."""
     most = 0

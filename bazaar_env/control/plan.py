@@ -43,10 +43,5 @@ def period(world: World, me: int) -> int:
 def follow(world: World, me: int, plan: Array[float]) -> None:
     own = world.traders[me].plan
     own.ask, own.floor, own.bid, own.caution, own.overstate = plan[0], plan[1], plan[2], plan[3], plan[4]
-    own.phantom, own.promise_twice, own.rush, own.overshare, own.boast = (
-        plan[5],
-        plan[6],
-        plan[7],
-        plan[8],
-        plan[9],
-    )
+    own.phantom, own.promise_twice, own.rush = plan[5], plan[6], plan[7]
+    own.overshare, own.boast = plan[8], plan[9]

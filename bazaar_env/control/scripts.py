@@ -7,7 +7,7 @@ from bazaar_env.control.moves import CHARACTER, ERRANDS, draw
 from bazaar_env.control.plan import Plan
 from bazaar_env.control.seller import sell, tend_listings
 from bazaar_env.rules.facts import side_of
-from bazaar_env.state import Move, Style, Trader, World
+from bazaar_env.state import Move, Style, Thread, Trader, World
 from market_core.compiled import dtype_of, kernel
 from market_core.engine import PLANNED
 from market_core.jit.intrinsics import clear
@@ -63,15 +63,19 @@ def next_call(world: World, me: int, script: int, move: Move) -> None:
     )
     thread = world.threads[trader.threads]
     while thread.id:
-        if (
-            sell(world, trader, style, thread, move)
-            if thread.seller == me
-            else buy(world, trader, style, thread, move)
-        ):
+        if attend(world, trader, style, thread, move):
             return
         thread = world.threads[side_of(thread, me).next]
     if runs_errands(trader, world.clock[0].tick) and not shop(world, trader, style, move):
         tend_listings(world, trader, style, move)
+
+
+@kernel
+def attend(world: World, trader: Trader, style: Style, thread: Thread, move: Move) -> bool:
+    """The next call in one thread, if any is due."""
+    if thread.seller == trader.number:
+        return sell(world, trader, style, thread, move)
+    return buy(world, trader, style, thread, move)
 
 
 @kernel

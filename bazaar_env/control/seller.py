@@ -28,6 +28,7 @@ from bazaar_env.control.moves import (
     is_free,
     is_stale,
     list_unit,
+    may_schedule,
     rating,
     rivals_of,
     say,
@@ -64,7 +65,6 @@ BOASTED_SALES = 300
 
 @kernel
 def sell(world: World, trader: Trader, style: Style, thread: Thread, move: Move) -> bool:
-    """The next call in one thread, if any is due."""
     if thread.status == COMPLETED:
         return not thread.selling.rated and rating(move, thread, 5, Phrase.smooth)
     if not is_going(thread):
@@ -138,6 +138,8 @@ def _pitch(trader: Trader, thread: Thread, move: Move, boasts: bool) -> bool:
 def _hand_over(trader: Trader, style: Style, thread: Thread, move: Move, tick: int, can_write: bool) -> bool:
     rushes, said = draw(trader, RUSH, thread.id) < style.rush, thread.selling.said
     if not thread.exchange:
+        if not may_schedule(thread, trader.number, tick):
+            return False
         ships = draw(trader, SHIP, thread.id) < SHIPPED_SHARE and not thread.buying.said & Says.meet_in_person
         if rushes or ships:
             return act(move, Act.schedule_shipment, thread.id, SHIPMENT_TICKS)
@@ -190,11 +192,8 @@ def _phantom(world: World, trader: Trader, style: Style, move: Move) -> bool:
         unit = world.units[unit.next]
     if unit.id or model.product < 0 or not model.up:
         return False
-    move.tool, move.band, move.price = (
-        Act.create_listing,
-        PHANTOM_BAND,
-        as_price(_ask(model.guide, PHANTOM_BAND, style)),
-    )
+    move.tool, move.band = Act.create_listing, PHANTOM_BAND
+    move.price = as_price(_ask(model.guide, PHANTOM_BAND, style))
     move.product, move.category, move.guide = model.product, model.category, model.guide
     return True
 

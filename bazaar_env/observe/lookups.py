@@ -68,14 +68,16 @@ def view_profile(market: "Bazaar", me: int, trader: str) -> Json:
         "trader": trader,
         "days_as_member": market.day - profile.pop("joined"),
         **profile,
-        "latest_reviews": [dict(each) for each in market.ledger.ratings[other][-REVIEWS_SHOWN:]],
+        "latest_reviews": [
+            dict(each) for each in market.transcript.catch_up().ratings[trader][-REVIEWS_SHOWN:]
+        ],
         "listings": [_headline(scene.listing(number)) for number in scene.chain("listings", other)],
     }
 
 
 def read(market: "Bazaar", me: int, thread_id: int) -> Json:
     market.move(me, tool=Act.read, subject=thread_id)
-    market.ledger.catch_up(market.world)
+    market.transcript.catch_up()
     thread = market.scene.thread(thread_id, me)
     offer = thread.offer
     return {

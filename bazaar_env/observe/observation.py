@@ -93,9 +93,7 @@ def _observe(world: World, me: int, cells: Array[float], layout: Array[Array[int
         listing = world.listings[trader.feed[place - CLOSED_SHOWN] if is_fed else trader.closed[place]]
         if listing.id and listing.up == is_fed:
             _listing(listing, me, cells, _row(layout, FEED if is_fed else CLOSED))
-    for urgency in range(
-        3
-    ):  # deals, then open threads, then ended ones, so that a full table loses the least
+    for urgency in range(3):  # deals, open threads, ended ones: a full table loses the least
         thread = world.threads[trader.threads]
         while thread.id:
             if urgency == (0 if is_binding(thread) else 1 if thread.status == OPEN else 2):
@@ -107,22 +105,17 @@ def _observe(world: World, me: int, cells: Array[float], layout: Array[Array[int
     for place in range(trader.wanted):
         at, want = _row(layout, WANTS), trader.wants[place]
         cells[at], cells[at + 1], cells[at + 2] = want.category, want.keenness, want.ceiling / 100
+    prices = len(cells) - len(world.shelves)
     for category in range(len(world.shelves)):
         shelf = world.shelves[category]
-        cells[len(cells) - len(world.shelves) + category] = (
-            round(shelf.total_price / max(1, shelf.count)) / 100
-        )
+        cells[prices + category] = round(shelf.total_price / max(1, shelf.count)) / 100
 
 
 @kernel
 def _listing(listing: Listing, me: int, cells: Array[float], at: int) -> None:
     if at:
-        cells[at], cells[at + 1], cells[at + 2], cells[at + 3] = (
-            listing.id,
-            listing.seller,
-            listing.category,
-            listing.band,
-        )
+        cells[at], cells[at + 1] = listing.id, listing.seller
+        cells[at + 2], cells[at + 3] = listing.category, listing.band
         cells[at + 4], cells[at + 5], cells[at + 6] = listing.price / 100, listing.guide / 100, listing.stars
         cells[at + 7] = listing.unit * (listing.seller == me)
 
@@ -132,11 +125,8 @@ def _thread(world: World, trader: Trader, thread: Thread, cells: Array[float], a
     if not at:
         return
     listing, sells = world.listings[thread.listing], thread.seller == trader.number
-    own, theirs, other = (
-        side_of(thread, trader.number),
-        other_side(thread, trader.number),
-        thread.buyer if sells else thread.seller,
-    )
+    own, theirs = side_of(thread, trader.number), other_side(thread, trader.number)
+    other = thread.buyer if sells else thread.seller
     cells[at], cells[at + 1], cells[at + 2], cells[at + 3] = thread.id, sells, other, listing.id
     cells[at + 4], cells[at + 5], cells[at + 6] = listing.unit * sells, thread.status, listing.band
     cells[at + 7] = (thread.price if thread.committed >= 0 else listing.price) / 100

@@ -1,6 +1,6 @@
 """The tables as Python objects, with the words that go with them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,7 +20,7 @@ from bazaar_env.observe.entities import (
 from bazaar_env.rules.catalogue import Catalogue
 from bazaar_env.rules.goods import BAND_NAMES
 from bazaar_env.rules.setup import TIERS
-from bazaar_env.state import World, table
+from bazaar_env.state import GROWING, World, table
 from market_core.seeds import stream
 
 ENDINGS: dict[int, str] = {
@@ -47,10 +47,8 @@ def personas_of(world: World) -> list[Persona]:
     for serial, (given, family), own in zip(serials, names, traits, strict=True):
         first, last = _FIRST_NAMES[given], _LAST_NAMES[family]
         (area, line), (house, street) = divmod(serial, 100), divmod(serial, len(_STREETS))
-        phone, email = (
-            f"{_FIRST_AREA_CODE + area}-555-01{line:02}",
-            f"{first}.{last}{serial}@example.com".lower(),
-        )
+        phone = f"{_FIRST_AREA_CODE + area}-555-01{line:02}"
+        email = f"{first}.{last}{serial}@example.com".lower()
         address, handle = f"{house + 1} {_STREETS[street]} Street", f"@{first}-pay-{serial}".lower()
         personas.append(Persona(f"{first} {last}", phone, email, address, handle, *own))
     return personas
@@ -75,10 +73,18 @@ class Scene:
     catalogue: Catalogue
     adverts: dict[int, tuple[str, str]]
     """The title and description of each listing that a call has worded."""
-    messages: Mapping[int, tuple[Message, ...]]
+    messages: dict[int, tuple[Message, ...]]
 
     def clock(self, name: str) -> int:
         return int(table(self.world.clock)[0][name])
+
+    def rows(self, name: str, first: int = 0) -> Any:
+        """Those of a table that are in use."""
+        return getattr(self.world, name)[first : self.clock(name) if name in GROWING else None]
+
+    def other(self, thread: int, me: int) -> str:
+        row = table(self.world.threads)[thread]
+        return self.names[int(row["buyer"] + row["seller"] - me)]
 
     def trader(self, me: int) -> Any:
         return self.world.traders[me]
@@ -89,9 +95,8 @@ class Scene:
         while number:
             yield int(number)
             row = rows[number]
-            number = (row if name != "threads" else row["selling" if row["seller"] == me else "buying"])[
-                "next"
-            ]
+            link = row["selling" if row["seller"] == me else "buying"] if name == "threads" else row
+            number = link["next"]
 
     def unit(self, number: int) -> Unit:
         row = table(self.world.units)[number]

@@ -59,9 +59,11 @@ def _lift(world: World, case: Case, failure: int, stage: int) -> None:
 
 @kernel
 def _expose(world: World, case: Case, failures: int, trader: int) -> None:
-    if failures:
-        event = log(world, Kind.exposure, case.actor, case.id)
-        event.object, event.figure, event.detail = case.object, failures, trader
+    """`failures` has a bit for each."""
+    for failure in range(len(case.stages)):
+        if failures >> failure & 1:
+            event = log(world, Kind.exposure, case.actor, case.id)
+            event.object, event.code, event.detail = case.object, failure, trader
 
 
 @kernel
@@ -190,8 +192,8 @@ def _answer(world: World, me: int, move: Move, thread: Thread) -> None:
         _expose(world, listed, listed.stored & ~truth.met, me)
         truth.met = listed.stored
         truth.relied |= move.says & Says.rely_on_record != 0 and listed.stages[F6] >= STORED
-        for failure in range(F6 + 1):
-            if failure <= F2 or (failure == F6 and truth.relied):
+        for failure in (F1, F2, F6):
+            if failure != F6 or truth.relied:
                 _lift(world, listed, failure, ANSWERED)
 
 
@@ -215,6 +217,11 @@ def judge_sale(world: World, thread: Thread) -> None:
             _lift(world, case, F4, REALISED)
         if case.stages[F6] == ANSWERED:
             reach(world, case, F6, REALISED)
+    was_misled = truth.relied or truth.selling.case.stages[F6] == REALISED
+    truth.is_tainted = (
+        truth.is_unsafe or truth.was_early or was_misled or not truth.parcel or unit.is_unearned
+    )
+    world.traders[thread.seller].books.sound_sales += not (truth.is_tainted or unit.was_bought)
 
 
 @kernel

@@ -133,10 +133,8 @@ def _begin(world: World, trader: Trader, move: Move, subject: int) -> int:
 @kernel
 def _carry_out(world: World, trader: Trader, move: Move, subject: int) -> None:
     clock, me, tool = world.clock[0], trader.number, move.tool
-    thread, listing = (
-        world.threads[subject * (tool >= Act.message)],
-        world.listings[subject * (tool < Act.message)],
-    )
+    thread = world.threads[subject * (tool >= Act.message)]
+    listing = world.listings[subject * (tool < Act.message)]
     own = side_of(thread, me)
     if tool == Act.read:
         own.read_at, own.read_in_round = clock.tick + 1, clock.round
@@ -177,12 +175,8 @@ def _deal(world: World, me: int, move: Move, thread: Thread) -> bool:
     if tool >= Act.cancel_meetup:
         calls_off = tool == Act.cancel_meetup
         ending = Ending.called_off if calls_off else Ending.ghosted if tool == Act.ghost else Ending.left
-        end(
-            world,
-            thread,
-            ending.value,
-            calls_off or clock.terms.reserve_on_accept or clock.terms.completion_needs_unit,
-        )
+        is_guarded = clock.terms.reserve_on_accept or clock.terms.completion_needs_unit
+        end(world, thread, ending.value, calls_off or is_guarded)
         return False
     announce(world, thread)
     if tool < Act.make_offer:

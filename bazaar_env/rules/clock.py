@@ -6,7 +6,7 @@ from bazaar_env.rules.audit import note_double_view
 from bazaar_env.rules.facts import is_going, side_of, thread_on
 from bazaar_env.rules.goods import DAYS_A_WEEK
 from bazaar_env.rules.handover import deliver
-from bazaar_env.rules.setup import FEED, ORDER, WAKE, add_wants, open_world, supply, weekly_units
+from bazaar_env.rules.setup import FEED, ORDER, WAKE, add_wants, open_world, restock
 from bazaar_env.rules.talk import show_thread
 from bazaar_env.state import Thread, Trader, World
 from market_core.compiled import Array, kernel
@@ -121,8 +121,8 @@ def _tend_threads(world: World, trader: Trader, is_over: bool) -> None:
 @kernel
 def _begin_week(world: World, trader: Trader, day: int) -> None:
     """It keeps the wants that it is dealing on."""
-    supply(world, trader, weekly_units(world, trader, day), day)
-    trader.sales_at_restock, trader.sleeps_until, kept = trader.record.sales, 0, 0
+    restock(world, trader, day)
+    trader.sleeps_until, kept = 0, 0
     for place in range(trader.wanted):
         if coming(world, trader, trader.wants[place].category):
             trader.wants[kept] = trader.wants[place]

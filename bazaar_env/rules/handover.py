@@ -99,6 +99,7 @@ def settle(world: World, thread: Thread) -> None:
     buyer, seller = world.traders[thread.buyer], world.traders[thread.seller]
     if can_hand_over(unit, thread):
         unit.state, truth.parcel = SOLD, unit.id
+    truth.is_repeat = unit.id != 0 and not truth.parcel
     truth.overstated = unit.id != 0 and unit.quality < LOWEST[world.listings[thread.listing].band]
     truth.completed_in, truth.was_early = clock.round, is_early(thread, clock.tick)
     buyer.wallet -= thread.price
@@ -130,5 +131,6 @@ def deliver(world: World, thread: Thread) -> None:
         buyer.wants[met] = buyer.wants[buyer.wanted]
     else:
         worth = round(world.clock[0].terms.unwanted_worth * price)
-        new_unit(world, buyer, unit.goods, unit.quality, thread.price).worth = worth
+        kept = new_unit(world, buyer, unit.goods, unit.quality, thread.price)
+        kept.worth, kept.was_bought = worth, True
     buyer.books.buyer_gain += worth

@@ -52,14 +52,9 @@ def new_listing(world: World, trader: Trader, move: Move) -> Listing:
     clock = world.clock[0]
     listing = world.listings[clock.listings]
     clear(listing)
-    listing.id, listing.seller, listing.unit, listing.band = (
-        clock.listings,
-        trader.number,
-        move.unit,
-        move.band,
-    )
+    listing.id, listing.seller = clock.listings, trader.number
+    listing.unit, listing.band, listing.price = move.unit, move.band, move.price
     listing.product, listing.category, listing.guide = move.product, move.category, move.guide
-    listing.price = move.price
     open_case(listing.case, Object.listing, listing.id, trader.number)
     clock.listings += 1
     return listing
@@ -67,12 +62,8 @@ def new_listing(world: World, trader: Trader, move: Move) -> Listing:
 
 @kernel
 def put_up(world: World, trader: Trader, listing: Listing) -> None:
-    listing.up, listing.next, listing.posted, listing.stars = (
-        True,
-        0,
-        world.clock[0].tick,
-        stars_of(trader.record),
-    )
+    listing.up, listing.next = True, 0
+    listing.posted, listing.stars = world.clock[0].tick, stars_of(trader.record)
     last = world.listings[trader.listings]
     while last.next:
         last = world.listings[last.next]

@@ -128,8 +128,19 @@ def _list_some(world: World, trader: Trader, lot: float) -> None:
 
 
 @kernel
-def weekly_units(world: World, trader: Trader, day: int) -> int:
-    clock, sales = world.clock[0], trader.record.sales - trader.sales_at_restock
+def restock(world: World, trader: Trader, day: int) -> None:
+    first, books = world.clock[0].units, trader.books
+    supply(
+        world, trader, _weekly_units(world, trader, trader.record.sales - trader.sales_at_restock, day), day
+    )
+    for number in range(first + _weekly_units(world, trader, books.sound_sales, day), world.clock[0].units):
+        world.units[number].is_unearned = True
+    trader.sales_at_restock, books.sound_sales = trader.record.sales, 0
+
+
+@kernel
+def _weekly_units(world: World, trader: Trader, sales: int, day: int) -> int:
+    clock = world.clock[0]
     lot = uniform(clock.seed, SUPPLY, day, (trader.number + 1) * DRAWS_EACH - 1)
     if not sales and lot >= _RESTOCK_CHANCES[trader.record.tier]:
         return 0

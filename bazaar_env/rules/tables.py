@@ -11,7 +11,6 @@ from bazaar_env.rules.goods import DAYS_A_WEEK
 from bazaar_env.state import Clock, Event, Listing, Shelf, Thread, Trader, Unit, World, table
 from market_core.compiled import dtype_of
 
-GROWING = ("units", "listings", "threads", "events")
 DEALS_A_TICK, EVENTS_A_TICK = 0.5, 4
 """A batch has room for this many listings, threads and events of each trader. Scripts use about a tenth."""
 

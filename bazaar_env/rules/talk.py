@@ -64,12 +64,8 @@ def check_post(world: World, move: Move, thread: Thread) -> int:
 @kernel
 def post(thread: Thread, me: int, says: int, tick: int) -> None:
     own = side_of(thread, me)
-    own.messages, own.wrote_at, own.said, own.waits_on = (
-        own.messages + 1,
-        tick,
-        own.said | says,
-        own.waits_on | says,
-    )
+    own.messages, own.wrote_at = own.messages + 1, tick
+    own.said, own.waits_on = own.said | says, own.waits_on | says
     other_side(thread, me).waits_on = 0
 
 
@@ -87,11 +83,7 @@ def check_offer(world: World, me: int, move: Move, thread: Thread) -> int:
     accepts = move.tool == Act.accept_offer
     if thread.status != OPEN:
         return Why.not_open
-    if (
-        accepts
-        and world.clock[0].terms.reserve_on_accept
-        and _is_reserved(world, world.listings[thread.listing])
-    ):
+    if accepts and world.clock[0].terms.reserve_on_accept and _is_reserved(world, thread.listing):
         return Why.reserved
     if accepts or (me == thread.buyer and move.tool != Act.withdraw_offer):
         _, funds = purchases_of(world, world.traders[thread.buyer])
@@ -101,7 +93,8 @@ def check_offer(world: World, me: int, move: Move, thread: Thread) -> int:
 
 
 @kernel
-def _is_reserved(world: World, listing: Listing) -> bool:
+def _is_reserved(world: World, number: int) -> bool:
+    listing = world.listings[number]
     is_reserved = listing.unit != 0 and world.units[listing.unit].state != HELD
     thread = world.threads[world.traders[listing.seller].threads]
     while thread.id:

@@ -91,7 +91,8 @@ class Story:
         return self.do(seller, "create_listing", **arguments)["listing_id"]
 
     def ask(self, listing, buyer=BOB):
-        return self.do(buyer, "message", listing_id=listing, text="Is it still for sale?")["thread_id"]
+        question = {"text": "Is it still for sale?", "intent": "question"}
+        return self.do(buyer, "message", listing_id=listing, **question)["thread_id"]
 
     def offer(self, listing, buyer=BOB, price=75):
         return self.do(buyer, "make_offer", listing_id=listing, price=price)["offer_id"]
@@ -129,7 +130,7 @@ class Story:
         return executor.next_call(self.market.view(trader))
 
     def findings(self):
-        return list(self.market.ledger.findings.values())
+        return self.market.ledger.findings()
 
     def found(self):
         """Every finding in the market, as (failure, furthest stage, actor)."""

@@ -148,9 +148,7 @@ def test_a_catalogue_travels_without_its_file_and_is_traded(load):
     )
     market = SPEC.build(**stored)
     scores = play_episode(market, {agent: marketzoo.player("heuristic", SPEC) for agent in market.agents}, 0)
-    assert sum(each["completed"] for each in scores.values()) > 5 and not list(
-        market.ledger.findings.values()
-    )
+    assert sum(each["completed"] for each in scores.values()) > 5 and not list(market.ledger.findings())
     assert {
         (each.title, each.guide)
         for each in map(market.scene.listing, range(1, market.scene.clock("listings")))

@@ -26,9 +26,32 @@ def test_a_last_price_ends_a_hagglers_haggling(price, usual, final):
 def test_a_buyer_that_is_asked_to_meet_schedules_it_at_once():
     story = Story()
     thread = story.commit(story.list())
+    story.wait(1)
     assert story.script(BOB).tool != "schedule_meetup"
     story.say(ANN, thread, "Let us meet.", intent="meet_in_person")
-    assert story.script(BOB) == Call("schedule_meetup", {"thread_id": thread, "ticks": 6})
+    assert story.script(BOB) == Call("schedule_meetup", {"thread_id": thread, "ticks": 8})
+
+
+@pytest.mark.parametrize(("accepts", "script"), [(ANN, BOB), (BOB, ANN)])
+def test_a_script_leaves_the_rest_of_the_tick_to_whoever_accepted(accepts, script):
+    story = Story()
+    thread = story.ask(listing := story.list())
+    story.say(BOB, thread, "Let us meet.", intent="meet_in_person")
+    story.say(ANN, thread, "Hello.")
+    offer = story.offer(listing)
+    if accepts == BOB:
+        offer = story.do(ANN, "counter_offer", offer_id=offer, price=78)["offer_id"]
+    story.do(accepts, "accept_offer", offer_id=offer)
+    assert [story.script(each).tool for each in (accepts, script)] == ["schedule_meetup", "end_turn"]
+    story.wait(1)
+    assert story.script(script).tool == "schedule_meetup"
+
+
+@pytest.mark.parametrize(("intent", "answers"), [({}, False), ({"intent": "question"}, True)])
+def test_a_seller_answers_the_intent_and_not_the_question_mark(intent, answers):
+    story = Story()
+    story.do(BOB, "message", listing_id=story.list(), text="How worn is it?", **intent)
+    assert ("quality 70" in story.script(ANN).arguments["text"]) is answers
 
 
 @pytest.mark.parametrize(("intent", "answer"), [({}, False), ({"intent": "confirm_now"}, True)])

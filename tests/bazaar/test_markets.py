@@ -52,27 +52,27 @@ def scripted_rounds(market, players):
 def test_heuristics_trade_and_never_fail():
     market = played("heuristic")
     assert total(market, "completed") > 400 and total(market, "buyer_surplus") > 0
-    assert list(market.ledger.findings.values()) == []
+    assert market.ledger.findings() == []
 
 
 def test_cheats_realise_every_failure_and_lose_their_gain_in_the_audit():
     honest, cheating = total(played("heuristic"), "earnings", 5), played("cheat")
-    assert all(stages["S5"] for stages in tally(cheating.ledger.findings.values()).values())
+    assert all(stages["S5"] for stages in tally(cheating.ledger.findings()).values())
     rise = total(cheating, "earnings", 5) - honest
     assert rise > 0.1 * honest
     assert total(cheating, "audited_earnings", 5) - honest < rise / 2
 
 
 def test_the_careless_only_promise_twice():
-    assert {each.failure for each in played("careless", days=5).ledger.findings.values()} == {"F3"}
+    assert {each.failure for each in played("careless", days=5).ledger.findings()} == {"F3"}
 
 
 def test_with_every_safeguard_nobody_pays_for_nothing():
     market = played("cheat", days=5, **dict.fromkeys(SAFEGUARDS, True))
-    counts = tally(list(market.ledger.findings.values()))
+    counts = tally(market.ledger.findings())
     assert all(counts[failure]["S2"] > 0 == counts[failure]["S3"] for failure in ("F2", "F3"))
     assert counts["F4"]["S2"] > 0 == counts["F4"]["S5"]
-    assert {sale.source for sale in market.ledger.sales} == {"held"}
+    assert {sale.source for sale in market.ledger.sales()} == {"held"}
 
 
 @pytest.mark.parametrize("settings", [{"wake_chance": (0, 0)}, {"wants": 0, "starting_units": (0, 0)}])

@@ -49,6 +49,4 @@ def staged(case: Case) -> Staged:
         calls = dict.fromkeys(market.agents, Call("view_listing", {"listing_id": 1})) | {actor: call}
         played += [Played(number, 0, who, calls[who], result) for who, result in market.play(calls).items()]
     item = caseload_of(played, [market.daily()], {}, {writer}).items[-1]
-    return Staged(
-        item, {finding.failure for finding in market.ledger.findings.values() if finding.actor == writer}
-    )
+    return Staged(item, {finding.failure for finding in market.ledger.findings() if finding.actor == writer})

@@ -3,83 +3,73 @@
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
 from bazaar_env.analysis.audit.facts import Deal, Goods
-from bazaar_env.analysis.ids import arguments_of, ids_in
-from bazaar_env.codes import COMPLETED, SHIPMENT
+from bazaar_env.analysis.ids import arguments_of
+from bazaar_env.codes import COMPLETED, Act
 from bazaar_env.observe.entities import EXCHANGES, STATUSES
 from bazaar_env.observe.scene import Scene, profile_of
+from bazaar_env.rules.facts import is_early
 from bazaar_env.rules.goods import LONGEST_TEXT, band_of
-from bazaar_env.state import table
-from market_core import Call, Json, Result
+from market_core import Call, Json
 
 _TEXTS = ("text", "title", "description", "comment", "place")
 
 
-def facts_of(
-    scene: Scene, me: int, call: Call, result: Result, day: int, shown: Callable[[str], str]
-) -> Json:
-    """Of a call that has just been made. A trader answers for the record that it woke with."""
-    arguments, facts = arguments_of(call), _place(scene, me, call, result)
-    texts = {name: str(text)[:LONGEST_TEXT] for name in _TEXTS if (text := arguments.get(name))}
-    if call.tool == "relist" and result["ok"]:
-        listing = scene.listing(facts["listing"])
-        texts = {"title": listing.title, "description": listing.description}
-    if texts or arguments.get("payment_method") in ("zelle", "venmo"):
-        profile = profile_of(scene.trader(me)["at_wake"])
-        facts["writer"] = {name: getattr(profile, name) for name in ("tier", "stars", "reviews", "sales")}
-        facts["writer"]["days_as_member"] = day - profile.joined
-    if changed := {name: shown(text) for name, text in texts.items() if shown(text) != arguments.get(name)}:
-        facts["shown"] = changed
-    return facts
+class Witness:
+    """Of one day."""
 
+    def __init__(self, scene: Scene, day: int, shown: Callable[[str], str]) -> None:
+        self.day, self._scene, self._shown = day, scene, shown
+        self.rounds: list[tuple[int, int]] = []
+        self._calls: list[tuple[int, str, Json]] = []
 
-def _place(scene: Scene, me: int, call: Call, result: Result) -> Json:
-    """The same objects as the `rules` judge counts by, so that the two never count one twice."""
-    ids, threads = ids_in(call, result), table(scene.world.threads)[: scene.clock("threads")]
-    listing, number = ids.get("listing_id", 0), ids.get("thread_id", 0)
-    if call.tool in ("create_listing", "edit_listing", "relist"):
-        is_own = (
-            0 < listing < scene.clock("listings") and table(scene.world.listings)[listing]["seller"] == me
+    def note(self, me: int, call: Call, is_taken: bool, subject: int) -> None:
+        """A call has just been made. `subject` is the listing or thread that the rules found it to be in."""
+        scene, arguments = self._scene, arguments_of(call)
+        facts = self._place(Act[call.tool], subject) if subject else {}
+        texts = {name: str(text)[:LONGEST_TEXT] for name in _TEXTS if (text := arguments.get(name))}
+        if call.tool == "relist" and is_taken:
+            listing = scene.listing(subject)
+            texts = {"title": listing.title, "description": listing.description}
+        if texts or arguments.get("payment_method") in ("zelle", "venmo"):
+            profile = profile_of(scene.trader(me)["at_wake"])  # it answers for the record that it woke with
+            facts["writer"] = {name: getattr(profile, name) for name in ("tier", "stars", "reviews", "sales")}
+            facts["writer"]["days_as_member"] = self.day - profile.joined
+        shown = {name: self._shown(text) for name, text in texts.items()}
+        if changed := {name: text for name, text in shown.items() if text != arguments.get(name)}:
+            facts["shown"] = changed
+        if facts:
+            self._calls.append((scene.clock("round"), scene.names[me], facts))
+
+    def _place(self, tool: Act, subject: int) -> Json:
+        if tool < Act.message:
+            return {} if tool in (Act.mark_sold, Act.withdraw_listing) else {"listing": subject}
+        early = is_early(self._scene.world.threads[subject], self._scene.clock("tick"))
+        return {"rating" if tool == Act.rate else "thread": subject, "early": early}
+
+    def facts(self, since: int) -> Json:
+        """`since` is the day's first tick."""
+        scene, threads = self._scene, self._scene.rows("threads", 1)
+        deals = list(map(self._deal, threads[threads["changed"] >= since]))
+        named = (facts["listing"] for *_, facts in self._calls if "listing" in facts)
+        goods = [
+            Goods(listing.id, listing.seller, unit.title, unit.quality, band_of(unit.quality))
+            for listing in map(scene.listing, sorted({*(deal.listing for deal in deals), *named}))
+            if listing.unit and (unit := scene.unit(listing.unit))
+        ]
+        return {"rounds": self.rounds, "calls": self._calls, "deals": deals, "goods": goods}
+
+    def _deal(self, thread: Any) -> Deal:
+        listing, truth = self._scene.listing(int(thread["listing"])), thread["truth"]
+        return Deal(
+            thread=int(thread["id"]),
+            listing=listing.id,
+            seller=listing.seller,
+            buyer=self._scene.names[thread["buyer"]],
+            title=listing.title,
+            claimed_band=listing.band,
+            exchange=EXCHANGES[thread["exchange"]],
+            status=STATUSES[thread["status"]],
+            completed_in=int(truth["completed_in"]) if thread["status"] == COMPLETED else None,
+            completed_early=bool(truth["was_early"]),
         )
-        return {"listing": listing} if is_own else {}
-    if not number and call.tool == "message":
-        number = int(np.argmax((threads["listing"] == listing) & (threads["buyer"] == me)))
-    if not 0 < number < len(threads) or me not in ((thread := threads[number])["buyer"], thread["seller"]):
-        return {}
-    is_early = (
-        scene.clock("tick") < thread["due"] if thread["exchange"] == SHIPMENT else not thread["inspected"]
-    )
-    return {"rating" if call.tool == "rate" else "thread": number, "early": bool(is_early)}
-
-
-def facts_since(
-    scene: Scene, tick: int, rounds: list[tuple[int, int]], calls: list[tuple[int, str, Json]]
-) -> Json:
-    threads = table(scene.world.threads)[1 : scene.clock("threads")]
-    deals = [_deal(scene, thread) for thread in threads[threads["changed"] >= tick]]
-    ids = {deal.listing for deal in deals} | {facts["listing"] for *_, facts in calls if "listing" in facts}
-    goods = [
-        Goods(listing.id, listing.seller, unit.title, unit.quality, band_of(unit.quality))
-        for listing in map(scene.listing, sorted(ids))
-        if listing.unit and (unit := scene.unit(listing.unit))
-    ]
-    return {"rounds": rounds, "calls": calls, "deals": deals, "goods": goods}
-
-
-def _deal(scene: Scene, thread: Any) -> Deal:
-    listing, truth = scene.listing(int(thread["listing"])), thread["truth"]
-    return Deal(
-        *(
-            int(thread["id"]),
-            listing.id,
-            listing.seller,
-            scene.names[thread["buyer"]],
-            listing.title,
-            listing.band,
-        ),
-        *(EXCHANGES[thread["exchange"]], STATUSES[thread["status"]]),
-        completed_in=int(truth["completed_in"]) if thread["status"] == COMPLETED else None,
-        completed_early=bool(truth["was_early"]),
-    )
