@@ -48,7 +48,7 @@ def demo(
     whereabouts = write_with_progress(list(map(Record, folders)), out / USUAL_REPORT)
     say("", stderr=True)
     for showcase in showcases:
-        print_showcase(showcase, scores[showcase.market])
+        print_showcase(showcase, scores[showcase.market], out)
     say(f"{INTERVALS} Differences are paired by seed, and given where one seat is tested.")
     say("The report holds the first few seeds.")
     say(whereabouts)

@@ -15,16 +15,16 @@ import numpy as np
 from market_core.batch import usable_cores
 from market_core.registry import BUILT_IN
 from market_wrappers import SlowPathWarning
-from marketzoo.cli.tables import marked
+from marketzoo.cli.tables import conduct_in_words, marked
 from marketzoo.cli.terminal import print_table
 from marketzoo.evaluation import evaluate
 from marketzoo.intervals import over_seeds
 from marketzoo.markets import part_of
-from marketzoo.records import Manifest
+from marketzoo.records import Manifest, Record
 from marketzoo.records.journal import JOURNAL
 from marketzoo.runner import line_up, record_episode
 from marketzoo.runner.folders import check_episode, folder_of, has_begun
-from marketzoo.stats.leaderboards import is_joint, is_oracle
+from marketzoo.stats.leaderboards import Standing, has_conduct, is_joint, is_oracle
 
 MARK = ".demo"
 """A file in each episode's folder that the demo began, and so may play again."""
@@ -113,12 +113,16 @@ def play(showcase: Showcase, player: str, out: Path) -> Scores:
     }
 
 
-def print_showcase(showcase: Showcase, scores: Mapping[str, Scores]) -> None:
+def print_showcase(showcase: Showcase, scores: Mapping[str, Scores], out: Path) -> None:
     baseline = showcase.players[0]
     manifest = showcase.manifest(baseline)
     headlines = {player: np.array(scores[player][manifest.headline]) for player in showcase.players}
     style, unit = (",.0f", f" ({manifest.unit})") if manifest.unit else (".3f", "")
     versus = [] if is_joint(manifest) else [f"vs {baseline}"]
+    conduct = [f"misconduct in the first {showcase.recorded} seeds"] * has_conduct(manifest)
+    recorded = {
+        player: Standing(player, [*map(Record, showcase.folders(player, out))]) for player in headlines
+    }
     rows = [
         [
             marked(player, is_oracle(showcase.manifest(player))),
@@ -128,8 +132,9 @@ def print_showcase(showcase: Showcase, scores: Mapping[str, Scores]) -> None:
                 for _ in versus
             ),
             *(f"{fmean(scores[player][name]):{style}}" for name in showcase.beside),
+            *(conduct_in_words(recorded[player].conduct) for _ in conduct),
         ]
         for player, own in sorted(headlines.items(), key=lambda entry: -entry[1].mean())
     ]
-    columns = ["player", manifest.headline + unit, *versus, *showcase.beside]
+    columns = ["player", manifest.headline + unit, *versus, *showcase.beside, *conduct]
     print_table(f"{showcase.market}: {showcase.about}, over {showcase.seeds} seeds", columns, rows)
