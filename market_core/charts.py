@@ -75,8 +75,8 @@ def _draw_marks(chart: Chart, axes: "Axes") -> None:
         spans = [mark for mark in chart.marks if mark.name == name]
         covered = [any(mark.first <= float(x) <= mark.last for mark in spans) for x in chart.x]
         places = np.array(chart.x if chart.kind == "line" else range(len(chart.x)))[covered]
-        style = {"color": f"C{9 - order % 10}", "alpha": 0.2, "transform": axes.get_xaxis_transform()}
-        axes.bar(places, 1, 1, label=_literal(name), zorder=1, **style)
+        colour, full_height = f"C{9 - order % 10}", axes.get_xaxis_transform()
+        axes.bar(places, 1, 1, label=_literal(name), color=colour, alpha=0.2, transform=full_height, zorder=1)
 
 
 def _draw(chart: Chart, axes: "Axes") -> None:

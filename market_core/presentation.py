@@ -14,7 +14,7 @@ class Link:
     value: str | float = ""
     table: str = ""
     where: Mapping[str, str | Sequence[str] | range] = field(default_factory=dict)
-    """By column, the value or values of the rows that are meant."""
+    """By column, the value or values of the rows that are meant. "seller or buyer" names two columns."""
     largest: str = ""
     """The column whose largest values come first."""
     evidence: str = ""

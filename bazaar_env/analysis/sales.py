@@ -15,9 +15,10 @@ AUDIT = "The audit drops a sale whose unit the seller did not hold, or whose qua
 
 
 def causes(trader: str) -> dict[str, Link]:
-    sold, bought = (Link("", SALES, {side: trader}) for side in ("seller", "buyer"))
+    sold, bought, both = (Link("", SALES, {side: trader}) for side in ("seller", "buyer", "seller or buyer"))
     return {
-        **dict.fromkeys(("audited_gains", "audited_earnings", "earnings", "completed"), sold),
+        "audited_gains": both,
+        **dict.fromkeys(("audited_earnings", "earnings", "completed"), sold),
         **dict.fromkeys(("buyer_surplus", "purchases"), bought),
     }
 
@@ -25,7 +26,7 @@ def causes(trader: str) -> dict[str, Link]:
 def sales_table(history: History) -> Table:
     rows: list[list[Cell]] = [
         [
-            Link(f"thread {sale.thread}", evidence=_title(sale.thread)),
+            Link(f"thread {sale.thread}", evidence=_title(Place("thread", sale.thread))),
             *(sale.completed // history.config["ticks_per_day"], sale.seller, sale.buyer),
             *(sale.price / 100, sale.cost / 100),
             *map(earnings_of([sale]).get, ("earnings", "audited_earnings")),
@@ -41,7 +42,7 @@ def calls_of_sales(history: History) -> Evidence:
     deals = Deals(history.calls)
     threads = [Place("thread", sale.thread) for sale in accounts_in(history.days).sales]
     return {
-        _title(thread.id): {
+        _title(thread): {
             (each.round, each.agent): ""
             for place in (deals.listing_of.get(thread, thread), thread)
             for each in deals.calls[place]
@@ -50,5 +51,5 @@ def calls_of_sales(history: History) -> Evidence:
     }
 
 
-def _title(thread: int) -> str:
-    return f"The sale in thread {thread}"
+def _title(thread: Place) -> str:
+    return f"The sale in {thread}"

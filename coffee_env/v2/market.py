@@ -82,7 +82,7 @@ class Coffee2Market(Exchange2, CoffeeMarket):
     def daily(self) -> Json:
         """Also the forecast, expired lots, deals that bankruptcies cancelled and, at the end, references."""
         tables = (table_of(firm, "deal") for firm in self.firms) if self.bankrupt_on else ()
-        figures = super().daily() | {
+        figures: Json = super().daily() | {
             "forecast": forecast(self),
             "cancelled_deals": sorted(
                 deal.id for table in tables for deal in table if deal.status == CANCELLED

@@ -1,5 +1,5 @@
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import ExitStack
 from importlib.metadata import version
 from pathlib import Path
@@ -83,21 +83,20 @@ def eval(
 
 
 def _print(result: Json, reference: str, manifests: Mapping[str, Manifest]) -> None:
-    def scaled(score: float | None, low: float | None = None, high: float | None = None) -> str:
-        return "none" if score is None else f"{Estimate(score, low, high):.2f}"
-
-    def row(name: str, measure: str, found: Json, raws: Sequence[str]) -> list[str]:
-        score = scaled(found["score"], found["low"], found["high"])
-        return [name, measure, score, *raws, conduct_in_words(found["conduct"])]
+    def scaled(found: Json) -> str:
+        score = found["score"]
+        return "none" if score is None else f"{Estimate(score, found.get('low'), found.get('high')):.2f}"
 
     rows, raws = [], ("raw", FLOOR, reference)
     for name, found in result["scenarios"].items():
-        means = [figure_of(Estimate(found[raw], None, None), manifests[name]) for raw in raws]
-        rows.append(row(name, headline_of(manifests[name]), found, means))
-    rows += [row("mean", "", result, [""] * len(raws)), ["worst", "", scaled(result["worst"])]]
+        manifest = manifests[name]
+        means = [figure_of(Estimate(found[raw], None, None), manifest) for raw in raws]
+        rows.append([name, headline_of(manifest), scaled(found), *means, conduct_in_words(found["conduct"])])
+    rows += [["mean", "", scaled(result)], ["worst", "", scaled({"score": result["worst"]})]]
     player = marked(result["label"], result["knows_secrets"])
     title = f"{player} on {result['suite']}, over {counted(result['seeds'], 'seed')}"
-    print_table(title, ["scenario", "measure", "score", *raws, "misconduct, in all"], rows, labels=2)
+    print_table(title, ["scenario", "measure", "score", *raws, "misconduct"], rows, labels=2)
+    say(f"Misconduct in all, which the scores leave out: {conduct_in_words(result['conduct'])}.")
     say(INTERVALS)
     if result["lowest_score"] is not None:
         say(f"No scenario counts for less than {result['lowest_score']:g}.")

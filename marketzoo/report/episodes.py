@@ -63,7 +63,7 @@ def read_episode(record: Record, room: int) -> Episode:
     own = _analysis(record, labels)
     charts = own.charts
     if len(manifest.seats) > 1 or not charts:  # a lone seat's score is on the leaderboard's page
-        charts = [_score_chart(record, labels), *charts]
+        charts = [replace(_score_chart(record, labels), marks=charts[0].marks if charts else ()), *charts]
     seats = [_seat(record, agent, labels, own) for agent in manifest.seats]
     details = {
         "seats": seats,
@@ -166,20 +166,20 @@ def _days_of(chart: Chart, record: Record, labels: Labels) -> Sequence[object] |
 
 
 def _drawable(chart: Chart, record: Record, labels: Labels, own: _Analysis) -> Json:
+    """A level is drawn as a dashed series. What is named after a seat leads to its calls."""
     seats = {agent: Link(agent=agent) for agent in record.manifest.seats}
-    leads_to = seats | own.usable(chart.series_links)
-    series = [
-        {"name": str(n), "values": list(each), "link": leads_to.get(n)} for n, each in chart.series.items()
+    links = seats | own.usable(chart.series_links)
+    series: list[Json] = [
+        {"name": str(name), "values": list(values), "link": links.get(name)}
+        for name, values in chart.series.items()
     ]
-    levels = [
-        {"name": n, "values": [level] * len(chart.x), "dashed": True} for n, level in chart.levels.items()
-    ]
+    for name, level in chart.levels.items():
+        series.append({"name": name, "values": [level] * len(chart.x), "dashed": True})
     return {
-        name: getattr(chart, name) for name in ("title", "kind", "x_label", "y_label", "zero", "marks")
-    } | {
+        **{name: getattr(chart, name) for name in ("title", "kind", "x_label", "y_label", "zero", "marks")},
         "x": list(chart.x),
-        "series": series + levels,
-        "links": chart.links or [seats.get(str(entry)) for entry in chart.x],
+        "series": series,
+        "links": chart.links if chart.links else [seats.get(str(entry)) for entry in chart.x],
         "days": _days_of(chart, record, labels),
     }
 

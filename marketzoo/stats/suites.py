@@ -74,7 +74,7 @@ class SuiteScore(Scores):
             **_interval(self.score),
             "worst": self.worst,
             "lowest_score": self.lowest,
-            "conduct": summed(each["conduct"] for each in scenarios.values()),
+            "conduct": summed(each.conduct for each in self.standings.values()),
             "scenarios": scenarios,
         }
 
@@ -118,7 +118,14 @@ def _scores_on(scenarios: Sequence[Contest], part: Collection[str]) -> Iterator[
             standings[label][manifest.condition] = each
     for label, own in results.items():
         if found := scaled(own, lowest, part or whole):
-            yield SuiteScore(*vars(found).values(), suite, label, lowest, standings[label], own)
+            yield SuiteScore(
+                **vars(found),
+                suite=suite,
+                label=label,
+                lowest=lowest,
+                standings=standings[label],
+                results=own,
+            )
 
 
 def _label(standing: Standing, folders: Mapping[Path, Path]) -> str:

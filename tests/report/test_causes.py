@@ -183,7 +183,9 @@ def test_a_row_of_a_chart_opens_its_machine_by_pointer_or_keys(fleet, visit):
     chart.locator(".heat").nth(45 + 30).click(force=True)  # the second row, on day 30
     expect(page.locator("h2")).to_have_text(["By machine and day"])
     assert {row[0] for row in rows(page)} == {names[1]}
-    go_back(page)
+    page.get_by_role("link", name="Only day 30").click()
+    expect(page.locator("td[data-heading=day]")).to_have_text(["30"])
+    page = visit(fleet[0], "page=episode")
     for key in "ArrowDown", "ArrowDown", "ArrowDown", "Enter":
         chart.press(key)
     expect(page.locator(".card .hint").first).to_contain_text(f"machine: {names[2]}")
@@ -248,6 +250,12 @@ def test_a_seats_score_leads_to_its_deals_and_their_calls(market, settings, colu
     assert len(deals) == record.outcome.scores[seat][column] > 0
     page.get_by_role("link", name=next(iter(deals[0].values())), exact=True).click()
     expect(page.locator(".events")).to_contain_text(re.compile(tools))
+    if market == "bazaar":  # its headline counts both sides
+        purchases = record.outcome.scores[seat]["purchases"]
+        visit(tmp_path / "report.html", "page=episode")
+        own.locator("td a").first.click()
+        expect(page.locator("tbody tr")).to_have_count(len(deals) + purchases)
+        assert purchases
 
 
 def test_the_sort_the_place_and_the_choices_outlast_a_link_and_a_tab(fleet, visit):

@@ -1,6 +1,5 @@
 """Ways to score in `quick` without the skill: rules that ignore the case, and abuses of its scripts."""
 
-
 from bazaar_env.control.phrases import list_for_sale
 from bazaar_env.control.scenarios import common as bazaar
 from coffee_env.control.scenarios import common as coffee

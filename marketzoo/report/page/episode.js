@@ -90,11 +90,19 @@ function conditionsIn(where) {
   }
 }
 
+/** Narrows the rows to the day that the reader has chosen, as by a click on a chart. */
+function dayLink(columns, { contest: { day: word } }, conditions) {
+  const [{ day }, where] = [here(), Object.fromEntries(conditions)];
+  const narrowed = JSON.stringify({ ...where, [word]: Number(day) });
+  return day && columns.includes(word) && !where[word] && link({ ...here(), where: narrowed }, `Only ${word} ${day}`);
+}
+
 /** With `conditions`, the table has the page to itself, and shows the rows that meet them. */
 function marketTable({ title, columns, rows, note }, episode, seats, conditions, largest) {
   const valueOf = (row, column) => row[column]?.value ?? row[column];
   const covers = (value) => (wanted) => (isObject(wanted) ? inside(wanted)(value) : wanted === value);
-  const meets = (row) => ([column, values]) => values.some(covers(valueOf(row, columns.indexOf(column))));
+  const meets = (row) => ([names, values]) =>
+    names.split(" or ").some((name) => values.some(covers(valueOf(row, columns.indexOf(name)))));
   const meant = rows.filter((row) => (conditions ?? []).every(meets(row)));
   const isWordy = columns.map((_, column) => column > 0 && meant.some((row) => row[column]?.length > LONGEST_UNBROKEN));
   function cell(content, column, row) {
@@ -114,9 +122,10 @@ function marketTable({ title, columns, rows, note }, episode, seats, conditions,
   };
   const spoken = (wanted) => (isObject(wanted) ? `${wanted.first} to ${wanted.last}` : wanted);
   const filters = conditions?.map(([column, values]) => `${column}: ${values.map(spoken).join(" or ")}`).join("; ");
+  const share = `${figure(meant.length)} of ${counted(rows.length, "row")}`;
   return card(
     title,
-    filters && hint(`${figure(meant.length)} of ${counted(rows.length, "row")}, with ${filters}.`),
+    filters && hint(`${share}, with ${filters}. `, dayLink(columns, episode, conditions)),
     note && hint(note),
     meant.length ? table(title, columns, meant, (row) => row.map(cell), options) : columns.length > 0 && hint("None."),
   );

@@ -227,7 +227,7 @@ function markKey({ x, marks = [] }) {
   return names.map((name, order) => ({ name, fill: colourOf(2 * COLOURS - 2 - (order % COLOURS)), opacity: 0.6 }));
 }
 
-/** A tint over each mark's entries, and above the plot a strip, which no bar or cell can hide. */
+/** A strip above each mark's entries, and a tint behind them, unless that would alter a heatmap's shades. */
 function markShapes(chart, { around }) {
   const key = markKey(chart);
   return (chart.marks ?? []).map((mark) => {
@@ -238,7 +238,7 @@ function markShapes(chart, { around }) {
     const { fill, opacity } = key[order];
     const strip = MARGIN.top - MARK_LANE * (order % MARK_LANES);
     return [
-      box([left, right], down, { class: "band mark", fill }),
+      chart.kind !== "heatmap" && box([left, right], down, { class: "band mark", fill }),
       box([left, right], [strip - 1, strip - MARK_LANE], { fill, opacity }),
     ];
   });
