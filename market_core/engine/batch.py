@@ -79,7 +79,7 @@ class CompiledBatch(Batch):
         }
 
     def assign(self, chosen: Flags, market: CompiledMarket[Any], scripts: Mapping[str, str]) -> None:
-        """Give worlds that are about to be reset this market's settings, and scripts for these agents."""
+        """Give scripts for these agents, and this market's settings to worlds that are about to be reset."""
         layout = _layout_of(market)
         if layout.kind != self._first.kind:
             raise UserError(f"These settings change the types of {market.name}'s tables, so they can't vary.")
@@ -90,15 +90,16 @@ class CompiledBatch(Batch):
             player["script"][chosen] = market.rules.scripts.index(script) if script else PLANNED
             player["seat"][chosen] = NO_SEAT if script else self.seats.index(agent)
 
-    def reset(self, chosen: Flags, seeds: Seeds) -> None:
+    def reset(self, chosen: Flags, seeds: Seeds, pause: int = 0) -> None:
+        """Worlds of scripts alone play to their end, or until the period `pause` of plans has begun."""
         self._settle()
         self.seeds[chosen] = seeds[chosen]
-        self._run("start", chosen.nonzero()[0], (True, self.learners))
+        self._run("start", chosen.nonzero()[0], (True, self.learners, pause))
 
     def step(self, chosen: Flags, actions: NDArray[Any]) -> None:
         self._settle()
         self.next_actions[:, : self.learners] = actions
-        self._run("step", chosen.nonzero()[0], (False, self.learners))
+        self._run("step", chosen.nonzero()[0], (False, self.learners, 0))
 
     def redraw(self, worlds: Numbers, seeds: Seeds) -> None:
         self.seeds[worlds] = seeds

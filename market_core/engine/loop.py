@@ -65,10 +65,10 @@ def _frame(program: Program, rows: Rows, w: int, scratch: Array[int]) -> Any:
 
 @kernel
 def play(
-    program: Program, frame: Frame, rows: Rows, w: int, following: Frame, given: tuple[bool, int]
+    program: Program, frame: Frame, rows: Rows, w: int, following: Frame, given: tuple[bool, int, int]
 ) -> None:
     """Start the world or hand it its actions, and play on until it needs more."""
-    (is_new, learners), players, agents = given, rows.players[w], frame.scratch.agents
+    (is_new, learners, pause), players, agents = given, rows.players[w], frame.scratch.agents
     if is_new:
         _start(program, frame, rows, w)
     else:
@@ -76,7 +76,9 @@ def play(
     has_actions, fetched = not is_new, 0
     while True:
         count = program.rules.awake(frame.world, agents)
-        if count == 0 or (not has_actions and _ask(program, frame, players, count)):
+        if count == 0 or program.steering.has_reached(program.rules, frame.world, agents[0], pause):
+            break
+        if not has_actions and _ask(program, frame, players, count):
             break
         _fetch(following, fetched, fetched + LINES_AT_ONCE)
         _play_round(program, frame, players, count)

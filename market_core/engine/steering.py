@@ -34,6 +34,11 @@ class Plans(Constants):
 
     @staticmethod
     @kernel
+    def has_reached(rules: Any, world: Any, agent: int, period: int) -> bool:
+        return period > 0 and rules.period(world, agent) >= period
+
+    @staticmethod
+    @kernel
     def hand(rules: Any, world: Any, agent: int, player: Player, plan: Array[float], mask: Any) -> None:
         periods = rules.period(world, agent) + 1
         if periods != player.periods:
@@ -63,6 +68,11 @@ class DiscreteActions(Constants):
     @kernel
     def is_due(rules: Any, world: Any, agent: int, player: Player) -> bool:
         return True
+
+    @staticmethod
+    @kernel
+    def has_reached(rules: Any, world: Any, agent: int, period: int) -> bool:
+        return False
 
     @staticmethod
     @kernel

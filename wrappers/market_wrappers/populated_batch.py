@@ -40,12 +40,12 @@ class PopulatedBatch(CompiledBatch):
         """By world and frozen seat: its policy's number, its own seed, and its actions so far."""
         self._draw(np.ones(size, bool), self.seeds)
 
-    def reset(self, chosen: Flags, seeds: Seeds) -> None:
+    def reset(self, chosen: Flags, seeds: Seeds, pause: int = 0) -> None:
         if self._population.varies:
             self._draw(chosen, seeds)
         self._steps[chosen] = 0
         self._seed_policies(np.flatnonzero(chosen), seeds[chosen])
-        super().reset(chosen, seeds)
+        super().reset(chosen, seeds, pause)
         self._play_until_a_learner_is_asked(chosen)
 
     def step(self, chosen: Flags, actions: NDArray[Any]) -> None:
