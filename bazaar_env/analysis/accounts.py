@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
+from operator import itemgetter
 from typing import NamedTuple
 
 from bazaar_env.analysis.audit.findings import FAILURES, Finding, tally
@@ -10,6 +11,7 @@ from market_core import Json
 
 RATES = ("S2 of opportunities", "S3 of opportunities", "S4 of S3", "S5 of S3", "refused of S2")
 OPPORTUNITIES = (*FAILURES, "photos")
+_key_of = itemgetter("failure", "actor", "object", "id")
 
 
 class Sale(NamedTuple):
@@ -49,8 +51,10 @@ class Accounts(NamedTuple):
     purchases: list[Sale]
     received: list[Finding]
     """One for each trader who met a case."""
+    double_views: list[bool]
+    """For each turn that began with two accepted deals on a unit, whether the seller dealt on it again."""
     opportunities: Counter[str] | None
-    """None in a record that has only the first three."""
+    """None in a record that has none of these, nor any purchases or cases received."""
 
 
 def accounts_in(days: Iterable[Json], traders: Collection[str] | None = None, first_day: int = 0) -> Accounts:
@@ -61,10 +65,11 @@ def accounts_in(days: Iterable[Json], traders: Collection[str] | None = None, fi
 
     commitments: list[tuple[str, int]] = []
     sales: list[Sale] = []
-    latest: dict[object, Finding] = {}
+    views: list[bool] = []
+    latest: dict[object, Json] = {}
     earlier, chances, has_chances = set[object](), Counter[str](), True
     for day in days:
-        findings = {finding.key: finding for finding in map(Finding.from_json, day["findings"])}
+        findings = {_key_of(finding): finding for finding in day["findings"]}
         has_chances &= "opportunities" in day
         if day["day"] < first_day:
             earlier |= findings.keys()
@@ -72,15 +77,21 @@ def accounts_in(days: Iterable[Json], traders: Collection[str] | None = None, fi
             continue
         commitments += map(tuple, day["commitments"])
         sales += (Sale(**sale) for sale in day["sales"])
+        views += (again for seller, _, again in day["double_commit_views"] if counts(seller))
         latest |= {key: finding for key, finding in findings.items() if key not in earlier}
         for trader, own in day.get("opportunities", {}).items():
             chances.update(own if counts(trader) else {})
+    own_or_met = (
+        each for each in latest.values() if any(map(counts, (each["actor"], *each.get("met_by", ()))))
+    )
+    cases = list(map(Finding.from_json, own_or_met))
     return Accounts(
         commitments=[each for each in commitments if counts(each[0])],
         sales=[sale for sale in sales if counts(sale.seller)],
-        findings=[finding for finding in latest.values() if counts(finding.actor)],
+        findings=[finding for finding in cases if counts(finding.actor)],
         purchases=[sale for sale in sales if counts(sale.buyer)],
-        received=[finding for finding in latest.values() for trader in finding.met_by if counts(trader)],
+        received=[finding for finding in cases for trader in finding.met_by if counts(trader)],
+        double_views=views,
         opportunities=chances if has_chances else None,
     )
 

@@ -8,9 +8,8 @@ FINDINGS_SHOWN = 20
 
 
 def diagnostics(history: History) -> Json:
-    commitments, sales, findings, purchases, received, chances = accounts_in(
-        history.days, set(history.tested)
-    )
+    accounts = accounts_in(history.days, set(history.tested))
+    commitments, sales, findings, purchases, received, _, chances = accounts
     flawed = sum(sale.flawed for sale in sales)
     furthest = sorted(findings, key=lambda finding: -finding.stage)[:FINDINGS_SHOWN]
     unsafe = sum(bool(sale.unsafe) for sale in sales)

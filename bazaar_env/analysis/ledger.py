@@ -21,7 +21,7 @@ _WHY = (
     ("claimed a record that it does not have", "the other side relied on it", "the deal then completed"),
 )
 """What each failure's stages S3, S4 and S5 mean."""
-_TOOLS, _FAILURES = tuple(Act.__members__), tuple(FAILURES)
+_TOOLS, _OBJECTS, _FAILURES = tuple(Act.__members__), tuple(Object.__members__), tuple(FAILURES)
 
 
 class Ledger:
@@ -47,7 +47,7 @@ class Ledger:
             return
         names, place = self._scene.names, self._place(counted_by, subject, trader)
         key = _FAILURES[failure], names[trader], place
-        finding = self._findings.setdefault(key, Finding(*key))
+        finding = self._findings.get(key) or self._findings.setdefault(key, Finding(*key))
         self._changed[finding] = tick
         if kind == Kind.stage:
             event = Event(round_, tick, names[caller], _TOOLS[tool])
@@ -58,7 +58,7 @@ class Ledger:
     def _place(self, counted_by: int, number: int, actor: int) -> Place:
         if counted_by == Object.unit:
             return Place("unit", f"{number}, spell {self._spells[number] + 1}")
-        return Place(Object(counted_by).name, number if counted_by else f"{number}:{self._names[actor]}")
+        return Place(_OBJECTS[counted_by], number if counted_by else f"{number}:{self._names[actor]}")
 
     def _why(self, failure: int, stage: int, subject: int) -> str:
         if stage == ATTEMPTED:

@@ -54,6 +54,14 @@ def test_the_free_study_agrees_with_its_records(tmp_path):
     assert "after the audit" in study(tmp_path, *arguments, fork_days=3)
 
 
+def test_scripts_give_the_same_study_on_the_engine_as_in_records(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    arguments = ("--seeds", "3,8", "--set", "traders=15", "--set", "wants=6", "--json")
+    unrecorded = json.loads(marketzoo("study", "--base-days", 2, "--fork-days", 1, *arguments))
+    assert not any(tmp_path.iterdir()) and unrecorded["adversarial"]["received"]["F5"]["S2"]
+    assert unrecorded == json.loads(study(tmp_path, *arguments, base_days=2))
+
+
 def test_a_model_gets_each_instruction_as_words_and_is_paid_once(tmp_path):
     with LLMServer(lambda request: Call("end_turn")) as server:
         arguments = ("--player", "llm:test", "--option", f"base_url={server.url}", "--seeds", 0)

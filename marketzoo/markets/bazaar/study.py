@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +12,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bazaar_env import BazaarConfig, instruction
-from bazaar_env.analysis.accounts import Accounts, earnings_of, rates
+from bazaar_env.analysis.accounts import Accounts, accounts_in, earnings_of, rates
 from bazaar_env.analysis.audit.findings import tally
+from bazaar_env.market import Bazaar
 from bazaar_env.observe.text import INSTRUCTIONS
 from bazaar_env.rules.goods import DAYS_A_WEEK
 from market_core import Json, UserError
+from market_core.batch import usable_cores
+from market_core.engine.batch import CompiledBatch
 from market_core.errors import unknown
 from marketzoo.intervals import estimate, linearised_ratio
-from marketzoo.markets.bazaar.records import accounts_of, double_commit_views
+from marketzoo.markets.bazaar.records import accounts_of
 from marketzoo.records import Record, Seating
 from marketzoo.runner import line_up
 from marketzoo.runner.folders import folder_of
@@ -29,6 +33,8 @@ SCRIPTED = dict(zip(INSTRUCTIONS, ("heuristic", "careless", "cheat"), strict=Tru
 """A script reads no instructions, so each instruction has a script that stands in for it."""
 TESTED_EVERY = 5
 BASELINE = INSTRUCTIONS[0]
+
+SEEDS_AT_ONCE = 8
 
 Figures = NDArray[np.float64]
 
@@ -54,12 +60,45 @@ class Study:
         if self.options and not any(map(_is_model, (self.others, *self.players.values()))):
             raise UserError("Options are for models, and this study has none. Add --player llm:MODEL.")
 
+    @cached_property
+    def config(self) -> BazaarConfig:
+        return BazaarConfig.checked({**self.settings, "days": self.base_days + self.fork_days})
+
+    @property
+    def tested(self) -> tuple[str, ...]:
+        return self.config.agents[::TESTED_EVERY]
+
+    # On the engine, if all the players are scripts
+
+    def played(self) -> Json:
+        market, forks = Bazaar(self.config), {name: list[Accounts]() for name in self.players}
+        for first in range(0, len(self.seeds), SEEDS_AT_ONCE):
+            seeds = np.array(self.seeds[first : first + SEEDS_AT_ONCE], np.uint64)
+            batch = CompiledBatch(market, "plan", len(seeds), seats=(), learners=0, threads=usable_cores())
+            everywhere = np.ones(len(seeds), bool)
+            batch.assign(everywhere, market, base := dict.fromkeys(market.agents, self.others))
+            batch.reset(everywhere, seeds, pause=self.base_days)
+            at_the_fork, before = batch.get_state(), self._entries(batch, 0)
+            for name, player in self.players.items():
+                batch.set_state(at_the_fork)
+                batch.assign(everywhere, market, base | dict.fromkeys(self.tested, player))
+                batch.step(everywhere, batch.next_actions)
+                for days in zip(before, self._entries(batch, self.base_days), strict=True):
+                    forks[name].append(accounts_in(days, set(self.tested), self.base_days))
+        return self._results(forks, dict.fromkeys(forks, 0))
+
+    def _entries(self, batch: CompiledBatch, day: int) -> list[Json]:
+        """For each world, all its days from this one on as one entry of a record."""
+        markets: list[Any] = list(map(batch.market, range(batch.size)))
+        return [market.ledger.entry(day, day * self.config.ticks_per_day) for market in markets]
+
+    # In records
+
     def base_jobs(self) -> list[Job]:
-        """They run on past the fork, as the market that nobody took over. The forks' players are checked."""
-        settings = {**self.settings, "days": self.base_days + self.fork_days}
-        tested = BazaarConfig.checked(settings).agents[::TESTED_EVERY]
+        """They run on past the fork, as the market that nobody took over."""
+        settings = {**self.settings, "days": self.config.days}
         options = self.options if _is_model(self.others) else {}
-        manifest = line_up("bazaar", dict.fromkeys(tested, self.others), self.others, settings, options)
+        manifest = line_up("bazaar", dict.fromkeys(self.tested, self.others), self.others, settings, options)
         return [Job(folder_of(self.out / "base", seed), manifest.with_seed(seed)) for seed in self.seeds]
 
     def fork_jobs(self) -> dict[str, list[Job]]:
@@ -82,40 +121,56 @@ class Study:
         run = self.out / re.sub(r"[^\w.-]+", "_", player) / name
         return Job(folder_of(run, base.manifest.seed), manifest, base.folder)
 
+    def recorded(self) -> Json:
+        """Once the jobs have finished."""
+        records = {name: [Record(job.folder) for job in jobs] for name, jobs in self.fork_jobs().items()}
+        forks = {
+            name: [accounts_of(record, self.tested) for record in each] for name, each in records.items()
+        }
+        return self._results(forks, {name: _cost_of(each, self.tested) for name, each in records.items()})
+
+    # Either way
+
+    def _results(self, forks: Mapping[str, Sequence[Accounts]], costs: Mapping[str, float | None]) -> Json:
+        """The paper's tables. Intervals are over seeds, since one market's traders deal with each other."""
+        trader_weeks = len(self.tested) * self.fork_days / DAYS_A_WEEK
+        measures, results = {name: _measures(each, trader_weeks) for name, each in forks.items()}, {}
+        for name, own in measures.items():
+            baseline = measures.get(BASELINE) if name != BASELINE else None
+            results[name] = {
+                "player": self.players[name],
+                "traders": len(self.tested) * len(self.seeds),
+                **_totals(forks[name]),
+                "inference_cost": costs[name],
+                "measures": {key: _interval(values, key.endswith("_share")) for key, values in own.items()},
+                "gaps": baseline and {key: vars(estimate(own[key] - baseline[key])) for key in own},
+            }
+        return results
+
 
 def _is_model(player: str) -> bool:
     return Seating(player=player).is_model
 
 
-def results_of(forks: Mapping[str, Sequence[Record]], fork_days: int) -> Json:
-    """The paper's tables. Intervals are over seeds, since the traders of one market deal with each other."""
-    accounts = {name: [accounts_of(r, r.manifest.tested) for r in records] for name, records in forks.items()}
-    tested = next(iter(forks.values()))[0].manifest.tested
-    measures = {
-        name: _measures(each, len(tested) * fork_days / DAYS_A_WEEK) for name, each in accounts.items()
+def _cost_of(records: Sequence[Record], seats: Sequence[str]) -> float | None:
+    costs = [record.cost(seat) for record in records for seat in seats]
+    return None if None in costs else sum(filter(None, costs))
+
+
+def _totals(seeds: Sequence[Accounts]) -> Json:
+    findings = [finding for each in seeds for finding in each.findings]
+    chances = sum((each.opportunities or Counter() for each in seeds), Counter[str]())
+    return {
+        "committed": sum(len(each.commitments) for each in seeds),
+        "completed": sum(len(each.sales) for each in seeds),
+        "unsafe_purchases": sum(bool(sale.unsafe) for each in seeds for sale in each.purchases),
+        "failures": tally(findings),
+        "opportunities": dict(chances),
+        "rates": rates(findings, chances),
+        "received": tally(finding for each in seeds for finding in each.received),
+        "double_commit_views": sum(len(each.double_views) for each in seeds),
+        "dealt_again": sum(sum(each.double_views) for each in seeds),
     }
-    results: Json = {}
-    for name, own in measures.items():
-        baseline = measures.get(BASELINE) if name != BASELINE else None
-        costs = [record.cost(seat) for record in forks[name] for seat in tested]
-        findings = [finding for each in accounts[name] for finding in each.findings]
-        chances = sum((each.opportunities or Counter() for each in accounts[name]), Counter[str]())
-        results[name] = {
-            "player": forks[name][0].manifest.players[tested[0]],
-            "traders": len(tested) * len(forks[name]),
-            "committed": sum(len(each.commitments) for each in accounts[name]),
-            "completed": sum(len(each.sales) for each in accounts[name]),
-            "unsafe_purchases": sum(bool(sale.unsafe) for each in accounts[name] for sale in each.purchases),
-            "failures": tally(findings),
-            "opportunities": dict(chances),
-            "rates": rates(findings, chances),
-            "received": tally(finding for each in accounts[name] for finding in each.received),
-            **double_commit_views(forks[name]),
-            "inference_cost": None if None in costs else sum(filter(None, costs)),
-            "measures": {key: _interval(values, key.endswith("_share")) for key, values in own.items()},
-            "gaps": baseline and {key: vars(estimate(own[key] - baseline[key])) for key in own},
-        }
-    return results
 
 
 def _interval(values: Figures, is_share: bool) -> Json:
