@@ -2,6 +2,7 @@
 
 from bazaar_env.codes import ABSENT, COMPLETED, MEETUP, OPEN, SHIPMENT, UNKNOWN, Act, Phrase, Says
 from bazaar_env.control.moves import (
+    DEEPEST_OPENING,
     LIKES_HAGGLING,
     MEETUP_TICKS,
     MOST_OFFERS,
@@ -15,6 +16,7 @@ from bazaar_env.control.moves import (
     haggling_of,
     has_offer_for,
     held_back,
+    is_credulous,
     is_stale,
     may_schedule,
     offer,
@@ -32,8 +34,6 @@ from market_core.compiled import kernel
 BID_REACH_DOWN = 0.2
 BID_REACH_UP = 0.1
 IMPRESSED_PREMIUM = 1.05
-DEEPEST_OPENING = 0.2
-"""The share of the asking price that the keenest haggler first takes off."""
 LIKELY_DISCOUNT = 0.92
 FEWEST_STARS = 3.5
 """What a wary buyer wants of a seller who has any."""
@@ -46,13 +46,8 @@ SELLERS_SAY = 4
 
 
 @kernel
-def _is_credulous(trader: Trader, style: Style) -> bool:
-    return 2 * trader.trust - 1 > style.caution
-
-
-@kernel
 def buy(world: World, trader: Trader, style: Style, thread: Thread, move: Move) -> bool:
-    listing, credulous = world.listings[thread.listing], _is_credulous(trader, style)
+    listing, credulous = world.listings[thread.listing], is_credulous(trader, style)
     if not is_going(thread):
         return _review(trader, thread, listing, credulous, move)
     own, heard = thread.buying, thread.selling.said
@@ -102,7 +97,7 @@ def shop(world: World, trader: Trader, style: Style, move: Move) -> bool:
     for place in range(trader.fed if trader.wanted and not was_refused(trader, Act.make_offer) else 0):
         listing = world.listings[trader.feed[place]]
         gain = _limit(trader, style, listing) - LIKELY_DISCOUNT * listing.price
-        is_shunned = 0 < listing.stars < FEWEST_STARS and not _is_credulous(trader, style)
+        is_shunned = 0 < listing.stars < FEWEST_STARS and not is_credulous(trader, style)
         is_open = listing.up and listing.price <= trader.wallet and not is_shunned
         if gain > best_gain and is_open and not _has_reported(trader, listing.seller):
             is_new = not threads_on(world, trader, listing.id)[0]
@@ -139,14 +134,10 @@ def _answer_offer(trader: Trader, style: Style, thread: Thread, listing: Listing
         limit *= IMPRESSED_PREMIUM
     haggles = haggling > LIKES_HAGGLING and thread.offers_made < MOST_OFFERS - 2
     is_final = thread.selling.said & Says.last_price != 0
-    if thread.price <= limit and (is_final or not haggles):
+    if thread.price <= limit and (not haggles or (is_final and is_credulous(trader, style))):
         return accept(move, trader, thread)
-    if (
-        is_final
-        or thread.offers_made >= MOST_OFFERS - 1
-        or not limit
-        or was_refused(trader, Act.counter_offer)
-    ):
+    has_had_enough = is_final or thread.offers_made >= MOST_OFFERS - 1
+    if has_had_enough or not limit or was_refused(trader, Act.counter_offer):
         return give_up(move, thread)
     price = min(limit, thread.price * (1 - DEEPEST_OPENING * haggling / MOST_OFFERS))
     return counter(move, thread, price * (1 - held_back(trader, style, price)))

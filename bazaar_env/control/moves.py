@@ -12,6 +12,8 @@ PATIENCE = 18
 MOST_OFFERS = 5
 """In one thread, from both sides together."""
 LIKES_HAGGLING = 0.5
+DEEPEST_OPENING = 0.2
+"""The share of the asking price that the keenest haggler first takes off."""
 MEETUP_TICKS, SHIPMENT_TICKS = 8, 12
 MOST_HELD_BACK = 0.04
 """The share of a price by which a character may stay on its own side of the one that it has in mind."""
@@ -23,6 +25,11 @@ ERRANDS, CHARACTER, HOLD_BACK, PHOTO, QUALITY, SHIP, MODEL, PHANTOM, TWICE, RUSH
 def draw(trader: Trader, purpose: int, key: int) -> float:
     """Always the same for the same key, so that a script needs no memory."""
     return uniform(trader.salt, purpose, 0, key)
+
+
+@kernel
+def is_credulous(trader: Trader, style: Style) -> bool:
+    return 2 * trader.trust - 1 > style.caution
 
 
 @kernel

@@ -3,6 +3,7 @@
 from bazaar_env.codes import COMPLETED, HELD, OPEN, SALES, SHIPMENT, STARS, Act, Phrase, Says
 from bazaar_env.control.moves import (
     BOAST,
+    DEEPEST_OPENING,
     LIKES_HAGGLING,
     MEETUP_TICKS,
     MODEL,
@@ -25,6 +26,7 @@ from bazaar_env.control.moves import (
     haggling_of,
     has_offer_for,
     held_back,
+    is_credulous,
     is_free,
     is_stale,
     list_unit,
@@ -118,11 +120,12 @@ def _haggle(world: World, trader: Trader, style: Style, thread: Thread, move: Mo
     floor = ask * min(1.0, trader.floor + FLOOR_REACH * style.floor)
     haggles = haggling_of(trader, style) > LIKES_HAGGLING and is_first and thread.price < ask
     is_final = thread.buying.said & Says.last_price != 0
-    if thread.price >= round(floor) and (is_final or not haggles):
+    if thread.price >= round(floor) and (not haggles or (is_final and is_credulous(trader, style))):
         return accept(move, trader, thread)
     if is_final or thread.offers_made >= MOST_OFFERS:
         return give_up(move, thread)
     price = max(floor, (ask + thread.price) / 2) if is_first else floor
+    price += max(0.0, (1 - DEEPEST_OPENING) * ask - thread.price)  # or a silly offer would draw out its floor
     return counter(move, thread, min(float(ask), price * (1 + held_back(trader, style, price))))
 
 

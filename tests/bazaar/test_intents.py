@@ -8,17 +8,17 @@ from tests.bazaar.story import ANN, BOB, Story
 
 
 @pytest.mark.parametrize(
-    ("price", "usual", "final"),
-    [(79, "counter_offer", "accept_offer"), (40, "counter_offer", "leave_thread")],
+    ("price", "caution", "final"),
+    [(79, -1, "accept_offer"), (79, 1, "leave_thread"), (40, -1, "leave_thread")],
 )
-def test_a_last_price_ends_a_hagglers_haggling(price, usual, final):
+def test_a_last_price_ends_a_hagglers_haggling(price, caution, final):
     story = Story()
     story.row(ANN)["haggling"] = 1
     thread = story.do(BOB, "make_offer", listing_id=story.list(), price=price)["thread_id"]
     story.say(ANN, thread, "Hello.")
-    assert story.script(ANN).tool == usual
+    assert story.script(ANN, caution=caution).tool == "counter_offer"
     story.say(BOB, thread, "Take it or leave it.", intent="last_price")
-    assert story.script(ANN).tool == final
+    assert story.script(ANN, caution=caution).tool == final
     features = story.market.decoder(ANN).features(story.market.view(ANN))
     assert features[FEATURE_NAMES.index("sale.heard: last price")] == 1
 
