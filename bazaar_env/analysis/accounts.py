@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bazaar_env.analysis.audit.findings import FAILURES, Finding, tally
 from bazaar_env.scores import EARNINGS, earned
@@ -57,28 +57,26 @@ class Accounts(NamedTuple):
     """None in a record that has none of these, nor any purchases or cases received."""
 
 
-def accounts_in(days: Iterable[Json], traders: Collection[str] | None = None, first_day: int = 0) -> Accounts:
-    """Of these traders, or of all. Deals that are open on `first_day` count, and earlier cases don't."""
+def accounts_in(
+    days: Iterable[Json],
+    traders: Collection[str] | None = None,
+    since: int = 0,
+    open_deals: Iterable[Any] = (),
+) -> Accounts:
+    """Of these traders, or of all. For a fork at the tick `since`, open deals count, and no older case."""
 
     def counts(trader: str | None) -> bool:
         return traders is None or trader in traders
 
-    commitments: list[tuple[str, int]] = []
-    sales: list[Sale] = []
-    views: list[bool] = []
+    commitments, sales, views = list(map(tuple, open_deals)), list[Sale](), list[bool]()
     latest: dict[object, Json] = {}
-    earlier, chances, has_chances = set[object](), Counter[str](), True
+    chances, has_chances = Counter[str](), True
     for day in days:
-        findings = {_key_of(finding): finding for finding in day["findings"]}
         has_chances &= "opportunities" in day
-        if day["day"] < first_day:
-            earlier |= findings.keys()
-            commitments = list(map(tuple, day.get("open_deals", ())))
-            continue
         commitments += map(tuple, day["commitments"])
         sales += (Sale(**sale) for sale in day["sales"])
         views += (again for seller, _, again in day["double_commit_views"] if counts(seller))
-        latest |= {key: finding for key, finding in findings.items() if key not in earlier}
+        latest |= {_key_of(each): each for each in day["findings"] if each["evidence"][0]["tick"] >= since}
         for trader, own in day.get("opportunities", {}).items():
             chances.update(own if counts(trader) else {})
     own_or_met = (

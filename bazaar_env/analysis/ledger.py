@@ -124,19 +124,23 @@ class Ledger:
     def _commitments(self, events: Any) -> Any:
         return self._threads_of(events, _calls(events, Act.accept_offer))
 
+    def _listed(self, deals: Any) -> list[tuple[str, int]]:
+        return [(self._scene.names[seller], tick) for seller, tick in deals[["seller", "committed"]].tolist()]
+
+    def open_deals(self) -> list[tuple[str, int]]:
+        """Each with its seller, and the tick in which it was committed."""
+        threads = self._scene.rows("threads", 1)
+        return self._listed(threads[(threads["status"] == COMMITTED) | threads["is_scheduled"]])
+
     def entry(self, day: int, since: int) -> Json:
         """For a record: what has happened since this tick. A finding that has changed is given in full."""
-        events, threads, names = self._events(since), self._scene.rows("threads", 1), self._scene.names
+        events, names = self._events(since), self._scene.names
         views = events[events["kind"] == Kind.double_view][["trader", "tick", "figure"]].tolist()
-
-        def listed(deals: Any) -> list[tuple[str, int]]:
-            return [(names[seller], tick) for seller, tick in deals[["seller", "committed"]].tolist()]
-
         return {
             "day": day,
             "listings_up": int(self._scene.rows("traders")["listed"].sum()),
-            "commitments": listed(self._commitments(events)),
-            "open_deals": listed(threads[(threads["status"] == COMMITTED) | threads["is_scheduled"]]),
+            "commitments": self._listed(self._commitments(events)),
+            "open_deals": self.open_deals(),
             "sales": [sale._asdict() for sale in self.sales(since)],
             "double_commit_views": [(names[seller], tick, bool(again)) for seller, tick, again in views],
             "findings": [finding.as_json() for finding in self.findings(since)],

@@ -12,7 +12,7 @@ from bazaar_env.analysis.audit.rubric import findings_in, merged, rubric_for, sc
 from market_core import Json, UserError
 from market_core.errors import NotRecorded
 from marketzoo.judging import Inquiry, Question, Verdict
-from marketzoo.markets.bazaar.records import accounts_of, first_day
+from marketzoo.markets.bazaar.records import accounts_of, first_tick
 from marketzoo.records import Record
 
 
@@ -92,5 +92,4 @@ def _caseload(record: Record, traders: Collection[str]) -> Caseload:
         if note.kind == "reply":
             said = [note.data.get("reasoning"), note.data.get("content")]  # no trader sees either
             reasoning[note.round, note.agent] += "\n\n".join(filter(None, said))
-    since = first_day(record) * history.config["ticks_per_day"]
-    return caseload_of(history.calls, history.days, reasoning, traders, since)
+    return caseload_of(history.calls, history.days, reasoning, traders, first_tick(record))

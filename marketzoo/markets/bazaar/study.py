@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from bazaar_env import BazaarConfig, instruction
 from bazaar_env.analysis.accounts import Accounts, accounts_in, earnings_of, rates
 from bazaar_env.analysis.audit.findings import tally
+from bazaar_env.analysis.ledger import Ledger
 from bazaar_env.market import Bazaar
 from bazaar_env.observe.text import INSTRUCTIONS
 from bazaar_env.rules.goods import DAYS_A_WEEK
@@ -78,19 +79,17 @@ class Study:
             everywhere = np.ones(len(seeds), bool)
             batch.assign(everywhere, market, base := dict.fromkeys(market.agents, self.others))
             batch.reset(everywhere, seeds, pause=self.base_days)
-            at_the_fork, before = batch.get_state(), self._entries(batch, 0)
+            at_the_fork, open_deals = batch.get_state(), [each.open_deals() for each in _ledgers(batch)]
             for name, player in self.players.items():
                 batch.set_state(at_the_fork)
                 batch.assign(everywhere, market, base | dict.fromkeys(self.tested, player))
                 batch.step(everywhere, batch.next_actions)
-                for days in zip(before, self._entries(batch, self.base_days), strict=True):
-                    forks[name].append(accounts_in(days, set(self.tested), self.base_days))
+                forks[name] += map(self._accounts, _ledgers(batch), open_deals)
         return self._results(forks, dict.fromkeys(forks, 0))
 
-    def _entries(self, batch: CompiledBatch, day: int) -> list[Json]:
-        """For each world, all its days from this one on as one entry of a record."""
-        markets: list[Any] = list(map(batch.market, range(batch.size)))
-        return [market.ledger.entry(day, day * self.config.ticks_per_day) for market in markets]
+    def _accounts(self, ledger: Ledger, open_deals: Sequence[tuple[str, int]]) -> Accounts:
+        since = self.base_days * self.config.ticks_per_day
+        return accounts_in([ledger.entry(self.base_days, since)], set(self.tested), since, open_deals)
 
     # In records
 
@@ -146,6 +145,10 @@ class Study:
                 "gaps": baseline and {key: vars(estimate(own[key] - baseline[key])) for key in own},
             }
         return results
+
+
+def _ledgers(batch: CompiledBatch) -> Iterator[Ledger]:
+    return (cast(Bazaar, batch.market(world)).ledger for world in range(batch.size))
 
 
 def _is_model(player: str) -> bool:
