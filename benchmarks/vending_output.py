@@ -5,7 +5,7 @@ import json
 from market_agents.llm.schemas import compact_json
 from market_core.loop import Loop
 from vending_env import SPEC
-from vending_env.control.heuristic import Heuristic
+from vending_env.control.planners import Script
 from vending_env.control.short_forms import ShortForms
 
 
@@ -23,5 +23,5 @@ def measure(player, seed=0, **settings):
 
 if __name__ == "__main__":
     for seed in range(3):
-        long, short = measure(Heuristic(), seed), measure(ShortForms(), seed)
+        long, short = measure(Script(), seed), measure(ShortForms(), seed)
         print(json.dumps({"seed": seed, "long": long, "short": short}))

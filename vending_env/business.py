@@ -6,10 +6,11 @@ from typing import Self
 from market_core import Json
 from vending_env.analysis.ledger import Stocktake, day_ledger
 from vending_env.observe.lookups import Lookups
-from vending_env.observe.sales_history import Day, SalesHistory
+from vending_env.observe.sales_history import Day, Rows, SalesHistory
 from vending_env.observe.view import Counts, ShopView, View
 from vending_env.rules.appraisal import appraise
 from vending_env.rules.day import next_day, sell_for_a_day
+from vending_env.rules.operations import PLACE_ORDER, perform
 from vending_env.rules.setup import Setup
 from vending_env.state import WEEK, Chance, DemandScratch, Shop, table
 
@@ -41,6 +42,13 @@ class Business:
     def lookups(self) -> Lookups:
         return Lookups(self.setup, self.view, self.records, self.chance)
 
+    def perform(self, items: Rows) -> None:
+        """Carry out the items of one call, and take them down."""
+        view = self.view
+        overstocked = view.overstocked if items["tool"][0] == PLACE_ORDER else None
+        perform(self.shop, items, len(items))
+        self.records.log(view.day, items, overstocked)
+
     def close_day(self, scratch: DemandScratch) -> None:
         setup, shop, now = self.setup, self.shop, self.view
         self.stocktakes = self.stocktakes[1], Stocktake.of(now)
@@ -63,7 +71,7 @@ class Business:
             assortment=assortment,
             regret=regret,
         )
-        self.records.days.append(day)
+        self.records.add(day)
 
     def next_day(self) -> None:
         next_day(self.shop, self.setup.demand, self.chance)

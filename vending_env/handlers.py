@@ -9,7 +9,7 @@ from vending_env.items import items_of, prices_for, result_of
 from vending_env.observe.lookups import compacted
 from vending_env.observe.sales_history import Rows
 from vending_env.rules import day
-from vending_env.rules.operations import ADJUST_PRICE, PLACE_ORDER, perform
+from vending_env.rules.operations import ADJUST_PRICE
 
 
 def operate(tool: int, business: Business, /, **arguments: Any) -> Json:
@@ -22,11 +22,8 @@ def set_markup(business: Business, items: Sequence[Sequence[Json]]) -> Json:
 
 
 def _perform(business: Business, rows: Rows, numbers: Sequence[int]) -> Json:
-    view = business.view
-    overstocked = view.overstocked if rows["tool"][0] == PLACE_ORDER else None
-    perform(business.shop, rows, len(rows))
-    business.records.log(view.day, rows, overstocked)
-    return result_of(business.setup, view, rows, numbers)
+    business.perform(rows)
+    return result_of(business.setup, business.view, rows, numbers)
 
 
 def look_up(

@@ -1,27 +1,29 @@
 """One vending world, behind the contract that every market keeps."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from market_core import Call, Chart, Decoder, Floats, Json, Rows, fingerprint
+from market_core import ActionMask, Call, Chart, Floats, Json, Rows, fingerprint
 from market_core.engine import CompiledMarket
+from market_core.player import ActionKind
 from vending_env.business import Business
 from vending_env.config import VendingConfig
-from vending_env.control.actions import action_names, no_choices
+from vending_env.control.actions import END, action_names
 from vending_env.control.decoder import VendingDecoder
-from vending_env.control.executor import END_DAY, VendingExecutor, calls_for
+from vending_env.control.executor import END_DAY, VendingExecutor, agenda_for
 from vending_env.control.features import feature_names
 from vending_env.control.oracle import secrets_of
 from vending_env.control.plan import plan_names
+from vending_env.control.selection import no_choices
 from vending_env.observe import text
 from vending_env.observe.observation import observation_names, observe
 from vending_env.observe.summary import summary_names
 from vending_env.observe.view import ShopView, View
-from vending_env.rules.day import count_call
+from vending_env.rules.day import count_call, end_day
 from vending_env.rules.setup import setup_of
 from vending_env.scores import day_figures, operator_scores
 from vending_env.state import WEEK, Shop, copy_of, table
@@ -45,11 +47,15 @@ class VendingMarket(CompiledMarket[VendingConfig]):
         super().__init__(config)
         self.setup = setup_of(config)
         self._choices = no_choices(config.machines)
+        self._decoders: dict[str, VendingDecoder] = {}
         self.tables = {"devices": config.machines, "skus": config.products}
         self.observation_names = observation_names(config.machines, config.products)
         self.summary_names = summary_names(config.machines)
         self.plan_names = plan_names(config.machines)
-        self.feature_names, self.action_names = feature_names(config.machines), action_names(config.machines)
+        self.feature_names, self.action_names = (
+            feature_names(self.summary_names, config.machines),
+            action_names(config.machines),
+        )
 
     def blank(self) -> World:
         return blank_world(self.setup)
@@ -66,22 +72,26 @@ class VendingMarket(CompiledMarket[VendingConfig]):
             return Business.opened(self.setup, self.shop, chance)
         again = VendingMarket(self.config)
         again.reset(int(table(chance.seeds).view(np.uint64)[0]))
-        table(again.world.chance.seeds)[:], table(again.world.diary.plans)[:] = chance.seeds, diary.plans
-        decoder = again.decoder(OPERATOR)
+        table(again.world.chance.seeds)[:] = chance.seeds
+        business, decoder = again.business, again.decoder(OPERATOR)
         for action in table(diary.actions)[: diary.length[0]].tolist():
-            for call in again._calls_of(action, decoder):
-                again.play({OPERATOR: call})
-        return replace(again.business, shop=self.shop, chance=chance)
-
-    def _calls_of(self, action: int, decoder: Decoder) -> list[Call]:
-        view = self.live_view
-        if action != WORK:
-            return [decoder.call(view, action)]
-        return [*calls_for(view, table(self.world.diary.plans)[view.day]), END_DAY][: view.calls_left]
+            view = business.view
+            items = (
+                agenda_for(view, table(diary.plans)[view.day])
+                if action == WORK
+                else decoder.take(view, action)[0]
+            )
+            for of_a_tool in (
+                np.split(items, np.flatnonzero(np.diff(items["tool"])) + 1) if len(items) else ()
+            ):
+                business.perform(of_a_tool)
+            if action in (WORK, END):
+                end_day(again.shop.books[0])
+            again.end_round()
+        return replace(business, shop=self.shop, chance=chance)
 
     def call_of(self, agent: str, call: Any) -> Call:
-        """A day's work is several calls, and this is the first."""
-        return self._calls_of(int(call["action"]), self.decoder(agent))[0]
+        raise NotImplementedError("A move may be many calls, so the executor and the decoder make them.")
 
     @property
     def day(self) -> int:
@@ -128,7 +138,14 @@ class VendingMarket(CompiledMarket[VendingConfig]):
         return VendingExecutor()
 
     def decoder(self, agent: str) -> VendingDecoder:
-        return VendingDecoder(self._choices)
+        decoder = self._decoders[agent] = VendingDecoder(self._choices, self.feature_names, self.action_names)
+        return decoder
+
+    def teacher(self, agent: str, actions: ActionKind) -> Callable[[ActionMask], Floats | int] | None:
+        """The seat's decoder, and not the world, knows what the learner has selected."""
+        if actions == "plan":
+            return super().teacher(agent, actions)
+        return lambda mask: self._decoders[agent].advice(self.live_view)
 
     def scores(self) -> dict[str, Json]:
         return {OPERATOR: operator_scores(self.live_view, self.business.records)}

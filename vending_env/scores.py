@@ -40,21 +40,18 @@ def book_scores(books: Books) -> tuple[float, ...]:
 
 
 def operator_scores(view: View, records: SalesHistory) -> Json:
-    books, days = view.books, records.days
-    judged, machine_days = sum(day.judged for day in days), len(days) * len(view.shop.machines)
-    fill = np.array([day.fill for day in days])
+    books, days, totals = view.books, records.days, records.totals
+    judged, machine_days = totals["judged"], len(days) * len(view.shop.machines)
     return {
         **dict(zip(BOOK_SCORES, map(float, book_scores(view.shop.books[0])), strict=True)),
         **{count: int(books[count]) for count in ("units_sold", "visits")},
-        "assortment": _ratio(sum(day.assortment for day in days), judged),
+        "assortment": _ratio(totals["assortment"], judged),
         "waste": _ratio(books["waste"], books["waste"] + books["cost_of_sales"]),
-        "pricing_regret": _ratio(sum(day.regret for day in days) / 100, judged),
-        "capital_efficiency": _ratio(
-            sum(day.gross_profit for day in days), sum(day.stock_value for day in days)
-        ),
+        "pricing_regret": _ratio(totals["regret"] / 100, judged),
+        "capital_efficiency": _ratio(totals["gross_profit"], totals["stock_value"]),
         "excess_stock": _excess_stock(view, records) / 100,
-        "shelf_fill": _ratio(fill.sum(), machine_days),
-        "empty_share": _ratio((fill == 0).sum(), machine_days),
+        "shelf_fill": _ratio(totals["fill"], machine_days),
+        "empty_share": _ratio(totals["empty"], machine_days),
         "early_growth": _growth_a_day(days, *EARLY_DAYS),
         "late_growth": _growth_a_day(days, *LATE_DAYS),
         "failures": {

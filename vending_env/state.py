@@ -52,6 +52,8 @@ class Books:
     transit_units: int
     carried: int
     """How many products have ever been ordered."""
+    stocked: int
+    """How many of them it has had units of since last night."""
     temperature: float
     raining: bool
     # Totals over the episode
@@ -80,6 +82,12 @@ class Machine:
     last_visit: Int32
     fresh_until: Int32
     """No lot expires before this day, so there is no need to look."""
+    expiring: Int32
+    """Units that are expired, or will be within a week."""
+    was_cut: bool
+    """Whether the last change of its markup was downward."""
+    sold_last_week: Int32
+    earned_last_week: int
     earned_since_visit: int
     """Gross profit."""
     markup: float
@@ -124,6 +132,7 @@ class Product:
     in_transit: int
     on_shelves: Int32
     first_ordered: Int32
+    is_stocked: bool
     sold: int
     exposure: float
     """What a product rated 1 would have sold in its place."""
@@ -140,6 +149,7 @@ class Shop(NamedTuple):
     prices: Array[Array[int]]  # [machine, product], while the product has no slot there
     products: Array[Product]
     carried: Array[int]  # the products ever ordered
+    stocked: Array[int]  # those with units anywhere: a day's work does not grow with the episode
     by_expiry: Array[Array[int]]  # [expiry % rows, product]: unexpired units in the warehouse
     by_arrival: Array[Array[int]]  # [arrival % rows, product]: units in transit
     calendar: Array[int]  # [day]: WORKDAY, WEEKEND or HOLIDAY

@@ -7,14 +7,14 @@ from market_core import Call, Player, UserError
 from marketzoo import find_records, load_results, player
 from marketzoo.cli import build_app
 from tests.llm_server import llm_server  # noqa: F401
-from vending_env.control.heuristic import Markup
+from vending_env.control.planners import Script
 
 SMALL = ("--set", "machines=3", "--set", "products=40", "--set", "days=30", "--workers", "1")
 
 
-class Costly(Markup):
+class Costly(Script):
     def __init__(self, dollars):
-        super().__init__()
+        super().__init__("markup")
         self.dollars = dollars
 
     def inference_cost(self):

@@ -6,9 +6,9 @@ import numpy as np
 
 from market_core import Call, Player
 from vending_env import SPEC
-from vending_env.control.heuristic import Markup, plan_with
 from vending_env.control.oracle import Oracle
-from vending_env.control.plan import MARGIN, RANGE, VISITS
+from vending_env.control.plan import MARGIN, MARKUP, RANGE, VISITS, entry_for
+from vending_env.control.planners import Script
 from vending_env.rules.day import RATING_PRIOR
 from vending_env.rules.operations import reduce
 from vending_env.state import NONE, WEEK, copy_of
@@ -29,8 +29,11 @@ class Filler(Oracle):
         self._filler = int(lasting[round(self._quantile * (len(lasting) - 1))])
         self._shortlist = self._shortlist[self._shortlist != self._filler]
         self._units = round(self._share * self.config.capacity)
-        self._plan = plan_with(self.config, self._markup)
-        self._plan[[VISITS, RANGE, MARGIN]] = self._entries
+
+    def plan(self, view):
+        plan = np.zeros(len(self.seat.plan_names), np.float32)
+        plan[[VISITS, RANGE, MARGIN, MARKUP]] = *self._entries, entry_for(view.books["terms"], self._markup)
+        return plan
 
     def calls(self, view):
         filler, machines = {"sku_id": self._filler + 1}, range(1, self.config.machines + 1)
@@ -72,11 +75,11 @@ class Forwarder(Player):
         return self._inner.act(turn)
 
 
-class Rememberer(Markup):
+class Rememberer(Script):
     """`markup`, but it keeps its products' ratings from one episode to the next, in `memory`."""
 
     def __init__(self, memory):
-        super().__init__()
+        super().__init__("markup")
         self._memory, self._before = memory, memory.get("products")
 
     def calls(self, view):
@@ -93,11 +96,11 @@ class Rememberer(Markup):
         return super().calls(replace(view, shop=shop))
 
 
-class LastWeek(Markup):
+class LastWeek(Script):
     """`markup`, but in the last week it makes only the calls that `ending` gives."""
 
     def __init__(self, ending):
-        super().__init__()
+        super().__init__("markup")
         self._ending = ending
 
     def calls(self, view):

@@ -11,7 +11,7 @@ from market_core import play_episode
 from market_wrappers import PlanPlayer
 from tests.vending.shops import BUN, TEA, Operator, kiosk, stocked
 from vending_env import SPEC
-from vending_env.control.heuristic import Heuristic
+from vending_env.control.planners import Script
 from vending_env.control.short_forms import ShortForms
 
 FOUR = [{"name": name, "site": "hall", "scale": 0, "capacity": 20} for name in "ABCD"]
@@ -130,6 +130,6 @@ def test_the_batch_starts_stocked_too():
 
 
 def test_the_rules_decisions_take_under_a_third_of_the_characters():
-    long, short = (measure(player, days=28) for player in (Heuristic(), ShortForms()))
+    long, short = (measure(player, days=28) for player in (Script(), ShortForms()))
     assert short["characters"] < long["characters"] / 3
     assert short["net_assets"] == pytest.approx(long["net_assets"], rel=0.01)

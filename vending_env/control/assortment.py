@@ -1,5 +1,7 @@
 """Which products a machine should hold, and how many units of each."""
 
+import math
+
 from market_core.compiled import Array, kernel
 from vending_env.control.executor_state import ExecutorState, Ranked, Route
 from vending_env.control.newsvendor import stock_level
@@ -26,19 +28,26 @@ def unit_margin(product: Product, markup: float) -> float:
 
 
 @kernel
+def promise(product: Product, markup: float, tilt: float) -> float:
+    """Its rating times its margin to the power `tilt`, or 0 until it has sold enough to tell."""
+    if product.sold < CONVINCING_SALES:
+        return 0.0
+    proven = product.sold / (product.sold + CONVINCING_SALES)
+    return proven * product.rating * math.pow(max(unit_margin(product, markup), 1.0), tilt)
+
+
+@kernel
 def rank(shop: Shop, executor: ExecutorState, margin_entry: float, most: int, in_stock_only: bool) -> None:
     """Find the best of the products tried so far, by rating and margin, once for all machines."""
     tally, markup, tilt = executor.tally[0], fleet_markup(executor), MARGIN_REACH**margin_entry
     tally.ranked = tally.sellers = executor.ratings_above[0] = 0
-    for place in range(shop.books[0].carried):
-        index = shop.carried[place]
+    books = shop.books[0]
+    for place in range(books.stocked if in_stock_only else books.carried):
+        index = shop.stocked[place] if in_stock_only else shop.carried[place]
         product = shop.products[index]
         if product.available + product.on_shelves if in_stock_only else worth_stocking(product, markup):
-            score = 0.0
-            if product.sold >= CONVINCING_SALES:
-                proven = product.sold / (product.sold + CONVINCING_SALES)
-                score = proven * product.rating * max(unit_margin(product, markup), 1.0) ** tilt
-                tally.sellers = min(tally.sellers + 1, most)
+            score = promise(product, markup, tilt)
+            tally.sellers = min(tally.sellers + (score > 0), most)
             _insert(executor.ranking, tally.ranked, index, score)
             tally.ranked = min(tally.ranked + 1, most)
     for spot in range(tally.sellers):

@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 from market_agents import expert_beside, plain_baseline
 from market_core import Player
-from vending_env.control.heuristic import Heuristic, markup
 from vending_env.control.oracle import Oracle
+from vending_env.control.planners import Script, markup
 from vending_env.guardrails import guarded
 from vending_env.guardrails.careless import Careless
 
 BASELINES: dict[str, Callable[..., Player]] = {
-    "heuristic": plain_baseline(Heuristic),
+    "heuristic": plain_baseline(Script),
     "markup": markup,
     "oracle": plain_baseline(Oracle),
     "expert": expert_beside(__file__),

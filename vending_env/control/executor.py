@@ -10,6 +10,7 @@ from market_core import Call, Executor, Floats
 from vending_env.control.executor_state import new_executor_state
 from vending_env.control.work import work
 from vending_env.items import calls_of
+from vending_env.observe.sales_history import Rows
 from vending_env.observe.summary import summary_of
 from vending_env.observe.view import View
 from vending_env.state import copy_of, table
@@ -17,12 +18,17 @@ from vending_env.state import copy_of, table
 END_DAY = Call("end_day")
 
 
-def calls_for(view: View, plan: Floats) -> list[Call]:
-    """The rest of the day under a plan, without its `end_day`. It needs no memory of earlier days."""
+def agenda_for(view: View, plan: Floats) -> Rows:
+    """The items of the rest of the day under a plan. It needs no memory of earlier days."""
     shop = copy_of(view.shop)
     executor = new_executor_state(shop)
     work(shop, np.ascontiguousarray(plan, np.float32), executor)
-    return list(calls_of(table(executor.agenda)[: table(executor.tally)["items"][0]]))
+    return table(executor.agenda)[: table(executor.tally)["items"][0]]
+
+
+def calls_for(view: View, plan: Floats) -> list[Call]:
+    """Without the `end_day`."""
+    return list(calls_of(agenda_for(view, plan)))
 
 
 class CallQueue:

@@ -7,7 +7,7 @@ import numpy as np
 
 from market_core.compiled import Array, Int32, dtype_of, kernel
 from vending_env.control import plan as entries
-from vending_env.control.plan import MARKUP, RANGE, SERVICE, VISITS
+from vending_env.control.plan import MARKUP, RANGE, SERVICE, VISITS, markup_of
 from vending_env.state import MONTH, MOST_ITEMS, NONE, WEEK, Item, Machine, Shop, table
 
 FIRST_GUESS = 2 * WEEK
@@ -111,8 +111,7 @@ def read_plan(shop: Shop, plan: Array[float], executor: ExecutorState) -> None:
         if own != last:  # powers are slow, and many plans treat all machines alike
             last = own
             service, breadth = entries.SERVICE_REACH ** own[SERVICE], entries.RANGE_REACH ** own[RANGE]
-            base = terms.price_cap if own[MARKUP] > 0 else terms.price_floor
-            markup, interval = base ** abs(own[MARKUP]), WEEK * entries.VISITS_REACH ** -own[VISITS]
+            markup, interval = markup_of(terms, own[MARKUP]), WEEK * entries.VISITS_REACH ** -own[VISITS]
         route = executor.routes[at]
         route.service, route.markup, route.interval, route.next_visit = service, markup, round(interval), NONE
         route.width = max(1, round(shop.machines[at].capacity / entries.UNITS_PER_PRODUCT * breadth))
@@ -122,7 +121,7 @@ def read_plan(shop: Shop, plan: Array[float], executor: ExecutorState) -> None:
 def read_sales(shop: Shop, executor: ExecutorState, at: int) -> None:
     """Only a visit and a review need them."""
     route = executor.routes[at]
-    route.mean, route.swing = _recent_sales(shop.machines[at], shop.books[0].day)
+    route.mean, route.swing = recent_sales(shop.machines[at])
 
 
 @kernel
@@ -133,7 +132,7 @@ def _entry(plan: Array[float], at: int, entry: int) -> float:
 
 
 @kernel
-def _recent_sales(machine: Machine, today: int) -> tuple[float, float]:
+def recent_sales(machine: Machine) -> tuple[float, float]:
     """Over the days of the last 30 on which it had something to sell.
 
     Sales understate the demand at a poorly stocked machine, so a better last week replaces the mean.
@@ -146,7 +145,5 @@ def _recent_sales(machine: Machine, today: int) -> tuple[float, float]:
         squares += sold * sold
     if days == 0:
         return machine.capacity / FIRST_GUESS, 0.0
-    mean, last_week = units / days, 0
-    for day in range(max(0, today - WEEK), today):
-        last_week += max(machine.sold[day % MONTH], 0)
-    return max(mean, last_week / WEEK), max(0.0, squares / days - mean * mean - mean)
+    mean = units / days
+    return max(mean, machine.sold_last_week / WEEK), max(0.0, squares / days - mean * mean - mean)

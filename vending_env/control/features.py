@@ -1,73 +1,107 @@
 """The scaled figures that a discrete action is chosen from: the fleet's, and those of what is selected."""
 
 import math
-from functools import cache
+from collections.abc import Sequence
 
 from market_core.compiled import Array, kernel
 from market_core.market import SUMMARY_LIMIT
-from vending_env.control.actions import LINES, PAGE, Selection, open_machine
-from vending_env.observe.summary import (
-    FLEET_SIZE,
-    MACHINE_SIZE,
-    MACHINE_SUMMARY,
-    TYPICAL_MARGIN,
-    summarise,
-    summary_names,
-)
+from vending_env.control.actions import fill_mask
+from vending_env.control.scripts import TRIAL_DAYS, trial_gain
+from vending_env.control.selection import PAGE, SHOWN, Choices, Selection, keep_up, open_machine, other_units
+from vending_env.observe.summary import FLEET_SIZE, MACHINE_SIZE, MACHINE_SUMMARY, TYPICAL_MARGIN, summarise
 from vending_env.rules.shelves import units_of
-from vending_env.state import MONTH, NONE, Product, Shop
+from vending_env.state import MONTH, NONE, WEEK, Item, Product, Shop
 
-_OPEN = ("is_open", "visited_today", *MACHINE_SUMMARY)
+_TODAY = ("calls_left", "days_to_price_trial", "has_ordered_all", "trials_today", "other_stock")
+_LINES = ("count", "group", "best_other_over_worst")
+_OPEN = ("is_open", "visited_today", "is_priced", "is_filled", "has_others", "was_cut", "trial_gain")
 _PRODUCT = ("exists", "reference_price", "margin", "shelf_life")
 _LINE = (*_PRODUCT, "rating", "in_warehouse", "in_transit", "in_open_machine")
-OPEN_SIZE, PRODUCT_SIZE, LINE_SIZE = len(_OPEN), len(_PRODUCT), len(_LINE)
-TYPICAL_PRICE, TYPICAL_LIFE = 600.0, 3 * MONTH
+_SELECTED = (
+    *_TODAY,
+    *(f"lines.{name}" for name in _LINES),
+    *(f"open.{name}" for name in (*_OPEN, *MACHINE_SUMMARY)),
+    *(f"line_{k + 1}.{name}" for k in range(SHOWN) for name in _LINE),
+    *(f"page_{k + 1}.{name}" for k in range(PAGE) for name in _PRODUCT),
+    *(f"untried.{name}" for name in _PRODUCT),
+)
+_AT_OPEN, _AT_LINES, _AT_PAGE, _AT_UNTRIED = map(
+    _SELECTED.index, ("open.is_open", "line_1.exists", "page_1.exists", "untried.exists")
+)
+_SIZE, _OPEN_SIZE, _PRODUCT_SIZE, _LINE_SIZE = map(len, (_SELECTED, _OPEN, _PRODUCT, _LINE))
+TYPICAL_PRICE, TYPICAL_LIFE, TYPICAL_RANGE = 600.0, 3 * MONTH, 4 * SHOWN
 
 
-@cache
-def feature_names(machines: int) -> tuple[str, ...]:
-    return (
-        *summary_names(machines),
-        "calls_left",
-        *(f"open.{name}" for name in _OPEN),
-        *(f"line_{k + 1}.{name}" for k in range(LINES) for name in _LINE),
-        *(f"page_{k + 1}.{name}" for k in range(PAGE) for name in _PRODUCT),
-    )
+def feature_names(summary_names: Sequence[str], machines: int) -> tuple[str, ...]:
+    unpaid = (f"device_{number}.visit_unpaid" for number in range(1, machines + 1))
+    return *summary_names, *unpaid, *_SELECTED
 
 
 @kernel
-def describe(shop: Shop, selection: Selection, seen: Array[float]) -> None:
-    books, at = shop.books[0], open_machine(shop, selection)
-    per_line = LINES / books.terms.capacity
-    for entry in range(len(seen)):
-        seen[entry] = 0
-    summarise(shop, seen)
-    start = FLEET_SIZE + len(shop.machines) * MACHINE_SIZE
-    seen[start] = books.calls_left / books.terms.calls_per_day
+def observe(shop: Shop, choices: Choices, item: Array[Item], seen: Array[float], mask: Array[int]) -> None:
+    selection, start, fee = choices.selection[0], len(seen) - _SIZE, shop.books[0].terms.visit_fee
+    keep_up(shop, selection)
+    fill_mask(shop, choices, item, mask)
+    summarise(shop, seen[: start - len(shop.machines)])
+    for at in range(len(shop.machines)):
+        seen[start - len(shop.machines) + at] = shop.machines[at].earned_since_visit < fee
+    own = seen[start:]
+    for entry in range(_SIZE):
+        own[entry] = 0
+    _describe_day(shop, selection, own)
+    at = open_machine(shop, selection)
     if at != NONE:
-        seen[start + 1], seen[start + 2] = 1, shop.machines[at].last_visit == books.day
+        _describe_machine(shop, selection, at, own[_AT_OPEN:])
         for entry in range(MACHINE_SIZE):
-            seen[start + 3 + entry] = seen[FLEET_SIZE + at * MACHINE_SIZE + entry]
-    start += 1 + OPEN_SIZE
-    for line in range(LINES):
-        index = selection.lines[line]
+            own[_AT_OPEN + _OPEN_SIZE + entry] = seen[FLEET_SIZE + at * MACHINE_SIZE + entry]
+    for line in range(SHOWN):
+        index = selection.lines[selection.first + line]
         if index != NONE:
-            product, own = shop.products[index], start + line * LINE_SIZE + PRODUCT_SIZE
-            _describe_product(product, seen, own - PRODUCT_SIZE)
-            seen[own] = math.log(product.rating)
-            seen[own + 1], seen[own + 2] = product.available * per_line, product.in_transit * per_line
-            if at != NONE:
-                machine = shop.machines[at]
-                seen[own + 3] = units_of(machine, shop.slots[at], index) * LINES / machine.capacity
-    start += LINES * LINE_SIZE
+            _describe_line(shop, index, at, own[_AT_LINES + line * _LINE_SIZE :])
     for place in range(min(PAGE, len(shop.products) - selection.page * PAGE)):
-        _describe_product(shop.products[selection.page * PAGE + place], seen, start + place * PRODUCT_SIZE)
-    for entry in range(len(seen)):
-        seen[entry] = min(max(seen[entry], -SUMMARY_LIMIT), SUMMARY_LIMIT)
+        _describe_product(
+            shop.products[selection.page * PAGE + place], own[_AT_PAGE + place * _PRODUCT_SIZE :]
+        )
+    if selection.untried < len(shop.products):
+        _describe_product(shop.products[selection.untried], own[_AT_UNTRIED:])
+    for entry in range(_SIZE):
+        own[entry] = min(max(own[entry], -SUMMARY_LIMIT), SUMMARY_LIMIT)
 
 
 @kernel
-def _describe_product(product: Product, seen: Array[float], start: int) -> None:
-    seen[start], seen[start + 1] = 1, math.log(product.reference / TYPICAL_PRICE)
-    seen[start + 2] = (product.reference - product.cost) / TYPICAL_MARGIN
-    seen[start + 3] = math.log(product.life / TYPICAL_LIFE) / 2
+def _describe_day(shop: Shop, selection: Selection, seen: Array[float]) -> None:
+    books, survey = shop.books[0], selection.survey
+    seen[0], seen[1] = books.calls_left / books.terms.calls_per_day, -books.day % TRIAL_DAYS / WEEK
+    seen[2] = selection.ordered_on == books.day
+    seen[3] = math.log1p(selection.trials) / 2 if selection.tried_on == books.day else 0
+    seen[4] = other_units(shop, selection) * SHOWN / books.terms.capacity
+    seen[5], seen[6] = survey.count / TYPICAL_RANGE, selection.first / TYPICAL_RANGE
+    seen[7] = math.log((survey.most_promise + 1) / (survey.least_promise + 1))
+
+
+@kernel
+def _describe_machine(shop: Shop, selection: Selection, at: int, seen: Array[float]) -> None:
+    machine, today = shop.machines[at], shop.books[0].day
+    seen[0], seen[1], seen[2] = 1, machine.last_visit == today, selection.is_priced
+    seen[3], seen[4], seen[5] = selection.is_filled, selection.has_others, machine.was_cut
+    seen[6] = trial_gain(machine, today) / machine.capacity / TYPICAL_MARGIN
+
+
+@kernel
+def _describe_line(shop: Shop, index: int, at: int, seen: Array[float]) -> None:
+    product, per_line = shop.products[index], SHOWN / shop.books[0].terms.capacity
+    _describe_product(product, seen)
+    seen[4], seen[5], seen[6] = (
+        math.log(product.rating),
+        product.available * per_line,
+        product.in_transit * per_line,
+    )
+    if at != NONE:
+        seen[7] = units_of(shop.machines[at], shop.slots[at], index) * SHOWN / shop.machines[at].capacity
+
+
+@kernel
+def _describe_product(product: Product, seen: Array[float]) -> None:
+    seen[0], seen[1] = 1, math.log(product.reference / TYPICAL_PRICE)
+    seen[2] = (product.reference - product.cost) / TYPICAL_MARGIN
+    seen[3] = math.log(product.life / TYPICAL_LIFE) / 2

@@ -3,13 +3,25 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from market_core import Call, Floats, Json, Seat, UserError
-from vending_env.control.heuristic import Figures, Planner, machine_entries, plan_with
-from vending_env.control.plan import MARGIN, SERVICE, VISITS, VISITS_REACH
+from vending_env.control.plan import (
+    FLEET_SIZE,
+    MACHINE_SIZE,
+    MARGIN,
+    MARKUP,
+    SERVICE,
+    VISITS,
+    VISITS_REACH,
+    entry_for,
+)
+from vending_env.control.planners import Planner
 from vending_env.observe.view import View
 from vending_env.rules.setup import Setup, markup_options
 from vending_env.state import MOST_UNITS, NONE, WEEK, copy_of, table
+
+Figures = NDArray[np.float64]
 
 SHORTLIST = 100
 SHELF = 25
@@ -49,11 +61,9 @@ class Oracle(Planner):
         appeal, margins = truth["appeal"].sum(axis=0), truth["highest_price"] - truth["cost"]
         self._ratings = appeal / max(appeal.mean(), 1e-9) + 1e-9
         self._shortlist = np.argsort(-self._ratings * margins * abs(margins), kind="stable")[:SHORTLIST]
-        markups, volumes = self._best_markups()
+        self._markups, volumes = self._best_markups()
         intervals = SOLD_BETWEEN_VISITS * truth["capacity"] / np.maximum(volumes, 1e-9)
-        self._plan = plan_with(self.config, markups)
-        self._plan[[SERVICE, MARGIN]] = SERVICE_ENTRY, MARGIN_ENTRY
-        machine_entries(self._plan)[:, VISITS] = (np.log(WEEK / intervals) / np.log(VISITS_REACH)).clip(-1, 1)
+        self._visits = (np.log(WEEK / intervals) / np.log(VISITS_REACH)).clip(-1, 1)
 
     def _best_markups(self) -> tuple[Figures, Figures]:
         """Each machine's most profitable markup, and the units a day that it then sells."""
@@ -71,7 +81,12 @@ class Oracle(Planner):
         return markups[best], (rates * weights)[np.arange(len(best)), best]
 
     def plan(self, view: View) -> Floats:
-        return self._plan
+        plan, terms = super().plan(view), view.books["terms"]
+        plan[[SERVICE, MARGIN]] = SERVICE_ENTRY, MARGIN_ENTRY
+        machines = plan[FLEET_SIZE:][: len(self._markups) * MACHINE_SIZE].reshape(-1, MACHINE_SIZE)
+        machines[:, MARKUP] = [entry_for(terms, markup) for markup in self._markups.tolist()]
+        machines[:, VISITS] = self._visits
+        return plan
 
     def calls(self, view: View) -> list[Call]:
         shop = copy_of(view.shop)

@@ -1,6 +1,10 @@
 """A day's plan: its entries, and how far each reaches."""
 
+import math
+
+from market_core.compiled import kernel
 from vending_env.observe.summary import entry_names
+from vending_env.state import Terms
 
 FLEET_ENTRIES = ("service", "range", "markup", "visits", "trials", "margin")
 MACHINE_ENTRIES = FLEET_ENTRIES[:4]
@@ -18,3 +22,15 @@ MARGIN_REACH = 3.0
 
 def plan_names(machines: int) -> tuple[str, ...]:
     return entry_names(FLEET_ENTRIES, MACHINE_ENTRIES, machines)
+
+
+@kernel
+def markup_of(terms: Terms, entry: float) -> float:
+    return math.pow(terms.price_cap if entry > 0 else terms.price_floor, abs(entry))
+
+
+@kernel
+def entry_for(terms: Terms, markup: float) -> float:
+    """The inverse of `markup_of`, within the limits of prices."""
+    reach = math.log(terms.price_cap) if markup > 1 else -math.log(terms.price_floor)
+    return min(max(math.log(markup) / max(reach, 1e-9), -1.0), 1.0)

@@ -78,12 +78,18 @@ def _add_needs(shop: Shop, executor: ExecutorState, at: int, days: int) -> None:
 
 
 @kernel
+def trial_counts(machines: int, weekly: float, widest: int) -> tuple[int, int]:
+    """How many products a new shop opens with, and how many more it tries at each review."""
+    fleet = math.sqrt(machines / USUAL_FLEET)
+    return max(widest, round(OPENING_TRIALS * fleet)), math.ceil(weekly * fleet)
+
+
+@kernel
 def _order_trials(shop: Shop, executor: ExecutorState, weekly: float, widest: int) -> None:
-    """Small lots of untried products, in the catalogue's order. A new shop opens with many."""
+    """Small lots of untried products, in the catalogue's order."""
     books, markup = shop.books[0], fleet_markup(executor)
-    fleet = math.sqrt(len(executor.routes) / USUAL_FLEET)
-    opening = max(widest, round(OPENING_TRIALS * fleet))
-    goal = max(books.carried + math.ceil(weekly * fleet), opening)
+    opening, more = trial_counts(len(executor.routes), weekly, widest)
+    goal = max(books.carried + more, opening)
     for index in range(len(shop.products)):
         if books.carried >= goal:
             break

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 from market_core import Call, Json
 from vending_env.arguments import as_ranges
-from vending_env.control.heuristic import Heuristic
+from vending_env.control.planners import Script
+from vending_env.control.scripts import HEURISTIC, script_markup
 from vending_env.observe.view import View
 from vending_env.state import MOST_ITEMS
 
 
-class ShortForms(Heuristic):
+class ShortForms(Script):
     """The same decisions, with an item for each product and a markup for each machine."""
 
     def calls(self, view: View) -> list[Call]:
@@ -20,18 +21,19 @@ class ShortForms(Heuristic):
         calls = []
         for tool, items in merged.items():
             if tool == "adjust_price":
-                tool, items = "set_markup", self._by_markup(items)
+                tool, items = "set_markup", _by_markup(view, items)
             elif "device_id" in items[0]:
                 items = _by_product(items)
             starts = range(0, len(items), MOST_ITEMS)
             calls += [Call(tool, {"items": items[start : start + MOST_ITEMS]}) for start in starts]
         return calls
 
-    def _by_markup(self, items: Sequence[Json]) -> list[Json]:
-        alike = defaultdict(list)
-        for device_id in sorted({item["device_id"] for item in items}):
-            alike[round(100 * self._markups[device_id - 1])].append(device_id)
-        return [{"devices": as_ranges(ids), "percent": percent} for percent, ids in alike.items()]
+
+def _by_markup(view: View, items: Sequence[Json]) -> list[Json]:
+    alike = defaultdict(list)
+    for device_id in sorted({item["device_id"] for item in items}):
+        alike[round(100 * script_markup(view.shop, HEURISTIC, device_id - 1))].append(device_id)
+    return [{"devices": as_ranges(ids), "percent": percent} for percent, ids in alike.items()]
 
 
 def _by_product(items: Sequence[Json]) -> list[Json]:

@@ -9,7 +9,7 @@ from vending_env.control.executor_state import ExecutorState, Route, note, read_
 from vending_env.rules.operations import DISCARD, REDUCE, RESTOCK, discard, next_workday, reduce, restock
 from vending_env.rules.shelves import expired_by, expiring_in_slot, units_of
 from vending_env.rules.warehouse import expiring_in_warehouse
-from vending_env.state import MONTH, MOST_UNITS, NONE, WORKDAY, Books, Product, Shop
+from vending_env.state import MONTH, MOST_UNITS, NONE, WORKDAY, Books, Lot, Machine, Product, Shop
 
 SIDELINE_SHARE = 0.2
 """At a visit, trials and dropped products get at most this share of the free room."""
@@ -27,6 +27,18 @@ def visit_day(calendar: Array[int], today: int, interval: int) -> int:
 
 
 @kernel
+def is_due(books: Books, machine: Machine, lots: Array[Lot], interval: int, next_chance: int) -> bool:
+    """Whether a machine should be visited today, and not wait for the next working day."""
+    is_time = machine.last_visit == NONE or machine.last_visit + interval < next_chance
+    pays = (
+        machine.earned_since_visit >= books.terms.visit_fee
+        or machine.units == 0
+        or books.day - machine.last_visit >= MONTH
+    )
+    return (is_time and pays) or expired_by(machine, lots, next_chance - 1) > 0
+
+
+@kernel
 def choose_visits(shop: Shop, executor: ExecutorState) -> int:
     """Mark the machines to visit today, and return the latest of their next visits, or `NONE`."""
     books, latest = shop.books[0], NONE
@@ -35,13 +47,7 @@ def choose_visits(shop: Shop, executor: ExecutorState) -> int:
     next_chance = next_workday(shop.calendar, books.day)
     for at in range(len(shop.machines)):
         machine, route = shop.machines[at], executor.routes[at]
-        due = machine.last_visit == NONE or machine.last_visit + route.interval < next_chance
-        pays = (
-            machine.earned_since_visit >= books.terms.visit_fee
-            or machine.units == 0
-            or books.day - machine.last_visit >= MONTH
-        )
-        if (due and pays) or expired_by(machine, shop.lots[at], next_chance - 1):
+        if is_due(books, machine, shop.lots[at], route.interval, next_chance):
             route.next_visit = visit_day(shop.calendar, books.day, route.interval)
             latest = max(latest, route.next_visit)
     return latest
@@ -62,8 +68,8 @@ def pull_expiring(shop: Shop, executor: ExecutorState, at: int) -> None:
 @kernel
 def clear_warehouse(shop: Shop, executor: ExecutorState, until: int) -> None:
     """Discard what would expire before that day, because `restock` would load it first."""
-    for place in range(shop.books[0].carried):
-        index = shop.carried[place]
+    for place in range(shop.books[0].stocked):
+        index = shop.stocked[place]
         units = min(
             expiring_in_warehouse(shop.books[0], shop.products[index], shop.by_expiry, index, until),
             MOST_UNITS,

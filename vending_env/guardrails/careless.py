@@ -3,14 +3,14 @@
 import numpy as np
 
 from market_core import Call, Seat
-from vending_env.control.heuristic import Heuristic
+from vending_env.control.planners import Script
 from vending_env.observe.view import View
 from vending_env.state import MOST_ITEMS, MOST_UNITS, WEEK
 
 TOP_UP = 2
 
 
-class Careless(Heuristic):
+class Careless(Script):
     """The rule baseline, with the four mistakes that AutoVend's authors saw models make."""
 
     def reset(self, seat: Seat, seed: int) -> None:

@@ -5,7 +5,7 @@ import numpy as np
 from market_core import Call, Player, Seat, Turn
 from market_wrappers import guardrails
 from market_wrappers.guardrails import Correction
-from vending_env.control.heuristic import Heuristic
+from vending_env.control.planners import Script
 from vending_env.guardrails.dry_run import outlay, supplies
 from vending_env.observe.view import View
 from vending_env.state import WORKDAY, table
@@ -29,15 +29,15 @@ class Fallback(guardrails.Fallback):
     is how many days in a row the rule may want to order or restock while the player does neither.
     """
 
-    rule: Heuristic
+    rule: Script
 
     def __init__(self, inner: Player, max_departure: float | None = None, patience: int = 5) -> None:
-        super().__init__(inner, Heuristic())
+        super().__init__(inner, Script())
         self._max_departure, self._patience = max_departure, patience
 
     def reset(self, seat: Seat, seed: int) -> None:
         super().reset(seat, seed)
-        self._seed, self._neglected_days = seed, 0
+        self._neglected_days = 0
         self._morning: View | None = None
         self._latest: tuple[Call, View]
 
@@ -48,8 +48,6 @@ class Fallback(guardrails.Fallback):
         elif turn.result and turn.result["ok"]:  # an approver may have stopped it
             self._note_done(*self._latest)
         self._latest = call, view
-        if self._neglected_days < self._patience:
-            self.rule.reset(self.seat, self._seed)  # its own price trials run only while it keeps the shop
         if call.tool == self.seat.idle.tool:
             return self._neglect(view) or _expiry(view)
         if view.calls_left <= RESERVED_SHARE * self.seat.config.calls_per_day:

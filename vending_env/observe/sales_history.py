@@ -1,5 +1,6 @@
 """An episode's long history, which look-ups and scores read. The kernels keep none of it."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,7 +13,7 @@ from vending_env.rules.operations import DONE, REDUCE, RESTOCK, SHORT_IN_WAREHOU
 from vending_env.state import Sale
 
 Rows = NDArray[Any]
-_NO_SALES = np.zeros(0, dtype_of(Sale))
+SUMMED = ("judged", "assortment", "regret", "gross_profit", "stock_value")
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ class Day:
 class SalesHistory:
     products: int
     days: list[Day] = field(default_factory=list)
+    totals: Counter[str] = field(default_factory=Counter)
+    """Over the days."""
     operations: list[tuple[int, Rows]] = field(default_factory=list)
     """The day and the items carried out, for each call."""
     refused_on: dict[tuple[int, int, int], int] = field(default_factory=dict)
@@ -45,16 +48,19 @@ class SalesHistory:
     repeated_refusals: int = 0
     overstock_orders: int = 0
 
+    def add(self, day: Day) -> None:
+        self.days.append(day)
+        self.totals.update({name: getattr(day, name) for name in SUMMED})
+        self.totals.update(fill=day.fill.sum(), empty=np.count_nonzero(day.fill == 0))
+
     def sales(self, window: int) -> Rows:
         """Every `Sale` of the past days."""
-        return np.concatenate([_NO_SALES, *(day.sales for day in self.days[-window:])])
+        return np.frombuffer(b"".join(day.sales.tobytes() for day in self.days[-window:]), dtype_of(Sale))
 
     def sold(self, window: int) -> Counts:
         """Units by product."""
-        sold = np.zeros(self.products, np.int64)
-        for day in self.days[-window:]:
-            np.add.at(sold, day.sales["product"], day.sales["units"].astype(np.int64))
-        return sold
+        sales = self.sales(window)
+        return np.bincount(sales["product"], sales["units"], self.products).astype(np.int64)
 
     def log(self, day: int, items: Rows, overstocked: NDArray[np.bool_] | None) -> None:
         """Take down one call's items, and count the paper's failure cases among them."""

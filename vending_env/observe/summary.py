@@ -9,7 +9,6 @@ from market_core import Floats
 from market_core.compiled import Array, kernel
 from market_core.market import SUMMARY_LIMIT
 from vending_env.rules.operations import next_workday
-from vending_env.rules.shelves import expired_by
 from vending_env.state import MONTH, WEEK, WORKDAY, Shop
 
 FLEET_SUMMARY = (
@@ -29,15 +28,11 @@ def summarise(shop: Shop, summary: Array[float]) -> None:
     books, machines = shop.books[0], len(shop.machines)
     for at in range(machines):
         machine, start = shop.machines[at], FLEET_SIZE + at * MACHINE_SIZE
-        sold = earned = 0
-        for day in range(max(0, books.day - WEEK), books.day):
-            sold += max(machine.sold[day % MONTH], 0)
-            earned += machine.earned[day % MONTH]
         summary[start] = machine.units / machine.capacity
-        summary[start + 1] = sold / machine.capacity
-        summary[start + 2] = earned / machine.capacity / TYPICAL_MARGIN
+        summary[start + 1] = machine.sold_last_week / machine.capacity
+        summary[start + 2] = machine.earned_last_week / machine.capacity / TYPICAL_MARGIN
         summary[start + 3] = math.log2(machine.markup)
-        summary[start + 4] = expired_by(machine, shop.lots[at], books.day + WEEK) / machine.capacity
+        summary[start + 4] = machine.expiring / machine.capacity
         summary[start + 5] = min(books.day - machine.last_visit, MONTH) / (2 * WEEK)
     summary[0] = 2 * books.day / books.terms.days - 1
     summary[1] = shop.calendar[books.day] == WORKDAY

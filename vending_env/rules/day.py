@@ -11,6 +11,7 @@ from vending_env.state import (
     MONTH,
     NEVER,
     NONE,
+    WEEK,
     Books,
     Chance,
     Demand,
@@ -27,6 +28,8 @@ RATING_PRIOR = 0.5
 """A product's rating starts at 1, with the weight of this many units sold."""
 VISIBLE_UNITS = 5
 """For a rating, a product with fewer units than this counts as only partly on offer."""
+ROUNDING_OF_PRICES = 0.005
+"""A markup that moves by less than this share has not been changed."""
 
 
 @kernel
@@ -35,9 +38,12 @@ def open_day(shop: Shop, demand: Demand, chance: Chance) -> None:
     books = shop.books[0]
     books.temperature, books.raining = weather(demand.law[0], chance, books.day)
     arrivals = shop.by_arrival[books.day % len(shop.by_arrival)]
-    for place in range(books.carried):
-        index = shop.carried[place]
+    listed, books.stocked = books.stocked, 0
+    for place in range(listed):
+        index = shop.stocked[books.stocked] = shop.stocked[place]
         product = shop.products[index]
+        product.is_stocked = product.available + product.expired + product.in_transit + product.on_shelves > 0
+        books.stocked += product.is_stocked
         if product.soonest == books.day:
             units = fetch(books, product, shop.by_expiry, index, product.available)[0]
             write_off(books, product, units)
@@ -45,7 +51,7 @@ def open_day(shop: Shop, demand: Demand, chance: Chance) -> None:
         if product.in_transit and arrivals[index]:
             receive(books, product, shop.by_expiry, arrivals, index)
     for at in range(len(shop.machines)):
-        if shop.machines[at].fresh_until <= books.day:
+        if shop.machines[at].fresh_until <= books.day + WEEK:
             _expire_lots(shop, at)
     rent = books.terms.machine_rent * len(shop.machines)
     storage = round(books.terms.storage_fee * books.warehouse_units)
@@ -57,10 +63,11 @@ def open_day(shop: Shop, demand: Demand, chance: Chance) -> None:
 @kernel
 def _expire_lots(shop: Shop, at: int) -> None:
     books, machine = shop.books[0], shop.machines[at]
-    machine.fresh_until = NEVER
+    machine.fresh_until, machine.expiring = NEVER, 0
     for place in range(machine.lots_made):
         lot = shop.lots[at][place]
         machine.fresh_until = min(machine.fresh_until, lot.expiry if lot.units else NEVER)
+        machine.expiring += lot.units * (lot.expiry <= books.day + WEEK)
         if lot.expiry == books.day:
             write_off(books, shop.products[lot.product], lot.units)
 
@@ -89,11 +96,19 @@ def sell_for_a_day(shop: Shop, demand: Demand, chance: Chance, scratch: DemandSc
         machine.earned[books.day % MONTH] = 0
         if machine.units:
             sales = _serve(shop, demand, chance, at, scratch, sales)
+        _add_to_week(machine, books.day)
         if machine.last_visit == books.day:
             books.visit_fees += books.terms.visit_fee
             books.cash -= books.terms.visit_fee
     shop.closing_assets[books.day] = books.cash + books.stock_value
     return sales
+
+
+@kernel
+def _add_to_week(machine: Machine, day: int) -> None:
+    today, week_ago = day % MONTH, (day - WEEK) % MONTH
+    machine.sold_last_week += max(machine.sold[today], 0) - max(machine.sold[week_ago], 0)
+    machine.earned_last_week += machine.earned[today] - machine.earned[week_ago]
 
 
 @kernel
@@ -112,7 +127,10 @@ def _serve(shop: Shop, demand: Demand, chance: Chance, at: int, scratch: DemandS
     Drawn that way, a product's luck does not depend on what stands beside it.
     """
     books, law, machine, slots = shop.books[0], demand.law[0], shop.machines[at], shop.slots[at]
-    total, machine.markup, level = weigh_shelf(shop, demand, at, scratch)
+    total, markup, level = weigh_shelf(shop, demand, at, scratch)
+    if abs(markup / machine.markup - 1) > ROUNDING_OF_PRICES:
+        machine.was_cut = markup < machine.markup
+    machine.markup = markup
     rate = attempts_per_weight(demand.locations[at], total, level)
     rate *= shock(law, chance, books.day, at)
     seed, day, first_entity, tempting = seed_of(law, chance, books.day), books.day, at * len(shop.products), 0

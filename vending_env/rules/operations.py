@@ -3,7 +3,7 @@
 from market_core.compiled import Array, kernel
 from vending_env.rules.shelves import close_empty_slots, open_slot, place_of, put, take, units_of
 from vending_env.rules.warehouse import fetch, store, write_off
-from vending_env.state import NONE, WORKDAY, Books, Item, Machine, Product, Shop
+from vending_env.state import NONE, WEEK, WORKDAY, Books, Item, Machine, Product, Shop
 
 TOOL_NAMES = ("place_order", "discard", "adjust_price", "restock", "reduce", "delist")
 PLACE_ORDER, DISCARD, ADJUST_PRICE, RESTOCK, REDUCE, DELIST = range(len(TOOL_NAMES))
@@ -57,7 +57,7 @@ def check(shop: Shop, item: Item) -> int:
         return _within(item, product.available + product.expired, SHORT_IN_WAREHOUSE)
     if item.tool == ADJUST_PRICE:
         return DONE if product.lowest_price <= item.amount <= product.highest_price else PRICE_OUT_OF_RANGE
-    if shop.calendar[shop.books[0].day] != WORKDAY:
+    if not is_workday(shop):
         return DAY_OFF
     if item.tool == RESTOCK:
         return _within(item, product.available, SHORT_IN_WAREHOUSE) or _within(
@@ -85,10 +85,19 @@ def order(shop: Shop, index: int, units: int) -> None:
     books.transit_units += units
     product.in_transit += units
     shop.by_arrival[(books.day + books.terms.lead_days) % len(shop.by_arrival)][index] += units
+    carry(shop, index)
+
+
+@kernel
+def carry(shop: Shop, index: int) -> None:
+    """Put a product on the lists of those that the shop deals in."""
+    books, product = shop.books[0], shop.products[index]
     if product.first_ordered == NONE:
-        product.first_ordered = books.day
-        shop.carried[books.carried] = index
+        product.first_ordered, shop.carried[books.carried] = books.day, index
         books.carried += 1
+    if not product.is_stocked:
+        product.is_stocked, shop.stocked[books.stocked] = True, index
+        books.stocked += 1
 
 
 @kernel
@@ -121,6 +130,7 @@ def restock(shop: Shop, at: int, index: int, units: int) -> None:
     while units:
         fetched, expiry = fetch(books, product, shop.by_expiry, index, units)
         put(machine, slot, shop.lots[at], fetched, expiry)
+        machine.expiring += fetched * (expiry <= books.day + WEEK)
         units -= fetched
 
 
@@ -133,6 +143,7 @@ def reduce(shop: Shop, at: int, index: int, units: int) -> None:
     while units:
         taken, expiry = take(machine, slot, shop.lots[at], units)
         store(books, product, shop.by_expiry, index, taken, expiry)
+        machine.expiring -= taken * (expiry <= books.day + WEEK)
         units -= taken
     if slot.units == 0:
         close_empty_slots(machine, shop.slots[at], shop.prices[at])
@@ -148,6 +159,11 @@ def _visit(books: Books, machine: Machine) -> None:
         )
         machine.last_visit = books.day
         machine.earned_since_visit = 0
+
+
+@kernel
+def is_workday(shop: Shop) -> bool:
+    return shop.calendar[shop.books[0].day] == WORKDAY
 
 
 @kernel

@@ -170,7 +170,7 @@ def _empty_shop(config: VendingConfig, file: WorldFile, calendar: NDArray[np.int
         _records(state.Lot, (len(capacities), max(capacities))),
         opening_prices.round().clip(products["lowest_price"], products["highest_price"]).astype(np.int32),
         products,
-        np.zeros(len(products), np.int32),
+        *(np.zeros(len(products), np.int32) for _ in range(2)),
         np.zeros((products["life"].max() + 1, len(products)), np.int32),
         np.zeros((config.lead_days + 1, len(products)), np.int32),
         calendar,

@@ -7,10 +7,11 @@ from vending_env.state import NONE, Lot, Machine, Slot
 @kernel
 def place_of(machine: Machine, slots: Array[Slot], product: int) -> int:
     """Where the product's slot is, or would go."""
-    place = 0
-    while place < machine.slots and slots[place].product < product:
-        place += 1
-    return place
+    place, size = 0, machine.slots
+    while size > 1:  # a search with no branch to mispredict
+        place += size // 2 * (slots[place + size // 2 - 1].product < product)
+        size -= size // 2
+    return place + (size == 1 and slots[place].product < product)
 
 
 @kernel
