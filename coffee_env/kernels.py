@@ -13,7 +13,7 @@ from coffee_env.rules import clock, moves
 from coffee_env.rules.audit import objective
 from coffee_env.rules.moves import WAIT, Move, move_to
 from coffee_env.scores import ACCOUNTS, fill_accounts
-from coffee_env.state import Firms, World
+from coffee_env.state import FARMER, Firms, World
 from market_core.compiled import Array, kernel, overridable
 from market_core.engine import PLANNED, Rules
 from market_core.jit.intrinsics import as_record, clear, prefetch_rows, trailing_zeros
@@ -175,12 +175,13 @@ def decode(chain: Chain, me: int, action: int, call: Call) -> None:
 
 
 @kernel
-def fetch_rows_in_use(chain: Chain) -> None:
-    for me, firm in enumerate(chain.firms):
-        prefetch_rows(firm.listings, 0, firm.listing_count + 1)
+def fetch_rows_in_use(chain: Chain, me: int) -> None:
+    firm, deal = chain.firms[me], chain.firms[me].first_open_deal
+    prefetch_rows(firm.listings, 0, firm.listing_count + 1)
+    if firm.role != FARMER:
         prefetch_rows(firm.offers, 0, firm.offer_count + 1)
-        prefetch_rows(firm.deals, firm.first_open_deal, firm.first_open_deal + USUAL_OPEN_DEALS)
-        prefetch_rows(chain.executors[me].contacts, 0, len(chain.firms))
+        prefetch_rows(firm.deals, deal, deal + USUAL_OPEN_DEALS)
+    prefetch_rows(chain.executors[me].contacts, 0, len(chain.firms))
 
 
 RULES = Rules(

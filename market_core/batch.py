@@ -108,7 +108,7 @@ class Batch(ByWorld, ABC):
         return np.array([[taught(w, place) for place in range(len(self.seats))] for w in range(self.size)])
 
     def scores(self, chosen: Flags) -> NDArray[np.float64]:
-        """The chosen worlds' `score_names`, as [world, seat, score]."""
+        """The chosen worlds' `score_names`, as [world, learner, score]."""
         by_world = (self.market(world).scores() for world in np.flatnonzero(chosen).tolist())
         return np.array(
             [[as_numbers(each[seat], self.score_names) for seat in self.seats] for each in by_world]

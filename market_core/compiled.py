@@ -45,16 +45,21 @@ def dtype_of(kind: Any) -> np.dtype[Any]:
     return np.dtype([(name, dtype_of(field)) for name, field in fields.items()], align=True)
 
 
-def kernel(function: F) -> F:
+def kernel(function: F, inline: bool = True) -> F:
     """Compile a function that creates no array. Inlined and without reference counts, calling it is free."""
     options: Any = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    dispatcher = numba.njit(_nrt=False, forceinline=True, **options)(function)
+    dispatcher = numba.njit(_nrt=False, forceinline=inline, **options)(function)
     if not numba.config.DISABLE_JIT:
         enable_cache(dispatcher)
         link_inner_calls(dispatcher)
         compile_variants(dispatcher)
         announce_compiles(function.__module__)
     return cast(F, dispatcher)
+
+
+def long_kernel(function: F) -> F:
+    """A `kernel` that is long, and called from several places. It is compiled once, and not into each."""
+    return kernel(function, inline=False)
 
 
 def overridable(function: F) -> F:

@@ -71,6 +71,11 @@ class Policies(Core[ConfigT]):
             return self.summary_names, self.plan_names
         return self.feature_names, self.action_names
 
+    @property
+    def state_shape(self) -> tuple[int, int]:
+        """Of `scaled_state`, before it is flattened."""
+        return len(self.agents), len(self.summary_names if self.plan_names else self.feature_names)
+
     def scaled_state(self) -> Floats:
         """For a centralised critic: every agent's summary or, in a market without plans, its features."""
         return np.concatenate([self._scaled_view(agent) for agent in self.agents])

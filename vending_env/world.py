@@ -179,7 +179,7 @@ def _teach_action(world: World, agent: int, mask: Array[int]) -> int:
 
 
 @kernel
-def _fetch(world: World) -> None:
+def _fetch(world: World, agent: int) -> None:
     """A plan's step reads all the stock, and a discrete action's only a little."""
     shop, selection = world.shop, world.choices.selection[0]
     if selection.survey.day == NONE:

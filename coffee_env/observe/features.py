@@ -81,7 +81,7 @@ def best_offers(world: World, firms: Firms, me: int) -> tuple[tuple[int, int], t
     for index in bidders(firm):
         for row in range(firms[index].offer_count):
             offer = firms[index].offers[row]
-            key = offer.price * PLACES**2 - index * PLACES - row if offer.seller == me else 0
+            key = (offer.price * PLACES**2 - index * PLACES - row) * (offer.seller == me)
             best = max(best, key * ((offer.good == good) & can_fill(offer, kg)))
             best_specialty = max(
                 best_specialty, key * ((offer.good == specialty) & can_fill(offer, specialty_kg))

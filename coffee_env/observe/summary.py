@@ -113,7 +113,7 @@ def _on_offer(world: World, firms: Firms, me: int, role: int, grade: int, is_war
 
 @kernel
 def level_if_any(price: float, usual: float) -> float:
-    return price_level(price if price > 0 else usual, usual)
+    return price_level(price + usual * (price == 0), usual)
 
 
 @kernel

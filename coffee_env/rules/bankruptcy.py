@@ -6,7 +6,7 @@ from coffee_env.rules.production import finish_batch
 from coffee_env.rules.stock import use_stock
 from coffee_env.rules.trade import close_listing, close_offer
 from coffee_env.state import CANCELLED, DEFAULTED, IN_TRANSIT, UNPAID, Firm, Firms, World
-from market_core.compiled import kernel
+from market_core.compiled import kernel, long_kernel
 
 
 @kernel
@@ -20,7 +20,7 @@ def close_insolvent_firms(world: World, firms: Firms) -> None:
             wind_up(world, firms, index)
 
 
-@kernel
+@long_kernel
 def default_on_debts(firms: Firms, buyer: Firm) -> None:
     for row in range(buyer.first_open_deal, buyer.deal_count):
         deal = buyer.deals[row]
@@ -37,7 +37,7 @@ def default_on_debts(firms: Firms, buyer: Firm) -> None:
     reindex(buyer)
 
 
-@kernel
+@long_kernel
 def wind_up(world: World, firms: Firms, me: int) -> None:
     firm = firms[me]
     firm.bankrupt = True

@@ -21,7 +21,7 @@ from coffee_env.state import (
     Firms,
     World,
 )
-from market_core.compiled import kernel, overridable
+from market_core.compiled import kernel, long_kernel, overridable
 from market_core.draws import scramble, uniform
 
 FIRM_BITS = 63
@@ -122,7 +122,7 @@ def open_market(world: World, firms: Firms) -> None:
     """What follows a morning's shipments."""
 
 
-@kernel
+@long_kernel
 def _morning(world: World, firms: Firms) -> None:
     for firm in firms:
         if not firm.bankrupt:

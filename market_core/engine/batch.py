@@ -14,7 +14,7 @@ from market_core.compiled import dtype_of
 from market_core.engine import loop
 from market_core.engine.market import CompiledMarket
 from market_core.engine.rules import PLANNED
-from market_core.engine.steering import NO_SEAT, STEERING, Player
+from market_core.engine.steering import STEERING, Player
 from market_core.engine.tables import Layout
 from market_core.engine.threads import Job
 from market_core.errors import UserError
@@ -42,7 +42,7 @@ _LAYOUTS: WeakKeyDictionary[CompiledMarket[Any], Layout] = WeakKeyDictionary()
 class CompiledBatch(Batch):
     """The first `learners` of the seats act together. Any others are asked only when they need an action."""
 
-    ROWS = (*Batch.ROWS, "memory", "_layouts", "_players")
+    ROWS = (*Batch.ROWS, "memory", "_layouts", "_players", "_seated")
 
     def __init__(
         self,
@@ -61,12 +61,13 @@ class CompiledBatch(Batch):
         self.memory = _aligned_zeros(size, first.size)
         self._layouts = np.full(size, first, object)
         self._players = np.zeros((size, len(market.agents)), dtype_of(Player))
+        self._seated = np.zeros((size, len(seats)), np.int32)
         self._scratch = _scratch(threads, first)
         plans = np.zeros((size, len(seats), len(market.plan_names) * (actions == "plan")), np.float32)
         self.next_actions = plans if actions == "plan" else np.zeros((size, len(seats)), np.int64)
         """A step fills in the learners'. Any other seat's must be there by then."""
         self._state_kind: ActionKind = "plan" if market.plan_names else "discrete"
-        self._state_shape = len(market.agents), len(market.policy_names(self._state_kind)[0])
+        self._state_shape = market.state_shape
         self._kernels: dict[str, Callable[..., None]] = {}
         self._seconds: dict[str, float] = {}
         """What each kind of work last took for a world."""
@@ -85,10 +86,12 @@ class CompiledBatch(Batch):
             raise UserError(f"These settings change the types of {market.name}'s tables, so they can't vary.")
         self._prepare_for([layout])
         self._layouts[chosen] = layout
-        for number, agent in enumerate(market.agents):
-            player, script = self._players[:, number], scripts.get(agent)
-            player["script"][chosen] = market.rules.scripts.index(script) if script else PLANNED
-            player["seat"][chosen] = NO_SEAT if script else self.seats.index(agent)
+        steered = {agent: number for number, agent in enumerate(market.agents) if agent not in scripts}
+        self._seated[chosen] = [steered.get(seat, loop.NOBODY) for seat in self.seats]
+        self._players["script"][chosen, : len(market.agents)] = [
+            PLANNED if agent in steered else market.rules.scripts.index(scripts[agent])
+            for agent in market.agents
+        ]
 
     def reset(self, chosen: Flags, seeds: Seeds, pause: int = 0) -> None:
         """Worlds of scripts alone play to their end, or until the period `pause` of plans has begun."""
@@ -110,7 +113,7 @@ class CompiledBatch(Batch):
         return layout.market(self.memory[world], int(self.seeds[world]))
 
     def scores(self, chosen: Flags) -> NDArray[np.float64]:
-        scores = np.zeros((self.size, len(self.seats), len(self.score_names)))
+        scores = np.zeros((self.size, self.learners, len(self.score_names)))
         self._run("score", chosen.nonzero()[0], scores)
         return np.asarray(scores[chosen])
 
@@ -171,7 +174,7 @@ class CompiledBatch(Batch):
         layouts = np.array([addresses[each] for each in self._layouts])
         own = self.memory, layouts, self.seeds.view(np.int64), self._players
         shown = self.observations, self.masks, self.awake, self.refused, self.total_rewards, self.total_costs
-        return loop.Rows._make((*own, self.next_actions, *shown, self.over))
+        return loop.Rows._make((*own, self._seated, self.next_actions, *shown, self.over))
 
     def _run(self, name: str, worlds: Numbers, given: Any) -> None:
         """Do one of `TASKS` in these worlds, on as many threads as it took the time for before."""

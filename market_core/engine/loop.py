@@ -5,14 +5,13 @@ from typing import Any, NamedTuple
 
 from market_core.compiled import Array, kernel
 from market_core.engine.rules import PLANNED
-from market_core.engine.steering import NO_SEAT, Player
-from market_core.engine.tables import Frame
+from market_core.engine.steering import Player
+from market_core.engine.tables import LINES_AT_ONCE, Frame
 from market_core.engine.threads import take
 from market_core.jit.addresses import address_of, copy_bytes, frame_at, prefetch_at
 from market_core.jit.binding import Constants
 
-LINES_AT_ONCE = 32
-"""To fetch ahead. Asking for a whole world at once would hold up the reads that are needed first."""
+NOBODY = -1
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,6 +32,8 @@ class Rows(NamedTuple):
     """The address of each world's `Layout.shared`."""
     seeds: Array[int]
     players: Array[Array[Player]]
+    seated: Array[Array[int]]
+    """Each seat's agent, or `NOBODY` in a world where it is not steered."""
     actions: Array[Array[Any]]
     observations: Array[Array[Array[float]]]
     masks: Array[Array[Array[int]]]
@@ -69,33 +70,35 @@ def play(
 ) -> None:
     """Start the world or hand it its actions, and play on until it needs more."""
     (is_new, learners, pause), players, agents = given, rows.players[w], frame.scratch.agents
+    following.scratch.fetched[0] = 0
     if is_new:
         _start(program, frame, rows, w)
     else:
         _hand_actions(program, frame, rows, w)
-    has_actions, fetched = not is_new, 0
+    has_actions = not is_new
     while True:
         count = program.rules.awake(frame.world, agents)
         if count == 0 or program.steering.has_reached(program.rules, frame.world, agents[0], pause):
             break
-        if not has_actions and _ask(program, frame, players, count):
+        if not has_actions and _ask(program, frame, players, rows.seated[w], count):
             break
-        _fetch(following, fetched, fetched + LINES_AT_ONCE)
-        _play_round(program, frame, players, count)
-        has_actions, fetched = False, fetched + LINES_AT_ONCE
-    _fetch(following, fetched, len(following.shared.lines))
+        _play_round(program, frame, players, count, following)
+        has_actions = False
     rows.over[w] = count == 0
-    _show(program, frame, rows, w, learners)
-    program.rules.fetch(following.world)
+    _show(program, frame, rows, w, learners, following)
+    while _fetch_more(program, following):
+        pass
 
 
 @kernel
-def _play_round(program: Program, frame: Frame, players: Array[Player], count: int) -> None:
+def _play_round(program: Program, frame: Frame, players: Array[Player], count: int, following: Frame) -> None:
     rules, world, agents, calls = program.rules, frame.world, frame.scratch.agents, frame.scratch.calls
+    _fetch_more(program, following)
     for place in range(count):
         agent = agents[place]
         players[agent].is_refused = False
         program.steering.choose(rules, world, agent, players[agent], calls[agent])
+    _fetch_more(program, following)
     for place in range(rules.order(world, agents, count, calls)):
         agent = agents[place]
         players[agent].is_refused = rules.apply(world, agent, calls[agent]) < 0
@@ -116,62 +119,77 @@ def _start(program: Program, frame: Frame, rows: Rows, w: int) -> None:
 
 @kernel
 def _hand_actions(program: Program, frame: Frame, rows: Rows, w: int) -> None:
-    for agent in range(len(frame.scratch.agents)):
-        player = rows.players[w][agent]
-        if player.seat != NO_SEAT and rows.awake[w][player.seat]:
-            action, mask = rows.actions[w][player.seat], rows.masks[w][player.seat]
-            program.steering.hand(program.rules, frame.world, agent, player, action, mask)
-        player.is_asked = False
+    for seat in range(len(rows.seated[w])):
+        if rows.awake[w][seat]:
+            agent, action, mask = rows.seated[w][seat], rows.actions[w][seat], rows.masks[w][seat]
+            rows.players[w][agent].is_asked = False
+            program.steering.hand(program.rules, frame.world, agent, rows.players[w][agent], action, mask)
 
 
 @kernel
-def _ask(program: Program, frame: Frame, players: Array[Player], count: int) -> bool:
+def _ask(program: Program, frame: Frame, players: Array[Player], seated: Array[int], count: int) -> bool:
     """Mark the steered agents that are awake and need an action. Returns whether there are any."""
-    is_waiting = False
+    rules, world, is_waiting = program.rules, frame.world, False
+    for seat in range(len(seated)):  # in most rounds of a plan none is due, and this is the quicker look
+        if seated[seat] != NOBODY and program.steering.is_due(
+            rules, world, seated[seat], players[seated[seat]]
+        ):
+            break
+    else:
+        return False
     for place in range(count):
         agent = frame.scratch.agents[place]
         player = players[agent]
-        is_due = program.steering.is_due(program.rules, frame.world, agent, player)
-        player.is_asked = (player.script == PLANNED) & is_due
+        player.is_asked = (player.script == PLANNED) & program.steering.is_due(rules, world, agent, player)
         is_waiting |= player.is_asked
     return is_waiting
 
 
 @kernel
-def _show(program: Program, frame: Frame, rows: Rows, w: int, learners: int) -> None:
+def _show(program: Program, frame: Frame, rows: Rows, w: int, learners: int, following: Frame) -> None:
     """The first seats are the learners'. The rest are frozen policies', which look only when asked."""
-    rules, world, players, awake = program.rules, frame.world, rows.players[w], rows.awake[w]
+    rules, world, players, seated = program.rules, frame.world, rows.players[w], rows.seated[w]
     asks_all_learners = False
-    for seat in range(len(awake)):
-        awake[seat] = False
-    for agent in range(len(frame.scratch.agents) if program.steering.asks_sleepers else 0):
-        asks_all_learners |= players[agent].is_asked and players[agent].seat < learners
-    for agent in range(len(frame.scratch.agents)):
-        player, seat = players[agent], players[agent].seat
-        if player.is_asked or NO_SEAT < seat < learners:
-            mask, awake[seat] = rows.masks[w][seat], player.is_asked or asks_all_learners
+    for seat in range(learners if program.steering.asks_sleepers else 0):
+        asks_all_learners |= players[seated[seat]].is_asked
+    for seat in range(len(seated)):
+        agent, mask = seated[seat], rows.masks[w][seat]
+        is_asked = agent != NOBODY and players[agent].is_asked
+        rows.awake[w][seat] = is_asked or (asks_all_learners and seat < learners)
+        if is_asked or seat < learners:
+            _fetch_more(program, following)
             program.steering.observe(rules, world, agent, rows.observations[w][seat], mask)
-            for action in range(0 if player.is_asked else len(mask)):
+            for action in range(0 if is_asked else len(mask)):
                 mask[action] = action == 0
-            rows.refused[w][seat] = player.is_refused
+            rows.refused[w][seat] = players[agent].is_refused
             rows.total_rewards[w][seat] = rules.reward(world, agent)
             rows.total_costs[w][seat] = rules.cost(world, agent)
 
 
 @kernel
-def _fetch(frame: Frame, start: int, stop: int) -> None:
-    """A thousand worlds don't fit in the processor's cache, so the next is fetched while this one plays."""
-    for place in range(start, min(stop, len(frame.shared.lines))):
-        prefetch_at(address_of(frame.origin) + frame.shared.lines[place])
+def _fetch_more(program: Program, following: Frame) -> bool:
+    """A thousand worlds don't fit in the processor's cache, so the next is fetched while this one plays.
+
+    First come its dense tables, and then each agent's rows. Returns whether there was any more.
+    """
+    lines, fetched = following.shared.lines, following.scratch.fetched
+    agent = fetched[0] - len(lines)
+    if agent < 0:
+        for line in range(LINES_AT_ONCE):
+            prefetch_at(address_of(following.origin) + lines[fetched[0]][line])
+    elif agent < len(following.scratch.agents):
+        program.rules.fetch(following.world, agent)
+    fetched[0] += 1
+    return agent < len(following.scratch.agents)
 
 
 @kernel
 def score(program: Program, frame: Frame, rows: Rows, w: int, following: Frame, scores: Any) -> None:
-    """`scores` is by world, seat and score."""
+    """`scores` is by world, learner and score."""
     program.rules.scores(frame.world, frame.scratch.scores)
-    for agent in range(len(frame.scratch.agents)):
-        seat, own = rows.players[w][agent].seat, frame.scratch.scores[agent]
-        for name in range(0 if seat == NO_SEAT else len(own)):
+    for seat in range(len(scores[w])):
+        own = frame.scratch.scores[rows.seated[w][seat]]
+        for name in range(len(own)):
             scores[w][seat][name] = own[name]
 
 
@@ -185,11 +203,10 @@ def survey(program: Program, frame: Frame, rows: Rows, w: int, following: Frame,
 @kernel
 def teach(program: Program, frame: Frame, rows: Rows, w: int, following: Frame, actions: Any) -> None:
     """`actions` is by world and learner."""
-    for agent in range(len(frame.scratch.agents)):
-        player = rows.players[w][agent]
-        if NO_SEAT < player.seat < len(actions[w]):
-            mask = rows.masks[w][player.seat]
-            program.steering.teach(program.rules, frame.world, agent, player, mask, actions[w])
+    for seat in range(len(actions[w])):
+        if rows.awake[w][seat] or program.steering.asks_sleepers:
+            agent, mask = rows.seated[w][seat], rows.masks[w][seat]
+            program.steering.teach(program.rules, frame.world, agent, mask, actions[w], seat)
 
 
 @kernel

@@ -24,7 +24,7 @@ def _no_call(world: World, agent: int, script: int, call: Call) -> None:
 
 
 @kernel
-def _nothing_more(world: World) -> None:
+def _nothing_more(world: World, agent: int) -> None:
     pass
 
 
@@ -98,8 +98,8 @@ class Rules(Constants):
     """Rearrange the list of so many agents once their calls are known, and return how many are to apply."""
     sparse: Sequence[str] = ()
     """Tables, or fields as in `firms.deals`, that are read only up to a count. A reset needn't clear them."""
-    fetch: Callable[[World], None] = _nothing_more
-    """`prefetch` the rows that the next step will read, where only the world can say which they are."""
+    fetch: Callable[[World, int], None] = _nothing_more
+    """`prefetch_rows` of an agent's that the next step will read, where only the world can say which."""
 
     def __post_init__(self) -> None:
         for name, rule in vars(self).items():

@@ -6,16 +6,12 @@ from market_core.compiled import Array, Int32, kernel
 from market_core.engine.rules import PLANNED
 from market_core.jit.binding import Constants
 
-NO_SEAT = -1
-
 
 class Player:
     """Who plays one agent of one world."""
 
     script: Int32
     """Its number, or `PLANNED` for an agent that is steered."""
-    seat: Int32
-    """Its place among those that are steered, or `NO_SEAT`."""
     periods: Int32
     """One more than the period of its last plan."""
     action: Int32
@@ -57,8 +53,8 @@ class Plans(Constants):
 
     @staticmethod
     @kernel
-    def teach(rules: Any, world: Any, agent: int, player: Player, mask: Any, plans: Any) -> None:
-        rules.teach_plan(world, agent, plans[player.seat])
+    def teach(rules: Any, world: Any, agent: int, mask: Any, plans: Any, seat: int) -> None:
+        rules.teach_plan(world, agent, plans[seat])
 
 
 class DiscreteActions(Constants):
@@ -94,9 +90,8 @@ class DiscreteActions(Constants):
 
     @staticmethod
     @kernel
-    def teach(rules: Any, world: Any, agent: int, player: Player, mask: Array[int], actions: Any) -> None:
-        if player.is_asked:
-            actions[player.seat] = rules.teach_action(world, agent, mask)
+    def teach(rules: Any, world: Any, agent: int, mask: Array[int], actions: Any, seat: int) -> None:
+        actions[seat] = rules.teach_action(world, agent, mask)
 
 
 STEERING = {"plan": Plans(), "discrete": DiscreteActions()}

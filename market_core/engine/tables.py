@@ -19,6 +19,8 @@ Bytes = NDArray[np.uint8]
 ALIGNMENT = 16
 MOST_LINES = 256
 """Of a world, to fetch ahead. More would push the world in play out of the fastest cache."""
+LINES_AT_ONCE = 16
+"""Asking for a whole world at once would hold up the reads that are needed first."""
 
 
 class Upkeep(NamedTuple):
@@ -26,8 +28,8 @@ class Upkeep(NamedTuple):
     """The bytes of a world before it starts."""
     spans: Array[Array[int]]
     """The start and stop of each part of it that a reset restores."""
-    lines: Array[int]
-    """The places in a world that are fetched ahead."""
+    lines: Array[Array[int]]
+    """The places in a world that are fetched ahead, `LINES_AT_ONCE` in a row."""
 
 
 class Desk(NamedTuple):
@@ -36,6 +38,8 @@ class Desk(NamedTuple):
     calls: Array[Any]
     scores: Array[Array[float]]
     mask: Array[int]
+    fetched: Array[int]
+    """How many parts of the next world."""
 
 
 class Frame(NamedTuple):
@@ -94,6 +98,7 @@ class Layout:
         is_read = is_dense.reshape(-1, CACHE_LINE).max(axis=1)
         is_read[1:] |= is_read[:-1]  # the first rows of a sparse table
         lines = np.flatnonzero(is_read)[:MOST_LINES] * CACHE_LINE
+        lines = np.pad(lines, (0, -len(lines) % LINES_AT_ONCE), "edge").reshape(-1, LINES_AT_ONCE)
         return Upkeep._make((_packed(self._blank, OWN), spans, lines))
 
 
@@ -108,7 +113,7 @@ def _desk(market: CompiledMarket[Any]) -> Desk:
     rules, count = market.rules, len(market.agents)
     agents, calls = np.zeros(count, np.int64), np.zeros(count, dtype_of(rules.call))
     scores, mask = np.zeros((count, len(rules.score_names))), np.zeros(len(market.action_names), np.int8)
-    return Desk._make((agents, calls, scores, mask))
+    return Desk._make((agents, calls, scores, mask, np.zeros(1, np.int64)))
 
 
 def _leaves(tables: Any, home: int = OWN) -> Iterator[tuple[int, NDArray[Any]]]:

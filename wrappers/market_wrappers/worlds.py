@@ -1,5 +1,6 @@
 """Worlds with learners in some seats and fixed players in the rest, compiled where they can be."""
 
+import math
 from typing import Any, cast, get_args
 
 import numpy as np
@@ -59,7 +60,7 @@ class Worlds(ByWorld):
         self.observation_space = spaces.Box(-SUMMARY_LIMIT, SUMMARY_LIMIT, (len(self.observation_names),))
         count = len(self.action_names)
         self.action_space: Any = spaces.Box(-1, 1, (count,)) if actions == "plan" else spaces.Discrete(count)
-        self.state_space = spaces.Box(-SUMMARY_LIMIT, SUMMARY_LIMIT, self.template.scaled_state().shape)
+        self.state_space = spaces.Box(-SUMMARY_LIMIT, SUMMARY_LIMIT, (math.prod(self.template.state_shape),))
         self.started, self._sizes = False, population.sizes
         self._own = np.s_[:, : len(self.seats)]
         self._identity = population.identity() | {"actions": actions, "worlds": size}
@@ -168,7 +169,7 @@ class Worlds(ByWorld):
         batch, names = self.batch, self.batch.score_names
         scores = np.zeros((len(names), batch.size * len(self.seats)))
         if ended is not None and np.count_nonzero(ended):
-            scores[:, self.rows(ended)] = batch.scores(ended)[self._own].reshape(-1, len(names)).T
+            scores[:, self.rows(ended)] = batch.scores(ended).reshape(-1, len(names)).T
         infos: Infos = {name: scores[place] for place, name in enumerate(names)}
         infos["seed"] = self.rows(batch.seeds)
         if self.has_costs:

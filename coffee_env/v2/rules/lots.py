@@ -3,7 +3,7 @@
 from coffee_env.rules import clock, stock
 from coffee_env.rules.stock import put_in, share_of
 from coffee_env.v2.state import LOT_ROOM, Expiries, Firm2, Lot, Lots, World2, overrides
-from market_core.compiled import kernel
+from market_core.compiled import kernel, long_kernel
 
 ANY = -1
 """In place of a deal: lots from every deal and from none."""
@@ -11,7 +11,7 @@ AT_COST = -1
 """In place of a value: each lot keeps its own cost."""
 
 
-@kernel
+@long_kernel
 def add(lots: Lots, kg: int, cost: int, expiry: int, deal: int) -> None:
     row = lots.count
     while row and lots.rows[row - 1].expiry > expiry:
@@ -27,7 +27,7 @@ def add(lots: Lots, kg: int, cost: int, expiry: int, deal: int) -> None:
     lot.kg, lot.cost, lot.expiry, lot.deal = kg, cost, expiry, deal
 
 
-@kernel
+@long_kernel
 def cut(lots: Lots, row: int, kg: int) -> int:
     """Take kilograms off one lot, and return their cost."""
     lot = lots.rows[row]
@@ -57,7 +57,7 @@ def held(lots: Lots, deal: int, since: int) -> int:
     return kg
 
 
-@kernel
+@long_kernel
 def take(lots: Lots, deal: int, kg: int) -> int:
     """Remove the earliest kilograms of a deal, and return their cost."""
     row = cost = 0
@@ -71,7 +71,7 @@ def take(lots: Lots, deal: int, kg: int) -> int:
     return cost
 
 
-@kernel
+@long_kernel
 def move(lots: Lots, deal: int, since: int, kg: int, to: Lots, tag: int, value: int) -> int:
     """Move the earliest `kg` of those that `held` counts, at `value` in all. Returns what they had cost."""
     row = total = 0
