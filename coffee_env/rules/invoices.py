@@ -19,6 +19,9 @@ from coffee_env.rules.stock import put_in, room, share_of
 from coffee_env.state import CENT, IN_TRANSIT, NEVER, SETTLED, UNPAID, Deal, Firm, Firms, World
 from market_core.compiled import kernel, overridable
 
+FREED_ONE_IN = 16
+"""Of a full table of deals. Freeing one row at a time would move the whole table for every deal."""
+
 
 @kernel
 def amount(deal: Deal, kg: int) -> int:
@@ -67,18 +70,18 @@ def reindex(buyer: Firm) -> None:
 
 @kernel
 def make_room_for_deal(world: World, buyer: Firm) -> bool:
-    """Finished deals stay on view until the table is full. Then the oldest of them gives up its row."""
+    """Finished deals stay on view until the table is full. Then the oldest few give up their rows."""
     if buyer.deal_count < world.terms.most_deals:
         return True
+    to_free, kept = 1 + buyer.deal_count // FREED_ONE_IN, 0
     for row in range(buyer.deal_count):
-        if not is_open(buyer.deals[row]) and not is_returnable(world, buyer.deals[row]):
-            buyer.deal_count -= 1
-            for later in range(row, buyer.deal_count):
-                buyer.deals[later] = buyer.deals[later + 1]
-            if row < buyer.first_open_deal:
-                buyer.first_open_deal -= 1
-            return True
-    return False
+        deal = buyer.deals[row]
+        if row - kept == to_free or is_open(deal) or is_returnable(world, deal):
+            buyer.deals[kept] = deal
+            kept += 1
+    buyer.deal_count, buyer.first_open_deal = kept, 0
+    reindex(buyer)
+    return kept < world.terms.most_deals
 
 
 @overridable

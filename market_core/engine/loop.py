@@ -70,7 +70,7 @@ def play(
 ) -> None:
     """Start the world or hand it its actions, and play on until it needs more."""
     (is_new, learners, pause), players, agents = given, rows.players[w], frame.scratch.agents
-    following.scratch.fetched[0] = 0
+    frame.scratch.fetched[0] = 0
     if is_new:
         _start(program, frame, rows, w)
     else:
@@ -86,19 +86,19 @@ def play(
         has_actions = False
     rows.over[w] = count == 0
     _show(program, frame, rows, w, learners, following)
-    while _fetch_more(program, following):
+    while _fetch_more(program, frame, following):
         pass
 
 
 @kernel
 def _play_round(program: Program, frame: Frame, players: Array[Player], count: int, following: Frame) -> None:
     rules, world, agents, calls = program.rules, frame.world, frame.scratch.agents, frame.scratch.calls
-    _fetch_more(program, following)
+    _fetch_more(program, frame, following)
     for place in range(count):
         agent = agents[place]
         players[agent].is_refused = False
         program.steering.choose(rules, world, agent, players[agent], calls[agent])
-    _fetch_more(program, following)
+    _fetch_more(program, frame, following)
     for place in range(rules.order(world, agents, count, calls)):
         agent = agents[place]
         players[agent].is_refused = rules.apply(world, agent, calls[agent]) < 0
@@ -157,7 +157,7 @@ def _show(program: Program, frame: Frame, rows: Rows, w: int, learners: int, fol
         is_asked = agent != NOBODY and players[agent].is_asked
         rows.awake[w][seat] = is_asked or (asks_all_learners and seat < learners)
         if is_asked or seat < learners:
-            _fetch_more(program, following)
+            _fetch_more(program, frame, following)
             program.steering.observe(rules, world, agent, rows.observations[w][seat], mask)
             for action in range(0 if is_asked else len(mask)):
                 mask[action] = action == 0
@@ -167,12 +167,12 @@ def _show(program: Program, frame: Frame, rows: Rows, w: int, learners: int, fol
 
 
 @kernel
-def _fetch_more(program: Program, following: Frame) -> bool:
+def _fetch_more(program: Program, frame: Frame, following: Frame) -> bool:
     """A thousand worlds don't fit in the processor's cache, so the next is fetched while this one plays.
 
     First come its dense tables, and then each agent's rows. Returns whether there was any more.
     """
-    lines, fetched = following.shared.lines, following.scratch.fetched
+    lines, fetched = following.shared.lines, frame.scratch.fetched
     agent = fetched[0] - len(lines)
     if agent < 0:
         for line in range(LINES_AT_ONCE):
