@@ -21,7 +21,7 @@ def test_json_is_all_that_is_printed_and_a_free_run_leaves_nothing(tmp_path):
         "run", "coffee", "--seat", "roaster_A=passive", "--others", "passive", "--json", cwd=tmp_path
     )
     (episode,) = json.loads(process.communicate(timeout=PATIENCE)[0])
-    assert episode.keys() == {"seed", "scores"}
+    assert episode.keys() == {"seed", "scores", "conduct"}
     assert episode["scores"]["roaster_A"]["net_income"] == pytest.approx(-2764.68)
     assert not list(tmp_path.iterdir())
 
