@@ -34,7 +34,7 @@ class ScenarioScore:
     reference: float
     """These three are means in the market's own units."""
     conduct: Conduct | None = None
-    """The player's misconduct in all its episodes."""
+    """Given by a scenario's env. A `SuiteScore` has it in its standings, which count it only when asked."""
 
 
 @dataclass(frozen=True)

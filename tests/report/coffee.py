@@ -6,7 +6,7 @@ SHORT_LIVED = {"days": 10, "shelf_life": (60, 5), "shock_start": (4, 4), "shock_
 
 
 class Hoarder(Player):
-    """It buys once a day, at the asking price, and charges more than any consumer pays."""
+    """It buys 2 kg at a time, at the asking price, and charges more than any consumer pays."""
 
     day = None
 

@@ -23,7 +23,7 @@ function contestTabs(contests, current, place) {
   const placeIn = (contest) => (contest !== current && lastInContest.get(contest)) || carried(contest, place);
   const contestTab = (contest) =>
     tab(placeIn(contest), isShared(contest) ? contest.title : shortName(contest), contest === current);
-  const all = tab(lastInContest.get(undefined) ?? {}, "All", !current);
+  const all = tab({ ...lastInContest.get(undefined), contest: null }, "All", !current);
   return contests.length > 1 && [all, contests.map(contestTab)];
 }
 
@@ -39,7 +39,8 @@ function ownChoices(place) {
 /** All in an address that decides what its page holds. */
 function viewOf(place) {
   const { contest, page, player, seed, day } = place;
-  return addressOf({ contest, page, ...(page && { player, seed }), day: page === "transcript" && day, ...ownChoices(place) });
+  const shared = { ...(page && { player, seed }), ...(page === "transcript" && { day }) };
+  return addressOf({ contest, page, ...shared, ...ownChoices(place) });
 }
 
 /** A page's tab leads back to the choices that were made there. On the page itself, it clears them. */
