@@ -96,7 +96,7 @@ function chartFigure(chart, { group = chartGroup([chart]), pick, marked = -1, wh
   function click(event) {
     follow(event);
     if (!isTouched) open();
-    else if (pick) refill(opener, `Open ${placeName()}${pointedAt().link ? `, ${pointedAt().name}` : ""} ›`).hidden = false;
+    else if (pick) refill(opener, "Open ", placeName(), pointedAt().link && `, ${pointedAt().name}`, " ›").hidden = false;
   }
 
   function drawing() {

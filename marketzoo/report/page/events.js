@@ -83,7 +83,8 @@ function promptFold(event, events) {
       .filter(isEarlier)
       .reduce((parts, { prompt }) => [...parts.slice(0, prompt.kept), ...prompt.added], [])
       .slice(0, reused);
-  const whole = () => [reused > 0 && folded(counted(reused, "earlier part"), () => listed(earlier()), false, name), listed(added)];
+  const earlierFold = () => folded(counted(reused, "earlier part"), () => listed(earlier()), false, name);
+  const whole = () => [reused > 0 && earlierFold(), listed(added)];
   return filled(folded("Prompt", whole, false, name), { class: "prompt" }, []);
 }
 
