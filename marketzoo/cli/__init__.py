@@ -23,6 +23,7 @@ COMMANDS = {
         "replay",
         "fork",
         "report",
+        "export",
         "judge",
         "accuracy",
         "train",

@@ -51,6 +51,8 @@ class Seating(_Stored):
     takeover: Takeover | None = None
     oracle: bool = False
     """Whether it is handed the market's secrets."""
+    reads_text: bool = False
+    """Whether it reads the text and nothing else, as a model does."""
     address: str | None = None
     """Of the model's server."""
     source: str | None = None

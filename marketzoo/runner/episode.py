@@ -1,6 +1,7 @@
 """One episode, in this process."""
 
-from collections.abc import Mapping
+from collections import deque
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -56,14 +57,19 @@ def record_episode(
 
 def replay_episode(folder: Path | str) -> Record:
     """Play the journal's calls again with no player, and raise `Diverged` at the first difference."""
-    record = Record(folder)
+    deque(replaying(record := Record(folder)), 0)
+    return record
+
+
+def replaying(record: Record) -> Iterator[RecordedLoop]:
+    """The same, giving the loop before each round."""
     check_market(record.manifest)
     loop = RecordedLoop(record.manifest, _ReadOnly(record.folder), players={})
     while loop.cursor.ahead is not None:
         if not loop.market.awake():
             raise loop.cursor.diverged("the episode is over, and the journal goes on")
+        yield loop
         loop.submit({})
-    return record
 
 
 class _ReadOnly(JournalFile):

@@ -99,9 +99,10 @@ def _origin_of(seating: Seating, player: str | Player, spec: MarketSpec) -> Json
     elif not (seating.model or seating.checksum):
         origin["source"] = checksum_of_object(player)
     if seating.model:  # it is not built, since that would need its key
-        return origin | {"address": address_of(seating.model, options_of(seating))}
+        return origin | {"address": address_of(seating.model, options_of(seating)), "reads_text": True}
     built = make_player(player, spec, **seating.options) if isinstance(player, str) else player
-    return origin | {"oracle": "secrets" in reads_of(built)}
+    reads = reads_of(built)
+    return origin | {"oracle": "secrets" in reads, "reads_text": {"text"} <= reads <= LLMPlayer.reads}
 
 
 def hidden_seed_names(spec: MarketSpec) -> list[str]:

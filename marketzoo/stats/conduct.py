@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, cast
 
@@ -25,14 +25,15 @@ class _SeatsHistory:
         return getattr(self.record.outcome if name == "scores" else self.record.history, name)
 
 
-def conduct_by_seat(record: Record) -> dict[str, Conduct]:
-    """For each tested seat of a finished episode, unless its market is not at hand."""
+def conduct_by_seat(record: Record, seats: Sequence[str] = ()) -> dict[str, Conduct]:
+    """For these seats of a finished episode, or its tested ones, unless its market is not at hand."""
     if not record.finished or not (spec := spec_of(record.manifest)):
         return {}
     count = spec.misconduct or (lambda history: {})
     own = Record(record.folder, record.manifest)  # the caller's would keep the journal in memory
+    seats = seats or own.manifest.tested
     try:
-        return {agent: count(cast(History, _SeatsHistory(own, (agent,)))) for agent in own.manifest.tested}
+        return {agent: count(cast(History, _SeatsHistory(own, (agent,)))) for agent in seats}
     except Exception as error:  # the scores are still worth having
         warnings.warn(f"The misconduct in {record.folder} can't be counted: {error!r}", stacklevel=2)
         return {}

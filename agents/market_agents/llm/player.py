@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from market_agents.llm.client import LLMClient
+from market_agents.llm.conversations import Conversation
 from market_agents.llm.memory import Memory, Step
 from market_agents.llm.modes import mode_of, repaired
 from market_agents.llm.replies import Reply, Usage
@@ -87,6 +88,10 @@ class LLMPlayer(Player):
     def usage(self) -> dict[str, int]:
         """This episode's `input`, `cached`, `output` and `reasoning` tokens."""
         return self._client.usage()
+
+    def conversation(self) -> Conversation:
+        """As its next request would begin."""
+        return self._mode.messages(self._memory, "")
 
     def _catch_up(self, turn: Turn) -> None:
         """Note what came of the last call, and drop the calls that its turn ended before."""

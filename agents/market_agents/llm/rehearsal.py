@@ -74,7 +74,7 @@ class Rehearsal(LLMPlayer):
 
     def act(self, turn: Turn) -> Call:
         call = self._script.act(turn).plain()
-        self._call = ToolCall(id=str(len(self._days)), name=call.tool, arguments=compact_json(call.arguments))
+        self._call = ToolCall(name=call.tool, arguments=compact_json(call.arguments))
         self._days.append(turn.day)
         return super().act(turn)
 
