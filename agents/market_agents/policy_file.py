@@ -19,11 +19,11 @@ from market_core.config import Settings
 from market_core.player import ActionKind
 from market_files import Output
 
-FORMAT = 2
-"""Format 1 knew only plans, and called its names `summary_names` and `plan_names`."""
+FORMAT = 3
+"""Format 2 had no `by_seat`. Format 1 knew only plans, with `summary_names` and `plan_names`."""
 DESCRIPTION = "marketzoo/policy.json"
 WEIGHTS = "marketzoo/weights.bin"
-"""Each layer's matrix, a row for each output, and then its biases. With `by_role`, each role's in turn."""
+"""Each layer's matrix, a row for each output, and then its biases. With several networks, each in turn."""
 STORED = np.dtype("<f4")
 LARGEST_MEMBER = 256 * 2**20
 POLICY_FILE = Output("a policy", rb"(?s)marketzoo/weights\.binPK\x05\x06.{18}\Z")
@@ -58,7 +58,8 @@ class Description(Settings):
     roles: tuple[str, ...]
     """It may take any seat of these roles."""
     by_role: bool = False
-    """Whether each role has a network of its own."""
+    by_seat: bool = False
+    """Whether each role, or each seat, has a network of its own."""
     actions: ActionKind = "plan"
     observation_names: tuple[str, ...] = Field(
         validation_alias=AliasChoices("observation_names", "summary_names")
@@ -81,6 +82,11 @@ class Description(Settings):
         if self.scaling and not len(self.scaling.mean) == len(self.scaling.deviation) == self.shapes[0][0]:
             raise ValueError("its scaling does not fit its observation")
         return self
+
+    @property
+    def owners(self) -> tuple[str, ...]:
+        """The seat or role of each network. One that serves all the roles goes by the first."""
+        return self.seats if self.by_seat else self.roles if self.by_role else self.roles[:1]
 
     @property
     def shapes(self) -> list[tuple[int, int]]:
@@ -134,20 +140,20 @@ class Network:
 
     batched = True
 
-    def __init__(self, description: Description, weights: ArrayLike, role: str | None = None) -> None:
-        """Where each role has its own weights, it plays as `role`, or else as the first."""
+    def __init__(self, description: Description, weights: ArrayLike, number: int = 0) -> None:
+        """Of several networks, it plays as the one with this number."""
         self.description = description
         self.weights = np.asarray(weights, STORED)
-        roles = description.roles if description.by_role else [role]
-        if len(self.weights) != len(roles) * description.size:
+        if len(self.weights) != len(description.owners) * description.size:
             raise UserError("The weights do not fit the layers.")
         if not np.isfinite(self.weights).all():
             raise UserError("Some of the weights are not numbers.")
-        own = self.weights.reshape(len(roles), -1)[roles.index(role) if role else 0].astype(np.float64)
+        own = self.weights.reshape(-1, description.size)[number].astype(np.float64)
         self._layers = [(matrix.copy(), biases) for matrix, biases in description.layers(own)]
 
-    def of_role(self, role: str) -> "Network":
-        return Network(self.description, self.weights, role) if self.description.by_role else self
+    def of_seat(self, agent: str, role: str) -> "Network":
+        owners, owner = self.description.owners, agent if self.description.by_seat else role
+        return Network(self.description, self.weights, owners.index(owner)) if len(owners) > 1 else self
 
     def __call__(self, observations: ArrayLike, masks: ArrayLike = True) -> NDArray[Any]:
         return self.description.choices(self.outputs(observations), masks)

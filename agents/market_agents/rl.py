@@ -59,7 +59,7 @@ class NetworkPlayer(PolicyPlayer):
         if mismatch := self._mismatch(seat, *names):
             raise UserError(f"{self.name} was trained {mismatch}.")
         super().reset(seat, seed)
-        network = self.policy.of_role(seat.role)
+        network = self.policy.of_seat(seat.agent, seat.role)
         fits = names == (trained.observation_names, trained.action_names)
         self._player = (PlanPlayer if is_plan else DiscretePlayer)(
             network if fits else ByName(network, *names)
@@ -80,6 +80,8 @@ class NetworkPlayer(PolicyPlayer):
             return (
                 f"as {' and '.join(trained.seats)}, so it can't play {seat.agent}, whose role is {seat.role}"
             )
+        if trained.by_seat and seat.agent not in trained.seats:
+            return f"with a network for each of {', '.join(trained.seats)}, so it can't play {seat.agent}"
         kind = "plan entry" if self.actions == "plan" else "action"
         for part, own, here in (
             ("input", trained.observation_names, inputs),

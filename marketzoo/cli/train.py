@@ -20,7 +20,14 @@ from marketzoo.cli.train_tables import print_comparison
 from marketzoo.training import comparison
 from marketzoo.training.checkpoint import check_same_run, read_checkpoint
 from marketzoo.training.curve import CURVE_FILE, draw_curve
-from marketzoo.training.recipe import Algorithm, Progress, Recipe, experts_preset, write_recipe
+from marketzoo.training.recipe import (
+    Algorithm,
+    Progress,
+    Recipe,
+    experts_preset,
+    usual_algorithm,
+    write_recipe,
+)
 from marketzoo.training.trainer import train_policy
 
 COMPILED_SEEDS, PLAYED_SEEDS = 200, 30
@@ -54,8 +61,11 @@ def train(
         ActionKind, typer.Option(help="A plan a day, or a masked action for each call.")
     ] = "plan",
     algo: Annotated[
-        Algorithm | None, typer.Option(help="PPO, or evolution strategies.", show_default="ppo")
+        Algorithm | None, typer.Option(help="PPO, or evolution strategies.", show_default=TUNED)
     ] = None,
+    independent: Annotated[
+        bool, typer.Option("--independent", help="Give each seat a network of its own, and not each role.")
+    ] = False,
     expert: Annotated[
         bool, typer.Option("--expert", help="Train as the seat's expert was, in varied worlds.")
     ] = False,
@@ -108,11 +118,13 @@ def train(
     preset = experts_preset(spec, seat or (), settings) if expert else {}
     if algo and preset.get("algo", algo) != algo:
         raise UserError(f"This expert is trained with {preset['algo']}. Leave out --algo or --expert.")
-    algo = preset.pop("algo", None) or algo or "ppo"
+    usual, asked = usual_algorithm(spec, actions), algo or ("ppo" if ppo else "es" if es else None)
+    algo = preset.pop("algo", None) or asked or usual
     if (ppo and algo == "es") or (es and algo == "ppo"):
         raise UserError(f"With --algo {algo}, give the learner's settings with --{algo}.")
-    kinds = {actions, "expert" if expert else algo} - {"plan", "ppo"}
-    out = out or RUNS / "-".join([spec.name, *sorted(kinds), f"{seed}.zip"])
+    learner = "expert" if expert else None if asked == usual == "ppo" else asked
+    kinds = filter(None, [actions != "plan" and actions, learner, independent and "independent"])
+    out = out or RUNS / "-".join([spec.name, *kinds, f"{seed}.zip"])
     curve, logs, small = (_beside(out, suffix) for suffix in (".png", ".logs", ".small.zip"))
     earlier, _ = read_checkpoint(out, spec)
     POLICY_FILE.check(out)
@@ -125,6 +137,7 @@ def train(
         *(market, seat or (), _populations(others or ()), settings, steps, seed, cost_penalty, tuning),
         actions=actions,
         algo=algo,
+        independent=independent,
         vary=parse_assignments(vary),
         earlier=earlier,
         preset=preset,

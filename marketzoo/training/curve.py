@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from market_agents.policy_file import Network
 from market_core import ActionMask, Chart, Floats, find_market
 from market_core.charts import figure_of
-from market_core.interfaces import groups_of
 from market_core.seeds import FIRST_DERIVED_SEED
 from market_files import Output
 from market_wrappers.population import Other
@@ -33,19 +32,22 @@ def validation_seeds(recipe: Recipe) -> range:
 def validate(recipe: Recipe, policy: Network, steps: int) -> Point:
     seeds = validation_seeds(recipe)
     env = recipe.vector_env(len(seeds))
-    roles = [env.worlds.template.role(seat) for seat in recipe.seats]
-    networks = [policy.of_role(role) for role in roles]
+    market = env.worlds.template
+    networks, groups = (
+        [policy.of_seat(seat, market.role(seat)) for seat in recipe.seats],
+        recipe.groups(market),
+    )
 
     def choose(observations: Floats, masks: ActionMask) -> NDArray[Any]:
         return np.stack([own(observations[:, seat], masks[:, seat]) for seat, own in enumerate(networks)], 1)
 
     rewards, costs, _ = play_out(env, choose, seeds)
-    by_role = {role: rewards[:, np.equal(roles, role)].mean() for role in roles} if recipe.by_role else {}
+    by_role = {name: rewards[:, np.isin(recipe.seats, seats)].mean() for name, seats in groups.items()}
     return Point(
         steps=steps,
         score=rewards.mean(),
         cost=costs.mean() if env.worlds.has_costs else None,
-        by_role=by_role,
+        by_role=by_role if len(groups) > 1 else {},
     )
 
 
@@ -64,7 +66,7 @@ def draw_curve(recipe: Recipe, curve: Sequence[Point], rivals: Mapping[str, Othe
     if curve[0].cost is not None:
         panels.append(("cost", recipe.seats, [point.cost for point in curve]))
     spec = find_market(recipe.market)
-    groups = groups_of(recipe.population().template, recipe.seats)
+    groups = recipe.groups(recipe.population().template)
     panels += [("reward", groups[role], [p.by_role[role] for p in curve]) for role in curve[0].by_role]
     steps = [point.steps for point in curve]
     figure = figure_of(

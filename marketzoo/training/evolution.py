@@ -25,7 +25,7 @@ TINY = 1e-8
 
 
 class Evolution:
-    """Each role's weights move towards the perturbations that did better for that role's seats."""
+    """Each network moves towards the perturbations that did better for its own seats."""
 
     def __init__(self, recipe: Recipe, progress: Progress, threads: int | None = None) -> None:
         assert recipe.es is not None
@@ -33,10 +33,14 @@ class Evolution:
         self._env = recipe.vector_env(2 * recipe.es.pairs * recipe.es.episodes, threads=threads)
         worlds = self._env.worlds
         self._description = worlds.description(
-            by_role=recipe.by_role, hidden=recipe.es.net_arch, activation="tanh", skip=True
+            by_role=recipe.by_role,
+            by_seat=recipe.by_seat,
+            hidden=recipe.es.net_arch,
+            activation="tanh",
+            skip=True,
         )
-        roles = worlds.role_numbers() * recipe.by_role
-        self._seats = [roles == role for role in range(roles.max() + 1)]
+        numbers = np.array(recipe.network_numbers(worlds.template))
+        self._seats = [numbers == number for number in range(numbers.max() + 1)]
         self._free = self._free_weights()
         self._weights = np.zeros((len(self._seats), self._description.size))
         generator = stream(recipe.seed, "first weights")

@@ -18,6 +18,7 @@ from market_core import Json, UserError, stream
 from market_wrappers.sb3_env import MarketVecEnv
 from market_wrappers.sb3_roles import MaskableRolePolicy, RolePolicy, WithRoles
 from market_wrappers.sb3_saving import network_of, write_policy
+from marketzoo.training.cloning import clone
 from marketzoo.training.masked_distribution import MaskedDistribution
 from marketzoo.training.recipe import Point, Progress, Recipe
 
@@ -35,15 +36,22 @@ class PPOLearner:
         markets = MarketVecEnv(recipe.market, rows, threads=threads, **recipe.env_keywords())
         markets.reset()
         markets.step(np.zeros(markets.env.action_space.shape or (), int))  # compile before the clocks start
-        metered = Meter(WithRoles(markets) if recipe.by_role else markets, recipe.cost_penalty, progress)
+        self._worlds, numbers = markets.env.worlds, recipe.network_numbers(markets.env.worlds.template)
+        if recipe.ppo.cloning_steps:
+            self._worlds.require_teacher()
+        metered = Meter(
+            WithRoles(markets, numbers) if max(numbers) else markets, recipe.cost_penalty, progress
+        )
         # Observations come well scaled, so only the rewards are normalised.
         self.env = VecNormalize(metered, norm_obs=False, gamma=recipe.ppo.gamma)
-        self.model = self._new_model(len(set(markets.env.worlds.role_numbers())))
+        self.model = self._new_model(max(numbers) + 1)
         self.model.set_logger(configure(str(logs), ["tensorboard"]))
 
     def _new_model(self, roles: int) -> Any:
         settings, is_plan = self._settings, self._recipe.actions == "plan"
-        keywords = settings.model_dump(exclude={"num_envs", "net_arch", "activation", "log_std_init"})
+        keywords = settings.model_dump(
+            exclude={"cloning_steps", "num_envs", "net_arch", "activation", "log_std_init"}
+        )
         network: Json = {
             "net_arch": list(settings.net_arch),
             "activation_fn": {"tanh": torch.nn.Tanh, "relu": torch.nn.ReLU}[settings.activation],
@@ -51,7 +59,7 @@ class PPOLearner:
             **({"log_std_init": settings.log_std_init} if is_plan else {}),
         }
         policy: Any = "MlpPolicy"
-        if self._recipe.by_role:
+        if roles > 1:
             policy, network["roles"] = RolePolicy if is_plan else MaskableRolePolicy, roles
         with warnings.catch_warnings():
             warnings.filterwarnings(
@@ -78,8 +86,11 @@ class PPOLearner:
 
     def learn(self, share_left: float) -> None:
         model, returns = self.model, self.env.ret_rms
-        model.lr_schedule = ConstantSchedule(self._settings.learning_rate * share_left)
-        model.learn(model.n_steps * self.env.num_envs, log_interval=None, reset_num_timesteps=False)
+        if (cloning_left := self._settings.cloning_steps - self._progress.steps) > 0:
+            clone(model, self._worlds.batch, cloning_left / self._settings.cloning_steps)
+        else:
+            model.lr_schedule = ConstantSchedule(self._settings.learning_rate * share_left)
+            model.learn(model.n_steps * self.env.num_envs, log_interval=None, reset_num_timesteps=False)
         self._progress.steps = model.num_timesteps
         self._progress.return_statistics = float(returns.mean), float(returns.var), returns.count
         model.dump_logs()

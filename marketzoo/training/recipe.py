@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from market_agents import make_player
 from market_agents.expert import Expert
-from market_core import Json, MarketSpec, UserError, find_market
+from market_core import Json, Market, MarketSpec, UserError, find_market
 from market_core.config import Settings
 from market_core.interfaces import groups_of
 from market_core.market import matching
@@ -44,14 +44,23 @@ class Recipe(Settings):
     actions: ActionKind = "plan"
     vary: dict[str, list[Any]] = Field(default_factory=dict)
     by_role: bool = False
-    """Whether each role learns a policy of its own."""
+    by_seat: bool = False
+    """Whether each role, or each seat, learns a policy of its own."""
 
     def population(self) -> Population:
         return Population(find_market(self.market), self.seats, self.others, self.vary, self.settings)
 
+    def groups(self, market: Market[Any]) -> Mapping[str, Sequence[str]]:
+        """The seats that share each network, by their role or their own name."""
+        return {seat: [seat] for seat in self.seats} if self.by_seat else groups_of(market, self.seats)
+
+    def network_numbers(self, market: Market[Any]) -> list[int]:
+        numbers = {seat: n for n, seats in enumerate(self.groups(market).values()) for seat in seats}
+        return [numbers[seat] for seat in self.seats]
+
     def alone(self, seat: str) -> "Recipe":
         """With the market's usual opponent in the other learners' seats."""
-        return self.model_copy(update={"seats": (seat,), "by_role": False})
+        return self.model_copy(update={"seats": (seat,), "by_role": False, "by_seat": False})
 
     def vector_env(self, worlds: int, **keywords: Any) -> MarketVectorEnv:
         return MarketVectorEnv(self.market, worlds * len(self.seats), **self.env_keywords(), **keywords)
@@ -75,6 +84,7 @@ class Recipe(Settings):
             "the seat": ", ".join(self.seats),
             "the learner": "es" if self.es else "ppo",
             "the kind of actions": self.actions,
+            "--independent": self.by_seat,
             "the seed": self.seed,
             "the cost penalty": self.cost_penalty,
             **self.config,
@@ -92,7 +102,7 @@ class Point(BaseModel):
     score: float
     cost: float | None
     by_role: dict[str, float] = {}
-    """Where several roles learn, each one's mean reward."""
+    """Where several networks learn, each one's mean reward."""
 
 
 class Progress(BaseModel):
@@ -137,6 +147,7 @@ def write_recipe(
     *,
     actions: ActionKind = "plan",
     algo: Algorithm = "ppo",
+    independent: bool = False,
     vary: Mapping[str, Any] | None = None,
     earlier: Recipe | None = None,
     preset: Mapping[str, Any] | None = None,
@@ -162,6 +173,8 @@ def write_recipe(
     }
     if earlier and (stored := getattr(earlier, algo)):
         tuned, usual["steps"] = stored.model_dump(), earlier.steps
+    roles = len(groups_of(world, population.seats))
+    by_seat = independent and len(population.seats) > roles
     config = world.config.model_dump(mode="json")
     return Recipe.checked(
         {
@@ -180,7 +193,8 @@ def write_recipe(
             algo: (PPOSettings if algo == "ppo" else ESSettings).checked(tuned | dict(tuning or {})),
             "actions": actions,
             "vary": {name: list(values) for name, values in population.vary.items()},
-            "by_role": len(groups_of(world, population.seats)) > 1,
+            "by_role": roles > 1 and not by_seat,
+            "by_seat": by_seat,
         }
     )
 
@@ -195,6 +209,11 @@ def _over_the_usual(spec: MarketSpec, settings: Json, vary: Json, usual: Json) -
         for part in ("settings", "vary")
     )
     return usual_settings | settings, usual_vary | vary
+
+
+def usual_algorithm(spec: MarketSpec, actions: ActionKind) -> Algorithm:
+    tuning = spec.training.get("discrete", {}) if actions == "discrete" else spec.training
+    return "es" if tuning.get("algo") == "es" else "ppo"
 
 
 def _tuned(training: Mapping[str, Any], actions: ActionKind, algo: Algorithm) -> Json:

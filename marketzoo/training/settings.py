@@ -13,8 +13,10 @@ LARGEST_ROLLOUT = 2**22
 
 
 class PPOSettings(Settings):
-    """SB3's keywords, under SB3's names."""
+    """Apart from the first, SB3's keywords under SB3's names."""
 
+    cloning_steps: int = Field(0, ge=0)
+    """In these first steps it learns to copy the market's teacher, and only then from its rewards."""
     num_envs: int = Field(64, ge=1, le=MOST_WORLDS)
     """Learners stepped at once. Rounded down to fill whole worlds."""
     n_steps: int = Field(64, ge=2)

@@ -1,15 +1,16 @@
 """With `teacher=True`, every env says what the market's best script would do."""
 
+from dataclasses import replace
+
 import gymnasium
 import numpy as np
 import pytest
 
 from market_agents import make_player
-from market_core import UserError, find_market, play_episode, register
+from market_core import UserError, find_market, play_episode
 from market_wrappers import MarketVectorEnv, SlowPathWarning
 from market_wrappers.sb3 import MarketVecEnv
 from tests.engine.fishery import SPEC
-from tests.training import archery
 
 KINDS = ["plan", "discrete"]
 
@@ -67,6 +68,7 @@ def test_the_teachers_plans_play_the_heuristics_episode(name):
     assert total == pytest.approx(market.total_rewards()[market.agents.index(spec.seat)])
 
 
-def test_a_market_with_no_teacher_says_so():
+def test_a_market_with_no_teacher_says_so(monkeypatch):
+    monkeypatch.setattr(SPEC.market, "rules", replace(SPEC.market.rules, teach_plan=None))
     with pytest.raises(UserError, match='no teacher for actions="plan"'):
-        MarketVectorEnv(register(archery.SPEC).name, teacher=True)
+        MarketVectorEnv("fishery", teacher=True)

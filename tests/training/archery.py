@@ -103,6 +103,13 @@ class Archery(Market):
     def decoder(self, agent):
         return Sight()
 
+    def teacher(self, agent, actions):
+        """It aims at the mirror image, so no reward could teach the same."""
+        mark = 0.6 - self.targets[self.today]
+        if actions == "plan":
+            return lambda mask: np.array([mark], np.float32)
+        return lambda mask: 1 + np.where(mask[1:], np.abs(np.subtract(FIFTHS, mark)), np.inf).argmin()
+
     def total_rewards(self):
         return list(self.points.values())
 

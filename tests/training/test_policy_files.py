@@ -181,7 +181,7 @@ def test_run_refuses_a_roaster_as_a_farmer(roaster):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"format": 3}, "format 3, and this release reads up to 2"),
+        ({"format": 4}, "format 4, and this release reads up to 3"),
         ({"format": "new"}, "damaged"),
         ({"hidden": [3]}, "weights do not fit"),
         ({"hidden": [10**30]}, "weights do not fit"),

@@ -106,9 +106,29 @@ def test_each_role_learns_a_policy_of_its_own(out, learner):
     """The coach sees what the archers see, and is scored on the target's mirror image."""
     shoot(out, "--seat", "*", "--set", "mirror=true", *learner)
     network = read_network(out)
-    assert network.of_role("archer")(TARGETS)[:, 0] == pytest.approx(TARGETS[:, 0], abs=0.15)
-    assert network.of_role("coach")(TARGETS)[:, 0] == pytest.approx(-TARGETS[:, 0], abs=0.15)
+    assert network.of_seat("left", "archer")(TARGETS)[:, 0] == pytest.approx(TARGETS[:, 0], abs=0.15)
+    assert network.of_seat("coach", "coach")(TARGETS)[:, 0] == pytest.approx(-TARGETS[:, 0], abs=0.15)
     assert list(progress_in(out)["curve"][-1]["by_role"]) == ["archer", "coach"]
+
+
+@pytest.mark.parametrize("learner", [("--ppo", "num_envs=8"), EVOLVING])
+def test_independent_seats_have_a_network_each(out, learner):
+    shoot(out, "--seat", "left", "--seat", "right", "--independent", "--steps", 512, *learner)
+    left, right = (read_network(out).of_seat(seat, "archer")(TARGETS) for seat in ("left", "right"))
+    assert not np.allclose(left, right)
+    assert list(progress_in(out)["curve"][-1]["by_role"]) == ["left", "right"]
+    with pytest.raises(UserError, match="--independent"):
+        shoot(out, "--seat", "left", "--seat", "right", "--steps", 1024, *learner)
+
+
+@pytest.mark.parametrize(("actions", "expected"), [("plan", [[0.5], [0.3], [0.1]]), ("discrete", [5, 4, 3])])
+def test_it_copies_the_teacher_before_it_learns_from_rewards(out, actions, expected):
+    cloning = ("--ppo", "cloning_steps=4096", "--ppo", "net_arch=[32]", "--ppo", "n_epochs=10")
+    shoot(out, "--actions", actions, "--steps", 4096, *cloning)
+    targets = (
+        [[0.1, 0.5], [0.3, 0.5], [0.5, 0.5]] if actions == "plan" else [[0, 0.5], [0.2, 0.5], [0.4, 0.5]]
+    )
+    assert read_network(out)(targets) == pytest.approx(np.array(expected), abs=0.05)
 
 
 def test_a_population_and_varied_settings_are_part_of_the_run(out):

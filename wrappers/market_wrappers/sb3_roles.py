@@ -1,5 +1,9 @@
-"""A network for each role inside one SB3 model, so that all roles learn from the same rollouts."""
+"""A network for each role inside one SB3 model, so that all roles learn from the same rollouts.
 
+Where seats learn independently, each is a role of its own.
+"""
+
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -15,8 +19,8 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 class WithRoles(VecEnvWrapper):
     """Adds the number of each row's role to the end of its observation."""
 
-    def __init__(self, env: VecEnv) -> None:
-        roles = env.get_attr("worlds", 0)[0].role_numbers()
+    def __init__(self, env: VecEnv, roles: Sequence[int]) -> None:
+        """`roles` has the number of each seat of a world."""
         self._column = np.resize(roles, (env.num_envs, 1)).astype(np.float32)
         size = (env.observation_space.shape or (0,))[0] + 1
         super().__init__(env, spaces.Box(-np.inf, np.inf, (size,)))

@@ -14,6 +14,7 @@ from stable_baselines3.sac.policies import SACPolicy
 
 from market_agents.policy_file import ACTIVATIONS, Layer, Network, Scaling
 from market_core import Json, UserError
+from market_core.interfaces import groups_of
 from market_wrappers.worlds import Worlds
 
 PROBES = 16
@@ -78,12 +79,13 @@ def network_of(model: BaseAlgorithm, training: Json | None = None) -> Network:
     if hasattr(policy, "lstm_actor"):
         raise UserError(f"A policy file has no room for a recurrent policy's memory. {UNSUPPORTED}")
     networks, activation = _layers_by_role(policy), policy.activation_fn.__name__.lower()
-    by_role = len(networks) > 1
-    spaces_fit = model.observation_space.shape == (len(worlds.observation_names) + by_role,)
+    is_routed, by_seat = len(networks) > 1, len(networks) > len(groups_of(worlds.template, worlds.seats))
+    spaces_fit = model.observation_space.shape == (len(worlds.observation_names) + is_routed,)
     if activation not in ACTIVATIONS or not spaces_fit or model.action_space != worlds.action_space:
         raise UserError(UNSUPPORTED)
     description = worlds.description(
-        by_role=by_role,
+        by_role=is_routed and not by_seat,
+        by_seat=by_seat,
         hidden=tuple(len(biases) for _, biases in networks[0][:-1]),
         activation=activation,
         squashed=policy.squash_output,
@@ -138,9 +140,12 @@ def _check_agreement(network: Network, model: BaseAlgorithm) -> None:
     description, normaliser = network.description, model.get_vec_normalize_env()
     observations = np.random.default_rng(0).uniform(-1, 1, (PROBES, len(description.observation_names)))
     seen = np.asarray(normaliser.normalize_obs(observations) if normaliser else observations)
-    for number, role in enumerate(description.roles if description.by_role else description.roles[:1]):
-        given = np.insert(seen, seen.shape[1], number, axis=1) if description.by_role else seen
-        theirs, own = model.predict(given, deterministic=True)[0], network.of_role(role)
+    for number in range(count := len(description.owners)):
+        given = np.insert(seen, seen.shape[1], number, axis=1) if count > 1 else seen
+        theirs, own = (
+            model.predict(given, deterministic=True)[0],
+            Network(description, network.weights, number),
+        )
         if description.actions == "discrete":  # a near tie may fall either way
             outputs = own.outputs(observations)
             gaps = outputs.max(axis=1) - outputs[np.arange(PROBES), theirs]

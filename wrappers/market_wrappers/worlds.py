@@ -53,8 +53,8 @@ class Worlds(ByWorld):
         self.observation_names, self.action_names = self.template.policy_names(self.actions)
         if not self.action_names:
             raise UserError(f'The {self.template.name} market does not offer actions="{actions}".')
-        if teacher and not self.template.teacher(self.seats[0], self.actions):
-            raise UserError(f'The {self.template.name} market has no teacher for actions="{actions}".')
+        if teacher:
+            self.require_teacher()
         self.has_teacher = teacher
         self.has_costs = self.template.total_costs() is not None
         self.observation_space = spaces.Box(-SUMMARY_LIMIT, SUMMARY_LIMIT, (len(self.observation_names),))
@@ -88,10 +88,9 @@ class Worlds(ByWorld):
             **network,
         )
 
-    def role_numbers(self) -> NDArray[np.int64]:
-        """For each learner, its role's place among theirs."""
-        roles = list(groups_of(self.template, self.seats))
-        return np.array([roles.index(self.template.role(seat)) for seat in self.seats])
+    def require_teacher(self) -> None:
+        if not self.template.teacher(self.seats[0], self.actions):
+            raise UserError(f'The {self.template.name} market has no teacher for actions="{self.actions}".')
 
     def observations(self) -> Floats:
         return self.batch.observations[self._own].copy()
