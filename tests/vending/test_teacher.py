@@ -34,7 +34,7 @@ def test_the_teachers_plans_are_the_heuristics():
     assert taught("plan", **settings)[0][0] == pytest.approx(scores["operator"]["growth"])
 
 
-@pytest.mark.parametrize("settings", [{}, {"machines": 3, "products": 40, "lead_days": 8}])
+@pytest.mark.parametrize("settings", [{}, {"preset": "hard"}])
 def test_the_discrete_teacher_makes_95_percent_of_the_heuristics_reward_and_is_never_fined(settings):
     rewards, fines = taught("discrete", 12, **settings)
     assert rewards.mean() > 0.95 * taught("plan", 12, **settings)[0].mean() > 0

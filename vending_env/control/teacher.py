@@ -23,8 +23,6 @@ from vending_env.state import NONE, WEEK, Shop
 
 SHELF_DAYS = 10
 """Of sales, for a machine that is visited weekly."""
-ORDER_DAYS = 4
-"""Of sales, beside the lead time. What stands on the shelves lasts for the rest of the week."""
 
 
 @kernel
@@ -109,7 +107,7 @@ def _review(shop: Shop, selection: Selection, mask: Array[int]) -> int:
         action = _least(mask, actions.ADD, 0)
     elif survey.most_promise > survey.least_promise:
         action = _least(mask, actions.RETIRE, 0)
-    action = action or _least(mask, actions.ORDER_ALL, ORDER_DAYS + books.terms.lead_days)
+    action = action or _least(mask, actions.ORDER_ALL, 2 * books.terms.lead_days + 1)
     if action != END:
         return action
     opening, more = trial_counts(len(shop.machines), WEEKLY_TRIALS, width)
