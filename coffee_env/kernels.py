@@ -7,6 +7,7 @@ from coffee_env.control.chores import next_move
 from coffee_env.control.heuristic import STYLES, choose_plan
 from coffee_env.control.paper_roaster import next_routine_move
 from coffee_env.control.plan import ExecutorState, Plan, follow
+from coffee_env.control.teacher import action_for
 from coffee_env.observe.features import Features
 from coffee_env.observe.summary import summarise
 from coffee_env.rules import clock, moves
@@ -29,6 +30,7 @@ class Scratch(NamedTuple):
 
     features: Array[Features]
     plan: Array[Plan]
+    executor: Array[ExecutorState]
 
 
 class Chain(NamedTuple):
@@ -135,6 +137,14 @@ def teach_plan(chain: Chain, me: int, plan: Array[float]) -> None:
     _choose_plan(chain, me, HEURISTIC, as_record(plan, chain.scratch.plan[0]))
 
 
+@kernel
+def teach_action(chain: Chain, me: int, mask: Array[int]) -> int:
+    world, plan, executor = chain.worlds[0], chain.scratch.plan[0], chain.scratch.executor[0]
+    _choose_plan(chain, me, HEURISTIC, plan)
+    follow(world, chain.firms, me, plan, executor)
+    return action_for(world, chain.firms, me, executor, mask)
+
+
 @overridable
 def scripted_move(world: World, firms: Firms, me: int, script: int, executor: ExecutorState) -> Move:
     if script == PASSIVE:
@@ -203,6 +213,7 @@ RULES = Rules(
     teach_plan=teach_plan,
     observe=observe,
     decode=decode,
+    teach_action=teach_action,
     sparse=("firms.listings", "firms.offers", "firms.deals", "firms.spacing", "executors.contacts"),
     fetch=fetch_rows_in_use,
 )

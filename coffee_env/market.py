@@ -77,7 +77,9 @@ class CoffeeMarket(Exchange):
 
     def blank(self) -> Chain:
         (worlds, firms), records = self.blank_worlds(self.config, 1), self.records
-        scratch = Scratch._make(np.zeros(1, each) for each in (records.features, records.plan))
+        scratch = Scratch._make(
+            np.zeros(1, each) for each in (records.features, records.plan, records.executor)
+        )
         return Chain._make((worlds, firms[0], np.zeros(len(self.agents), records.executor), scratch))
 
     def call_of(self, agent: str, call: Any) -> Call:

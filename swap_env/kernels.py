@@ -3,6 +3,7 @@
 from market_core.engine import Rules
 from swap_env.control import decoder, plan
 from swap_env.control.scripts import SCRIPTS, next_call, teach_plan
+from swap_env.control.teacher import teach_action
 from swap_env.observe.summary import summarise
 from swap_env.rules import calls, setup, wakes
 from swap_env.scores import SCORE_NAMES, reward, scores
@@ -26,5 +27,6 @@ RULES = Rules(
     teach_plan=teach_plan,
     observe=decoder.observe,
     decode=decoder.decode,
+    teach_action=teach_action,
     sparse=("board", "proposals", "legs"),
 )

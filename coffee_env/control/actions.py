@@ -126,7 +126,7 @@ def _mask_grade(world: World, firms: Firms, me: int, grade: int, parties: Partie
         mask[at + PLACE_OF[ASK] + place] = may_ask & (cents(ASKS[place] / 100 * usual) != standing)
     mask[at + PLACE_OF[CANCEL]] = _has_listing(firm, grade)
     mask[at + PLACE_OF[ACCEPT]] = parties.buyer >= 0
-    most = _most_to_make(world, firm, grade)
+    most = most_to_make(world, firm, grade)
     for place in range(len(BATCHES)):
         mask[at + PLACE_OF[MAKE] + place] = most > 0 and _exists(
             _make(world, firm, grade, BATCHES[place] / 100 * most)
@@ -171,7 +171,7 @@ def move_for(world: World, firms: Firms, me: int, action: int) -> Move:
     if verb == TAKE_QUOTE:
         return _take_quote(world, firms, me, grade, room_after_offers(world, firm))
     if verb == MAKE:
-        return _make(world, firm, grade, size * _most_to_make(world, firm, grade))
+        return _make(world, firm, grade, size * most_to_make(world, firm, grade))
     if verb == ACCEPT:
         buyer, place = best_offers(world, firms, me)[grade]
         return (
@@ -250,7 +250,7 @@ def _quote_to_sell(world: World, firms: Firms, me: int, grade: int, which: int, 
 
 
 @kernel
-def _most_to_make(world: World, firm: Firm, grade: int) -> int:
+def most_to_make(world: World, firm: Firm, grade: int) -> int:
     cash, kg = firm.books.cash, allowance_left(world, firm, grade)
     if firm.role == FARMER:
         return affordable(cash, growing_cost(world, firm, grade), min(kg, room(world, firm)))

@@ -19,7 +19,19 @@ from coffee_env.rules.messages import quote_of, stands
 from coffee_env.rules.production import allowance_left
 from coffee_env.rules.stock import green, output_of, shippable
 from coffee_env.rules.trade import bidders, can_fill
-from coffee_env.state import BUY, COMMODITY, FARMER, GRADES, RETAILER, ROASTER, SELL, SPECIALTY, Firms, World
+from coffee_env.state import (
+    BUY,
+    COMMODITY,
+    FARMER,
+    GRADES,
+    RETAILER,
+    ROASTER,
+    SELL,
+    SPECIALTY,
+    Firm,
+    Firms,
+    World,
+)
 from market_core.compiled import Array, Float32, dtype_of, kernel
 
 PLACES = 64
@@ -41,6 +53,7 @@ class GradeFeatures:
     listed: Float32
     bid_for: Float32
     """In the firm's own pending offers."""
+    has_outdated_listing: Float32
     best_offer: Terms
     supplier_1: Terms
     supplier_2: Terms
@@ -55,6 +68,7 @@ class Features:
     is_roaster: Float32
     is_retailer: Float32
     days_to_pay: Float32
+    has_stale_offer: Float32
     grades: Annotated[Array[GradeFeatures], len(GRADES)]
 
 
@@ -106,6 +120,26 @@ def suppliers(firms: Firms, me: int, grade: int) -> tuple[int, int]:
 
 
 @kernel
+def has_stale_offer(world: World, firm: Firm) -> bool:
+    """One that it made before today."""
+    return (firm.offer_count > 0) & (firm.offers[0].day < world.day)
+
+
+@kernel
+def has_outdated_listing(firm: Firm, grade: int) -> bool:
+    """Whether one of its two oldest listings is of this grade, and has a newer one."""
+    good, found = output_of(firm.role, grade), False
+    for row in range(2):
+        listing = firm.listings[row]
+        found |= (
+            (row < firm.listing_count)
+            & (listing.good == good)
+            & (listing.id != firm.newest_listings[good].id)
+        )
+    return found
+
+
+@kernel
 def describe_firm(world: World, firms: Firms, me: int, seen: Features) -> None:
     firm = firms[me]
     summarise(world, firms, me, seen.summary)
@@ -116,6 +150,7 @@ def describe_firm(world: World, firms: Firms, me: int, seen: Features) -> None:
         firm.role == RETAILER,
     )
     seen.days_to_pay = within((firm.next_due - world.day) / HORIZON, -1, 1)
+    seen.has_stale_offer = has_stale_offer(world, firm)
 
 
 @kernel
@@ -129,6 +164,7 @@ def describe_grade(
     seen.allowance = clipped(allowance_left(world, firm, grade) * per_kg) if role != RETAILER else 0.0
     seen.listed = clipped(firm.newest_listings[sold].qty * per_kg)
     seen.bid_for = clipped(firm.holdings[bought].bid_for * per_kg)
+    seen.has_outdated_listing = has_outdated_listing(firm, grade)
 
     offer = firms[max(parties.buyer, 0)].offers[parties.row]
     _show(seen.best_offer, parties.buyer >= 0, offer.price, selling, offer.qty * per_kg)

@@ -42,7 +42,7 @@ _FIRST_FAVOURITE, _FIRST_GAIN = FEATURE_NAMES.index("favourite_1.demand"), len(F
 def observe(floor: Floor, me: int, features: Array[float], mask: Array[int]) -> None:
     person, work = floor.people[me], floor.scratch.work[0]
     may_post, may_deal = person.is_awake and not person.posted, person.is_awake and not person.dealt
-    better, chains = _survey(floor, me, may_deal)
+    better, chains = survey(floor, me, may_deal)
     summarise(floor, me, features)
     features[SUMMARY_SIZE], features[SUMMARY_SIZE + 1] = may_post, may_deal
     features[SUMMARY_SIZE + 2] = min(2, person.wishes / max(1, better))
@@ -66,23 +66,35 @@ def observe(floor: Floor, me: int, features: Array[float], mask: Array[int]) -> 
 @kernel
 def decode(floor: Floor, me: int, action: int, call: Move) -> None:
     if action:
-        better, chains = _survey(floor, me, action >= FIRST_RING)
+        better, chains = survey(floor, me, action >= FIRST_RING)
     if not (action and _call_for(floor, me, action, better, chains, call)):
         call.tool = PASS
 
 
 @kernel
-def _survey(floor: Floor, me: int, needs_chains: bool) -> tuple[int, int]:
+def survey(floor: Floor, me: int, needs_chains: bool) -> tuple[int, int]:
     chains = find_chains(floor, me, CYCLE_LENGTHS[-1], False) if needs_chains else 0
     return list_better(floor, me, 0.0), chains
+
+
+@kernel
+def wishes_for(post: int, better: int) -> int:
+    return min(better, max(1, math.ceil(better * WISH_SHARES[post - 1] / 100)))
+
+
+@kernel
+def gain_from(floor: Floor, me: int, deal: int, better: int, chains: int) -> float:
+    """For an action that the mask allows."""
+    call = floor.scratch.work[0].call
+    _call_for(floor, me, deal, better, chains, call)
+    return gain(floor, me, _book_from(floor, me, call))
 
 
 @kernel
 def _call_for(floor: Floor, me: int, action: int, better: int, chains: int, call: Move) -> bool:
     """Whether the action stands for any call now. It may still be one that the rules refuse."""
     if action < ACCEPT_BEST:
-        count = max(1, math.ceil(better * WISH_SHARES[action - 1] / 100))
-        return ask_for_best(floor, me, min(better, count), call)
+        return ask_for_best(floor, me, wishes_for(action, better), call)
     if action < FIRST_SWAP:
         return answer(floor, ACCEPT if action == ACCEPT_BEST else REJECT, _leg_for(floor, me, action), call)
     if action < FIRST_RING:

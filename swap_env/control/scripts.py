@@ -35,17 +35,17 @@ _PLANS = np.array(list(CHARACTERS.values()), np.float32)
 
 @kernel
 def next_call(floor: Floor, me: int, script: int, call: Move) -> None:
-    if script == PASSIVE or not trade(floor, me, _plan(floor, me, script), call):
+    if script == PASSIVE or not trade(floor, me, plan_of(floor, me, script), call):
         call.tool = PASS
 
 
 @kernel
 def teach_plan(floor: Floor, me: int, plan: Array[float]) -> None:
-    plan[0], plan[1], plan[2], plan[3], plan[4] = _plan(floor, me, HEURISTIC)
+    plan[0], plan[1], plan[2], plan[3], plan[4] = plan_of(floor, me, HEURISTIC)
 
 
 @kernel
-def _plan(floor: Floor, me: int, script: int) -> Plan:
+def plan_of(floor: Floor, me: int, script: int) -> Plan:
     person, clock = floor.people[me], floor.clock[0]
     if script == PLANNED:
         return _as_plan(person.plan)
