@@ -5,7 +5,7 @@ LOCKED := $(BIN)/python $(PIP) --constraint lock.txt
 EXTRAS := rl,ray,anthropic,mcp,bench,docs,dev
 TESTS := -m pytest -q --numprocesses 2 --dist loadfile
 
-.PHONY: demo test test-newest lock lint docs peer trainers inspect trl install
+.PHONY: demo test test-newest lock lint docs peer trainers inspect trl minari install
 
 demo: .venv/.base
 	$(BIN)/marketzoo demo
@@ -56,9 +56,13 @@ trainers: $(TRAINERS:%=trainer-%)
 trainer-%: .venv-trainers/%/.installed
 	.venv-trainers/$*/bin/python examples/trainers/$*.py
 
-# So have Inspect, which needs an older fsspec than the other extras bring, and TRL.
+# So have Inspect, which needs an older fsspec than the other extras bring, TRL and Minari.
 NEEDS_inspect := --editable ".[inspect]" pytest
 NEEDS_trl := --editable ".[trl]"
+NEEDS_minari := "minari[hdf5]"
+
+minari: .venv-trainers/minari/.installed
+	MINARI_DATASETS_PATH=$$(mktemp -d) .venv-trainers/minari/bin/python examples/minari_dataset.py
 
 inspect: .venv-trainers/inspect/.installed
 	.venv-trainers/inspect/bin/pytest -q tests/scenarios/test_inspect.py

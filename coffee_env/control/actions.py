@@ -35,7 +35,7 @@ from market_core.compiled import Array, kernel, overridable
 WAIT, LOOK, PAY, WITHDRAW, ASK, CANCEL, ACCEPT, MAKE, OFFER, TAKE_QUOTE, QUOTE_TO_BUY, QUOTE_TO_SELL = range(
     12
 )
-ASKS = (70, 80, 90, 100, 108, 116, 125, 135, 150, 170, 195)
+ASKS = (70, 80, 90, 95, 100, 104, 108, 112, 116, 120, 125, 130, 135, 150, 170, 195)
 """In percent of the usual price."""
 LOTS = (7, 17, 42)
 """In percent of a store: 8, 20 and 50 kg of commodity coffee for a roaster."""

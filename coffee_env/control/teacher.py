@@ -18,16 +18,16 @@ from coffee_env.control.actions import (
     WITHDRAW,
     most_to_make,
 )
-from coffee_env.control.buying import SMALLEST_LOT
+from coffee_env.control.buying import PATIENCE, SMALLEST_LOT
 from coffee_env.control.plan import ExecutorState, Targets
-from coffee_env.control.selling import LEAST_LISTED
+from coffee_env.control.selling import LEAST_LISTED, is_mislabelled
 from coffee_env.observe.features import best_offers, has_outdated_listing, has_stale_offer, suppliers
 from coffee_env.observe.summary import input_of, store, usual_sale
 from coffee_env.rules.stock import committed, output_of
 from coffee_env.state import FARMER, OPENING_SLOTS, RETAILER, Firm, Firms, World
 from market_core.compiled import Array, kernel
 
-RISE = 1.02
+RISE = 1.025
 """The script raises its ask by less than a step of `ASKS` a day, so a rise this large is rounded up."""
 
 
@@ -57,7 +57,7 @@ def action_for(world: World, firms: Firms, me: int, executor: ExecutorState, mas
                 return action
     if firm.next_due <= world.day and mask[PAY]:
         return PAY
-    return LOOK if world.slot < OPENING_SLOTS else WAIT
+    return LOOK if world.slot < OPENING_SLOTS + PATIENCE * (firm.offer_count > 0) else WAIT
 
 
 @kernel
@@ -86,7 +86,11 @@ def _ask(world: World, firm: Firm, grade: int, targets: Targets) -> int:
     elif newest.price:
         standing = _nearest(ASKS, newest.price / usual)
         place += place == standing < len(ASKS) - 1 and targets.ask > RISE * newest.price
-        if place == standing and LEAST_LISTED * kg <= newest.qty <= kg + 1:
+        if (
+            place == standing
+            and LEAST_LISTED * kg <= newest.qty <= kg + 1
+            and not is_mislabelled(world, firm, good)
+        ):
             return WAIT
     return _of_grade(ASK, grade) + place
 

@@ -121,8 +121,8 @@ def suppliers(firms: Firms, me: int, grade: int) -> tuple[int, int]:
 
 @kernel
 def has_stale_offer(world: World, firm: Firm) -> bool:
-    """One that it made before today."""
-    return (firm.offer_count > 0) & (firm.offers[0].day < world.day)
+    """Whether its oldest offer is from an earlier day, or for more than is still listed."""
+    return (firm.offer_count > 0) & ((firm.offers[0].day < world.day) | firm.offers[0].exceeds_listing)
 
 
 @kernel

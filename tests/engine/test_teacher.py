@@ -68,6 +68,23 @@ def test_the_teachers_plans_play_the_heuristics_episode(name):
     assert total == pytest.approx(market.total_rewards()[market.agents.index(spec.seat)])
 
 
+@pytest.mark.parametrize(
+    ("name", "seat"), [("coffee", "roaster_A"), ("coffee", "retailer_A"), ("swap", None)]
+)
+def test_the_discrete_teacher_makes_nearly_as_much(name, seat):
+    def total(actions):
+        envs = MarketVectorEnv(name, 16, seat, actions=actions, teacher=True, autoreset_mode="Disabled")
+        info, total, ended = envs.reset(seed=0)[1], 0.0, np.zeros(1, bool)
+        while not ended.all():
+            if actions == "discrete":
+                assert info["action_mask"][range(16), info["teacher_action"]].all()
+            _, rewards, ended, _, info = envs.step(info["teacher_action"])
+            total += rewards.sum()
+        return total
+
+    assert total("discrete") > 0.95 * total("plan") > 0
+
+
 def test_a_market_with_no_teacher_says_so(monkeypatch):
     monkeypatch.setattr(SPEC.market, "rules", replace(SPEC.market.rules, teach_plan=None))
     with pytest.raises(UserError, match='no teacher for actions="plan"'):
