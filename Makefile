@@ -3,7 +3,8 @@ BIN := .venv/bin
 PIP := -m pip install --quiet --disable-pip-version-check
 LOCKED := $(BIN)/python $(PIP) --constraint lock.txt
 EXTRAS := rl,ray,anthropic,mcp,bench,docs,dev
-TESTS := -m pytest -q --numprocesses 2 --dist loadfile
+# One worker more than two cores need, since tests often wait for a server, a browser or a kernel.
+TESTS := -m pytest -q --numprocesses 3 --dist loadfile
 
 .PHONY: demo test test-newest lock lint docs peer trainers inspect trl minari install
 
