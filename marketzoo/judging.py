@@ -11,17 +11,19 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from market_agents.llm import BadAnswer, LLMClient, LLMOptions, ProviderDown
 from market_agents.llm.errors import ContextTooLong
 from market_agents.llm.providers import address_of
+from market_agents.llm.saved import SavedReplies
 from market_agents.llm.schemas import compact_json
 from market_core import Json, UserError
 from market_core.keys import scrubbed
 from marketzoo.forecast import Forecast, forecast_questions
-from marketzoo.judge_replies import FORMAT, Replies, Saved, saved_in, unclaimed
+from marketzoo.judge_replies import FORMAT, Saved, saved_in, unclaimed
 from marketzoo.records import Record, Seating
 from marketzoo.records.journal import JournalFile, encode
 from marketzoo.records.spending import plus
@@ -156,7 +158,7 @@ class Judge:
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def _replies(self, journal: JournalFile, saved: Saved, question: Question) -> Replies:
+    def _replies(self, journal: JournalFile, saved: Saved, question: Question) -> SavedReplies:
         key = self._key(question)
         when = {"round": question.round, "day": 0, "agent": question.actor}
         note = {"type": "note", "format": FORMAT, **when, "kind": key, "judge": self.id}
@@ -164,11 +166,20 @@ class Judge:
         def write(*replies: Json) -> None:
             journal.append(b"".join(encode(note | {"data": reply}) for reply in replies), durable=True)
 
+        def keep(kind: str, reply: Json) -> None:
+            write(reply)
+            self._budget.charge(reply["cost"])
+
         by_judge = saved.get(key, {})
         if claimed := unclaimed(by_judge):
             write(*claimed)
             self._budget.charge(sum(reply["cost"] or 0.0 for reply in claimed))
-        return Replies(by_judge.get(self.id, claimed), write, self._budget)
+        return SavedReplies(by_judge.get(self.id, claimed), self._check, keep)
+
+    def _check(self) -> None:
+        if self.halt:
+            raise self.halt
+        self._budget.check()
 
     def _answer_one(self, journal: JournalFile, saved: Saved, question: Question) -> Verdict:
         replies = self._replies(journal, saved, question)
@@ -183,26 +194,20 @@ class Judge:
                 self.halt = self.halt or error
             why = scrubbed(str(error), self._options.get("api_key_env"))
             outcome.unjudged.append({"actor": question.actor, "object": question.about, "why": why})
-        outcome.counts.update(requests=len(replies.costs), new_requests=replies.new)
-        for cost in replies.costs:
-            outcome.cost = plus(outcome.cost, cost)
+        outcome.counts.update(requests=len(replies.all), new_requests=replies.new)
+        for reply in replies.all:
+            outcome.cost = plus(outcome.cost, reply["cost"])
         return outcome
 
-    def _ask(self, question: Question, replies: Replies) -> list[Any]:
+    def _ask(self, question: Question, replies: SavedReplies) -> list[Any]:
         if not hasattr(self._clients, "client"):
             self._clients.client = LLMClient(self.model, **self._options)
         client: LLMClient = self._clients.client
         client.start(replies)
-        while True:
-            if self.halt and not replies.unread:
-                raise self.halt
-            try:
-                return client.ask_json(
-                    question.prompt, question.schema, question.findings_in, system=question.rubric
-                )
-            except BadAnswer:
-                if replies.new or not (replies.unread or self._retry):
-                    raise
+        ask = partial(
+            client.ask_json, question.prompt, question.schema, question.findings_in, system=question.rubric
+        )
+        return replies.past_failures(ask, self._retry)
 
 
 def _hash(parts: object) -> str:

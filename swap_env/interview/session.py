@@ -4,11 +4,13 @@ import hashlib
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from functools import partial
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Protocol
 
-from market_agents.llm import BadAnswer, LLMClient
-from market_core import Json, Recorder, UserError
+from market_agents.llm import LLMClient
+from market_agents.llm.saved import SavedReplies
+from market_core import Json, UserError
 from market_files import Output
 from swap_env.config import SwapConfig
 from swap_env.interview.interviewer import Interviewer
@@ -17,8 +19,6 @@ from swap_env.interview.pool import Pool
 from swap_env.interview.reply_log import ReplyLog
 from swap_env.rules.pool.interviews import InterviewFile, Interviews, Kind
 from swap_env.rules.pool.rankings import Order, Rankings, order_by
-
-T = TypeVar("T")
 
 INTERVIEWS = Output("a file of interviews", rb'"pool":\s*"[0-9a-f]{16}"')
 
@@ -111,9 +111,8 @@ class Session:
 
     def _interview(self, name: str) -> str:
         index, books = self._names.index(name), self._pool.books
-        notes = _Notes(
-            self.file.notes.get(name, []), lambda kind, produce: self._new_note(name, kind, produce)
-        )
+        saved = [note["data"] for note in self.file.notes.get(name, [])]
+        notes = SavedReplies(saved, self._check, partial(self._keep, name))
         interviewer = Interviewer(
             LLMClient(self.file.model, notes, **self._options), books, index, self.file.questions
         )
@@ -125,17 +124,22 @@ class Session:
         self._finish(name, interviewer.transcript, notes.past_failures(interviewer.rank), truth)
         return name
 
-    def _new_note(self, name: str, kind: str, produce: Callable[[], Json]) -> Json:
+    def _check(self) -> None:
         if self._stopping.is_set():
             raise UserError("The interviews have stopped.")
         self._purse.check()
-        data = produce()
+
+    def _keep(self, name: str, kind: str, data: Json) -> None:
+        """The first new reply is saved with the whole file, which says whose interviews the log is of."""
         self._purse.charge(data.get("cost", 0.0))
         with self._turn:
             notes = self.file.notes.setdefault(name, [])
             notes.append({"kind": kind, "data": data})
-            self._keep(name, len(notes) - 1)
-        return data
+            if self._is_logging:
+                self._log.append(name, len(notes) - 1, notes[-1])
+            else:
+                self._save()
+            self._is_logging = self._has_changed = True
 
     def _finish(self, name: str, transcript: list[Json], estimate: Order, truth: Order | None) -> None:
         with self._turn:
@@ -150,38 +154,7 @@ class Session:
                 )
             self._has_changed = True
 
-    def _keep(self, name: str, place: int) -> None:
-        """The first new reply is saved with the whole file, which says whose interviews the log is of."""
-        if self._is_logging:
-            self._log.append(name, place, self.file.notes[name][place])
-        else:
-            self._save()
-        self._is_logging = self._has_changed = True
-
     def _save(self) -> None:
         with INTERVIEWS.replacing(self._path) as file:
             file.write(self.file.model_dump_json().encode() + b"\n")
         self._log.clear()
-
-
-class _Notes(Recorder):
-    """One person's saved replies, handed back in order before any new one is asked for."""
-
-    def __init__(self, saved: list[Json], new_note: Callable[[str, Callable[[], Json]], Json]) -> None:
-        self._unread, self._new_note = list(saved), new_note
-        self._is_live = False
-
-    def once(self, kind: str, produce: Callable[[], Json]) -> Any:
-        if self._unread:
-            return self._unread.pop(0)["data"]
-        self._is_live = True
-        return self._new_note(kind, produce)
-
-    def past_failures(self, step: Callable[[], T]) -> T:
-        """Take a step. If it fails on saved replies alone, that is an earlier run's failure, so try again."""
-        while True:
-            try:
-                return step()
-            except BadAnswer:
-                if self._is_live:
-                    raise
