@@ -100,6 +100,16 @@ def test_a_resume_with_a_lower_compact_after_summarises_before_it_asks(server):
     assert [bool(request.tools) for request in server.requests][8:] == [False, True]
 
 
+def test_a_summary_that_the_server_cut_off_stops_the_run_and_a_resume_takes_it_in_pieces(server):
+    server.answer = lambda request: SLEEP if request.tools else "Notes."
+    server.faults.extend([None] * 70 + ["context_length", "cut_off"])
+    with pytest.raises(ProviderDown, match="Lower compact_after"):
+        play(LLMPlayer("m"), cursor := JournalCursor(), days=71)
+    play(LLMPlayer("m", compact_after=500), JournalCursor(cursor.entries), days=71)
+    whole, first, second = server.requests[71], server.requests[72], server.requests[73]
+    assert not (first.tools or second.tools) and len(first.text) < len(whole.text)
+
+
 def test_values_are_read_by_the_schema_and_text_stays_text(server, api):
     words, page = Words("text", "", 9, default=None), Whole("page", "", 1, 9, default=None)
     tool = Tool("find", "Find.", words, page, Items("ids", "", Whole("id", "", 1, 9), 1, 3))
@@ -133,6 +143,21 @@ def test_claude_at_a_gateway_gets_its_thinking_back_until_a_summary(server):
     play(LLMPlayer("anthropic/claude-sonnet-4.6"), days=6)
     thoughts = [sum("reasoning_details" in each for each in request.items) for request in server.requests]
     assert thoughts == [0, 1, 2, 3, 4, 0, 0, 1]
+
+
+def test_claude_under_another_name_is_known_by_its_refusal(server):
+    server.provider = providers.OpenRouter()
+    server.answer = lambda request: SLEEP if request.tools else "Notes."
+    server.faults.extend([None] * 4 + ["context_length"])
+    assert len(play(LLMPlayer("my-alias"), days=6)) == 6
+    assert "different conversation" in server.rejections.pop()
+
+
+def test_a_gateways_invalid_prompt_is_no_filter(server, model, monkeypatch):
+    monkeypatch.setitem(FAULTS, "malformed", lambda *_: error(400, "Unsupported role.", "invalid_prompt"))
+    server.outage = "malformed"
+    with pytest.raises(UserError, match="Unsupported role"):
+        play(model())
 
 
 @pytest.mark.parametrize(("name", "refusals"), [("deepseek-chat", 0), ("my-alias", 1)])

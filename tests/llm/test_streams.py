@@ -50,11 +50,16 @@ def test_a_server_that_refuses_to_stream_is_asked_for_whole_replies(server, mode
     assert [bool(request.body.get("stream")) for request in server.requests] == [True, False, False]
 
 
-def test_a_server_that_refuses_stream_options_is_still_streamed(server, monkeypatch):
-    monkeypatch.setitem(FAULTS, "no", lambda *_: error(422, "extra_forbidden: body.stream_options"))
-    server.faults.append("no")
-    assert LLMClient("m").ask("Hello.")
-    assert server.requests[1].body["stream"] and "stream_options" not in server.requests[1].body
+@pytest.mark.parametrize("fault", ["no_usage", "refusal"])
+def test_a_server_that_gives_no_usage_in_a_stream_is_asked_for_whole_replies(server, monkeypatch, fault):
+    monkeypatch.setitem(FAULTS, "refusal", lambda *_: error(422, "extra_forbidden: body.stream_options"))
+    server.answer = script()
+    server.faults.append(fault)
+    play(LLMPlayer("m"), cursor := JournalCursor())
+    assert cursor.of("reply")[-1]["usage"] and not server.requests[-1].body.keys() & {
+        "stream",
+        "stream_options",
+    }
 
 
 def test_a_stream_that_breaks_keeps_a_reply_that_had_ended_and_no_other(server, api, monkeypatch, step=173):

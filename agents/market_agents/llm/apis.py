@@ -66,7 +66,7 @@ class ChatCompletions(Api):
         for each in body["messages"]:
             if dialect.wants_reasoning and each["role"] == "assistant":
                 each.setdefault("reasoning_content", "")
-        if dialect.streams and dialect.asks_for_usage:
+        if dialect.streams:
             body["stream_options"] = {"include_usage": True}
         if tools:
             body["tools"] = chat_tools(tools)

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, TypeVar
 
 from market_agents.llm.anthropic_api import CACHE, Messages
@@ -44,7 +44,7 @@ UNCACHED = (
 )
 CUT = (
     "%s at %s cuts prompts short: %s. Its reply is not used. Give the server a longer context (for Ollama, "
-    "OLLAMA_CONTEXT_LENGTH) and run this again, or start afresh with compact_after below its context."
+    "OLLAMA_CONTEXT_LENGTH) or set compact_after below it, and run this again."
 )
 
 logger = logging.getLogger("marketzoo.llm")
@@ -136,6 +136,8 @@ class LLMClient:
             for name, tokens in reply.usage or ():
                 self._tokens[name] += tokens
             self._cost = None if self._cost is None or reply.cost is None else self._cost + reply.cost
+            if reply.usage is None and reply.settings.get("api") == self._dialect.api == "chat":
+                self._dialect = replace(self._dialect, streams=False)  # a whole reply may have it
             if kind == "reply" and reply.prompt and reply.prompt.base in (None, self._shown.id):
                 self._shown = (self._shown if reply.prompt.base else Shown()).followed_by(reply.prompt)
                 self._cuts.follow(self._shown, reply)
@@ -164,9 +166,8 @@ class LLMClient:
             dialect, api = self._dialect, APIS[self._dialect.api]
             said = in_dialect(messages, dialect, self.model, opening)
             settings = self._settings(bool(offered), goes_on)
-            body = api.body(
-                settings, said, offered, None if dialect.json_format == "prompt" else schema, dialect
-            )
+            enforced = None if dialect.json_format == "prompt" else schema
+            body = api.body(settings, said, offered, enforced, dialect)
             try:
                 reply = self._transport.post(api, body | ({"stream": True} if dialect.streams else {}))
                 reply.echo["place"] = [opening, len(messages)]
@@ -177,13 +178,13 @@ class LLMClient:
             except ContextTooLong as error:
                 if not can_shorten:
                     raise
-                reply = Reply(overflow=True, usage=Usage(), faults=[*error.faults])
+                reply = Reply.too_long(*error.faults)
             except Refused as error:
                 self._change_dialect(error)
                 faults += [*error.faults, error.reason]
         reply.faults[:0] = faults
-        usual = asdict(Dialect(self._dialect.api))
-        unusual = {name: value for name, value in asdict(self._dialect).items() if value != usual[name]}
+        usual = asdict(Dialect(dialect.api))
+        unusual = {name: value for name, value in asdict(dialect).items() if value != usual[name]}
         reply.settings = {"api": api.name, **settings} | ({"dialect": unusual} if unusual else {})
         self._price(reply)
         judge(reply, self.options, tools)
@@ -225,12 +226,12 @@ class LLMClient:
     def _price(self, reply: Reply) -> None:
         """By the user's prices, or else as the provider billed it, or else by the list prices."""
         size = reply.usage.input if reply.usage else 0
-        if reply.cost is not None and self.options.price_input is None:
+        if reply.usage == Usage():
+            reply.cost = 0.0  # the request was refused
+        elif reply.cost is not None and self.options.price_input is None:
             reply.prices = {"source": "provider"}
         elif prices := prices_of(self.model, self.options, size, reply.service_tier):
             reply.cost, reply.prices = prices.cost(reply.usage, reply.cache_writes), prices.model_dump()
-        elif reply.usage == Usage():
-            reply.cost = 0.0  # the request was refused
 
     def _watch_cache(self, reply: Reply) -> None:
         if self._has_warned or not reply.usage or reply.usage.input < LARGE_REQUEST or reply.cost == 0:

@@ -10,6 +10,7 @@ from market_agents.llm.schemas import compact_json
 
 CHARACTERS_PER_TOKEN = 3
 """For a server that reports no usage. It errs on the side of summarising early."""
+MOST_PER_TOKEN = 5
 MOST_KEPT = 0.75
 """A summary replaces at least a quarter of the steps, or a small context would need one at every step."""
 SHORTEST_PIECE = 500
@@ -96,10 +97,16 @@ class Memory:
     def _summary(self, notes: str, record: str) -> str:
         request = SUMMARY_REQUEST.format(notes=notes or "None yet.", record=record)
         messages = [message("system", self.briefing), message("user", request)]
+
+        def send() -> Reply:
+            if (
+                len(record) > MOST_PER_TOKEN * self._client.options.compact_after
+            ):  # it was lowered for a resume
+                return Reply.too_long()
+            return self._client.send(messages, can_shorten=len(record) > SHORTEST_PIECE)
+
         for _ in range(self._client.options.re_asks + 1):
-            reply = self._client.recorded(
-                "summary", lambda: self._client.send(messages, can_shorten=len(record) > SHORTEST_PIECE)
-            )
+            reply = self._client.recorded("summary", send)
             if reply.overflow:
                 half = len(record) // 2
                 return self._summary(self._summary(notes, record[:half]), record[half:])

@@ -1,9 +1,7 @@
 """The two ways for a model to call a tool: the API's own, and JSON in the text of its reply."""
 
 import re
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import ClassVar
 
 from market_agents.llm.client import LLMClient
 from market_agents.llm.conversations import Conversation, Exchange, exchange, message
@@ -16,26 +14,18 @@ LONGEST_NAME = 64
 LONGEST_ID = 200
 
 
-class Mode(ABC):
-    reminder: ClassVar[str]
+class Mode:
+    """The API's own."""
+
+    reminder = "Only a tool call has any effect. Call a tool now."
     """What a model is told when its reply made no call."""
 
     def __init__(self, client: LLMClient, tools: Sequence[Tool]) -> None:
         self.client = client
         self.tools = tools
 
-    @abstractmethod
     def messages(self, memory: Memory, prompt: str) -> Conversation:
         """The whole conversation, ending with `prompt` if there is one."""
-
-    @abstractmethod
-    def send(self, messages: Conversation, can_shorten: bool) -> Reply: ...
-
-
-class NativeMode(Mode):
-    reminder = "Only a tool call has any effect. Call a tool now."
-
-    def messages(self, memory: Memory, prompt: str) -> Conversation:
         first, steps = memory.told(prompt)
         messages: list[Json | Exchange] = [message("system", memory.briefing), message("user", first)]
         for step, following in steps:
@@ -85,7 +75,7 @@ class JsonMode(Mode):
 
 
 def mode_of(client: LLMClient, tools: Sequence[Tool]) -> Mode:
-    return (JsonMode if client.options.tool_mode == "json" else NativeMode)(client, tools)
+    return (JsonMode if client.options.tool_mode == "json" else Mode)(client, tools)
 
 
 def repaired(calls: Sequence[ToolCall], earlier: Sequence[Step]) -> list[ToolCall]:

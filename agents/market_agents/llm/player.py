@@ -8,7 +8,7 @@ from market_agents.llm.client import LLMClient
 from market_agents.llm.conversations import Conversation
 from market_agents.llm.memory import Memory, Step
 from market_agents.llm.modes import mode_of, repaired
-from market_agents.llm.replies import Reply, Usage
+from market_agents.llm.replies import Reply
 from market_agents.llm.schemas import compact_json
 from market_agents.wakes import Wakes
 from market_core import Call, Player, Result, Seat, Turn
@@ -45,12 +45,11 @@ class LLMPlayer(Player):
         self._client.start(seat.recorder)
         rule = ONE_REPLY if seat.one_reply_per_period else IN_ORDER
         limit = LIMIT.format(seat.replies) if seat.replies else ""
+        briefing = "\n\n".join(filter(None, [seat.briefing, rule, limit, self.options.instructions]))
         # Most of such a seat's replies only end its turn. A scenario is sent whole, as `text_env` has it.
-        omits_idling = self.may_omit_idling and seat.one_reply_per_period and not seat.replies
-        parts = [seat.briefing, rule, limit, self.options.instructions]
-        self._memory = Memory(
-            self._client, "\n\n".join(filter(None, parts)), seat.idle.tool if omits_idling else None
-        )
+        idles_often = seat.one_reply_per_period and not seat.replies
+        omits = idles_often and self.may_omit_idling and self.options.tool_mode == "native"
+        self._memory = Memory(self._client, briefing, seat.idle.tool if omits else None)
         self._mode = mode_of(self._client, seat.tools)
         self._wakes = Wakes(seat.idle)
         self._queue: deque[Call] = deque()
@@ -163,7 +162,7 @@ class LLMPlayer(Player):
 
     def _send(self, prompt: str) -> Reply:
         if self._size > self.options.compact_after:  # it was lowered for a resume
-            return Reply(overflow=True, usage=Usage(), cost=0)
+            return Reply.too_long()
         messages = self._mode.messages(self._memory, prompt)
         reply = self._mode.send(messages, can_shorten=bool(self._memory.steps))
         reply.memory_full = self._memory.is_full(messages, reply)

@@ -128,8 +128,7 @@ class Dialect:
     longest_reply: int | None = None
     """The model's own maximum, where the API must be told one."""
     streams: bool = True
-    asks_for_usage: bool = True
-    """Mistral refuses `stream_options`, and gives a stream's usage unasked."""
+    """Some servers refuse to, or give no usage in a stream."""
 
     @classmethod
     def of(cls, model: str, options: LLMOptions) -> Self:
@@ -163,6 +162,8 @@ class Dialect:
             return replace(self, user_after_tool=False, ids=MISTRAL_IDS)
         if says("cache_control"):
             return replace(self, asks_for_cache=False)
+        if says("signature.*thinking|thinking block.*different conversation"):
+            return replace(self, signs_thinking=True)
         if says("reasoning_content.*passed back|missing.*reasoning_content"):
             return replace(self, wants_reasoning=True)
         if (most := re.search(r"max_tokens: \d+ > (\d+)", reason)) and self.longest_reply:
@@ -171,8 +172,6 @@ class Dialect:
             return replace(self, json_format="object")
         if says("schema|response_format|union type"):
             return replace(self, json_format="prompt")
-        if says("stream_options"):
-            return replace(self, asks_for_usage=False)
         if says(r"\bstream"):
             return replace(self, streams=False)
         return self

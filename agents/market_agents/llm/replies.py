@@ -120,6 +120,10 @@ class Reply(BaseModel):
         return re.split(rf"{CALL_MARKS.pattern}|```|\[?\{{", self.answer)[0].strip()
 
     @classmethod
+    def too_long(cls, *faults: str) -> Self:
+        return cls(overflow=True, usage=Usage(), faults=list(faults), cost=0)
+
+    @classmethod
     def cleaned(cls, fields: Json, key: str = "") -> Self:
         """From a server's values, which may hold NaN, lone surrogates and the key."""
         text = blanked(clean_text(json.dumps(fields, ensure_ascii=False)), key)

@@ -52,8 +52,8 @@ TOO_LONG = re.compile(
 NEVER_FITS = re.compile(r"request too large", re.IGNORECASE)
 """It comes as a 429, but one request is over the account's limit for a minute, so waiting is no cure."""
 FILTERED = re.compile(
-    r"invalid_prompt|content_filter|content filtering policy|content_policy_violation|input was flagged"
-    r"|data_inspection_failed|content exists risk",
+    r"(flagged|policy|safety).*invalid_prompt|content_filter|content filtering policy|input was flagged"
+    r"|content_policy_violation|data_inspection_failed|content exists risk",
     re.IGNORECASE,
 )
 NO_CREDIT = re.compile(r"insufficient_quota|credit balance is too low", re.IGNORECASE)
