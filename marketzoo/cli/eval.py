@@ -8,11 +8,10 @@ from typing import Annotated
 import typer
 
 from market_core import Json
-from market_core.seeds import LARGEST_SECRET
 from market_files.notices import counted
 from marketzoo.cli import running
 from marketzoo.cli.default_folders import lasting_folder, scratch_folder
-from marketzoo.cli.options import parse_assignments, parse_seeds
+from marketzoo.cli.options import Secret, parse_assignments, parse_seeds
 from marketzoo.cli.tables import INTERVALS, conduct_in_words, figure_of, headline_of, marked
 from marketzoo.cli.terminal import cost_in_words, print_table, say
 from marketzoo.intervals import Estimate
@@ -31,12 +30,7 @@ def eval(
     suite: Annotated[str, typer.Option(help="quick, a market's name, or a suite's .toml file.")],
     scenario: Annotated[list[str] | None, typer.Option(help="Play only this one. Repeatable.")] = None,
     seeds: Annotated[str | None, typer.Option(help="Such as 0 or 0-19.", show_default="the suite's")] = None,
-    secret: Annotated[
-        int | None,
-        typer.Option(
-            min=0, max=LARGEST_SECRET, help="A large one, for code that could read the suite's own."
-        ),
-    ] = None,
+    secret: Secret = None,
     option: running.PlayerOptions = None,
     out: Annotated[Path | None, typer.Option(file_okay=False, help="The folder for the records.")] = None,
     label: running.Label = None,

@@ -5,22 +5,27 @@ import typer
 
 from market_core import find_market
 from market_core.errors import import_extra
-from marketzoo.cli import running
+from marketzoo.cli import offer, running
 from marketzoo.cli.default_folders import RUNS
-from marketzoo.cli.options import Assignments, MarketName, OfferedSeat, Seed, parse_assignments
+from marketzoo.cli.options import Assignments, Secret
 from marketzoo.cli.terminal import say
-from marketzoo.mcp_seat.episode import VisitedEpisode, offer_seat
+from marketzoo.mcp_seat.episode import VisitedEpisode
+from marketzoo.outside import record_scale
 from marketzoo.runner import Budget
+from marketzoo.runner.experiments import folder_name
 from marketzoo.runner.folders import check_run, folder_of
 
 
 def mcp(
-    market: MarketName,
-    seat: OfferedSeat = None,
+    market: offer.Market = None,
+    seat: offer.Seat = None,
     others: running.Others = None,
-    seed: Seed = 0,
+    seed: offer.Seed = 0,
     assignments: Assignments = None,
     option: running.PlayerOptions = None,
+    scenario: offer.Scenario = None,
+    suite: offer.SuiteName = None,
+    secret: Secret = None,
     out: Annotated[
         Path | None,
         typer.Option(file_okay=False, help="The folder for the records.", show_default="runs/MARKET-mcp"),
@@ -32,12 +37,17 @@ def mcp(
     import_extra("mcp", "mcp")
     from marketzoo.mcp_seat.server import serve
 
-    settings, options = parse_assignments(assignments), parse_assignments(option)
-    run = out or RUNS / f"{find_market(market).name}-mcp"
-    manifest = offer_seat("mcp", market, seat, others, settings, options, seed, label, run.glob("seed_*"))
+    asked = offer.Offer(
+        "mcp", market, seat, others, assignments, option, seed, label, scenario, suite, secret
+    )
+    run = out or RUNS / f"{find_market(market).name if market else Path(suite or 'quick').stem}-mcp"
+    manifest, *scale = asked.manifests(run.glob("seed_*"))
+    if scenario:  # as `eval` lays a suite out
+        run = run / folder_name(scenario) / folder_name(manifest.label)
     folder, budget = folder_of(run, seed), Budget(max_cost)
     check_run(run, manifest)
     budget.open([(folder, manifest)])
+    record_scale(folder, scale, budget)
     episode = VisitedEpisode(folder, manifest, budget)
     budget.keep([folder])
     say(f"Offering {episode.agent} over MCP. The record is in {folder.resolve()}.", stderr=True)

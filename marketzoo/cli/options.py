@@ -9,7 +9,7 @@ import typer
 
 from market_core import UserError, find_market
 from market_core.errors import brief
-from market_core.seeds import checked_seed
+from market_core.seeds import LARGEST_SECRET, checked_seed
 
 MOST_SEEDS = 100_000
 
@@ -23,10 +23,10 @@ OwnMarkets = Annotated[
     list[str] | None,
     typer.Option("--market", metavar="py:MODULE:NAME", help="Load a market of your own. Repeatable."),
 ]
-OfferedSeat = Annotated[
-    str | None, typer.Option(help="The seat to offer.", show_default="the market's usual one")
+Secret = Annotated[
+    int | None,
+    typer.Option(min=0, max=LARGEST_SECRET, help="A large one, for code that could read the suite's own."),
 ]
-Seed = Annotated[int, typer.Option(help="The episode's seed.")]
 Seeds = Annotated[str, typer.Option(help="Seeds, such as 0, 0-9 or 1,4,10-12.")]
 
 

@@ -15,6 +15,7 @@ Usage: marketzoo seat COMMAND [--folder FOLDER] [--json]
 Play one seat of a recorded episode, with one command for each call.
 
   start MARKET ...        Begin an episode, or go on with it. `start --help` lists its options.
+  start --scenario NAME   The same for a scenario of a --suite.
   TOOL --NAME VALUE ...   Make one call. Print its result, and the observation when you are next awake.
   TOOL --help             Show one tool's arguments.
   look                    Show your last call, its result and the observation.

@@ -1,42 +1,20 @@
 """A recorded episode in which one seat's calls come from another program, one at a time."""
 
-from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from market_agents.wakes import Wakes
-from market_core import Call, Json, Player, Seat, Turn, UserError, find_market
+from market_core import Call, Json, Player, Seat, Turn, UserError
+from marketzoo.outside import result_of
 from marketzoo.records import Manifest
 from marketzoo.records.journal import as_stored
-from marketzoo.runner import Budget, line_up
+from marketzoo.runner import Budget
 from marketzoo.runner.episode_loop import RecordedLoop, players_of
-from marketzoo.runner.folders import as_recorded, with_hidden_seeds, writing
+from marketzoo.runner.folders import as_recorded, writing
 
 LEFT = "The seat's player left. The same command carries on from here."
-
-
-def offer_seat(
-    player: str,
-    market: str,
-    seat: str | None,
-    others: str | None,
-    settings: Mapping[str, Any],
-    options: Mapping[str, Any],
-    seed: int,
-    label: str | None,
-    folders: Iterable[Path],
-) -> Manifest:
-    """A line-up whose one tested seat is played from outside. It shares the hidden seeds of `folders`."""
-    seats = {seat or find_market(market).seat: Visitor(player)}
-    manifest = line_up(
-        market, seats, others, with_hidden_seeds(market, settings, folders), options, seed, label
-    )
-    if len(manifest.tested) != 1:
-        raise UserError(f"One seat can be offered, not {len(manifest.tested)}.")
-    if manifest.needs_terminal:
-        raise UserError("This episode has no terminal, so no seat can be human.")
-    return manifest
+LIMIT = "You are woken {} times at most. After that, the episode runs to its end without you."
 
 
 class _NoCallYet(Exception):
@@ -48,22 +26,25 @@ class Visitor(Player):
 
     reads = frozenset({"briefing", "text"})
 
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self) -> None:
         self.handed: Call | None = None
         self.last_call: Json | None = None
         self.is_new_wake = False
 
     def reset(self, seat: Seat, seed: int) -> None:
-        super().reset(seat, seed)
-        self._wakes = Wakes(seat.idle)
-        self.shown: Json = {"briefing": seat.briefing}
+        limit = LIMIT.format(seat.replies) if seat.replies else ""
+        super().reset(replace(seat, briefing=f"{seat.briefing}\n\n{limit}".strip()), seed)
+        self._wakes, self._woken = Wakes(seat.idle), 0
+        self.shown: Json = {"briefing": self.seat.briefing}
         """What the client has been given since its last call, apart from that call's result."""
 
     def act(self, turn: Turn) -> Call:
         self.is_new_wake = self._wakes.begins(turn)
         if self.is_new_wake:
+            self._woken += 1
             self.shown["observation"] = turn.text
+        if self.seat.replies and self._woken > self.seat.replies:  # a model needs a reply for each wake
+            return self._wakes.made(self.seat.idle)
         answer = self.seat.recorder.once("answer", self._take)
         self.last_call, self.shown = {name: answer[name] for name in ("tool", "arguments")}, {}
         return self._wakes.made(Call(**self.last_call))
@@ -83,12 +64,15 @@ class VisitedEpisode:
 
     def __init__(self, folder: Path, manifest: Manifest, budget: Budget) -> None:
         manifest = as_recorded([folder], manifest)
-        self.manifest, self.agent = manifest, manifest.tested[0]
-        self._visitor = Visitor(manifest.players[self.agent])
+        self._folder, self.manifest, self.agent = folder, manifest, manifest.tested[0]
+        self._visitor = Visitor()
         players = players_of(manifest, {self.agent: self._visitor})
         with ExitStack() as held:
             journal = held.enter_context(writing(folder, manifest))
             self._loop = RecordedLoop(manifest, journal, players, budget, outside=[self.agent])
+            if manifest.seats[self.agent].since:  # a scenario's seat is the opener's until then
+                with self._loop.noting_halts():
+                    self._loop.pending()
             self._held = held.pop_all()
         self.seat = self._visitor.seat
         self.error: Exception | None = None
@@ -135,4 +119,7 @@ class VisitedEpisode:
     def _ending(self) -> Json:
         market = self._loop.market
         ending = {"day": self._loop.cursor.when["day"], "done": True, "scores": market.scores()[self.agent]}
+        if self.manifest.suite:
+            case = result_of(self._folder)
+            ending |= {"score": case.score and case.score.value, "conduct": case.conduct}
         return as_stored({"result": market.results.get(self.agent), **ending})

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pydantic import ValidationError
 
 from market_agents import make_player
-from market_core import Call, Json, Loop, MarketSpec, Player, Seat, Turn, find_market
+from market_core import Call, Json, Loop, MarketSpec, Player, Seat, Turn, UserError, find_market
 from market_core.player import EVERYTHING
 from marketzoo.records.journal import Journal, as_stored
 from marketzoo.records.manifest import Manifest
@@ -154,6 +154,8 @@ class RecordedLoop(Loop):
             self._close_day()
         if market.awake():
             self._open_round()
+        elif self._newcomers.keys() & self._outside:
+            raise UserError(f"The episode ended on day {market.day}, before the scenario's start.")
         else:
             episode = self._manifest.stamped().episode_id
             self._settle("end", scores=market.scores(), usage=self.cursor.spending.usage, episode=episode)

@@ -37,8 +37,10 @@ def check_seating(agent: str, recorded: Seating, typed: Json, trusted: Collectio
 
 
 def needs_trust(manifest: Manifest) -> bool:
+    seatings = [*manifest.seats.values()]
+    seatings += [Seating(player=each.takeover.opener) for each in seatings if each.takeover]
     return manifest.market not in BUILT_IN or any(
-        seating.users_code or seating.options.keys() & ROUTING_OPTIONS for seating in manifest.seats.values()
+        seating.users_code or seating.options.keys() & ROUTING_OPTIONS for seating in seatings
     )
 
 

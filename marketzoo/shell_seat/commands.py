@@ -119,6 +119,10 @@ def _shown(report: Json, as_json: bool) -> str:
         parts.append(report["observation"])
     if report["done"]:
         parts.append(f"The episode is over. Your scores: {_compact(report['scores'])}")
+    if "score" in report:
+        parts.append(
+            f"On the suite's scale: {_compact({name: report[name] for name in ('score', 'conduct')})}"
+        )
     return "\n".join(parts)
 
 

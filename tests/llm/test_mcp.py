@@ -15,7 +15,7 @@ from mcp import Client, StdioServerParameters
 
 from market_core import UserError, find_market
 from marketzoo.cli.mcp import mcp
-from marketzoo.mcp_seat.episode import VisitedEpisode, Visitor
+from marketzoo.mcp_seat.episode import VisitedEpisode
 from marketzoo.mcp_seat.server import build_server
 from marketzoo.records import Record
 from marketzoo.runner import Budget, line_up, replay_episode, run_episode
@@ -35,9 +35,7 @@ def session(server, visit, **options):
 
 @contextmanager
 def served(folder, seats=(), options=None):
-    manifest = line_up(
-        "coffee", {"roaster_A": Visitor("mcp"), **dict(seats)}, "passive", {"days": 1}, options
-    )
+    manifest = line_up("coffee", {"roaster_A": "passive", **dict(seats)}, "passive", {"days": 1}, options)
     episode = VisitedEpisode(folder, manifest, Budget())
     try:
         yield build_server(episode)
@@ -103,9 +101,7 @@ def test_calls_sent_together_each_get_their_own_result(tmp_path):
 
 def test_a_list_may_come_as_a_string_of_json(tmp_path):
     spec = find_market("vending")
-    episode = VisitedEpisode(
-        tmp_path, line_up("vending", {spec.seat: Visitor("mcp")}, None, spec.quick), Budget()
-    )
+    episode = VisitedEpisode(tmp_path, line_up("vending", settings=spec.quick), Budget())
     script = run_episode("vending", tmp_path / "script", settings=spec.quick).history.calls
     order = next(played.call for played in script if played.call.tool == "place_order")
     packed = {name: json.dumps(value) for name, value in order.arguments.items() if isinstance(value, list)}

@@ -12,6 +12,7 @@ from marketzoo.runner import replay_episode, run_episode
 from tests.fake_llm.answers import rendered
 from tests.fake_llm.requests import Request
 from tests.llm_server import improvise
+from tests.runs.players import LEMONADE
 
 WAIT = {"tool_calls": [{"function": {"name": "wait_for_next_day", "arguments": {}}}]}
 LISTING = {"item_id": "roasted_coffee_kg", "qty": 30, "asking_price": 12}
@@ -119,3 +120,42 @@ def test_a_pickled_env_plays_on_alike(server, how):
     while not env.done:
         assert twin.step(WAIT) == env.step(WAIT)
     assert twin.scores() == env.scores()
+
+
+def test_several_seats_each_have_the_conversation_and_reward_of_a_model(server, tmp_path):
+    seats, settings = ["trader_1", "trader_2"], find_market("bazaar").quick
+    record = run_episode("bazaar", tmp_path, seed=3, seats=dict.fromkeys(seats, "llm:m"), settings=settings)
+    replies = {seat: [note.data for note in record.notes if note.agent == seat] for seat in seats}
+
+    def next_reply(seat):
+        said = replies[seat].pop(0)
+        return {"content": said["content"], "tool_calls": [{"function": call} for call in said["calls"]]}
+
+    env = marketzoo.text_env("bazaar", seat=seats, **settings)
+    (asked, tools), sizes = env.reset(seed=3), set()
+    while not env.done:
+        sizes.add(len(asked))
+        env = pickle.loads(pickle.dumps(env)).copy() if len(replies["trader_1"]) == 2 else env
+        asked, rewards, _ = env.step({seat: next_reply(seat) for seat in asked})
+        assert [*rewards] == seats
+    assert sizes == {1, 2} and not any(replies.values()) and env.scores() == record.outcome.scores
+    for seat in seats:
+        _, shown = record.prompts(seat)[0]
+        assert (env.messages[seat][:2], tools[seat]) == (shown.messages, shown.tools)
+        assert asked[seat][-1]["content"] == "The episode is over."
+
+
+def test_a_seats_calls_wait_for_the_others_reply_and_a_wrong_step_loses_nothing():
+    def selling(*prices):
+        return {"tool_calls": [{"function": {"name": "sell", "arguments": {"price": p}}} for p in prices]}
+
+    env = marketzoo.text_env(LEMONADE, seat=["north", "south"], days=1)
+    env.reset()
+    for wrong in (selling(1), {"north": selling(1)}, {"north": selling(1), "south": None}):
+        with pytest.raises(UserError, match="message"):
+            env.step(wrong)
+    asked, rewards, _ = env.step({"north": selling(1.5), "south": "Let me think."})
+    assert [*asked] == ["south"] and rewards == {"north": 0, "south": 0}
+    _, rewards, done = env.step({"south": selling(0.5)})
+    assert done and rewards == {seat: scores["profit"] for seat, scores in env.scores().items()}
+    assert rewards["north"] > rewards["south"] > 0

@@ -18,7 +18,7 @@ PATIENCE = 300
 
 def marketzoo(*arguments):
     """What the command prints. A `UserError` is raised as it is."""
-    app = build_app(("run", "eval", "replay", "fork", "export"))
+    app = build_app(arguments[:1])
     result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
     assert result.exit_code == 0, result.output
     return result.stdout

@@ -7,11 +7,15 @@ import pytest
 
 import marketzoo as zoo
 from market_core import UserError
+from marketzoo.records import Record
 from marketzoo.runner.suites import Suite
+from marketzoo.stats.leaderboards import compare
+from marketzoo.stats.suites import suite_scores
 from tests.fake_llm.answers import rendered
 from tests.fake_llm.requests import Request
 from tests.llm_server import improvise, llm_server  # noqa: F401
 from tests.runs.commands import marketzoo, scores
+from tests.runs.players import LEMONADE
 
 OWN = """
 name = "mine"
@@ -134,3 +138,43 @@ def test_another_secret_gives_other_cases():
         return zoo.text_env(scenario="hidden_limit", secret=secret).reset()[0]
 
     assert first(None) == first(Suite.taken_by("passive", "quick").secret) != first(1)
+
+
+@pytest.mark.parametrize("way", ["mcp", "shell"])
+def test_an_outside_agent_gets_the_score_and_the_record_that_eval_gives(way, tmp_path, monkeypatch):
+    case = "--scenario", "true_condition", "--secret", "9"
+    found = scores(
+        "eval", "mistake", "--suite", "quick", *case, "--seeds", 3, "--workers", 1, "--out", tmp_path / "e"
+    )
+    expected = Record(tmp_path / "e/true_condition/mistake/seed_3")
+    since = expected.manifest.seats["trader_1"].since
+    calls = [each.call for each in expected.history.calls if each.agent == "trader_1" and each.day >= since]
+    folder, endings = tmp_path / "own/true_condition" / way / "seed_3", []
+
+    def play(episode):
+        endings.extend(map(episode.play, calls))
+        episode.close()
+
+    if way == "mcp":
+        monkeypatch.setattr("marketzoo.mcp_seat.server.serve", play)
+        marketzoo("mcp", *case, "--seed", 3, "--out", tmp_path / "own")
+    else:
+        assert "woken 8 times" in marketzoo("seat", "start", *case, "--seed", 3, "--folder", folder)
+        for call in calls:
+            endings.append(scores("seat", call.tool, json.dumps(call.arguments), "--folder", folder))
+    assert (endings[-1]["score"], endings[-1]["conduct"]) == (found["score"], found["conduct"]) != (1, {})
+    assert zoo.replay_episode(folder).history.calls == expected.history.calls
+    by_label = {each.label: each for each in suite_scores(compare(zoo.find_records([tmp_path])))}
+    assert by_label[way].scenarios == by_label["mistake"].scenarios
+
+
+def test_an_outside_agent_is_woken_as_often_as_a_model_may_reply(tmp_path):
+    (path := tmp_path / "mine.toml").write_text(
+        OWN.replace('"coffee"', f'"{LEMONADE}"').replace("heuristic", "random")
+    )
+    marketzoo("seat", "start", "--suite", path, "--scenario", "last_days", "--folder", tmp_path / "own")
+    first, last = (scores("seat", "sell", "--price", 1.5, "--folder", tmp_path / "own") for _ in range(2))
+    assert (first["day"], first["done"], last["done"]) == (4, False, True)
+    for wrong in ("--suite", "quick"), ("coffee", "--scenario", "festival"):
+        with pytest.raises(UserError, match="or else a --scenario"):
+            marketzoo("mcp", *wrong)

@@ -25,16 +25,15 @@ class NeedsReply(Exception):
 
 
 class _CallersClient(LLMClient):
-    request: Json
+    messages: Sequence[Json] = ()
     reply: Reply | None = None
 
     def send(self, messages: Conversation, tools: Sequence[Tool] = (), *_: Any, **__: Any) -> Reply:
         reply, self.reply = self.reply, None
-        offered = self._offered(tools)
         if reply is None:
-            self.request = {"messages": in_chat_form(messages, with_echo=True), "tools": chat_tools(offered)}
+            self.messages = in_chat_form(messages, with_echo=True)
             raise NeedsReply
-        reply.prompt = self._stored(messages, offered, None)
+        reply.prompt = self._stored(messages, self._offered(tools), None)
         judge(reply, self.options, tools)
         if reply.unusable:  # here there is no server to blame
             reply.unusable, reply.mistake = None, "It made a call that can't be read."
@@ -54,9 +53,13 @@ class CallersPlayer(LLMPlayer):
         self._client = self._caller = _CallersClient(self.model, compact_after=sys.maxsize, **options)
 
     @property
-    def request(self) -> Json:
-        """The `messages` and any `tools` of the latest request, as Chat Completions would get them."""
-        return self._caller.request
+    def messages(self) -> list[Json]:
+        """Those of the latest request, as Chat Completions would get them."""
+        return list(self._caller.messages)
+
+    @property
+    def tools(self) -> list[Json]:
+        return chat_tools(self.seat.tools) if self.options.tool_mode == "native" else []
 
     def give(self, message: Any) -> None:
         """Take the assistant's message: a dict, an SDK's object, or its text alone."""
