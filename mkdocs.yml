@@ -52,6 +52,7 @@ nav:
       - The quick suite, Inspect and TRL: quick.md
       - Runs: runs.md
       - Experiments: experiments.md
+      - The arena: arena.md
       - Report: report.md
       - Records: records.md
       - The bazaar's audit: bazaar-audit.md

@@ -32,6 +32,7 @@ SPEC = register(
         presentation=PRESENTATION,
         thrifty=Sleeper,
         quick={"traders": 6, "days": 2, "ticks_per_day": 6},
+        arena={"traders": 12},
     )
 )
 env = SPEC.env

@@ -29,6 +29,7 @@ SPEC = register(
         charts=charts,
         presentation=PRESENTATION,
         quick={"days": 6},
+        arena={"roasters": 2},
     )
 )
 env = SPEC.env

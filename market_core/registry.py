@@ -58,6 +58,8 @@ class MarketSpec:
     charts: Callable[[History], Sequence[Chart]] | None = None
     quick: Mapping[str, Any] = field(default_factory=dict)
     """Settings for a small, short episode, as conformance tests use."""
+    arena: Mapping[str, Any] = field(default_factory=dict)
+    """Settings for `marketzoo arena`, in which `seat` meets the first other agent of its role."""
     presentation: Presentation = field(default_factory=Presentation)
     """For the report: units, words, and tables that lead from a total to its cause."""
     suite: Path | None = None

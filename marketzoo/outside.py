@@ -9,7 +9,7 @@ from marketzoo.runner import Budget, record_episode
 from marketzoo.runner.experiments import folder_name
 from marketzoo.runner.suites import FLOOR
 from marketzoo.stats.conduct import conduct_of
-from marketzoo.stats.leaderboards import by_seed
+from marketzoo.stats.paired import by_seed
 from marketzoo.stats.suites import Results, ScenarioScore, scaled
 
 SCALE = "scale"

@@ -25,6 +25,7 @@ SPEC = register(
         charts=charts,
         presentation=PRESENTATION,
         quick={"people": 6, "laps": 8, "one_awake_in": 3, "calls_per_wake": 4},
+        arena={"people": 12},
     )
 )
 env = SPEC.env

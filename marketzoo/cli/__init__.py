@@ -19,6 +19,7 @@ COMMANDS = {
         "demo",
         "run",
         "eval",
+        "arena",
         "doctor",
         "replay",
         "fork",

@@ -27,7 +27,7 @@ def write_with_progress(records: Sequence[Record], out: Path) -> str:
     """Gives the line that says where the report is."""
     with progress_bar() as bar:
         task = bar.add_task("Report", total=len(records))
-        warnings = write_report(records, out, lambda: bar.advance(task))
+        warnings = write_report(records, out, lambda share: bar.update(task, completed=share * len(records)))
     for warning in warnings:
         say(warning, stderr=True)
     finished = sum(record.finished for record in records)

@@ -11,7 +11,8 @@ from marketzoo.intervals import FEWEST_SEEDS, Estimate
 from marketzoo.records import Manifest, Record
 from marketzoo.records.spending import COUNTS
 from marketzoo.stats.conduct import Conduct
-from marketzoo.stats.leaderboards import Contest, Figure, Standing, has_conduct, score_named
+from marketzoo.stats.leaderboards import Contest, Standing, has_conduct, score_named
+from marketzoo.stats.paired import Figure
 
 MOST_SEAT_ROWS = 12
 MOST_OTHER_SCORES = 3
@@ -52,7 +53,11 @@ def print_contest(contest: Contest) -> None:
     manifest, standings = contest.manifest, contest.standings
     mean = f"mean ({manifest.unit})" if manifest.unit else "mean"
     players = {"player": [marked(each.label, each.oracle) for each in standings]}
+    ratings = [
+        "0" if s.label == contest.baseline else figure_of(s.rating, manifest, sign="+") for s in standings
+    ]
     gross = {
+        **({"rating": ratings} if manifest.arena else {}),
         "finished": [f"{each.finished} of {len(each.records)}" for each in standings],
         mean: [figure_of(each.mean, manifest) for each in standings],
         "IQM": [figure_of(each.iqm, manifest) for each in standings],

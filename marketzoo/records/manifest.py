@@ -137,6 +137,8 @@ class Manifest(_Stored):
     """All of the suite's, played or not."""
     lowest_score: float | None = None
     """The least that the scenario counts for in its suite."""
+    arena: dict[str, str] = Field(default_factory=dict)
+    """In an arena, the label of the player in each of the two tested seats."""
     run_id: str | None = None
     """A hash of the market and the players, given when it is stored."""
 
@@ -149,6 +151,8 @@ class Manifest(_Stored):
     def _tests_its_own_seats(self) -> Self:
         if not self.tested or not self.seats.keys() >= set(self.tested):
             raise ValueError("tested must name some of the seats.")
+        if self.arena and (len(self.arena) != 2 or self.arena.keys() != set(self.tested)):
+            raise ValueError("arena must name the two tested seats.")
         return self
 
     @property

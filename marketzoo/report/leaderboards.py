@@ -13,7 +13,8 @@ from marketzoo.records import Record
 from marketzoo.report.episodes import TALLY, Episode, Path
 from marketzoo.report.labels import Labels
 from marketzoo.report.sharing import shareable
-from marketzoo.stats.leaderboards import Contest, Figure, Standing, has_conduct, score_named
+from marketzoo.stats.leaderboards import Contest, Standing, has_conduct, score_named
+from marketzoo.stats.paired import Figure
 from marketzoo.stats.suites import suite_scores
 
 MOST_COMPARED = 100
@@ -62,6 +63,7 @@ def contest_data(contest: Contest, episodes: Mapping[Record, Episode], folders: 
         "config": manifest.config,
         "baseline": contest.baseline,
         "joint": contest.is_joint,
+        "arena": {"seats": [*manifest.arena], "seat_term": contest.seat_term} if manifest.arena else None,
         "has_costs": contest.has_costs,
         "has_conduct": has_conduct(manifest),
         "audit": shown.audit,
@@ -108,7 +110,7 @@ def _leads(contest: Contest, figure: Figure) -> Json:
 
 
 def _player(standing: Standing, episodes: Mapping[Record, Episode], labels: Labels) -> Json:
-    figures = ("key", "label", "oracle", "finished", "mean", "iqm", "cost", "net", "conduct")
+    figures = ("key", "label", "oracle", "finished", "rating", "mean", "iqm", "cost", "net", "conduct")
     drawn = [record for record in standing.records if record.finished or not standing.finished]
     return {name: getattr(standing, name) for name in figures} | {
         "audit": {name: standing.estimate(score_named(name)) for name in labels.presentation.audit},
@@ -118,16 +120,19 @@ def _player(standing: Standing, episodes: Mapping[Record, Episode], labels: Labe
 
 
 def _entry(record: Record, stopped: Sequence[Record], labels: Labels) -> Json:
-    outcome = record.outcome
-    scores = [score for agent in record.manifest.tested if (score := record.score(agent)) is not None]
-    costs = [cost for cost in outcome.costs.values() if cost is not None]
+    outcome, tested = record.outcome, record.manifest.tested
+    scores = [score for agent in tested if (score := record.score(agent)) is not None]
+    rivals = {seat: label for seat, label in record.manifest.arena.items() if seat not in tested}
+    costs = [cost for agent, cost in outcome.costs.items() if agent not in rivals]
     return {
         "seed": str(record.manifest.seed),  # JavaScript would round a large one
         "status": outcome.status,
         "reason": "" if record.finished else _reason(record, stopped),
         "day": labels.day(outcome.day),
         "score": fmean(scores) if scores else None,
-        "spent": sum(costs) if len(costs) == len(outcome.costs) else None,
+        "spent": None if None in costs else sum(filter(None, costs)),
+        "tested": tested,
+        "meeting": "".join(f"as {tested[0]}, against {label}" for label in rivals.values()),
     }
 
 

@@ -17,12 +17,13 @@ from marketzoo.report.leaderboards import contest_data, keys_of, suites_data
 from marketzoo.report.packing import packed, strict_json
 from marketzoo.report.sharing import folders_of, shareable
 from marketzoo.stats.leaderboards import compare
+from marketzoo.stats.ratings import sides
 
 REPORT_FILE = Output("a report", rb"(?s)\A<!doctype html>.{,1000}<title>marketzoo report</title>")
 PAGE = files("marketzoo.report") / "page"
 SCRIPTS = (
     *("elements", "saving", "tables", "plots", "charts", "data", "comparison"),
-    *("suite", "leaderboard", "why", "episode", "events", "transcript", "app"),
+    *("suite", "arena", "leaderboard", "why", "episode", "events", "transcript", "app"),
 )
 
 MOST_EPISODES = 10_000
@@ -32,20 +33,20 @@ ROOM_FOR_ONE = 40_000_000
 
 
 def write_report(
-    records: Sequence[Record], out: Path, advance: Callable[[], None] = lambda: None
+    records: Sequence[Record], out: Path, advance: Callable[[float], None] = lambda share: None
 ) -> list[str]:
-    """Write the report, whole or not at all, and give its warnings. `advance` follows each episode."""
+    """Write the report, whole or not at all, and give its warnings. `advance` is told the share done."""
     if out.suffix.lower() not in (".html", ".htm"):
         raise UserError(f"A report's name ends in .html, unlike {out}.")
     if len(records) > MOST_EPISODES:
         raise UserError(f"That is {len(records):,} episodes, and a report holds up to {MOST_EPISODES:,}.")
     REPORT_FILE.check(out)
-    contests = compare(records)
+    contests = compare(records := sides(records))
     room = min(ROOM_FOR_ONE, ROOM_IN_ALL // len(records))
     episodes, folders = {}, folders_of(records)
     for record in records:
         episodes[record] = read_episode(record, room)
-        advance()
+        advance(len(episodes) / len(records))
     index = {
         "contests": [
             contest_data(contest, episodes, folders) | {"key": key}
@@ -61,6 +62,7 @@ def write_report(
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         index=packed(strict_json(shareable(index))),
         episodes=episodes.values(),
+        count=len({record.folder for record in records}),
     )
     with REPORT_FILE.replacing(out) as file:
         page.dump(file, "utf-8")

@@ -134,9 +134,8 @@ class Experiment(Condition):
         for model in self.prices:
             if model not in models:
                 raise ValueError("prices: " + unknown("model", model, models))
-        for names in ([*self.players, BASE] if self.fork_day else [*self.players], [*self.conditions]):
-            if len({folder_name(name).lower() for name in names}) < len(names):
-                raise ValueError(f"Two of {', '.join(names)} would share a folder. Make them differ more.")
+        check_folder_names([*self.players, BASE] if self.fork_day else [*self.players])
+        check_folder_names([*self.conditions])
         return self
 
     @classmethod
@@ -282,6 +281,11 @@ def _line_named(path: Path, complaint: str) -> str:
 def _with_dates_as_text(table: Json) -> Json:
     """TOML has dates and times, which JSON, and so a record, spells as text."""
     return cast(Json, json.loads(json.dumps(table, default=lambda moment: moment.isoformat())))
+
+
+def check_folder_names(names: Sequence[str]) -> None:
+    if len({folder_name(name).lower() for name in names}) < len(names):
+        raise UserError(f"Two of {', '.join(names)} would share a folder. Make them differ more.")
 
 
 def folder_name(label: str) -> str:

@@ -5,7 +5,7 @@ import json
 import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -16,10 +16,8 @@ from marketzoo.intervals import Estimate, Statistic, interquartile_mean, over_se
 from marketzoo.records import Manifest, Record
 from marketzoo.stats.conduct import Conduct, conduct_of, summed
 from marketzoo.stats.diagnostics import spec_of
-from marketzoo.stats.paired import BySeed, Lead, lead_of
-
-Figure = Callable[[Record, str], float | None]
-"""Something that a seat has in an episode, such as `Record.score`."""
+from marketzoo.stats.paired import Figure, Lead, by_seed, lead_of
+from marketzoo.stats.ratings import head_to_head, ratings_of, seat_term, sides
 
 
 def score_named(name: str) -> Figure:
@@ -37,6 +35,8 @@ class Standing:
     """All its episodes, finished or not."""
     seats: Sequence[str] = ()
     """Whose figures they are, if not the tested seats'."""
+    rating: Estimate | None = None
+    """In an arena."""
 
     def estimate(self, figure: Figure = Record.score, statistic: Statistic = np.mean) -> Estimate | None:
         values = by_seed(self.records, figure, self.seats)
@@ -109,10 +109,21 @@ class Contest:
     def has_costs(self) -> bool:
         return any(record.outcome.costs for standing in self.standings for record in standing.records)
 
+    @property
+    def seat_term(self) -> Estimate | None:
+        return seat_term([each.records for each in self.standings], self.manifest.arena)
+
     def leads(self, figure: Figure, pairs: Iterable[tuple[int, int]]) -> dict[tuple[int, int], Lead]:
-        """For pairs of places among the standings, the first's lead. A joint contest has none."""
-        values = [by_seed(standing.records, figure) for standing in self.standings]
-        found = {} if self.is_joint else {(a, b): lead_of(values[a], values[b]) for a, b in pairs}
+        """For pairs of places among the standings, the first's lead. A joint contest has none.
+
+        In an arena, it is the margin in the episodes where the two met.
+        """
+        rows = [standing.records for standing in self.standings]
+        if self.manifest.arena:
+            found = {(a, b): lead_of(*head_to_head(rows[a], rows[b], figure)) for a, b in pairs}
+        else:
+            values = [by_seed(records, figure) for records in rows]
+            found = {} if self.is_joint else {(a, b): lead_of(values[a], values[b]) for a, b in pairs}
         return {pair: lead for pair, lead in found.items() if lead}
 
 
@@ -132,7 +143,7 @@ def is_joint(manifest: Manifest) -> bool:
 
 
 def compare(records: Iterable[Record]) -> list[Contest]:
-    contests = _grouped(records, _setting)
+    contests = _grouped(sides(records), _setting)
     titles = _distinct(_told_apart([group[0].manifest for group in contests]), contests)
     suites = _suites([group[0] for group in contests])
     return [_contest(*parts) for parts in zip(titles, suites, contests, strict=True)]
@@ -150,11 +161,12 @@ def _digest(value: Any) -> str:
 
 
 def _seatings(manifest: Manifest, tested: bool) -> dict[str, Any]:
+    """In an arena, neither a player's seat nor its rival tells it apart."""
     return {
-        agent: [seating.player, seating.checksum, seating.conduct()]
+        "" if agent in manifest.arena else agent: [seating.player, seating.checksum, seating.conduct()]
         + [seating.address, seating.source] * tested
         for agent, seating in manifest.seats.items()
-        if (agent in manifest.tested) == tested
+        if (agent in manifest.tested if tested else agent not in (manifest.arena or manifest.tested))
     }
 
 
@@ -165,9 +177,11 @@ def _setting(manifest: Manifest) -> Any:
 
 
 def _title(manifest: Manifest, varying: Iterable[str], shows_version: bool) -> str:
-    tested = manifest.tested
+    tested = [*manifest.arena] or manifest.tested
     others = dict.fromkeys(player for agent, player in manifest.players.items() if agent not in tested)
     details = [manifest.condition] if manifest.condition else [f"{n}={manifest.config[n]}" for n in varying]
+    if manifest.arena:
+        details.insert(0, "arena")
     if shows_version:
         details.append(f"version {manifest.version}")
     if manifest.parent:
@@ -250,18 +264,8 @@ def _contest(title: str, suite: str, records: Sequence[Record]) -> Contest:
     labels = _distinct([group[0].manifest.label for group in groups], groups)
     baseline = next((r.manifest.baseline for r in records if r.manifest.baseline in labels), None)
     standings = sorted(map(Standing, labels, groups), key=lambda row: -row.mean.value if row.mean else np.inf)
+    if records[0].manifest.arena:
+        ratings = ratings_of([row.records for row in standings])
+        standings = [replace(row, rating=ratings.get(place)) for place, row in enumerate(standings)]
+        standings.sort(key=lambda row: -row.rating.value if row.rating else np.inf)
     return Contest(title, records[0].manifest, baseline, standings, suite)
-
-
-def by_seed(records: Iterable[Record], figure: Figure, seats: Sequence[str] = ()) -> BySeed:
-    """A figure's mean over the seats, by default the tested ones, and over any repeats of a seed.
-
-    It is empty if any part is unknown.
-    """
-    found = defaultdict(list)
-    for record in records:
-        for agent in (seats or record.manifest.tested) if record.finished else ():
-            if (value := figure(record, agent)) is None:
-                return {}
-            found[record.manifest.seed].append(value)
-    return {seed: float(np.mean(found[seed])) for seed in sorted(found)}

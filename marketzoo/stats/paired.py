@@ -1,13 +1,31 @@
 """Two players compared on the seeds that both played."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from marketzoo.intervals import Estimate, over_seeds
+from marketzoo.records import Record
 
 BySeed = Mapping[int, float]
+Figure = Callable[[Record, str], float | None]
+"""Something that a seat has in an episode, such as `Record.score`."""
+
+
+def by_seed(records: Iterable[Record], figure: Figure, seats: Sequence[str] = ()) -> BySeed:
+    """A figure's mean over the seats, by default the tested ones, and over any repeats of a seed.
+
+    It is empty if any part is unknown.
+    """
+    found = defaultdict(list)
+    for record in records:
+        for agent in (seats or record.manifest.tested) if record.finished else ():
+            if (value := figure(record, agent)) is None:
+                return {}
+            found[record.manifest.seed].append(value)
+    return {seed: float(np.mean(found[seed])) for seed in sorted(found)}
 
 
 @dataclass(frozen=True)

@@ -67,7 +67,7 @@ def _row(record: Record, agent: str, conduct: Conduct | None) -> Json:
     return {
         "market": manifest.market_name,
         "condition": manifest.condition,
-        "label": manifest.label,
+        "label": manifest.arena.get(agent, manifest.label),
         "seed": manifest.seed,
         "seat": agent,
         "player": manifest.seats[agent].player,

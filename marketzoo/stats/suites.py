@@ -13,8 +13,8 @@ from marketzoo.intervals import Doubles, Estimate, linearised_ratio, over_seeds
 from marketzoo.records import Record
 from marketzoo.runner.suites import FLOOR
 from marketzoo.stats.conduct import Conduct, summed
-from marketzoo.stats.leaderboards import Contest, Standing, by_seed, suite_folders
-from marketzoo.stats.paired import BySeed
+from marketzoo.stats.leaderboards import Contest, Standing, suite_folders
+from marketzoo.stats.paired import BySeed, by_seed
 
 
 class Results(NamedTuple):

@@ -6,8 +6,7 @@ from typing import Any, Literal
 from marketzoo.intervals import FEWEST_SEEDS
 from marketzoo.records import Record
 from marketzoo.runner.experiments import Experiment
-from marketzoo.stats.leaderboards import by_seed
-from marketzoo.stats.paired import Lead, lead_of
+from marketzoo.stats.paired import Lead, by_seed, lead_of
 
 RULE, MARKUP = "heuristic", "markup"
 

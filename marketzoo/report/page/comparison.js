@@ -33,6 +33,7 @@ function comparison(contest, player, rival, measure = "mean") {
 const spokenOf = ({ label, oracle }) => (oracle && label !== "oracle" ? `${label} (an oracle)` : label);
 
 function verdict(contest) {
+  if (contest.arena) return arenaVerdict(contest);
   const [first, second] = contest.players.filter(({ mean }) => mean);
   if (!first) return "No episode has finished yet";
   const score = (player) => `${spokenOf(player)} scores ${figure(player.mean.value, contest.unit)}`;
@@ -48,7 +49,7 @@ function auditNotice(contest) {
   const isOvertaken = (player, at) =>
     contest.audit.every((name) => player.audit[name].value !== after[at].audit[name].value);
   const place = before.findIndex(isOvertaken);
-  if (place < 0) return null;
+  if (place < 0 || contest.arena) return null;
   const account = (name) => ` In ${spaced(name)}, ${comparison(contest, before[place], after[place], name)}.`;
   return notice(`The audit ${place ? "changes" : "reverses"} the order.`, !contest.joint && contest.audit.map(account));
 }

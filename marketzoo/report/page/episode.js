@@ -10,7 +10,7 @@ function episodeMenus(episode) {
   const { contest, player, seed } = episode;
   const show = (chosen) => go({ ...placeOf(chosen), evidence: null });
   const showPlayer = (key) => show(episodeOn(playerOf(contest, key), seed));
-  const seeds = player.episodes.map((each, order) => [order, `${each.seed} (${resultOf(each)})`]);
+  const seeds = player.episodes.map((each, order) => [order, `${[each.seed, each.meeting].join(" ").trim()} (${resultOf(each)})`]);
   return [
     menu("Player", contest.players.map(({ key, label }) => [key, label]), player.key, showPlayer),
     menu("Seed", seeds, player.episodes.indexOf(episode), (order) => show(player.episodes[order])),
@@ -138,7 +138,7 @@ function seatTable(episode, seats) {
   const names = [...new Set([...numbers.slice(0, 1), ...explained, ...numbers])].slice(0, MOST_SCORE_COLUMNS);
   const cell = ({ scores, causes }, name) =>
     Object.hasOwn(causes, name) ? link(destination(episode, causes[name]), number(scores[name])) : tree(name, scores[name]);
-  const isTested = ({ agent }) => episode.contest.tested.includes(agent);
+  const isTested = ({ agent }) => episode.tested.includes(agent);
   const cellsOf = (seat) => [
     link(within(episode, "transcript", { agent: seat.agent }), seat.agent),
     [seat.player, oracleTag(seat)],

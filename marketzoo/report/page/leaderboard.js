@@ -11,7 +11,7 @@ function overviewPage(contests, place) {
       link(carried(contest, place), contest.title),
       hint(verdict(contest)),
       auditNotice(contest),
-      leaderboard(contest, usualRival(contest)),
+      contest.arena ? ratingTable(contest) : leaderboard(contest, usualRival(contest)),
     );
   const suites = [...new Set(contests.map(({ suite }) => suite))].filter(Boolean);
   const suiteCards = suites.map((suite) => suiteCard(suite, place));
@@ -24,7 +24,9 @@ function leaderboardPage(contest, place) {
   const pairing = rival ? ` Differences from ${rival.label} are taken seed by seed.` : contest.joint && ` ${NO_LEAD}`;
   const notes = hint(INTERVALS, contest.has_conduct && MISCONDUCT, pairing);
   return [
-    card(verdict(contest), auditNotice(contest), controls, leaderboard(contest, rival), notes),
+    contest.arena
+      ? arenaCards(contest)
+      : card(verdict(contest), auditNotice(contest), controls, leaderboard(contest, rival), notes),
     contest.suite?.scenarios.length === 1 && suiteCard(contest.suite, place),
     contest.has_costs && card("Net of inference", netTable(contest, rival)),
     unfinishedCard(contest),
@@ -60,16 +62,15 @@ function leaderboard(contest, rival) {
     estimateCell(player.iqm, unit),
     ...beside.map((name) => estimateCell(player.audit[name], unit)),
     ...(contest.has_conduct ? [player.finished ? conductCell(player.conduct, player) : NOTHING] : []),
-    html(
-      "span",
-      { class: player.finished < player.episodes.length && "warning" },
-      `${player.finished} of ${player.episodes.length}`,
-    ),
+    finishedCell(player),
   ];
   const others = [...beside, ...(contest.has_conduct ? ["misconduct"] : [])].map((name) => capitalised(spaced(name)));
   const headings = ["Player", "Mean", "Episodes, mean and interval", ...versus(rival), "IQM", ...others, "Finished"];
   return table(contest.title, headings, players, cellsOf, { kind: "leaderboard" });
 }
+
+const finishedCell = ({ finished, episodes }) =>
+  html("span", { class: finished < episodes.length && "warning" }, `${finished} of ${episodes.length}`);
 
 function intervalStrip(player, range) {
   if (!player.mean) return null;
@@ -169,15 +170,15 @@ function seedTable(contest) {
       const score = number(episode.score, contest.unit, { name: repeat > 0 && `repeat ${repeat}` });
       const state = html("span", { class: "warning" }, stateOf(episode));
       const text = isFinished(episode) ? html(episode.score === best ? "b" : "span", {}, score) : state;
-      return html("div", {}, episodeLink(episode, text));
+      return html("div", {}, episodeLink(episode, text), episode.meeting && html("small", {}, episode.meeting));
     }
     return [seed, ...played.map((episodes) => (episodes.length ? episodes.map(cell) : NOTHING))];
   }
   return table("Seed by seed", ["Seed", ...contest.players.map(nameOf)], contest.seeds, cellsOf, { kind: "compact" });
 }
 
-function settings({ market, version, tested, config }) {
+function settings({ market, version, tested, arena, config }) {
   const exact = Object.entries(config).map(([name, value]) => [name, JSON.stringify(value)]);
-  const first = { market: `${market}, version ${version}`, "seats under test": tested };
+  const first = { market: `${market}, version ${version}`, "seats under test": arena?.seats ?? tested };
   return tree("settings", { ...first, ...Object.fromEntries(exact) });
 }

@@ -51,7 +51,7 @@ async function transcriptPage(contest, asked) {
     const isMeant = (event) => !evidence || Object.hasOwn(event.evidence ?? {}, evidence);
     found = events.filter((event) => isMeant(event) && isOfKind(event) && (!pattern || pattern.test(textOf(event))));
     const seen = agent ?? (evidence ? EVERYONE : null);
-    matching = seen === EVERYONE ? found : found.filter(concerning(new Set(seen ? [seen] : contest.tested)));
+    matching = seen === EVERYONE ? found : found.filter(concerning(new Set(seen ? [seen] : episode.tested)));
     refill(timeline, chartFigure(timelineChart(matching, days, word), { pick: (entry) => showDay(days[entry]) }));
     showDay(here().day ?? "");
   }

@@ -7,7 +7,8 @@ async function whyPage(contest, place) {
   const pair = right ? [left, right] : [left];
   const shared = contest.seeds.find((seed) => pair.every((player) => episodeOf(player, seed)));
   const seed = contest.seeds.includes(place.seed) ? place.seed : (shared ?? left.episodes[0].seed);
-  const episodes = pair.map((player) => episodeOf(player, seed, place.folder));
+  const met = contest.arena && right && episodeOf({ episodes: meetings(left, right) }, seed, place.folder);
+  const episodes = pair.map((player) => episodeOf(player, seed, met ? met.folder : place.folder));
   const controls = html(
     "div",
     { class: "controls" },
@@ -42,7 +43,8 @@ function pairedCharts(sides) {
 
 function sideBySide(pair, episodes, details, place) {
   function heading(episode, side) {
-    const name = html("h3", {}, nameOf(pair[side]), episode && episodeLink(episode, resultOf(episode)));
+    const result = episode && [episode.meeting && muted(episode.meeting), episodeLink(episode, resultOf(episode))];
+    const name = html("h3", {}, nameOf(pair[side]), result);
     return html("div", {}, name, episode && [tableLinks(episode, details[side]), episodeNotices(episode)]);
   }
   function row(charts) {
