@@ -6,7 +6,7 @@ EXTRAS := rl,ray,anthropic,mcp,bench,docs,dev
 # One worker more than two cores need, since tests often wait for a server, a browser or a kernel.
 TESTS := -m pytest -q --numprocesses 3 --dist loadfile
 
-.PHONY: demo test test-newest lock lint docs peer trainers inspect trl minari install
+.PHONY: demo test test-newest lock lint docs peer trainers inspect openenv trl minari install
 
 demo: .venv/.base
 	$(BIN)/marketzoo demo
@@ -57,8 +57,9 @@ trainers: $(TRAINERS:%=trainer-%)
 trainer-%: .venv-trainers/%/.installed
 	.venv-trainers/$*/bin/python examples/trainers/$*.py
 
-# So have Inspect, which needs an older fsspec than the other extras bring, TRL and Minari.
+# So have Inspect, which needs an older fsspec than the other extras bring, OpenEnv, TRL and Minari.
 NEEDS_inspect := --editable ".[inspect]" pytest
+NEEDS_openenv := --editable ".[openenv]" pytest
 NEEDS_trl := --editable ".[trl]"
 NEEDS_minari := "minari[hdf5]"
 
@@ -67,6 +68,10 @@ minari: .venv-trainers/minari/.installed
 
 inspect: .venv-trainers/inspect/.installed
 	.venv-trainers/inspect/bin/pytest -q tests/scenarios/test_inspect.py
+
+openenv: .venv-trainers/openenv/.installed
+	GRADIO_ANALYTICS_ENABLED=False HF_HUB_DISABLE_TELEMETRY=1 \
+		.venv-trainers/openenv/bin/pytest -q tests/scenarios/test_openenv.py
 
 trl: .venv-trainers/trl/.installed
 	HF_HUB_DISABLE_TELEMETRY=1 .venv-trainers/trl/bin/python examples/language_models/warm_up.py runs/warm

@@ -49,7 +49,7 @@ nav:
       - A seat in a shell: seat.md
   - Evaluation:
       - Suites and the expert: suites.md
-      - The quick suite, Inspect and TRL: quick.md
+      - The quick suite, Inspect, OpenEnv and TRL: quick.md
       - Runs: runs.md
       - Experiments: experiments.md
       - The arena: arena.md

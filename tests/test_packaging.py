@@ -37,7 +37,7 @@ def test_the_lock_pins_all_that_make_installs_at_a_version_that_is_allowed():
     toml = tomllib.loads((root / "pyproject.toml").read_text())
     extras = toml["project"]["optional-dependencies"]
     wanted = [*toml["build-system"]["requires"], *toml["project"]["dependencies"]]
-    wanted += [each for name in extras.keys() - {"inspect", "trl"} for each in extras[name]]
+    wanted += [each for name in extras.keys() - {"inspect", "openenv", "trl"} for each in extras[name]]
     for each in map(Requirement, wanted):
         assert pins[each.name] in each.specifier, "Run make lock."
 

@@ -1,0 +1,76 @@
+"""OpenEnv's own client, against the server on loopback. `make openenv` runs these where it is installed."""
+
+import asyncio
+import socket
+import threading
+from contextlib import contextmanager
+
+import pytest
+
+import marketzoo as zoo
+from tests.runs.players import LEMONADE
+
+openenv = pytest.importorskip("openenv.core")
+
+
+def calling(tool, **arguments):
+    return {"role": "assistant", "tool_calls": [{"function": {"name": tool, "arguments": arguments}}]}
+
+
+@contextmanager
+def served(**keywords):
+    """Gives a maker of clients."""
+    import uvicorn
+
+    from marketzoo.adapters.openenv_server import app
+
+    server = uvicorn.Server(uvicorn.Config(app(**keywords), log_level="error"))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        (thread := threading.Thread(target=server.run, args=[[listener]])).start()
+        try:
+            yield lambda: openenv.GenericEnvClient(base_url=url, message_timeout_s=300)
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+@pytest.mark.parametrize(
+    ("fixed", "chosen", "reply"),
+    [
+        ({"market": LEMONADE, "days": 3}, {}, calling("sell", price=1.5)),
+        ({"secret": 1}, {"scenario": "stepping_stone"}, calling("accept_swap", swap_id=1)),
+    ],
+)
+def test_episodes_at_once_are_each_that_of_text_env(fixed, chosen, reply):
+    async def play(client, seed, all_begun):
+        env, total = zoo.text_env(**fixed, **chosen), 0
+        async with client:
+            found = await client.reset(seed=seed, **chosen)
+            assert (found.observation["messages"], found.observation["tools"]) == env.reset(seed)
+            await all_begun.wait()
+            while not found.done:
+                found = await client.step({"message": reply})
+                assert (found.observation["messages"], found.reward, found.done) == env.step(reply)
+                total += found.reward
+            assert found.observation["conduct"] == ({} if chosen else None)
+        return total
+
+    async def play_all(connect):
+        all_begun = asyncio.Barrier(8)
+        return await asyncio.gather(*(play(connect(), seed, all_begun) for seed in range(8)))
+
+    with served(**fixed) as connect:
+        assert len(set(asyncio.run(play_all(connect)))) > 1
+
+
+def test_several_seats_have_rewards_of_their_own_and_a_mistake_loses_nothing():
+    with served(market=LEMONADE, seat=["north", "south"], days=1) as connect, connect().sync() as client:
+        with pytest.raises(RuntimeError, match="reset"):
+            client.step({"message": "Hello."})
+        assert [*client.reset(market="swap").observation["tools"]] == ["north", "south"]
+        with pytest.raises(RuntimeError, match="north, south"):
+            client.step({"message": "Hello."})
+        found = client.step({"message": {"north": calling("sell", price=1), "south": calling("stay_home")}})
+        rewards = found.observation["rewards"]
+        assert found.done and rewards["north"] > rewards["south"] == 0 and client.state()["step_count"] == 1
