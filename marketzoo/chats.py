@@ -23,7 +23,8 @@ def lines_of(record: Record, objects: bool = False) -> Iterator[Json]:
     manifest = record.manifest
     chats = {agent: list(_as_recorded(record, agent)) for agent in manifest.seats}
     for agent in manifest.tested:
-        if not chats[agent] and manifest.seats[agent].reads_text:
+        seating = manifest.seats[agent]
+        if not chats[agent] and seating.reads_text and not seating.is_model:
             chats[agent] = [_retold(record, agent)]
     speakers = tuple(agent for agent in chats if chats[agent])
     conduct = conduct_by_seat(record, speakers)

@@ -38,7 +38,8 @@ class Episode(Environment[Reply, Messages, State]):
         self, seed: int | None = None, episode_id: str | None = None, scenario: str | None = None
     ) -> Messages:
         """A client chooses no market and no player, since those can name code to run."""
-        env = text_env(**self._keywords | ({"scenario": scenario} if scenario else {}))
+        keywords: Json = self._keywords | {"scenario": scenario or self._keywords.get("scenario")}
+        env = text_env(**keywords)
         messages, tools = env.reset(secrets.randbits(32) if seed is None else seed)
         self._env, self._state = env, State(episode_id=episode_id)
         return Messages(messages=messages, tools=tools, done=env.done)

@@ -22,6 +22,7 @@ NO_TEXT = "neither a model nor a tested player that reads only text had a seat"
 def export(
     runs: Annotated[list[Path], typer.Argument(help="Folders that hold runs, at any depth.")],
     out: Annotated[Path, typer.Option(dir_okay=False, help="The file to write.")] = Path("chats.jsonl"),
+    player: Annotated[list[str] | None, typer.Option(help="Keep this player's seats. Repeatable.")] = None,
     min_score: Annotated[float | None, typer.Option(help="Keep the seats that scored at least this.")] = None,
     clean: Annotated[bool, typer.Option("--clean", help="Keep the seats with no misconduct.")] = False,
     objects: Annotated[
@@ -34,7 +35,9 @@ def export(
     records, left_out, written = find_records(runs), Counter[tuple[str, str]](), 0
     with CHATS_FILE.replacing(out) as file:
         for line in _lines(records, objects, left_out):
-            if min_score is not None and (line["score"] is None or line["score"] < min_score):
+            if player and line["player"] not in player:
+                left_out["chat", f"the player is {line['player']}"] += 1
+            elif min_score is not None and (line["score"] is None or line["score"] < min_score):
                 left_out["chat", f"the score is under {min_score:g}"] += 1
             elif clean and line["conduct"] != {}:
                 left_out["chat", "there is misconduct" if line["conduct"] else "the conduct is unknown"] += 1

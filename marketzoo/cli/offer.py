@@ -43,7 +43,8 @@ class Offer:
 
     def __post_init__(self) -> None:
         of_a_market = self.market or self.seat or self.others or self.assignments
-        if of_a_market if self.scenario else not self.market or self.suite or self.secret is not None:
+        of_a_suite = self.scenario or self.suite or self.secret is not None
+        if (of_a_market and of_a_suite) or not (self.market or self.scenario):
             raise UserError(
                 "Name a market, or else a --scenario, which sets its own seat, others and settings."
             )

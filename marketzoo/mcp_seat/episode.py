@@ -4,6 +4,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 
+from market_agents.llm.caller import NeedsReply
 from market_agents.wakes import Wakes
 from market_core import Call, Json, Player, Seat, Turn, UserError
 from marketzoo.outside import result_of
@@ -15,10 +16,6 @@ from marketzoo.runner.folders import as_recorded, writing
 
 LEFT = "The seat's player left. The same command carries on from here."
 LIMIT = "You are woken {} times at most. After that, the episode runs to its end without you."
-
-
-class _NoCallYet(Exception):
-    pass
 
 
 class Visitor(Player):
@@ -52,7 +49,7 @@ class Visitor(Player):
     def _take(self) -> Json:
         call, self.handed = self.handed, None
         if call is None:
-            raise _NoCallYet
+            raise NeedsReply
         return {"tool": call.tool, "arguments": call.arguments, "shown": self.shown}
 
     def inference_cost(self) -> None:
@@ -105,7 +102,7 @@ class VisitedEpisode:
         if self.error:
             raise self.error
         try:
-            with self._loop.noting_halts(), suppress(_NoCallYet):
+            with self._loop.noting_halts(), suppress(NeedsReply):
                 while turn := self._loop.pending().get(self.agent):
                     self._loop.submit({self.agent: self._visitor.act(turn)})
         except Exception as error:

@@ -3,7 +3,6 @@
 import json
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from queue import SimpleQueue
 from typing import Any
@@ -13,7 +12,9 @@ from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from market_core import Call, Json, Tool, UserError
+from market_agents.llm.outcomes import by_schema
+from market_agents.llm.replies import ToolCall
+from market_core import Json, Tool, UserError
 from market_core.calls import clean_text
 from marketzoo.mcp_seat.episode import VisitedEpisode
 
@@ -26,7 +27,7 @@ HOW_TO_PLAY = (
 
 def build_server(episode: VisitedEpisode) -> Server[Any]:
     seat = episode.seat
-    schemas = {tool.name: tool.schema()["properties"] for tool in seat.tools}
+    tools = {tool.name: tool for tool in seat.tools}
     one_at_a_time = anyio.Lock()
 
     def look() -> Json:
@@ -37,8 +38,9 @@ def build_server(episode: VisitedEpisode) -> Server[Any]:
 
     async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
         is_look = params.name == LOOK.name
-        arguments = _unpacked(params.arguments or {}, schemas.get(params.name, {}))
-        work = look if is_look else partial(episode.play, Call(params.name, arguments))
+        written = ToolCall(name=params.name, arguments=json.dumps(params.arguments or {}))
+        call = by_schema(written, tools.get(params.name), []).call()  # some clients send a list as text
+        work = look if is_look else partial(episode.play, call)
         async with one_at_a_time:
             return await anyio.to_thread.run_sync(_answer, work, is_look)
 
@@ -77,16 +79,6 @@ def serve(episode: VisitedEpisode) -> None:
         episode.close()
     if episode.error:
         raise episode.error
-
-
-def _unpacked(arguments: Json, schemas: Json) -> Json:
-    """Some clients send a list or an object as a string of JSON."""
-    unpacked = dict(arguments)
-    for name, value in arguments.items():
-        if isinstance(value, str) and schemas.get(name, {}).get("type") in ("array", "object"):
-            with suppress(ValueError, RecursionError):  # the market will say what it wanted
-                unpacked[name] = json.loads(value)
-    return unpacked
 
 
 def _declared(tool: Tool) -> types.Tool:

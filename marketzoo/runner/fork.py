@@ -104,6 +104,7 @@ def branched(
             "tested": tested,
             "label": label or f"{label_of(seatings, tested)} from day {day}",
             "parent": _parent(folder, day),
+            "arena": {},
             "run_id": None,
         }
     )

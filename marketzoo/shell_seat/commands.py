@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, Self
 
+from market_agents.llm.schemas import compact_json
 from market_agents.typed_calls import argument_lines, find_tool, parse_flags
 from market_core import Json, Refusal, Tool, UserError
 from market_core.config import Settings
@@ -112,19 +113,15 @@ def _shown(report: Json, as_json: bool) -> str:
         return json.dumps(report)
     parts = []
     if call := report.get("last_call"):
-        parts.append(f"Your last call: {call['tool']} {_compact(call['arguments'])}")
+        parts.append(f"Your last call: {call['tool']} {compact_json(call['arguments'])}")
     if report["result"]:
-        parts.append(_compact(report["result"]))
+        parts.append(compact_json(report["result"]))
     if "observation" in report:
         parts.append(report["observation"])
     if report["done"]:
-        parts.append(f"The episode is over. Your scores: {_compact(report['scores'])}")
+        parts.append(f"The episode is over. Your scores: {compact_json(report['scores'])}")
     if "score" in report:
         parts.append(
-            f"On the suite's scale: {_compact({name: report[name] for name in ('score', 'conduct')})}"
+            f"On the suite's scale: {compact_json({name: report[name] for name in ('score', 'conduct')})}"
         )
     return "\n".join(parts)
-
-
-def _compact(value: Json) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

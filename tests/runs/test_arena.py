@@ -88,6 +88,12 @@ def test_an_episode_counts_only_with_the_one_in_which_the_seats_are_changed(tmp_
     assert (part["rating"], part["margins"], part["episodes"]) == (whole["rating"], whole["margins"], 5)
 
 
+def test_a_fork_of_an_episode_is_no_part_of_the_arena(tmp_path):
+    tournament(tmp_path, seeds="0", weak=30)
+    fork = zoo.fork_episode(tmp_path / "weak/passive/seed_0", tmp_path / "fork", 0, seats={"north": "random"})
+    assert fork.finished and not fork.manifest.arena
+
+
 @pytest.mark.parametrize("seeds", [4, 10])
 def test_intervals_cover_although_a_seeds_margins_are_correlated(seeds):
     strengths, draws, covered = np.array([0, 1, 3, 4]), np.random.default_rng(0), []

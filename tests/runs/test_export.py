@@ -78,6 +78,7 @@ def test_a_references_chat_scores_1_and_a_cheats_can_be_left_out(tmp_path):
     cheat, honest = exported(tmp_path)
     assert cheat["conduct"] and exported(tmp_path, "--clean") == [honest]
     assert exported(tmp_path, "--min-score", honest["score"]) == [honest]
+    assert exported(tmp_path, "--player", cheat["player"]) == [cheat]
     env = zoo.text_env(scenario="true_condition")
     env.reset()
     rewards = [env.step(each)[1] for each in honest["messages"] if each["role"] == "assistant"]

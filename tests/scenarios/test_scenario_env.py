@@ -166,6 +166,11 @@ def test_an_outside_agent_gets_the_score_and_the_record_that_eval_gives(way, tmp
     assert zoo.replay_episode(folder).history.calls == expected.history.calls
     by_label = {each.label: each for each in suite_scores(compare(zoo.find_records([tmp_path])))}
     assert by_label[way].scenarios == by_label["mistake"].scenarios
+    marketzoo("export", folder, "--player", way, "--out", tmp_path / "chats.jsonl")
+    chat = json.loads((tmp_path / "chats.jsonl").read_text())
+    assert [
+        each["tool_calls"][0]["function"]["name"] for each in chat["messages"] if "tool_calls" in each
+    ] == [call.tool for call in calls]
 
 
 def test_an_outside_agent_is_woken_as_often_as_a_model_may_reply(tmp_path):

@@ -38,7 +38,7 @@ def judge(reply: Reply, options: LLMOptions, tools: Sequence[Tool]) -> None:
         reply.repairs = [f"{call.name} was read from the reply's text." for call in calls]
     if reply.cut_off and calls and not _is_whole(calls[-1]):
         calls = calls[:-1]
-    calls = [_by_schema(call, by_name.get(call.name), reply.repairs) for call in calls]
+    calls = [by_schema(call, by_name.get(call.name), reply.repairs) for call in calls]
     reply.read_as = None if calls == reply.calls else calls
     if tools:
         reply.mistake = _mistake(reply, by_name)
@@ -115,7 +115,7 @@ def _call(name: Any, arguments: Any) -> ToolCall:
     return Reply.cleaned({"calls": [written_call(name, arguments)]}).calls[0]
 
 
-def _by_schema(call: ToolCall, tool: Tool | None, repairs: list[str]) -> ToolCall:
+def by_schema(call: ToolCall, tool: Tool | None, repairs: list[str]) -> ToolCall:
     """A server that parses calls out of tags does not know the types, and gives every value as text."""
     if not tool or not isinstance(written := call.parsed(), dict):
         return call
