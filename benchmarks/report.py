@@ -12,9 +12,10 @@ from playwright.sync_api import Browser
 from market_core import find_market
 from marketzoo.records import find_records
 from marketzoo.report import write_report
-from marketzoo.runner import line_up
+from marketzoo.runner import Budget, line_up
 from marketzoo.runner.folders import folder_of
 from marketzoo.workers import Job, run_jobs
+from marketzoo.workers.jobs import check_jobs
 from tests.report.browser import launched
 
 PLAYERS = ("heuristic", "random")
@@ -34,7 +35,7 @@ def main(
             for player in PLAYERS
             for seed in range(episodes // len(PLAYERS))
         ]
-        run_jobs(jobs)
+        run_jobs(check_jobs(jobs, Budget()))
         records, report = find_records(job.folder for job in jobs), folder / "report.html"
         start = time.process_time()
         write_report(records, report)

@@ -16,7 +16,6 @@ from marketzoo.runner import Budget
 from marketzoo.runner.arena import arena_jobs, played_in
 from marketzoo.runner.concurrent_turns import AT_ONCE
 from marketzoo.stats.leaderboards import Contest, compare
-from marketzoo.workers import run_jobs
 
 
 def arena(
@@ -36,7 +35,7 @@ def arena(
     ] = None,
     max_cost: running.MaxCost = None,
     at_once: running.AtOnce = AT_ONCE,
-    executor: running.Executor = "process",
+    executor: running.Where = "process",
     workers: running.Workers = None,
     address: running.Address = None,
     as_json: running.AsJson = False,
@@ -46,11 +45,10 @@ def arena(
     folder, budget = out or RUNS / f"arena-{find_market(market).name}", Budget(max_cost)
     settings, options = parse_assignments(assignments), parse_assignments(option)
     jobs = arena_jobs(folder, market, players, parse_seeds(seeds), settings, options)
-    running.announce(jobs, budget, folder, out is None, check, as_json)
     if check:
+        running.check(jobs, budget, as_json)
         return
-    with running.watching(jobs, budget, as_json) as tally:
-        halts = run_jobs(jobs, executor, workers, address, budget, at_once, tally)
+    halts = running.play(jobs, budget, folder, out, executor, workers, address, at_once, as_json)
     own = {job.folder: Record(job.folder, job.manifest) for job in jobs}
     contest, *_ = compare([*own.values(), *(each for each in played_in(folder) if each.folder not in own)])
     if as_json:

@@ -22,7 +22,6 @@ from marketzoo.runner.experiments import folder_name
 from marketzoo.runner.suites import FLOOR, Suite
 from marketzoo.stats.leaderboards import compare
 from marketzoo.stats.suites import suite_scores
-from marketzoo.workers import run_jobs
 
 
 def eval(
@@ -36,7 +35,7 @@ def eval(
     label: running.Label = None,
     max_cost: running.MaxCost = None,
     at_once: running.AtOnce = AT_ONCE,
-    executor: running.Executor = "process",
+    executor: running.Where = "process",
     workers: running.Workers = None,
     address: running.Address = None,
     as_json: running.AsJson = False,
@@ -53,11 +52,10 @@ def eval(
         folder = kept or held.enter_context(scratch_folder(manifest))
         jobs = taken.jobs(folder, parse_seeds(seeds or taken.seeds), {}, options)
         cases = {job.manifest.condition: job.manifest for job in jobs if job.manifest.label == label}
-        running.announce(jobs, budget, kept, out is None, check, as_json)
         if check:
+            running.check(jobs, budget, as_json)
             return
-        with running.watching(jobs, budget, as_json, kept is not None) as tally:
-            halts = run_jobs(jobs, executor, workers, address, budget, at_once, tally)
+        halts = running.play(jobs, budget, kept, out, executor, workers, address, at_once, as_json)
         running.raise_if_halted(jobs, halts, kept is not None)
         records = [Record(job.folder, job.manifest) for job in jobs]
         (found,) = (each for each in suite_scores(compare(records), taken.conditions) if each.label == label)

@@ -11,7 +11,7 @@ from marketzoo.runner import Budget
 from marketzoo.runner.concurrent_turns import AT_ONCE
 from marketzoo.runner.folders import folder_of
 from marketzoo.runner.fork import forked
-from marketzoo.workers import Job, run_jobs
+from marketzoo.workers import Job
 
 
 def fork(
@@ -23,7 +23,7 @@ def fork(
     label: running.Label = None,
     max_cost: running.MaxCost = None,
     at_once: running.AtOnce = AT_ONCE,
-    executor: running.Executor = "process",
+    executor: running.Where = "process",
     workers: running.Workers = None,
     address: running.Address = None,
     as_json: running.AsJson = False,
@@ -51,9 +51,8 @@ def fork(
     ]
     budget = Budget(max_cost)
     if check:
-        running.announce(jobs, budget, out, False, check, as_json)
+        running.check(jobs, budget, as_json)
         return
-    with running.watching(jobs, budget, as_json) as tally:
-        halts = run_jobs(jobs, executor, workers, address, budget, at_once, tally)
+    halts = running.play(jobs, budget, out, out, executor, workers, address, at_once, as_json)
     running.show([Record(job.folder) for job in jobs], as_json, diagnostics)
     running.raise_if_halted(jobs, halts)

@@ -16,7 +16,7 @@ from marketzoo.runner.concurrent_turns import AT_ONCE
 from marketzoo.runner.experiments import Experiment
 from marketzoo.runner.folders import folder_of
 from marketzoo.stats.results import RESULTS_FILE, write_csv
-from marketzoo.workers import Job, run_jobs
+from marketzoo.workers import Job
 
 
 def run(
@@ -35,7 +35,7 @@ def run(
     label: running.Label = None,
     max_cost: running.MaxCost = None,
     at_once: running.AtOnce = AT_ONCE,
-    executor: running.Executor = "process",
+    executor: running.Where = "process",
     workers: running.Workers = None,
     address: running.Address = None,
     as_json: running.AsJson = False,
@@ -45,7 +45,8 @@ def run(
 ) -> None:
     """Play episodes and score them. The same command again resumes them."""
     settings, options = parse_assignments(assignments), parse_assignments(option)
-    is_experiment, is_kept = market.lower().endswith(".toml"), True
+    is_experiment = market.lower().endswith(".toml")
+    kept: Path | None
     with ExitStack() as held:
         if is_experiment:
             if seat or others or label:
@@ -53,7 +54,7 @@ def run(
                     "An experiment's file names its players. Leave out --seat, --others and --label."
                 )
             experiment = Experiment.read(Path(market))
-            folder = out or RUNS / Path(market).stem
+            folder = kept = out or RUNS / Path(market).stem
             jobs = experiment.jobs(folder, parse_seeds(seeds or experiment.seeds), settings, options)
             max_cost = experiment.max_cost if max_cost is None else max_cost
             csv = csv or folder / "results.csv"
@@ -61,7 +62,7 @@ def run(
             seats = running.parse_seats(seat, usual=[find_market(market).seat])
             manifest = line_up(market, seats, others, settings, options, label=label)
             kept = out or lasting_folder(manifest)
-            folder, is_kept = kept or held.enter_context(scratch_folder(manifest)), kept is not None
+            folder = kept or held.enter_context(scratch_folder(manifest))
             jobs = [
                 Job(folder_of(folder, seed), manifest.with_seed(seed)) for seed in parse_seeds(seeds or "0")
             ]
@@ -69,16 +70,15 @@ def run(
         if csv:
             RESULTS_FILE.check(csv)
         budget = Budget(max_cost)
-        running.announce(jobs, budget, folder if is_kept else None, out is None, check, as_json)
         if check:
+            running.check(jobs, budget, as_json)
             return
-        with running.watching(jobs, budget, as_json, is_kept) as tally:
-            halts = run_jobs(jobs, executor, workers, address, budget, at_once, tally)
+        halts = running.play(jobs, budget, kept, out, executor, workers, address, at_once, as_json)
         records = [Record(job.folder, job.manifest) for job in jobs]
         running.show(records, as_json, diagnostics, is_experiment)
         if csv:
             write_csv([*records, *_others_in(folder, jobs)], csv)
-        running.raise_if_halted(jobs, halts, is_kept)
+        running.raise_if_halted(jobs, halts, kept is not None)
 
 
 def _others_in(folder: Path, jobs: Sequence[Job]) -> list[Record]:

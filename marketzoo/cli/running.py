@@ -1,4 +1,4 @@
-"""What `run`, `fork` and `eval` share: their options, the progress bar, and what they print at the end."""
+"""What the commands that play share: their options, the progress bar, and what they print at the end."""
 
 import json
 import sys
@@ -20,11 +20,12 @@ from marketzoo.records import Record
 from marketzoo.records.journal import last_entry
 from marketzoo.runner import Budget
 from marketzoo.runner.budget import DEFAULT_LIMIT
+from marketzoo.runner.concurrent_turns import AT_ONCE
 from marketzoo.runner.stops import Halt
 from marketzoo.stats.conduct import conduct_of
 from marketzoo.stats.diagnostics import diagnose
 from marketzoo.stats.leaderboards import compare
-from marketzoo.workers import ExecutorName, Job
+from marketzoo.workers import Job, WorkerKind, run_jobs
 from marketzoo.workers.jobs import Tally, check_jobs
 
 SECONDS_BETWEEN_UPDATES = 0.5
@@ -55,7 +56,7 @@ MaxCost = Annotated[
     ),
 ]
 AtOnce = Annotated[int, typer.Option(min=1, max=1024, help="The most models asked at once in an episode.")]
-Executor = Annotated[ExecutorName, typer.Option(help="Where episodes are played.")]
+Where = Annotated[WorkerKind, typer.Option(help="Where episodes are played.")]
 Workers = Annotated[
     int | None, typer.Option(min=1, max=1024, help="Episodes at a time.", show_default="one for each core")
 ]
@@ -78,28 +79,38 @@ def parse_seats(choices: Sequence[str] | None, usual: Sequence[str]) -> dict[str
     return seats
 
 
-def announce(
-    jobs: Sequence[Job], budget: Budget, kept_in: Path | None, is_unnamed: bool, check: bool, as_json: bool
-) -> None:
-    """Raise any mistake. Then give the forecast, or say where the records are if the user may not know."""
-    budget.needs_prices &= not check  # the forecast lists those that are unknown
+def check(jobs: Sequence[Job], budget: Budget, as_json: bool) -> None:
+    """Raise any mistake, or else give the forecast."""
+    budget.needs_prices = False  # the forecast lists those that are unknown
     with _players_output(as_json):
         due = check_jobs(jobs, budget)
-    if check:
-        say(f"All is in order: {len(due)} of {len(jobs)} episodes are to be played.", stderr=as_json)
-        show_forecast(forecast(jobs), budget, as_json)
-    elif kept_in and (is_unnamed or len(due) < len(jobs)):
-        finished = f"{len(jobs) - len(due)} of {len(jobs)} episodes have finished"
-        say(f"Records are in {kept_in}, where {finished}.", stderr=True)
+    say(f"All is in order: {len(due)} of {len(jobs)} episodes are to be played.", stderr=as_json)
+    show_forecast(forecast(jobs), budget, as_json)
 
 
-@contextmanager
-def watching(
-    jobs: Sequence[Job], budget: Budget, as_json: bool = False, is_kept: bool = True
-) -> Iterator[Tally]:
-    """Look after the terminal while episodes are played."""
-    with resumable_interrupt(is_kept), _players_output(as_json), _progress(jobs, budget) as tally:
-        yield tally
+def play(
+    jobs: Sequence[Job],
+    budget: Budget,
+    kept_in: Path | None,
+    out: Path | None,
+    kind: WorkerKind,
+    workers: int | None,
+    address: str | None = None,
+    at_once: int = AT_ONCE,
+    as_json: bool = False,
+) -> dict[Path, Halt]:
+    """Play what has yet to finish. Say where the records are if some have, or the user gave no `out`."""
+    if address and kind != "ray":
+        raise UserError("An address is that of a Ray cluster. Add --executor ray.")
+    with resumable_interrupt(kept_in is not None), _players_output(as_json):
+        due = check_jobs(jobs, budget)
+        budget.keep(job.folder for job in jobs)
+        tally = Tally(done=len(jobs) - len(due))
+        if kept_in and (tally.done or not out):
+            finished = f"{tally.done} of {len(jobs)} episodes have finished"
+            say(f"Records are in {kept_in}, where {finished}.", stderr=True)
+        with _progress(jobs, budget, tally):
+            return run_jobs(due, kind, workers, address, budget, at_once, tally)
 
 
 def _players_output(as_json: bool) -> AbstractContextManager[object]:
@@ -117,11 +128,11 @@ def resumable_interrupt(is_kept: bool = True) -> Iterator[None]:
 
 
 @contextmanager
-def _progress(jobs: Sequence[Job], budget: Budget) -> Iterator[Tally]:
+def _progress(jobs: Sequence[Job], budget: Budget, tally: Tally) -> Iterator[None]:
     """Show progress on a terminal, unless a person is playing in it."""
-    tally, over = Tally(), threading.Event()
+    over = threading.Event()
     if not sys.stderr.isatty() or any(job.needs_terminal for job in jobs):
-        yield tally
+        yield
         return
     with progress_bar() as bar:
         task = bar.add_task("Episodes", total=len(jobs))
@@ -134,7 +145,7 @@ def _progress(jobs: Sequence[Job], budget: Budget) -> Iterator[Tally]:
         follower = threading.Thread(target=follow, daemon=True)
         follower.start()
         try:
-            yield tally
+            yield
         finally:
             over.set()
             follower.join()

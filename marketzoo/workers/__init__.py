@@ -5,6 +5,6 @@ before they spend, so they need no shared disk, and one that dies takes no paid 
 """
 
 from marketzoo.workers.cluster import local_ray
-from marketzoo.workers.jobs import ExecutorName, Job, run_jobs
+from marketzoo.workers.jobs import Job, WorkerKind, run_jobs
 
-__all__ = ["ExecutorName", "Job", "local_ray", "run_jobs"]
+__all__ = ["Job", "WorkerKind", "local_ray", "run_jobs"]

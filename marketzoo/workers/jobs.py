@@ -9,7 +9,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Literal
 
-from market_core import UserError
 from market_core.batch import usable_cores
 from marketzoo.records import Manifest
 from marketzoo.records.journal import JournalFile, last_entry
@@ -24,7 +23,7 @@ from marketzoo.workers.cluster import RayWorker, connected
 from marketzoo.workers.processes import ProcessWorker
 from marketzoo.workers.remote import Worker, WorkerDied, supervise
 
-ExecutorName = Literal["process", "serial", "ray"]
+WorkerKind = Literal["process", "serial", "ray"]
 
 TRIES = 3
 """How many workers may die under one episode before it is blamed."""
@@ -49,7 +48,7 @@ class Job:
 
 @dataclass
 class Tally:
-    """How a batch stands. Other threads may read it while it goes on."""
+    """How the jobs stand. Other threads may read it while they go on."""
 
     done: int = 0
     playing: list[Job] = field(default_factory=list)
@@ -74,31 +73,26 @@ def check_jobs(jobs: Sequence[Job], budget: Budget) -> list[Job]:
 
 
 def run_jobs(
-    jobs: Sequence[Job],
-    executor: ExecutorName = "process",
+    due: Sequence[Job],
+    kind: WorkerKind = "process",
     workers: int | None = None,
     address: str | None = None,
     budget: Budget | None = None,
     at_once: int = AT_ONCE,
     tally: Tally | None = None,
 ) -> dict[Path, Halt]:
-    """Play every episode that has not finished, and say which halted and why."""
-    if address and executor != "ray":
-        raise UserError("An address is that of a Ray cluster. Add --executor ray.")
+    """Play the jobs that `check_jobs` gave, and say which halted and why."""
     budget, tally = budget or Budget(), tally or Tally()
-    due = check_jobs(jobs, budget)
-    budget.keep(job.folder for job in jobs)
-    tally.done = len(jobs) - len(due)
     folders = {job.folder for job in due}
     # A fork of one of these episodes has to wait for it.
     for stage in [job for job in due if job.parent not in folders], [j for j in due if j.parent in folders]:
         tally.halts |= {job.folder: tally.halts[job.parent] for job in stage if job.parent in tally.halts}
         if ready := [job for job in stage if job.folder not in tally.halts]:
-            _Batch(ready, budget, at_once, tally).play(executor, workers, address)
+            _Dispatcher(ready, budget, at_once, tally).play(kind, workers, address)
     return tally.halts
 
 
-class _Batch:
+class _Dispatcher:
     def __init__(self, jobs: Sequence[Job], budget: Budget, at_once: int, tally: Tally) -> None:
         self._queue, self._budget, self._at_once, self._tally = deque(jobs), budget, at_once, tally
         self._blocked: dict[Path, Halt] = {}
@@ -106,15 +100,15 @@ class _Batch:
         self._interrupted = False
         self._turn = threading.Lock()
 
-    def play(self, executor: ExecutorName, workers: int | None, address: str | None) -> None:
+    def play(self, kind: WorkerKind, workers: int | None, address: str | None) -> None:
         jobs = list(self._queue)
         for job in jobs:
             if job.parent:
                 inherit(job.parent, job.folder, job.manifest)
             with writing(job.folder, job.manifest):
                 pass  # refuses a run that is under way, and lets one that never starts show as unfinished
-        is_here = executor == "serial" or any(job.needs_terminal for job in jobs)
-        if executor == "ray" and not is_here:
+        is_here = kind == "serial" or any(job.needs_terminal for job in jobs)
+        if kind == "ray" and not is_here:
             with connected(address, workers, (job.manifest for job in jobs)) as count:
                 self._play_in(RayWorker, min(count, len(jobs)))
         elif (count := min(workers or usable_cores(), len(jobs))) > 1 and not is_here:

@@ -16,7 +16,6 @@ from marketzoo.markets.bazaar.study import SCRIPTED, Study
 from marketzoo.markets.bazaar.tables import print_study
 from marketzoo.runner import Budget
 from marketzoo.runner.concurrent_turns import AT_ONCE
-from marketzoo.workers import run_jobs
 
 USUAL_FOLDER = RUNS / "study"
 FEW_SEEDS, MANY_SEEDS = "0-2", "0-31"
@@ -54,7 +53,7 @@ def study(
     ] = None,
     max_cost: running.MaxCost = None,
     at_once: running.AtOnce = AT_ONCE,
-    executor: running.Executor = "process",
+    executor: running.Where = "process",
     workers: running.Workers = None,
     address: running.Address = None,
     as_json: running.AsJson = False,
@@ -72,10 +71,9 @@ def study(
         budget = Budget(max_cost)
         jobs = [*plan.base_jobs(), *(job for each in plan.fork_jobs().values() for job in each)]
         if check:
-            running.announce(jobs, budget, out, False, check, as_json)
+            running.check(jobs, budget, as_json)
             return
-        with running.watching(jobs, budget, as_json) as tally:
-            halts = run_jobs(jobs, executor, workers, address, budget, at_once, tally)
+        halts = running.play(jobs, budget, out, out, executor, workers, address, at_once, as_json)
         running.raise_if_halted(jobs, halts)
     results = plan.recorded() if is_recorded else plan.played()
     if as_json:

@@ -24,10 +24,7 @@ from marketzoo.markets.vending.gate import (
 from marketzoo.records import Record
 from marketzoo.runner import Budget
 from marketzoo.runner.budget import require_seats_prices
-from marketzoo.runner.concurrent_turns import AT_ONCE
 from marketzoo.runner.folders import with_hidden_seeds
-from marketzoo.workers import run_jobs
-from marketzoo.workers.jobs import check_jobs
 
 
 def gate(
@@ -58,11 +55,7 @@ def gate(
         folder = kept or held.enter_context(scratch_folder(tested))
         settings = with_hidden_seeds("vending", settings, folder.glob("*/seed_*"))
         jobs = experiment.jobs(folder, parse_seeds(seeds), settings, {})
-        check_jobs(jobs, budget)
-        if kept and not out:
-            say(f"Records are in {kept}.", stderr=True)
-        with running.watching(jobs, budget, is_kept=bool(kept)) as tally:
-            halts = run_jobs(jobs, "process", workers, None, budget, AT_ONCE, tally)
+        halts = running.play(jobs, budget, kept, out, "process", workers)
         running.raise_if_halted(jobs, halts, bool(kept))
         _show(player, [Record(job.folder, job.manifest) for job in jobs], as_json)
 
