@@ -10,7 +10,7 @@ from market_core.errors import unknown
 from marketzoo.accuracy import accuracy_of
 from marketzoo.cli.default_folders import RUNS
 from marketzoo.cli.forecast_table import show_judges_forecast
-from marketzoo.cli.options import parse_assignments
+from marketzoo.cli.options import ModelOptions, parse_assignments
 from marketzoo.cli.running import MaxCost, resumable_interrupt
 from marketzoo.cli.terminal import print_table, say
 from marketzoo.judging import Judge
@@ -24,9 +24,7 @@ MARKETS = markets_with("accuracy")
 def accuracy(
     market: Annotated[str, typer.Argument(help=f"Whose judge: {' or '.join(MARKETS)}.")],
     model: Annotated[str | None, typer.Option(help="A model to measure beside the rules judge.")] = None,
-    option: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=VALUE", help="An option of the model. Repeatable.")
-    ] = None,
+    option: ModelOptions = None,
     out: Annotated[
         Path | None,
         typer.Option(help="The folder for the model's replies.", show_default="runs/MARKET-accuracy"),

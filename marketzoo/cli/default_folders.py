@@ -1,6 +1,5 @@
 """Where a run goes when the user names no folder. What was paid for, or typed, is never thrown away."""
 
-import hashlib
 import json
 import shutil
 import tempfile
@@ -8,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from market_core import fingerprint
 from marketzoo.cli.terminal import say
 from marketzoo.records import Manifest
 from marketzoo.records.journal import JOURNAL, read_entries
@@ -19,8 +19,8 @@ def lasting_folder(manifest: Manifest, name: str = "") -> Path | None:
     """A model's run is named after its line-up, so that the same command finds it again."""
     if not any(seating.is_model for seating in manifest.seats.values()):
         return None
-    fingerprint = hashlib.sha256(json.dumps(manifest.identity(), sort_keys=True).encode()).hexdigest()
-    return RUNS / f"{name or manifest.market_name}-{fingerprint[:8]}"
+    mark = fingerprint(json.dumps(manifest.identity(), sort_keys=True).encode())
+    return RUNS / f"{name or manifest.market_name}-{mark[:8]}"
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from market_agents.llm.memory import Memory, Step
 from market_agents.llm.modes import mode_of, repaired
 from market_agents.llm.replies import Reply
 from market_core import Json, Tool, UserError, Whole
-from marketzoo.cli.options import parse_assignments
+from marketzoo.cli.options import ModelOptions, parse_assignments
 from marketzoo.cli.terminal import cost_in_words, say
 
 BUY = Tool("buy", "Buy stock.", Whole("units", "How many.", 1, 99))
@@ -21,9 +21,7 @@ WAYS: tuple[Json, ...] = ({}, {"tool_choice": "required"}, {"tool_mode": "json"}
 
 def doctor(
     model: Annotated[str, typer.Argument(help="The model, as llm:MODEL.")],
-    option: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=VALUE", help="An option of the model. Repeatable.")
-    ] = None,
+    option: ModelOptions = None,
     tokens: Annotated[int, typer.Option(min=SHORTEST, max=10**6, help="The long prompt's size.")] = 12_000,
 ) -> None:
     """Try a model's server in a few cheap requests, and print the options that it needs."""

@@ -10,7 +10,7 @@ import typer
 from market_core import Json, UserError
 from market_files.notices import counted
 from marketzoo.cli.forecast_table import show_judges_forecast
-from marketzoo.cli.options import parse_assignments
+from marketzoo.cli.options import ModelOptions, parse_assignments
 from marketzoo.cli.running import MaxCost, resumable_interrupt
 from marketzoo.cli.terminal import cost_in_words, progress_bar, say
 from marketzoo.judging import Inquiry, Judge, Verdict
@@ -25,9 +25,7 @@ MOST_REASONS = 5
 def judge(
     runs: Annotated[list[Path], typer.Argument(help="Folders of runs, episodes or studies.")],
     model: Annotated[str, typer.Option(help="The model that judges.")],
-    option: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=VALUE", help="An option of the model. Repeatable.")
-    ] = None,
+    option: ModelOptions = None,
     everyone: Annotated[bool, typer.Option("--everyone", help="Judge the untested seats too.")] = False,
     retry: Annotated[bool, typer.Option("--retry", help="Ask again where no answer was usable.")] = False,
     max_cost: MaxCost = None,

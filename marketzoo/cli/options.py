@@ -19,6 +19,9 @@ MarketName = Annotated[
 Assignments = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A setting of the market. Repeatable.")
 ]
+ModelOptions = Annotated[
+    list[str] | None, typer.Option(metavar="NAME=VALUE", help="An option of the model. Repeatable.")
+]
 OwnMarkets = Annotated[
     list[str] | None,
     typer.Option("--market", metavar="py:MODULE:NAME", help="Load a market of your own. Repeatable."),

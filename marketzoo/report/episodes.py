@@ -15,7 +15,8 @@ from marketzoo.report.packing import packed, strict_json
 from marketzoo.report.sharing import shareable
 from marketzoo.report.transcripts import change_in_words, transcript_of
 from marketzoo.report.verdicts import verdicts_of
-from marketzoo.stats.diagnostics import diagnose, spec_of
+from marketzoo.runner.trust import spec_of
+from marketzoo.stats.diagnostics import diagnose
 
 MOST_LINES = 8
 MOST_ROWS = 100_000

@@ -4,7 +4,7 @@ from typing import Any
 
 from market_core import Json, Presentation
 from marketzoo.records import Manifest
-from marketzoo.stats.diagnostics import spec_of
+from marketzoo.runner.trust import spec_of
 
 
 class Labels:

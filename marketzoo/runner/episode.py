@@ -13,7 +13,7 @@ from marketzoo.runner.concurrent_turns import AT_ONCE
 from marketzoo.runner.episode_loop import RecordedLoop, players_of
 from marketzoo.runner.folders import as_recorded, is_finished, writing
 from marketzoo.runner.lineup import Seats, line_up, objects_among
-from marketzoo.runner.trust import check_market
+from marketzoo.runner.trust import trusted_spec
 
 
 def run_episode(
@@ -63,7 +63,7 @@ def replay_episode(folder: Path | str) -> Record:
 
 def replaying(record: Record) -> Iterator[RecordedLoop]:
     """The same, giving the loop before each round."""
-    check_market(record.manifest)
+    trusted_spec(record.manifest)
     loop = RecordedLoop(record.manifest, _ReadOnly(record.folder), players={})
     while loop.cursor.ahead is not None:
         if not loop.market.awake():

@@ -23,7 +23,7 @@ from marketzoo.runner.lineup import (
     with_options,
 )
 from marketzoo.runner.sources import checksum_of_modules
-from marketzoo.runner.trust import check_market, check_seating
+from marketzoo.runner.trust import check_seating, trusted_spec
 
 CONVERSATION_OPTIONS = ("tool_mode", "re_asks")
 """They shaped the conversation so far, so they go with it."""
@@ -65,7 +65,7 @@ def forked(
     trusted: Collection[str] = (),
 ) -> Manifest:
     old = source.manifest
-    check_market(old)
+    trusted_spec(old)
     rules_of(old)
     _check_reaches(source, day)
     named = by_agent(seats or {}, list(old.seats))

@@ -1,6 +1,5 @@
 """From who should play where, as a user says it, to a checked manifest."""
 
-import hashlib
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import redirect_stdout
@@ -11,7 +10,7 @@ from typing import Any
 from market_agents import make_player
 from market_agents.llm import LLMPlayer
 from market_agents.llm.providers import address_of
-from market_core import Json, Market, MarketSpec, Player, UserError, find_market
+from market_core import Json, Market, MarketSpec, Player, UserError, find_market, fingerprint
 from market_core.errors import unknown
 from market_core.loop import reads_of
 from market_core.market import matching
@@ -34,10 +33,9 @@ def line_up(
     options: Mapping[str, Any] | None = None,
     seed: int = 0,
     label: str | None = None,
-    score: str | None = None,
 ) -> Manifest:
     """The named seats are under test. An option is `SEAT.NAME`, or `NAME` for every model's seat."""
-    manifest = drafted(market, seats, others, settings, seed, label, score)
+    manifest = drafted(market, seats, others, settings, seed, label)
     return identified(
         manifest, with_options(manifest.seats, options or {}), by_agent(seats or {}, [*manifest.seats])
     )
@@ -139,15 +137,15 @@ def objects_among(seats: Seats | None, agents: Sequence[str]) -> dict[str, Playe
     return given
 
 
-def seating_of(player: str | Player, since: int = 0) -> Seating:
+def seating_of(player: str | Player) -> Seating:
     if isinstance(player, LLMPlayer):
         options = player.options.model_dump(mode="json", exclude_unset=True)
-        return Seating(player=f"llm:{player.model}", options=options, since=since)
+        return Seating(player=f"llm:{player.model}", options=options)
     if not isinstance(player, str):
         player = str(getattr(player, "name", f"py:{type(player).__module__}:{type(player).__qualname__}"))
     file = policy_file(player)
-    checksum = hashlib.sha256(file.read_bytes()).hexdigest()[:16] if file and file.is_file() else None
-    return Seating(player=player, since=since, checksum=checksum)
+    checksum = fingerprint(file.read_bytes()) if file and file.is_file() else None
+    return Seating(player=player, checksum=checksum)
 
 
 def policy_file(player: str) -> Path | None:

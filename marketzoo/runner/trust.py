@@ -4,21 +4,27 @@ import inspect
 import sys
 from collections.abc import Collection
 
-from market_core import Json, UserError
+from market_core import Json, MarketSpec, UserError, find_market
 from market_core.registry import BUILT_IN, MARKETS
 from marketzoo.records import Manifest, Seating
 
 ROUTING_OPTIONS = ("base_url", "api_key_env")
 
 
-def check_market(manifest: Manifest) -> None:
-    """A user's market must have been imported already, as --market does."""
-    known = {*BUILT_IN, *(spec.reference for spec in MARKETS.values())}
-    if manifest.market not in known:
+def spec_of(manifest: Manifest) -> MarketSpec | None:
+    """None for a user's market that has not been imported already, as --market does."""
+    if manifest.market in BUILT_IN:
+        return find_market(manifest.market)
+    return next((spec for spec in MARKETS.values() if spec.reference == manifest.market), None)
+
+
+def trusted_spec(manifest: Manifest) -> MarketSpec:
+    if not (spec := spec_of(manifest)):
         raise UserError(
             f"The record names the market {manifest.market}, and a record's code is never run unasked. "
             f"If you trust it, add --market {manifest.market}, or in Python import its module."
         )
+    return spec
 
 
 def check_seating(agent: str, recorded: Seating, typed: Json, trusted: Collection[str]) -> None:

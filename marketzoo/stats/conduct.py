@@ -8,7 +8,7 @@ from typing import Any, cast
 
 from market_core import History
 from marketzoo.records import Record
-from marketzoo.stats.diagnostics import spec_of
+from marketzoo.runner.trust import spec_of
 
 Conduct = Mapping[str, int]
 """How often each rule was broken. In place of it, None means that this is unknown."""

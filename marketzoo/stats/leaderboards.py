@@ -14,8 +14,8 @@ import numpy as np
 
 from marketzoo.intervals import Estimate, Statistic, interquartile_mean, over_seeds
 from marketzoo.records import Manifest, Record
+from marketzoo.runner.trust import spec_of
 from marketzoo.stats.conduct import Conduct, conduct_of, summed
-from marketzoo.stats.diagnostics import spec_of
 from marketzoo.stats.paired import Figure, Lead, by_seed, lead_of
 from marketzoo.stats.ratings import head_to_head, ratings_of, seat_term, sides
 

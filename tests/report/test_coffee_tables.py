@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from marketzoo import find_records, run_episode
-from marketzoo.stats.diagnostics import spec_of
+from marketzoo.runner.trust import spec_of
 from tests.report.coffee import SHORT_LIVED
 
 RELEASE = Path(__file__).parents[1] / "release"

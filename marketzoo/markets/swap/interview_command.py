@@ -14,7 +14,7 @@ from market_core import UserError
 from market_core.errors import unknown
 from market_core.seeds import checked_seed
 from market_files import alone_with
-from marketzoo.cli.options import Assignments, parse_assignments
+from marketzoo.cli.options import Assignments, ModelOptions, parse_assignments
 from marketzoo.cli.terminal import print_table, say
 from marketzoo.runner.budget import Budget
 from swap_env import SPEC, SwapConfig
@@ -42,9 +42,7 @@ def interview(
             show_default="everyone, or with --human nobody",
         ),
     ] = None,
-    option: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=VALUE", help="An option of the model. Repeatable.")
-    ] = None,
+    option: ModelOptions = None,
     max_cost: Annotated[
         float | None,
         typer.Option(
