@@ -15,10 +15,10 @@ from market_core.config import Settings
 from market_core.errors import unknown
 from market_files.notices import undecodable
 from marketzoo.records import Manifest, Seating
+from marketzoo.runner.draws import Draw, Draws
 from marketzoo.runner.folders import folder_of
 from marketzoo.runner.fork import taking_over
 from marketzoo.runner.lineup import drafted, identified, seating_of, with_options
-from marketzoo.runner.variants import Variant, Variants
 from marketzoo.workers import Job
 
 FORMAT = 1
@@ -172,16 +172,16 @@ class Experiment(Condition):
         for name, given in conditions.items():
             condition, runs = self._merged(given, settings), {}
             assert condition.others
-            variants = Variants(
+            draws = Draws(
                 self.market, condition.seats, condition.others.by_seat, condition.vary, condition.config
             )
             for seed in seeds:
-                variant = variants.of(self._seed_of_draws(seed))
-                if variant.key not in runs:
-                    runs[variant.key] = self._runs(out / folder_name(name), name, condition, variant, options)
+                draw = draws.of(self._seed_of_draws(seed))
+                if (key := json.dumps([draw.settings, draw.others])) not in runs:
+                    runs[key] = self._runs(out / folder_name(name), name, condition, draw, options)
                 jobs[seed] += [
                     Job(folder_of(folder, seed), manifest.with_seed(seed), base and folder_of(base, seed))
-                    for folder, manifest, base in runs[variant.key]
+                    for folder, manifest, base in runs[key]
                 ]
         return [job for seed in seeds for job in jobs[seed]]
 
@@ -207,18 +207,18 @@ class Experiment(Condition):
         )
 
     def _runs(
-        self, out: Path, name: str, condition: Condition, variant: Variant, options: Mapping[str, Any]
+        self, out: Path, name: str, condition: Condition, draw: Draw, options: Mapping[str, Any]
     ) -> list[tuple[Path, Manifest, Path | None]]:
         """The folder and manifest of each line-up in a condition, and the folder that it is forked from."""
         manifests = {
-            out / folder_name(label): self._manifest(name, condition, variant, label, entrant, options)
+            out / folder_name(label): self._manifest(name, condition, draw, label, entrant, options)
             for label, entrant in self.players.items()
         }
         if self.fork_day is None:
             return [(folder, manifest, None) for folder, manifest in manifests.items()]
         if not (condition.others and condition.others.player):
             raise UserError("With a fork_day, others first play every seat, so they must be one player.")
-        base = self._manifest(name, condition, variant, BASE, condition.others, options)
+        base = self._manifest(name, condition, draw, BASE, condition.others, options)
         if self.fork_day >= base.config.get("days", math.inf):
             raise UserError(f"fork_day is {self.fork_day}, but the last day is {base.config['days'] - 1}.")
         forks = {f: taking_over(base, out / BASE, each, self.fork_day) for f, each in manifests.items()}
@@ -228,18 +228,18 @@ class Experiment(Condition):
         self,
         name: str,
         condition: Condition,
-        variant: Variant,
+        draw: Draw,
         label: str,
         entrant: Entrant,
         options: Mapping[str, Any],
     ) -> Manifest:
         assert condition.others
         seats = dict.fromkeys(condition.seats, entrant.player)
-        manifest = drafted(self.market, seats, None, variant.settings, label=label, score=condition.score)
+        manifest = drafted(self.market, seats, None, draw.settings, label=label, score=condition.score)
         seatings = {}
         for agent, seating in manifest.seats.items():
             is_tested = agent in manifest.tested
-            seating = seating if is_tested else seating_of(condition.others.player or variant.others[agent])
+            seating = seating if is_tested else seating_of(condition.others.player or draw.others[agent])
             shared = self._price_of(seating) | condition.options if seating.is_model else {}
             own = (entrant if is_tested else condition.others).options
             seatings[agent] = seating.model_copy(update={"options": shared | own})
@@ -249,7 +249,7 @@ class Experiment(Condition):
             update={
                 "condition": name,
                 "baseline": self._baseline(),
-                "draws": variant.draws,
+                "draws": draw.among,
             }
         )
 

@@ -77,7 +77,7 @@ class PopulatedBatch(CompiledBatch):
         for name, values in population.sizes.items():
             size = size * len(values) + picked[name]
         players = {agent: each[picked.get(agent, 0)] for agent, each in self._others[size].items()}
-        market: Any = population.variant(
+        market: Any = population.market_with(
             {name: each[picked.get(name, 0)] for name, each in population.vary.items()}
         )
         self.assign(worlds, market, {agent: each for agent, each in players.items() if isinstance(each, str)})

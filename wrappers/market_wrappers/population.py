@@ -24,7 +24,7 @@ out get the market's `heuristic`."""
 Vary = Mapping[str, Sequence[Any]] | None
 """The values that each setting may take."""
 
-MOST_VARIANTS_KEPT = 256
+MOST_MARKETS_KEPT = 256
 VALUES_CHECKED_AHEAD = 20
 
 
@@ -60,7 +60,7 @@ class Population:
             raise UserError(f"{min(both)} is both set and varied. Give it one way.")
         self.sizes: dict[str, Sequence[Any]] = {}
         """Those of them that change who is in the market."""
-        self._variants: dict[str, Market[Any]] = {}
+        self._markets: dict[str, Market[Any]] = {}
         fullest = {name: values[0] for name, values in self.vary.items()}
         for name, values in self.vary.items():
             agents = [self._built(fullest | {name: value}).agents for value in values[:VALUES_CHECKED_AHEAD]]
@@ -68,8 +68,8 @@ class Population:
                 self.sizes[name], fullest[name] = values, values[agents.index(max(agents, key=len))]
         self.template = self._built(fullest)
         """It has every agent that any episode has."""
-        self._always_there = set.intersection(*(set(market.agents) for market in self._variants.values()))
-        for values_tried, market in self._variants.items():
+        self._always_there = set.intersection(*(set(market.agents) for market in self._markets.values()))
+        for values_tried, market in self._markets.items():
             self._check_fits(market, values_tried)
         self.seats = self.checked_seats(seat)
         self.others = self._by_seat(others)
@@ -97,7 +97,7 @@ class Population:
 
     def episode(self, seed: int) -> tuple[Market[Any], dict[str, Player]]:
         """A new market and new players for its other seats, as this seed draws them."""
-        market = copy.deepcopy(self.variant(drawn(seed, self.vary)))
+        market = copy.deepcopy(self.market_with(drawn(seed, self.vary)))
         others = drawn(seed, self.others)
         return market, {
             agent: self.player(other) for agent, other in others.items() if agent in market.agents
@@ -107,7 +107,7 @@ class Population:
         """The episodes that draw these values for `sizes`."""
         part = copy.copy(self)
         part.vary, part.sizes = self.vary | {name: [value] for name, value in values.items()}, {}
-        part.template = self.variant({name: each[0] for name, each in part.vary.items()})
+        part.template = self.market_with({name: each[0] for name, each in part.vary.items()})
         part.others = {agent: each for agent, each in self.others.items() if agent in part.template.agents}
         return part
 
@@ -127,7 +127,7 @@ class Population:
             return make_player(other, self.spec)
         return PlanPlayer(other) if callable(other) else copy.deepcopy(other)
 
-    def variant(self, values: Json) -> Market[Any]:
+    def market_with(self, values: Json) -> Market[Any]:
         """The market with these values for the settings that vary. It is shared, so play only a copy."""
         market = self._built(values)
         self._check_fits(market, repr(values))
@@ -142,16 +142,16 @@ class Population:
             raise UserError(f"{brief(values)} gives other agents. List the fewest and the most first.")
 
     def _built(self, values: Json) -> Market[Any]:
-        if (key := repr(values)) not in self._variants:
+        if (key := repr(values)) not in self._markets:
             try:
                 market = self.spec.build(**self._settings | values)
             except UnknownSetting as error:  # in Python's own words, which TorchRL looks for
                 raise UnknownSetting(f"Got an unexpected keyword argument {error.name!r}. {error}") from None
             market.reset(0)
-            if len(self._variants) == MOST_VARIANTS_KEPT:
-                del self._variants[next(iter(self._variants))]
-            self._variants[key] = market
-        return self._variants[key]
+            if len(self._markets) == MOST_MARKETS_KEPT:
+                del self._markets[next(iter(self._markets))]
+            self._markets[key] = market
+        return self._markets[key]
 
 
 def _checked_vary(vary: Any) -> dict[str, Sequence[Any]]:
