@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 from market_core.compiled import kernel
 from swap_env.config import Instruction
 from swap_env.observe.scene import Proposal, Scene
-from swap_env.rules.proposals import FRESH_LAPS
 from swap_env.rules.wakes import idle_share
-from swap_env.state import OPEN, Floor, Given, Scratch, table
+from swap_env.state import Floor, Given, Scratch, table
 
 
 class View:
@@ -51,17 +50,10 @@ class View:
         """The proposals that wait for my answer."""
         return [proposal for proposal in self.proposals if self.me not in proposal.accepted]
 
-    def is_fresh(self, proposal: Proposal) -> bool:
-        return proposal.is_fresh(self.lap)
-
     @property
     def idle_share(self) -> float:
         """How far the floor is on its way to closing early, from 0 to 1."""
         return idle_share(self.floor.clock[0])
-
-    @cached_property
-    def holding(self) -> tuple[int, ...]:
-        return tuple(self._scene.column("book"))
 
     @cached_property
     def holder(self) -> tuple[int, ...]:
@@ -73,11 +65,6 @@ class View:
         return tuple(map(self._scene.wishes, range(len(self.names))))
 
     @cached_property
-    def wanted_by(self) -> tuple[frozenset[int], ...]:
-        """Who has asked for each book."""
-        return tuple(map(_where, table(self.floor.lists)["wished"].T))
-
-    @cached_property
     def spoken(self) -> frozenset[int]:
         """Who has ever said what they want, or has left."""
         return _where(table(self.floor.people)["has_spoken"])
@@ -86,13 +73,6 @@ class View:
     def left(self) -> frozenset[int]:
         """Who has left the floor."""
         return _where(table(self.floor.people)["has_left"])
-
-    @cached_property
-    def engaged(self) -> frozenset[int]:
-        """The members of open proposals that are so recent that some may not have had a wake to answer."""
-        deals, legs = table(self.floor.proposals), table(self.floor.legs)[1:]
-        is_fresh = (deals["status"] == OPEN) & (deals["lap"] >= self.lap - FRESH_LAPS)
-        return frozenset(legs["person"][is_fresh[legs["proposal"]]].tolist())
 
 
 def _where(flags: NDArray[Any]) -> frozenset[int]:
