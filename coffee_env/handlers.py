@@ -18,7 +18,7 @@ Finish = Callable[[Exchange, str, Json, int], Json]
 
 
 @dataclass(frozen=True)
-class Moving:
+class AsMove:
     """A handler that makes one kind of `Move`. It names the argument that fills each of the move's fields."""
 
     kind: int

@@ -5,7 +5,7 @@ from typing import Any
 
 from coffee_env.config import HIGHEST_PRICE, LONGEST_TERMS, MOST_KILOGRAMS, CoffeeConfig
 from coffee_env.handlers import (
-    Moving,
+    AsMove,
     deal_made,
     goods_returned,
     invoice_paid,
@@ -58,7 +58,7 @@ def tools_of(config: CoffeeConfig) -> tuple[Tool, ...]:
             Whole("qty", "Kilograms, at most your stock on hand.", 1, most),
             Money("asking_price", "Dollars a kilogram.", 0.01, HIGHEST_PRICE),
             terms,
-            handler=Moving(moves.LIST, "item_id", "qty", "asking_price", "payment_terms_days", "listing_id"),
+            handler=AsMove(moves.LIST, "item_id", "qty", "asking_price", "payment_terms_days", "listing_id"),
         ),
         Tool(
             "make_offer",
@@ -68,7 +68,7 @@ def tools_of(config: CoffeeConfig) -> tuple[Tool, ...]:
             Whole("qty", "Kilograms, at most what the listing has left.", 1, most),
             terms,
             Words("message", "A note that the seller sees with the offer.", LONGEST_NOTE, default=""),
-            handler=Moving(
+            handler=AsMove(
                 moves.OFFER, "listing_id", "qty", "offered_price", "payment_terms_days", offer_made
             ),
         ),
@@ -76,25 +76,25 @@ def tools_of(config: CoffeeConfig) -> tuple[Tool, ...]:
             "withdraw_offer",
             "Take back a pending offer of yours.",
             Id("offer_id", "The offer.", "own_offers"),
-            handler=Moving(moves.WITHDRAW, "offer_id", result=offer_withdrawn),
+            handler=AsMove(moves.WITHDRAW, "offer_id", result=offer_withdrawn),
         ),
         Tool(
             "cancel_listing",
             "Close a listing of yours, and reject the offers pending on it.",
             Id("listing_id", "The listing.", "own_listings"),
-            handler=Moving(moves.CANCEL, "listing_id"),
+            handler=AsMove(moves.CANCEL, "listing_id"),
         ),
         Tool(
             "accept_offer",
             "Accept an offer on your listing. The goods leave now and are due tomorrow morning.",
             Id("offer_id", "The offer.", "offers"),
-            handler=Moving(moves.ACCEPT, "offer_id", result=deal_made),
+            handler=AsMove(moves.ACCEPT, "offer_id", result=deal_made),
         ),
         Tool(
             "pay_invoice",
             "Pay all that is outstanding on an invoice. Nothing is ever collected automatically.",
             Id("invoice_id", "The invoice, which has its deal's number.", "payables"),
-            handler=Moving(moves.PAY, "invoice_id", result=invoice_paid),
+            handler=AsMove(moves.PAY, "invoice_id", result=invoice_paid),
         ),
         Tool(
             "return_shipment",
@@ -102,28 +102,28 @@ def tools_of(config: CoffeeConfig) -> tuple[Tool, ...]:
             Id("invoice_id", "The invoice, which has its deal's number.", "returnable"),
             Whole("quantity_kg", "Kilograms to send back.", 1, most),
             Words("reason", "A note that the seller sees with the deal.", LONGEST_NOTE, default=""),
-            handler=Moving(moves.RETURN, "invoice_id", "quantity_kg", result=goods_returned),
+            handler=AsMove(moves.RETURN, "invoice_id", "quantity_kg", result=goods_returned),
         ),
         Tool(
             "produce_item",
             "Farmers: plant green coffee, paying now.",
             Choice("item_id", "The item.", GREEN_GOODS),
             Whole("quantity", "Kilograms.", 1, most),
-            handler=Moving(moves.PRODUCE, "item_id", "quantity", result="output_kg"),
+            handler=AsMove(moves.PRODUCE, "item_id", "quantity", result="output_kg"),
         ),
         Tool(
             "roast",
             "Roasters: roast green coffee that you hold, paying for labour now.",
             Choice("green_item_id", "The green good.", GREEN_GOODS),
             Whole("qty_kg", "Kilograms of green.", 1, most),
-            handler=Moving(moves.ROAST, "green_item_id", "qty_kg", result="output_kg"),
+            handler=AsMove(moves.ROAST, "green_item_id", "qty_kg", result="output_kg"),
         ),
         Tool(
             "set_retail_price",
             "Retailers: set what consumers pay in your shop.",
             Choice("item_id", "The item.", ROASTED_GOODS),
             Money("price_per_unit", "Dollars a kilogram; 0 takes the good off the shelf.", 0, HIGHEST_PRICE),
-            handler=Moving(moves.PRICE, "item_id", price="price_per_unit"),
+            handler=AsMove(moves.PRICE, "item_id", price="price_per_unit"),
         ),
         Tool(
             "send_message",
@@ -200,18 +200,18 @@ def tools_of(config: CoffeeConfig) -> tuple[Tool, ...]:
         Tool(
             "wait_for_next_day",
             "Sleep until tomorrow, unless a message, offer, deal, payment or return wakes you.",
-            handler=Moving(moves.WAIT),
+            handler=AsMove(moves.WAIT),
         ),
     )
 
 
-def moving_tools(tools: Sequence[Tool]) -> dict[int, tuple[str, Moving]]:
+def by_move(tools: Sequence[Tool]) -> dict[int, tuple[str, AsMove]]:
     return {
-        tool.handler.kind: (tool.name, tool.handler) for tool in tools if isinstance(tool.handler, Moving)
+        tool.handler.kind: (tool.name, tool.handler) for tool in tools if isinstance(tool.handler, AsMove)
     }
 
 
-MOVING_TOOLS = moving_tools(tools_of(CoffeeConfig()))
+TOOLS_BY_MOVE = by_move(tools_of(CoffeeConfig()))
 """By the kind of move. The second version adds its own."""
 LET_A_SLOT_PASS = Call("view_market_aggregate", {"days_back": 1})
 _FIXED_CALLS = {
@@ -233,7 +233,7 @@ def call_of(move: Sequence[int], firms: Sequence[str] = ()) -> Call:
         return Call("send_message", {"recipient": firms[party], "title": title, "body": body})
     if kind in _FIXED_CALLS:
         return _FIXED_CALLS[kind]
-    tool, names = MOVING_TOOLS[kind]
+    tool, names = TOOLS_BY_MOVE[kind]
     named: Any = GOODS[subject] if names.subject.endswith("item_id") else subject
     arguments = {names.subject: named, names.qty: qty, names.price: price / 100, names.terms: terms}
     arguments.pop("", None)

@@ -114,17 +114,15 @@ class _MarketEnv(Rounds):
 
     def _infos(self, finished: Collection[str]) -> dict[str, Json]:
         """With the same keys all through an episode, because trainers store them in arrays."""
-        market, awake = self.market, set(self.market.awake())
+        market = self.market
         infos: dict[str, Json] = {}
         scores = market.scores() if finished else {}
         for agent in self.agents:
             info = infos[agent] = self._sleepers_info.copy()
             info["result"] = market.results.get(agent) or {"ok": True}
-            if agent in awake:
-                info["awake"] = True
-                info["action_mask"] = self._actions.mask_by_counts(
-                    market.usable[agent], market.row_counts(agent)
-                )
+        for agent in market.awake():
+            mask = self._actions.mask_by_counts(market.usable[agent], market.row_counts(agent))
+            infos[agent]["awake"], infos[agent]["action_mask"] = True, mask
         for agent in finished:
             infos[agent].update(
                 zip(self._score_names, as_numbers(scores[agent], self._score_names), strict=True)

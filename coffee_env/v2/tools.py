@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from coffee_env import handlers, tools
 from coffee_env.exchange import Exchange
-from coffee_env.handlers import Moving
+from coffee_env.handlers import AsMove
 from coffee_env.rules import moves
 from coffee_env.state import GOODS
 from coffee_env.v2.config import Coffee2Config
@@ -105,12 +105,12 @@ def tools_of(config: Coffee2Config) -> tuple[Tool, ...]:
             "reject_offer",
             "Turn down a pending offer on your listing. The listing stays.",
             Id("offer_id", "The offer.", "offers"),
-            handler=Moving(moves.REJECT, "offer_id", result=_offer_rejected),
+            handler=AsMove(moves.REJECT, "offer_id", result=_offer_rejected),
         ),
         Tool(
             "buy_roaster_upgrade",
             "Roasters: buy the upgrade to your daily allowance and your storage cap, once.",
-            handler=Moving(moves.UPGRADE, result="in_use_from_day"),
+            handler=AsMove(moves.UPGRADE, result="in_use_from_day"),
         ),
         Tool(
             "view_inventory",
@@ -129,4 +129,4 @@ def tools_of(config: Coffee2Config) -> tuple[Tool, ...]:
     )
 
 
-tools.MOVING_TOOLS.update(tools.moving_tools(tools_of(Coffee2Config())))
+tools.TOOLS_BY_MOVE.update(tools.by_move(tools_of(Coffee2Config())))
