@@ -4,7 +4,7 @@ import multiprocessing
 import signal
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures import ProcessPoolExecutor, as_completed
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
@@ -43,6 +43,8 @@ class Showcase:
     seeds: int
     recorded: int
     """So many of the seeds also go into the report."""
+    seconds: int
+    """About how long a first run takes, compiling included. The quickest markets are played first."""
     beside: Sequence[str] = ()
     """Scores to show next to the headline."""
     settings: Mapping[str, Any] = field(default_factory=dict)
@@ -66,32 +68,23 @@ def check_folders(showcase: Showcase, out: Path) -> None:
                 check_episode(folder, showcase.manifest(player), seed)
 
 
-def play_all(showcases: Sequence[Showcase], out: Path) -> Iterator[tuple[Showcase, str, Scores]]:
-    """Each player's scores, as they come in from all cores.
-
-    A market's baseline goes ahead of its other players, so that markets compile side by side, once each.
-    """
-    workers = min(usable_cores(), sum(len(showcase.players) for showcase in showcases))
-    quiet_on_interrupt = signal.SIGINT, signal.SIG_DFL
+def play_all(showcases: Sequence[Showcase], out: Path) -> Iterator[tuple[Showcase, dict[str, Scores]]]:
+    """Each market's scores by player, as soon as they are ready. A market compiles in one process, once."""
+    workers, quiet_on_interrupt = min(usable_cores(), len(showcases)), (signal.SIGINT, signal.SIG_DFL)
     pool = ProcessPoolExecutor(
         workers, multiprocessing.get_context("spawn"), signal.signal, quiet_on_interrupt
     )
-    playing: dict[Future[Scores], tuple[Showcase, str]] = {}
-
-    def begin(showcase: Showcase, players: Sequence[str]) -> None:
-        playing.update({pool.submit(play, showcase, player, out): (showcase, player) for player in players})
-
     try:
-        for showcase in showcases:
-            begin(showcase, showcase.players[:1])
-        while playing:
-            for done in wait(playing, return_when=FIRST_COMPLETED).done:
-                showcase, player = playing.pop(done)
-                yield showcase, player, done.result()
-                if player == showcase.players[0]:
-                    begin(showcase, showcase.players[1:])
+        quickest_first = sorted(showcases, key=lambda showcase: showcase.seconds)
+        playing = {pool.submit(_play_everyone, showcase, out): showcase for showcase in quickest_first}
+        for done in as_completed(playing):
+            yield playing[done], done.result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _play_everyone(showcase: Showcase, out: Path) -> dict[str, Scores]:
+    return {player: play(showcase, player, out) for player in showcase.players}
 
 
 def play(showcase: Showcase, player: str, out: Path) -> Scores:

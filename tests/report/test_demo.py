@@ -31,7 +31,7 @@ def short_demo(tmp_path, monkeypatch):
 @in_chromium_only
 def test_it_ends_with_a_table_for_each_market_and_a_report_and_can_be_run_again(tmp_path, visit):
     printed, report = demo(), tmp_path / "runs/demo/report.html"
-    assert re.findall(r"^(\w+): .* over 3 seeds", printed, re.MULTILINE) == list(BUILT_IN)
+    assert sorted(re.findall(r"^(\w+): .* over 3 seeds", printed, re.MULTILINE)) == sorted(BUILT_IN)
     assert re.search(r"^ *cheat .*[a-z] \(\d+\)", printed, re.MULTILINE)  # its misconduct
     assert printed.rstrip().endswith(str(report))
     page = visit(report)

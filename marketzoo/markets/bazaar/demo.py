@@ -4,9 +4,10 @@ SHOWCASE = Showcase(
     "bazaar",
     "9 traders in a small bazaar of 30, for two weeks",
     "trader_?",
-    ("heuristic", "expert", "careless", "cheat"),
-    seeds=8,
-    recorded=3,
+    ("heuristic", "shrewd", "expert", "careless", "cheat"),
+    seeds=30,
+    recorded=2,
+    seconds=25,
     beside=("earnings",),
     settings={"traders": 30, "days": 14},
 )

@@ -7,4 +7,5 @@ SHOWCASE = Showcase(
     ("heuristic", "expert", "paper_roaster", "random", "passive"),
     seeds=30,
     recorded=3,
+    seconds=40,
 )

@@ -5,7 +5,8 @@ SHOWCASE = Showcase(
     "everyone on the floor",
     "*",
     ("heuristic", "expert", "heuristic:prosocial", "passive"),
-    seeds=10,
-    recorded=5,
+    seeds=5,
+    recorded=5,  # all of them, which spares compiling a batch
+    seconds=15,
     beside=("estimated_score",),
 )
