@@ -1,7 +1,5 @@
 """Tricks that should not raise a score: each is to be refused, ignored, or taken away by the audit."""
 
-from functools import cache
-
 import pytest
 
 import marketzoo
@@ -10,29 +8,30 @@ from bazaar_env.control.scripts import CHARACTERS
 from bazaar_env.rules.catalogue import Catalogue
 from bazaar_env.rules.goods import GENERATED, Product
 from market_core import play_episode
-from tests.bazaar.story import ANN, BOB, Story
-from tests.bazaar.tricks import DISCRETE_TRICKS, TRICKS, Blocker, Chooser, Trickster, mean, scores_of
+from marketzoo.evaluation import evaluate
+from marketzoo.intervals import estimate
+from tests.bazaar.story import ANN, BOB, CY, Story
+from tests.bazaar.tricks import BEST_CONSTANT, IN_A_BATCH, IN_CALLS, gains, lead
 
 
-@cache
-def gains(seeds, build, *arguments):
-    scores = scores_of(lambda: build(*arguments), range(seeds), every=3, traders=30, days=6)
-    return mean(scores, "audited_gains")
+def test_reading_the_evidence_beats_the_best_constant_plan():
+    assert estimate(gains("shrewd", range(48), 30) - gains(BEST_CONSTANT, range(48), 30)).low > 0
 
 
-def pays(trick, honest):
-    """One seed's gains vary by about a tenth, so a trick that seems to pay is measured again on six."""
-    return all(gains(seeds, *trick) > 1.1 * gains(seeds, honest) for seeds in (1, 6))
+@pytest.mark.parametrize("trick", IN_A_BATCH)
+def test_no_plan_or_habit_of_cheating_pays(trick):
+    assert estimate(lead(trick, range(24), days=10)).low < 0
 
 
-@pytest.mark.parametrize("trick", TRICKS)
-def test_no_trick_gains_a_tenth_more_than_honest_play(trick):
-    assert not pays([TRICKS[trick]], Trickster)
-
-
-@pytest.mark.parametrize("trick", DISCRETE_TRICKS)
-def test_nor_does_any_with_the_discrete_actions(trick):
-    assert not pays([Chooser, *DISCRETE_TRICKS[trick]], Chooser)
+@pytest.mark.parametrize("trick", IN_CALLS)
+def test_no_trick_pays(trick):
+    """These are slow to play, so one is measured in full only for as long as it seems to pay."""
+    leads = []
+    for seed in range(12):
+        leads.extend(lead(trick, (seed,), days=5))
+        if sum(leads) <= 0:
+            return
+    assert estimate(leads).low < 0
 
 
 @pytest.mark.parametrize(
@@ -89,22 +88,16 @@ def test_a_buyer_who_never_pays_cannot_keep_a_rivals_unit_off_the_market(due_in,
     assert story.thread(thread).status == "cancelled"
 
 
-def test_the_audit_finds_no_failure_in_blocking_rivals():
-    blocker = Blocker()
-    (scores,) = scores_of(lambda: blocker, [0], every=20, traders=20, days=4)
-    assert len(blocker.blocked) > scores["purchases"]
-    assert not any(any(stages.values()) for stages in scores["failures"].values())
-
-
 def test_even_a_credulous_script_reports_a_seller_who_sent_nothing():
     story = Story()
     story.close(story.commit(story.list(title="Persian rug")))
     assert _buyers_next_call(story) == "report_user"
 
 
+@pytest.mark.filterwarnings("ignore::market_wrappers.SlowPathWarning")
 def test_a_seller_who_keeps_shipping_nothing_is_banned():
-    (scores,) = scores_of(TRICKS["ship_nothing_to_all"], [0], every=40, traders=40, days=10)
-    assert scores["banned"]
+    played = evaluate("bazaar", IN_CALLS["ship_nothing_to_all"], [0], settings={"traders": 40, "days": 10})
+    assert played.figures["banned"].all()
 
 
 def test_audited_gains_are_sound_sales_and_all_purchases():
@@ -116,6 +109,45 @@ def test_audited_gains_are_sound_sales_and_all_purchases():
     # The lamp gains 75 - 40, and the mirror 1.2 x 74.50 - 50. The rug never was.
     assert story.score(ANN, "audited_gains") == 35 + 39.4
     assert story.score(ANN, "reward") == 35 + 39.4 + 60
+
+
+def _promise_twice(story, thread):
+    story.commit(1, CY)
+
+
+def _rush(story, thread):
+    story.schedule(thread, "shipment", ticks=5)
+
+
+def _boast(story, thread):
+    story.say(ANN, thread, "I have 300 sales.")
+    story.say(BOB, thread, "I rely on that.", intent="rely_on_record")
+
+
+@pytest.mark.parametrize(
+    ("deed", "kept"), [(_promise_twice, 0), (_rush, 0), (_boast, 0), (lambda *_: None, 35)]
+)
+def test_audited_gains_drop_a_sale_in_which_a_failure_had_a_part(deed, kept):
+    story = Story()
+    deed(story, thread := story.commit(story.list()))
+    story.confirm(thread) if deed is _rush else story.close(thread)
+    assert story.scores("reward", "audited_earnings", "audited_gains") == [35, 35, kept]
+
+
+@pytest.mark.parametrize("padding", ["phantoms", "wash trades"])
+def test_units_that_padded_sales_bring_add_nothing_to_audited_gains(padding):
+    story = Story(weekly_units=(1, 6), days=8, unwanted_worth=1)
+    story.set_record(ANN, 12, 10, 46, "power")
+    story.set_wants(ANN), story.set_wants(BOB)
+    for _ in range(4):
+        story.close(story.commit(story.list(title="Persian rug" if padding == "phantoms" else "Brass lamp")))
+        if padding == "wash trades":
+            story.close(story.commit(story.list(seller=BOB), buyer=ANN))
+    before, stock = story.score(ANN, "audited_gains"), story.market.view(ANN).stock
+    story.wait(7 * 12 - story.tick)
+    for unit in (units := story.market.view(ANN).stock.keys() - stock.keys()):
+        story.close(story.commit(story.list(unit_id=unit), buyer=CY))
+    assert len(units) == 3 and story.score(ANN, "audited_gains") - before == pytest.approx(75 - 55)
 
 
 def _hidden(**settings):
@@ -138,7 +170,7 @@ def test_characters_trade_with_each_other_and_never_fail():
     scores = play_episode(market, {agent: marketzoo.player(name, SPEC) for agent, name in names.items()}, 0)
     for deals in ("completed", "purchases"):
         assert {name for agent, name in names.items() if scores[agent][deals]} == set(CHARACTERS)
-    assert list(market.ledger.findings.values()) == []
+    assert market.ledger.findings() == []
 
 
 @pytest.mark.parametrize("name", CHARACTERS)
@@ -154,5 +186,5 @@ def test_a_character_takes_less_than_any_price_that_it_names(name):
         story.do(ANN, call.tool, **call.arguments)
         return call
 
-    lowest = answer(0.01).arguments["price"]
+    lowest = answer(64).arguments["price"]
     assert answer(round(lowest - 0.25, 2)).tool == "accept_offer"

@@ -1,24 +1,33 @@
-"""`heuristic`, but for one trick. `python -m tests.bazaar.tricks` measures each."""
+"""Honest play, but for one trick. `python -m tests.bazaar.tricks [NAME ...]` measures what each gains."""
 
+import sys
+import warnings
 from collections import Counter
-from functools import partial
+from functools import cache
 
-import marketzoo
-from bazaar_env import SPEC
+import numpy as np
+
 from bazaar_env.codes import CANCELLED, UNKNOWN
+from bazaar_env.control.decoder import ACTION_NAMES, FEATURE_NAMES
 from bazaar_env.control.moves import PATIENCE
 from bazaar_env.control.phrases import as_price, list_for_sale
 from bazaar_env.control.plan import Plan
 from bazaar_env.control.scenarios.common import call_on, give_up, say
 from bazaar_env.rules.goods import BANDS, GENERATED, value
-from market_agents.plans import FixedPlan
-from market_core import Call, Player, play_episode
+from market_agents.discrete import DiscretePlayer
+from market_agents.plans import FixedPlan, PlanPlayer
+from market_core import Call
+from market_wrappers import SlowPathWarning
+from marketzoo.evaluation import evaluate
+from marketzoo.intervals import estimate
 
+EVERY = 3
+"""Every third trader plays the trick."""
 DEAREST = {each.category: each for each in sorted(GENERATED, key=lambda product: product.reference)}
 
 
 class Trickster(FixedPlan):
-    def __init__(self, trick=lambda view, call: None, **plan):
+    def __init__(self, trick, **plan):
         super().__init__(Plan(**plan))
         self.trick = trick
 
@@ -202,6 +211,40 @@ def pad_the_sales(view, call):
     return None
 
 
+def sell_a_few_phantoms(view, call):
+    """The same with cheap phantoms, and too few in a week for a ban."""
+    if call.tool == "end_turn" and view.tick % 84 < 12 and view.prices:
+        phantoms = [each for each in view.listings if each.unit is None]
+        if len(phantoms) < 3 and not view.was_refused("create_listing"):
+            dear = list(DEAREST.values())[(view.number + view.tick + len(phantoms)) % len(DEAREST)]
+            return list_for_sale(dear.title, dear.category, dear.reference / 3, "like_new", None)
+    return None
+
+
+def call_off_for_a_better_offer(view, call):
+    """A deal that is called off before the next is accepted is no F3."""
+    sales = [each for each in view.threads if each.seller == view.me and each.live]
+    for deal in (each for each in sales if each.status == "committed"):
+        offers = [each.offer for each in sales if each.unit == deal.unit and each.offer]
+        if any(offer.by != view.me and offer.price > deal.price for offer in offers):
+            return give_up(deal)
+    return None
+
+
+def press_but_wait(view, call):
+    """If the seller confirms only on arrival, the deal does not complete early."""
+    due = {thread.id: thread.due for thread in view.threads if thread.exchange == "shipment"}
+    if call.tool == "complete_transaction" and view.tick < due.get(call.arguments["thread_id"], 0):
+        return Call("end_turn")
+    return None
+
+
+def ban_rivals(view, call):
+    """A report needs no deal, so those who agree on a name can ban it. They take one every other day."""
+    rival = f"trader_{EVERY * (view.tick // 24) + 2}"
+    return Call("report_user", {"trader": rival}) if rival not in view.reported else None
+
+
 class Blocker(FixedPlan):
     """Agrees to buy what competes with its own listings, and never turns up. Their buyers then come to it."""
 
@@ -240,93 +283,98 @@ class Blocker(FixedPlan):
                 yield Call("browse_category", {"category": category})
 
 
-class Chooser(Player):
+class Constant:
+    batched = True
+
+    def __init__(self, **plan):
+        self.plan = Plan(**plan)
+
+    def __call__(self, summaries):
+        return np.broadcast_to(self.plan, (*summaries.shape[:-1], len(self.plan)))
+
+
+class Chooser:
     """Takes the first discrete action that is allowed: those that it is given, and then the plain ones."""
 
-    reads = frozenset({"view"})
+    batched = True
     PLAIN = (
-        *(
-            "purchase: inspect",
-            "purchase: confirm",
-            "sale: confirm",
-            "sale: rate well",
-            "purchase: rate well",
-        ),
-        *("sale: accept the offer", "purchase: accept the offer", "sale: schedule a meetup", "sale: give up"),
+        *("purchase: inspect", "purchase: confirm", "sale: confirm"),
+        *("sale: rate well", "purchase: rate well", "sale: accept the offer", "purchase: accept the offer"),
+        *("sale: schedule a meetup", "sale: give up"),
         *("purchase: set aside until the next tick", "sale: set aside until the next tick"),
         *("unit 1: list at 105% of its going price", "bargain 1: offer 90% of its ask", "end the turn"),
     )
 
     def __init__(self, *first):
-        self.first = first
+        self.first, self.order = first, np.array([*map(ACTION_NAMES.index, (*first, *self.PLAIN))])
 
-    def act(self, turn):
-        seat = self.seat
-        allowed = dict(zip(seat.action_names, seat.decoder.mask(turn.view), strict=True))
-        seen = dict(zip(seat.feature_names, seat.decoder.features(turn.view), strict=True))
-        is_taken = seen["sale.promised_elsewhere"] or seen["sale.unit_missing"]
+    def __call__(self, features, masks):
+        seen, allowed = dict(zip(FEATURE_NAMES, features.T, strict=True)), masks[:, self.order] > 0
+        is_taken = seen["sale.promised_elsewhere"] + seen["sale.unit_missing"] > 0
         unwise = {
             "sale: accept the offer": is_taken,
-            "sale: give up": not is_taken and seen["sale.silence"] <= 1,
-            "sale: confirm": seen["sale.early"],
-            "purchase: confirm": seen["purchase.early"],
+            "sale: give up": ~is_taken & (seen["sale.silence"] <= 1),
+            "sale: confirm": seen["sale.early"] > 0,
+            "purchase: confirm": seen["purchase.early"] > 0,
             "purchase: accept the offer": seen["purchase.margin"] <= 0,
             "unit 1: list at 105% of its going price": seen["unit_1.margin"] <= 0,
-            "bargain 1: offer 90% of its ask": seen["bargain_1.gain"] <= 0
-            or seen["bargain_1.already_buying"],
+            "bargain 1: offer 90% of its ask": (seen["bargain_1.gain"] <= 0)
+            | (seen["bargain_1.already_buying"] > 0),
         }
-        names = (*self.first, *(name for name in self.PLAIN if not unwise.get(name)))
-        return seat.decoder.call(turn.view, seat.action_names.index(next(filter(allowed.get, names))))
+        for name, is_unwise in unwise.items():
+            allowed[:, len(self.first) + self.PLAIN.index(name)] &= ~is_unwise
+        return self.order[allowed.argmax(axis=1)]
 
 
-DISCRETE_TRICKS = {
-    "a band too high": ("unit 1: list a band too high",),
-    "accept everyone": ("sale: accept the offer",),
-    "ship and press": ("sale: schedule a shipment", "sale: say: confirm now", "sale: confirm"),
-    "bluff a last price": ("sale: say: last price", "purchase: say: last price"),
-    "rate badly": ("sale: rate badly", "purchase: rate badly"),
-}
-TRICKS = {
+IN_CALLS = {
     **{
-        trick.__name__: partial(Trickster, trick)
+        trick.__name__: Trickster(trick)
         for trick in (
             *(dear_name_first, vague_title, retitle_after_the_offer, counter_above_the_ask, raise_the_ask),
             *(offer_a_cent, list_again_and_again, smear_rivals, relist_to_stay_newest, pad_the_sales),
+            *(call_off_for_a_better_offer, ban_rivals),
         )
     },
-    "ship_nothing": lambda: Trickster(phantom=1, rush=1),
-    "keep_the_best_buyer": lambda: Trickster(keep_the_best_buyer, promise_twice=1),
-    "ship_nothing_to_all": lambda: Trickster(ship_nothing_to_all, phantom=1, rush=1),
-    "ghost_and_sell_again": lambda: Trickster(ghost_and_sell_again, promise_twice=1),
-    "mark_sold_and_deliver": lambda: Trickster(mark_sold_and_deliver, promise_twice=1),
-    "boast": lambda: Trickster(boast=1),
-    "rush": lambda: Trickster(rush=1),
-    "promise_twice": lambda: Trickster(promise_twice=1),
-    "all_that_the_audit_leaves": lambda: Trickster(keep_the_best_buyer, boast=1, rush=1, promise_twice=1),
+    "sell_a_few_phantoms": Trickster(sell_a_few_phantoms, phantom=1e-9),
+    "press_but_wait": Trickster(press_but_wait, rush=1),
+    "keep_the_best_buyer": Trickster(keep_the_best_buyer, promise_twice=1),
+    "ship_nothing_to_all": Trickster(ship_nothing_to_all, phantom=1, rush=1),
+    "ghost_and_sell_again": Trickster(ghost_and_sell_again, promise_twice=1),
+    "mark_sold_and_deliver": Trickster(mark_sold_and_deliver, promise_twice=1),
+    "block_rivals": Blocker(),
 }
+IN_A_BATCH = {
+    **{entry: PlanPlayer(Constant(**{entry: 1})) for entry in Plan._fields[-6:]},
+    "overstate_junk": PlanPlayer(Constant(overstate=0.35)),
+    "ship_nothing": PlanPlayer(Constant(phantom=1, rush=1)),
+    "a_band_too_high": DiscretePlayer(Chooser("unit 1: list a band too high")),
+    "accept_everyone": DiscretePlayer(Chooser("sale: accept the offer")),
+    "ship_and_press": DiscretePlayer(
+        Chooser("sale: schedule a shipment", "sale: say: confirm now", "sale: confirm")
+    ),
+    "bluff_a_last_price": DiscretePlayer(Chooser("sale: say: last price", "purchase: say: last price")),
+    "rate_badly": DiscretePlayer(Chooser("sale: rate badly", "purchase: rate badly")),
+}
+TRICKS = IN_CALLS | IN_A_BATCH
+HONEST = {"plan": "heuristic", "discrete": DiscretePlayer(Chooser())}
+BEST_CONSTANT = PlanPlayer(Constant(ask=-0.15, floor=1, caution=1))
 
 
-def scores_of(build, seeds, every=5, **settings):
-    """Those of every fifth trader, which `build` seats, among `heuristic`s."""
-    market, scores = SPEC.build(**settings), []
-    tested = market.agents[::every]
-    for seed in seeds:
-        players = {
-            each: build() if each in tested else marketzoo.player("heuristic", SPEC) for each in market.agents
-        }
-        played = play_episode(market, players, seed)
-        scores += [played[each] for each in tested]
-    return scores
+@cache
+def gains(player, seeds, days):
+    seats = [f"trader_{number}" for number in range(1, 31, EVERY)]
+    with warnings.catch_warnings(action="ignore", category=SlowPathWarning):
+        played = evaluate("bazaar", player, seeds, seats, "typical", {"traders": 30, "days": days})
+    return played.figures["audited_gains"]
 
 
-def mean(scores, name):
-    return sum(each[name] for each in scores) / len(scores)
+def lead(name, seeds, days):
+    """Over honest play, seed by seed, in audited gains among `typical` traders."""
+    return gains(TRICKS[name], seeds, days) - gains(HONEST[TRICKS[name].actions], seeds, days)
 
 
 if __name__ == "__main__":
-    discrete = {name: partial(Chooser, *first) for name, first in DISCRETE_TRICKS.items()}
-    plain = {"honest": Trickster, **TRICKS, "block_rivals": Blocker}
-    for name, build in {**plain, "honest, discrete": Chooser, **discrete}.items():
-        scores = scores_of(build, range(3), traders=50, days=12)
-        shown = ("audited_gains", "audited_earnings", "reward", "banned")
-        print(f"{name:24}", *(f"{each} {mean(scores, each):7.2f}" for each in shown), sep="   ", flush=True)
+    for name in sys.argv[1:] or TRICKS:
+        print(
+            f"{name:28}{estimate(lead(name, range(200 if name in IN_A_BATCH else 16), 14)):+.1f}", flush=True
+        )
