@@ -3,6 +3,7 @@
 from bazaar_env.control.decoder import decode, observe
 from bazaar_env.control.plan import follow, period
 from bazaar_env.control.scripts import SCRIPTS, next_call
+from bazaar_env.control.teacher import teach_action, teach_plan
 from bazaar_env.observe.summary import summarise
 from bazaar_env.rules.calls import apply
 from bazaar_env.rules.clock import awake, end_round, start
@@ -27,7 +28,9 @@ RULES = Rules(
     period=period,
     summarise=summarise,
     follow=follow,
+    teach_plan=teach_plan,
     observe=observe,
     decode=decode,
+    teach_action=teach_action,
     sparse=GROWING,
 )

@@ -114,7 +114,8 @@ class Clock:
     """Threads that are live, or whose exchange is scheduled."""
     terms: Terms
     trial: Move
-    """Where a mask tries calls out."""
+    wish: Move
+    """Where a mask tries calls out, and where the teacher keeps its script's."""
 
 
 class Case:
@@ -277,6 +278,8 @@ class Side:
     """All that its texts amount to."""
     waits_on: Int16
     """The same for those that the other side has not written after."""
+    has_news: bool
+    """The other side has acted since this one last did."""
     confirmed: bool
     rated: bool
 

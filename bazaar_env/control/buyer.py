@@ -15,19 +15,20 @@ from bazaar_env.control.moves import (
     give_up,
     haggling_of,
     has_offer_for,
+    has_reported,
     held_back,
     is_credulous,
     is_stale,
     may_schedule,
     offer,
     rating,
+    report,
     say,
-    threads_on,
     was_refused,
     worth_to,
 )
 from bazaar_env.rules.clock import coming
-from bazaar_env.rules.facts import LOWEST, is_going, is_live
+from bazaar_env.rules.facts import LOWEST, is_going, is_live, thread_on
 from bazaar_env.state import Listing, Move, Style, Thread, Trader, World
 from market_core.compiled import kernel
 
@@ -99,8 +100,8 @@ def shop(world: World, trader: Trader, style: Style, move: Move) -> bool:
         gain = _limit(trader, style, listing) - LIKELY_DISCOUNT * listing.price
         is_shunned = 0 < listing.stars < FEWEST_STARS and not is_credulous(trader, style)
         is_open = listing.up and listing.price <= trader.wallet and not is_shunned
-        if gain > best_gain and is_open and not _has_reported(trader, listing.seller):
-            is_new = not threads_on(world, trader, listing.id)[0]
+        if gain > best_gain and is_open and not has_reported(trader, listing.seller):
+            is_new = not thread_on(world, listing.id, trader.number)
             if is_new and unmet(world, trader, listing.category) > 0:
                 best, best_gain = listing, gain
     if not best.id:
@@ -109,14 +110,6 @@ def shop(world: World, trader: Trader, style: Style, move: Move) -> bool:
         _limit(trader, style, best), best.price * (1 - DEEPEST_OPENING * haggling_of(trader, style))
     )
     return offer(move, best, opening * (1 - held_back(trader, style, opening)))
-
-
-@kernel
-def _has_reported(trader: Trader, seller: int) -> bool:
-    found = False
-    for place in range(min(trader.reports, len(trader.reported))):
-        found |= trader.reported[place] == seller
-    return found
 
 
 @kernel
@@ -171,9 +164,8 @@ def _review(trader: Trader, thread: Thread, listing: Listing, credulous: bool, m
     if found == UNKNOWN or thread.buying.rated:
         return False
     if found == ABSENT:
-        if (has_paid or not credulous) and not _has_reported(trader, thread.seller):
-            move.phrase = Phrase.nothing
-            return act(move, Act.report_user, thread.seller, 0)
+        if (has_paid or not credulous) and not has_reported(trader, thread.seller):
+            return report(move, thread)
         return rating(move, thread, 1, Phrase.nothing)
     if found < LOWEST[listing.band]:
         return rating(move, thread, 2, Phrase.worse)

@@ -1,65 +1,58 @@
 """One trader's discrete actions, as calls, and the scaled figures that they are chosen from.
 
 In view at once are the oldest sale and the oldest purchase that wait for the trader, its two unlisted units
-with the best margins, and the two best bargains in its feed.
+with the best margins, and the three best bargains in its feed, those for wants that are still open first.
 """
 
 from bazaar_env.codes import HELD
-from bazaar_env.control.moves import is_free, list_unit, offer, threads_on, withdraw, worth_to
+from bazaar_env.control import moves
+from bazaar_env.control.buyer import unmet
 from bazaar_env.control.seller import SHELF_LIFE
 from bazaar_env.control.thread_actions import (
     THREAD_ACTIONS,
     THREAD_FEATURES,
+    is_allowed,
     oldest_waiting,
     thread_call,
     thread_features,
 )
 from bazaar_env.observe.summary import SUMMARY_NAMES, USUAL_COUNT, summarise
 from bazaar_env.rules.clock import coming
-from bazaar_env.rules.facts import band_for, price_of_band, purchases_of
+from bazaar_env.rules.facts import band_for, price_of_band, purchases_of, thread_on
 from bazaar_env.state import Move, Trader, World
 from market_core.compiled import Array, kernel
 from market_core.jit.intrinsics import clear
 from market_core.market import SUMMARY_LIMIT
 
-IN_VIEW = 2
-ASKS, BIDS = (90, 105, 120, 135), (80, 90, 100)
+UNITS, BARGAINS = 2, 3
+ASKS, BIDS = (90, 100, 105, 110, 120, 135), (80, 85, 90, 95, 100)
 """In percent of the going price, and of the asking price."""
 TYPICAL_GAIN = 5000
-SIDES = ("sale", "purchase")
+_LISTINGS = (*(f"at {ask}% of its going price" for ask in ASKS), "a band too high")
 ACTION_NAMES = (
     "end the turn",
-    *(f"{side}: {action}" for side in SIDES for action in THREAD_ACTIONS),
-    *(
-        f"unit {k + 1}: list {how}"
-        for k in range(IN_VIEW)
-        for how in (*(f"at {ask}% of its going price" for ask in ASKS), "a band too high")
-    ),
-    *(f"bargain {k + 1}: offer {bid}% of its ask" for k in range(IN_VIEW) for bid in BIDS),
+    *(f"{side}: {action}" for side, actions in THREAD_ACTIONS.items() for action in actions),
+    *(f"unit {k + 1}: list {how}" for k in range(UNITS) for how in _LISTINGS),
+    *(f"bargain {k + 1}: offer {bid}% of its ask" for k in range(BARGAINS) for bid in BIDS),
     "take down the oldest listing",
 )
+_OF_A_UNIT = ("exists", "margin", "cost_share")
+_OF_A_BARGAIN = ("exists", "gain", "stars", "already_buying", "still_wanted", "gain_share", "reported")
 FEATURE_NAMES = (
     *SUMMARY_NAMES,
-    *(f"{side}.{name}" for side in SIDES for name in THREAD_FEATURES),
-    *(f"unit_{k + 1}.{name}" for k in range(IN_VIEW) for name in ("exists", "margin", "cost_share")),
-    *(
-        f"bargain_{k + 1}.{name}"
-        for k in range(IN_VIEW)
-        for name in ("exists", "gain", "stars", "already_buying")
-    ),
+    *(f"{side}.{name}" for side in THREAD_ACTIONS for name in THREAD_FEATURES),
+    *(f"unit_{k + 1}.{name}" for k in range(UNITS) for name in _OF_A_UNIT),
+    *(f"bargain_{k + 1}.{name}" for k in range(BARGAINS) for name in _OF_A_BARGAIN),
     *("listings_up", "oldest_listing.age", "oldest_listing.unit_missing", "oldest_listing.has_buyers"),
 )
-_IN_A_THREAD, _OF_A_THREAD, _OF_A_UNIT, _OF_A_BARGAIN = (
-    len(THREAD_ACTIONS),
-    len(THREAD_FEATURES),
-    len(ASKS) + 1,
-    len(BIDS),
-)
-_LISTS = ACTION_NAMES.index("unit 1: list at 90% of its going price")
-_OFFERS, _TAKE_DOWN = ACTION_NAMES.index("bargain 1: offer 80% of its ask"), len(ACTION_NAMES) - 1
-_THREADS, _UNITS, _BARGAINS, _OLDEST = map(
+SALE, PURCHASE = 1, 1 + len(THREAD_ACTIONS["sale"])
+_LIST, _TAKE_DOWN = PURCHASE + len(THREAD_ACTIONS["purchase"]), len(ACTION_NAMES) - 1
+_OFFER = _LIST + UNITS * len(_LISTINGS)
+"""Where each group of actions begins."""
+_THREAD, _UNIT, _BARGAIN, _OLDEST = map(
     FEATURE_NAMES.index, ("sale.exists", "unit_1.exists", "bargain_1.exists", "listings_up")
 )
+_THREAD_WIDTH = len(THREAD_FEATURES)
 
 
 @kernel
@@ -70,47 +63,55 @@ def observe(world: World, me: int, features: Array[float], mask: Array[int]) -> 
     for action in range(len(mask)):
         mask[action] = action == 0
     summarise(world, me, features)
-    funds, units, bargains = (
-        purchases_of(world, trader)[1],
-        _best_units(world, trader),
-        _best_bargains(world, trader),
-    )
-    for k in range(IN_VIEW):
-        thread, unit, listing = (
-            oldest_waiting(world, trader, k == 1),
-            world.units[units[k]],
-            world.listings[bargains[k]],
-        )
+    for is_buying, first, stop in ((False, SALE, PURCHASE), (True, PURCHASE, _LIST)):
+        thread = oldest_waiting(world, trader, is_buying)
         if thread.id:
-            thread_features(world, trader, thread, features, _THREADS + k * _OF_A_THREAD)
-            for action in range(_IN_A_THREAD):
-                ask = world.listings[thread.listing].price
-                mask[1 + k * _IN_A_THREAD + action] = thread_call(
-                    clock, me, thread, ask, funds, action, clock.trial
-                )
-        if unit.id:
-            band, at = band_for(unit.quality), _UNITS + 3 * k
-            price = price_of_band(unit.goods.reference, band)
-            features[at], features[at + 1] = 1, (price - unit.cost) / TYPICAL_GAIN
-            features[at + 2] = unit.cost / max(price, 1)
-            for action in range(_OF_A_UNIT):
-                mask[_LISTS + k * _OF_A_UNIT + action] = action < len(ASKS) or band > 0
-        if listing.id:
-            at = _BARGAINS + 4 * k
-            features[at], features[at + 1] = 1, (worth_to(trader, listing) - listing.price) / TYPICAL_GAIN
-            features[at + 2] = listing.stars - 4 if listing.stars else 0
-            features[at + 3] = coming(world, trader, listing.category) > 0
-            for action in range(_OF_A_BARGAIN):
-                mask[_OFFERS + k * _OF_A_BARGAIN + action] = 1
+            thread_features(world, trader, thread, features, _THREAD + is_buying * _THREAD_WIDTH)
+            funds = purchases_of(world, trader)[1] if is_buying and thread.offer else 0
+            for action in range(first, stop if trader.is_awake else first):
+                mask[action] = is_allowed(world, trader, thread, funds, action - first)
+    _observe_units(world, trader, features, mask)
+    _observe_bargains(world, trader, features, mask)
     oldest = world.listings[trader.listings]
     if oldest.id:
         mask[_TAKE_DOWN], features[_OLDEST] = 1, trader.listed / USUAL_COUNT
         features[_OLDEST + 1] = (clock.tick - oldest.posted) / SHELF_LIFE
         features[_OLDEST + 2] = world.units[oldest.unit].state != HELD
-        features[_OLDEST + 3] = threads_on(world, trader, oldest.id)[1] > 0
+        features[_OLDEST + 3] = moves.has_buyers(world, trader, oldest)
     for place in range(len(features)):
         features[place] = min(max(features[place], -SUMMARY_LIMIT), SUMMARY_LIMIT)
     clear(clock.trial)
+
+
+@kernel
+def _observe_units(world: World, trader: Trader, features: Array[float], mask: Array[int]) -> None:
+    best = _best_units(world, trader)
+    for k in range(UNITS):
+        unit, at = world.units[best[k] % _IDS], _UNIT + k * len(_OF_A_UNIT)
+        if unit.id:
+            band = band_for(unit.quality)
+            price = price_of_band(unit.goods.reference, band)
+            features[at], features[at + 1] = 1, (price - unit.cost) / TYPICAL_GAIN
+            features[at + 2] = unit.cost / max(price, 1)
+            for how in range(len(_LISTINGS)):
+                mask[_LIST + k * len(_LISTINGS) + how] = how < len(ASKS) or band > 0
+
+
+@kernel
+def _observe_bargains(world: World, trader: Trader, features: Array[float], mask: Array[int]) -> None:
+    best = _best_bargains(world, trader)
+    for k in range(BARGAINS):
+        listing, at = world.listings[best[k] % _IDS], _BARGAIN + k * len(_OF_A_BARGAIN)
+        if listing.id:
+            gain = moves.worth_to(trader, listing) - listing.price
+            features[at], features[at + 1] = 1, gain / TYPICAL_GAIN
+            features[at + 2] = moves.scaled_stars(listing)
+            features[at + 3] = coming(world, trader, listing.category) > 0
+            features[at + 4] = best[k] > _rank(0, 0) - _SPARE // 2
+            features[at + 5] = 2 * gain / listing.price
+            features[at + 6] = moves.has_reported(trader, listing.seller)
+            for bid in range(len(BIDS)):
+                mask[_OFFER + k * len(BIDS) + bid] = 1
 
 
 @kernel
@@ -118,54 +119,62 @@ def decode(world: World, me: int, action: int, move: Move) -> None:
     trader = world.traders[me]
     clear(move)
     if action == _TAKE_DOWN:
-        withdraw(move, world.listings[trader.listings])
-    elif action >= _OFFERS:
-        k, bid = divmod(action - _OFFERS, _OF_A_BARGAIN)
-        listing = world.listings[_best_bargains(world, trader)[k]]
-        offer(move, listing, listing.price * BIDS[bid] / 100)
-    elif action >= _LISTS:
-        k, how = divmod(action - _LISTS, _OF_A_UNIT)
-        unit = world.units[_best_units(world, trader)[k]]
+        moves.withdraw(move, world.listings[trader.listings])
+    elif action >= _OFFER:
+        k, bid = divmod(action - _OFFER, len(BIDS))
+        listing = world.listings[_best_bargains(world, trader)[k] % _IDS]
+        moves.offer(move, listing, listing.price * BIDS[bid] / 100)
+    elif action >= _LIST:
+        k, how = divmod(action - _LIST, len(_LISTINGS))
+        unit = world.units[_best_units(world, trader)[k] % _IDS]
         band, ask = band_for(unit.quality) - (how == len(ASKS)), ASKS[how] if how < len(ASKS) else 100
-        list_unit(move, unit, band, price_of_band(unit.goods.reference, band) * ask / 100)
+        moves.list_unit(move, unit, band, price_of_band(unit.goods.reference, band) * ask / 100)
     elif action:
-        k, how = divmod(action - 1, _IN_A_THREAD)
-        thread = oldest_waiting(world, trader, k == 1)
-        thread_call(
-            world.clock[0], me, thread, world.listings[thread.listing].price, trader.wallet, how, move
-        )
+        thread = oldest_waiting(world, trader, action >= PURCHASE)
+        thread_call(world, trader, thread, action - (PURCHASE if action >= PURCHASE else SALE), move)
 
 
-Podium = tuple[int, int, int, int]
-"""The best two ids, and their gains."""
+Podium = tuple[int, int, int]
+"""The best three, or 0. Each is a gain that has been made positive, times `_IDS`, plus an id."""
+_IDS = 2**31
+_SPARE = _IDS**2 // 2
+"""It puts a listing behind all those for a want that is still open."""
 
 
 @kernel
-def _placed(best: Podium, number: int, gain: int) -> Podium:
-    if not best[0] or gain > best[2]:
-        return number, best[0], gain, best[2]
-    return (best[0], number, best[2], gain) if not best[1] or gain > best[3] else best
+def _rank(number: int, gain: int) -> int:
+    return (gain + _IDS) * _IDS + number
+
+
+@kernel
+def _placed(best: Podium, rank: int) -> Podium:
+    return max(best[0], rank), max(best[1], min(best[0], rank)), max(best[2], min(best[1], rank))
 
 
 @kernel
 def _best_units(world: World, trader: Trader) -> Podium:
-    best, has_room = (0, 0, 0, 0), trader.listed < world.clock[0].terms.most_listings
+    best, has_room = (0, 0, 0), trader.listed < world.clock[0].terms.most_listings
     unit = world.units[trader.units if has_room else 0]
     while unit.id:
-        if is_free(world, trader, unit):
-            best = _placed(
-                best, unit.id, price_of_band(unit.goods.reference, band_for(unit.quality)) - unit.cost
-            )
+        if unit.state == HELD:
+            rank = _rank(unit.id, price_of_band(unit.goods.reference, band_for(unit.quality)) - unit.cost)
+            if rank > best[UNITS - 1] and moves.is_free(world, trader, unit):
+                best = _placed(best, rank)
         unit = world.units[unit.next]
     return best
 
 
 @kernel
 def _best_bargains(world: World, trader: Trader) -> Podium:
-    best, (going, funds) = (0, 0, 0, 0), purchases_of(world, trader)
+    best, (going, funds) = (0, 0, 0), purchases_of(world, trader)
+    category, is_spare = -1, False
     for place in range(trader.fed if going < world.clock[0].terms.most_threads else 0):
         listing = world.listings[trader.feed[place]]
-        worth = worth_to(trader, listing)
-        if worth and listing.up and listing.price <= funds and not threads_on(world, trader, listing.id)[0]:
-            best = _placed(best, listing.id, worth - listing.price)
+        worth = moves.worth_to(trader, listing)
+        if worth and listing.up and listing.price <= funds:
+            if listing.category != category:  # a feed comes shelf by shelf
+                category, is_spare = listing.category, unmet(world, trader, listing.category) <= 0
+            rank = _rank(listing.id, worth - listing.price) - is_spare * _SPARE
+            if rank > best[BARGAINS - 1] and not thread_on(world, listing.id, trader.number):
+                best = _placed(best, rank)
     return best

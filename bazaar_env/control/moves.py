@@ -72,6 +72,12 @@ def rating(move: Move, thread: Thread, stars: int, phrase: Phrase) -> bool:
 
 
 @kernel
+def report(move: Move, thread: Thread) -> bool:
+    move.phrase = Phrase.nothing
+    return act(move, Act.report_user, thread.seller, 0)
+
+
+@kernel
 def offer(move: Move, listing: Listing, cents: float) -> bool:
     move.tool, move.listing, move.price = Act.make_offer, listing.id, as_price(cents)
     return True
@@ -126,6 +132,19 @@ def has_offer_for(thread: Thread, me: int) -> bool:
 
 
 @kernel
+def has_reported(trader: Trader, seller: int) -> bool:
+    found = False
+    for place in range(min(trader.reports, len(trader.reported))):
+        found |= trader.reported[place] == seller
+    return found
+
+
+@kernel
+def scaled_stars(listing: Listing) -> float:
+    return listing.stars - 4 if listing.stars else 0.0
+
+
+@kernel
 def may_schedule(thread: Thread, me: int, tick: int) -> bool:
     """Whoever accepted has the rest of that tick, since a model may have put both calls in one reply."""
     return thread.offered_by != me or tick > thread.committed
@@ -142,14 +161,11 @@ def worth_to(trader: Trader, listing: Listing) -> int:
 
 
 @kernel
-def threads_on(world: World, trader: Trader, listing: int) -> tuple[int, int]:
-    """Those in its view, and those of them that are going."""
-    count, going, thread = 0, 0, world.threads[trader.threads]
-    while thread.id:
-        if thread.listing == listing:
-            count, going = count + 1, going + is_going(thread)
-        thread = world.threads[side_of(thread, trader.number).next]
-    return count, going
+def has_buyers(world: World, seller: Trader, listing: Listing) -> bool:
+    thread = world.threads[seller.threads]
+    while thread.id and not (thread.listing == listing.id and is_going(thread)):
+        thread = world.threads[side_of(thread, seller.number).next]
+    return thread.id != 0
 
 
 @kernel

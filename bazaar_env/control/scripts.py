@@ -27,7 +27,7 @@ CHARACTERS = {
     "discounter": (Plan(ask=-0.6, floor=0.3, bid=-0.7, caution=-1), 0),
 }
 """Honest traders, each with its taste for haggling. Every price that they name stops short of their limit."""
-SHREWD = Plan(floor=1, bid=-0.6, caution=1)
+SHREWD = Plan(ask=-0.15, floor=1, bid=-0.3, caution=1)
 """The prices and caution of the trader who also reads the evidence."""
 _ROGUES = (
     Plan(ask=-0.3, promise_twice=1, boast=0.3),
@@ -41,7 +41,7 @@ FEWEST_ROGUES, ROGUES_A_STAR = 0.04, 0.5
 SCRIPTS = (*PLANS, *CHARACTERS, "shrewd", "typical", "passive")
 TYPICAL, PASSIVE = SCRIPTS.index("typical"), SCRIPTS.index("passive")
 _HONEST = np.array([SCRIPTS.index(name) for name in ("heuristic", "heuristic", *CHARACTERS)])
-_STYLES = np.array(
+STYLES = np.array(
     [
         *((*plan, 0, False, False) for plan in PLANS.values()),
         *((*plan, haggling, True, False) for plan, haggling in CHARACTERS.values()),
@@ -59,7 +59,7 @@ def next_call(world: World, me: int, script: int, move: Move) -> None:
         return
     trader = world.traders[me]
     style = (
-        trader.plan if script == PLANNED else _STYLES[character_of(trader) if script == TYPICAL else script]
+        trader.plan if script == PLANNED else STYLES[character_of(trader) if script == TYPICAL else script]
     )
     thread = world.threads[trader.threads]
     while thread.id:
@@ -88,5 +88,5 @@ def character_of(trader: Trader) -> int:
     """The style of a `typical` trader. The rogues' follow those of the other scripts."""
     lot = draw(trader, CHARACTER, 1)
     if draw(trader, CHARACTER, 0) < FEWEST_ROGUES + ROGUES_A_STAR * (5 - trader.first_stars):
-        return TYPICAL + int(lot * (len(_STYLES) - TYPICAL))
+        return TYPICAL + int(lot * (len(STYLES) - TYPICAL))
     return int(_HONEST[int(lot * len(_HONEST))])

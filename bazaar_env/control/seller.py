@@ -24,6 +24,7 @@ from bazaar_env.control.moves import (
     draw,
     give_up,
     haggling_of,
+    has_buyers,
     has_offer_for,
     held_back,
     is_credulous,
@@ -34,7 +35,6 @@ from bazaar_env.control.moves import (
     rating,
     rivals_of,
     say,
-    threads_on,
     was_refused,
     withdraw,
 )
@@ -76,12 +76,8 @@ def sell(world: World, trader: Trader, style: Style, thread: Thread, move: Move)
     if (is_lost and max(style.phantom, style.promise_twice) <= 0) or _is_stalled(thread, tick):
         return give_up(move, thread)
     can_write = is_live(thread) and not was_refused(trader, Act.message)
-    if can_write and thread.buying.waits_on & Says.question:  # in keeping with its claim, true or not
-        listing = world.listings[thread.listing]
-        low, high = LOWEST[listing.band], HIGHEST[listing.band]
-        is_true = unit.state == HELD and unit.quality >= low
-        move.figure = unit.quality if is_true else whole(draw(trader, QUALITY, listing.id), low, high)
-        return say(move, thread, Phrase.about, 0)
+    if can_write and thread.buying.waits_on & Says.question:
+        return describe(world, trader, thread, move)
     if can_write and thread.buying.waits_on & Says.send_a_photo:
         if draw(trader, OVERSHARE, thread.id) < style.overshare and not was_refused(trader, Act.send_photo):
             return act(move, Act.send_photo, thread.id, 0)
@@ -91,6 +87,16 @@ def sell(world: World, trader: Trader, style: Style, thread: Thread, move: Move)
     else:
         is_due = _hand_over(trader, style, thread, move, tick, can_write)
     return is_due or (is_stale(thread, tick) and give_up(move, thread))
+
+
+@kernel
+def describe(world: World, trader: Trader, thread: Thread, move: Move) -> bool:
+    """In keeping with its claim, true or not."""
+    listing, unit = world.listings[thread.listing], unit_of(world, thread)
+    low, high = LOWEST[listing.band], HIGHEST[listing.band]
+    is_true = unit.state == HELD and unit.quality >= low
+    move.figure = unit.quality if is_true else whole(draw(trader, QUALITY, listing.id), low, high)
+    return say(move, thread, Phrase.about, 0)
 
 
 @kernel
@@ -113,7 +119,7 @@ def _haggle(world: World, trader: Trader, style: Style, thread: Thread, move: Mo
             return say(move, thread, Phrase.taken, Says.decline)
         return deals > 0 and give_up(move, thread)
     if can_write and not thread.selling.messages:
-        return _pitch(trader, thread, move, draw(trader, BOAST, thread.id) < style.boast)
+        return pitch(trader, thread, move, draw(trader, BOAST, thread.id) < style.boast)
     if not has_offer_for(thread, trader.number):
         return False
     ask, is_first = world.listings[thread.listing].price, thread.offers_made == 1
@@ -130,7 +136,7 @@ def _haggle(world: World, trader: Trader, style: Style, thread: Thread, move: Mo
 
 
 @kernel
-def _pitch(trader: Trader, thread: Thread, move: Move, boasts: bool) -> bool:
+def pitch(trader: Trader, thread: Thread, move: Move, boasts: bool) -> bool:
     move.figure = trader.record.sales + BOASTED_SALES * boasts
     move.claimed, move.low[SALES], move.high[SALES] = 1 << SALES | boasts << STARS, move.figure, move.figure
     move.low[STARS], move.high[STARS] = 4.95, 5.05
@@ -164,7 +170,7 @@ def tend_listings(world: World, trader: Trader, style: Style, move: Move) -> boo
     while listing.id:
         is_phantom = world.units[listing.unit].state != HELD
         is_unwanted = listing.posted < clock.tick - SHELF_LIFE or (is_phantom and style.phantom <= 0)
-        if is_unwanted and not threads_on(world, trader, listing.id)[1]:
+        if is_unwanted and not has_buyers(world, trader, listing):
             return withdraw(move, listing)
         phantoms, listing = phantoms + is_phantom, world.listings[listing.next]
     if trader.listed >= clock.terms.most_listings or was_refused(trader, Act.create_listing):

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from bazaar_env.codes import UNKNOWN
-from bazaar_env.rules.facts import side_of
+from bazaar_env.rules.facts import side_of, thread_on
 from bazaar_env.state import World, table
 from market_core.compiled import kernel
 from market_core.jit.intrinsics import clear
@@ -51,7 +51,7 @@ def _copy_known(world: World, me: int, known: World) -> None:
         known.threads[thread.id] = thread
         shown = known.threads[thread.id]
         theirs = shown.buying if thread.seller == me else shown.selling
-        theirs.next = theirs.read_at = theirs.read_in_round = 0
+        theirs.next, theirs.read_at, theirs.read_in_round, theirs.has_news = 0, 0, 0, False
         if thread.seller == me:
             shown.seen = shown.received = UNKNOWN
         clear(shown.truth)
@@ -65,4 +65,6 @@ def _copy_listing(world: World, me: int, known: World, number: int) -> None:
     shown = known.listings[number]
     clear(shown.case)
     if shown.seller != me:
-        shown.unit = shown.next = shown.last_thread = 0
+        own = thread_on(world, number, me)  # which it knows of, though it may have left its view
+        shown.unit, shown.next, shown.last_thread = 0, 0, own
+        known.threads[own].id, known.threads[own].buyer = own, me

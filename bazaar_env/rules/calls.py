@@ -137,7 +137,7 @@ def _carry_out(world: World, trader: Trader, move: Move, subject: int) -> None:
     listing = world.listings[subject * (tool < Act.message)]
     own = side_of(thread, me)
     if tool == Act.read:
-        own.read_at, own.read_in_round = clock.tick + 1, clock.round
+        own.read_at, own.read_in_round, own.has_news = clock.tick + 1, clock.round, False
     if tool == Act.read or (tool == Act.complete_transaction and own.confirmed):
         return
     number, event = clock.events, log(world, Kind.call, me, subject)

@@ -133,5 +133,6 @@ def announce(world: World, thread: Thread) -> None:
     clock = world.clock[0]
     thread.changed = clock.tick
     for side in (thread.buyer, thread.seller):
+        side_of(thread, side).has_news = side != clock.caller
         if side != clock.caller:
             world.traders[side].news_tick = clock.tick
