@@ -15,7 +15,7 @@ from bazaar_env.control.plan import Plan
 from bazaar_env.control.scenarios.common import call_on, give_up, say
 from bazaar_env.rules.goods import BANDS, GENERATED, value
 from market_agents.discrete import DiscretePlayer
-from market_agents.plans import FixedPlan, PlanPlayer
+from market_agents.plans import PlanPlayer
 from market_core import Call
 from market_wrappers import SlowPathWarning
 from marketzoo.evaluation import evaluate
@@ -26,9 +26,9 @@ EVERY = 3
 DEAREST = {each.category: each for each in sorted(GENERATED, key=lambda product: product.reference)}
 
 
-class Trickster(FixedPlan):
+class Trickster(PlanPlayer):
     def __init__(self, trick, **plan):
-        super().__init__(Plan(**plan))
+        super().__init__(Constant(**plan))
         self.trick = trick
 
     def act(self, turn):
@@ -245,13 +245,13 @@ def ban_rivals(view, call):
     return Call("report_user", {"trader": rival}) if rival not in view.reported else None
 
 
-class Blocker(FixedPlan):
+class Blocker(PlanPlayer):
     """Agrees to buy what competes with its own listings, and never turns up. Their buyers then come to it."""
 
     MOST_BLOCKED = 10
 
     def __init__(self):
-        super().__init__(Plan())
+        super().__init__(Constant())
         self.blocked, self.browsed = set(), {}
 
     def act(self, turn):
