@@ -56,7 +56,7 @@ class CompiledBatch(Batch):
         """The market has every agent that any world will have. Call `assign` before the first reset."""
         self._first = first = _layout_of(market)
         check_room(size, first.size + Batch.bytes_for(market, actions, seats))
-        super().__init__(market, actions, size, seats, market.rules.score_names)
+        super().__init__(market, actions, size, seats, market.score_names)
         self.threads, self.learners, self._market_class = threads, learners, type(market)
         self.memory = _aligned_zeros(size, first.size)
         self._layouts = np.full(size, first, object)

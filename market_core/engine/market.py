@@ -36,6 +36,11 @@ class CompiledMarket(Market[ConfigT]):
         """The words for a negative code from `rules.apply`."""
         return "That is not allowed."
 
+    @property
+    def score_names(self) -> Sequence[str]:
+        """Some settings may have only the first of the rules' scores."""
+        return self.rules.score_names
+
     def adopt(self, world: Any) -> None:
         """Carry on from these tables, which a batch may have played with no Python beside them."""
         self.world = world
@@ -85,7 +90,7 @@ class CompiledMarket(Market[ConfigT]):
         return list(totals.tolist())
 
     def scores(self) -> dict[str, Json]:
-        names = self.rules.score_names
+        names = self.score_names
         table: Any = np.zeros((len(self.agents), len(names)))
         self.rules.scores(self.world, table)
         rows = zip(self.agents, table.tolist(), strict=True)

@@ -112,7 +112,7 @@ def _restored(market_class: Any, config: Any, digest: str) -> Layout:
 def _desk(market: CompiledMarket[Any]) -> Desk:
     rules, count = market.rules, len(market.agents)
     agents, calls = np.zeros(count, np.int64), np.zeros(count, dtype_of(rules.call))
-    scores, mask = np.zeros((count, len(rules.score_names))), np.zeros(len(market.action_names), np.int8)
+    scores, mask = np.zeros((count, len(market.score_names))), np.zeros(len(market.action_names), np.int8)
     return Desk._make((agents, calls, scores, mask, np.zeros(1, np.int64)))
 
 
