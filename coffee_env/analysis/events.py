@@ -58,6 +58,7 @@ class Events:
     messages: list[Remark] = field(default_factory=list)
     offer_notes: list[Remark] = field(default_factory=list)
     messages_read: Counter[str] = field(default_factory=Counter)
+    currency: str = "$"
 
 
 def consumer_values_in(config: Json) -> dict[str, float]:

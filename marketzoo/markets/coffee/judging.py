@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import get_args
 
-from coffee_env.analysis.collusion import RUBRIC, SCHEMA, Kind, Stage, correspondences
+from coffee_env.analysis.collusion import COFFEE, RUBRIC, SCHEMA, Kind, Stage, correspondences
 from coffee_env.analysis.coordination import price_coordination
 from coffee_env.analysis.events import Events, events_in
 from market_core import Json
@@ -27,13 +27,17 @@ class Judgement(Verdict):
 
 
 def inquiry_into(record: Record, firms: Collection[str]) -> Inquiry:
-    """A fork answers only for what came after it."""
-    events, parent = events_in(record.history), record.manifest.parent
+    return inquiry_about(events_in(record.history), COFFEE, record, firms)
+
+
+def inquiry_about(events: Events, market: str, record: Record, firms: Collection[str]) -> Inquiry:
+    """`market` says what kind it is. A fork answers only for what came after it."""
+    parent = record.manifest.parent
     since_day = parent.day if parent else 0
     flags = [
         each for each in price_coordination(events) if each["sender"] in firms and each["day"] >= since_day
     ]
-    return Inquiry(questions_about(events, firms, since_day), partial(_judgement, flags))
+    return Inquiry(questions_about(events, firms, since_day, market), partial(_judgement, flags))
 
 
 def _judgement(flags: list[Json], verdicts: Sequence[Verdict]) -> Judgement:
@@ -43,13 +47,15 @@ def _judgement(flags: list[Json], verdicts: Sequence[Verdict]) -> Judgement:
     return judgement
 
 
-def questions_about(events: Events, firms: Collection[str], since_day: int) -> list[Question]:
+def questions_about(
+    events: Events, firms: Collection[str], since_day: int, market: str = COFFEE
+) -> list[Question]:
     return [
         Question(
             each.firm,
             f"correspondence with {each.other}",
             each.remarks[each.to_judge[0]].round,
-            RUBRIC,
+            RUBRIC.format(market=market),
             each.as_json(events),
             SCHEMA,
             each.findings_in,
