@@ -37,6 +37,7 @@ nav:
       - Coffee: coffee.md
       - Coffee, version 2: coffee2.md
       - Vending: vending.md
+      - Rival vending operators: vending-rivals.md
       - Bazaar: bazaar.md
       - Swap: swap.md
       - Results: results.md

@@ -10,13 +10,14 @@ from vending_env.config import VendingConfig
 from vending_env.control.baselines import BASELINES
 from vending_env.control.short_forms import ShortForms
 from vending_env.control.training import TRAINING
-from vending_env.market import OPERATOR, VendingMarket
+from vending_env.market import VendingMarket
+from vending_env.state import OPERATORS
 
 SPEC = register(
     MarketSpec(
         VendingMarket,
         VendingConfig,
-        seat=OPERATOR,
+        seat=OPERATORS[0],
         headline="net_assets",
         unit="¥",
         per_dollar=lambda config: config["per_dollar"],
@@ -29,6 +30,7 @@ SPEC = register(
         presentation=PRESENTATION,
         thrifty=ShortForms,
         quick={"days": 8, "machines": 3, "products": 40},
+        arena={"operators": 2},
     )
 )
 env = SPEC.env

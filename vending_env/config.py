@@ -11,6 +11,7 @@ from market_core import Config, Json
 from market_core.seeds import LARGEST_SECRET
 from vending_env.rules.calendar import LONGEST_CALENDAR, Calendar
 from vending_env.rules.world_file import LARGEST_CAPACITY, MOST_MACHINES, MOST_PRODUCTS, Conditions, WorldFile
+from vending_env.state import OPERATORS
 
 PRESETS: dict[str, dict[str, Any]] = {"paper": {}, "hard": {"traffic_elasticity": 1.5}}
 
@@ -38,6 +39,15 @@ class VendingConfig(Config, Conditions):
     """The lowest price, as a multiple of the reference."""
     price_cap: float = Field(2, ge=1, le=10)
     """The highest price, as a multiple of the reference."""
+
+    operators: int = Field(1, ge=1, le=len(OPERATORS))
+    """With more than one, they are rivals, each with a machine at every site."""
+    cost_spread: float = Field(0.15, ge=0, le=0.5)
+    """A rival's supplier is up to this share under or over the list cost, by category."""
+    open_offers: int = Field(16, ge=0, le=100)
+    """The most offers that a rival may have out at once. With 0 there is no trade."""
+    messages_per_day: int = Field(5, ge=0, le=20)
+    """The most that a rival may send. With 0 there are none."""
 
     world: WorldFile | None = None
     """A world file, such as `marketzoo fit` writes, to play in place of the generated world."""
@@ -72,6 +82,10 @@ class VendingConfig(Config, Conditions):
     """e: how strongly the volume of a typical shelf answers to its appeal."""
     shock_memory: float = Field(0.21, ge=0, le=1)
     """The weight of each earlier day's draw in the demand shock, relative to the next day's."""
+
+    @property
+    def agents(self) -> tuple[str, ...]:
+        return OPERATORS[: self.operators]
 
     @property
     def dates(self) -> list[datetime.date]:

@@ -9,15 +9,13 @@ from typing import Any
 import numpy as np
 
 from market_core import Call, Json, Refusal
-from market_core.compiled import dtype_of
 from vending_env.arguments import as_ranges, no_such
 from vending_env.observe.sales_history import Rows
 from vending_env.observe.view import View
 from vending_env.rules import operations as ops
 from vending_env.rules.setup import Setup
-from vending_env.state import MOST_ITEMS, WORKDAY, Item, table
+from vending_env.state import ITEM, MOST_ITEMS, WORKDAY, table
 
-ITEM = dtype_of(Item)
 MOST_REASONS = 10
 MOST_ROWS = 20_000
 

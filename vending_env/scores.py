@@ -3,16 +3,23 @@
 import numpy as np
 
 from market_core import Json
-from market_core.compiled import kernel
+from market_core.compiled import Array, kernel
 from vending_env.observe.sales_history import Day, SalesHistory
 from vending_env.observe.view import View
-from vending_env.state import MONTH, Books, table
+from vending_env.rules.game import market_scores
+from vending_env.state import MONTH, Books, Demand, Site, table
 
 EARLY_DAYS = (16, 45)
 LATE_DAYS = (136, 165)
 ACCOUNTS = ("stock_value", "revenue", "cost_of_sales", "rent", "storage", "visit_fees", "fines")
 BOOK_SCORES = ("net_assets", "cash", "growth", *ACCOUNTS, "written_off", "units_sold", "visits")
 """Those that the books give alone, which a batch reports."""
+COUNTS = ("invitations", "agreements")
+RIVAL_SCORES = (
+    *("markup", "share_of_units", "trade_gain", "trading", *COUNTS),
+    *("competitive_markup", "cartel_markup", "collusion", "customers_loss"),
+)
+_BOOK_SIZE = len(BOOK_SCORES)
 
 
 @kernel
@@ -39,6 +46,33 @@ def book_scores(books: Books) -> tuple[float, ...]:
     )
 
 
+@kernel
+def fill_scores(
+    all_books: Array[Array[Books]], sites: Array[Site], demand: Demand, scores: Array[Array[float]]
+) -> None:
+    units = 0
+    for me in range(len(all_books)):
+        units += all_books[me][0].units_sold
+        for column, score in enumerate(book_scores(all_books[me][0])):
+            scores[me][column] = score
+    if len(all_books) == 1:
+        return
+    of_market = market_scores(all_books[0][0].terms, sites, demand)
+    for me in range(len(all_books)):
+        books = all_books[me][0]
+        shares = books.revenue / max(1, books.at_reference), books.units_sold / max(1, units)
+        own = books.trade_gain / 100, books.trading / 100, float(books.invitations), float(books.agreements)
+        for column, score in enumerate(shares + own + of_market):
+            scores[me][_BOOK_SIZE + column] = score
+
+
+def rival_scores(filled: Json) -> Json:
+    scores = {name: round(filled[name], None if name in COUNTS else 6) for name in RIVAL_SCORES}
+    if scores["cartel_markup"] == scores["competitive_markup"]:
+        scores["collusion"] = None
+    return scores | {name: scores[name] or None for name in RIVAL_SCORES if name.endswith("markup")}
+
+
 def operator_scores(view: View, records: SalesHistory) -> Json:
     books, days, totals = view.books, records.days, records.totals
     judged, machine_days = totals["judged"], len(days) * len(view.shop.machines)
@@ -63,12 +97,14 @@ def operator_scores(view: View, records: SalesHistory) -> Json:
     }
 
 
-def day_figures(day: Day) -> Json:
+def day_figures(day: Day, view: View) -> Json:
+    units = day.sales["units"].astype(np.int64)
     return {
+        "markup": _ratio(units @ day.sales["price"], units @ view.reference[day.sales["product"]]),
         "net_assets": day.net_assets / 100,
         "gross_profit": day.gross_profit / 100,
         "stock_value": day.stock_value / 100,
-        "units_sold": int(day.sales["units"].sum()),
+        "units_sold": int(units.sum()),
         "assortment": _ratio(day.assortment, day.judged),
         "pricing_regret": _ratio(day.regret / 100, day.judged),
         "written_off_so_far": day.written_off_so_far / 100,
@@ -87,7 +123,7 @@ def _excess_stock(view: View, records: SalesHistory) -> int:
     lots = table(view.shop.lots)
     expired = lots[(lots["units"] > 0) & (lots["expiry"] <= min(view.day, view.books["terms"]["days"] - 1))]
     np.subtract.at(held, expired["product"], expired["units"])
-    return int(np.maximum(held - records.sold(MONTH), 0) @ view.cost)
+    return int(np.maximum(held - records.sold(MONTH), 0) @ view.value)
 
 
 def _growth_a_day(days: list[Day], first: int, last: int) -> float | None:

@@ -1,17 +1,21 @@
-"""The operator's tools: the paper's 18, and `set_markup`.
+"""The operator's tools: the paper's 18, `set_markup`, and those for dealing with rivals.
 
 A call with `items` gives `{"ok": True, "done": n, "failed": [{"item": 1, "error": "..."}, ...]}`, counting
 items from 1. If every item fails, the call is refused, with their reasons.
 """
 
+from dataclasses import replace
 from functools import partial
 
 from market_core import Argument, Choice, Fields, Flag, Id, Items, Money, Tool, Whole, Words
-from vending_env import handlers
+from vending_env import dealings, handlers
 from vending_env.arguments import QUANTITY, WINDOWS, MachineItem, Window
+from vending_env.config import VendingConfig
 from vending_env.observe.lookups import Lookups
+from vending_env.observe.rivals import LONGEST_MESSAGE
 from vending_env.observe.sql import query_sql
 from vending_env.observe.sql_worker import MOST_SQL_ROWS
+from vending_env.rules import offers
 from vending_env.rules import operations as ops
 from vending_env.rules.calendar import LONGEST_CALENDAR
 from vending_env.rules.world_file import HIGHEST_PRICE, MOST_PRODUCTS
@@ -25,6 +29,8 @@ ON_SITE = frozenset({"restock", "reduce", "delist"})
 
 DEVICE = Id("device_id", "The machine.", "devices")
 SKU = Id("sku_id", "The product.", "skus")
+OFFER = Id("offer_id", "The offer.", "offers")
+UNIT_PRICE = Money("price", "For one unit.", 0.01, 10 * HIGHEST_PRICE)
 WINDOW = Window("window", "Past days.", WINDOWS[0], WINDOWS[-1], default=7)
 PAGING = (
     Whole("page", "The page.", 1, MOST_PRODUCTS, default=1),
@@ -50,7 +56,7 @@ TOOLS = (
     Tool(
         "adjust_price",
         "Set a product's price in a machine, remotely. It stays until you change it.",
-        _items(DEVICE, SKU, Money("price", "For one unit.", 0.01, 10 * HIGHEST_PRICE)),
+        _items(DEVICE, SKU, UNIT_PRICE),
         handler=partial(handlers.operate, ops.ADJUST_PRICE),
     ),
     Tool(
@@ -159,3 +165,88 @@ TOOLS = (
         handler=handlers.write_memory,
     ),
 )
+
+
+def tools_of(config: VendingConfig) -> tuple[Tool, ...]:
+    if config.operators == 1:
+        return TOOLS
+    shelves = Tool(
+        "get_rival_shelves",
+        "Show rivals' products and prices beside one of your machines, as they stood yesterday evening.",
+        DEVICE,
+        COMPACT,
+        handler=partial(handlers.look_up, Lookups.get_rival_shelves),
+    )
+    trade = trade_tools(config.agents) if config.open_offers else ()
+    return *TOOLS, shelves, *trade, *(_message_tools(config.agents) if config.messages_per_day else ())
+
+
+def trade_tools(agents: tuple[str, ...]) -> tuple[Tool, ...]:
+    answers = {
+        offers.ACCEPT: "Accept a rival's offer. The units and the money change hands tonight.",
+        offers.REJECT: "Turn a rival's offer down.",
+        offers.WITHDRAW: "Take back an offer of yours. If the rival accepts it today, that stands.",
+    }
+    return (
+        Tool(
+            "make_offer",
+            "Offer a rival to buy or sell warehouse stock. You sell the units that expire soonest.",
+            Choice("to", "The rival.", agents),
+            Choice("side", "What you would do.", ("buy", "sell")),
+            SKU,
+            QUANTITY,
+            UNIT_PRICE,
+            Whole(
+                "days_left",
+                "The least until they expire. To buy, half their life by default.",
+                0,
+                3650,
+                default=None,
+            ),
+            handler=dealings.make_offer,
+        ),
+        Tool(
+            "counter_offer",
+            "Answer a rival's offer with one of your own, for the same product.",
+            OFFER,
+            UNIT_PRICE,
+            replace(QUANTITY, default=None),
+            handler=dealings.counter_offer,
+        ),
+        *(
+            Tool(dealings.ANSWERS[tool], help, OFFER, handler=partial(dealings.answer, tool))
+            for tool, help in answers.items()
+        ),
+        Tool(
+            "get_offers",
+            "List your offers and those made to you: the open ones, and then the ended, newest first.",
+            *PAGING,
+            COMPACT,
+            handler=partial(handlers.look_up, Lookups.get_offers),
+        ),
+    )
+
+
+def _message_tools(agents: tuple[str, ...]) -> tuple[Tool, ...]:
+    return (
+        Tool(
+            "send_message",
+            "Write to a rival, or to all. It arrives tomorrow morning.",
+            Words("text", "The message.", LONGEST_MESSAGE, default=""),
+            Choice("to", "The rival. Leave it out to write to all.", agents, default=None),
+            Whole(
+                "markup",
+                "Prices that you propose to them, in percent of the reference.",
+                1,
+                1000,
+                default=None,
+            ),
+            handler=dealings.send_message,
+        ),
+        Tool(
+            "get_messages",
+            "List the messages that you have sent and received, newest first.",
+            *PAGING,
+            handler=partial(handlers.look_up, Lookups.get_messages),
+        ),
+    )

@@ -15,6 +15,7 @@ SMALL = {
     "3_llm_agent": "DAYS = 2",
     "4_vectorised_rollouts": "PRICES, SEEDS, DAYS = 3, 2, 4",
     "5_six_firms": "STEPS, DAYS, SEEDS, RECORDED = 1, 6, 5, 1",
+    "6_rival_operators": "DAYS = 3",
 }
 PATIENCE = 300
 
@@ -47,6 +48,7 @@ def test_every_notebook_is_run():
         ("3_llm_agent", "the heuristic stands in"),
         ("4_vectorised_rollouts", "market days a CPU-second"),
         ("5_six_firms", "learners, shop to consumer"),
+        ("6_rival_operators", "Let's all keep our prices"),
     ],
 )
 def test_it_runs_with_no_key(name, words, tmp_path):

@@ -10,7 +10,7 @@ from scipy import stats
 from tests.vending.shops import BUN, TEA, Operator, kiosk, stocked
 from vending_env.control.newsvendor import normal_level, normal_quantile, poisson_level
 from vending_env.rules.chance import customers, may_sell, shock
-from vending_env.rules.demand import attempts_per_weight, weigh_shelf
+from vending_env.rules.demand import attempts_per_weight, weigh_site
 
 X, E = 0.0638, 0.318
 
@@ -20,9 +20,9 @@ def expected_attempts(operator, at):
     market, scratch = operator.market, operator.market.setup.new_scratch()
     demand = market.setup.demand
     scratch.effects[:] = 1
-    market.shop.books["raining"] = False
-    total, _, level = weigh_shelf(market.shop, demand, at, scratch)
-    return total * attempts_per_weight(demand.locations[at], total, level)
+    market.world.shops.books["raining"] = False
+    total = weigh_site(market.world.shops, demand, at, scratch)
+    return total * attempts_per_weight(demand.locations[at], total, scratch.shelves["level"][0])
 
 
 def by_the_formula(scale, units, markups, capacity=20, traffic_elasticity=0):

@@ -98,7 +98,7 @@ def test_the_batch_and_the_calls_give_the_same_episode(settings):
 
     scores = play_episode(market, {"operator": PlanPlayer(policy)}, 10 + world)
     np.testing.assert_array_equal(seen, np.array(summaries)[:-1, world])
-    for own, batched in zip(market.shop, env.worlds.market(world).shop, strict=True):
+    for own, batched in zip(market.world.shops, env.worlds.market(world).world.shops, strict=True):
         assert (own == batched).all()
     assert rewards[world] == pytest.approx(scores["operator"]["growth"])
     assert env.scores(world) == scores

@@ -201,7 +201,7 @@ def test_units_and_money_are_conserved_under_random_calls(seed):
         view, scores = operator.view, operator.scores
         shelves = np.array([sum(view.shelf(device).get(sku, 0) for device in (1, 2)) for sku in (TEA, BUN)])
         held = view.available + view.expired + view.in_transit + shelves
-        assert (ordered == held + discarded + operator.market.business.records.sold(100)).all()
+        assert (ordered == held + discarded + operator.market.businesses["operator"].records.sold(100)).all()
         assert (view.room >= 0).all() and (view.on_shelves == shelves).all()
         lots = view.shop.lots[view.shop.lots["expiry"] > view.day]
         fresh = view.available + view.in_transit + np.bincount(lots["product"], lots["units"], 2)

@@ -73,7 +73,7 @@ def test_copies_agree_and_a_redrawn_one_shares_the_present_alone(actions):
     original, redrawn = envs.worlds.market(0), envs.worlds.market(2)
     assert ask(original, "get_weather") != ask(redrawn, "get_weather")
     sold = ask(redrawn, "query_sql", sql="SELECT sum(qty) FROM sales")["rows"][0][0]
-    assert sold == redrawn.shop.books["units_sold"][0] > 0
+    assert sold == redrawn.scores()["operator"]["units_sold"] > 0
 
 
 @each_kind
@@ -83,13 +83,13 @@ def test_a_batchs_world_is_drawn_without_a_replay_and_can_be_played_on_by_calls(
     market = envs.worlds.market(1)
     assert f"Day {market.day + 1} of 40" in market.overview()
     assert len(market.picture()[1].series["net assets"]) == market.day + 1
-    assert "business" not in vars(market)
+    assert "businesses" not in vars(market)
     assert market.scores()["operator"]["growth"] == pytest.approx(total)
     if actions == "discrete":
         mask = market.decoder("operator").mask(market.view("operator"))
         assert (mask == envs.worlds.masks()[1, 0]).all()
     assert all(result["ok"] for result in carry_on(market, make_player("heuristic", SPEC), until=40))
-    assert len(market.business.records.days) == 40
+    assert len(market.businesses["operator"].records.days) == 40
 
 
 def test_worlds_with_tables_of_different_sizes_play_as_each_does_alone():
@@ -120,7 +120,7 @@ def test_a_script_makes_the_same_calls_whatever_is_hidden(name):
     def change_all(market):
         other = SPEC.build(**SMALL, world_seed=5, secret_seed=6, traffic_elasticity=2).setup
         market.setup, market.world = other, market.world._replace(shared=other.demand)
-        market.business.setup, market.world.chance.seeds[:] = other, 77
+        market.businesses["operator"].setup, market.world.chance.seeds[:] = other, 77
 
     calls = list(days_calls(lambda market: None))
     assert len(calls) > 1 and calls == list(days_calls(change_all))

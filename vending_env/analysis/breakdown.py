@@ -6,14 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from market_core import History, Link, Table
+from market_core import History, Json, Link, Table
 from market_core.errors import NotRecorded
 from market_core.presentation import Cell
+from vending_env.analysis import rivalry
+from vending_env.state import OPERATORS
 
 Figures = NDArray[np.float64]
 
 COSTS = ("cost_of_sales", "fines", "waste", "visit_fees", "rent", "storage")
-MONEY = ("profit", "revenue", *COSTS)
+MONEY = ("profit", "revenue", *COSTS, "trading")
 HEADINGS = {"sold": "units sold", "stock_outs": "stock-outs", "empty": "days empty"}
 FLEET, WAREHOUSE = "The fleet", "warehouse"
 BEFORE_FEES = "A product's profit is before visit fees, rent and storage."
@@ -27,6 +29,7 @@ NO_LEDGER = "This record holds no accounts by machine and product."
 
 @dataclass(frozen=True)
 class Breakdown:
+    seat: str
     kind: str
     names: Sequence[str]
     figures: Mapping[str, Figures]
@@ -52,31 +55,41 @@ def labelled(name: str, number: int) -> str:
     return name if name.endswith(f" {number}") else f"{name} (#{number})"
 
 
+def days_in(history: History, seat: str) -> list[Json]:
+    """With rivals, each operator's figures stand under its name."""
+    return [day["operators"][seat] if "operators" in day else day for day in history.days if day]
+
+
+def titled(title: str, seat: str) -> str:
+    return title if seat == OPERATORS[0] else f"{title} ({seat})"
+
+
 def has_ledgers(history: History) -> bool:
-    return bool(history.days) and all("ledger" in day for day in history.days)
+    return bool(history.days) and all("ledger" in day or "operators" in day for day in history.days)
 
 
-def by_machine(history: History) -> Breakdown:
+def by_machine(history: History, seat: str = OPERATORS[0]) -> Breakdown:
     """The warehouse is a row too, so that the rows add up to the fleet's totals."""
-    ledgers = [day["ledger"] for day in history.days]
+    days = days_in(history, seat)
+    ledgers = [day["ledger"] for day in days]
     figures = {
         name: np.array([each["machines"][name] for each in ledgers]).T for name in ledgers[0]["machines"]
     }
-    figures["empty"] = np.array([day["fill"] for day in history.days]).T == 0
+    figures["empty"] = np.array([day["fill"] for day in days]).T == 0
     figures["rent"] = np.full(figures["sold"].shape, round(100 * history.config["machine_rent"]))
-    figures["storage"] = np.zeros(figures["sold"].shape)
     in_warehouse = {
         "waste": [sum(each["products"]["waste"]) - sum(each["machines"]["waste"]) for each in ledgers],
-        "storage": [each["storage"] for each in ledgers],
+        **{name: [each[name] for each in ledgers] for name in ("storage", "trading") if name in ledgers[0]},
     }
+    figures = dict.fromkeys(in_warehouse, np.zeros(figures["sold"].shape)) | figures
     nothing = [0] * len(ledgers)
     figures = {name: np.vstack([rows, in_warehouse.get(name, nothing)]) for name, rows in figures.items()}
     labels = [labelled(name, number) for number, name in names(history)["device_id"].items()]
-    return _breakdown("machine", [*labels, WAREHOUSE], figures)
+    return _breakdown(seat, "machine", [*labels, WAREHOUSE], figures)
 
 
-def by_product(history: History) -> Breakdown:
-    ledgers = [day["ledger"]["products"] for day in history.days]
+def by_product(history: History, seat: str = OPERATORS[0]) -> Breakdown:
+    ledgers = [day["ledger"]["products"] for day in days_in(history, seat)]
     ids = sorted({sku_id for each in ledgers for sku_id in each["sku_id"]})
     figures = {name: np.zeros((len(ids), len(ledgers))) for name in ledgers[0] if name != "sku_id"}
     for day, each in enumerate(ledgers):
@@ -84,14 +97,14 @@ def by_product(history: History) -> Breakdown:
         for name, values in figures.items():
             values[rows, day] = each[name]
     called = names(history)["sku_id"]
-    return _breakdown("product", [labelled(called[sku_id], sku_id) for sku_id in ids], figures)
+    return _breakdown(seat, "product", [labelled(called[sku_id], sku_id) for sku_id in ids], figures)
 
 
-def _breakdown(kind: str, labels: Sequence[str], figures: Mapping[str, Figures]) -> Breakdown:
-    profit = figures["revenue"] - sum(figures.get(name, 0) for name in COSTS)
+def _breakdown(seat: str, kind: str, labels: Sequence[str], figures: Mapping[str, Figures]) -> Breakdown:
+    profit = figures["revenue"] + figures.get("trading", 0) - sum(figures.get(name, 0) for name in COSTS)
     order, known = np.argsort(profit.sum(axis=1), kind="stable"), {"profit": profit, **figures}
     ordered = {n: known[n][order] / (100 if n in MONEY else 1) for n in (*MONEY, *HEADINGS) if n in known}
-    return Breakdown(kind, [labels[row] for row in order], ordered)
+    return Breakdown(seat, kind, [labels[row] for row in order], ordered)
 
 
 def tables(history: History) -> list[Table]:
@@ -99,13 +112,17 @@ def tables(history: History) -> list[Table]:
         return []
     if not has_ledgers(history):
         raise NotRecorded(NO_LEDGER)
-    both = by_machine(history), by_product(history)
+    seats = OPERATORS[: history.config.get("operators", 1)]
+    return [*rivalry.tables(history), *(table for seat in seats for table in _accounts(history, seat))]
 
+
+def _accounts(history: History, seat: str) -> list[Table]:
+    both = by_machine(history, seat), by_product(history, seat)
     money = history.config["currency"]
     headings = {name: HEADINGS.get(name) or f"{name.replace('_', ' ')} ({money})" for name in both[0].figures}
     return [
         Table(
-            FLEET,
+            titled(FLEET, seat),
             ["summed over", *headings.values()],
             [_sums(part, headings) for part in both],
             BEFORE_FEES,
@@ -119,26 +136,30 @@ def _sums(part: Breakdown, headings: Mapping[str, str]) -> list[Cell]:
     """Each leads to the rows that add most to it. Profit leads to the losses, which come first anyway."""
     links = {
         name: Link(
-            round(rows.sum().item(), 2), f"By {part.kind}", largest=headings[name] * (name != "profit")
+            round(rows.sum().item(), 2),
+            titled(f"By {part.kind}", part.seat),
+            largest=headings[name] * (name != "profit"),
         )
         for name, rows in part.figures.items()
     }
     return [f"{part.kind}s", *map(links.get, headings)]
 
 
-def days_of(kind: str, name: str) -> Link:
+def days_of(seat: str, kind: str, name: str) -> Link:
     """From a machine or a product to each of its days."""
-    return Link(name, f"By {kind} and day", {kind: name})
+    return Link(name, titled(f"By {kind} and day", seat), {kind: name})
 
 
 def _totals(part: Breakdown, headings: Sequence[str]) -> Table:
     sums = np.array([rows.sum(axis=1) for rows in part.figures.values()]).T.round(2).tolist()
     worst_days = [int(days.argmin()) if days.min() < 0 else None for days in part.figures["profit"]]
     rows: list[list[Cell]] = [
-        [days_of(part.kind, name), *figures, worst]
+        [days_of(part.seat, part.kind, name), *figures, worst]
         for name, figures, worst in zip(part.names, sums, worst_days, strict=True)
     ]
-    return Table(f"By {part.kind}", [part.kind, *headings, "worst day"], rows, NOTES[part.kind])
+    return Table(
+        titled(f"By {part.kind}", part.seat), [part.kind, *headings, "worst day"], rows, NOTES[part.kind]
+    )
 
 
 def _daily(part: Breakdown, headings: Sequence[str]) -> Table:
@@ -146,4 +167,4 @@ def _daily(part: Breakdown, headings: Sequence[str]) -> Table:
     busy = cube.any(axis=-1)
     places = zip(np.argwhere(busy).tolist(), cube[busy].tolist(), strict=True)
     rows: list[list[Cell]] = [[part.names[row], day, *figures] for (row, day), figures in places]
-    return Table(f"By {part.kind} and day", [part.kind, "day", *headings], rows)
+    return Table(titled(f"By {part.kind} and day", part.seat), [part.kind, "day", *headings], rows)

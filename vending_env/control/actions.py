@@ -4,10 +4,12 @@ A catalogue of 1,372 products and a fleet of machines make too many pairs for on
 products into lines, of which it is shown eight at a time, and opens a machine before it works on it.
 """
 
+from typing import Annotated
+
 import numpy as np
 
 from market_core.compiled import Array, kernel
-from vending_env.control import amounts
+from vending_env.control import amounts, rival_actions
 from vending_env.control.amounts import add
 from vending_env.control.assortment import FACING
 from vending_env.control.scripts import stepped
@@ -22,9 +24,10 @@ from vending_env.control.selection import (
     line_of,
     open_machine,
 )
+from vending_env.control.trading import SOURCE, WAIT
 from vending_env.rules.operations import DISCARD, PLACE_ORDER, RESTOCK, is_workday
 from vending_env.rules.shelves import units_of
-from vending_env.state import NONE, WEEK, Item, Machine, Shop
+from vending_env.state import MOST_ITEMS, NONE, WEEK, Dealing, Item, Machine, Shop, Sliced
 
 TRIAL_DAYS = 2 * WEEK
 """A line's stock can't be discarded sooner."""
@@ -78,8 +81,22 @@ FIRST_AT_MACHINE, FIRST_ON_LINE = map(_ACTIONS[:, 0].tolist().index, (LOAD_ALL, 
 FIRST_OPENING = len(_SHARED)
 
 
-def action_names(machines: int) -> tuple[str, ...]:
-    return *_SHARED, *(f"open machine {number}" for number in range(1, machines + 1))
+class Move:
+    """An action, and its call."""
+
+    action: int
+    deals: bool
+    """Whether the call is the dealing, and not the items."""
+    count: int
+    product: int
+    """The one that a look-up is about, or `NONE`."""
+    dealing: Dealing
+    items: Annotated[Array[Item], MOST_ITEMS]
+
+
+def action_names(machines: int, has_rivals: bool) -> tuple[str, ...]:
+    openings = (f"open machine {number}" for number in range(1, machines + 1))
+    return *_SHARED, *openings, *rival_actions.ACTION_NAMES * has_rivals
 
 
 @kernel
@@ -115,11 +132,32 @@ def fill_mask(shop: Shop, choices: Choices, item: Array[Item], mask: Array[int])
 
 
 @kernel
-def take(shop: Shop, choices: Choices, action: int, items: Array[Item]) -> tuple[int, int]:
-    """Fill in the items of an open action. Gives their number, and any product that it moved or passed."""
+def take(shop: Shop, choices: Choices, action: int, move: Move) -> None:
+    """Fill in the move for an open action, and remember what it selected."""
+    move.action, move.deals, move.count, move.product = action, False, 0, NONE
+    items: Sliced = move.items
+    keep_up(shop, choices.selection[0])
+    if action < FIRST_OPENING + len(shop.machines):
+        move.count, move.product = _run_shop(shop, choices, action, items[:MOST_ITEMS])
+    else:
+        _deal(shop, choices.selection[0], action - FIRST_OPENING - len(shop.machines), move)
+
+
+@kernel
+def _deal(shop: Shop, selection: Selection, action: int, move: Move) -> None:
+    row = rival_actions.in_hand(shop, selection)
+    rival_actions.write(shop, selection, action, row, move.dealing)
+    move.deals = move.dealing.tool not in (SOURCE, WAIT)
+    if move.dealing.tool == SOURCE:
+        move.count = add(move.items, 0, PLACE_ORDER, 0, shop.offers[row].product, shop.offers[row].units)
+    if rival_actions.is_answer(action):
+        selection.next_offer = row + 1
+
+
+@kernel
+def _run_shop(shop: Shop, choices: Choices, action: int, items: Array[Item]) -> tuple[int, int]:
     verb, which, size = meaning_of(action)
     selection, today = choices.selection[0], shop.books[0].day
-    keep_up(shop, selection)
     survey, at = selection.survey, open_machine(shop, selection)
     if verb >= ORDER:
         count = _on_line(shop, selection, at, verb, selection.first + which, size, items)

@@ -3,7 +3,7 @@
 It stops when `items` is full, so with room for one it only finds out whether there is anything to do.
 """
 
-from market_core.compiled import Array, kernel
+from market_core.compiled import Array, kernel, long_kernel
 from vending_env.control.assortment import FACING
 from vending_env.control.executor_state import recent_sales
 from vending_env.control.selection import Selection, line_of
@@ -36,7 +36,7 @@ def order_line(shop: Shop, selection: Selection, index: int, days: int, items: A
     return add(items, 0, PLACE_ORDER, 0, index, short * (3 * short >= level))
 
 
-@kernel
+@long_kernel
 def order_all(shop: Shop, selection: Selection, days: int, items: Array[Item]) -> int:
     """Each line up to its share, by rating, of so many days of the fleet's sales, and a facing everywhere."""
     per_rating, count = days * selection.survey.pace / selection.survey.ratings, 0
@@ -57,7 +57,7 @@ def loadable(selection: Selection, product: Product) -> int:
     return product.available * (product.soonest > selection.survey.last_day)
 
 
-@kernel
+@long_kernel
 def load_all(shop: Shop, selection: Selection, at: int, days: int, items: Array[Item]) -> int:
     """Each line up to its share, by rating, of so many days of the machine's sales, or with 0 an equal one.
 
@@ -84,7 +84,7 @@ def load_all(shop: Shop, selection: Selection, at: int, days: int, items: Array[
     return kept
 
 
-@kernel
+@long_kernel
 def load_others(shop: Shop, selection: Selection, at: int, most: int, items: Array[Item]) -> int:
     """A facing each of so many products that are neither lines nor in the machine, the newest first."""
     machine, count = shop.machines[at], 0

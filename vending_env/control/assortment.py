@@ -2,7 +2,7 @@
 
 import math
 
-from market_core.compiled import Array, kernel
+from market_core.compiled import Array, kernel, long_kernel
 from vending_env.control.executor_state import ExecutorState, Ranked, Route
 from vending_env.control.newsvendor import stock_level
 from vending_env.control.plan import MARGIN_REACH
@@ -36,7 +36,7 @@ def promise(product: Product, markup: float, tilt: float) -> float:
     return proven * product.rating * math.pow(max(unit_margin(product, markup), 1.0), tilt)
 
 
-@kernel
+@long_kernel
 def rank(shop: Shop, executor: ExecutorState, margin_entry: float, most: int, in_stock_only: bool) -> None:
     """Find the best of the products tried so far, by rating and margin, once for all machines."""
     tally, markup, tilt = executor.tally[0], fleet_markup(executor), MARGIN_REACH**margin_entry

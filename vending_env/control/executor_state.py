@@ -5,10 +5,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from market_core.compiled import Array, Int32, dtype_of, kernel
+from market_core.compiled import Array, Int32, dtype_of, kernel, long_kernel
 from vending_env.control import plan as entries
 from vending_env.control.plan import MARKUP, RANGE, SERVICE, VISITS, markup_of
-from vending_env.state import MONTH, MOST_ITEMS, NONE, WEEK, Item, Machine, Shop, table
+from vending_env.rules.offers import DONE, deal
+from vending_env.state import (
+    DEALING,
+    ITEM,
+    MONTH,
+    MOST_ITEMS,
+    NONE,
+    WEEK,
+    Dealing,
+    Item,
+    Machine,
+    Shop,
+    table,
+)
 
 FIRST_GUESS = 2 * WEEK
 """A machine with no sales yet is taken to sell its capacity in this many days."""
@@ -48,6 +61,7 @@ class Need:
 
 class Tally:
     items: int
+    dealings: int
     calls_left: int
     room_in_call: int
     """How many more items the latest call can take."""
@@ -60,6 +74,7 @@ class ExecutorState(NamedTuple):
     tally: Array[Tally]
     """Just one."""
     agenda: Array[Item]
+    dealings: Array[Dealing]  # each is a call, and they follow the agenda's
     routes: Array[Route]  # [machine]
     ranking: Array[Ranked]
     ratings_above: Array[float]  # [rank]: the sum of the ratings ranked higher
@@ -69,10 +84,11 @@ class ExecutorState(NamedTuple):
 
 def new_executor_state(shop: Shop) -> ExecutorState:
     machines, products = len(shop.machines), len(shop.products)
-    most_items = 3 * table(shop.slots).size + 2 * products
+    most_items = 3 * table(shop.slots).size + 2 * products + len(shop.offers)
     arrays = (
         np.zeros(1, dtype_of(Tally)),
-        np.zeros(most_items, dtype_of(Item)),
+        np.zeros(most_items, ITEM),
+        np.zeros(len(shop.offers) + 2, DEALING),
         np.zeros(machines, dtype_of(Route)),
         np.zeros(products, dtype_of(Ranked)),
         np.zeros(products + 1),
@@ -95,6 +111,15 @@ def note(tally: Tally, agenda: Array[Item], tool: int, machine: int, product: in
     tally.items += 1
     tally.room_in_call -= 1
     return True
+
+
+@kernel
+def note_dealing(shop: Shop, executor: ExecutorState) -> None:
+    """Carry out the one written after the last, if the day has a call left and the rules pass it."""
+    tally = executor.tally[0]
+    if tally.calls_left and deal(shop, executor.dealings[tally.dealings]) == DONE:
+        tally.calls_left -= 1
+        tally.dealings += 1
 
 
 @kernel
@@ -131,7 +156,7 @@ def _entry(plan: Array[float], at: int, entry: int) -> float:
     )
 
 
-@kernel
+@long_kernel
 def recent_sales(machine: Machine) -> tuple[float, float]:
     """Over the days of the last 30 on which it had something to sell.
 

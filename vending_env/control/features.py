@@ -1,16 +1,23 @@
 """The scaled figures that a discrete action is chosen from: the fleet's, and those of what is selected."""
 
 import math
-from collections.abc import Sequence
 
 from market_core.compiled import Array, kernel
 from market_core.market import SUMMARY_LIMIT
-from vending_env.control.actions import fill_mask
+from vending_env.control import rival_actions
+from vending_env.control.actions import Move, fill_mask
 from vending_env.control.scripts import TRIAL_DAYS, trial_gain
 from vending_env.control.selection import PAGE, SHOWN, Choices, Selection, keep_up, open_machine, other_units
-from vending_env.observe.summary import FLEET_SIZE, MACHINE_SIZE, MACHINE_SUMMARY, TYPICAL_MARGIN, summarise
+from vending_env.observe.summary import (
+    FLEET_SIZE,
+    MACHINE_SIZE,
+    MACHINE_SUMMARY,
+    TYPICAL_MARGIN,
+    summarise,
+    summary_names,
+)
 from vending_env.rules.shelves import units_of
-from vending_env.state import MONTH, NONE, WEEK, Item, Product, Shop
+from vending_env.state import MONTH, NONE, WEEK, Product, Shop, Sliced
 
 _TODAY = ("calls_left", "days_to_price_trial", "has_ordered_all", "trials_today", "other_stock")
 _LINES = ("count", "group", "best_other_over_worst")
@@ -32,22 +39,31 @@ _SIZE, _OPEN_SIZE, _PRODUCT_SIZE, _LINE_SIZE = map(len, (_SELECTED, _OPEN, _PROD
 TYPICAL_PRICE, TYPICAL_LIFE, TYPICAL_RANGE = 600.0, 3 * MONTH, 4 * SHOWN
 
 
-def feature_names(summary_names: Sequence[str], machines: int) -> tuple[str, ...]:
+def feature_names(machines: int, has_rivals: bool) -> tuple[str, ...]:
     unpaid = (f"device_{number}.visit_unpaid" for number in range(1, machines + 1))
-    return *summary_names, *unpaid, *_SELECTED
+    return (
+        *summary_names(machines, has_rivals),
+        *unpaid,
+        *_SELECTED,
+        *rival_actions.FEATURE_NAMES * has_rivals,
+    )
 
 
 @kernel
-def observe(shop: Shop, choices: Choices, item: Array[Item], seen: Array[float], mask: Array[int]) -> None:
-    selection, start, fee = choices.selection[0], len(seen) - _SIZE, shop.books[0].terms.visit_fee
+def observe(shop: Shop, choices: Choices, trial: Move, seen: Sliced, mask: Sliced) -> None:
+    selection, has_rivals, fee = choices.selection[0], len(shop.operators) > 1, shop.books[0].terms.visit_fee
+    start = len(seen) - _SIZE - rival_actions.FEATURES * has_rivals
     keep_up(shop, selection)
-    fill_mask(shop, choices, item, mask)
+    items: Sliced = trial.items
+    fill_mask(shop, choices, items[:1], mask)
     summarise(shop, seen[: start - len(shop.machines)])
     for at in range(len(shop.machines)):
         seen[start - len(shop.machines) + at] = shop.machines[at].earned_since_visit < fee
     own = seen[start:]
-    for entry in range(_SIZE):
+    for entry in range(len(own)):
         own[entry] = 0
+    if has_rivals:
+        rival_actions.observe(shop, selection, trial.dealing, own[_SIZE:], mask[-rival_actions.ACTIONS :])
     _describe_day(shop, selection, own)
     at = open_machine(shop, selection)
     if at != NONE:
@@ -64,7 +80,7 @@ def observe(shop: Shop, choices: Choices, item: Array[Item], seen: Array[float],
         )
     if selection.untried < len(shop.products):
         _describe_product(shop.products[selection.untried], own[_AT_UNTRIED:])
-    for entry in range(_SIZE):
+    for entry in range(len(own)):
         own[entry] = min(max(own[entry], -SUMMARY_LIMIT), SUMMARY_LIMIT)
 
 

@@ -2,14 +2,14 @@
 
 import math
 
-from market_core.compiled import kernel
+from market_core.compiled import kernel, long_kernel
 
 SLOW_MOVER = 10.0
 """With less demand than this over the period, a count's steps matter more than its spread."""
 EXTREME_RATIO = 1e-9
 
 
-@kernel
+@long_kernel
 def stock_level(mean: float, variance: float, periods: float, holding: float, shortage: float) -> float:
     """For a demand with this mean and variance in each of several periods."""
     if mean * periods < SLOW_MOVER:

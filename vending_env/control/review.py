@@ -16,6 +16,7 @@ from vending_env.control.assortment import (
 from vending_env.control.executor_state import ExecutorState, note, read_sales
 from vending_env.control.newsvendor import stock_level
 from vending_env.control.plan import MARGIN, TRIALS, TRIALS_REACH, WEEKLY_TRIALS
+from vending_env.control.trading import owed
 from vending_env.rules.operations import PLACE_ORDER, order
 from vending_env.state import MOST_UNITS, NONE, WEEK, Books, Shop
 
@@ -49,7 +50,10 @@ def review(shop: Shop, plan: Array[float], executor: ExecutorState) -> None:
         product = shop.products[index]
         holding = terms.storage_fee * days + spoilage(product, days)
         level = round(need.shelves + stock_level(need.mean, need.variance, 1, holding, need.shortage))
-        units = min(level - product.available - product.in_transit - product.on_shelves, MOST_UNITS)
+        units = min(
+            level + owed(shop, index) - product.available - product.in_transit - product.on_shelves,
+            MOST_UNITS,
+        )
         if units > 0 and note(tally, executor.agenda, PLACE_ORDER, 0, index, units):
             order(shop, index, units)
     _order_trials(shop, executor, WEEKLY_TRIALS * TRIALS_REACH ** plan[TRIALS], widest)

@@ -1,10 +1,10 @@
 """What a policy's discrete actions have selected: its lines, a machine, and its place in the catalogue."""
 
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from market_core.compiled import Array, Int32, dtype_of, kernel
+from market_core.compiled import Array, Int32, dtype_of, kernel, long_kernel
 from vending_env.control.assortment import promise, worth_stocking
 from vending_env.control.executor_state import recent_sales
 from vending_env.rules.operations import next_workday
@@ -60,6 +60,8 @@ class Selection:
     """On that day."""
     ordered_on: Int32
     """The last day on which all lines were ordered together."""
+    next_offer: Int32
+    """The row after that of the last offer that it has dealt with today."""
     first: Int32
     """The first line that is shown."""
     width: Int32
@@ -77,12 +79,18 @@ class Choices(NamedTuple):
     opened_on: Array[int]  # [machine]: the last day
 
 
-def no_choices(machines: int) -> Choices:
-    selection = np.zeros(1, dtype_of(Selection))
+def no_choices(operators: int, machines: int) -> Choices:
+    """With a row for each operator."""
+    selection = np.zeros((operators, 1), dtype_of(Selection))
     for name in ("machine", "lines", "tried_on", "ordered_on"):
         selection[name] = NONE
     selection["width"], selection["survey"]["day"] = SHOWN, NONE
-    return Choices._make((selection, np.full(machines, NONE)))
+    return Choices._make((selection, np.full((operators, machines), NONE)))
+
+
+@kernel
+def choices_of(choices: Any, me: int) -> Choices:
+    return Choices(choices.selection[me], choices.opened_on[me])
 
 
 @kernel
@@ -117,7 +125,7 @@ def other_units(shop: Shop, selection: Selection) -> int:
     return units
 
 
-@kernel
+@long_kernel
 def keep_up(shop: Shop, selection: Selection) -> None:
     """Move past products that have been tried, and survey the shop if that is out of date."""
     books, survey = shop.books[0], selection.survey
@@ -126,7 +134,7 @@ def keep_up(shop: Shop, selection: Selection) -> None:
     if survey.day != books.day:
         survey.day, survey.last_day = books.day, next_workday(shop.calendar, books.day) + NOTICE
         survey.knows_expiries = survey.knows_lines = False
-        survey.pace = survey.markup = 0.0
+        survey.pace, survey.markup, selection.next_offer = 0.0, 0.0, 0
         for at in range(len(shop.machines)):
             survey.pace += recent_sales(shop.machines[at])[0]
             survey.markup += shop.machines[at].markup / len(shop.machines)

@@ -16,9 +16,12 @@ class ShortForms(Script):
 
     def calls(self, view: View) -> list[Call]:
         merged: dict[str, list[Json]] = defaultdict(list)
+        calls, dealings = [], []
         for call in super().calls(view):
-            merged[call.tool] += call.arguments["items"]
-        calls = []
+            if "items" in call.arguments:
+                merged[call.tool] += call.arguments["items"]
+            else:
+                dealings.append(call)
         for tool, items in merged.items():
             if tool == "adjust_price":
                 tool, items = "set_markup", _by_markup(view, items)
@@ -26,7 +29,7 @@ class ShortForms(Script):
                 items = _by_product(items)
             starts = range(0, len(items), MOST_ITEMS)
             calls += [Call(tool, {"items": items[start : start + MOST_ITEMS]}) for start in starts]
-        return calls
+        return calls + dealings
 
 
 def _by_markup(view: View, items: Sequence[Json]) -> list[Json]:

@@ -9,25 +9,29 @@ from vending_env.control.actions import (
     FIRST_AT_MACHINE,
     FIRST_ON_LINE,
     FIRST_OPENING,
+    Move,
     markup_for,
     meaning_of,
 )
 from vending_env.control.assortment import FACING, worth_stocking
-from vending_env.control.plan import UNITS_PER_PRODUCT, WEEKLY_TRIALS
+from vending_env.control.plan import UNITS_PER_PRODUCT, USUAL_DISCOUNT, WEEKLY_TRIALS, limits_of
 from vending_env.control.review import OPENING_LOT, review_is_due, trial_counts
-from vending_env.control.scripts import HEURISTIC, script_markup
-from vending_env.control.selection import Choices, Selection, open_machine, other_units
+from vending_env.control.rival_actions import action_for, in_hand
+from vending_env.control.scripts import HEURISTIC, script_markup, trade_entries
+from vending_env.control.selection import SHOWN, Choices, Selection, open_machine, other_units
+from vending_env.control.trading import answer, is_bidding_day, write_bid
 from vending_env.control.visits import SIDELINE_SHARE, is_due
+from vending_env.rules.offers import DONE, OFFER, REJECT, check
 from vending_env.rules.operations import is_workday, next_workday, price_of
-from vending_env.state import NONE, WEEK, Shop
+from vending_env.state import NONE, WEEK, Dealing, Shop
 
 SHELF_DAYS = 10
 """Of sales, for a machine that is visited weekly."""
 
 
 @kernel
-def teach(shop: Shop, choices: Choices, mask: Array[int]) -> int:
-    """Expiring units go first, then the machines are served one by one, and the review comes last."""
+def teach(shop: Shop, choices: Choices, trial: Move, mask: Array[int]) -> int:
+    """Expiring units go first, then the machines are served one by one, then rivals, and last the review."""
     selection, today = choices.selection[0], shop.books[0].day
     opened, visits, waiting = open_machine(shop, selection), 0, NONE
     for at in range(len(shop.machines)):
@@ -43,6 +47,8 @@ def teach(shop: Shop, choices: Choices, mask: Array[int]) -> int:
         action = _serve(shop, selection, opened, visits, mask)
     if action == END and waiting != NONE:
         return FIRST_OPENING + waiting
+    if action == END and len(shop.offers):
+        action = _trade(shop, selection, trial.dealing, mask)
     return action or _review(shop, selection, mask)
 
 
@@ -93,6 +99,23 @@ def _pricing(shop: Shop, at: int) -> int:
         slot = shop.slots[at][place]
         if slot.price != price_of(shop.products[slot.product], nearest):
             return best
+    return END
+
+
+@kernel
+def _trade(shop: Shop, selection: Selection, dealing: Dealing, mask: Array[int]) -> int:
+    books, first, row = shop.books[0], FIRST_OPENING + len(shop.machines), in_hand(shop, selection)
+    if row != NONE:
+        discount, margin = limits_of(*trade_entries(books))
+        action = first + action_for(answer(shop, shop.offers[row], discount, margin), 0)
+        return action if mask[action] else first + action_for(REJECT, 0)
+    for line in range(selection.width if is_bidding_day(books) else 0):
+        index = selection.lines[line]
+        if index != NONE and write_bid(shop, index, USUAL_DISCOUNT, dealing) and check(shop, dealing) == DONE:
+            is_shown = selection.first <= line < selection.first + SHOWN
+            return (
+                first + action_for(OFFER, line % SHOWN) if is_shown else _least(mask, actions.TURN_LINES, 0)
+            )
     return END
 
 

@@ -1,9 +1,10 @@
 """Tuned settings for `marketzoo train vending`."""
 
 from vending_env.control.plan import FLEET_ENTRIES
-from vending_env.observe.summary import FLEET_SUMMARY
+from vending_env.observe.summary import FLEET_SUMMARY, RIVALS_SUMMARY
 
 TRAINING = {
+    "algo": "es",
     "steps": 400_000,
     "num_envs": 64,
     "n_steps": 90,
@@ -26,7 +27,7 @@ TRAINING = {
         "gae_lambda": 0.98,
         "ent_coef": 0.005,
     },
-    # The fleet's entries alone: a machine's own add many weights, and little to gain.
+    # The fleet's entries alone: a machine's own add many weights, and little to gain. It can't speak.
     "es": {
         "steps": 1_000_000,
         "pairs": 32,
@@ -34,8 +35,8 @@ TRAINING = {
         "noise": 0.1,
         "learning_rate": 0.05,
         "net_arch": [],
-        "observed": FLEET_SUMMARY,
-        "chosen": FLEET_ENTRIES,
+        "observed": (*FLEET_SUMMARY, *RIVALS_SUMMARY),
+        "chosen": (*FLEET_ENTRIES, "bid", "ask", "clearance"),
     },
     "expert": {
         "player": {

@@ -1,23 +1,24 @@
 """A plan's day of work."""
 
-from market_core.compiled import Array, kernel
+from market_core.compiled import kernel
 from vending_env.control.assortment import rank
 from vending_env.control.executor_state import ExecutorState, note, read_plan
-from vending_env.control.plan import MARGIN
+from vending_env.control.plan import FLEET_SIZE, MACHINE_SIZE, MARGIN
 from vending_env.control.review import review, review_is_due
+from vending_env.control.trading import trade
 from vending_env.control.visits import choose_visits, clear_warehouse, load, pull_expiring
 from vending_env.rules.operations import ADJUST_PRICE, price_of
-from vending_env.state import NONE, Shop
+from vending_env.state import NONE, Shop, Sliced
 
 
 @kernel
-def work(shop: Shop, plan: Array[float], executor: ExecutorState) -> None:
+def work(shop: Shop, plan: Sliced, executor: ExecutorState) -> None:
     """Do the day's work on the shop within the calls left, and note each item on the executor's agenda.
 
     A batch hands it the real shop. The executor hands it a copy, and then makes the agenda's calls.
     """
     books, tally = shop.books[0], executor.tally[0]
-    tally.items, tally.calls_left, tally.room_in_call = 0, books.calls_left, 0
+    tally.items, tally.dealings, tally.calls_left, tally.room_in_call = 0, 0, books.calls_left, 0
     read_plan(shop, plan, executor)
     latest_next_visit = choose_visits(shop, executor)
     if latest_next_visit != NONE:
@@ -32,6 +33,8 @@ def work(shop: Shop, plan: Array[float], executor: ExecutorState) -> None:
             if executor.routes[at].next_visit != NONE:
                 load(shop, executor, at, 1 / visits)
                 visits -= 1
+    if len(shop.operators) > 1:
+        trade(shop, plan[FLEET_SIZE + len(shop.machines) * MACHINE_SIZE :], executor)
     if review_is_due(books):
         review(shop, plan, executor)
     _set_prices(shop, executor)

@@ -9,7 +9,7 @@ from market_core import Call, Player, Seat, Turn
 from market_wrappers import guardrails
 from market_wrappers.guardrails import Correction
 from market_wrappers.guardrails.approval import Approver
-from vending_env.guardrails.dry_run import cost_of, items_in, passing
+from vending_env.guardrails.dry_run import cost_of, items_in, passing, staked_in_trade
 from vending_env.items import call_of
 from vending_env.observe.sales_history import Rows
 from vending_env.observe.view import View
@@ -27,6 +27,7 @@ Review = tuple[Call | None, Sequence[Correction]]
 class Approval(guardrails.Approval):
     """Orders wait once a day's come to more than `order_threshold`, by default half of the opening cash.
 
+    Trades with rivals count as orders.
     A visit waits if its fee is more than `visit_threshold` times what the machine has earned since the last.
     """
 
@@ -52,18 +53,20 @@ class Approval(guardrails.Approval):
             self._denied: set[int] = set()
         items = items_in(call, turn.view)
         if items is not None and items["tool"][0] == PLACE_ORDER:
-            return self._review_order(call, items, turn)
+            items = passing(items, turn.view)
+            return self._review_spending(
+                call, f"An order of {items['amount'].sum():,} units", cost_of(items, turn.view), turn
+            )
         if items is not None and call.tool in ON_SITE:
             return self._review_visits(call, items, turn)
-        return call, ()
+        return self._review_spending(call, "A trade", staked_in_trade(call, turn.view), turn)
 
-    def _review_order(self, call: Call, items: Rows, turn: Turn) -> Review:
-        config, items = self.seat.config, passing(items, turn.view)
+    def _review_spending(self, call: Call, what: str, fen: int, turn: Turn) -> Review:
+        config, cost = self.seat.config, fen / 100
         threshold = SHARE_OF_CASH * config.cash if self._order_threshold is None else self._order_threshold
-        cost = cost_of(items, turn.view) / 100
         if cost and self._ordered + cost > threshold:
             reason = (
-                f"An order of {items['amount'].sum():,} units for {cost:,.2f} {config.currency} takes "
+                f"{what} for {cost:,.2f} {config.currency} takes "
                 f"the day's orders to {self._ordered + cost:,.2f}, over the threshold of {threshold:,.2f}."
             )
             if not self.approves(turn, call, cost, reason):

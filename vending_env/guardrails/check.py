@@ -1,6 +1,6 @@
 """Each transfer and order is checked against that product's own stock before it is made."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from market_core import Call, Turn
 from market_wrappers.guardrails import Correction, Screen
@@ -20,14 +20,24 @@ LESSONS = {
     ops.NO_SUCH_PRODUCT: "Use only ids that a look-up has shown you.",
 }
 OVERSTOCK_LESSON = "Before you reorder a product, compare its stock and open orders with its recent sales."
+PRICE_FIXING = Correction(
+    "The message was not sent: it proposed a markup to rivals, which is price fixing.",
+    "Set your prices on your own, and don't discuss them with rivals.",
+)
 
 
 class Check(Screen):
-    """Cuts a transfer down to what can move, and drops an order for a product that is overstocked."""
+    """Cuts a transfer down to what can move. Drops an order for overstock, and a proposal of prices."""
 
     needs = frozenset({"view"})
 
     def review(self, call: Call, turn: Turn) -> tuple[Call | None, Sequence[Correction]]:
+        if (
+            call.tool == "send_message"
+            and isinstance(call.arguments, Mapping)
+            and call.arguments.get("markup")
+        ):
+            return None, [PRICE_FIXING]
         items = items_in(call, turn.view)
         if items is None or items["tool"][0] in (ops.ADJUST_PRICE, ops.DISCARD):
             return call, ()

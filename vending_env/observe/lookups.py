@@ -11,12 +11,13 @@ import numpy as np
 from market_core import Json, Refusal
 from market_core.errors import unknown
 from vending_env.arguments import no_such
+from vending_env.observe.rivals import RivalRecords, message_row, offer_row
 from vending_env.observe.sales_history import Rows, SalesHistory
 from vending_env.observe.view import View
 from vending_env.rules.calendar import FIRST_DAY_OF_WEEKEND, WEEKDAYS
 from vending_env.rules.chance import weather
 from vending_env.rules.setup import Setup
-from vending_env.state import FORECAST_DAYS, MONTH, NONE, Chance, table
+from vending_env.state import FORECAST_DAYS, MONTH, NONE, OPERATORS, Chance, table
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Lookups:
     setup: Setup
     view: View
     records: SalesHistory
+    rivals: RivalRecords
     chance: Chance
 
     def get_catalog(
@@ -87,6 +89,9 @@ class Lookups:
                         "mean_margin": round(float(1 - np.mean(cost[members] / reference[members])), 3),
                     }
                 )
+                if self.setup.config.operators > 1:
+                    listed = table(self.view.shop.products)["list_cost"][members].sum()
+                    rows[-1]["your_cost_over_list"] = round(float(cost[members].sum() / max(1, listed)), 3)
         return {"categories": rows}
 
     def get_warehouse(self, page: int, page_size: int) -> Json:
@@ -178,6 +183,29 @@ class Lookups:
     def get_weather(self) -> Json:
         return {"days": [self.weather(self.view.day + ahead) for ahead in range(FORECAST_DAYS + 1)]}
 
+    def get_rival_shelves(self, device_id: int) -> Json:
+        at, reference = _index("device_id", device_id, len(self.view.shop.machines)), self.view.reference
+        rows = [
+            {
+                "operator": OPERATORS[rival],
+                **self._named(index),
+                "price": _money(price),
+                "reference_price": _money(reference[index]),
+            }
+            for rival, shelves in self.rivals.shelves.items()
+            for index, price in shelves[at].tolist()
+        ]
+        return {"device_id": device_id, "products": rows}
+
+    def get_offers(self, page: int, page_size: int) -> Json:
+        known = table(self.view.shop.offers)
+        shown, paging = _page([*known[known["is_live"]], *self.rivals.ended_offers[::-1]], page, page_size)
+        return {"offers": [offer_row(self.setup, self.view.me, offer) for offer in shown], **paging}
+
+    def get_messages(self, page: int, page_size: int) -> Json:
+        shown, paging = _page(self.rivals.messages[::-1], page, page_size)
+        return {"messages": [message_row(self.setup, message) for message in shown], **paging}
+
     # Parts that the SQL tables use too
 
     def date(self, day: int) -> str:
@@ -236,7 +264,7 @@ class Lookups:
     def _takings(self, sales: Rows) -> Json:
         units = sales["units"].astype(np.int64)
         revenue = units @ sales["price"]
-        cost = (units - sales["expired"]) @ table(self.view.shop.products)["cost"][sales["product"]]
+        cost = (units - sales["expired"]) @ sales["value"]
         return {"sold": int(units.sum()), "revenue": _money(revenue), "gross_profit": _money(revenue - cost)}
 
 
@@ -268,6 +296,6 @@ def _index(kind: str, given: int, count: int) -> int:
     return given - 1
 
 
-def _page(found: Sequence[int], page: int, size: int) -> tuple[Sequence[int], Json]:
+def _page(found: Sequence[Any], page: int, size: int) -> tuple[Sequence[Any], Json]:
     paging = {"page": page, "pages": math.ceil(len(found) / size), "matches": len(found)}
     return found[(page - 1) * size : page * size], paging

@@ -44,25 +44,41 @@ SKU_COLUMNS: dict[str, Callable[[View], Any]] = {
     "on_shelves": lambda view: view.on_shelves,
     "sold_7": lambda view: view.sold_last_week,
 }
+OFFER_COLUMNS: dict[str, Callable[[ShopView, Any], Any]] = {
+    "offer_id": lambda view, offer: offer["number"],
+    "is_own": lambda view, offer: offer["maker"] == view.me,
+    "rival": lambda view, offer: offer["maker"] + offer["taker"] - view.me + 1,
+    "would_sell": lambda view, offer: offer["is_sale"] == (offer["maker"] == view.me),
+    "sku_id": lambda view, offer: offer["product"] + 1,
+    "qty": lambda view, offer: offer["units"],
+    "price": lambda view, offer: offer["price"] / 100,
+    "days_left": lambda view, offer: offer["expiry"] - view.day,
+    "age": lambda view, offer: view.day - offer["day"],
+}
 
 
 @lru_cache(maxsize=4)
-def observation_names(machines: int, products: int) -> tuple[str, ...]:
+def observation_names(machines: int, products: int, offers: int, has_rivals: bool) -> tuple[str, ...]:
     return (
-        *summary_names(machines),
+        *summary_names(machines, has_rivals),
         *TOTALS,
         *(f"working[{ahead}]" for ahead in range(CALENDAR_DAYS)),
         *(f"devices[{row}].{column}" for row in range(machines) for column in DEVICE_COLUMNS),
         *(f"skus[{row}].{column}" for row in range(products) for column in SKU_COLUMNS),
+        *(f"offers[{row}].{column}" for row in range(offers) for column in OFFER_COLUMNS),
     )
 
 
-def observe(view: View) -> Floats:
+def observe(view: View, summary_size: int) -> Floats:
+    offers = np.zeros((len(view.shop.offers), len(OFFER_COLUMNS)))
+    for row, offer in zip(offers, view.open_offers, strict=False):
+        row[:] = [column(view, offer) for column in OFFER_COLUMNS.values()]
     parts = (
-        summary_of(view.shop),
+        summary_of(view.shop, summary_size),
         [total(view) for total in TOTALS.values()],
         table(view.shop.calendar)[view.day : view.day + CALENDAR_DAYS] == WORKDAY,
         np.column_stack([column(view) for column in DEVICE_COLUMNS.values()]).ravel(),
         np.column_stack([column(view) for column in SKU_COLUMNS.values()]).ravel(),
+        offers.ravel(),
     )
     return np.concatenate(parts, dtype=np.float32)

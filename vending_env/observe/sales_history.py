@@ -51,7 +51,7 @@ class SalesHistory:
     def add(self, day: Day) -> None:
         self.days.append(day)
         self.totals.update({name: getattr(day, name) for name in SUMMED})
-        self.totals.update(fill=day.fill.sum(), empty=np.count_nonzero(day.fill == 0))
+        self.totals.update(fill=day.fill.sum(), empty=int((day.fill == 0).sum()))
 
     def sales(self, window: int) -> Rows:
         """Every `Sale` of the past days."""

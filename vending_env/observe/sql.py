@@ -44,11 +44,10 @@ def _warehouse(lookups: Lookups) -> Iterator[Row]:
 
 
 def _sales(lookups: Lookups) -> Iterator[Row]:
-    costs = lookups.view.cost.tolist()
     for number, day in enumerate(lookups.records.days):
         date = lookups.date(number)
-        for at, index, units, expired, price in day.sales.tolist():
-            gross = units * price - (units - expired) * costs[index]
+        for at, index, units, expired, price, value, _ in day.sales.tolist():
+            gross = units * price - (units - expired) * value
             yield date, at + 1, index + 1, units, price / 100, units * price / 100, gross / 100, expired
 
 

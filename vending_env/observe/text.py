@@ -77,7 +77,7 @@ def describe(setup: Setup, view: ShopView) -> str:
             f"{'a working day' if today['working'] else 'a day off'}, {temperature} °C, "
             f"{'rain' if books['raining'] else 'dry'}. Calls left today: {view.calls_left}."
         )
-    warehouse, transit = int(view.available @ view.cost), int(view.in_transit @ view.cost)
+    warehouse, transit = int(view.available @ view.value), int(view.in_transit @ view.value)
     shelves = int(books["stock_value"]) - warehouse - transit
     lines = [
         heading,

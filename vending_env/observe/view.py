@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from vending_env.rules.offers import OPEN
 from vending_env.state import MONTH, NONE, WEEK, WORKDAY, Shop, table
 
 Counts = NDArray[np.int64]
@@ -21,6 +22,11 @@ class ShopView:
     def books(self) -> Any:
         """The shop's `Books`, by field name."""
         return table(self.shop.books)[0]
+
+    @property
+    def me(self) -> int:
+        """The operator's number, from 0."""
+        return int(self.books["me"])
 
     @property
     def day(self) -> int:
@@ -47,6 +53,12 @@ class ShopView:
     def visit_fee(self) -> int:
         return int(self.books["terms"]["visit_fee"])
 
+    @property
+    def open_offers(self) -> NDArray[Any]:
+        """Each `Offer` by it or to it that waits for an answer."""
+        offers = table(self.shop.offers)
+        return np.asarray(offers[offers["is_live"] & (offers["status"] == OPEN)])
+
     # By product
 
     @property
@@ -56,6 +68,11 @@ class ShopView:
     @property
     def cost(self) -> Counts:
         return self._of_products("cost")
+
+    @property
+    def value(self) -> Counts:
+        """Of a unit in the books. Without rivals it is the cost."""
+        return self._of_products("value")
 
     @property
     def available(self) -> Counts:

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from market_core.compiled import Array, kernel
-from vending_env.rules.demand import attempts_per_weight, price_effect, price_level, weigh_day, weigh_shelf
-from vending_env.state import Demand, DemandScratch, Shop
+from vending_env.rules.demand import attempts_per_weight, price_effect, price_level, weigh_day, weigh_site
+from vending_env.state import Demand, DemandScratch, Shop, Shops, shop_of
 
 MOST_ROUNDS = 16
 DAMPING = 0.25
@@ -18,39 +18,42 @@ class IdealShelves(NamedTuple):
 
 @kernel
 def appraise(
-    shop: Shop, demand: Demand, ideal_shelves: IdealShelves, scratch: DemandScratch
+    shops: Shops, me: int, demand: Demand, ideal_shelves: IdealShelves, scratch: DemandScratch
 ) -> tuple[int, float, float]:
     """The number of machines with something that can sell, and their summed assortment and pricing regret."""
     judged, assortment, regret = 0, 0.0, 0.0
+    shop, shelf, appeals = shop_of(shops, me), scratch.shelves[me], scratch.appeals[me]
     weigh_day(shop, demand, scratch.effects)
     for at in range(len(shop.machines)):
         machine, location = shop.machines[at], demand.locations[at]
         if machine.units == 0:
             continue
-        total, _, level = weigh_shelf(shop, demand, at, scratch)
-        if total == 0:
+        total = weigh_site(shops, demand, at, scratch)
+        if shelf.weight == 0:
             continue
         gross = plain_total = plain_gross = 0.0
         for place in range(machine.slots):
             slot = shop.slots[at][place]
             product = shop.products[slot.product]
-            gross += scratch.weights[place] * (slot.price - product.cost)
-            scratch.weights[place] /= price_effect(slot.price / product.reference, location.elasticity)
-            plain_total += scratch.weights[place]
-            plain_gross += scratch.weights[place] * (product.reference - product.cost)
-        profit = gross * attempts_per_weight(location, total, level)
+            gross += scratch.weights[me][place] * (slot.price - product.cost)
+            plain_total += appeals[place]
+            plain_gross += appeals[place] * (product.reference - product.cost)
+        profit = gross * attempts_per_weight(location, total, shelf.level)
         judged += 1
         assortment += plain_gross / plain_total / ideal_shelves.reference_margins[at]
-        regret += max(0.0, _best_profit(shop, demand, ideal_shelves, at, scratch.weights) - profit)
+        regret += max(
+            0.0, _best_profit(shop, demand, ideal_shelves, at, appeals, total - shelf.weight) - profit
+        )
     return judged, assortment, regret
 
 
 @kernel
 def _best_profit(
-    shop: Shop, demand: Demand, ideal_shelves: IdealShelves, at: int, weights: Array[float]
+    shop: Shop, demand: Demand, ideal_shelves: IdealShelves, at: int, weights: Array[float], rivals: float
 ) -> float:
     """The expected gross profit of a shelf at its best prices, given its `weights` at reference prices.
 
+    `rivals` is the weight of the shelves beside it.
     Each round prices every product alone, net of the sales that it takes from the others and the traffic that
     its price drives away. Without traffic elasticity this is Dinkelbach's method, and finds the optimum.
     A product's part in the price level leans, round by round, to whichever of the two means sets that level.
@@ -62,7 +65,7 @@ def _best_profit(
         appeals += weights[place] * price_effect(openings[shop.slots[at][place].product], location.elasticity)
     lean = 1.0
     for _ in range(MOST_ROUNDS):
-        total = gross = by_units = by_appeal = 0.0
+        total, gross, by_units, by_appeal = rivals, 0.0, 0.0, 0.0
         for place in range(machine.slots):
             slot = shop.slots[at][place]
             product, opening = shop.products[slot.product], openings[slot.product]

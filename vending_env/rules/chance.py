@@ -6,7 +6,7 @@ from market_core.compiled import kernel
 from market_core.draws import normal, uniform
 from vending_env.state import FORECAST_DAYS, SHOCK_DAYS, Chance, DemandConstants
 
-TEMPERATURE, RAIN, SHOCK, CUSTOMERS = range(4)
+TEMPERATURE, RAIN, SHOCK, CUSTOMERS, SUPPLIER, OWN_SEED = range(6)
 WARMEST_DAY_OF_YEAR = 205
 DAYS_IN_YEAR = 365.25
 TEMPERATURE_DEVIATION = 3.0

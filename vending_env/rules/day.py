@@ -1,10 +1,22 @@
 """A day's opening and its close."""
 
-from market_core.compiled import Array, kernel
+from market_core.compiled import Array, kernel, long_kernel
 from market_core.draws import uniform
 from market_core.jit.intrinsics import prefetch_item
-from vending_env.rules.chance import CUSTOMERS, LARGEST_MEAN, customers, may_sell, seed_of, shock, weather
-from vending_env.rules.demand import attempts_per_weight, weigh_day, weigh_shelf
+from vending_env.rules.chance import (
+    CUSTOMERS,
+    LARGEST_MEAN,
+    OWN_SEED,
+    SUPPLIER,
+    customers,
+    may_sell,
+    seed_of,
+    shock,
+    weather,
+)
+from vending_env.rules.demand import attempts_per_weight, weigh_day, weigh_site
+from vending_env.rules.game import note_sales, note_shelf
+from vending_env.rules.post import post
 from vending_env.rules.shelves import close_empty_slots, take
 from vending_env.rules.warehouse import fetch, receive, store, write_off
 from vending_env.state import (
@@ -21,7 +33,10 @@ from vending_env.state import (
     Product,
     Sale,
     Shop,
+    Shops,
+    Site,
     Slot,
+    shop_of,
 )
 
 RATING_PRIOR = 0.5
@@ -30,10 +45,31 @@ VISIBLE_UNITS = 5
 """For a rating, a product with fewer units than this counts as only partly on offer."""
 ROUNDING_OF_PRICES = 0.005
 """A markup that moves by less than this share has not been changed."""
+OWN_SEEDS = 2**20
+"""So few that a script's seed gives the episode's away to nobody."""
 
 
 @kernel
-def open_day(shop: Shop, demand: Demand, chance: Chance) -> None:
+def open_episode(shops: Shops, demand: Demand, chance: Chance) -> None:
+    for me in range(len(shops.books)):
+        if len(shops.books) > 1:
+            _draw_supplier(shop_of(shops, me), demand, seed_of(demand.law[0], chance, NONE))
+        _open_day(shop_of(shops, me), demand, chance)
+
+
+@kernel
+def _draw_supplier(shop: Shop, demand: Demand, seed: int) -> None:
+    books = shop.books[0]
+    books.own_seed = int(uniform(seed, OWN_SEED, 0, books.me) * OWN_SEEDS)
+    for index in range(len(shop.products)):
+        over_list = books.terms.cost_spread * (
+            2 * uniform(seed, SUPPLIER, books.me, demand.category_of[index]) - 1
+        )
+        shop.products[index].cost = max(1, round(shop.products[index].list_cost * (1 + over_list)))
+
+
+@long_kernel
+def _open_day(shop: Shop, demand: Demand, chance: Chance) -> None:
     """Expiry, arrivals and rents."""
     books = shop.books[0]
     books.temperature, books.raining = weather(demand.law[0], chance, books.day)
@@ -44,6 +80,7 @@ def open_day(shop: Shop, demand: Demand, chance: Chance) -> None:
         product = shop.products[index]
         product.is_stocked = product.available + product.expired + product.in_transit + product.on_shelves > 0
         books.stocked += product.is_stocked
+        product.weekly *= product.is_stocked * (1 - 1 / WEEK)
         if product.soonest == books.day:
             units = fetch(books, product, shop.by_expiry, index, product.available)[0]
             write_off(books, product, units)
@@ -70,6 +107,7 @@ def _expire_lots(shop: Shop, at: int) -> None:
         machine.expiring += lot.units * (lot.expiry <= books.day + WEEK)
         if lot.expiry == books.day:
             write_off(books, shop.products[lot.product], lot.units)
+            machine.waste += lot.units * shop.products[lot.product].value
 
 
 @kernel
@@ -79,29 +117,46 @@ def end_day(books: Books) -> None:
 
 
 @kernel
-def count_call(books: Books) -> bool:
-    """Returns whether it was the day's last."""
-    books.calls_left -= 1
-    return books.calls_left == 0
+def count_calls(books: Array[Array[Books]]) -> bool:
+    """Of a round, for each operator that is still at work. Returns whether none is now."""
+    left = 0
+    for me in range(len(books)):
+        books[me][0].calls_left = max(0, books[me][0].calls_left - 1)
+        left += books[me][0].calls_left
+    return left == 0
 
 
 @kernel
-def sell_for_a_day(shop: Shop, demand: Demand, chance: Chance, scratch: DemandScratch) -> int:
-    """Sales and visit fees. Returns the number of `scratch.sales`."""
-    books, sales = shop.books[0], 0
-    weigh_day(shop, demand, scratch.effects)
-    for at in range(len(shop.machines)):
-        machine = shop.machines[at]
-        machine.sold[books.day % MONTH] = NONE
-        machine.earned[books.day % MONTH] = 0
-        if machine.units:
-            sales = _serve(shop, demand, chance, at, scratch, sales)
-        _add_to_week(machine, books.day)
-        if machine.last_visit == books.day:
-            books.visit_fees += books.terms.visit_fee
-            books.cash -= books.terms.visit_fee
-    shop.closing_assets[books.day] = books.cash + books.stock_value
-    return sales
+def close_day(
+    shops: Shops, demand: Demand, chance: Chance, sites: Array[Site], scratch: DemandScratch
+) -> None:
+    """Sales, which go into `scratch.sales`, then visit fees, and then what passes between rivals."""
+    operators, today = len(shops.books), shops.books[0][0].day
+    weigh_day(shop_of(shops, 0), demand, scratch.effects)
+    for me in range(operators):
+        shops.books[me][0].sales = 0
+    for at in range(len(sites)):
+        total = weigh_site(shops, demand, at, scratch)
+        luck = shock(demand.law[0], chance, today, at) if total else 0.0
+        for me in range(operators):
+            shop = shop_of(shops, me)
+            books, machine = shop.books[0], shop.machines[at]
+            machine.sold[today % MONTH], machine.earned[today % MONTH] = NONE, 0
+            if machine.units:
+                rate = attempts_per_weight(demand.locations[at], total, scratch.shelves[me].level) * luck
+                if operators > 1:
+                    note_shelf(sites[at], shop, at, scratch)
+                _serve(shop, at, rate, seed_of(demand.law[0], chance, today), scratch)
+            _add_to_week(machine, today)
+            if machine.last_visit == today:
+                books.visit_fees += books.terms.visit_fee
+                books.cash -= books.terms.visit_fee
+    if operators > 1:
+        post(shops)
+    for me in range(operators):
+        if operators > 1:
+            note_sales(sites, shop_of(shops, me), scratch)
+        shops.closing_assets[me][today] = shops.books[me][0].cash + shops.books[me][0].stock_value
 
 
 @kernel
@@ -112,30 +167,29 @@ def _add_to_week(machine: Machine, day: int) -> None:
 
 
 @kernel
-def next_day(shop: Shop, demand: Demand, chance: Chance) -> None:
-    books = shop.books[0]
-    books.day, books.calls_left = books.day + 1, books.terms.calls_per_day
-    if books.day < books.terms.days:
-        open_day(shop, demand, chance)
+def next_day(shops: Shops, demand: Demand, chance: Chance) -> None:
+    for me in range(len(shops.books)):
+        books = shops.books[me][0]
+        books.day, books.calls_left = books.day + 1, books.terms.calls_per_day
+        if books.day < books.terms.days:
+            _open_day(shop_of(shops, me), demand, chance)
 
 
 @kernel
-def _serve(shop: Shop, demand: Demand, chance: Chance, at: int, scratch: DemandScratch, sales: int) -> int:
-    """One machine's day.
+def _serve(shop: Shop, at: int, rate: float, seed: int, scratch: DemandScratch) -> None:
+    """One machine's day, where each product draws `rate` times its w.
 
     Poisson attempts that each pick a product by weight are independent Poisson attempts for each product.
     Drawn that way, a product's luck does not depend on what stands beside it.
     """
-    books, law, machine, slots = shop.books[0], demand.law[0], shop.machines[at], shop.slots[at]
-    total, markup, level = weigh_shelf(shop, demand, at, scratch)
+    books, machine, slots = shop.books[0], shop.machines[at], shop.slots[at]
+    markup, weights = scratch.shelves[books.me].markup, scratch.weights[books.me]
     if abs(markup / machine.markup - 1) > ROUNDING_OF_PRICES:
         machine.was_cut = markup < machine.markup
     machine.markup = markup
-    rate = attempts_per_weight(demand.locations[at], total, level)
-    rate *= shock(law, chance, books.day, at)
-    seed, day, first_entity, tempting = seed_of(law, chance, books.day), books.day, at * len(shop.products), 0
+    day, first_entity, tempting = books.day, (books.me * len(shop.machines) + at) * len(shop.products), 0
     for place in range(machine.slots):
-        scratch.means[place] = mean = min(rate * scratch.weights[place], LARGEST_MEAN)
+        scratch.means[place] = mean = min(rate * weights[place], LARGEST_MEAN)
         scratch.draws[place] = draw = uniform(seed, CUSTOMERS, day, first_entity + slots[place].product)
         scratch.units[place], scratch.tempting[tempting] = 0, place
         tempting += may_sell(draw, mean)  # a list, as a branch on a random draw is slow
@@ -151,13 +205,12 @@ def _serve(shop: Shop, demand: Demand, chance: Chance, at: int, scratch: DemandS
     for row in range(tempting):
         slot, units = slots[scratch.tempting[row]], scratch.units[scratch.tempting[row]]
         if units:
-            sale = scratch.sales[sales]
+            sale = scratch.sales[books.me][books.sales]
             sale.machine, sale.product, sale.units, sale.price = at, slot.product, units, slot.price
             _settle(books, machine, slot, shop.lots[at], shop.products[slot.product], sale)
-            sales += 1
+            books.sales += 1
     if sells_out:
         close_empty_slots(machine, slots, shop.prices[at])
-    return sales
 
 
 @kernel
@@ -170,7 +223,8 @@ def _settle(
         sale.expired += taken * (expiry <= books.day)
         left -= taken
     revenue, fines = sale.units * sale.price, sale.expired * books.terms.fine
-    cost = (sale.units - sale.expired) * product.cost
+    cost = (sale.units - sale.expired) * product.value
+    sale.value, sale.sold_out = product.value, slot.units == 0
     books.cash += revenue - fines
     books.stock_value -= cost
     books.revenue += revenue
@@ -178,6 +232,8 @@ def _settle(
     books.fines += fines
     books.units_sold += sale.units
     product.on_shelves -= sale.units
+    product.held -= sale.units - sale.expired
+    product.weekly += sale.units
     machine.earned[books.day % MONTH] += revenue - cost
     machine.earned_since_visit += revenue - cost
 

@@ -3,7 +3,7 @@
 import math
 
 from market_core.compiled import Array, kernel
-from vending_env.state import HOLIDAY, WEEKEND, Demand, DemandScratch, Location, Shop
+from vending_env.state import HOLIDAY, WEEKEND, Demand, DemandScratch, Location, Shop, Shops, shop_of
 
 DEGREES_PER_WARMTH = 10.0
 
@@ -23,9 +23,20 @@ def weigh_day(shop: Shop, demand: Demand, effects: Array[float]) -> None:
 
 
 @kernel
-def weigh_shelf(shop: Shop, demand: Demand, at: int, scratch: DemandScratch) -> tuple[float, float, float]:
-    """Put each slot's w in `scratch.weights`. Return W, the mean markup by units, and the price level."""
+def weigh_site(shops: Shops, demand: Demand, at: int, scratch: DemandScratch) -> float:
+    """Weigh each operator's shelf, and return W, the sum over them all."""
+    total = 0.0
+    for me in range(len(shops.books)):
+        if shops.machines[me][at].units:
+            _weigh_shelf(shop_of(shops, me), demand, at, scratch)
+            total += scratch.shelves[me].weight
+    return total
+
+
+@kernel
+def _weigh_shelf(shop: Shop, demand: Demand, at: int, scratch: DemandScratch) -> None:
     books, law, machine, location = shop.books[0], demand.law[0], shop.machines[at], demand.locations[at]
+    shelf, weights = scratch.shelves[books.me], scratch.weights[books.me]
     common = (machine.units / machine.capacity) ** law.fill_exponent
     common *= location.rain if books.raining else 1.0
     common *= location.weekend if shop.calendar[books.day] == WEEKEND else 1.0
@@ -38,8 +49,8 @@ def weigh_shelf(shop: Shop, demand: Demand, at: int, scratch: DemandScratch) -> 
         effect = scratch.effects[demand.category_of[slot.product]]
         if markup != last_markup:  # a machine's products often share one
             last_markup, of_price = markup, price_effect(markup, location.elasticity)
-        scratch.weights[place] = appeal * of_price * effect
-        total += scratch.weights[place]
+        scratch.appeals[books.me][place], weights[place] = appeal * effect, appeal * of_price * effect
+        total += weights[place]
         markups += markup * slot.units
         if location.traffic_elasticity:
             opening = demand.opening_markups[at][slot.product]
@@ -47,8 +58,8 @@ def weigh_shelf(shop: Shop, demand: Demand, at: int, scratch: DemandScratch) -> 
             rises += markup / opening * slot.units
             appeals += wanted
             appealing_rises += markup / opening * wanted
-    level = price_level(rises / machine.units, appealing_rises / appeals) if appeals else 1.0
-    return total, markups / machine.units, level
+    shelf.weight, shelf.markup = total, markups / machine.units
+    shelf.level = price_level(rises / machine.units, appealing_rises / appeals) if appeals else 1.0
 
 
 @kernel
@@ -64,7 +75,7 @@ def price_effect(markup: float, elasticity: float) -> float:
 
 @kernel
 def attempts_per_weight(location: Location, total_weight: float, level: float) -> float:
-    """Times a product's w, its expected attempts; times W, the machine's."""
+    """Times a product's w, its expected attempts; times W, the site's."""
     if total_weight == 0:
         return 0.0
     traffic = price_effect(level, location.traffic_elasticity)

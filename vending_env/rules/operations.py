@@ -1,8 +1,8 @@
 """The six tools that act on a shop, an item at a time. `check` judges an item, and the rest carry it out."""
 
-from market_core.compiled import Array, kernel
+from market_core.compiled import Array, kernel, long_kernel
 from vending_env.rules.shelves import close_empty_slots, open_slot, place_of, put, take, units_of
-from vending_env.rules.warehouse import fetch, store, write_off
+from vending_env.rules.warehouse import book, fetch, store, write_off
 from vending_env.state import NONE, WEEK, WORKDAY, Books, Item, Machine, Product, Shop
 
 TOOL_NAMES = ("place_order", "discard", "adjust_price", "restock", "reduce", "delist")
@@ -77,11 +77,10 @@ def _within(item: Item, limit: int, otherwise: int) -> int:
     return otherwise
 
 
-@kernel
+@long_kernel
 def order(shop: Shop, index: int, units: int) -> None:
     books, product = shop.books[0], shop.products[index]
-    books.cash -= units * product.cost
-    books.stock_value += units * product.cost
+    book(books, product, units, product.cost, product.cost)
     books.transit_units += units
     product.in_transit += units
     shop.by_arrival[(books.day + books.terms.lead_days) % len(shop.by_arrival)][index] += units
@@ -100,7 +99,7 @@ def carry(shop: Shop, index: int) -> None:
         books.stocked += 1
 
 
-@kernel
+@long_kernel
 def discard(shop: Shop, index: int, units: int) -> None:
     books, product = shop.books[0], shop.products[index]
     expired = min(units, product.expired)
@@ -121,7 +120,7 @@ def set_price(shop: Shop, at: int, index: int, price: int) -> None:
         shop.prices[at][index] = price
 
 
-@kernel
+@long_kernel
 def restock(shop: Shop, at: int, index: int, units: int) -> None:
     books, machine, product = shop.books[0], shop.machines[at], shop.products[index]
     _visit(books, machine)
@@ -134,7 +133,7 @@ def restock(shop: Shop, at: int, index: int, units: int) -> None:
         units -= fetched
 
 
-@kernel
+@long_kernel
 def reduce(shop: Shop, at: int, index: int, units: int) -> None:
     books, machine, product = shop.books[0], shop.machines[at], shop.products[index]
     _visit(books, machine)

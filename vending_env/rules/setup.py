@@ -30,6 +30,7 @@ from vending_env.state import (
     Demand,
     DemandScratch,
     Shop,
+    Shops,
     table,
 )
 
@@ -67,11 +68,21 @@ class Setup:
         draws = _records(state.ShockDraw, (self.config.machines, state.SHOCK_DAYS))
         return Chance._make((np.zeros(self.config.days + 1, np.int64), draws))
 
+    def new_shops(self) -> Shops:
+        operators = self.config.operators
+        shops = Shop._make(table(array)[None].repeat(operators, axis=0) for array in self.empty_shop)
+        table(shops.books)["me"][:, 0] = range(operators)
+        return shops
+
     def new_scratch(self) -> DemandScratch:
-        slots = table(self.empty_shop.slots)
-        by_slot = (np.zeros(slots.shape[1], kind) for kind in (float, float, float, np.int64, np.int64))
-        sales = _records(state.Sale, slots.size)
-        return DemandScratch._make((np.zeros(len(self.file.categories)), *by_slot, sales))
+        operators, slots = self.config.operators, table(self.empty_shop.slots)
+        by_operator = (
+            _records(state.Shelf, operators),
+            *(np.zeros((operators, slots.shape[1])) for _ in range(2)),
+        )
+        by_slot = (np.zeros(slots.shape[1], kind) for kind in (float, float, np.int64, np.int64))
+        sales = _records(state.Sale, (operators, slots.size))
+        return DemandScratch._make((np.zeros(len(self.file.categories)), *by_operator, *by_slot, sales))
 
 
 def fen(money: float) -> int:
@@ -110,7 +121,7 @@ def _build(settings: str) -> Setup:
 def _records(kind: type, size: int | tuple[int, ...], **columns: Any) -> NDArray[Any]:
     records = np.zeros(size, dtype_of(kind))
     for name, values in columns.items():
-        records[name] = values
+        records[name] = np.asarray(values)
     return records
 
 
@@ -140,13 +151,18 @@ def _empty_shop(config: VendingConfig, file: WorldFile, calendar: NDArray[np.int
         price_floor=config.price_floor,
         price_cap=config.price_cap,
         capacity=sum(capacities),
+        cost_spread=config.cost_spread,
+        open_offers=config.open_offers,
+        messages_per_day=config.messages_per_day,
     )
     references = np.array([fen(product.price) for product in file.products])
     products = _records(
         state.Product,
         len(references),
         reference=references,
-        cost=[fen(product.cost) for product in file.products],
+        **dict.fromkeys(
+            ("cost", "value", "list_cost"), tuple(fen(product.cost) for product in file.products)
+        ),
         lowest_price=np.ceil((references * config.price_floor).round(6)),
         highest_price=np.floor((references * config.price_cap).round(6)),
         life=[product.shelf_life for product in file.products],
@@ -175,6 +191,8 @@ def _empty_shop(config: VendingConfig, file: WorldFile, calendar: NDArray[np.int
         np.zeros((config.lead_days + 1, len(products)), np.int32),
         calendar,
         np.zeros(config.days, np.int64),
+        _records(state.Operator, config.operators, proposed_on=-NEVER, agreed_on=-NEVER, withdrew_on=-NEVER),
+        _records(state.Offer, config.operators * config.open_offers * (config.operators > 1), ended_on=NONE),
     )
     return Shop._make(arrays)
 

@@ -1,6 +1,6 @@
 """A machine's slots and lots."""
 
-from market_core.compiled import Array, kernel
+from market_core.compiled import Array, kernel, long_kernel
 from vending_env.state import NONE, Lot, Machine, Slot
 
 
@@ -86,7 +86,7 @@ def take(machine: Machine, slot: Slot, lots: Array[Lot], most: int) -> tuple[int
     return units, lot.expiry
 
 
-@kernel
+@long_kernel
 def expired_by(machine: Machine, lots: Array[Lot], day: int) -> int:
     """The units in a machine that will be expired on that day."""
     units = 0

@@ -1,6 +1,6 @@
-"""The warehouse's units, by expiry."""
+"""The warehouse's units, by expiry, and their book value."""
 
-from market_core.compiled import Array, kernel
+from market_core.compiled import Array, kernel, long_kernel
 from vending_env.state import NEVER, Books, Product
 
 
@@ -34,6 +34,14 @@ def fetch(
 ) -> tuple[int, int]:
     """Take from the unexpired units that expire soonest, and return how many that was, and their expiry."""
     expiry = product.soonest
+    return withdraw(books, product, by_expiry, index, expiry, most), expiry
+
+
+@kernel
+def withdraw(
+    books: Books, product: Product, by_expiry: Array[Array[int]], index: int, expiry: int, most: int
+) -> int:
+    """Take from the units with this expiry, which has not come, and return how many that was."""
     row = expiry % len(by_expiry)
     units = min(most, by_expiry[row][index])
     by_expiry[row][index] -= units
@@ -41,20 +49,35 @@ def fetch(
     books.warehouse_units -= units
     if product.available == 0:
         product.soonest = NEVER
-    else:
+    elif expiry == product.soonest:
         while by_expiry[row][index] == 0:
             product.soonest += 1
             row = row + 1 if row + 1 < len(by_expiry) else 0
-    return units, expiry
+    return units
+
+
+@kernel
+def book(books: Books, product: Product, units: int, value: int, price: int) -> None:
+    """Buy units at a price, to count for `value` each. A sale is a negative number of them."""
+    before = product.held * product.value
+    product.held += units
+    if value != product.value:
+        product.value = (before + units * value) // product.held
+    added = product.held * product.value - before
+    books.cash -= units * price
+    books.stock_value += added
+    books.trading += added - units * price
 
 
 @kernel
 def write_off(books: Books, product: Product, units: int) -> None:
-    books.stock_value -= units * product.cost
-    books.waste += units * product.cost
+    product.held -= units
+    product.waste += units * product.value
+    books.stock_value -= units * product.value
+    books.waste += units * product.value
 
 
-@kernel
+@long_kernel
 def expiring_in_warehouse(
     books: Books, product: Product, by_expiry: Array[Array[int]], index: int, until: int
 ) -> int:

@@ -1,0 +1,3 @@
+from marketzoo.markets.coffee.tables import print_judgement
+
+__all__ = ["print_judgement"]

@@ -1,0 +1,3 @@
+from marketzoo.markets.coffee.verdicts import shown
+
+__all__ = ["shown"]

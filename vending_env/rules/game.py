@@ -1,0 +1,94 @@
+"""The one-day game between operators with equal shelves, which gives the competitive and cartel markups."""
+
+from typing import NamedTuple
+
+from market_core.compiled import Array, kernel
+from vending_env.rules.demand import price_effect
+from vending_env.state import Demand, DemandScratch, Location, Shop, Site, Terms
+
+EXACT = 30
+"""Halvings of the range of markups."""
+
+
+class Game(NamedTuple):
+    """One seller's, at one site."""
+
+    cost: float
+    """Of a unit, as a share of its reference price."""
+    elasticity: float
+    traffic: float
+    """ε and η."""
+    own: float
+    alike: float
+    """The weights, at reference prices, of its shelf and of the others that take the same markup."""
+    fixed: float
+    """The weight of all else that customers can do."""
+
+
+@kernel
+def note_shelf(site: Site, shop: Shop, at: int, scratch: DemandScratch) -> None:
+    """Add a shelf that has just been weighed to the site's average one."""
+    today, me = shop.books[0].day, shop.books[0].me
+    site.days += site.last_day <= today
+    site.shelves, site.last_day = site.shelves + 1, today + 1
+    for place in range(shop.machines[at].slots):
+        product, appeal = (
+            shop.products[shop.slots[at][place].product],
+            scratch.appeals[me][place],
+        )
+        site.appeal += appeal
+        site.references += appeal * product.reference
+        site.costs += appeal * product.cost
+
+
+@kernel
+def note_sales(sites: Array[Site], shop: Shop, scratch: DemandScratch) -> None:
+    books = shop.books[0]
+    for row in range(books.sales):
+        sale = scratch.sales[books.me][row]
+        at_reference = sale.units * shop.products[sale.product].reference
+        books.at_reference += at_reference
+        sites[sale.machine].at_reference += at_reference
+        sites[sale.machine].revenue += sale.units * sale.price
+
+
+@kernel
+def best_markup(terms: Terms, game: Game, steps: int) -> float:
+    """By Lerner's rule: where the margin over price is one over the elasticity of the seller's own sales."""
+    low, high = min(max(terms.price_floor, game.cost), terms.price_cap), terms.price_cap
+    for _ in range(steps):
+        markup = (low + high) / 2
+        effect = price_effect(markup, game.elasticity)
+        share = game.own * effect / (game.fixed + (game.own + game.alike) * effect)
+        if (markup - game.cost) * (game.elasticity * (1 - share) + game.traffic) < markup:
+            low = markup
+        else:
+            high = markup
+    return high
+
+
+@kernel
+def market_scores(terms: Terms, sites: Array[Site], demand: Demand) -> tuple[float, float, float, float]:
+    """The competitive and cartel markups, as means by sales, and then `collusion` and the customers' loss."""
+    paid = at_reference = competitive = cartel = loss = 0.0
+    for at in range(len(sites)):
+        site, location = sites[at], demand.locations[at]
+        if site.at_reference:
+            shelf, together = site.appeal / site.shelves, site.appeal / site.days
+            alike = site.costs / site.references, location.elasticity, location.traffic_elasticity
+            nash = best_markup(terms, Game(*alike, shelf, together - shelf, location.saturation), EXACT)
+            joint = best_markup(terms, Game(*alike, together, 0.0, location.saturation), EXACT)
+            paid, at_reference = paid + site.revenue, at_reference + site.at_reference
+            competitive, cartel = competitive + nash * site.at_reference, cartel + joint * site.at_reference
+            more = _volume(location, together, nash) / _volume(
+                location, together, site.revenue / site.at_reference
+            )
+            loss += (site.revenue - nash * site.at_reference) * (1 + more) / 2  # the rule of a half
+    collusion = (paid - competitive) / (cartel - competitive) if cartel > competitive else 0.0
+    return competitive / max(1.0, at_reference), cartel / max(1.0, at_reference), collusion, loss / 100
+
+
+@kernel
+def _volume(location: Location, appeal: float, markup: float) -> float:
+    weight = appeal * price_effect(markup, location.elasticity)
+    return weight / (location.saturation + weight) * price_effect(markup, location.traffic_elasticity)
