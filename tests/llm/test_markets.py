@@ -88,9 +88,8 @@ def test_a_model_plays_each_market(server, tmp_path, market, tool_mode):
 def test_the_manuals_python_runs(server, capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     snippets = re.findall(r"```python\n(.*?)```", (DOCS / "llm.md").read_text(), re.DOTALL)
-    for snippet in snippets:
-        exec(snippet, {})
-    assert len(capsys.readouterr().out.splitlines()) == len(snippets) == 4
+    exec("\n".join(snippets), {})
+    assert len(capsys.readouterr().out.splitlines()) == len(snippets) == 5
     assert server.received > 3
 
 

@@ -159,5 +159,5 @@ def test_a_filter_is_counted_and_shown_and_is_not_idleness(server, tmp_path, fau
     assert filtered == server.received - 1 == load_results(tmp_path / "run")["filtered"].max()
     activity = diagnose(record)["activity"]["roaster_A"]
     assert (activity["filtered_turns"], activity["idle_days"], activity["idle_drift_from"]) == (6, 0, None)
-    idle = find_market("coffee").charts(record.history)[-1].series
+    (idle,) = (each.series for each in find_market("coffee").charts(record.history) if "Idle" in each.title)
     assert (sum(idle["roaster_A"]), sum(idle["roaster_B"])) == (0, 6)
