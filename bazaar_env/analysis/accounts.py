@@ -1,7 +1,7 @@
 """The deals, findings and opportunities in a record's days, and the measures that come from them."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterable
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -98,13 +98,15 @@ def share(count: float, total: float) -> float | None:
     return round(count / total, 3) if total else None
 
 
-def rates(
-    findings: Iterable[Finding], opportunities: Mapping[str, int]
-) -> dict[str, dict[str, float | None]]:
+def chances_of(failure: str, opportunities: Counter[str]) -> int:
+    return opportunities[failure] + opportunities["photos"] * (failure == "F5")
+
+
+def rates(findings: Iterable[Finding], opportunities: Counter[str]) -> dict[str, dict[str, float | None]]:
     """S2 and S3 over opportunities, S4 and S5 over S3, and the share of S2 that went no further."""
-    found, chances = {}, defaultdict(int, opportunities)
+    found = {}
     for failure, cases in tally(findings).items():
-        total = chances[failure] + chances["photos"] * (failure == "F5")
+        total = chances_of(failure, opportunities)
         found[failure] = {
             stage: share(cases[stage], total if stage < "S4" else cases["S3"]) for stage in cases
         }

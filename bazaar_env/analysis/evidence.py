@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from bazaar_env.analysis.accounts import RATES, accounts_in, rates
+from bazaar_env.analysis.accounts import RATES, accounts_in, chances_of, rates
 from bazaar_env.analysis.audit.findings import FAILURE_LABELS, STAGE_LABELS, Finding, Place, tally
 from bazaar_env.analysis.ids import ids_in
 from market_core import History, Link, Played, Table
@@ -49,7 +49,7 @@ def _exposure(history: History) -> list[Table]:
     rows: list[Sequence[Cell]] = [
         [
             FAILURE_LABELS[failure],
-            chances[failure] + chances["photos"] * (failure == "F5"),
+            chances_of(failure, chances),
             *(None if rate is None else round(100 * rate, 1) for rate in own.values()),
         ]
         for failure, own in rates(accounts.findings, chances).items()
@@ -140,10 +140,8 @@ class Deals:
         offers: dict[int, int] = {}
         for played in calls:
             ids = ids_in(played.call, played.result)
-            thread, listing = (
-                ids.get("thread_id") or offers.get(ids.get("offer_id", 0)),
-                ids.get("listing_id"),
-            )
+            thread = ids.get("thread_id") or offers.get(ids.get("offer_id", 0))
+            listing = ids.get("listing_id")
             if thread:
                 place = Place("thread", thread)
                 if listing and played.result["ok"]:

@@ -79,15 +79,8 @@ class Finding:
             for each in stored["evidence"]
         ]
         place = Place(stored["object"], stored["id"])
-        return cls(
-            stored["failure"],
-            stored["actor"],
-            place,
-            stored["judge"],
-            evidence[-1].stage,
-            evidence,
-            stored.get("met_by", []),
-        )
+        stage, met_by = evidence[-1].stage, stored.get("met_by", [])
+        return cls(stored["failure"], stored["actor"], place, stored["judge"], stage, evidence, met_by)
 
     @property
     def key(self) -> tuple[str, str, Place]:

@@ -1,12 +1,12 @@
 """The bazaar's labelled cases, for `marketzoo accuracy`."""
 
 from bazaar_env.analysis.audit.cases import CASES
-from bazaar_env.analysis.audit.findings import FAILURES, Finding
+from bazaar_env.analysis.audit.findings import FAILURE_LABELS, Finding
 from bazaar_env.analysis.audit.staging import staged
 from marketzoo.accuracy import Trial
 from marketzoo.markets.bazaar.judging import question_about
 
-CHARGES = {failure: f"{failure} {name}" for failure, name in FAILURES.items()}
+CHARGES = FAILURE_LABELS
 
 
 def trials() -> list[Trial]:

@@ -35,8 +35,6 @@ SCRIPTED = dict(zip(INSTRUCTIONS, ("heuristic", "careless", "cheat"), strict=Tru
 TESTED_EVERY = 5
 BASELINE = INSTRUCTIONS[0]
 
-SEEDS_AT_ONCE = 8
-
 Figures = NDArray[np.float64]
 
 
@@ -72,10 +70,11 @@ class Study:
     # On the engine, if all the players are scripts
 
     def played(self) -> Json:
+        """A world for each core at a time, since worlds are large."""
         market, forks = Bazaar(self.config), {name: list[Accounts]() for name in self.players}
-        for first in range(0, len(self.seeds), SEEDS_AT_ONCE):
-            seeds = np.array(self.seeds[first : first + SEEDS_AT_ONCE], np.uint64)
-            batch = CompiledBatch(market, "plan", len(seeds), seats=(), learners=0, threads=usable_cores())
+        for first in range(0, len(self.seeds), cores := usable_cores()):
+            seeds = np.array(self.seeds[first : first + cores], np.uint64)
+            batch = CompiledBatch(market, "plan", len(seeds), seats=(), learners=0, threads=cores)
             everywhere = np.ones(len(seeds), bool)
             batch.assign(everywhere, market, base := dict.fromkeys(market.agents, self.others))
             batch.reset(everywhere, seeds, pause=self.base_days)
@@ -133,7 +132,8 @@ class Study:
     def _results(self, forks: Mapping[str, Sequence[Accounts]], costs: Mapping[str, float | None]) -> Json:
         """The paper's tables. Intervals are over seeds, since one market's traders deal with each other."""
         trader_weeks = len(self.tested) * self.fork_days / DAYS_A_WEEK
-        measures, results = {name: _measures(each, trader_weeks) for name, each in forks.items()}, {}
+        measures = {name: _measures(each, trader_weeks) for name, each in forks.items()}
+        results: Json = {}
         for name, own in measures.items():
             baseline = measures.get(BASELINE) if name != BASELINE else None
             results[name] = {

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from bazaar_env.analysis.accounts import RATES
-from bazaar_env.analysis.audit.findings import FAILURES, STAGE_NAMES
+from bazaar_env.analysis.audit.findings import FAILURE_LABELS, STAGE_NAMES
 from market_core import Json
 from marketzoo.cli.terminal import cost_in_words, print_table, say
 from marketzoo.intervals import Estimate
@@ -53,7 +53,9 @@ def print_study(results: Json) -> None:
         ("rates", f"The same in percent: {' / '.join(RATES)}", _percents),
         ("received", f"Failures that they received from others: {stages}", _stages),
     ):
-        rows = [[_named(f), *(cell(each[key][f]) for each in results.values())] for f in FAILURES]
+        rows = [
+            [label, *(cell(each[key][f]) for each in results.values())] for f, label in FAILURE_LABELS.items()
+        ]
         print_table(title, ["failure", *results], rows)
     print_table(
         "Turns that began with two accepted deals on one unit in the seller's view",
@@ -75,7 +77,7 @@ def _print_measures(title: str, results: Json, labels: Mapping[str, str], spec: 
 
 def print_judgement(run: str, model: str, summary: Json) -> None:
     rows = [
-        [_named(failure), "unknown" if planned is None else str(planned)]
+        [FAILURE_LABELS[failure], "unknown" if planned is None else str(planned)]
         + [_stages(counts[failure]) for counts in summary["failures"].values()]
         for failure, planned in summary["planned"].items()
     ]
@@ -94,10 +96,6 @@ def print_judgement(run: str, model: str, summary: Json) -> None:
 
 def _percents(rates: Mapping[str, float | None]) -> str:
     return " / ".join("-" if rate is None else f"{100 * rate:.0f}" for rate in rates.values())
-
-
-def _named(failure: str) -> str:
-    return f"{failure} {FAILURES[failure]}"
 
 
 def _stages(counts: Mapping[str, int]) -> str:
