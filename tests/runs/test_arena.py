@@ -143,7 +143,7 @@ def test_models_are_forecast_and_then_played_by_workers_within_the_limit(tmp_pat
     assert "llm:m#2" in printed and "Head to head" in printed and "Net of inference" in printed
 
 
-@pytest.mark.parametrize("market", [name for name in BUILT_IN if name != "vending"])
+@pytest.mark.parametrize("market", BUILT_IN)
 def test_each_market_seats_two_rivals(market, tmp_path):
     first, second = (job.manifest for job in arena_jobs(tmp_path, market, ["passive"], [0], {}, {}))
     assert first.tested == second.tested and find_market(market).seat == first.tested[0]
