@@ -3,6 +3,7 @@
 import importlib
 import inspect
 from collections.abc import Callable, Mapping
+from pkgutil import resolve_name
 from typing import Any
 
 from market_agents.simple import Passive, Random, RandomActions, RandomCalls
@@ -30,8 +31,7 @@ def make_player(name: str, market: MarketSpec | None = None, **options: Any) -> 
     kind, _, detail = name.partition(":")
     player: Player
     if kind in ON_DEMAND:
-        module, _, attribute = ON_DEMAND[kind].partition(":")
-        player = getattr(importlib.import_module(module), attribute)(detail, **options)
+        player = resolve_name(ON_DEMAND[kind])(detail, **options)
     elif kind == "py":
         player = _users_player(detail, options)
     elif market is None and name not in SIMPLE:

@@ -1,7 +1,6 @@
 """Players that choose a plan, and leave the calls to the market's executor."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -47,11 +46,8 @@ class PlanPlayer(PolicyPlayer):
     def plan_if_due(self, turn: Turn) -> None:
         if self.plan_is_due(turn):
             self._span = self.executor.span(turn)
-            self.executor.follow(self.checked_plan(turn.view))
-
-    def checked_plan(self, view: Any) -> Floats:
-        """The policy's plan. A subclass that knows it already can save building the summary."""
-        return checked_plans(self.policy(self.executor.summary(view)), (len(self.seat.plan_names),))
+            plan = self.policy(self.executor.summary(turn.view))
+            self.executor.follow(checked_plans(plan, (len(self.seat.plan_names),)))
 
     def act(self, turn: Turn) -> Call:
         self.plan_if_due(turn)
@@ -64,24 +60,6 @@ class PlanPlayer(PolicyPlayer):
 
     def choose_all(self, situations: Situations) -> ArrayLike:
         return self.policy(situations.observations)
-
-
-class FixedPlan(PlanPlayer):
-    """Keeps to one plan."""
-
-    def __init__(self, plan: ArrayLike) -> None:
-        super().__init__(self._same_plan)
-        self._plan = plan
-
-    def reset(self, seat: Seat, seed: int) -> None:
-        super().reset(seat, seed)
-        self._checked = checked_plans(self._plan, (len(seat.plan_names),))
-
-    def checked_plan(self, view: Any) -> Floats:
-        return self._checked.copy()
-
-    def _same_plan(self, summary: Floats) -> ArrayLike:
-        return self._plan
 
 
 class RowByRow:

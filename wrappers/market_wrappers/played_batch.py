@@ -19,15 +19,15 @@ from market_wrappers.population import Population
 
 
 class _SteeredByPlans(PlanPlayer):
-    """Follows the plan that it was last handed, which has been checked."""
+    """Follows the plan that it was last handed."""
 
     plan: Floats
 
     def __init__(self) -> None:
-        pass
+        super().__init__(self._handed)
 
-    def checked_plan(self, view: Any) -> Floats:
-        return self.plan.copy()
+    def _handed(self, summary: Floats) -> Floats:
+        return self.plan
 
 
 class _SteeredByActions(DiscretePlayer):
