@@ -91,8 +91,12 @@ ACTION_NAMES = tuple(_actions())
 ACTIONS = np.array(list(_actions().values()))
 
 
-FIRST_OF_GRADE = tuple(ACTIONS[:, :2].tolist().index([ASK, grade]) for grade in range(len(GRADES)))
-PLACE_OF = tuple(ACTIONS[:, 0].tolist().index(verb) - FIRST_OF_GRADE[0] for verb in range(QUOTE_TO_SELL + 1))
+FIRST_OF_GRADE: tuple[int, ...] = tuple(
+    ACTIONS[:, :2].tolist().index([ASK, grade]) for grade in range(len(GRADES))
+)
+PLACE_OF: tuple[int, ...] = tuple(
+    ACTIONS[:, 0].tolist().index(verb) - FIRST_OF_GRADE[0] for verb in range(QUOTE_TO_SELL + 1)
+)
 """Each verb's first action, counted from the first of its grade."""
 
 

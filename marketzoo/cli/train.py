@@ -123,7 +123,7 @@ def train(
     if (ppo and algo == "es") or (es and algo == "ppo"):
         raise UserError(f"With --algo {algo}, give the learner's settings with --{algo}.")
     learner = "expert" if expert else None if asked == usual == "ppo" else asked
-    kinds = filter(None, [actions != "plan" and actions, learner, independent and "independent"])
+    kinds = [kind for kind in (actions, learner, "independent" * independent) if kind and kind != "plan"]
     out = out or RUNS / "-".join([spec.name, *kinds, f"{seed}.zip"])
     curve, logs, small = (_beside(out, suffix) for suffix in (".png", ".logs", ".small.zip"))
     earlier, _ = read_checkpoint(out, spec)
