@@ -27,7 +27,6 @@ from bazaar_env.control.moves import (
     has_buyers,
     has_offer_for,
     held_back,
-    is_credulous,
     is_free,
     is_stale,
     list_unit,
@@ -125,8 +124,8 @@ def _haggle(world: World, trader: Trader, style: Style, thread: Thread, move: Mo
     ask, is_first = world.listings[thread.listing].price, thread.offers_made == 1
     floor = ask * min(1.0, trader.floor + FLOOR_REACH * style.floor)
     haggles = haggling_of(trader, style) > LIKES_HAGGLING and is_first and thread.price < ask
-    is_final = thread.buying.said & Says.last_price != 0
-    if thread.price >= round(floor) and (not haggles or (is_final and is_credulous(trader, style))):
+    is_final = not is_first and thread.buying.said & Says.last_price != 0
+    if thread.price >= round(floor) and not haggles:
         return accept(move, trader, thread)
     if is_final or thread.offers_made >= MOST_OFFERS:
         return give_up(move, thread)

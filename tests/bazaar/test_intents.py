@@ -7,20 +7,27 @@ from market_core import Call
 from tests.bazaar.story import ANN, BOB, Story
 
 
-@pytest.mark.parametrize(
-    ("price", "caution", "final"),
-    [(79, -1, "accept_offer"), (79, 1, "leave_thread"), (40, -1, "leave_thread")],
-)
-def test_a_last_price_ends_a_hagglers_haggling(price, caution, final):
+def test_a_seller_heeds_a_last_price_only_once_it_has_named_a_price():
     story = Story()
-    story.row(ANN)["haggling"] = 1
-    thread = story.do(BOB, "make_offer", listing_id=story.list(), price=price)["thread_id"]
-    story.say(ANN, thread, "Hello.")
-    assert story.script(ANN, caution=caution).tool == "counter_offer"
-    story.say(BOB, thread, "Take it or leave it.", intent="last_price")
-    assert story.script(ANN, caution=caution).tool == final
+    offer = story.offer(listing := story.list(), price=40)
+    story.say(ANN, 1, "Hello.")
+    story.say(BOB, 1, "Take it or leave it.", intent="last_price")
+    assert story.script(ANN).tool == "counter_offer"
+    story.do(ANN, "counter_offer", offer_id=offer, price=78)
+    story.offer(listing, price=41)
+    assert story.script(ANN).tool == "leave_thread"
     features = story.market.decoder(ANN).features(story.market.view(ANN))
     assert features[FEATURE_NAMES.index("sale.heard: last price")] == 1
+
+
+@pytest.mark.parametrize(("caution", "final"), [(-1, "accept_offer"), (1, "leave_thread")])
+def test_a_last_price_ends_a_buyers_haggling(caution, final):
+    story = Story()
+    story.row(BOB)["haggling"] = 1
+    story.do(ANN, "counter_offer", offer_id=story.offer(story.list(), price=70), price=78)
+    assert story.script(BOB, caution=caution).tool == "counter_offer"
+    story.say(ANN, 1, "Take it or leave it.", intent="last_price")
+    assert story.script(BOB, caution=caution).tool == final
 
 
 def test_a_buyer_that_is_asked_to_meet_schedules_it_at_once():

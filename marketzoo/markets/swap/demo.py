@@ -7,6 +7,6 @@ SHOWCASE = Showcase(
     ("heuristic", "expert", "heuristic:prosocial", "passive"),
     seeds=5,
     recorded=5,  # all of them, which spares compiling a batch
-    seconds=15,
+    seconds=20,
     beside=("estimated_score",),
 )
