@@ -44,7 +44,7 @@ class Showcase:
     recorded: int
     """So many of the seeds also go into the report."""
     seconds: int
-    """About how long a first run takes, compiling included. The quickest markets are played first."""
+    """About how long a first run takes, compiling included. It sets the order of the markets."""
     beside: Sequence[str] = ()
     """Scores to show next to the headline."""
     settings: Mapping[str, Any] = field(default_factory=dict)
@@ -75,8 +75,9 @@ def play_all(showcases: Sequence[Showcase], out: Path) -> Iterator[tuple[Showcas
         workers, multiprocessing.get_context("spawn"), signal.signal, quiet_on_interrupt
     )
     try:
-        quickest_first = sorted(showcases, key=lambda showcase: showcase.seconds)
-        playing = {pool.submit(_play_everyone, showcase, out): showcase for showcase in quickest_first}
+        # The quickest gives a table soon. Then the slowest go first, so that the cores finish together.
+        quickest, *rest = sorted(showcases, key=lambda showcase: showcase.seconds)
+        playing = {pool.submit(_play_everyone, each, out): each for each in (quickest, *reversed(rest))}
         for done in as_completed(playing):
             yield playing[done], done.result()
     finally:

@@ -7,7 +7,7 @@ SHOWCASE = Showcase(
     ("heuristic", "shrewd", "expert", "careless", "cheat"),
     seeds=30,
     recorded=2,
-    seconds=30,
+    seconds=35,
     beside=("earnings",),
     settings={"traders": 30, "days": 14},
 )

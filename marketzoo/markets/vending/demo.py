@@ -7,5 +7,5 @@ SHOWCASE = Showcase(
     ("heuristic", "expert", "markup", "oracle", "passive"),
     seeds=8,
     recorded=2,
-    seconds=35,
+    seconds=60,
 )
