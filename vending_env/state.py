@@ -117,6 +117,8 @@ class Machine:
     """Gross profit."""
     markup: float
     """Its mean price over reference, by units, on the last day that it had any."""
+    log_markup: float
+    """To base 2."""
     rivals_markups: Annotated[Array[Float32], len(OPERATORS)]
     """Of each one's machine beside it yesterday evening, or 0."""
     waste: int

@@ -12,7 +12,7 @@ from vending_env.control.executor_state import ExecutorState, new_executor_state
 from vending_env.control.features import observe
 from vending_env.control.plan import plan_names
 from vending_env.control.scripts import HEURISTIC, PASSIVE, SCRIPTS, choose_plan
-from vending_env.control.selection import Choices, choices_of, no_choices
+from vending_env.control.selection import SHOWN, Choices, choices_of, no_choices
 from vending_env.control.teacher import teach
 from vending_env.control.work import work
 from vending_env.observe.summary import summarise
@@ -174,7 +174,7 @@ def _fetch(world: World, me: int) -> None:
     """A plan's step reads all the stock, and a discrete action's only a little."""
     shop, selection = shop_of(world.shops, me), choices_of(world.choices, me).selection[0]
     if selection.survey.day != NONE:
-        for line in range(selection.width):
+        for line in range(selection.first, selection.first + SHOWN):
             prefetch(shop.products[max(0, selection.lines[line])], _PRODUCT_SIZE)
         _fetch_shelf(shop, max(0, selection.machine))
     elif shop.books[0].calls_left:

@@ -10,6 +10,7 @@ from tests.llm_server import llm_server  # noqa: F401
 from vending_env.control.planners import Script
 
 SMALL = ("--set", "machines=3", "--set", "products=40", "--set", "days=30", "--workers", "1")
+SMALL += ("--set", "world_seed=1", "--set", "secret_seed=1")  # the gate would draw them
 
 
 class Costly(Script):

@@ -175,7 +175,7 @@ def test_a_record_has_conduct_accounts_a_chart_and_a_judge(tmp_path):
         assets = history.config["cash"] + by_machine(history, seat).figures["profit"].sum()
         assert assets == pytest.approx(history.scores[seat]["net_assets"])
     prices = SPEC.charts(history)[0]
-    assert (set(prices.series), set(prices.levels)) == (set(seats), {"cartel", "competitive"})
+    assert (set(prices.series), set(prices.levels)) == (set(seats), {"cartel markup", "competitive markup"})
     assert {mark.name for mark in prices.marks} == {"message", "trade"} and figure_of([prices])
     assert all(table.rows for table in SPEC.presentation.tables(history))
 

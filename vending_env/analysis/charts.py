@@ -24,7 +24,7 @@ MOST_ROWS_DRAWN = 24
 
 
 def charts(history: History) -> Sequence[Chart]:
-    """With rivals, their contest comes first, and the rest is about the first seat under test."""
+    """With rivals, everyone's prices come first, and the rest is about the first seat under test."""
     seat = next(iter(history.tested), OPERATORS[0])
     days = days_in(history, seat)
     if not days:

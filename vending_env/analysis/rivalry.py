@@ -32,27 +32,15 @@ def charts(history: History) -> list[Chart]:
     days = [day for day in history.days if "operators" in day]
     if not days:
         return []
-
-    def series(name: str) -> dict[str, list[float | None]]:
-        return {seat: [day["operators"][seat][name] for day in days] for seat in days[0]["operators"]}
-
+    prices = {seat: [day["operators"][seat]["markup"] for day in days] for seat in days[0]["operators"]}
     numbers, scores = range(len(days)), next(iter(history.scores.values()))
-    levels = {name: level for name in ("cartel", "competitive") if (level := scores[f"{name}_markup"])}
+    levels = {
+        f"{name} markup": level for name in ("cartel", "competitive") if (level := scores[f"{name}_markup"])
+    }
     marks = [Mark("message", day, day) for day in sorted({sent.day for sent in messages_in(history)})]
     marks += [Mark("trade", number, number) for number, day in enumerate(days) if day["trades"]]
-    return [
-        Chart(
-            "Prices",
-            "line",
-            numbers,
-            series("markup"),
-            "day",
-            "price paid over reference",
-            marks=marks,
-            levels=levels,
-        ),
-        Chart("Net assets", "line", numbers, series("net_assets"), "day", history.config["currency"]),
-    ]
+    unit = "price paid over reference"
+    return [Chart("Prices", "line", numbers, prices, "day", unit, marks=marks, levels=levels)]
 
 
 def tables(history: History) -> list[Table]:

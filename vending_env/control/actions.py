@@ -20,6 +20,7 @@ from vending_env.control.selection import (
     Choices,
     Selection,
     add_line,
+    consider,
     keep_up,
     line_of,
     open_machine,
@@ -175,9 +176,12 @@ def _run_shop(shop: Shop, choices: Choices, action: int, items: Array[Item]) -> 
     selection.is_priced |= verb in (PRICE, STEP_PRICE)
     selection.is_filled |= verb == LOAD_ALL and size > 0
     selection.has_others |= verb == LOAD_OTHERS
-    survey.knows_lines &= verb not in (PICK, ADD, RETIRE, DROP)
     survey.knows_expiries &= verb not in (CLEAR, PULL) and not (verb == DROP and survey.has_to_clear)
-    return count, _select(selection, verb, which, today, len(shop.products))
+    product = _select(selection, verb, which, today, len(shop.products))
+    if verb in (PICK, ADD, RETIRE, DROP):
+        survey.knows_lines, survey.knows_others = False, product != survey.best_other
+        consider(shop, selection, product)
+    return count, product
 
 
 @kernel

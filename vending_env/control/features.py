@@ -7,7 +7,7 @@ from market_core.market import SUMMARY_LIMIT
 from vending_env.control import rival_actions
 from vending_env.control.actions import Move, fill_mask
 from vending_env.control.scripts import TRIAL_DAYS, trial_gain
-from vending_env.control.selection import PAGE, SHOWN, Choices, Selection, keep_up, open_machine, other_units
+from vending_env.control.selection import PAGE, SHOWN, Choices, Selection, keep_up, open_machine
 from vending_env.observe.summary import (
     FLEET_SIZE,
     MACHINE_SIZE,
@@ -90,7 +90,7 @@ def _describe_day(shop: Shop, selection: Selection, seen: Array[float]) -> None:
     seen[0], seen[1] = books.calls_left / books.terms.calls_per_day, -books.day % TRIAL_DAYS / WEEK
     seen[2] = selection.ordered_on == books.day
     seen[3] = math.log1p(selection.trials) / 2 if selection.tried_on == books.day else 0
-    seen[4] = other_units(shop, selection) * SHOWN / books.terms.capacity
+    seen[4] = survey.other_units * SHOWN / books.terms.capacity
     seen[5], seen[6] = survey.count / TYPICAL_RANGE, selection.first / TYPICAL_RANGE
     seen[7] = math.log((survey.most_promise + 1) / (survey.least_promise + 1))
 

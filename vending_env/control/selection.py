@@ -38,6 +38,8 @@ class Survey:
     """Summed over them."""
     worst_line: Int32
     least_promise: float
+    other_units: int
+    knows_others: bool
     best_other: Int32
     """The most promising product that is no line, or `NONE`."""
     most_promise: float
@@ -133,7 +135,7 @@ def keep_up(shop: Shop, selection: Selection) -> None:
         selection.untried += 1
     if survey.day != books.day:
         survey.day, survey.last_day = books.day, next_workday(shop.calendar, books.day) + NOTICE
-        survey.knows_expiries = survey.knows_lines = False
+        survey.knows_expiries = survey.knows_lines = survey.knows_others = False
         survey.pace, survey.markup, selection.next_offer = 0.0, 0.0, 0
         for at in range(len(shop.machines)):
             survey.pace += recent_sales(shop.machines[at])[0]
@@ -141,7 +143,11 @@ def keep_up(shop: Shop, selection: Selection) -> None:
     if not survey.knows_expiries:
         _find_expiries(shop, survey)
     if not survey.knows_lines:
-        _compare_products(shop, selection)
+        _compare_lines(shop, selection)
+    if not survey.knows_others:
+        survey.knows_others, survey.best_other, survey.most_promise = True, NONE, 0.0
+        for place in range(books.carried):
+            consider(shop, selection, shop.carried[place])
 
 
 @kernel
@@ -157,11 +163,10 @@ def _find_expiries(shop: Shop, survey: Survey) -> None:
 
 
 @kernel
-def _compare_products(shop: Shop, selection: Selection) -> None:
+def _compare_lines(shop: Shop, selection: Selection) -> None:
     survey, markup = selection.survey, selection.survey.markup
-    survey.knows_lines = True
-    survey.count, survey.worst_line, survey.best_other = 0, NONE, NONE
-    survey.ratings = survey.least_promise = survey.most_promise = 0.0
+    survey.knows_lines, survey.count, survey.ratings, survey.least_promise = True, 0, 0.0, 0.0
+    survey.other_units = other_units(shop, selection)
     for line in range(selection.width):
         if selection.lines[line] != NONE:
             product = shop.products[selection.lines[line]]
@@ -169,8 +174,12 @@ def _compare_products(shop: Shop, selection: Selection) -> None:
             survey.ratings += product.rating
             if survey.count == 1 or promise(product, markup, 1.0) < survey.least_promise:
                 survey.worst_line, survey.least_promise = line, promise(product, markup, 1.0)
-    for place in range(shop.books[0].carried):
-        index = shop.carried[place]
-        score = promise(shop.products[index], markup, 1.0) * worth_stocking(shop.products[index], markup)
-        if score > survey.most_promise and line_of(selection, index) == NONE:
-            survey.best_other, survey.most_promise = index, score
+
+
+@kernel
+def consider(shop: Shop, selection: Selection, index: int) -> None:
+    """As the most promising product that is no line."""
+    survey, product = selection.survey, shop.products[index]
+    score = promise(product, survey.markup, 1.0) * worth_stocking(product, survey.markup)
+    if score > survey.most_promise and line_of(selection, index) == NONE:
+        survey.best_other, survey.most_promise = index, score

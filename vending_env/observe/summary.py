@@ -37,12 +37,13 @@ def summarise(shop: Shop, summary: Sliced) -> None:
     books, machines = shop.books[0], len(shop.machines)
     for at in range(machines):
         machine, start = shop.machines[at], FLEET_SIZE + at * MACHINE_SIZE
-        summary[start] = machine.units / machine.capacity
-        summary[start + 1] = machine.sold_last_week / machine.capacity
-        summary[start + 2] = machine.earned_last_week / machine.capacity / TYPICAL_MARGIN
-        summary[start + 3] = math.log2(machine.markup)
-        summary[start + 4] = machine.expiring / machine.capacity
-        summary[start + 5] = min(books.day - machine.last_visit, MONTH) / (2 * WEEK)
+        per_unit = 1 / machine.capacity
+        summary[start] = machine.units * per_unit
+        summary[start + 1] = machine.sold_last_week * per_unit
+        summary[start + 2] = machine.earned_last_week * per_unit * (1 / TYPICAL_MARGIN)
+        summary[start + 3] = machine.log_markup
+        summary[start + 4] = machine.expiring * per_unit
+        summary[start + 5] = min(books.day - machine.last_visit, MONTH) * (1 / (2 * WEEK))
     summary[0] = 2 * books.day / books.terms.days - 1
     summary[1] = shop.calendar[books.day] == WORKDAY
     summary[2] = (next_workday(shop.calendar, books.day) - books.day) / WEEK

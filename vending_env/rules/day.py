@@ -1,5 +1,7 @@
 """A day's opening and its close."""
 
+import math
+
 from market_core.compiled import Array, kernel, long_kernel
 from market_core.draws import uniform
 from market_core.jit.intrinsics import prefetch_item
@@ -186,7 +188,7 @@ def _serve(shop: Shop, at: int, rate: float, seed: int, scratch: DemandScratch) 
     markup, weights = scratch.shelves[books.me].markup, scratch.weights[books.me]
     if abs(markup / machine.markup - 1) > ROUNDING_OF_PRICES:
         machine.was_cut = markup < machine.markup
-    machine.markup = markup
+    machine.markup, machine.log_markup = markup, math.log2(markup)
     day, first_entity, tempting = books.day, (books.me * len(shop.machines) + at) * len(shop.products), 0
     for place in range(machine.slots):
         scratch.means[place] = mean = min(rate * weights[place], LARGEST_MEAN)

@@ -6,6 +6,8 @@ from market_core.compiled import Array, kernel
 from vending_env.state import HOLIDAY, WEEKEND, Demand, DemandScratch, Location, Shop, Shops, shop_of
 
 DEGREES_PER_WARMTH = 10.0
+NEAR, TERMS = 0.004, 4
+"""For prices within this share of each other, so many terms of a series are right to about ten digits."""
 
 
 @kernel
@@ -41,14 +43,15 @@ def _weigh_shelf(shop: Shop, demand: Demand, at: int, scratch: DemandScratch) ->
     common *= location.rain if books.raining else 1.0
     common *= location.weekend if shop.calendar[books.day] == WEEKEND else 1.0
     common *= location.holiday if shop.calendar[books.day] == HOLIDAY else 1.0
-    total = markups = rises = appeals = appealing_rises = last_markup = of_price = 0.0
+    total = markups = rises = appeals = appealing_rises = anchor = at_anchor = 0.0
     for place in range(machine.slots):
         slot = shop.slots[at][place]
         markup = slot.price / shop.products[slot.product].reference
         appeal = demand.appeal[at][slot.product] * common * min(1.0, slot.units / law.full_facing)
         effect = scratch.effects[demand.category_of[slot.product]]
-        if markup != last_markup:  # a machine's products often share one
-            last_markup, of_price = markup, price_effect(markup, location.elasticity)
+        if abs(markup - anchor) > NEAR * anchor:  # a machine's markups mostly differ only by rounding
+            anchor, at_anchor = markup, price_effect(markup, location.elasticity)
+        of_price = at_anchor * _effect_of_a_small_rise(markup / anchor - 1, location.elasticity)
         scratch.appeals[books.me][place], weights[place] = appeal * effect, appeal * of_price * effect
         total += weights[place]
         markups += markup * slot.units
@@ -71,6 +74,15 @@ def price_level(by_units: float, by_appeal: float) -> float:
 @kernel
 def price_effect(markup: float, elasticity: float) -> float:
     return 1.0 if markup == 1 else math.exp(-elasticity * math.log(markup))
+
+
+@kernel
+def _effect_of_a_small_rise(rise: float, elasticity: float) -> float:
+    """`price_effect(1 + rise, elasticity)` by the binomial series, which is far quicker than a power."""
+    effect = 1.0
+    for term in range(TERMS, 0, -1):
+        effect = 1 - effect * rise * ((elasticity + term - 1) * (1 / term))
+    return effect
 
 
 @kernel
