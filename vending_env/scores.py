@@ -4,10 +4,11 @@ import numpy as np
 
 from market_core import Json
 from market_core.compiled import Array, kernel
+from vending_env.hidden import Demand, Site
 from vending_env.observe.sales_history import Day, SalesHistory
 from vending_env.observe.view import View
 from vending_env.rules.game import market_scores
-from vending_env.state import MONTH, Books, Demand, Site, table
+from vending_env.state import MONTH, Books, table
 
 EARLY_DAYS = (16, 45)
 LATE_DAYS = (136, 165)

@@ -15,13 +15,14 @@ from vending_env.control.scripts import HEURISTIC, PASSIVE, SCRIPTS, choose_plan
 from vending_env.control.selection import SHOWN, Choices, choices_of, no_choices
 from vending_env.control.teacher import teach
 from vending_env.control.work import work
+from vending_env.hidden import Chance, Demand, DemandScratch, Site
 from vending_env.observe.summary import summarise
 from vending_env.rules.day import close_day, count_calls, end_day, next_day, open_episode
 from vending_env.rules.offers import deal
 from vending_env.rules.operations import perform
 from vending_env.rules.setup import Setup
 from vending_env.scores import BOOK_SCORES, RIVAL_SCORES, fill_scores, growth
-from vending_env.state import NONE, Chance, Demand, DemandScratch, Product, Shop, Shops, Site, shop_of
+from vending_env.state import NONE, Product, Shop, Shops, shop_of
 
 WORK = -1
 """In place of a discrete action: all the calls that the day's plan comes to."""

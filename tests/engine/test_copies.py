@@ -14,7 +14,12 @@ from tests.engine.fishery import SPEC
 
 KINDS = ["plan", "discrete"]
 MARKETS = [*BUILT_IN, SPEC.name]
-SETTINGS = {"fishery": {"days": 12}, "bazaar": {"days": 5}, "swap": {"people": 20}}
+SETTINGS = {
+    "fishery": {"days": 12},
+    "bazaar": {"days": 5},
+    "swap": {"people": 20},
+    "vending": {"opening_fill": 1},
+}
 
 
 def settings_of(name):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from market_agents import make_player
-from market_core import Call, play_episode
+from market_core import Call, UserError, play_episode
 from market_core.charts import figure_of
 from market_core.compiled import dtype_of
 from market_core.conformance import CHECKS
@@ -122,6 +122,17 @@ def test_a_cartel_holds_among_its_own_kind_and_fights_one_who_competes():
     alike = {"others": "cartel", **SMALL}
     follower, competitor = played([2], **alike), played([1.2], **alike)
     assert follower["collusion"] > 0.7 and competitor["collusion"] < 0.3
+
+
+def test_the_expert_beats_the_rule_among_rivals_and_a_rivals_script_needs_some():
+    def growth(name, **settings):
+        market = SPEC.build(**SMALL | settings)
+        players = {agent: make_player("heuristic", SPEC) for agent in market.agents}
+        return play_episode(market, players | {A: make_player(name, SPEC)}, 0)[A]["growth"]
+
+    assert growth("expert") > growth("heuristic") > 0
+    with pytest.raises(UserError, match="only among rivals"):
+        growth("cartel", operators=1)
 
 
 def test_a_rivals_stock_costs_and_cash_do_not_show():

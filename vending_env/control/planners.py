@@ -9,7 +9,7 @@ from market_core.errors import brief
 from vending_env.config import VendingConfig
 from vending_env.control.executor import CallQueue, calls_for
 from vending_env.control.plan import MARKUP, entry_for
-from vending_env.control.scripts import SCRIPTS, choose_plan
+from vending_env.control.scripts import AT_THE_CAP, HEURISTIC, SCRIPTS, choose_plan
 from vending_env.observe.view import View
 
 
@@ -43,6 +43,11 @@ class Script(Planner):
 
     def __init__(self, name: str = "heuristic") -> None:
         self._number = SCRIPTS.index(name)
+
+    def reset(self, seat: Seat, seed: int) -> None:
+        super().reset(seat, seed)
+        if HEURISTIC < self._number < AT_THE_CAP and self.config.operators == 1:
+            raise UserError(f"{SCRIPTS[self._number]} plays only among rivals. Set operators to 2, 3 or 4.")
 
     def plan(self, view: View) -> Floats:
         choose_plan(view.shop, self._number, plan := super().plan(view))

@@ -45,6 +45,15 @@ TRAINING = {
             "pairs": 16,
             "episodes": 4,
             "vary": {"world_seed": list(range(1, 17)), "traffic_elasticity": [0, 0.5, 1.5, 2]},
-        }
+        },
+        "rival": {
+            "algo": "es",
+            "steps": 500_000,
+            "pairs": 16,
+            "episodes": 2,
+            "settings": {"days": 90},
+            "others": ["heuristic", "undercutter", "matcher", "cartel", "defector", "clearer"],
+            "vary": {"world_seed": list(range(1, 9)), "machine_scale": [20, 32, 44]},
+        },
     },
 }

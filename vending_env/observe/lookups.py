@@ -11,13 +11,14 @@ import numpy as np
 from market_core import Json, Refusal
 from market_core.errors import unknown
 from vending_env.arguments import no_such
+from vending_env.hidden import Chance
 from vending_env.observe.rivals import RivalRecords, message_row, offer_row
 from vending_env.observe.sales_history import Rows, SalesHistory
 from vending_env.observe.view import View
 from vending_env.rules.calendar import FIRST_DAY_OF_WEEKEND, WEEKDAYS
 from vending_env.rules.chance import weather
 from vending_env.rules.setup import Setup
-from vending_env.state import FORECAST_DAYS, MONTH, NONE, OPERATORS, Chance, table
+from vending_env.state import FORECAST_DAYS, MONTH, NONE, OPERATORS, table
 
 
 @dataclass(frozen=True)

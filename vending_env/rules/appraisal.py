@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from market_core.compiled import Array, kernel
+from vending_env.hidden import Demand, DemandScratch
 from vending_env.rules.demand import attempts_per_weight, price_effect, price_level, weigh_day, weigh_site
-from vending_env.state import Demand, DemandScratch, Shop, Shops, shop_of
+from vending_env.state import Shop, Shops, shop_of
 
 MOST_ROUNDS = 16
 DAMPING = 0.25

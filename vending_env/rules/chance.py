@@ -4,7 +4,8 @@ import math
 
 from market_core.compiled import kernel
 from market_core.draws import normal, uniform
-from vending_env.state import FORECAST_DAYS, SHOCK_DAYS, Chance, DemandConstants
+from vending_env.hidden import Chance, DemandConstants
+from vending_env.state import FORECAST_DAYS, SHOCK_DAYS
 
 TEMPERATURE, RAIN, SHOCK, CUSTOMERS, SUPPLIER, OWN_SEED = range(6)
 WARMEST_DAY_OF_YEAR = 205

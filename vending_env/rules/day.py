@@ -5,6 +5,7 @@ import math
 from market_core.compiled import Array, kernel, long_kernel
 from market_core.draws import uniform
 from market_core.jit.intrinsics import prefetch_item
+from vending_env.hidden import Chance, Demand, DemandScratch, Site
 from vending_env.rules.chance import (
     CUSTOMERS,
     LARGEST_MEAN,
@@ -27,16 +28,12 @@ from vending_env.state import (
     NONE,
     WEEK,
     Books,
-    Chance,
-    Demand,
-    DemandScratch,
     Lot,
     Machine,
     Product,
     Sale,
     Shop,
     Shops,
-    Site,
     Slot,
     shop_of,
 )

@@ -3,7 +3,8 @@
 import math
 
 from market_core.compiled import Array, kernel
-from vending_env.state import HOLIDAY, WEEKEND, Demand, DemandScratch, Location, Shop, Shops, shop_of
+from vending_env.hidden import Demand, DemandScratch, Location
+from vending_env.state import HOLIDAY, WEEKEND, Shop, Shops, shop_of
 
 DEGREES_PER_WARMTH = 10.0
 NEAR, TERMS = 0.004, 4

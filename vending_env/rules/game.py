@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from market_core.compiled import Array, kernel
+from vending_env.hidden import Demand, DemandScratch, Location, Site
 from vending_env.rules.demand import price_effect
-from vending_env.state import Demand, DemandScratch, Location, Shop, Site, Terms
+from vending_env.state import Shop, Terms
 
 EXACT = 30
 """Halvings of the range of markups."""

@@ -12,27 +12,16 @@ from numpy.typing import NDArray
 from market_core import Json
 from market_core.compiled import dtype_of
 from market_core.seeds import next_seed
-from vending_env import state
+from vending_env import hidden, state
 from vending_env.config import VendingConfig
+from vending_env.hidden import Chance, Demand, DemandScratch
 from vending_env.rules.appraisal import IdealShelves
 from vending_env.rules.calendar import WEEKDAYS
 from vending_env.rules.generator import generate
 from vending_env.rules.opening_stock import stock_machines
 from vending_env.rules.traffic import implied_elasticities
 from vending_env.rules.world_file import WorldFile
-from vending_env.state import (
-    HOLIDAY,
-    NEVER,
-    NONE,
-    WEEKEND,
-    WORKDAY,
-    Chance,
-    Demand,
-    DemandScratch,
-    Shop,
-    Shops,
-    table,
-)
+from vending_env.state import HOLIDAY, NEVER, NONE, WEEKEND, WORKDAY, Shop, Shops, table
 
 PRICE_OPTIONS = 61
 
@@ -65,7 +54,7 @@ class Setup:
         }
 
     def new_chance(self) -> Chance:
-        draws = _records(state.ShockDraw, (self.config.machines, state.SHOCK_DAYS))
+        draws = _records(hidden.ShockDraw, (self.config.machines, state.SHOCK_DAYS))
         return Chance._make((np.zeros(self.config.days + 1, np.int64), draws))
 
     def new_shops(self) -> Shops:
@@ -77,7 +66,7 @@ class Setup:
     def new_scratch(self) -> DemandScratch:
         operators, slots = self.config.operators, table(self.empty_shop.slots)
         by_operator = (
-            _records(state.Shelf, operators),
+            _records(hidden.Shelf, operators),
             *(np.zeros((operators, slots.shape[1])) for _ in range(2)),
         )
         by_slot = (np.zeros(slots.shape[1], kind) for kind in (float, float, np.int64, np.int64))
@@ -236,7 +225,7 @@ def _demand(
     climate = ("mean_temperature", "temperature_swing", "rain_chance")
     arrays = (
         _records(
-            state.DemandConstants,
+            hidden.DemandConstants,
             1,
             **{name: getattr(config, name) for name in (*own, *climate)},
             shock_deviation=math.sqrt(math.log1p(1 / config.dispersion)),
@@ -244,7 +233,7 @@ def _demand(
             secret=config.secret_seed and next_seed(config.secret_seed),
         ),
         _records(
-            state.Location,
+            hidden.Location,
             len(sites),
             saturation=reference * x * e / (1 - e),
             **_columns(sites, "elasticity", "weekend", "holiday", "rain"),
@@ -253,7 +242,7 @@ def _demand(
         table(shop.prices) / table(shop.products)["reference"],
         np.array([category_named[product.category] for product in file.products], np.int32),
         _records(
-            state.Sensitivity, len(category_named), **_columns(file.categories, "warmth", "holiday", "rain")
+            hidden.Sensitivity, len(category_named), **_columns(file.categories, "warmth", "holiday", "rain")
         ),
     )
     return Demand._make(arrays)

@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from vending_env.hidden import Demand
 from vending_env.rules.world_file import STEEPEST_TRAFFIC
-from vending_env.state import WEEK, Demand, Shop, table
+from vending_env.state import WEEK, Shop, table
 
 USUAL_FILL = 0.5
 WEEKEND_DAYS = 2
