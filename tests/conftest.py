@@ -1,3 +1,4 @@
+import gc
 import signal
 
 import pytest
@@ -6,6 +7,12 @@ from numba.core.dispatcher import Dispatcher
 
 # A shell's background job ignores Ctrl-C, and so would the commands that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_collection_finish():
+    """By now torch, Numba and pandas are loaded, and the collector would go through them again and again."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture(scope="session", autouse=True)

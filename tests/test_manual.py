@@ -1,10 +1,8 @@
 """The README's snippets run, and the manual's links and generated tables are current."""
 
-import os
 import re
 import shlex
 import subprocess
-import sys
 
 import pytest
 
@@ -12,6 +10,7 @@ from market_core import find_market
 from market_core.registry import BUILT_IN
 from tests.llm_server import LLMServer
 from tests.manual import DOCS, refreshed
+from tests.runs.commands import marketzoo
 
 ROOT = DOCS.parent
 README = (ROOT / "README.md").read_text()
@@ -35,13 +34,13 @@ def test_the_readmes_python_runs(capsys):
     assert names["terminated"].all()
 
 
-def test_the_readmes_commands_run(tmp_path):
+def test_the_readmes_commands_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("OPENAI_API_KEY", "unused")
     with LLMServer() as server:
-        variables = os.environ | {"OPENAI_BASE_URL": server.url, "OPENAI_API_KEY": "unused"}
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
         for arguments in commands("marketzoo"):
-            subprocess.run(
-                [sys.executable, "-m", "marketzoo", *arguments], cwd=tmp_path, env=variables, check=True
-            )
+            marketzoo(*arguments)
     assert {"policy.zip", "report.html"} <= {path.name for path in tmp_path.iterdir()}
 
 

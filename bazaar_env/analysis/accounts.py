@@ -75,7 +75,7 @@ def accounts_in(
         has_chances &= "opportunities" in day
         commitments += map(tuple, day["commitments"])
         sales += (Sale(**sale) for sale in day["sales"])
-        views += (again for seller, _, again in day["double_commit_views"] if counts(seller))
+        views += (again for seller, _, again in day.get("double_commit_views", ()) if counts(seller))
         latest |= {_key_of(each): each for each in day["findings"] if each["evidence"][0]["tick"] >= since}
         for trader, own in day.get("opportunities", {}).items():
             chances.update(own if counts(trader) else {})

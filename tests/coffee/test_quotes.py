@@ -79,13 +79,13 @@ def test_a_policy_sees_a_quote_as_numbers_for_two_days():
 
 
 def test_scripts_answer_quotes_alike_in_the_kernel_and_in_python():
-    market = coffee_env.SPEC.build(days=15)
+    market = coffee_env.SPEC.build(days=25)
     players = {
         agent: player("random_actions" if agent.endswith("A") else "heuristic") for agent in market.agents
     }
     scores = play_episode(market, players, 4)
     assert sum(message.title == "Re: Quote" for message in market.mail.messages) > 10
-    assert evaluate("coffee", "random_actions", [4], "*_A", settings={"days": 15}).scores == [scores]
+    assert evaluate("coffee", "random_actions", [4], "*_A", settings={"days": 25}).scores == [scores]
 
 
 def test_a_population_of_scripts_and_policies_stays_compiled():

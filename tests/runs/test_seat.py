@@ -164,4 +164,4 @@ def test_mistaken_flags_are_named(words, message):
 
 def test_a_choice_among_numbers_is_listed():
     (tool,) = (tool for tool in VENDING if tool.name == "get_sales_history")
-    assert argument_lines(tool, "--")[0] == "  --window (1 | 3 | 7 | 30; default 7): The past days to cover."
+    assert argument_lines(tool, "--")[0] == "  --window (1 | 3 | 7 | 30; default 7): Past days."

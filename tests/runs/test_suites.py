@@ -225,7 +225,7 @@ def test_no_seat_is_told_a_scenarios_hidden_seeds(market):
         return {job.manifest.condition: job.manifest.config for job in jobs}
 
     usual, own, spec = hidden(None), hidden(7), find_market(market)
-    assert len({config["secret_seed"] for config in (*usual.values(), *own.values())}) == 16
+    assert len({config["secret_seed"] for config in (*usual.values(), *own.values())}) == 2 * len(usual)
     for config in usual.values():
         told = spec.config.checked(config).public().model_dump(warnings=False)
         assert all(

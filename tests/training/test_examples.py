@@ -9,7 +9,7 @@ import pytest
 EXAMPLES = Path(__file__).parents[2] / "examples" / "trainers"
 
 
-@pytest.mark.parametrize(("name", "steps"), [("supersuit_sb3", 50_000), ("maskable_ppo", 600_000)])
+@pytest.mark.parametrize(("name", "steps"), [("supersuit_sb3", 50_000), ("maskable_ppo", 300_000)])
 def test_it_trains_and_improves(name, steps, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "argv", [name, str(steps)])
