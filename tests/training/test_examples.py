@@ -13,7 +13,7 @@ EXAMPLES = Path(__file__).parents[2] / "examples" / "trainers"
 def test_it_trains_and_improves(name, steps, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "argv", [name, str(steps)])
-    runpy.run_path(EXAMPLES / f"{name}.py")
+    runpy.run_path(str(EXAMPLES / f"{name}.py"))
     before, after = (float(line.split()[1]) for line in capsys.readouterr().out.splitlines())
     assert after > before + 500
 
