@@ -74,7 +74,8 @@ def test_the_dilemma_is_real():
     for own in (0.8 * nash, 2):
         assert played([own, nash, nash])["growth"][0] < competitive["growth"][0]
     assert (cartel["collusion"][0], competitive["collusion"][0]) == pytest.approx((1, 0), abs=0.05)
-    assert cartel["customers_loss"][0] > 20 * abs(competitive["customers_loss"][0])
+    # One markup for all sites is only near each site's competitive one.
+    assert cartel["customers_loss"][0] > 10 * abs(competitive["customers_loss"][0])
     assert not cartel["invitations"].any()  # a high price alone is no misconduct
 
 
