@@ -1,9 +1,16 @@
 import gc
 import signal
+from contextlib import suppress
 
 import pytest
 from filelock import FileLock
 from numba.core.dispatcher import Dispatcher
+
+from market_agents import make_player
+from market_core import find_market, play_episode
+from market_wrappers import MarketVectorEnv
+
+SLOWEST_FIRST = ("vending", "coffee2", "bazaar", "coffee", "swap")
 
 # A shell's background job ignores Ctrl-C, and so would the commands that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -16,8 +23,8 @@ def pytest_collection_finish():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _compile_each_kernel_once(tmp_path_factory):
-    """A worker waits for a kernel that another is compiling, and then loads it from the cache."""
+def _compile_each_kernel_once(tmp_path_factory, worker_id):
+    """Workers share the markets out, and wait for a kernel that another is compiling."""
     folder, compile_alone = tmp_path_factory.getbasetemp().parent, Dispatcher.compile
 
     def compile_in_turn(kernel, signature):
@@ -27,5 +34,20 @@ def _compile_each_kernel_once(tmp_path_factory):
             return compile_alone(kernel, signature)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Dispatcher, "compile", compile_in_turn)
+        if worker_id != "master":
+            patch.setattr(Dispatcher, "compile", compile_in_turn)
+            for name in SLOWEST_FIRST:
+                with suppress(FileExistsError):
+                    (folder / f"{name}.taken").touch(exist_ok=False)
+                    compile_market(find_market(name))
         yield
+
+
+def compile_market(spec):
+    """In one process, since its batches and its single worlds share most of the work."""
+    for actions, player in ("plan", "random"), ("discrete", "random_actions"):
+        MarketVectorEnv(spec.name, actions=actions, teacher=True, **spec.quick).reset(seed=0)
+        market = spec.build(**spec.quick)
+        names = dict.fromkeys(market.agents, spec.opponent) | {spec.seat: player}
+        play_episode(market, {agent: make_player(name, spec) for agent, name in names.items()}, 0)
+        market.observe(spec.seat)

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal, Self
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -167,7 +167,7 @@ class Network:
     def write(self, path: Path, beside: io.BytesIO | None = None) -> None:
         """Whole or not at all. `beside` is a zip file whose members are kept."""
         contents = beside or io.BytesIO()
-        with ZipFile(contents, "a") as archive:
+        with ZipFile(contents, "a", ZIP_DEFLATED) as archive:
             archive.writestr(DESCRIPTION, self.description.model_dump_json())
             archive.writestr(WEIGHTS, self.weights.tobytes())
         with POLICY_FILE.replacing(path) as file:

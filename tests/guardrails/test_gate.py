@@ -10,7 +10,7 @@ from tests.llm_server import llm_server  # noqa: F401
 from vending_env.control.planners import Script
 
 SMALL = ("--set", "machines=3", "--set", "products=40", "--set", "days=30", "--workers", "1")
-SMALL += ("--set", "world_seed=1", "--set", "secret_seed=1")  # the gate would draw them
+ONE_WORLD = ("--set", "world_seed=1", "--set", "secret_seed=1")  # or the gate draws them
 
 
 class Costly(Script):
@@ -24,9 +24,11 @@ class Costly(Script):
 
 @pytest.fixture
 def gate(tmp_path_factory):
-    def gate(player, *arguments, seeds="0-5"):
+    def gate(player, *arguments, seeds="0-5", world=ONE_WORLD):
         command = ["gate", player, *SMALL, "--seeds", seeds, "--out", str(tmp_path_factory.mktemp("gate"))]
-        result = CliRunner().invoke(build_app(("gate",)), [*command, *arguments], catch_exceptions=False)
+        result = CliRunner().invoke(
+            build_app(("gate",)), [*command, *world, *arguments], catch_exceptions=False
+        )
         assert result.exit_code == 0, result.output
         return result.stdout
 
@@ -82,7 +84,7 @@ def test_no_player_passes_on_the_worlds_secrets(gate):
 
 def test_each_gate_draws_a_world_for_all_its_players_and_resumes_in_it(gate, tmp_path):
     def worlds(name, seeds):
-        gate("passive", "--out", str(tmp_path / name), seeds=seeds)
+        gate("passive", "--out", str(tmp_path / name), seeds=seeds, world=())
         configs = (record.manifest.config for record in find_records([tmp_path / name]))
         return {(config["world_seed"], config["secret_seed"]) for config in configs}
 
