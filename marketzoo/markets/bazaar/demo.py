@@ -7,7 +7,7 @@ SHOWCASE = Showcase(
     ("heuristic", "shrewd", "expert", "careless", "cheat"),
     seeds=30,
     recorded=2,
-    seconds=35,
+    seconds=31,
     beside=("earnings",),
     settings={"traders": 30, "days": 14},
 )

@@ -7,5 +7,5 @@ SHOWCASE = Showcase(
     ("heuristic", "expert", "paper_roaster", "random", "passive"),
     seeds=200,
     recorded=5,
-    seconds=30,
+    seconds=35,
 )

@@ -5,7 +5,7 @@ SHOWCASE = Showcase(
     "the same chain with lots that expire, a supply shock and an upgrade",
     "roaster_A",
     ("heuristic", "expert", "paper_roaster", "random", "passive"),
-    seeds=30,
-    recorded=3,
-    seconds=40,
+    seeds=5,
+    recorded=5,  # all of them, which spares compiling a batch
+    seconds=36,
 )
