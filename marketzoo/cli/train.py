@@ -94,7 +94,7 @@ def train(
             min=0,
             max=MOST_SEEDS,
             help="Evaluate on this many seeds, from 0.",
-            show_default=f"{COMPILED_SEEDS} if the baselines are compiled, else {PLAYED_SEEDS}",
+            show_default=f"{COMPILED_SEEDS}, or {PLAYED_SEEDS} where episodes are slow",
         ),
     ] = None,
     against: Annotated[
@@ -161,7 +161,7 @@ def train(
         read_network(out).write(small)
         say(f"{small} holds the policy alone, as an expert's file does.", stderr=as_json)
 
-    usual_seeds = COMPILED_SEEDS if spec.compiled and spec.compiled.scripts else PLAYED_SEEDS
+    usual_seeds = spec.training.get("eval_seeds", COMPILED_SEEDS if spec.compiled else PLAYED_SEEDS)
     seeds = range(usual_seeds if eval_seeds is None else eval_seeds)
     constant = constant and spec.market.executor is not Market.executor
     if constant and seeds:

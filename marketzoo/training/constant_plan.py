@@ -27,8 +27,8 @@ class Effort(NamedTuple):
     """For each plan in each generation."""
 
 
-SCRIPTED_EFFORT, COMPILED_EFFORT, PLAYED_EFFORT = Effort(30, 64, 8), Effort(20, 48, 2), Effort(8, 20, 2)
-"""For a market whose kernel plays its scripts too, any other compiled one, and one in plain Python."""
+COMPILED_EFFORT, PLAYED_EFFORT = Effort(30, 64, 8), Effort(8, 20, 2)
+"""Unless the market's `training` gives its own, as `constant_plan`."""
 
 
 class ConstantPlan:
@@ -44,8 +44,8 @@ class ConstantPlan:
 def best_constant_plan(recipe: Recipe, effort: Effort | None = None) -> ConstantPlan:
     """In the recipe's first seat alone, where it can't be a cartel, on seeds apart from any evaluation's."""
     spec, recipe = find_market(recipe.market), recipe.alone(recipe.seats[0])
-    usual = SCRIPTED_EFFORT if spec.compiled and spec.compiled.scripts else COMPILED_EFFORT
-    effort = effort or (usual if spec.compiled else PLAYED_EFFORT)
+    usual = COMPILED_EFFORT if spec.compiled else PLAYED_EFFORT
+    effort = effort or Effort(*spec.training.get("constant_plan", usual))
     env = recipe.model_copy(update={"actions": "plan"}).vector_env(effort.plans * effort.seeds)
     chosen = recipe.es.chosen if recipe.es else spec.training.get("es", {}).get("chosen", ["*"])
     spread = FIRST_SPREAD * matches(env.worlds.action_names, chosen)

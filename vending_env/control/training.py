@@ -4,6 +4,9 @@ from vending_env.control.plan import FLEET_ENTRIES
 from vending_env.observe.summary import FLEET_SUMMARY, RIVALS_SUMMARY
 
 TRAINING = {
+    # An episode takes ten times as long as one of coffee.
+    "eval_seeds": 30,
+    "constant_plan": (20, 48, 2),
     "algo": "es",
     "steps": 400_000,
     "num_envs": 64,
