@@ -50,7 +50,7 @@ nav:
       - A seat in a shell: seat.md
   - Evaluation:
       - Suites and the expert: suites.md
-      - The quick suite, Inspect, OpenEnv and TRL: quick.md
+      - The quick suite, Inspect, OpenEnv and TRL: scenarios.md
       - Runs: runs.md
       - Experiments: experiments.md
       - The arena: arena.md

@@ -92,7 +92,7 @@ def test_an_example_is_short(example):
 
 
 def test_the_manuals_loop_runs_and_its_table_is_true(capsys):
-    page = (DOCS / "quick.md").read_text()
+    page = (DOCS / "scenarios.md").read_text()
     exec(re.findall(r"```python\n(.*?)```", page, re.DOTALL)[0], {})
     assert capsys.readouterr().out.count("0.0 ") == 4
     scenarios = Suite.taken_by("passive", "quick").conditions
