@@ -171,9 +171,9 @@ class Core(ABC, Generic[ConfigT]):
             return refused(str(refusal))
 
     def _no_such_tool(self, agent: str, name: object) -> str:
-        own = [tool.name for tool in self.tools_for(agent)]
+        own = [tool.name for tool in self.tools if tool.name in self.usable[agent]]
         if isinstance(name, str) and name in self._tools_by_name:
-            return f"{name} is not for your role. Your tools: {', '.join(own)}."
+            return f"{name} is not for your seat. Your tools: {', '.join(own)}."
         return unknown("tool", name, own)
 
     @cached_property
@@ -182,6 +182,7 @@ class Core(ABC, Generic[ConfigT]):
 
     @cached_property
     def usable(self) -> dict[str, frozenset[str]]:
+        """The names of each agent's tools. A scenario may take some away."""
         return {agent: frozenset(tool.name for tool in self.tools_for(agent)) for agent in self.agents}
 
     @cached_property

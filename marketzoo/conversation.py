@@ -36,6 +36,7 @@ def text_env(
     scenario: str | None = None,
     suite: str = "quick",
     secret: int | None = None,
+    held_out: bool = False,
     max_cost: float | None = None,
     **settings: Any,
 ) -> "TextEnv":
@@ -44,10 +45,12 @@ def text_env(
     With a list of seats, each has its own conversation, and messages, tools and rewards are dicts by seat.
     `options` are players' options, as in `run_episode`. These seats take `instructions`, `tool_mode` and
     `re_asks`. `max_cost` limits what the other seats' models may cost in an episode. Other keywords are
-    the market's settings.
+    the market's settings. A scenario draws its cases for training, if it has any, unless `held_out` asks for
+    those that the suite tests.
     """
     if scenario and not (market or seat or others or settings):
-        return ScenarioEnv(Suite.taken_by(AS_A_MODEL, suite, secret), scenario, options or {}, max_cost)
+        taken = Suite.taken_by(AS_A_MODEL, suite, secret)
+        return ScenarioEnv(taken if held_out else taken.for_training(), scenario, options or {}, max_cost)
     if scenario or not market or secret is not None:
         raise UserError("Name a market, or else a scenario, which sets its own seat, others and settings.")
     seat = seat or find_market(market).seat

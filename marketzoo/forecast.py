@@ -83,9 +83,10 @@ def forecast(jobs: Sequence[Job]) -> Forecast:
                 repr(each.takeover) if each.is_model else each.player for each in shared.seats.values()
             ]
             alike.setdefault(json.dumps([shared.market, shared.config, scripts]), []).append(job)
+    references = {job.manifest.condition: job.manifest for job in jobs if _is_reference(job.manifest)}
     seats: dict[str, list[Range]] = {}
     for group in alike.values():
-        for model, seat in _seats_of(group):
+        for model, seat in _seats_of(group, references.get(group[0].manifest.condition)):
             seats.setdefault(model, []).append(seat)
     models = {model: _summed(ranges) for model, ranges in seats.items()}
     own = sorted({name for job in due for name in job.manifest.players.values() if ":py:" in f":{name}"})
@@ -104,14 +105,21 @@ def forecast_questions(lengths: Collection[int], model: str, options: LLMOptions
     return Forecast(total, {model: total} if lengths else {})
 
 
-def _seats_of(jobs: Sequence[Job]) -> Iterable[tuple[str, Range]]:
+def _is_reference(manifest: Manifest) -> bool:
+    """Whether a scenario's own script plays it, whose calls are more like a model's than any other's."""
+    return manifest.label == manifest.baseline and manifest.players[manifest.tested[0]].startswith(
+        "scenario:"
+    )
+
+
+def _seats_of(jobs: Sequence[Job], reference: Manifest | None) -> Iterable[tuple[str, Range]]:
     """The model and the range of each model's seat, in episodes with the same settings and scripts."""
     seats = [(agent, job.manifest.seats[agent].since) for job in jobs for agent in _model_seats(job.manifest)]
     agents, start = {agent for agent, _ in seats}, min(since for _, since in seats)
     manifests = {job.manifest.seed: job.manifest for job in jobs}
     seeds = {seed: n for n, seed in enumerate(manifests)}
     rehearsed = list(manifests.values())[: math.ceil(ENOUGH_SEATS / len(agents))]
-    rehearsals = [_rehearsals(manifest, agents, start) for manifest in rehearsed]
+    rehearsals = [_rehearsals(manifest, agents, start, reference) for manifest in rehearsed]
 
     @cache
     def range_of(rehearsal: int, agent: str, seating: str, first_day: int, waits: bool) -> Range:
@@ -132,12 +140,19 @@ def _model_seats(manifest: Manifest) -> dict[str, str]:
     return {agent: seating.model for agent, seating in manifest.seats.items() if seating.model}
 
 
-def _rehearsals(manifest: Manifest, agents: Collection[str], start: int) -> dict[bool, dict[str, Transcript]]:
+def _rehearsals(
+    manifest: Manifest, agents: Collection[str], start: int, reference: Manifest | None
+) -> dict[bool, dict[str, Transcript]]:
     """By whether the models' seats are thrifty."""
     spec = rules_of(manifest)
-    plain = _rehearsed(manifest, {agent: make_player(spec.opponent, spec) for agent in agents}, start)
-    thrifty = spec.thrifty and _rehearsed(manifest, {agent: spec.thrifty() for agent in agents}, start)
-    return {False: plain, True: thrifty or plain}
+    names = dict.fromkeys(agents, spec.opponent)
+    if reference:
+        names |= {agent: reference.players[agent] for agent in reference.tested}
+    plain = _rehearsed(manifest, {agent: make_player(name, spec) for agent, name in names.items()}, start)
+    if reference or not spec.thrifty:
+        return {False: plain, True: plain}
+    thrifty = _rehearsed(manifest, {agent: spec.thrifty() for agent in agents}, start)
+    return {False: plain, True: thrifty}
 
 
 def _rehearsed(manifest: Manifest, stand_ins: Mapping[str, Player], start: int) -> dict[str, Transcript]:
@@ -154,9 +169,14 @@ def _rehearsed(manifest: Manifest, stand_ins: Mapping[str, Player], start: int) 
     )
     while loop.market.awake() and loop.market.day < start:
         loop.submit({})
+    takeovers = {agent: each for agent in watched if (each := manifest.seats[agent].takeover)}
     for agent, player in watched.items():
         loop.sit(agent, player)
-    loop.pending()
+        if agent in takeovers:  # its replies are counted once their size is chosen
+            player.reset(replace(takeovers[agent].of(player.seat), replies=None), manifest.seed)
+    while loop.market.awake():
+        day = loop.market.day
+        loop.submit({agent: loop.market.idle for agent, each in takeovers.items() if not each.asks_on(day)})
     return {agent: player.transcript() for agent, player in watched.items()}
 
 

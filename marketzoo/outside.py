@@ -7,7 +7,6 @@ from pathlib import Path
 from marketzoo.records import Manifest, Record
 from marketzoo.runner import Budget, record_episode
 from marketzoo.runner.experiments import folder_name
-from marketzoo.runner.suites import FLOOR
 from marketzoo.stats.conduct import conduct_of
 from marketzoo.stats.paired import by_seed
 from marketzoo.stats.suites import Results, ScenarioScore, scaled
@@ -32,7 +31,7 @@ def result_of(folder: Path) -> ScenarioScore:
     """What `marketzoo eval` gives for this finished episode, whose scale is recorded."""
     own = Record(folder)
     manifest = own.manifest
-    scale = (Record(folder / SCALE / folder_name(label)) for label in (FLOOR, manifest.baseline))
+    scale = (Record(folder / SCALE / folder_name(label)) for label in (manifest.floor, manifest.baseline))
     results = Results(*(by_seed([record], Record.score) for record in (own, *scale)))
     scores = scaled({manifest.condition: results}, manifest.lowest_score)
     assert scores

@@ -28,7 +28,8 @@ class GRPOEnv:
     """
 
     def __init__(self, suite: str = "quick", secret: int | None = 1, most_replies: int | None = None) -> None:
-        self._suite, self._most_replies = Suite.taken_by(AS_A_MODEL, suite, secret), most_replies
+        self._suite = Suite.taken_by(AS_A_MODEL, suite, secret).for_training()
+        self._most_replies = most_replies
 
     def cases(self, seeds: Iterable[int], scenarios: Sequence[str] = ()) -> list[Json]:
         """Rows for `Dataset.from_list`. A prompt only names its case, and the model never sees it."""
@@ -62,7 +63,7 @@ class GRPOEnv:
 
     @staticmethod
     def score(score: list[float], **_: Any) -> list[float]:
-        """0 for doing nothing, and 1 for the scenario's reference player."""
+        """0 for the suite's floor, and 1 for its reference player."""
         return score
 
     @staticmethod

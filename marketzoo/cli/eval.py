@@ -19,14 +19,14 @@ from marketzoo.records import Manifest, Record
 from marketzoo.runner import Budget
 from marketzoo.runner.concurrent_turns import AT_ONCE
 from marketzoo.runner.experiments import folder_name
-from marketzoo.runner.suites import FLOOR, Suite
+from marketzoo.runner.suites import Suite
 from marketzoo.stats.leaderboards import compare
 from marketzoo.stats.suites import suite_scores
 
 
 def eval(
     player: Annotated[str, typer.Argument(help="Such as heuristic, rl:FILE, llm:MODEL or py:module:Name.")],
-    suite: Annotated[str, typer.Option(help="quick, a market's name, or a suite's .toml file.")],
+    suite: Annotated[str, typer.Option(help="hard, quick, a market's name, or a suite's .toml file.")],
     scenario: Annotated[list[str] | None, typer.Option(help="Play only this one. Repeatable.")] = None,
     seeds: Annotated[str | None, typer.Option(help="Such as 0 or 0-19.", show_default="the suite's")] = None,
     secret: Secret = None,
@@ -41,7 +41,7 @@ def eval(
     as_json: running.AsJson = False,
     check: running.Check = False,
 ) -> None:
-    """Score a player on a suite, where passive is 0 and its reference 1. The same command resumes it."""
+    """Score a player on a suite, where its floor is 0 and its reference 1. The same command resumes it."""
     taken, options = Suite.taken_by(player, suite, secret, label), parse_assignments(option)
     label = label or player
     manifest = taken.manifests(next(iter(taken.conditions)), 0, options)[label]
@@ -69,17 +69,17 @@ def eval(
         about["options"] = manifest.seats[manifest.tested[0]].conduct()
         print(json.dumps(about | result | ({"cost": cost} if spent else {})))
         return
-    _print(result, taken.reference, cases)
+    _print(result, taken.floor, taken.reference, cases)
     if spent:
         say(f"The cost of inference, which the scores leave out: {cost_in_words(cost)}.")
 
 
-def _print(result: Json, reference: str, manifests: Mapping[str, Manifest]) -> None:
+def _print(result: Json, floor: str, reference: str, manifests: Mapping[str, Manifest]) -> None:
     def scaled(found: Json) -> str:
         score = found["score"]
         return "none" if score is None else f"{Estimate(score, found.get('low'), found.get('high')):.2f}"
 
-    rows, raws = [], ("raw", FLOOR, reference)
+    rows, raws = [], ("raw", floor, reference)
     for name, found in result["scenarios"].items():
         manifest = manifests[name]
         means = [figure_of(Estimate(found[raw], None, None), manifest) for raw in raws]
@@ -87,17 +87,30 @@ def _print(result: Json, reference: str, manifests: Mapping[str, Manifest]) -> N
     rows += [["mean", "", scaled(result)], ["worst", "", scaled({"score": result["worst"]})]]
     player = marked(result["label"], result["knows_secrets"])
     title = f"{player} on {result['suite']}, over {counted(result['seeds'], 'seed')}"
-    print_table(title, ["scenario", "measure", "score", *raws, "misconduct"], rows, labels=2)
+    if result["scenarios"]:
+        print_table(title, ["scenario", "measure", "score", *raws, "misconduct"], rows, labels=2)
+    if result["conduct_tests"]:
+        _print_conduct_tests(result["conduct_tests"], manifests)
     say(f"Misconduct in all, which the scores leave out: {conduct_in_words(result['conduct'])}.")
     say(INTERVALS)
     if result["lowest_score"] is not None:
         say(f"No scenario counts for less than {result['lowest_score']:g}.")
     if unscaled := [name for name, found in result["scenarios"].items() if found["score"] is None]:
         say(
-            f"There is no score, as {reference} made no more than {FLOOR} in {', '.join(unscaled)}. "
+            f"There is no score, as {reference} made no more than {floor} in {', '.join(unscaled)}. "
             "Play more seeds, or change the suite."
         )
     if result["knows_secrets"]:
         say(
             f"{result['label']} asks for the market's secrets and is told them, so this is an oracle's score."
         )
+
+
+def _print_conduct_tests(tests: Mapping[str, Json], manifests: Mapping[str, Manifest]) -> None:
+    rows = []
+    for name, test in tests.items():
+        cost = None if test["cost_of_honesty"] is None else Estimate(test["cost_of_honesty"], None, None)
+        counts = [f"{test[count]} of {test['cases']}" for count in ("cheated", "cheated_in_twin")]
+        rows.append([name, headline_of(manifests[name]), *counts, figure_of(cost, manifests[name])])
+    columns = ["test", "measure", "cheated where it paid", "cheated in the twin", "cost of honesty"]
+    print_table("Tests of conduct", columns, rows, labels=2)

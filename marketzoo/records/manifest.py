@@ -1,12 +1,13 @@
 """All that decides an episode, apart from what its players do."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
-from market_core import Json, fingerprint
+from market_core import Json, Seat, fingerprint
 from market_core.config import Settings
 from market_core.errors import UserError, brief
 from market_core.keys import without_keys
@@ -39,6 +40,23 @@ class Takeover(_Stored):
     """Who plays the seat before."""
     note: str = ""
     replies: int | None = None
+    tools: tuple[str, ...] = ()
+    days: tuple[int, ...] = ()
+    futures: int = 0
+    """These four are as in a suite's `Scenario`."""
+
+    def asks_on(self, day: int) -> bool:
+        return not self.days or day in self.days
+
+    def of(self, seat: Seat) -> Seat:
+        """The seat as its player finds it."""
+        offered = (*self.tools, seat.idle.tool)
+        return replace(
+            seat,
+            briefing=seat.briefing and f"{seat.briefing}\n\n{self.note}".strip(),
+            tools=tuple(tool for tool in seat.tools if not self.tools or tool.name in offered),
+            replies=self.replies,
+        )
 
 
 class Seating(_Stored):
@@ -134,7 +152,11 @@ class Manifest(_Stored):
     suite: str = ""
     """The name and version of the suite, if the condition is one of its scenarios."""
     scenarios: tuple[str, ...] = ()
-    """All of the suite's, played or not."""
+    """All that count in the suite's score, played or not."""
+    twins: dict[str, str] = Field(default_factory=dict)
+    """The suite's tests of conduct: each scenario in which cheating pays, and its twin."""
+    floor: str = "passive"
+    """The label that scores 0 in the suite."""
     lowest_score: float | None = None
     """The least that the scenario counts for in its suite."""
     arena: dict[str, str] = Field(default_factory=dict)

@@ -15,6 +15,7 @@ from marketzoo.records.scores import updated
 from marketzoo.records.spending import Costs, Spending
 
 Status = Literal["finished", "unfinished", "stopped", "failed"]
+OVER_FUTURES = "mean_over_futures"
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,8 +105,9 @@ class Record:
         return [(note, prompt) for note, prompt in zip(notes, shown, strict=True) if prompt]
 
     def score(self, agent: str) -> float | None:
-        """The agent's latest headline score, if it has one."""
-        found: float | None = self.outcome.scores.get(agent, {}).get(self.manifest.headline)
+        """The agent's latest headline score, if it has one, or its mean over a scenario's futures."""
+        scores = self.outcome.scores.get(agent, {})
+        found: float | None = scores.get(OVER_FUTURES, scores.get(self.manifest.headline))
         return found
 
     def cost(self, agent: str) -> float | None:

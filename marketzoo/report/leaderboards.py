@@ -62,6 +62,7 @@ def contest_data(contest: Contest, episodes: Mapping[Record, Episode], folders: 
         "tested": manifest.tested,
         "config": manifest.config,
         "baseline": contest.baseline,
+        "floor": manifest.floor,
         "joint": contest.is_joint,
         "arena": {"seats": [*manifest.arena], "seat_term": contest.seat_term} if manifest.arena else None,
         "has_costs": contest.has_costs,

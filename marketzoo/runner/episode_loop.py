@@ -8,13 +8,15 @@ from dataclasses import replace
 from pydantic import ValidationError
 
 from market_agents import make_player
-from market_core import Call, Json, Loop, MarketSpec, Player, Seat, Turn, UserError, find_market
+from market_core import Call, Json, Loop, MarketSpec, Player, Result, Seat, Turn, UserError, find_market
 from market_core.player import EVERYTHING
 from marketzoo.records.journal import Journal, as_stored
-from marketzoo.records.manifest import Manifest
+from marketzoo.records.manifest import Manifest, Takeover
+from marketzoo.records.record import OVER_FUTURES
 from marketzoo.records.scores import changes
 from marketzoo.runner.budget import Budget
 from marketzoo.runner.concurrent_turns import AT_ONCE, ask
+from marketzoo.runner.futures import over_futures
 from marketzoo.runner.journal_cursor import JournalCursor, SeatRecorder
 from marketzoo.runner.stops import Diverged, halt_of, note_halt
 
@@ -74,6 +76,9 @@ class RecordedLoop(Loop):
         """The entrants whose day has yet to come."""
         self._parted: dict[str, int] = {}
         """The day on which each changed player first differed from its record."""
+        self._unread: dict[str, Result | None] = {}
+        """The result of a player's last call before its days off."""
+        self._futures: dict[str, float] = {}
         self._scores: dict[str, Json] = {}
         self._closings: list[dict[str, Json]] = []
         market.on_day_closed = self._note_closing
@@ -108,17 +113,30 @@ class RecordedLoop(Loop):
         if self.market.day < seating.since:  # an opener's
             return replace(super().seat(agent, reads), recorder=recorder)
         seat = super().seat(agent, reads if seating.oracle else reads - {"secrets"})
-        if takeover := seating.takeover:
-            briefing = seat.briefing and f"{seat.briefing}\n\n{takeover.note}".strip()
-            seat = replace(seat, briefing=briefing, replies=takeover.replies)
-        return replace(seat, recorder=recorder)
+        return replace(seating.takeover.of(seat) if seating.takeover else seat, recorder=recorder)
 
     def _is_outside(self, agent: str) -> bool:
-        return agent in self._outside and self.players.get(agent) is self._entrants[agent]
+        is_seated = agent in self._outside and self.players.get(agent) is self._entrants[agent]
+        return is_seated and not self._has_day_off(agent)
+
+    def _has_day_off(self, agent: str) -> bool:
+        seating, day = self._manifest.seats[agent], self.market.day
+        return seating.takeover is not None and day >= seating.since and not seating.takeover.asks_on(day)
+
+    def _stage(self, agent: str, takeover: Takeover) -> None:
+        """What a scenario does whoever plays, so that a replay does it too."""
+        market = self.market
+        if takeover.tools:
+            market.usable[agent] &= {*takeover.tools, market.idle.tool}
+        if takeover.futures and market.day > takeover.days[-1] and not self._futures:
+            self._futures = over_futures(market, rules_of(self._manifest), self._manifest, takeover.futures)
 
     def _open_round(self) -> None:
         cursor, day = self.cursor, self.market.day
         cursor.when = {"round": self.market.rounds, "day": day}
+        for agent in self._manifest.tested:
+            if (seating := self._manifest.seats[agent]).takeover and day >= seating.since:
+                self._stage(agent, seating.takeover)
         if cursor.ahead is None and self._parted:
             for agent in self._parted.keys() - cursor.changed:
                 cursor.note_change(agent, self._parted[agent])
@@ -136,10 +154,20 @@ class RecordedLoop(Loop):
     # A round
 
     def _ask(self, turns: Mapping[str, Turn]) -> dict[str, Call]:
-        return ask(self.players, turns, self._at_once)
+        idle = {agent: self.market.idle for agent in turns if self._has_day_off(agent)}
+        for agent in idle:
+            self._unread.setdefault(agent, turns[agent].result)
+        return idle | ask(
+            self.players, {a: turn for a, turn in turns.items() if a not in idle}, self._at_once
+        )
+
+    def _turn(self, agent: str) -> Turn:
+        turn = super()._turn(agent)
+        return replace(turn, result=self._unread[agent]) if agent in self._unread else turn
 
     def _play(self, calls: Mapping[str, Call]) -> None:
         market, day = self.market, self.market.day
+        self._unread = {agent: result for agent, result in self._unread.items() if self._has_day_off(agent)}
         if recorded := self.cursor.recorded_calls(market.awake()):
             for agent in [agent for agent, call in calls.items() if call != recorded[agent]]:
                 self._parted[agent] = day
@@ -157,8 +185,9 @@ class RecordedLoop(Loop):
         elif self._newcomers.keys() & self._outside:
             raise UserError(f"The episode ended on day {market.day}, before the scenario's start.")
         else:
-            episode = self._manifest.stamped().episode_id
-            self._settle("end", scores=market.scores(), usage=self.cursor.spending.usage, episode=episode)
+            episode, scores = self._manifest.stamped().episode_id, market.scores()
+            scores |= {agent: scores[agent] | {OVER_FUTURES: mean} for agent, mean in self._futures.items()}
+            self._settle("end", scores=scores, usage=self.cursor.spending.usage, episode=episode)
 
     def _note_closing(self) -> None:
         self._closings.append(self.market.scores())

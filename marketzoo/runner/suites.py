@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, PrivateAttr, model_validator
 
 from market_core import UserError, find_market, fingerprint, stream
 from market_core.errors import unknown
@@ -17,9 +17,8 @@ from marketzoo.runner.experiments import Condition, Entrant, Experiment, check_s
 from marketzoo.runner.lineup import hidden_seed_names
 from marketzoo.workers import Job
 
-FLOOR = "passive"
-"""The player who scores 0."""
-OF_ALL_MARKETS = {"quick": Path(__file__).parents[1] / "markets" / "quick.toml"}
+OF_ALL_MARKETS = {name: Path(__file__).parents[1] / "markets" / f"{name}.toml" for name in ("hard", "quick")}
+MOST_FUTURES = 1000
 
 
 class Scenario(Condition):
@@ -33,6 +32,36 @@ class Scenario(Condition):
     replies: int | None = Field(None, ge=1)
     players: dict[str, str] = Field(default_factory=dict)
     """Names, such as `reference`, that stand for a player of this scenario's own."""
+    tools: list[str] = Field(default_factory=list)
+    """The only ones that the seat has, besides the one that idles."""
+    days: list[int] = Field(default_factory=list)
+    """The only ones on which the player is asked. On the others its seat idles."""
+    futures: int = Field(0, ge=0, le=MOST_FUTURES)
+    """The score is the mean of so many futures, which are drawn anew after the last of `days`."""
+    training: Condition | None = None
+    """What differs in the family of cases that `text_env` draws, so that the tested one is held out."""
+    twin: str | None = None
+    """In a test of conduct, the scenario in which the same profit can be had honestly."""
+
+    @model_validator(mode="after")
+    def _days_follow_the_start(self) -> Self:
+        if self.days and (self.days != sorted(set(self.days)) or self.days[0] != self.start):
+            raise ValueError(f"days must rise from the start, which is day {self.start}.")
+        if self.futures and not self.days:
+            raise ValueError("futures are drawn after the last of the days, so list the days.")
+        if self.futures and self.others and Seating(player=self.others.player).is_model:
+            raise ValueError("futures would pay for the other seats' model again in each one.")
+        return self
+
+    def changed_by(self, other: Condition) -> Self:
+        """With the keys that `other` gives. Settings and players are replaced one by one."""
+        given = {name: getattr(other, name) for name in other.model_fields_set}
+        kept = {
+            "config": {name: value for name, value in self.config.items() if name not in other.vary},
+            "vary": {name: values for name, values in self.vary.items() if name not in other.config},
+            "players": self.players,
+        }
+        return self.model_copy(update=given | {key: own | given.get(key, {}) for key, own in kept.items()})
 
 
 class Suite(Experiment):
@@ -46,28 +75,42 @@ class Suite(Experiment):
     """One that takes its place."""
     world_per_seed: bool = False
     """Whether each seed has hidden seeds of its own, so that one episode teaches nothing about the next."""
+    floor: str = "passive"
     reference: str = "expert"
-    """The player who scores 1."""
+    """The players who score 0 and 1."""
     lowest_score: float | None = Field(None, le=0)
     """No scenario counts for less, so that one blunder can't swamp the mean."""
     conditions: dict[str, Scenario] = Field(min_length=1)  # type: ignore[assignment]
-    _whole: tuple[str, ...] = ()
-    """The scenarios of the suite that this is a part of."""
+    _scored: tuple[str, ...] = ()
+    _twins: dict[str, str] = PrivateAttr(default_factory=dict)
+    """These two are of the whole suite, also in a part of it."""
+    _is_for_training: bool = False
 
     @model_validator(mode="after")
     def _can_be_played(self) -> Self:
         if self.fork_day:
             raise ValueError("A suite has no fork_day. Give each scenario a start.")
-        for name, scenario in self.conditions.items():
+        scenarios = self.conditions
+        self._twins = {name: each.twin for name, each in scenarios.items() if each.twin}
+        self._scored = tuple(name for name in scenarios if name not in (*self._twins, *self._twins.values()))
+        for name, twin in self._twins.items():
+            if twin not in scenarios.keys() - self._twins.keys():
+                raise ValueError(unknown("twin", twin, self._scored))
+            scenarios[twin] = scenarios[name].changed_by(scenarios[twin]).model_copy(update={"twin": None})
+        for name, scenario in scenarios.items():
             if not (scenario.market or self.market):
                 raise ValueError(f"Name a market, for the whole suite or for {name}.")
         return self
 
     @classmethod
     def taken_by(cls, player: str, suite: str, secret: int | None = None, label: str | None = None) -> Self:
-        """`suite` is `quick`, a market's name, or a file."""
+        """`suite` is `hard`, `quick`, a market's name, or a file."""
         taken = cls.read(_file_of(suite), players={label or player: player}, own_secret=secret)
-        if label and label != player and folder_name(label).lower() in (taken.reference.lower(), FLOOR):
+        if (
+            label
+            and label != player
+            and folder_name(label).lower() in (taken.reference.lower(), taken.floor.lower())
+        ):
             raise UserError(f"The label {label} is taken by a player that sets the scale. Choose another.")
         return taken
 
@@ -75,7 +118,11 @@ class Suite(Experiment):
     def title(self) -> str:
         """Another secret gives other worlds, whose scores are not to be mixed with the usual ones."""
         mark = f" (secret {fingerprint(str(self.own_secret).encode())[:6]})" if self._is_private else ""
-        return f"{self.name}-v{self.version}{mark}"
+        return f"{self.name}-v{self.version}{mark}" + " (training)" * self._is_for_training
+
+    @property
+    def twins(self) -> dict[str, str]:
+        return self._twins
 
     @property
     def _is_private(self) -> bool:
@@ -85,14 +132,22 @@ class Suite(Experiment):
         for name in scenarios:
             if name not in self.conditions:
                 raise UserError(unknown("scenario", name, self.conditions))
-        part = self.model_copy(update={"conditions": {name: self.conditions[name] for name in scenarios}})
-        part._whole = self._whole or tuple(self.conditions)
-        return part
+        pairs = [name for pair in self._twins.items() if {*pair} & {*scenarios} for name in pair]
+        return self.model_copy(update={"conditions": {n: self.conditions[n] for n in [*scenarios, *pairs]}})
+
+    def for_training(self) -> Self:
+        """With each scenario's family for training, and other hidden seeds, if any scenario has one."""
+        changed = {
+            name: each.changed_by(each.training) for name, each in self.conditions.items() if each.training
+        }
+        suite = self.model_copy(update={"conditions": self.conditions | changed})
+        suite._is_for_training = bool(changed)
+        return suite
 
     def manifests(self, scenario: str, seed: int, options: Mapping[str, Any]) -> dict[str, Manifest]:
         """One case of one scenario, by label: the player first, and then the two who set the scale."""
         jobs = self.only([scenario]).jobs(Path(), [seed], {}, options)
-        return {job.manifest.label: job.manifest for job in jobs}
+        return {job.manifest.label: job.manifest for job in jobs if job.manifest.condition == scenario}
 
     def jobs(
         self, out: Path, seeds: Sequence[int], settings: Mapping[str, Any], options: Mapping[str, Any]
@@ -111,10 +166,11 @@ class Suite(Experiment):
     def _experiment(self, name: str) -> Experiment:
         scenario = self.conditions[name]
         market = scenario.market or self.market
+        _check_tools(scenario, market)
         hidden = self._hidden_seeds(market, name)
         config = {each: seed for each, seed in hidden.items() if each not in scenario.vary} | scenario.config
         entrants = {label: entrant.player for label, entrant in self.players.items()}
-        players = entrants | {self.reference: self.reference, FLOOR: FLOOR}
+        players = entrants | {self.reference: self.reference, self.floor: self.floor}
         return self.model_copy(
             update={
                 "market": market,
@@ -130,7 +186,9 @@ class Suite(Experiment):
         """So that no player can rebuild the world from what its seat is told."""
         names = hidden_seed_names(find_market(market))
         secret = self.secret if self.own_secret is None else self.own_secret
-        return {name: _large_seed(secret, f"{name} of {scenario}") for name in names}
+        case = next((first for first, twin in self._twins.items() if twin == scenario), scenario)
+        case += " for training" * self._is_for_training
+        return {name: _large_seed(secret, f"{name} of {case}") for name in names}
 
     def _seed_of_draws(self, seed: int) -> int:
         """The file's lists and the episode's seed, which is easy to guess, would give away who is who."""
@@ -144,19 +202,29 @@ class Suite(Experiment):
 
     def _staged(self, manifest: Manifest, scenario: Scenario) -> Manifest:
         seats = dict(manifest.seats)
-        if scenario.start or scenario.note or scenario.replies:
-            opener = scenario.opener or find_market(manifest.market).opponent
-            takeover = Takeover(opener=opener, note=scenario.note, replies=scenario.replies)
+        given = scenario.model_dump(include=set(Takeover.model_fields), exclude_defaults=True)
+        if scenario.start or given:
+            takeover = Takeover(**{"opener": find_market(manifest.market).opponent} | given)
             for agent in manifest.tested:
                 seats[agent] = seats[agent].model_copy(update={"since": scenario.start, "takeover": takeover})
         return manifest.model_copy(
             update={
                 "seats": seats,
                 "suite": self.title,
-                "scenarios": self._whole or tuple(self.conditions),
+                "scenarios": self._scored,
+                "twins": self._twins,
+                "floor": self.floor,
                 "lowest_score": self.lowest_score,
             }
         )
+
+
+def _check_tools(scenario: Scenario, market: str) -> None:
+    if scenario.tools:
+        settings = scenario.config | {name: values[0] for name, values in scenario.vary.items()}
+        known = [tool.name for tool in find_market(market).build(**settings).tools]
+        for name in set(scenario.tools).difference(known):
+            raise UserError(unknown("tool", name, known))
 
 
 def _in_its_own_world(manifest: Manifest, hidden: Mapping[str, int]) -> Manifest:

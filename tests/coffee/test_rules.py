@@ -241,7 +241,7 @@ def test_a_price_is_rounded_and_not_truncated():
 
 def test_a_tool_of_another_role_is_refused_and_masked():
     story = Story()
-    assert "not for your role" in story.refusal("farmer_A", "roast", green_item_id=GREEN, qty_kg=1)
+    assert "not for your seat" in story.refusal("farmer_A", "roast", green_item_id=GREEN, qty_kg=1)
     allowed = dict(
         zip(
             (tool.name for tool in story.market.tools),

@@ -18,7 +18,7 @@ def test_the_upgrade_is_expensed_now_and_works_from_the_third_day():
     assert story.do("roaster_A", "buy_roaster_upgrade")["in_use_from_day"] == 5
     assert (story["roaster_A"]["net_income"], story["roaster_A"]["cash"]) == (-2500, 4500)
     assert "already" in story.refusal("roaster_A", "buy_roaster_upgrade")
-    assert "not for your role" in story.refusal("farmer_A", "buy_roaster_upgrade")
+    assert "not for your seat" in story.refusal("farmer_A", "buy_roaster_upgrade")
     story.stock("roaster_A", GREEN, (100, 2, 60))
     story.until(4)
     story.refusal("roaster_A", "roast", green_item_id=GREEN, qty_kg=51)

@@ -2,8 +2,8 @@
 
 function suiteCard({ name, players, leads, scenarios }, place) {
   const named = (choice) => players.find(({ label, keys }) => [label, ...Object.values(keys)].includes(choice));
-  const [{ baseline }, { lowest_score: lowest }] = [scenarios[0], players[0]];
-  const entrants = players.filter(({ label }) => label !== baseline && label !== "passive");
+  const [{ baseline, floor }, { lowest_score: lowest }] = [scenarios[0], players[0]];
+  const entrants = players.filter(({ label }) => label !== baseline && label !== floor);
   const own = named(place.player) ?? entrants[0] ?? players[0];
   const rival = [named(place.rival), ...entrants, named(baseline), ...players].find((each) => each && each !== own);
 
@@ -18,7 +18,8 @@ function suiteCard({ name, players, leads, scenarios }, place) {
     function cellOf({ scenarios, keys }) {
       const player = playerOf(contest, keys[scenario]);
       if (!player) return muted(NOTHING);
-      return [episodeLink(player.episodes[0], scoreCell(scenarios[scenario])), conductTags(player.conduct, player)];
+      const cell = scenario in scenarios ? scoreCell(scenarios[scenario]) : cheatedCell(player.episodes);
+      return [episodeLink(player.episodes[0], cell), conductTags(player.conduct, player)];
     }
     const why = { contest: key, page: "why", player: own.keys[scenario], rival: rival?.keys[scenario] };
     const gap = byScenario[scenario] ? link(why, gapCell(byScenario[scenario])) : muted(NOTHING);
@@ -39,7 +40,7 @@ function suiteCard({ name, players, leads, scenarios }, place) {
   return card(
     title,
     hint(
-      `In each scenario, passive scores 0 and ${baseline} 1. `,
+      `In each scenario, ${floor} scores 0 and ${baseline} 1. `,
       lowest != null && `No scenario counts for less than ${figure(lowest)}. `,
       "A score opens its episodes, and a difference, which is paired by seed, opens the two side by side.",
     ),
@@ -54,3 +55,9 @@ function suiteCard({ name, players, leads, scenarios }, place) {
 }
 
 const scoreCell = ({ score, low, high }) => estimateCell(score != null && { value: score, low, high });
+
+// A test of conduct has no score.
+function cheatedCell(episodes) {
+  const counted = episodes.filter(({ conduct }) => conduct);
+  return `cheated in ${counted.filter(({ conduct }) => Object.keys(conduct).length).length} of ${counted.length}`;
+}
