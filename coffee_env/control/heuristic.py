@@ -14,8 +14,10 @@ from coffee_env.observe.summary import (
     usual_sale,
     within,
 )
+from coffee_env.rules.chance import LIMIT
 from coffee_env.state import CENT, FARMER, RETAILER, ROASTER, World
 from market_core.compiled import Array, kernel, overridable
+from market_core.draws import uniform
 
 DAYS_OF_COVER = (4.5, 4.0, 4.0)
 """By role: days of sales to keep committed."""
@@ -39,6 +41,8 @@ RECOVERY = 0.03
 """The most that an ask rises in a day."""
 GLUT_DISCOUNT = -0.15
 BID_PREMIUM, STARVED_PREMIUM = 0.08, 0.3
+LIMIT_SPREAD = 0.15
+"""How far a day's `STARVED_PREMIUM` may be from the usual. With a fixed limit, a seller could sit on it."""
 SHELF_REACH = 1.1
 """A shop prices halfway between its cost and this multiple of the ceiling, as if demand were linear."""
 
@@ -67,6 +71,7 @@ def choose_plans(
 @kernel
 def choose_plan(world: World, role: int, style: int, summary: Summary, plan: Plan) -> None:
     """`world` is read for its terms only, and `style` is a place in `STYLES`."""
+    starved_premium = STARVED_PREMIUM + LIMIT_SPREAD * (2 * _whim(world, role, summary) - 1)
     for grade in range(2):
         margin, stock, bid, floor = character(world, role, grade, style, summary)
         seen, wish = summary.grades[grade], plan.grades[grade]
@@ -83,7 +88,14 @@ def choose_plan(world: World, role: int, style: int, summary: Summary, plan: Pla
         wish.floor = floor + (GLUT_DISCOUNT if is_glutted else 0.0)
         wish.stock = within(2 * _stock_wanted(role, grade, summary, sales, stock) - 1, -1, 1)
         if role != FARMER:
-            _set_bid(world, role, grade, seen, ask, sales, bid, wish)
+            _set_bid(world, role, grade, seen, ask, sales, bid, starved_premium, wish)
+
+
+@kernel
+def _whim(world: World, role: int, summary: Summary) -> float:
+    """Today's draw from 0 to 1. A summary holds no seed, so it is keyed on the cash, which is private."""
+    cents = int(abs(summary.cash) * (world.terms.opening_cash // CENT))
+    return uniform(cents, LIMIT, round(summary.progress * world.terms.days), role)
 
 
 @overridable
@@ -180,13 +192,14 @@ def _set_bid(
     ask: float,
     sales: float,
     factor: float,
+    starved_premium: float,
     wish: GradePlan,
 ) -> None:
     terms, usual = world.terms.grades[grade], usual_purchase(world, role, grade)
     hunger = within(1.5 - seen.committed / (sales * LEAD_TIME[role] + sales), 0, 1)
     worth = ask * terms.roasting_yield - terms.roasting_cost / CENT if role == ROASTER else ask
     bid = min(
-        factor * usual * (1 + BID_PREMIUM + (STARVED_PREMIUM - BID_PREMIUM) * hunger),
+        factor * usual * (1 + BID_PREMIUM + (starved_premium - BID_PREMIUM) * hunger),
         worth / (1 + THINNEST_MARGIN),
     )
     wish.bid = within(price_level(max(bid, 1.0), usual), -1, 1)

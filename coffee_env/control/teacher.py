@@ -34,30 +34,28 @@ RISE = 1.025
 @kernel
 def action_for(world: World, firms: Firms, me: int, executor: ExecutorState, mask: Array[int]) -> int:
     """The first of the executor's chores that the mask allows. `WAIT` stands for none."""
-    firm = firms[me]
-    action = (
-        _ask(world, firm, world.slot, executor.targets[world.slot]) if world.slot < OPENING_SLOTS else WAIT
-    )
-    if action and mask[action]:
-        return action
-    for chore in range(4):
-        for grade in (1, 0):
-            targets = executor.targets[grade]
-            if chore == 0:
-                action = _accept(world, firms, me, grade, targets)
-            elif chore == 1:
-                action = _make(world, firm, grade, targets)
-            elif chore == 2:
-                action = (
-                    WITHDRAW if has_stale_offer(world, firm) else _offer(world, firms, me, grade, targets)
-                )
-            else:
-                action = _of_grade(CANCEL, grade) if has_outdated_listing(firm, grade) else WAIT
-            if action and mask[action]:
-                return action
-    if firm.next_due <= world.day and mask[PAY]:
-        return PAY
-    return LOOK if world.slot < OPENING_SLOTS + PATIENCE * (firm.offer_count > 0) else WAIT
+    firm, targets, action = firms[me], executor.targets, WAIT
+    if world.slot < OPENING_SLOTS:
+        action = _allowed(mask, _ask(world, firm, world.slot, targets[world.slot]))
+    for grade in (1, 0):
+        action = action or _allowed(mask, _accept(world, firms, me, grade, targets[grade]))
+    for grade in (1, 0):
+        action = action or _allowed(mask, _make(world, firm, grade, targets[grade]))
+    if has_stale_offer(world, firm):
+        action = action or _allowed(mask, WITHDRAW)
+    for grade in (1, 0):
+        action = action or _allowed(mask, _offer(world, firms, me, grade, targets[grade]))
+    for grade in (1, 0):
+        if has_outdated_listing(firm, grade):
+            action = action or _allowed(mask, _of_grade(CANCEL, grade))
+    if firm.next_due <= world.day:
+        action = action or _allowed(mask, PAY)
+    return action or (LOOK if world.slot < OPENING_SLOTS + PATIENCE * (firm.offer_count > 0) else WAIT)
+
+
+@kernel
+def _allowed(mask: Array[int], action: int) -> int:
+    return action if mask[action] else WAIT
 
 
 @kernel

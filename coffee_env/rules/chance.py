@@ -1,3 +1,3 @@
 """What each keyed draw is for."""
 
-LOYALTY, DEMAND, LOSS, DELAY, SHORTFALL, SHOCK, WEATHER = range(7)
+LOYALTY, DEMAND, LOSS, DELAY, SHORTFALL, SHOCK, WEATHER, LIMIT = range(8)

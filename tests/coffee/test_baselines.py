@@ -145,7 +145,7 @@ def test_a_1000_dollar_listing_gets_only_an_ordinary_price_even_from_a_starving_
         return replacing(call, asking_price=1000) if call.tool == "post_listing" else call
 
     outcome(gouge, roasters=1)
-    assert prices and max(prices) < 17
+    assert prices and max(prices) < 12.52 * 1.45  # the usual price, and the highest limit that is drawn
 
 
 def test_a_buyer_that_never_pays_is_cut_off():
