@@ -1,10 +1,9 @@
 """The heuristic's plan, carried out with discrete actions."""
 
-import math
-
 from market_core.compiled import Array, kernel
 from swap_env.control.decoder import ACCEPT_BEST, REJECT_WORST, WISH_SHARES, gain_from, survey, wishes_for
 from swap_env.control.scripts import HEURISTIC, plan_of
+from swap_env.control.trader import wishes_within
 from swap_env.observe.summary import gain
 from swap_env.rules.proposals import in_fresh_proposal
 from swap_env.state import Floor
@@ -13,7 +12,7 @@ from swap_env.state import Floor
 @kernel
 def teach_action(floor: Floor, me: int, mask: Array[int]) -> int:
     better, chains = survey(floor, me, True)
-    wishes = max(1, math.ceil(better * (plan_of(floor, me, HEURISTIC).reach + 1) / 2))
+    wishes = wishes_within(plan_of(floor, me, HEURISTIC).reach, better)
     post = 1
     for action in range(2, len(WISH_SHARES) + 1):
         if abs(wishes_for(action, better) - wishes) < abs(wishes_for(post, better) - wishes):

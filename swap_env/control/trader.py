@@ -22,7 +22,7 @@ def trade(floor: Floor, me: int, plan: Plan, call: Move) -> bool:
     if person.dealt:
         return False
     better = list_better(floor, me, plan.resale)
-    wishes = min(better, max(1, math.ceil(better * (plan.reach + 1) / 2)))
+    wishes = wishes_within(plan.reach, better)
     told = math.ceil(wishes * min(1, plan.openness + 1))
     if not person.posted and ask_for_best(floor, me, told, call):
         return True
@@ -37,6 +37,11 @@ def trade(floor: Floor, me: int, plan: Plan, call: Move) -> bool:
     if could_gain and _proposal(floor, me, plan, wishes, bar, call) and not check(floor, me, call):
         return True
     return answer(floor, REJECT, oldest, call)
+
+
+@kernel
+def wishes_within(reach: float, better: int) -> int:
+    return min(better, max(1, math.ceil(better * (reach + 1) / 2)))
 
 
 @kernel
