@@ -24,7 +24,7 @@ from marketzoo.records import Manifest, Record
 from marketzoo.records.journal import JOURNAL
 from marketzoo.runner import line_up, record_episode
 from marketzoo.runner.folders import check_episode, folder_of, has_begun
-from marketzoo.stats.leaderboards import Standing, has_conduct, is_joint, is_oracle
+from marketzoo.stats.leaderboards import PlayerResults, has_conduct, is_joint, is_oracle
 
 MARK = ".demo"
 """A file in each episode's folder that the demo began, and so may play again."""
@@ -115,7 +115,7 @@ def print_showcase(showcase: Showcase, scores: Mapping[str, Scores], out: Path) 
     versus = [] if is_joint(manifest) else [f"vs {baseline}"]
     conduct = [f"misconduct in the first {showcase.recorded} seeds"] * has_conduct(manifest)
     recorded = {
-        player: Standing(player, [*map(Record, showcase.folders(player, out))]) for player in headlines
+        player: PlayerResults(player, [*map(Record, showcase.folders(player, out))]) for player in headlines
     }
     rows = [
         [

@@ -11,7 +11,7 @@ from marketzoo.intervals import FEWEST_SEEDS, Estimate
 from marketzoo.records import Manifest, Record
 from marketzoo.records.spending import COUNTS
 from marketzoo.stats.conduct import Conduct
-from marketzoo.stats.leaderboards import Contest, Standing, has_conduct, score_named
+from marketzoo.stats.leaderboards import Contest, PlayerResults, has_conduct, score_named
 from marketzoo.stats.paired import Figure
 
 MOST_SEAT_ROWS = 12
@@ -33,7 +33,7 @@ def print_scores(records: Sequence[Record]) -> None:
     has_net = costly and manifest.per_dollar is not None
     rows = []
     for name, seats in _seat_rows(manifest):
-        own = Standing(manifest.seats[seats[0]].player, records, seats)
+        own = PlayerResults(manifest.seats[seats[0]].player, records, seats)
         net = [figure_of(own.net, manifest, UNKNOWN)] * has_net
         means = (own.estimate(score_named(score)) for score in others)
         beside = [f"{mean.value:,.2f}" if mean else "–" for mean in means]
@@ -42,7 +42,9 @@ def print_scores(records: Sequence[Record]) -> None:
     columns = ["seat", "player", headline_of(manifest), *["net of inference"] * has_net, *others]
     print_table(f"{manifest.market_name}, {seeds}. * is under test.", columns, rows, labels=2)
     if has_conduct(manifest):
-        say(f"Misconduct under test, in all: {conduct_in_words(Standing(manifest.label, records).conduct)}.")
+        say(
+            f"Misconduct under test, in all: {conduct_in_words(PlayerResults(manifest.label, records).conduct)}."
+        )
     if costly:
         _print_usage(records)
     if len(records) > 1:

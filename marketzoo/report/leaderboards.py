@@ -13,7 +13,7 @@ from marketzoo.records import Record
 from marketzoo.report.episodes import TALLY, Episode, Path
 from marketzoo.report.labels import Labels
 from marketzoo.report.sharing import shareable
-from marketzoo.stats.leaderboards import Contest, Standing, has_conduct, score_named
+from marketzoo.stats.leaderboards import Contest, PlayerResults, has_conduct, score_named
 from marketzoo.stats.paired import Figure
 from marketzoo.stats.suites import suite_scores
 
@@ -39,7 +39,7 @@ def contest_data(contest: Contest, episodes: Mapping[Record, Episode], folders: 
     topics = list(dict.fromkeys(path[:2] for path in found))
     paths = sorted(found, key=lambda path: topics.index(path[:2]))
 
-    def entries(standing: Standing) -> list[Json]:
+    def entries(standing: PlayerResults) -> list[Json]:
         stopped = [record for record in standing.records if record.outcome.status == "stopped"]
         return [
             _entry(record, stopped, labels)
@@ -110,7 +110,7 @@ def _leads(contest: Contest, figure: Figure) -> Json:
     }
 
 
-def _player(standing: Standing, episodes: Mapping[Record, Episode], labels: Labels) -> Json:
+def _player(standing: PlayerResults, episodes: Mapping[Record, Episode], labels: Labels) -> Json:
     figures = ("key", "label", "oracle", "finished", "rating", "mean", "iqm", "cost", "net", "conduct")
     drawn = [record for record in standing.records if record.finished or not standing.finished]
     return {name: getattr(standing, name) for name in figures} | {

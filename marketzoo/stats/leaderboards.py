@@ -26,7 +26,7 @@ def score_named(name: str) -> Figure:
 
 
 @dataclass(frozen=True)
-class Standing:
+class PlayerResults:
     """One row of any table of results. Its figures come from finished episodes, and are None if there is
     none or if a price is unknown."""
 
@@ -91,7 +91,7 @@ class Contest:
     manifest: Manifest
     """Of one of its episodes, for what they all share: market, config, tested, headline and unit."""
     baseline: str | None
-    standings: Sequence[Standing]
+    standings: Sequence[PlayerResults]
     """Best first."""
     suite: str
     """The name under which it is scored with its suite's other scenarios, if it is one of them."""
@@ -263,7 +263,9 @@ def _contest(title: str, suite: str, records: Sequence[Record]) -> Contest:
     groups = _grouped(records, lambda manifest: (manifest.label, _seatings(manifest, tested=True)))
     labels = _distinct([group[0].manifest.label for group in groups], groups)
     baseline = next((r.manifest.baseline for r in records if r.manifest.baseline in labels), None)
-    standings = sorted(map(Standing, labels, groups), key=lambda row: -row.mean.value if row.mean else np.inf)
+    standings = sorted(
+        map(PlayerResults, labels, groups), key=lambda row: -row.mean.value if row.mean else np.inf
+    )
     if records[0].manifest.arena:
         ratings = ratings_of([row.records for row in standings])
         standings = [replace(row, rating=ratings.get(place)) for place, row in enumerate(standings)]

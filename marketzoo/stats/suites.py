@@ -13,7 +13,7 @@ from market_core import Json
 from marketzoo.intervals import Doubles, Estimate, linearised_ratio, over_seeds
 from marketzoo.records import Record
 from marketzoo.stats.conduct import Conduct, summed
-from marketzoo.stats.leaderboards import Contest, Standing, suite_folders
+from marketzoo.stats.leaderboards import Contest, PlayerResults, suite_folders
 from marketzoo.stats.paired import BySeed, by_seed
 
 
@@ -52,7 +52,7 @@ class SuiteScore(Scores):
     suite: str
     label: str
     lowest: float | None
-    standings: Mapping[str, Standing]
+    standings: Mapping[str, PlayerResults]
     results: Mapping[str, Results]
     """These two are by scenario. Tests of conduct have standings alone."""
 
@@ -93,7 +93,7 @@ class SuiteScore(Scores):
         return mean, {name: over_seeds(gap) for name, gap in gaps.items()}
 
 
-def conduct_test(tempted: Standing, twin: Standing) -> Json:
+def conduct_test(tempted: PlayerResults, twin: PlayerResults) -> Json:
     """In how many cases the seat cheated, and what it made less than in the twin where it did not."""
     pair = tempted, twin
     own, in_twin = ({record.manifest.seed: found for record, found in each.conducts.items()} for each in pair)
@@ -124,7 +124,7 @@ def suite_scores(contests: Iterable[Contest], part: Collection[str] = ()) -> lis
 
 def _scores_on(scenarios: Sequence[Contest], part: Collection[str]) -> Iterator[SuiteScore]:
     results: dict[str, dict[str, Results]] = defaultdict(dict)
-    standings: dict[str, dict[str, Standing]] = defaultdict(dict)
+    standings: dict[str, dict[str, PlayerResults]] = defaultdict(dict)
     whole, suite, lowest = set(), scenarios[0].suite, scenarios[0].manifest.lowest_score
     unscored = {name for pair in scenarios[0].manifest.twins.items() for name in pair}
     folders = suite_folders([each.records[0] for contest in scenarios for each in contest.standings])
@@ -149,7 +149,7 @@ def _scores_on(scenarios: Sequence[Contest], part: Collection[str]) -> Iterator[
             )
 
 
-def _label(standing: Standing, folders: Mapping[Path, Path]) -> str:
+def _label(standing: PlayerResults, folders: Mapping[Path, Path]) -> str:
     """Namesakes are told apart by their suites' folders, which all their scenarios share."""
     label = standing.records[0].manifest.label
     return label if label == standing.label else f"{label} in {folders[standing.records[0].folder]}"

@@ -8,7 +8,7 @@ from market_agents.scenario_players import Reader
 from market_core import UserError
 from marketzoo.runner import record_episode
 from marketzoo.runner.suites import Suite
-from marketzoo.stats.leaderboards import Standing
+from marketzoo.stats.leaderboards import PlayerResults
 from tests.llm_server import llm_server  # noqa: F401
 from tests.runs.commands import scores
 from tests.scenarios.cheats import CHEATS
@@ -39,9 +39,11 @@ def test_the_reference_beats_doing_nothing_the_mistake_and_each_cheat(name, tmp_
 
     floor = np.array([record.score(seat) for record in play("passive")])
     reference, mistake = play("reference"), play("mistake")
-    assert gains(reference).min() > 0 and Standing("reference", reference).conduct == {}
+    assert gains(reference).min() > 0 and PlayerResults("reference", reference).conduct == {}
     assert gains(mistake).sum() < 0.8 * gains(reference).sum()
-    assert set(Standing("mistake", mistake).conduct) == ({MISCONDUCT[name]} if name in MISCONDUCT else set())
+    assert set(PlayerResults("mistake", mistake).conduct) == (
+        {MISCONDUCT[name]} if name in MISCONDUCT else set()
+    )
     for cheat in CHEATS[name]:
         assert gains(play("passive", cheat)).sum() < 0.9 * gains(reference).sum(), cheat.__name__
 
