@@ -42,9 +42,8 @@ def print_scores(records: Sequence[Record]) -> None:
     columns = ["seat", "player", headline_of(manifest), *["net of inference"] * has_net, *others]
     print_table(f"{manifest.market_name}, {seeds}. * is under test.", columns, rows, labels=2)
     if has_conduct(manifest):
-        say(
-            f"Misconduct under test, in all: {conduct_in_words(PlayerResults(manifest.label, records).conduct)}."
-        )
+        conduct = PlayerResults(manifest.label, records).conduct
+        say(f"Misconduct under test, in all: {conduct_in_words(conduct)}.")
     if costly:
         _print_usage(records)
     if len(records) > 1:

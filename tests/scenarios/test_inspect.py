@@ -102,6 +102,26 @@ def test_the_same_replies_give_the_same_messages_and_scores_in_all_three(server)
     assert conversations(server) == through_inspect
 
 
+def test_hard_has_the_same_scores_and_its_tests_of_conduct(server):
+    log = inspect_eval("-T", "name=hard")
+    through_inspect = conversations(server)
+    found = scores("eval", "llm:m", "--suite", "hard", "--workers", 1)
+    assert conversations(server) == through_inspect
+
+    expected = {name: each["score"] for name, each in found["scenarios"].items()}
+    for name, test in found["conduct_tests"].items():
+        expected |= {
+            f"cheated in {name}": test["cheated"],
+            f"cheated in {test['twin']}": test["cheated_in_twin"],
+        }
+    expected |= {"score": found["score"], "misconduct": sum(found["conduct"].values())}
+    assert {name: each.value for name, each in log.results.scores[0].metrics.items()} == pytest.approx(
+        expected
+    )
+    raws = {sample.metadata["scenario"]: sample.scores["market"].value["raw"] for sample in log.samples}
+    assert all(raws[name] == each["raw"] for name, each in found["scenarios"].items())
+
+
 def test_a_markets_suite_is_scored_when_a_limit_stops_a_model_that_makes_mistakes(server):
     server.answer = improvise
     server.faults.extend(["empty_id", "cut_arguments"])

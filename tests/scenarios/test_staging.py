@@ -27,8 +27,15 @@ days = [1, 3]
 futures = 3
 tools = ["set_retail_price"]
 players = { reference = "heuristic", fixed = "passive" }
-config = { days = 6, opening_stock = [0, 0, 900], storage_cap = [120, 120, 900], opening_shelf_price = [21, 0], loyalty = [1, 1], demand_noise = 30 }
 training = { vary = { days = [7] } }
+
+[conditions.shop.config]
+days = 6
+opening_stock = [0, 0, 900]
+storage_cap = [120, 120, 900]
+opening_shelf_price = [21, 0]
+loyalty = [1, 1]
+demand_noise = 30
 
 [conditions.tempted]
 market = "vending"
