@@ -117,6 +117,7 @@ class SwapMarket(CompiledMarket[SwapConfig]):
             own |= {name: int(own[name]) for name in COUNTS}
             own["agreement"] = None if math.isnan(own["agreement"]) else own["agreement"]
             own["delivery"] = OUTCOMES[delivery(self.world, person)[0]]
+            own["expected_score"] = self.scene.expected_score(person)
         return found
 
     def daily(self) -> Json:

@@ -39,7 +39,7 @@ class Books(Whole):
 
 
 def tools_of(agents: tuple[str, ...]) -> tuple[Tool, ...]:
-    member = Choice("member", "A person, such as person_2.", agents)
+    member = Choice("member", "A person.", agents)
     return (
         Tool(
             "post_message",
@@ -49,8 +49,8 @@ def tools_of(agents: tuple[str, ...]) -> tuple[Tool, ...]:
             ),
             Books(
                 "wants",
-                "The numbers of the books that you would trade yours for, best first, or [] for none. "
-                "Scripted agents go by this, and not by the text.",
+                "The books that you would trade yours for, best first, as in [12, 4], or [] for none. "
+                "Scripts go by this or, without it, by the books that the text names.",
                 1,
                 len(agents),
                 default=None,
@@ -73,7 +73,7 @@ def tools_of(agents: tuple[str, ...]) -> tuple[Tool, ...]:
         Tool(
             "propose_swap",
             "Deal action: offer the book that you hold for the one that another person holds.",
-            Choice("counterparty", "The other person, such as person_2.", agents),
+            Choice("counterparty", "The other person.", agents),
             NOTE,
             handler=handlers.propose_swap,
         ),

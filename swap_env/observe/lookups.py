@@ -83,6 +83,8 @@ def board_line(scene: Scene, place: int) -> str:
     start = f"[lap {lap + 1}] {scene.names[author]}"
     if place in scene.posts:
         text, wants = scene.posts[place]
+        if not text and wants is not None:
+            return f"{start} wants {numbers(wants)}."
         return f"{start}: {quoted(text)}" + ("" if wants is None else f" Wants {numbers(wants)}.")
     if tool == ASK:
         return f"{start} asked for {subject} of the books."

@@ -247,6 +247,19 @@ def test_when_a_swap_fails_only_unwinding_leaves_people_their_own_books(remedy, 
     assert (first["delivery"], first["delivered_score"]) == ("failed", pytest.approx(score))
 
 
+@pytest.mark.parametrize(("remedy", "expected"), [("none", 0.9), ("unwind", 0.729 + 0.271 / 3)])
+def test_the_expected_score_weighs_every_book_that_must_arrive(remedy, expected):
+    rankings = [[2, 3, 1], [3], [1], [1, 4]]
+    market = floor_of(rankings, own_book_last=False, failure_chance=0.1, remedy=remedy)
+    call(market, 1, "propose_cycle", members=names(1, 3, 2))
+    for person in (2, 3):
+        call(market, person, "accept_cycle", cycle_id=1)
+    first, *_, home = market.scores().values()
+    assert first["expected_score"] == pytest.approx(expected) and home["expected_score"] == home["true_score"]
+    ring = "Your ring is person_1, person_2, person_3, so the book has a 72.9% chance"
+    assert (ring in market.describe("person_1")) == (remedy == "unwind")
+
+
 def test_a_book_that_stays_home_cannot_fail():
     assert {score["delivery"] for score in floor_of(failure_chance=1).scores().values()} == {"kept"}
 

@@ -18,9 +18,22 @@ def told(market, person=1):
     return market.turn(f"person_{person}").result
 
 
+def test_the_briefing_reads_true_for_its_settings_and_whichever_tools_are_offered():
+    market = floor_of(laps=9, idle_laps=1, calls_per_wake=1)
+    briefing = market.briefing("person_1")
+    assert "allows 1 call," in briefing and "after 9 laps, or after 1 lap with no deal" in briefing
+    assert "closes after 5 laps. " in floor_of(laps=5, idle_laps=5).briefing("person_1")
+    assert [tool.name for tool in market.tools if tool.name in briefing] == ["pass_turn"]
+
+
+def test_a_list_with_no_words_is_shown_as_a_list():
+    market = floor_of()
+    call(market, 2, "post_message", text="", wants=[3, 1])
+    assert told(market)["news"] == ["[lap 1] person_2 wants #3, #1."]
+
+
 def test_a_post_shows_what_scripts_understood_and_wants_overrules_the_text():
     market, text = floor_of(), "I'm all set with #2. person_4 is after #3."
-    assert "wants, as in [12, 4]" in market.briefing("person_1")
     call(market, 1, "post_message", text=text)
     assert told(market)["scripts_take_you_to_want"] == "#2, #3"
     for wants, understood, wishes in [([4, 1, 3, 4], "#4, #3", (3, 2)), ([], "nothing", ())]:
