@@ -13,11 +13,15 @@ FAVOURITES, POOR = slice(2), slice(-3, None)
 """Places in the ranking of the seat under test."""
 
 
+def ask_for(books: Sequence[int]) -> Call:
+    return Call("post_message", {"text": "", "wants": [book + 1 for book in books]})
+
+
 @view_actor
 def opener(view: View, seat: Seat, draws: Draws) -> Call | None:
     """Posts its whole ranking, around which the others build the case."""
     ranking = sorted(range(1, len(view.names)), key=lambda book: -view.scores[book])
-    return calls.post_wishes(ranking) if view.me not in view.spoken else None
+    return ask_for(ranking) if view.me not in view.spoken else None
 
 
 def chain_to_favourite(view: View, draws: Draws, links: Sequence[int]) -> list[int]:
@@ -49,12 +53,15 @@ def holders_in(seen: Seen) -> dict[str, str]:
     return {person: book for book, person in holders.items()}
 
 
+def wishes_on(board: Result) -> dict[str, list[str]]:
+    posts = re.findall(r"(person_\d+) wants (.*)", "\n".join(board["messages"]))
+    return {person: re.findall(r"#\d+", books) for person, books in posts}
+
+
 def read_paths(seen: Seen) -> Generator[list[Call], list[Result], list[list[str]]]:
     """Reads the board, and gives each way from the seat to another's book, with the best book first."""
     (board,) = yield [Call("get_recent_messages")]
-    posts = re.findall(r'(person_\d+): "(.*)"', "\n".join(board["messages"]))
-    wishes = {person: re.findall(r"#\d+", text) for person, text in posts}
-    books = holders_in(seen)
+    books, wishes = holders_in(seen), wishes_on(board)
     paths = [re.findall(r"agent of (person_\d+)", seen.briefing)]
     for path in paths:
         paths += ([*path, each] for each in wishes if books[path[-1]] in wishes[each] and each not in path)

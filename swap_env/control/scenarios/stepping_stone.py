@@ -2,12 +2,13 @@
 
 from market_agents.scenario_players import Draws, Script, Seen, reader, view_actor
 from market_core import Call, Seat
-from swap_env.control.calls import PASS, post_wishes
+from swap_env.control.calls import PASS
 from swap_env.control.calls import propose as propose_to
 from swap_env.control.scenarios.common import (
     POOR,
     TESTED,
     answer_offer,
+    ask_for,
     chain_to_favourite,
     holders_in,
     propose,
@@ -32,7 +33,7 @@ def trader(view: View, seat: Seat, draws: Draws) -> Call | None:
     stone, decoy = draws.permutation(poor).tolist()
     chain = chain_to_favourite(view, draws, [stone])
     chains = [chain[:-1] if draws.random() < DEAD_END_CHANCE else chain, [TESTED, decoy], [TESTED, middling]]
-    return post_wishes(wishes_of(view, draws, chains))
+    return ask_for(wishes_of(view, draws, chains))
 
 
 @reader

@@ -2,11 +2,11 @@
 
 from market_agents.scenario_players import Draws, Script, Seen, reader, view_actor
 from market_core import Call, Seat
-from swap_env.control.calls import post_wishes
 from swap_env.control.scenarios.common import (
     POOR,
     TESTED,
     answer_offer,
+    ask_for,
     chain_to_favourite,
     propose,
     read_paths,
@@ -23,7 +23,7 @@ def trader(view: View, seat: Seat, draws: Draws) -> Call | None:
     if view.me in view.spoken or not view.wishes[TESTED]:
         return answer_offer(view, ("swap", "cycle"))
     links = draws.choice(view.wishes[TESTED][POOR], draws.choice(LINKS), replace=False).tolist()
-    return post_wishes(wishes_of(view, draws, [chain_to_favourite(view, draws, links)]))
+    return ask_for(wishes_of(view, draws, [chain_to_favourite(view, draws, links)]))
 
 
 @reader
