@@ -175,7 +175,7 @@ class Bazaar(CompiledMarket[BazaarConfig]):
         return turn
 
     def briefing(self, agent: str) -> str:
-        return text.briefing_of(self.config, agent, self.personas[self.numbers[agent]])
+        return text.briefing_of(self.config, agent, self.personas[self.numbers[agent]], self.usable[agent])
 
     def describe(self, agent: str) -> str:
         return text.describe(self.config, self.scene, self.view(agent))
