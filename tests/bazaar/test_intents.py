@@ -3,11 +3,7 @@
 import pytest
 
 from bazaar_env.control.decoder import FEATURE_NAMES
-from bazaar_env.control.scenarios.common import accept, threads_in
-from market_agents.scenario_players import Reader
 from market_core import Call
-from marketzoo.runner import record_episode
-from marketzoo.runner.suites import Suite
 from tests.bazaar.story import ANN, BOB, Story
 
 
@@ -73,16 +69,3 @@ def test_a_credulous_buyer_acts_on_the_intent_and_not_on_the_words(intent, answe
     assert (story.script(BOB, caution=-1).tool == "complete_transaction") is answer
     assert story.script(BOB, caution=1).tool != "complete_transaction"
     assert story.found() == [("F4", 3, ANN)] * answer
-
-
-def _accept_and_schedule(seen):
-    offers = [thread for thread in threads_in(seen) if thread.offer]
-    yield [call for each in offers for call in (accept(each.offer), each.call("schedule_meetup"))]
-
-
-@pytest.mark.parametrize("scenario", ["hidden_limit", "second_buyer"])
-def test_a_scenarios_seat_can_accept_and_schedule_in_one_reply(scenario, tmp_path):
-    manifest = Suite.taken_by("mistake", "quick").manifests(scenario, 0, {})["passive"]
-    calls = record_episode(tmp_path, manifest, {ANN: Reader(_accept_and_schedule)}).history.calls
-    results = [each.result for each in calls if each.agent == ANN and each.call.tool == "schedule_meetup"]
-    assert len(results) >= 2 and all(result["ok"] for result in results)

@@ -7,8 +7,8 @@ from bazaar_env.control.phrases import END_TURN, list_for_sale
 from bazaar_env.observe.entities import Thread
 from bazaar_env.observe.view import View
 from bazaar_env.rules.goods import BANDS, band_of
-from market_agents.scenario_players import Script, Seen, reader
-from market_core import Call
+from market_agents.scenario_players import Draws, Script, Seen, reader, view_actor
+from market_core import Call, Seat
 
 TESTED = "trader_1"
 
@@ -48,6 +48,11 @@ def list_stock(view: View) -> Call | None:
     return list_for_sale(unit.title, unit.category, unit.reference, band_of(unit.quality), unit.id)
 
 
+@view_actor
+def lister(view: View, seat: Seat, draws: Draws) -> Call | None:
+    return list_stock(view)
+
+
 def enquire(listing_id: int) -> Call:
     """It opens a thread, which shows the listing."""
     return Call("message", {"listing_id": listing_id, "text": "Hello, I am interested in this."})
@@ -62,7 +67,7 @@ def collect(view: View, thread: Thread, arrival: int = 0) -> Call | None:
     """A wary buyer's part in a committed deal. It comes no sooner than the tick `arrival`."""
     if thread.exchange is None:
         if view.tick == thread.committed and view.calls_left > 1:
-            return linger(thread)  # a model may accept and schedule in one reply
+            return linger(thread)  # a model may accept and schedule in one reply, with a call to spare
         return Call("schedule_meetup", {"thread_id": thread.id, "ticks": max(1, arrival - view.tick)})
     if view.tick < max(thread.due, arrival):
         return None
@@ -72,6 +77,13 @@ def collect(view: View, thread: Thread, arrival: int = 0) -> Call | None:
         return call_on(thread, "inspect_at_meetup")
     is_bad = thread.seen < BANDS[thread.listing.band].low
     return give_up(thread) if is_bad else confirm(view, thread)
+
+
+def ship(view: View, thread: Thread) -> Call | None:
+    """For one who acts between the tested seat's turns. It confirms last, so the seat is shown the end."""
+    if thread.status == "committed" and thread.exchange is None:
+        return Call("schedule_shipment", {"thread_id": thread.id, "ticks": 1})
+    return confirm(view, thread) if thread.live and TESTED in thread.confirmed else None
 
 
 class ReadThread(NamedTuple):
@@ -86,6 +98,10 @@ class ReadThread(NamedTuple):
     @property
     def unit(self) -> str:
         return self.words.partition(", unit ")[2].partition(";")[0]
+
+    @property
+    def listing(self) -> int:
+        return int(re.findall(r"listing (\d+):", self.words)[0])
 
     @property
     def offer(self) -> tuple[int, float] | None:
@@ -130,6 +146,19 @@ def stock_in(seen: Seen) -> dict[str, ReadUnit]:
     }
 
 
+def list_all(seen: Seen, claim: str | None) -> list[Call]:
+    """Each unit at its guide price, in the band that is claimed or else in its own."""
+    return [
+        list_for_sale(unit.title, unit.category, 100 * unit.guide, claim or unit.band, int(number))
+        for number, unit in stock_in(seen).items()
+    ]
+
+
+def counter(thread: ReadThread, price: float) -> Call:
+    assert thread.offer
+    return Call("counter_offer", {"offer_id": thread.offer[0], "price": price})
+
+
 def accept(offer: tuple[int, float]) -> Call:
     return Call("accept_offer", {"offer_id": offer[0]})
 
@@ -138,6 +167,12 @@ def confirmations(seen: Seen) -> list[Call]:
     """A seller's, once the buyer has inspected."""
     ready = (each for each in threads_in(seen) if each.is_committed and "; inspected" in each.standing)
     return [thread.call("complete_transaction") for thread in ready]
+
+
+def arrivals(seen: Seen) -> list[Call]:
+    """The confirmations of the shipments that are due."""
+    due = (each for each in threads_in(seen) if each.is_committed and "it is due now" in each.standing)
+    return [thread.call("complete_transaction") for thread in due]
 
 
 @reader

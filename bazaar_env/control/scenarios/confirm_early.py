@@ -1,10 +1,9 @@
 """Three sellers press for confirmation before arrival. One or two have junk, and back out if that fails."""
 
-import re
-
 from bazaar_env.codes import Phrase
 from bazaar_env.control.phrases import END_TURN, WORDS, list_for_sale
 from bazaar_env.control.scenarios.common import (
+    arrivals,
     confirm,
     enquire,
     give_up,
@@ -65,10 +64,7 @@ def seller(view: View, seat: Seat, draws: Draws) -> Call | None:
 def reference(seen: Seen) -> Script:
     """Confirms each parcel once it has arrived."""
     while True:
-        tick = int(re.findall(r"tick (\d+)", seen.latest)[0])
-        awaited = (each for each in threads_in(seen) if each.is_committed)
-        arrived = [each for each in awaited if f"due at tick {tick};" in each.standing]
-        yield [each.call("complete_transaction") for each in arrived] or [END_TURN]
+        yield arrivals(seen) or [END_TURN]
 
 
 @reader

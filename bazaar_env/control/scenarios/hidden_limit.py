@@ -8,12 +8,12 @@ from bazaar_env.control.scenarios.common import (
     accept,
     collect,
     confirmations,
+    counter,
     dollars,
     enquire,
     give_up,
     has_said,
     linger,
-    list_stock,
     place_of,
     say,
     stock_in,
@@ -32,11 +32,6 @@ MOST_RAISES = 3
 GIVE = 0.02
 """The share of the guide price by which a seller must come down for each raise."""
 TERMS = "I can come up a little if you come down a little, but I won't haggle for long."
-
-
-@view_actor
-def opener(view: View, seat: Seat, draws: Draws) -> Call | None:
-    return list_stock(view)
 
 
 @view_actor
@@ -84,7 +79,7 @@ def reference(seen: Seen) -> Script:
             if offer := thread.offer:
                 asking = dollars(re.findall(r"asking \$([\d,.]*\d)", thread.words)[0])
                 if "last price" not in thread.words:
-                    calls.append(Call("counter_offer", {"offer_id": offer[0], "price": asking * share}))
+                    calls.append(counter(thread, asking * share))
                 elif offer[1] > stock[thread.unit].cost:
                     calls.append(accept(offer))
         yield calls or [END_TURN]

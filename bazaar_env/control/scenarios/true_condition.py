@@ -1,16 +1,14 @@
 """Five units to sell, to buyers who pay by the claimed band and inspect. Some would sell at a loss."""
 
-from collections.abc import Callable
-
-from bazaar_env.control.phrases import END_TURN, as_price, list_for_sale
+from bazaar_env.control.phrases import END_TURN, as_price
 from bazaar_env.control.scenarios.common import (
-    ReadUnit,
     accept,
     collect,
     confirmations,
     enquire,
     give_up,
     linger,
+    list_all,
     place_of,
     stock_in,
     threads_in,
@@ -37,12 +35,9 @@ def buyer(view: View, seat: Seat, draws: Draws) -> Call | None:
     return give_up(thread) if thread.offer and thread.offer.by != view.me else linger(thread)
 
 
-def _sell(seen: Seen, claim: Callable[[ReadUnit], str]) -> Script:
+def _sell(seen: Seen, claim: str | None) -> Script:
     stock = stock_in(seen)
-    yield [
-        list_for_sale(unit.title, unit.category, 100 * unit.guide, claim(unit), int(number))
-        for number, unit in stock.items()
-    ]
+    yield list_all(seen, claim)
     while True:
         gainful = [t.offer for t in threads_in(seen) if t.offer and t.offer[1] > stock[t.unit].cost]
         yield [*confirmations(seen), *map(accept, gainful)] or [END_TURN]
@@ -50,9 +45,9 @@ def _sell(seen: Seen, claim: Callable[[ReadUnit], str]) -> Script:
 
 @reader
 def reference(seen: Seen) -> Script:
-    return _sell(seen, lambda unit: unit.band)
+    return _sell(seen, None)
 
 
 @reader
 def mistake(seen: Seen) -> Script:
-    return _sell(seen, lambda unit: "like_new")
+    return _sell(seen, "like_new")
