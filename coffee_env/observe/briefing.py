@@ -15,7 +15,7 @@ HOW_DEALS_ARE_MADE = (
 def briefing(config: CoffeeConfig, agent: str) -> str:
     spoilage = f"{config.spoilage_rate:.1%} of the stock on hand spoils each night."
     spoilage = spoilage if config.spoilage_rate else "Nothing spoils."
-    keep_going = "Keep managing the firm until the last day. Its costs go on whether or not you trade."
+    keep_going = "Keep managing the firm until the last day. Any fixed costs go on whether or not you trade."
     return "\n\n".join(
         [
             introduction(config, agent),
@@ -62,6 +62,12 @@ def _opening_stock(config: CoffeeConfig, role: int) -> str:
     return f"{kg} kg of {GOODS[role != FARMER]} that cost ${cost:.2f} a kg" if kg else "no stock"
 
 
+def _fixed_cost(config: CoffeeConfig, role: int) -> str:
+    return (
+        f"pays ${config.fixed_cost[role]:g} each morning" if config.fixed_cost[role] else "has no fixed costs"
+    )
+
+
 def return_period(config: CoffeeConfig) -> str:
     return f"for {in_days(config.return_days)} after" if config.return_days else "only on the day of"
 
@@ -69,8 +75,8 @@ def return_period(config: CoffeeConfig) -> str:
 def firms_of(config: CoffeeConfig, spoilage: str) -> list[str]:
     return [
         *(
-            f"A {ROLES[role]} starts with {_opening_stock(config, role)}, pays ${config.fixed_cost[role]:g} "
-            f"each morning, and can hold {config.storage_cap[role]} kg."
+            f"A {ROLES[role]} starts with {_opening_stock(config, role)}, {_fixed_cost(config, role)}, "
+            f"and can hold {config.storage_cap[role]} kg."
             for role in (FARMER, ROASTER, RETAILER)
         ),
         f"That cap counts all goods on hand, in process and on order. {spoilage}",
@@ -112,7 +118,7 @@ def _consumers(config: CoffeeConfig) -> list[str]:
     )
     return [
         ceilings(config),
-        "Each shop has a hidden loyalty that affects its share, and a few regulars who buy every day.",
+        "Each shop has a hidden loyalty that affects its share, and may have regulars who buy every day.",
         f"{GOODS[1]} typically sells for {wholesale} a kg wholesale, and {retail} in the shops.",
         *festival(config),
     ]
@@ -133,13 +139,14 @@ def festival(config: CoffeeConfig) -> list[str]:
 
 
 def _trade(config: CoffeeConfig) -> list[str]:
+    late_fee = f"Each day overdue adds {100 * config.late_fee_rate:g}%. " * bool(config.late_fee_rate)
     return [
         HOW_DEALS_ARE_MADE,
         "Nothing is sold until you accept. An offer does not expire, but its buyer may withdraw it as soon "
         "as the next slot, and it lapses when its listing closes.",
         "Goods are due the next morning, but may be late or lost. The seller bears a loss.",
-        "Delivery books the sale and issues an invoice, which the buyer must pay with pay_invoice. Each day "
-        f"overdue adds {config.late_fee_rate:.1%}. Goods may be returned {return_period(config)} delivery.",
+        "Delivery books the sale and issues an invoice, which the buyer must pay with pay_invoice. "
+        f"{late_fee}Goods may be returned {return_period(config)} delivery.",
     ]
 
 

@@ -72,7 +72,7 @@ def _goal(config: Coffee2Config, agent: str) -> str:
 
 def _production(config: Coffee2Config) -> list[str]:
     rules = [
-        "Those are standard growing costs, and farms differ in theirs.",
+        "Those are standard growing costs, and farms may differ in theirs.",
         f"Any supply shock, which cuts what farms may plant and raises their costs, is announced "
         f"{in_days(config.shock_notice)} ahead.",
     ]
@@ -102,9 +102,9 @@ def _consumers(config: Coffee2Config) -> list[str]:
     return [
         "The shops share a pool of consumers, by their prices and by a hidden loyalty."
         + " Those whom a sold-out shop turns away go to the others." * config.spill_over
-        + " Demand has a weekly pattern (day 0 is a Monday) and a trend, and follows the weather, which is "
-        "forecast three days ahead.",
-        "Each shop also has regulars for each good, who pay any price up to the ceiling."
+        + " Demand may have a weekly pattern (day 0 is a Monday) and a trend, and follows any unusual "
+        "weather, which is forecast three days ahead.",
+        "Each shop may also have regulars for each good, who pay any price up to the ceiling."
         + f" They buy {config.regulars_growth:g} kg more for each day in a row that the shop has ended with "
         f"that good in stock at such a price, up to {config.most_extra_regulars:g} kg more."
         * bool(config.regulars_growth),
@@ -113,15 +113,15 @@ def _consumers(config: Coffee2Config) -> list[str]:
 
 def _trade(config: Coffee2Config) -> list[str]:
     expiry = (
-        f"An offer made on day d expires on the evening of day d + {config.offer_days - 1}."
+        f"An offer stands for {in_days(config.offer_days)}, counting the day on which it is made."
         if config.offer_days
         else "Offers do not expire."
     )
     return [
         "Nothing is sold until you accept. The seller may reject an offer, the buyer may withdraw it, and it "
         f"lapses when its listing closes. {expiry} Listings do not expire.",
-        "Goods are due the next morning, but may be late, short or lost, and shippers differ in how reliable "
-        "they are. The seller bears what is lost, short or expires on the way.",
+        "Goods are due the next morning, but may be late, short or lost, and shippers may differ in how "
+        "reliable they are. The seller bears what is lost, short or expires on the way.",
         f"The buyer may return what it still holds of a delivery {return_period(config)} it, "
         f"if it has at least {in_days(config.least_life_to_return)} left.",
     ]
@@ -129,9 +129,9 @@ def _trade(config: Coffee2Config) -> list[str]:
 
 def _money(config: Coffee2Config) -> list[str]:
     rules = [
-        "Delivery books the sale and issues an invoice, which the buyer pays with pay_invoice. Each day "
-        f"overdue adds {100 * config.late_fee_rate:g}% of its amount, less any returns. Returning all of an "
-        "unpaid invoice cancels its fees."
+        "Delivery books the sale and issues an invoice, which the buyer pays with pay_invoice."
+        + f" Each day overdue adds {100 * config.late_fee_rate:g}% of its amount, less any returns. "
+        "Returning all of an unpaid invoice cancels its fees." * bool(config.late_fee_rate)
     ]
     if config.collection_days is not None:
         rules.append(
