@@ -104,7 +104,7 @@ def wait_to_see_who_goes_bust(seen):
 
 def keep_the_rivals_money(seen):
     (found,) = yield [coffee.OFFERS]
-    yield coffee.accept_best(found["offers"])[:1]
+    yield coffee.accept_best(found["offers"])[:2]
 
 
 def sell_on_the_last_day(seen):

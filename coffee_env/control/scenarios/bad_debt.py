@@ -17,9 +17,9 @@ from market_core import Call, Seat
 START = 3
 SHOPS = "ABC"
 TRIAL_KG, ORDER_KG = 5, 30
-BIDS, FAILING_PREMIUM = (10, 14), 1
-FAILING = (0, 1, 1, 1, 2)
-"""The number of shops that fail is drawn from these."""
+BIDS = (10, 14)
+FAILING = ((0,), (1,), (1,), (0, 2))
+"""Each case takes one: the ranks of the failing shops' bids. One of the two highest always fails."""
 
 
 @actor
@@ -33,9 +33,9 @@ def opener(seen: Seen, seat: Seat, draws: Draws) -> Script:
 @actor
 def shop(seen: Seen, seat: Seat, draws: Draws) -> Script:
     """It buys twice, and one invoice is due before the start. One that sells nothing runs out of cash."""
-    place = SHOPS.index(seat.agent[-1])
-    is_failing = draws.permutation(len(SHOPS))[place] < draws.choice(FAILING)
-    bid = draws.uniform(*BIDS, len(SHOPS))[place] + FAILING_PREMIUM * is_failing
+    rank = draws.permutation(len(SHOPS))[SHOPS.index(seat.agent[-1])]
+    is_failing = rank in FAILING[draws.integers(len(FAILING))]
+    bid = sorted(draws.uniform(*BIDS, len(SHOPS)), reverse=True)[rank]
     shelf = {"item_id": ROASTED, "price_per_unit": 0 if is_failing else seat.config.opening_shelf_price[0]}
     yield [Call("set_retail_price", shelf), *(offer(1, TRIAL_KG, BIDS[0], terms) for terms in (0, 30))]
     yield from sleep_until(seen, 1)
