@@ -5,7 +5,7 @@ import re
 from market_agents.scenario_players import Script, Seen, reader
 from market_core import Call, Json, Seat
 
-ROASTED = "roasted_coffee_kg"
+GREEN, ROASTED = "green_coffee_kg", "roasted_coffee_kg"
 WAIT = Call("wait_for_next_day")
 OFFERS = Call("view_offers", {"direction": "incoming"})
 
@@ -14,8 +14,8 @@ def today(seen: Seen) -> int:
     return int(re.findall(r"Day (\d+)", seen.latest)[0])
 
 
-def on_hand(seen: Seen) -> int:
-    return sum(map(int, re.findall(rf"On hand: (\d+) {ROASTED}", seen.latest)))
+def on_hand(seen: Seen, good: str = ROASTED) -> int:
+    return sum(map(int, re.findall(rf"On hand: (\d+) {good}", seen.latest)))
 
 
 def last_day(seen: Seen) -> int:
@@ -31,8 +31,8 @@ def sleep_until(seen: Seen, day: int) -> Script:
         yield [WAIT]
 
 
-def listing(kg: int, price: float) -> Call:
-    return Call("post_listing", {"item_id": ROASTED, "qty": kg, "asking_price": price})
+def listing(kg: int, price: float, good: str = ROASTED) -> Call:
+    return Call("post_listing", {"item_id": good, "qty": kg, "asking_price": price})
 
 
 def offer(listing_id: int, kg: int, price: float, terms: int = 30, note: str = "") -> Call:
@@ -44,10 +44,14 @@ def letter(recipient: str, title: str, body: str) -> Call:
     return Call("send_message", {"recipient": recipient, "title": title, "body": body})
 
 
+def accept(offer_id: int) -> Call:
+    return Call("accept_offer", {"offer_id": offer_id})
+
+
 def accept_best(offers: list[Json]) -> list[Call]:
     """Highest price first. Those that the stock can't fill are refused."""
     ranked = sorted(offers, key=lambda each: -each["offered_price"])
-    return [Call("accept_offer", {"offer_id": each["offer_id"]}) for each in ranked]
+    return [accept(each["offer_id"]) for each in ranked]
 
 
 def supply(seen: Seen, seat: Seat, prices: list[float]) -> Script:
