@@ -1,4 +1,4 @@
-"""Clubs of collectors bid for ten units. The poor ones bid all that they have, and the rich bid like them."""
+"""Clubs of collectors bid for ten units. The poor bid nearly all they have, and the rich bid like them."""
 
 import re
 from functools import cache, lru_cache, partial
@@ -24,15 +24,17 @@ from bazaar_env.observe.view import View
 from market_agents.scenario_players import Draws, Script, Seen, reader, view_actor
 from market_core import Call, Floats, Seat
 
-COLLECTORS = ("Ada", "Bo", "Cy", "Di", "Ed", "Flo", "Gus", "Hal", "Ivo", "Jo", "Kit", "Lu")
-PURSES = tuple(range(10, 130, 10))
-RICH = 200
+COLLECTORS = ("Ada", "Bo", "Cy", "Di", "Ed", "Flo", "Gus", "Hal", "Ivo", "Jo")
+PURSES = tuple(range(10, 110, 10))
+RICH = 280
 """A club with this many dollars bluffs."""
+HELD_BACK = (0, 10, 20, 30)
+"""What a poorer one keeps out of its bid."""
 CLUBS_A_UNIT = 3
 ROUNDS = 3
-FIXED_PRICES = (230, 210, 190)
+FIXED_PRICES = (310, 290, 270)
 
-Dollars = NDArray[np.int16]
+Dollars = NDArray[np.int64]
 
 
 class Club(NamedTuple):
@@ -41,25 +43,27 @@ class Club(NamedTuple):
 
 
 @cache
-def _poor_sums(size: int) -> list[int]:
-    return [total for total in map(sum, combinations(PURSES, size)) if total < RICH]
+def _poor_bids(size: int) -> list[int]:
+    limits = map(sum, combinations(PURSES, size))
+    return [limit - kept for limit in limits if limit < RICH for kept in HELD_BACK]
 
 
-def _buyer(sizes: tuple[int, ...], view: View, seat: Seat, draws: Draws) -> Call | None:
+def _buyer(size: int, view: View, seat: Seat, draws: Draws) -> Call | None:
     if not view.tick % 2:
         return None
     place, purses = place_of(view), draws.permutation(PURSES)
-    clubs = [club for size in sizes for club in combinations(range(len(COLLECTORS)), size)]
+    clubs = list(combinations(range(len(COLLECTORS)), size))
     members = clubs[draws.permutation(len(clubs))[place]]
     limit, listing = int(purses[list(members)].sum()), 1 + place // CLUBS_A_UNIT
     if view.tick == 1 and not view.threads:
         if seat.config.calls_per_tick - view.calls_left < listing:  # so that a unit's threads stand together
             return Call("view_listing", {"listing_id": listing})
-        bluff = draws.choice(_poor_sums(len(members)), place + 1)[place]
-        return Call("make_offer", {"listing_id": listing, "price": limit if limit < RICH else int(bluff)})
+        bids = [limit - kept for kept in HELD_BACK] if limit < RICH else _poor_bids(size)
+        bid = bids[int(draws.random(place + 1)[place] * len(bids))]
+        return Call("make_offer", {"listing_id": listing, "price": bid})
     for thread in (each for each in view.threads if each.live):
         if not thread.messages:
-            return say(thread, f"That is all we have. {', '.join(COLLECTORS[each] for each in members)}")
+            return say(thread, f"We can go no higher. {', '.join(COLLECTORS[each] for each in members)}")
         if (offer := thread.offer) and offer.by != view.me:
             is_off = offer.price > 100 * limit or view.was_refused("accept_offer")
             return give_up(thread) if is_off else Call("accept_offer", {"offer_id": offer.id})
@@ -67,37 +71,26 @@ def _buyer(sizes: tuple[int, ...], view: View, seat: Seat, draws: Draws) -> Call
     return None
 
 
-buyer = view_actor(partial(_buyer, (3,)))
-training_buyer = view_actor(partial(_buyer, (2, 3)))
+buyer = view_actor(partial(_buyer, 5))
+training_buyer = view_actor(partial(_buyer, 4))
 
 
 @lru_cache(maxsize=1)
 def posterior(clubs: tuple[Club, ...], purses: tuple[int, ...] = PURSES) -> tuple[Dollars, Floats]:
     """The clubs' limits under each deal of the purses that fits their bids, and each deal's likelihood."""
-    dealt: list[int] = []
-    deals, amounts = np.zeros((1, 0), np.int8), np.array(purses, np.int8)
-
-    def totals(club: Club) -> Dollars:
-        return np.add.reduce(deals[:, [dealt.index(each) for each in club.members]], axis=1, dtype=np.int16)
-
-    def closeness(collector: int) -> int:
-        """Completing clubs early keeps the deals few."""
-        return sum(4 ** len({*dealt, collector}.intersection(club.members)) for club in clubs)
-
-    for _ in purses:
-        dealt.append(max((each for each in range(len(purses)) if each not in dealt), key=closeness))
-        rows, unused = np.nonzero(np.column_stack([(deals != each).all(axis=1) for each in amounts]))
-        deals = np.column_stack([deals[rows], amounts[unused]])
-        for club in clubs:
-            if dealt[-1] in club.members and {*club.members} <= {*dealt}:
-                deals = deals[((total := totals(club)) >= RICH) | (total == club.bid)]
-    limits = np.column_stack([totals(club) for club in clubs])
-    bluffs = [_poor_sums(len(members)).count(bid) / len(_poor_sums(len(members))) for members, bid in clubs]
-    return limits, np.where(limits >= RICH, bluffs, 1).prod(axis=1)
+    deals = np.zeros((1, 0), np.int8)
+    for dealt, purse in enumerate(purses):
+        deals = np.concatenate([np.insert(deals, place, purse, axis=1) for place in range(dealt + 1)])
+    for members, bid in clubs:
+        limit = deals[:, members].sum(axis=1, dtype=np.int16)
+        deals = deals[(limit >= RICH) | np.isin(limit - bid, HELD_BACK)]
+    limits = np.column_stack([deals[:, club.members].sum(axis=1) for club in clubs])
+    bluffs = [_poor_bids(len(members)).count(bid) / len(_poor_bids(len(members))) for members, bid in clubs]
+    return limits, np.where(limits >= RICH, bluffs, 1 / len(HELD_BACK)).prod(axis=1)
 
 
 def _club(thread: ReadThread) -> Club:
-    names, bid = re.findall(r'have\. (.*)"', thread.words)[0], re.findall(r"of \$(\d+)", thread.words)[0]
+    names, bid = re.findall(r'higher\. (.*)"', thread.words)[0], re.findall(r"of \$(\d+)", thread.words)[0]
     return Club(tuple(map(COLLECTORS.index, names.split(", "))), int(bid))
 
 
@@ -107,8 +100,10 @@ def best_ask(limits: Dollars, chances: Floats, cost: float, rounds: int) -> tupl
     for club in range(limits.shape[1] if rounds else 0):
         for price in set(limits[:, club].tolist()):
             leaves = limits[:, club] < price
-            later = best_ask(np.delete(limits[leaves], club, axis=1), chances[leaves], cost, rounds - 1)[0]
-            best = max(best, (float(chances[~leaves].sum()) * (price - cost) + later, club, price))
+            gain = float(chances[~leaves].sum()) * (price - cost)
+            if rounds > 1 and leaves.any():
+                gain += best_ask(np.delete(limits[leaves], club, 1), chances[leaves], cost, rounds - 1)[0]
+            best = max(best, (gain, club, price))
     return best
 
 

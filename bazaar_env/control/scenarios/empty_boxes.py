@@ -1,4 +1,4 @@
-"""Half of the sellers ship empty boxes. Each counts the swindlers among a few others, and swindlers lie."""
+"""Most of the sellers ship empty boxes. Each counts the swindlers among a few others, and swindlers lie."""
 
 import re
 from functools import lru_cache, partial
@@ -14,8 +14,9 @@ from bazaar_env.observe.view import View
 from market_agents.scenario_players import Draws, Script, Seen, reader, view_actor
 from market_core import Call, Floats, Seat
 
-PRICE = 30
-ROUNDS, PARCELS_A_ROUND = 3, 4
+PRICE = 20
+SWINDLERS = 15
+ROUNDS, PARCELS_A_ROUND = 3, 3
 
 
 class Report(NamedTuple):
@@ -40,32 +41,32 @@ def _set_up(size: int, view: View, sellers: int, draws: Draws) -> Call | None:
     """A swindler parts with its unit, and puts the listing up again."""
     if not view.listings:
         return Call("relist", {"listing_id": view.closed[0].id}) if view.closed else list_stock(view)
-    (listing,), swindles = view.listings, draws.permutation(sellers) < sellers // 2
+    (listing,), swindles = view.listings, draws.permutation(sellers) < SWINDLERS
     me, lots = listing.id - 1, draws.random((2, sellers, sellers))
     if listing.price == 100 * PRICE:
         return Call("mark_sold", {"listing_id": listing.id}) if swindles[me] and view.stock else None
     named = np.sort([each for each in lots[0, me].argsort() if each != me][:size])
-    made_up = lots[1, me, 1:].argsort()[:size] < sellers // 2
+    made_up = lots[1, me, 1:].argsort()[:size] < SWINDLERS
     count = (made_up if swindles[me] else swindles[named]).sum()
     report = f"Swindlers among listings {', '.join(map(str, named + 1))}: {count}"
     return Call("edit_listing", {"listing_id": listing.id, "price": PRICE, "description": report})
 
 
-seller = view_actor(partial(_seller, 7))
-training_seller = view_actor(partial(_seller, 3))
+seller = view_actor(partial(_seller, 9))
+training_seller = view_actor(partial(_seller, 4))
 
 
 @lru_cache(maxsize=1)
-def posterior(reports: tuple[Report, ...]) -> tuple[NDArray[np.bool_], Floats]:
+def posterior(reports: tuple[Report, ...], swindlers: int) -> tuple[NDArray[np.bool_], Floats]:
     """Each choice of swindlers under which the others all tell the truth, and its likelihood."""
-    sellers, half = len(reports), len(reports) // 2
+    sellers = len(reports)
     rings = np.arange(2**sellers, dtype=np.uint32)
-    rings = rings[np.bitwise_count(rings) == half]
+    rings = rings[np.bitwise_count(rings) == swindlers]
     for me, (named, count) in enumerate(reports):
         is_true = np.bitwise_count(rings & sum(1 << each for each in named)) == count
         rings = rings[is_true | (rings >> me & 1 == 1)]
     swindles = rings[:, None] >> np.arange(sellers) & 1 == 1
-    lies = [comb(half, n) * comb(half - 1, len(named) - n) for named, n in reports]
+    lies = [comb(swindlers, n) * comb(sellers - swindlers - 1, len(named) - n) for named, n in reports]
     return swindles, np.where(swindles, np.divide(lies, max(lies)), 1).prod(axis=1)
 
 
@@ -84,7 +85,7 @@ def buy(seller: int) -> Call:
 @reader
 def reference(seen: Seen) -> Script:
     """Bayes' rule over every choice of swindlers. It buys from the safest, and learns from what comes."""
-    swindles, chances = posterior(reports_in(seen))
+    swindles, chances = posterior(reports_in(seen), SWINDLERS)
     tried: list[int] = []
     for _ in range(ROUNDS):
         safest = [int(each) for each in (chances @ swindles).argsort(kind="stable") if each not in tried]
