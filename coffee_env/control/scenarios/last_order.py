@@ -16,7 +16,8 @@ START, EVENINGS = 10, 8
 DEMAND, DEVIATION, CEILING = 60, 60, 30
 """As the scenario's note gives them."""
 SHELF_PRICES, FUTURES = np.arange(17, 23, 0.5).tolist(), 1000
-FIXED_LISTINGS, FIXED_PRICE = (2, 3, 4, 6, 8, 10, 12), 20
+FIXED_LISTINGS, FIXED_PRICE = (3, 5, 7, 8, 11, 13, 15), 19.5
+"""The best that a local search found, over 40 other cases."""
 
 Lot = tuple[int, float, int]
 """Kilograms, the price of one, and the evenings for which it is good."""
@@ -40,7 +41,8 @@ def _roaster(view: View, seat: Seat, draws: Draws, sizes: tuple[int, int], curve
         return None
     place = view.me - seat.config.farmers
     evenings = 1 + place * EVENINGS // count
-    kg, luck = int(draws.integers(*sizes, count)[place]), draws.uniform(0.94, 1.06, count)[place]
+    kg = int(draws.integers(*sizes, count)[place])
+    luck = draws.permutation(np.linspace(0.85, 1.15, count))[place]
     price = round((1 + 17 * (evenings / EVENINGS) ** curve) * luck, 2)
     if day == 0 and not own["offer_count"] + own["deal_count"]:
         return offer(1, kg, 1)

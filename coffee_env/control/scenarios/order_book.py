@@ -22,8 +22,18 @@ from market_core import Call, Seat
 DAYS = range(4, 17, 2)
 """Those on which the seat is asked. Buyers pay and withdraw on the days between."""
 COST, BUYERS, TERMS = 10, "ABC", (0, 2, 4)
-BEAM, GROWTH = 20_000, 1.1
+BEAM, GROWTH = 40_000, 1.1
 """The plans that the search keeps, and how much more it values money that comes one turn sooner."""
+FIXED_OFFERS = (
+    (1, 4, 10, 13, 14, 9, 6, 7, 2, 12, 16, 8, 19),
+    (11,),
+    (14, 9, 10, 7, 13, 8, 11, 12, 16),
+    (13, 16, 11, 19),
+    (15, 13, 16),
+    (18, 17, 16),
+    (21, 20, 19),
+)
+"""The ids that `fixed` tries on each day, in order. A local search over 600 other cases found them."""
 
 
 class Order(NamedTuple):
@@ -34,13 +44,9 @@ class Order(NamedTuple):
     last_day: int
 
 
-def _plant(kg: int) -> Call:
-    return Call("produce_item", {"item_id": GREEN, "quantity": kg})
-
-
 def _plant_all(seen: Seen) -> list[Call]:
     kg = int(re.findall(r"Cash \$([\d,]+)", seen.latest)[0].replace(",", "")) // COST
-    return [_plant(kg)] if kg else []
+    return [Call("produce_item", {"item_id": GREEN, "quantity": kg})] if kg else []
 
 
 def _first_crop(seat: Seat) -> int:
@@ -59,14 +65,13 @@ def opener(seen: Seen, seat: Seat, draws: Draws) -> Script:
 
 
 def _buyer(seen: Seen, seat: Seat, draws: Draws, sizes: tuple[int, int], dollars_a_day: float) -> Script:
-    """Each has one order that ends on each of the seat's days, so ids rise with the last day."""
+    """Each has its own terms, and one order that ends on each of the seat's days."""
     place, shape = BUYERS.index(seat.agent[-1]), (len(BUYERS), len(DAYS))
-    kgs = draws.integers(*sizes, shape)
-    terms = draws.permutation(np.resize(TERMS, kgs.size)).reshape(shape)
-    prices = 13.5 + dollars_a_day * terms + kgs / 100 + draws.uniform(-0.3, 0.3, shape)
-    orders = zip(kgs[place].tolist(), prices[place].tolist(), terms[place].tolist(), DAYS, strict=True)
+    kgs, luck = draws.integers(*sizes, shape)[place], draws.uniform(-0.3, 0.3, shape)[place]
+    prices = (13.5 + dollars_a_day * TERMS[place] + kgs / 100 + luck).round(1)
+    orders = zip(kgs.tolist(), prices.tolist(), DAYS, strict=True)
     yield from sleep_until(seen, DAYS[0] - 1)
-    made = yield [offer(1, kg, round(price, 1), due, f"Until day {last}.") for kg, price, due, last in orders]
+    made = yield [offer(1, kg, price, TERMS[place], f"Until day {last}.") for kg, price, last in orders]
     if place == 0:
         yield [offer(2, _first_crop(seat), COST, 90)]
     for day, ending in zip(DAYS, made, strict=True):
@@ -122,7 +127,5 @@ def reference(seen: Seen) -> Script:
 
 @reader
 def fixed(seen: Seen) -> Script:
-    """Plants all that it can, and tries every offer, oldest first."""
-    while True:
-        offers = range(1, len(BUYERS) * len(DAYS) + 1)
+    for offers in FIXED_OFFERS:
         yield [*map(accept, offers), *_plant_all(seen), WAIT]
