@@ -115,8 +115,11 @@ def reference(seen: Seen) -> Script:
     (found,) = yield [OFFERS]
     orders = tuple(
         Order(
-            *(each[name] for name in ("offer_id", "qty", "offered_price", "payment_terms_days")),
-            last_day=int(re.findall(r"\d+", each["message"])[0]),
+            each["offer_id"],
+            each["qty"],
+            each["offered_price"],
+            each["payment_terms_days"],
+            int(re.findall(r"\d+", each["message"])[0]),
         )
         for each in reversed(found["offers"])
     )
