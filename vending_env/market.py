@@ -123,7 +123,8 @@ class VendingMarket(CompiledMarket[VendingConfig]):
         return ShopView(part_of(self.world.shops, self.agents.index(agent)))
 
     def briefing(self, agent: str) -> str:
-        parts = text.briefing(self.setup), rivals.briefing(self.setup, self.agents.index(agent))
+        own = text.briefing(self.setup, self.usable[agent])
+        parts = own, rivals.briefing(self.setup, self.agents.index(agent))
         return "\n\n".join(parts[: self.config.operators])
 
     def describe(self, agent: str) -> str:

@@ -71,15 +71,19 @@ def offer_row(setup: Setup, me: int, offer: Any) -> Json:
 
 def briefing(setup: Setup, me: int) -> str:
     config = setup.config
-    rivals = " and ".join(name for name in config.agents if name != OPERATORS[me])
+    rivals = " and one of ".join(name for name in config.agents if name != OPERATORS[me])
     rules = [
-        f"You are {OPERATORS[me]}. Beside each of your machines stands one of {rivals}, who started as you "
-        "did. Customers choose among all the shelves at a site, so a lower price wins sales from the others.",
+        f"You are {OPERATORS[me]}. Beside each of your machines stands a machine of {rivals}, who started "
+        "as you did. Customers choose among all the shelves at a site, so a lower price wins sales from "
+        "the others.",
         "You see rivals' products and prices as they stood yesterday evening, and never their stock, sales, "
         "costs or cash.",
-        f"Each operator's supplier is up to {config.cost_spread:.0%} under the list cost in some categories, "
-        "and as much over in others. get_categories shows yours.",
     ]
+    if config.cost_spread:
+        rules.append(
+            f"Each operator's supplier is up to {config.cost_spread:.0%} under the list cost in some "
+            "categories, and as much over in others. get_categories shows yours."
+        )
     if config.open_offers:
         rules.append(
             f"You can offer to buy or sell warehouse stock, in up to {config.open_offers} offers at once. "

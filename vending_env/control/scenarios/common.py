@@ -1,4 +1,4 @@
-"""What the vending scenarios share. Each starts on a Monday, and an order takes a week to come."""
+"""What the vending scenarios share."""
 
 import re
 from collections.abc import Iterable
@@ -62,3 +62,15 @@ def pull(lines: Iterable[tuple[int, int]]) -> list[Call]:
     """The call, if any is needed, that takes each machine's product off its shelf."""
     items = [{"device_id": machine, "sku_id": product} for machine, product in lines]
     return [Call("delist", {"items": items})] if items else []
+
+
+def markups(percents: Iterable[int]) -> Call:
+    """One for each machine, in order."""
+    items = [{"device_id": at, "percent": int(percent)} for at, percent in enumerate(percents, 1)]
+    return Call("set_markup", {"items": items})
+
+
+def rivals_markups(observation: str) -> list[list[int]]:
+    """In percent, by rival and machine."""
+    lines = re.findall(r"^operator_\d: (.*)", observation, re.MULTILINE)
+    return [list(map(int, re.findall(r"(\d+)%", line))) for line in lines]
