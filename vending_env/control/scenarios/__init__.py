@@ -1,1 +1,1 @@
-"""The players of this market's scenarios in the suites `quick` and `hard`, with a module for each scenario."""
+"""The players of this market's scenarios in `quick` and `hard`, with a module for each scenario."""

@@ -21,7 +21,8 @@ from vending_env.control.scenarios.common import (
 ORDER_DAYS = (0, 1, 2, 3, 4, 6, 6, 9)
 """A lot ordered on day 0 expires a day after the start, and one ordered from day 6 on outlasts the end."""
 LOADING_DAY = 35
-LOT = 60
+LOT = 150
+"""So many that a lot is never sold out before it expires."""
 
 
 @actor

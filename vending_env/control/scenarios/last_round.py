@@ -17,29 +17,34 @@ from vending_env.control.scenarios.common import END_DAY, days_left, load, machi
 PRODUCTS, START = 8, 2
 CUSTOMERS, OUTSIDE = 360, 8
 """With k products in stock, each draws CUSTOMERS / (OUTSIDE + k) a day. A sale earns 1."""
-LOADS = {10: (0, 0, 0, 0, 1, 1, 2, 4), 8: (0, 0, 0, 0, 0, 1, 3, 4)}
-"""By the days left, a machine's stocks, in what a product would sell beside all the others by the end."""
-SHORT_LIST = 50
+SMALL_STOCKS = {10: 2, 8: 1}
+"""By the days left, how many of a machine's products have about what they need. Two have all the rest."""
+CANDIDATES, SWEEPS, SHORT_LIST = 1000, 8, 50
 
 
-def _loads(pattern: tuple[int, ...], machines: int, draws: Draws) -> NDArray[np.int64]:
-    loads = draws.permuted(np.tile(pattern, (machines, 1)), axis=1)
+def _loads(count: int, small: int, draws: Draws) -> NDArray[np.float64]:
+    """Stocks, in what a product would sell beside all the others. A visit could earn as much at each."""
+    loads = np.zeros((count, PRODUCTS))
+    loads[:, :small] = small * draws.dirichlet([15] * small, count)
+    loads[:, -1] = draws.uniform(1.8, 2.6, count)
+    loads[:, -2] = PRODUCTS - loads.sum(1)
+    return draws.permuted(loads, axis=1)
+
+
+def draw_stock(machines: int, days: int, draws: Draws) -> NDArray[np.int64]:
+    small = SMALL_STOCKS[days]
+    loads = _loads(machines, small, draws)
     fitting = loads[: machines // 2]
-    while misfit := np.abs(fitting.sum(0) - len(fitting)).sum():
-        row, pair = draws.choice(len(fitting)), draws.choice(PRODUCTS, 2, replace=False)
-        fitting[row, pair] = fitting[row, pair[::-1]]
-        if np.abs(fitting.sum(0) - len(fitting)).sum() > misfit + 2 * (draws.random() < 0.01):
-            fitting[row, pair] = fitting[row, pair[::-1]]
-    return draws.permutation(loads)
+    for row in [*fitting] * SWEEPS:
+        options = np.vstack([row, _loads(CANDIDATES, small, draws)])
+        row[:] = options[(fitting.sum(0) - row + options).std(1).argmin()]
+    return (draws.permutation(loads) * CUSTOMERS * days / (OUTSIDE + PRODUCTS)).astype(np.int64)
 
 
 @actor
 def opener(seen: Seen, seat: Seat, draws: Draws) -> Script:
-    """It adds what will sell on the day of loading."""
-    days = seat.config.days - START
-    loads = _loads(LOADS[days], seat.config.machines, draws)
-    first_day = CUSTOMERS // (OUTSIDE + np.count_nonzero(LOADS[days]))
-    stock = loads * CUSTOMERS * days // (OUTSIDE + PRODUCTS) + first_day * (loads > 0)
+    stock = draw_stock(seat.config.machines, seat.config.days - START, draws)
+    stock += (stock > 0) * CUSTOMERS // (OUTSIDE + np.count_nonzero(stock[0]))  # sold on the day of loading
     yield [*(order([sku], units) for sku, units in enumerate(stock.sum(0).tolist(), 1)), END_DAY]
     items = [
         {"device_id": at + 1, "sku_id": index + 1, "qty": int(stock[at, index])}
