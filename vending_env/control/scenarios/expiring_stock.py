@@ -30,7 +30,7 @@ def opener(seen: Seen, seat: Seat, draws: Draws) -> Script:
     (catalogue,) = yield [CATALOGUE]
     machines = seat.config.machines
     perishables = some_products(catalogue, machines, draws, keep_long=False)
-    days = sorted([int(draws.choice(ORDER_DAYS[:3])), *draws.choice(ORDER_DAYS, machines - 1).tolist()])
+    days = sorted([int(draws.choice(ORDER_DAYS[:2])), *draws.choice(ORDER_DAYS, machines - 1).tolist()])
     for day, product in zip(days, perishables, strict=True):
         yield from sleep_until(seen, day)
         yield [order([product], LOT)]

@@ -15,6 +15,8 @@ from vending_env.observe.view import View
 from vending_env.state import table
 
 HABITS = 4
+SKIP = 0.15
+"""The chance that a rival leaves a price as it is for a day."""
 LOWEST, OPENING, LOWEST_CUT = 10, 15, 13
 ELASTICITY, OUTSIDE, COST = 8, 0.01, 60
 FIXED = (130,) * 13 + (110,)
@@ -45,7 +47,8 @@ def rival(view: View, seat: Seat, draws: Draws) -> Call | None:
         return markups(10 * prices[view.me])
     seen = np.rint(100 * table(view.shop.machines)["rivals_markups"]).astype(int).T // 10
     own = np.array([10 * view.prices(at + 1)[0] // view.reference[0] for at in range(config.machines)])
-    return markups(10 * answer(habits[view.me], own, seen[0], seen[3 - view.me], cap))
+    skips = draws.random((config.days, *shape))[view.day, view.me] < SKIP
+    return markups(10 * np.where(skips, own, answer(habits[view.me], own, seen[0], seen[3 - view.me], cap)))
 
 
 def profit(percent: Any, first: Any, second: Any) -> Any:
@@ -54,39 +57,44 @@ def profit(percent: Any, first: Any, second: Any) -> Any:
     return (percent - COST) * own / (OUTSIDE + own + sum(others))
 
 
-@lru_cache(maxsize=4)
-def solve(cap: int, days: int) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+@lru_cache(maxsize=1)
+def solve(cap: int, days: int) -> tuple[NDArray[Any], NDArray[Any]]:
     """Dynamic programming for each pair of habits, were it known. Prices are indexed from `LOWEST`.
 
-    It gives the rivals' next prices [rival, pair, own price, first's, second's], the worth of each price
-    [days after today, pair, own price, first's, second's], and the best percent among those that rivals
-    round down to it [own price, first's, second's].
+    It gives what the rivals' habits would charge [rival, pair, yesterday's three prices], and the worth of
+    each price [days after today, pair, yesterday's three prices, today's percent less the lowest].
     """
     own, first, second = np.meshgrid(*[np.arange(LOWEST, cap + 1)] * 3, indexing="ij")
     pairs = itertools.product(range(HABITS), repeat=2)
     moves = [(answer(a, first, own, second, cap), answer(b, second, own, first, cap)) for a, b in pairs]
     following = np.array(moves).swapaxes(0, 1) - LOWEST
-    today = np.array([profit(np.minimum(10 * own + odd, 10 * cap), first, second) for odd in range(10)])
-    pair, worth = np.indices(following.shape[1:])[0], [np.broadcast_to(today.max(0), following.shape[1:])]
-    for _ in range(1, days):
-        worth.append(worth[0] + worth[-1].max(1)[pair, following[0], following[1]])
-    return following, np.array(worth), 10 * own + today.argmax(0)
+    percents = np.arange(10 * LOWEST, 10 * cap + 1)
+    today = profit(percents, first[0, ..., None], second[0, ..., None])
+    pair, _, *kept = np.indices(following.shape[1:])
+    outcomes = [((1 - SKIP, new), (SKIP, old)) for new, old in zip(following, kept, strict=True)]
+    worth, later = np.zeros((days, *pair.shape, len(percents)), np.float32), np.zeros(pair.shape)
+    for ahead in worth:
+        total = today + later[:, percents // 10 - LOWEST].transpose(0, 2, 3, 1)
+        for (chance, one), (other_chance, other) in itertools.product(*outcomes):
+            ahead += chance * other_chance * total[pair, one, other]
+        later = ahead.max(-1)
+    return following, worth
 
 
 @reader
 def reference(seen: Seen) -> Script:
-    """Takes the price that is worth most on average over the pairs of habits that fit all it has seen."""
+    """Takes the price that is worth most over its belief in each pair of habits, by Bayes' rule."""
     cap = round(10 * float(re.findall(r"to ([\d.]+) times the reference", seen.briefing)[0]))
-    following, worth, percents = solve(cap, days_left(seen))
-    pairs, sites = np.arange(HABITS**2)[:, None], len(machines_in(seen))
-    fits, own, foreseen = np.ones((len(pairs), sites), bool), np.full(sites, OPENING - LOWEST), None
+    following, worth = solve(cap, days_left(seen))
+    shown = np.array(rivals_markups(seen.latest)) // 10 - LOWEST
+    belief, own = np.ones((HABITS**2, shown.shape[1])), np.full(shown.shape[1], OPENING - LOWEST)
     for ahead in worth[::-1]:
-        shown = np.array(rivals_markups(seen.latest)) // 10 - LOWEST
-        if foreseen is not None:
-            fits &= (foreseen == shown[:, None]).all(0)
-        first, second = foreseen = following[:, :, own, shown[0], shown[1]]
-        own = (fits[..., None] * ahead[pairs, :, first, second]).sum(0).argmax(1)
-        yield [markups(np.rint(np.average(percents[own, first, second], 0, fits))), END_DAY]
+        best = (belief[..., None] * ahead[:, own, *shown]).sum(0).argmax(1)
+        yield [markups(10 * LOWEST + best), END_DAY]
+        now = np.array(rivals_markups(seen.latest)) // 10 - LOWEST
+        as_habit, as_before = following[:, :, own, *shown] == now[:, None], (shown == now)[:, None]
+        belief *= ((1 - SKIP) * as_habit + SKIP * as_before).prod(0)
+        own, shown = best // 10, now
 
 
 @reader
