@@ -15,6 +15,7 @@ plugins:
           paths: [., agents, wrappers]
           options:
             show_root_heading: true
+            heading_level: 3
             show_if_no_docstring: true
             show_source: false
             show_signature_annotations: true
@@ -33,35 +34,24 @@ validation:
 
 nav:
   - Start: index.md
-  - Markets:
-      - Coffee: coffee.md
-      - Coffee, version 2: coffee2.md
-      - Vending: vending.md
-      - Rival vending operators: vending-rivals.md
-      - Bazaar: bazaar.md
-      - Swap: swap.md
-      - Results: results.md
-  - Reinforcement learning:
+  - Train a policy:
       - Environments: environments.md
       - Training: training.md
-  - LLM agents:
-      - Models: llm.md
-      - MCP and people: mcp.md
-      - A seat in a shell: seat.md
-  - Evaluation:
-      - Suites and the expert: suites.md
-      - The quick suite, Inspect, OpenEnv and TRL: scenarios.md
-      - Runs: runs.md
-      - Experiments: experiments.md
-      - The arena: arena.md
-      - Report: report.md
-      - Records: records.md
-      - The bazaar's audit: bazaar-audit.md
-      - Fitting a vending world: fit.md
-      - Vending guardrails: guardrails.md
-  - Development:
-      - Your own market: own-market.md
-      - API reference: api.md
-      - Architecture: architecture.md
-      - Contributing: contributing.md
+  - Test a model:
+      - Scenarios: scenarios.md
+      - Models as players: llm.md
+  - Study a market:
+      - Coffee: coffee.md
+      - Vending: vending.md
+      - Bazaar: bazaar.md
+      - Swap: swap.md
+      - Runs, reports and records: runs.md
+      - Comparing players: compare.md
+      - Results: results.md
       - Benchmarks: benchmarks.md
+  - Bring data:
+      - Your own data: data.md
+  - Write a market:
+      - Your own market: own-market.md
+      - Architecture and contributing: architecture.md
+      - API reference: api.md

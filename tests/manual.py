@@ -11,18 +11,28 @@ from marketzoo.training.settings import ESSettings, PPOSettings
 
 DOCS = Path(__file__).parent.parent / "docs"
 NOT_MARKETS = {"llm": LLMOptions, "ppo": PPOSettings, "es": ESSettings}
+VARIANT_OF = {"coffee2": "coffee", "rivals": "vending"}
 GENERATED = re.compile(r"(<!-- (tools|settings) of (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
-def refreshed(page):
-    def table(match):
-        if match[3] in NOT_MARKETS:
-            return f"{match[1]}{settings_table(NOT_MARKETS[match[3]])}\n{match[4]}"
-        spec = find_market(match[3])
-        text = tools_table(spec.build().tools) if match[2] == "tools" else settings_table(spec.config)
-        return f"{match[1]}{text}\n{match[4]}"
+def table_of(kind, name):
+    if name in NOT_MARKETS:
+        return settings_table(NOT_MARKETS[name])
+    market, settings = ("vending", {"operators": 2}) if name == "rivals" else (name, {})
+    spec = find_market(market)
+    return tools_table(spec.build(**settings).tools) if kind == "tools" else settings_table(spec.config)
 
-    return GENERATED.sub(table, page.read_text())
+
+def new_rows(kind, name):
+    """A variant shares its market's page, so it lists only new names, defaults and arguments."""
+    rows = table_of(kind, name).splitlines()
+    shown = table_of(kind, VARIANT_OF[name]).splitlines()[2:] if name in VARIANT_OF else []
+    heads = tuple(row.rpartition(" | ")[0] for row in shown)
+    return "".join(f"{row}\n" for row in rows if not row.startswith(heads))
+
+
+def refreshed(page):
+    return GENERATED.sub(lambda match: match[1] + new_rows(match[2], match[3]) + match[4], page.read_text())
 
 
 if __name__ == "__main__":

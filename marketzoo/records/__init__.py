@@ -1,4 +1,4 @@
-"""An episode on disk: `manifest.json` and `journal.jsonl`. docs/records.md describes both."""
+"""An episode on disk: `manifest.json` and `journal.jsonl`. docs/runs.md describes both."""
 
 from marketzoo.records.manifest import Manifest, Parent, Seating
 from marketzoo.records.record import Change, Note, Outcome, Record, find_records

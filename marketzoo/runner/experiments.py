@@ -1,4 +1,4 @@
-"""An experiment's file, and the episodes that it asks for. docs/experiments.md describes it."""
+"""An experiment's file, and the episodes that it asks for. docs/compare.md describes it."""
 
 import json
 import math

@@ -1,4 +1,4 @@
-"""A suite: an experiment's file without players, whose conditions are scenarios. docs/suites.md has more."""
+"""A suite: an experiment's file without players, whose conditions are scenarios. docs/compare.md has more."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace

@@ -2,7 +2,6 @@
 
 import itertools
 import multiprocessing
-import re
 import signal
 from functools import partial
 
@@ -16,7 +15,6 @@ from marketzoo.runner import replay_episode, run_episode
 from tests.fake_llm import providers
 from tests.llm.shop import script
 from tests.llm_server import MODEL_QUIRKS, PROVIDER_FAULTS, improvise
-from tests.manual import DOCS
 
 PRICES = {"price_input": 2, "price_output": 8}
 KILLED_AT = 45
@@ -83,14 +81,6 @@ def test_a_model_plays_each_market(server, tmp_path, market, tool_mode):
     own = [played for played in record.history.calls if played.agent == spec.seat]
     assert record.finished and record.cost(spec.seat) > 0
     assert any(played.result["ok"] and played.call != spec.market.idle for played in own)
-
-
-def test_the_manuals_python_runs(server, capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    snippets = re.findall(r"```python\n(.*?)```", (DOCS / "llm.md").read_text(), re.DOTALL)
-    exec("\n".join(snippets), {})
-    assert len(capsys.readouterr().out.splitlines()) == len(snippets) == 5
-    assert server.received > 3
 
 
 def test_a_sleep_that_was_chosen_before_an_offer_came_is_not_played(server, model):

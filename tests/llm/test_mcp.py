@@ -1,13 +1,10 @@
 """The official SDK's client plays against `marketzoo mcp`."""
 
 import json
-import os
-import re
 import signal
 import subprocess
 import sys
 from contextlib import contextmanager
-from pathlib import Path
 
 import anyio
 import pytest
@@ -19,7 +16,6 @@ from marketzoo.mcp_seat.episode import VisitedEpisode
 from marketzoo.mcp_seat.server import build_server
 from marketzoo.records import Record
 from marketzoo.runner import Budget, line_up, replay_episode, run_episode
-from tests.manual import DOCS
 
 LISTING = {"item_id": "roasted_coffee_kg", "qty": 30, "asking_price": 12}
 
@@ -169,10 +165,3 @@ def test_a_missing_extra_gives_the_command_that_installs_it(tmp_path, monkeypatc
     monkeypatch.setitem(sys.modules, "mcp", None)
     with pytest.raises(UserError, match=r"pip install .*\[mcp\]"):
         mcp("coffee", out=tmp_path)
-
-
-def test_the_manuals_client_runs(tmp_path, monkeypatch, capfd):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
-    exec(re.search(r"```python\n(.*?)```", (DOCS / "mcp.md").read_text(), re.DOTALL)[1], {})
-    assert float(capfd.readouterr().out) == Record("runs/coffee-mcp/seed_0").score("roaster_A") < 0

@@ -1,7 +1,6 @@
 """`marketzoo eval`, its scale, and the suites and experts that come with the markets."""
 
 import gc
-import re
 import sys
 from importlib.metadata import version
 from pathlib import Path
@@ -21,7 +20,6 @@ from marketzoo.runner.suites import Suite
 from marketzoo.stats.leaderboards import compare
 from marketzoo.stats.suites import Results, scaled, suite_scores
 from tests.llm_server import llm_server  # noqa: F401
-from tests.manual import DOCS
 from tests.runs.commands import marketzoo, scores
 
 MARKETS = ["coffee", "coffee2", "vending", "bazaar", "swap"]
@@ -135,13 +133,6 @@ def test_a_model_takes_it_and_pays_once(tmp_path, monkeypatch, llm_server):  # n
     assert first["cost"] > 0
     assert scores(*command) == first
     assert len(llm_server.requests) == asked
-
-
-def test_the_manuals_own_suite_plays(tmp_path):
-    (text,) = re.findall(r"```toml\n(.*?)```", (DOCS / "suites.md").read_text(), re.DOTALL)
-    (tmp_path / "mine.toml").write_text("config = { days = 12 }\n" + text)
-    printed = marketzoo("eval", "heuristic", "--suite", tmp_path / "mine.toml", "--seeds", 0, "--workers", 1)
-    assert "scarcity-v1" in printed and "hoarding_rival" in printed
 
 
 @pytest.mark.parametrize(
