@@ -1,42 +1,36 @@
-"""`short_ring`'s search, against a worked case and against trying every series of offers."""
+"""`trade_up`'s solver, against worked cases and the hidden tastes."""
 
-from itertools import product
+from itertools import combinations
 
 import numpy as np
 import pytest
 
-from swap_env.control.scenarios.short_ring import PEOPLE, Case, best_plan
+from swap_env.control.scenarios.trade_up import draw_case, likely_likings, plan_for, takers
 
 
-def case_of(books, wishes):
-    """The rest keep their own books."""
-    return Case((*books, *range(len(books), PEOPLE)), (*wishes, *[()] * (PEOPLE - len(wishes))))
+def test_a_book_is_taken_by_the_two_keenest_of_the_next_six():
+    likings = np.zeros((9, 9))
+    likings[:, 1] = [9, 9, 5, 1, 2, 3, 4, 6, 9]
+    assert takers(likings, 1).tolist() == [7, 2]
 
 
-def worth_after(offers, books, wishes):
-    books, wishes = list(books), list(wishes)
-    for person in offers:
-        if books[0] in wishes[person]:
-            wishes[person] = wishes[person][: wishes[person].index(books[0])]
-            books[0], books[person] = books[person], books[0]
-    ring = [books[0]]
-    while ring[-1]:
-        ring.append(books[ring[-1]])
-    return (22 - (books[0] or 22)) / 21 * 0.95 ** len(ring)
+def test_with_nothing_known_the_highest_book_is_tried_first():
+    likings = np.zeros((15, 7, 7))
+    for draw, pair in enumerate(combinations(range(1, 7), 2)):
+        likings[draw, pair, 0] = 1
+    plan = plan_for(likings)
+    assert plan(0, frozenset(), 1) == (pytest.approx(6 * 2 / 6), 6)
+    assert plan(0, frozenset({6}), 1) == (pytest.approx(4 / 6 * 5 * 2 / 5), 5)
 
 
-def test_the_favourite_is_given_up_for_a_ring_that_is_two_shorter():
-    case = case_of(books=[1, 2, 3, 0], wishes=[(), (), (1,), ()])
-    assert best_plan(case, swaps=0) == (pytest.approx(0.95**4), [])
-    assert best_plan(case) == (pytest.approx(19 / 21 * 0.95**2), [2])
+def test_a_lower_book_is_taken_if_it_leads_further():
+    likings = np.zeros((1, 13, 13))
+    for book, people in {0: [5, 6], 5: [10, 11], 6: [7, 8]}.items():
+        likings[0, people, book] = 1
+    assert [plan_for(likings)(0, frozenset(), offers) for offers in (1, 2)] == [(6, 6), (11, 5)]
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_no_series_of_offers_beats_the_plan(seed):
-    draws = np.random.default_rng(seed)
-    books = np.roll(range(6), 1).tolist()
-    wishes = [(), *(tuple(draws.permutation(6)[:3].tolist()) for _ in range(5))]
-    wishes = [tuple(book for book in each if book != held) for each, held in zip(wishes, books, strict=True)]
-    value, plan = best_plan(case_of(books, wishes), swaps=4)
-    tried = (worth_after(offers, books, wishes) for offers in product(range(6), repeat=4))
-    assert value == pytest.approx(max(tried)) == worth_after(plan, books, wishes)
+def test_the_lists_give_away_the_hidden_likings():
+    likings, lists = draw_case(np.random.default_rng(0), listed=10)
+    inferred = likely_likings(lists).mean(axis=0)
+    assert np.corrcoef(inferred[1:].ravel(), likings[1:].ravel())[0, 1] > 0.9
