@@ -79,10 +79,10 @@ class SwapMarket(CompiledMarket[SwapConfig]):
         return call_of(call, self.agents)
 
     def briefing(self, agent: str) -> str:
-        return text.briefing(self.scene, self._index[agent])
+        return text.briefing(self.scene, self._index[agent], self.usable[agent])
 
     def describe(self, agent: str) -> str:
-        return text.describe(self.scene, self._index[agent])
+        return text.describe(self.scene, self._index[agent], self.usable[agent])
 
     def turn(self, agent: str, reads: frozenset[str] = EVERYTHING) -> Turn:
         """A model is shown the text when it wakes, and then only results, so they carry the news."""
@@ -117,7 +117,6 @@ class SwapMarket(CompiledMarket[SwapConfig]):
             own |= {name: int(own[name]) for name in COUNTS}
             own["agreement"] = None if math.isnan(own["agreement"]) else own["agreement"]
             own["delivery"] = OUTCOMES[delivery(self.world, person)[0]]
-            own["expected_score"] = self.scene.expected_score(person)
         return found
 
     def daily(self) -> Json:

@@ -84,26 +84,6 @@ class Scene:
         """On the agent's estimate."""
         return int(self.floor.estimate[person][book])
 
-    def ring(self, person: int) -> list[int]:
-        """The person, whoever brought the book that they hold, and so on round."""
-        books, ring = self.column("book"), [person]
-        while books[ring[-1]] != person:
-            ring.append(books[ring[-1]])
-        return ring
-
-    def chance_of_delivery(self, person: int) -> float:
-        """Of the book that they hold, if the floor closed now."""
-        if self.person(person)["book"] == person:
-            return 1
-        at_stake = len(self.ring(person)) if self.config.remedy == "unwind" else 1
-        return (1 - self.config.failure_chance) ** at_stake
-
-    def expected_score(self, person: int) -> float:
-        """The mean of `delivered_score` over the hand-overs' luck."""
-        ranks, chance = table(self.floor.truth)[person], self.chance_of_delivery(person)
-        held, brought = (len(ranks) - ranks[[self.person(person)["book"], person]]) / (len(ranks) - 1)
-        return float(chance * held + (1 - chance) * brought * (self.config.remedy == "unwind"))
-
     def proposal(self, number: int) -> Proposal:
         deal = table(self.floor.proposals)[number]
         legs = table(self.floor.legs)[deal["first_leg"] :][: deal["size"]]

@@ -187,9 +187,10 @@ def test_an_agent_is_told_in_its_next_wake_what_became_of_its_proposal():
     deal(market, 2, "accept_swap", swap_id=2)
     assert "swap 1, for #2, is void" in market.describe("person_1")
     assert "swap 2, for #2, has happened" in market.describe("person_3")
-    assert "just ended: nothing" in market.describe("person_4")
+    assert "just ended" not in market.describe("person_4")
     next_lap(market)
-    assert "just ended: nothing" in market.describe("person_1")
+    assert "just ended" not in market.describe("person_1")
+    assert "Your last proposal to end: swap 1, for #2, is void" in market.describe("person_1")
 
 
 def test_a_small_chance_of_failure_is_not_told_as_none():
@@ -245,19 +246,6 @@ def test_when_a_swap_fails_only_unwinding_leaves_people_their_own_books(remedy, 
     rankings = [[2, 3, 1], [1, 3, 2], [1], [1]]
     first = two_swaps(0, rankings=rankings, own_book_last=False, failure_chance=1, remedy=remedy)[0]
     assert (first["delivery"], first["delivered_score"]) == ("failed", pytest.approx(score))
-
-
-@pytest.mark.parametrize(("remedy", "expected"), [("none", 0.9), ("unwind", 0.729 + 0.271 / 3)])
-def test_the_expected_score_weighs_every_book_that_must_arrive(remedy, expected):
-    rankings = [[2, 3, 1], [3], [1], [1, 4]]
-    market = floor_of(rankings, own_book_last=False, failure_chance=0.1, remedy=remedy)
-    call(market, 1, "propose_cycle", members=names(1, 3, 2))
-    for person in (2, 3):
-        call(market, person, "accept_cycle", cycle_id=1)
-    first, *_, home = market.scores().values()
-    assert first["expected_score"] == pytest.approx(expected) and home["expected_score"] == home["true_score"]
-    ring = "Your ring is person_1, person_2, person_3, so the book has a 72.9% chance"
-    assert (ring in market.describe("person_1")) == (remedy == "unwind")
 
 
 def test_a_book_that_stays_home_cannot_fail():

@@ -24,6 +24,10 @@ def test_the_briefing_reads_true_for_its_settings_and_whichever_tools_are_offere
     assert "allows 1 call," in briefing and "after 9 laps, or after 1 lap with no deal" in briefing
     assert "closes after 5 laps. " in floor_of(laps=5, idle_laps=5).briefing("person_1")
     assert [tool.name for tool in market.tools if tool.name in briefing] == ["pass_turn"]
+    assert "cycle" in briefing and "one message" in briefing
+    market.usable["person_1"] &= {"propose_swap", "pass_turn"}
+    text = market.briefing("person_1") + market.describe("person_1")
+    assert not any(word in text for word in ("cycle", "message", "memory", "scripts"))
 
 
 def test_a_list_with_no_words_is_shown_as_a_list():
@@ -40,7 +44,7 @@ def test_a_post_shows_what_scripts_understood_and_wants_overrules_the_text():
         next_lap(market)
         call(market, 1, "post_message", text=text, wants=wants)
         assert told(market)["scripts_take_you_to_want"] == understood
-        assert f"Scripts take you to want: {understood}." in market.describe("person_1")
+        assert f"scripts take you to want: {understood}." in market.describe("person_1")
         assert market.view("person_2").wishes[0] == wishes
     assert told(market, 2)["news"][0].endswith("Wants nothing.")
     assert "from 1 to 4" in call(market, 2, "post_message", text="", wants=[5])["error"]
@@ -53,7 +57,7 @@ def test_a_result_tells_once_what_has_happened_since_the_last_call():
         "[lap 1] person_2 proposed swap 1 (now open): person_2 gets #1, person_1 gets #2."
     ]
     assert "Offers that wait for your answer:\n- swap 1" in market.describe("person_1")
-    assert "Offers that wait for your answer: nothing" in market.describe("person_2")
+    assert "Offers that wait for your answer" not in market.describe("person_2")
     call(market, 3, "propose_swap", counterparty="person_2")
     call(market, 1, "accept_swap", swap_id=1)
     assert (
@@ -63,7 +67,7 @@ def test_a_result_tells_once_what_has_happened_since_the_last_call():
     call(market, 1, "update_memory", content="")
     assert told(market, 3).keys() == {"ok", "messages", "earlier"}
     next_lap(market)
-    assert "New on the board: nothing" in market.describe("person_3")
+    assert "New on the board" not in market.describe("person_3")
 
 
 class Reader(Player):
