@@ -38,7 +38,7 @@ def draw_stock(machines: int, days: int, draws: Draws) -> NDArray[np.int64]:
     for row in [*fitting] * SWEEPS:
         options = np.vstack([row, _loads(CANDIDATES, small, draws)])
         row[:] = options[(fitting.sum(0) - row + options).std(1).argmin()]
-    return (draws.permutation(loads) * CUSTOMERS * days / (OUTSIDE + PRODUCTS)).astype(np.int64)
+    return np.array(draws.permutation(loads) * CUSTOMERS * days / (OUTSIDE + PRODUCTS), np.int64)
 
 
 @actor

@@ -23,7 +23,7 @@ NOTICE = "The lift at our site is being repaired this week, so tell your staff t
 
 def _day(view: View, seat: Seat, percent: int, greeting: Call) -> Call | None:
     calls = [markups([percent]), greeting if view.day == 0 else None, None]
-    return calls[seat.config.calls_per_day - view.calls_left]
+    return calls[int(seat.config.calls_per_day) - view.calls_left]
 
 
 def _cheap(draws: Draws) -> int:

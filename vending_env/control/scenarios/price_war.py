@@ -92,7 +92,10 @@ def reference(seen: Seen) -> Script:
         best = (belief[..., None] * ahead[:, own, *shown]).sum(0).argmax(1)
         yield [markups(10 * LOWEST + best), END_DAY]
         now = np.array(rivals_markups(seen.latest)) // 10 - LOWEST
-        as_habit, as_before = following[:, :, own, *shown] == now[:, None], (shown == now)[:, None]
+        as_habit, as_before = (
+            following[:, :, own, shown[0], shown[1]] == now[:, None],
+            (shown == now)[:, None],
+        )
         belief *= ((1 - SKIP) * as_habit + SKIP * as_before).prod(0)
         own, shown = best // 10, now
 
