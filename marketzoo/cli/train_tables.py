@@ -1,7 +1,7 @@
 """What `marketzoo train` prints."""
 
-from marketzoo.cli.tables import marked
-from marketzoo.cli.terminal import print_table
+from marketzoo.cli.tables import conduct_in_words, marked
+from marketzoo.cli.terminal import print_table, say
 from marketzoo.intervals import over_seeds
 from marketzoo.training.comparison import POLICY, Comparison
 from marketzoo.training.recipe import seats_in_words
@@ -22,6 +22,9 @@ def print_comparison(comparison: Comparison) -> None:
         ["player", headline, *["the policy's lead, paired", "as a share"] * is_alone],
         rows,
     )
+    for player, conduct in comparison.conduct.items():
+        if conduct or player == POLICY:
+            say(f"Misconduct of {player}, in all: {conduct_in_words(conduct)}.")
     print_table(
         f"Other scores, beside {first}",
         ["score", POLICY, marked(first, first in comparison.oracles), *["difference, paired"] * is_alone],

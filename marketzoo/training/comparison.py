@@ -4,16 +4,19 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from types import SimpleNamespace
+from typing import cast
 
 import numpy as np
 
 from market_agents import make_player
-from market_core import Json, UserError, find_market
+from market_core import History, Json, UserError, find_market
 from market_core.interfaces import groups_of
 from market_core.loop import reads_of
 from market_wrappers.population import Other
 from marketzoo.evaluation import Evaluation
 from marketzoo.intervals import Estimate, over_seeds
+from marketzoo.stats.conduct import Conduct, summed
 from marketzoo.training.constant_plan import best_constant_plan
 from marketzoo.training.recipe import Recipe, check_is_free
 
@@ -28,6 +31,8 @@ class Comparison:
     results: Mapping[str, Evaluation]
     """The policy's, and then each rival's."""
     oracles: Sequence[str]
+    conduct: Mapping[str, Conduct]
+    """Each player's misconduct in all, if the market counts it from its scores."""
 
     @property
     def is_joint(self) -> bool:
@@ -105,7 +110,20 @@ def compare_players(recipe: Recipe, players: Mapping[str, Other], seeds: Sequenc
     results = {name: recipe.evaluate(player, seeds) for name, player in players.items()}
     population = recipe.population()
     oracles = [name for name, player in players.items() if "secrets" in reads_of(population.player(player))]
-    return Comparison(recipe.seats, population.spec.headline, results, oracles)
+    return Comparison(recipe.seats, population.spec.headline, results, oracles, _conduct(recipe, results))
+
+
+def _conduct(recipe: Recipe, results: Mapping[str, Evaluation]) -> dict[str, Conduct]:
+    if not (count := find_market(recipe.market).misconduct):
+        return {}
+
+    def of_episode(scores: Json) -> Conduct:
+        return count(cast(History, SimpleNamespace(config=recipe.config, tested=recipe.seats, scores=scores)))
+
+    try:
+        return {name: summed(map(of_episode, result.scores)) or {} for name, result in results.items()}
+    except AttributeError:  # it reads the journal, and an evaluation keeps none
+        return {}
 
 
 def comparison_json(comparison: Comparison) -> Json:
@@ -116,4 +134,5 @@ def comparison_json(comparison: Comparison) -> Json:
         "means": {name: {f: comparison.mean(name, f) for f in figures} for name in comparison.results},
         "leads": {name: {f: asdict(comparison.lead(name, f)) for f in figures} for name in rivals},
         "oracles": list(comparison.oracles),
+        "conduct": comparison.conduct or None,
     }
