@@ -109,8 +109,8 @@ class Description(Settings):
         return found
 
     def outputs(self, layers: Sequence[Layer], observations: ArrayLike) -> Doubles:
-        """Many networks take observations as [row, network, entry]."""
-        values = seen = np.asarray(observations, np.float64)
+        """In the layers' own precision. Many networks take observations as [row, network, entry]."""
+        values = seen = np.asarray(observations, layers[0][0].dtype)
         if scaling := self.scaling:
             values = seen = ((seen - scaling.mean) / scaling.deviation).clip(-scaling.limit, scaling.limit)
         for layer in layers[:-1]:

@@ -48,6 +48,16 @@ TRAINING = {
     "net_arch": [64, 64],
     "log_std_init": -0.7,
     "discrete": {
+        "algo": "es",
+        "es": {
+            "steps": 36_000_000,
+            "cloning_steps": 2_000_000,
+            "pairs": 64,
+            "episodes": 1,
+            "noise": 0.25,
+            "learning_rate": 0.08,
+            "net_arch": [64, 64],
+        },
         "steps": 30_000_000,
         "n_steps": 128,
         "batch_size": 4096,

@@ -31,8 +31,9 @@ def read_checkpoint(file: Path, spec: MarketSpec) -> tuple[Recipe | None, Progre
     if trained.market == spec.name and trained.version != spec.market.version:
         raise _outdated(file, trained, f"under version {trained.version} of the rules")
     try:
-        return Recipe.checked(training["recipe"]), Progress.model_validate(training["progress"])
-    except (ValueError, KeyError):
+        recipe = {name: value for name, value in dict(training["recipe"]).items() if name != "by_role"}
+        return Recipe.checked(recipe), Progress.model_validate(training["progress"])
+    except (ValueError, KeyError, TypeError):
         raise not_one from None
 
 
@@ -42,8 +43,9 @@ def check_same_run(stored: Recipe, recipe: Recipe, file: Path) -> None:
         if trained.market == find_market(recipe.market).name and stored.config.keys() != recipe.config.keys():
             raise _outdated(file, trained, "when the market had other settings")
         raise UserError(f"{file} holds another run: {difference}. {ADVICE}")
-    names = recipe.population().template.policy_names(recipe.actions)
-    if (trained.observation_names, trained.action_names) != names or trained.by_role != recipe.by_role:
+    world = recipe.population().template
+    names, networks = world.policy_names(recipe.actions), len(recipe.groups(world))
+    if (trained.observation_names, trained.action_names) != names or len(trained.owners) != networks:
         raise _outdated(file, trained, "with other inputs, actions or networks")
 
 

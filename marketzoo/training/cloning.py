@@ -1,59 +1,85 @@
-"""Copying the market's teacher, in the states that the policy itself reaches (DAgger; Ross et al., 2011).
+"""A copy of the market's teacher (DAgger; Ross et al., 2011), whose biases then evolve.
 
-The value function learns all the while, so that PPO's first updates don't undo what was copied.
+A bias shifts every decision of an episode in one way, such as to a higher price, which noise in single
+actions hardly ever tries. And a generation shares its matrices, so it costs no more than one network.
 """
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
-import torch
-from sb3_contrib import MaskablePPO
-from stable_baselines3.common.callbacks import BaseCallback
-from stable_baselines3.common.utils import update_learning_rate
+from numpy.typing import NDArray
 
-from market_core.batch import Batch
+from market_agents.policy_file import Doubles, Layer
+from market_core import ActionMask, Floats, Json, stream
+from marketzoo.training.evolution import TRAINING_SEEDS, Adam, Evolution
+from marketzoo.training.recipe import Progress, Recipe
 
-LEARNING_RATE = 5e-3
-"""At the start. Copying bears far more than PPO does."""
-
-
-class _Lessons(BaseCallback):
-    """The teacher's action at the start of a rollout, and after each of its steps."""
-
-    def __init__(self, batch: Batch) -> None:
-        super().__init__()
-        self._batch, self.actions = batch, [batch.teacher_actions()]
-
-    def _on_step(self) -> bool:
-        self.actions.append(self._batch.teacher_actions())
-        return True
+LEARNING_RATE, EPOCHS, BATCH_SIZE = 5e-3, 2, 512
+FORBIDDEN = np.float32(-1e9)
+LEAST_LOGIT = -30
+"""Below the highest. Arithmetic is far slower where it underflows."""
 
 
-def clone(model: Any, batch: Batch, share_left: float) -> None:
-    """One rollout of an SB3 model in its env, whose worlds are `batch`, and the updates from it."""
-    model.learn(0, reset_num_timesteps=False)  # starts the env, the first time
-    policy, buffer, lessons = model.policy, model.rollout_buffer, _Lessons(batch)
-    lessons.init_callback(model)
-    model.collect_rollouts(model.env, lessons, buffer, model.n_steps)
-    buffer.actions[...] = np.reshape(lessons.actions[:-1], buffer.actions.shape)
-    update_learning_rate(policy.optimizer, LEARNING_RATE * share_left)
-    for _ in range(model.n_epochs):
-        for samples in buffer.get(model.batch_size):
-            values, error = _values_and_error(model, samples)
-            policy.optimizer.zero_grad()
-            (error + model.vf_coef * (values.flatten() - samples.returns).square().mean()).backward()
-            torch.nn.utils.clip_grad_norm_(policy.parameters(), model.max_grad_norm)
-            policy.optimizer.step()
-    model.logger.record("train/cloning_loss", error.item())
+class Clone(Evolution):
+    LAYERS: ClassVar[Json] = {"activation": "relu"}
 
+    def __init__(self, recipe: Recipe, progress: Progress, threads: int | None = None) -> None:
+        super().__init__(recipe, progress, threads)
+        self._env.worlds.require_teacher()
+        self._cloning_adams = [Adam(weights.shape) for weights in self._weights]
 
-def _values_and_error(model: Any, samples: Any) -> tuple[torch.Tensor, torch.Tensor]:
-    policy, seen = model.policy, samples.observations
-    if isinstance(model, MaskablePPO):
-        values, log_chances, _ = policy.evaluate_actions(
-            seen, samples.actions.flatten(), samples.action_masks
-        )
-        return values, -log_chances.mean()
-    # By its likelihood, a plan would lose the noise that PPO explores with.
-    gaps = policy.get_distribution(seen).mode() - samples.actions
-    return policy.predict_values(seen), gaps.square().sum(dim=1).mean()
+    def _prepare_weights(self) -> Doubles:
+        is_bias = np.zeros(self._description.size)
+        for _, biases in self._description.layers(is_bias):
+            biases[...] = 1
+        return is_bias
+
+    def _shifted(self, weights: Floats, shifts: Floats) -> list[Layer]:
+        by_layer = np.split(shifts, np.cumsum(self._description.hidden, dtype=int), axis=1)
+        layers = zip(self._description.layers(weights), by_layer, strict=True)
+        return [(matrix.copy(), biases + shift) for (matrix, biases), shift in layers]
+
+    def learn(self, share_left: float) -> None:
+        if (cloning_left := 1 - self._progress.steps / self._settings.cloning_steps) > 0:
+            self._clone(LEARNING_RATE * cloning_left)
+        else:
+            super().learn(share_left)
+
+    def _clone(self, rate: float) -> None:
+        generator = stream(self._recipe.seed, "lessons", self._progress.steps)
+        lessons = self._lessons(generator.integers(*TRAINING_SEEDS, self._env.worlds.batch.size))
+        for weights, seats, adam in zip(self._weights, self._seats, self._cloning_adams, strict=True):
+            seen, masks, taught = (np.concatenate(each[:, seats]) for each in lessons)
+            for _ in range(EPOCHS):
+                for rows in np.array_split(generator.permutation(len(seen)), len(seen) // BATCH_SIZE + 1):
+                    weights += rate * adam.step(
+                        self._gradient(weights, seen[rows], masks[rows], taught[rows])
+                    )
+
+    def _lessons(self, seeds: NDArray[np.int64]) -> list[NDArray[Any]]:
+        """Observations, masks and the teacher's actions. It plays the first round, and the copy the rest."""
+        worlds, is_first, steps = self._env.worlds, not self._progress.steps, []
+        networks = [self._description.layers(weights) for weights in self._weights]
+
+        def choose(seen: Floats, masks: ActionMask) -> NDArray[Any]:
+            taught, playing = worlds.batch.teacher_actions().reshape(len(seen), -1), ~worlds.finished()
+            steps.append((seen[playing], masks[playing], taught[playing]))
+            return taught if is_first else self._choose(networks, seen, masks)
+
+        self._play(choose, seeds)
+        return [np.concatenate(each) for each in zip(*steps, strict=True)]
+
+    def _gradient(self, weights: Floats, seen: Floats, masks: ActionMask, taught: NDArray[Any]) -> Floats:
+        """Of the mean log chance of the teacher's actions."""
+        layers, inputs, gradient = self._description.layers(weights), [seen], np.empty_like(weights)
+        for matrix, biases in layers[:-1]:
+            inputs.append(np.maximum(inputs[-1] @ matrix + biases, 0))
+        logits = np.where(masks, inputs[-1] @ layers[-1][0] + layers[-1][1], FORBIDDEN)
+        odds = np.exp(np.maximum(logits - logits.max(axis=1, keepdims=True), LEAST_LOGIT))
+        errors = -odds / odds.sum(axis=1, keepdims=True)
+        errors[np.arange(len(seen)), taught] += 1
+        for depth, (by_matrix, by_biases) in reversed(list(enumerate(self._description.layers(gradient)))):
+            by_matrix[...], by_biases[...] = inputs[depth].T @ errors, errors.sum(axis=0)
+            if depth:
+                errors = errors @ layers[depth][0].T * (inputs[depth] > 0)
+        return gradient / len(seen)

@@ -47,7 +47,8 @@ def best_constant_plan(recipe: Recipe, effort: Effort | None = None) -> Constant
     usual = COMPILED_EFFORT if spec.compiled else PLAYED_EFFORT
     effort = effort or Effort(*spec.training.get("constant_plan", usual))
     env = recipe.model_copy(update={"actions": "plan"}).vector_env(effort.plans * effort.seeds)
-    chosen = recipe.es.chosen if recipe.es else spec.training.get("es", {}).get("chosen", ["*"])
+    tuned = spec.training.get("es", {}).get("chosen", ["*"])
+    chosen = recipe.es.chosen if recipe.es and recipe.actions == "plan" else tuned
     spread = FIRST_SPREAD * matches(env.worlds.action_names, chosen)
     mean = np.zeros(len(spread))
     for generation in range(effort.generations):

@@ -18,7 +18,6 @@ from market_core import Json, UserError, stream
 from market_wrappers.sb3_env import MarketVecEnv
 from market_wrappers.sb3_roles import MaskableRolePolicy, RolePolicy, WithRoles
 from market_wrappers.sb3_saving import network_of, write_policy
-from marketzoo.training.cloning import clone
 from marketzoo.training.masked_distribution import MaskedDistribution
 from marketzoo.training.recipe import Point, Progress, Recipe
 
@@ -36,9 +35,7 @@ class PPOLearner:
         markets = MarketVecEnv(recipe.market, rows, threads=threads, **recipe.env_keywords())
         markets.reset()
         markets.step(np.zeros(markets.env.action_space.shape or (), int))  # compile before the clocks start
-        self._worlds, numbers = markets.env.worlds, recipe.network_numbers(markets.env.worlds.template)
-        if recipe.ppo.cloning_steps:
-            self._worlds.require_teacher()
+        numbers = recipe.network_numbers(markets.env.worlds.template)
         metered = Meter(
             WithRoles(markets, numbers) if max(numbers) else markets, recipe.cost_penalty, progress
         )
@@ -49,9 +46,7 @@ class PPOLearner:
 
     def _new_model(self, roles: int) -> Any:
         settings, is_plan = self._settings, self._recipe.actions == "plan"
-        keywords = settings.model_dump(
-            exclude={"cloning_steps", "num_envs", "net_arch", "activation", "log_std_init"}
-        )
+        keywords = settings.model_dump(exclude={"num_envs", "net_arch", "activation", "log_std_init"})
         network: Json = {
             "net_arch": list(settings.net_arch),
             "activation_fn": {"tanh": torch.nn.Tanh, "relu": torch.nn.ReLU}[settings.activation],
@@ -86,11 +81,8 @@ class PPOLearner:
 
     def learn(self, share_left: float) -> None:
         model, returns = self.model, self.env.ret_rms
-        if (cloning_left := self._settings.cloning_steps - self._progress.steps) > 0:
-            clone(model, self._worlds.batch, cloning_left / self._settings.cloning_steps)
-        else:
-            model.lr_schedule = ConstantSchedule(self._settings.learning_rate * share_left)
-            model.learn(model.n_steps * self.env.num_envs, log_interval=None, reset_num_timesteps=False)
+        model.lr_schedule = ConstantSchedule(self._settings.learning_rate * share_left)
+        model.learn(model.n_steps * self.env.num_envs, log_interval=None, reset_num_timesteps=False)
         self._progress.steps = model.num_timesteps
         self._progress.return_statistics = float(returns.mean), float(returns.var), returns.count
         model.dump_logs()

@@ -3,9 +3,9 @@
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from market_agents import make_player
 from market_agents.expert import Expert
@@ -43,9 +43,14 @@ class Recipe(Settings):
     """One of these two is the learner."""
     actions: ActionKind = "plan"
     vary: dict[str, list[Any]] = Field(default_factory=dict)
-    by_role: bool = False
     by_seat: bool = False
-    """Whether each role, or each seat, learns a policy of its own."""
+    """Whether each seat learns a policy of its own, and not each role."""
+
+    @model_validator(mode="after")
+    def _clones_only_actions(self) -> Self:
+        if self.es and self.es.cloning_steps and self.actions == "plan":
+            raise ValueError("cloning_steps is for --actions discrete. Plans can start from a first_plan.")
+        return self
 
     def population(self) -> Population:
         return Population(find_market(self.market), self.seats, self.others, self.vary, self.settings)
@@ -60,7 +65,7 @@ class Recipe(Settings):
 
     def alone(self, seat: str) -> "Recipe":
         """With the market's usual opponent in the other learners' seats."""
-        return self.model_copy(update={"seats": (seat,), "by_role": False, "by_seat": False})
+        return self.model_copy(update={"seats": (seat,), "by_seat": False})
 
     def vector_env(self, worlds: int, **keywords: Any) -> MarketVectorEnv:
         return MarketVectorEnv(self.market, worlds * len(self.seats), **self.env_keywords(), **keywords)
@@ -173,8 +178,6 @@ def write_recipe(
     }
     if earlier and (stored := getattr(earlier, algo)):
         tuned, usual["steps"] = stored.model_dump(), earlier.steps
-    roles = len(groups_of(world, population.seats))
-    by_seat = independent and len(population.seats) > roles
     config = world.config.model_dump(mode="json")
     return Recipe.checked(
         {
@@ -193,8 +196,7 @@ def write_recipe(
             algo: (PPOSettings if algo == "ppo" else ESSettings).checked(tuned | dict(tuning or {})),
             "actions": actions,
             "vary": {name: list(values) for name, values in population.vary.items()},
-            "by_role": roles > 1 and not by_seat,
-            "by_seat": by_seat,
+            "by_seat": independent and len(population.seats) > len(groups_of(world, population.seats)),
         }
     )
 
@@ -217,11 +219,14 @@ def usual_algorithm(spec: MarketSpec, actions: ActionKind) -> Algorithm:
 
 
 def _tuned(training: Mapping[str, Any], actions: ActionKind, algo: Algorithm) -> Json:
-    """`training` holds PPO's settings for plans, and under `discrete` and `es` what differs for those."""
+    """`training` holds PPO's settings for plans, and under `discrete` and `es` what differs for those.
+
+    `discrete` may have an `es` of its own.
+    """
     kept = PPOSettings.model_fields.keys() if algo == "ppo" else ()
     layers = [training, training.get("discrete", {}) if actions == "discrete" else {}]
     tuned = {name: value for layer in layers for name, value in layer.items() if name in (*USUAL, *kept)}
-    return tuned | dict(training.get("es", {}) if algo == "es" else {})
+    return tuned | dict(layers[1].get("es", training.get("es", {})) if algo == "es" else {})
 
 
 def experts_preset(spec: MarketSpec, seats: Sequence[str], settings: Mapping[str, Any]) -> Json:

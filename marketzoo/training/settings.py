@@ -13,10 +13,8 @@ LARGEST_ROLLOUT = 2**22
 
 
 class PPOSettings(Settings):
-    """Apart from the first, SB3's keywords under SB3's names."""
+    """SB3's keywords, under SB3's names."""
 
-    cloning_steps: int = Field(0, ge=0)
-    """In these first steps it learns to copy the market's teacher, and only then from its rewards."""
     num_envs: int = Field(64, ge=1, le=MOST_WORLDS)
     """Learners stepped at once. Rounded down to fill whole worlds."""
     n_steps: int = Field(64, ge=2)
@@ -58,6 +56,8 @@ class PPOSettings(Settings):
 class ESSettings(Settings):
     """Evolution strategies."""
 
+    cloning_steps: int = Field(0, ge=0)
+    """For discrete actions: it first copies the teacher for this long, and then only its biases evolve."""
     pairs: int = Field(64, ge=1, le=4096)
     """Mirrored pairs of perturbed policies in a generation."""
     episodes: int = Field(4, ge=1, le=256)
@@ -67,10 +67,16 @@ class ESSettings(Settings):
     learning_rate: float = Field(0.02, gt=0, le=1)
     """Adam's, at the start. It falls in a line to zero."""
     net_arch: Widths = (16,)
-    """The hidden tanh layers. The last layer also reads the observation, so `[]` is a linear policy."""
+    """The hidden layers. `[]` is a linear policy."""
     observed: tuple[str, ...] = ("*",)
     """Patterns for the entries of the observation that it reads."""
     chosen: tuple[str, ...] = ("*",)
     """Patterns for the entries of the plan that it learns. The rest stay as they start."""
     first_plan: dict[str, dict[str, float]] = Field(default_factory=dict)
     """A linear rule to start from, in place of 0: for an entry of the plan, its `bias` and its weights."""
+
+    @model_validator(mode="after")
+    def _a_clone_is_whole(self) -> Self:
+        if self.cloning_steps and (self.first_plan or {*self.observed, *self.chosen} != {"*"}):
+            raise ValueError("observed, chosen and first_plan need cloning_steps=0.")
+        return self

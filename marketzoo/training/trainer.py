@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from market_core.errors import import_extra
 from marketzoo.training.checkpoint import training_state
+from marketzoo.training.cloning import Clone
 from marketzoo.training.curve import point_is_due, validate
 from marketzoo.training.evolution import Evolution
 from marketzoo.training.recipe import Progress, Recipe
@@ -21,7 +22,7 @@ def new_learner(
     recipe: Recipe, progress: Progress, threads: int | None, logs: Path
 ) -> "Evolution | PPOLearner":
     if recipe.es:
-        return Evolution(recipe, progress, threads)
+        return (Clone if recipe.es.cloning_steps else Evolution)(recipe, progress, threads)
     for library in ("stable_baselines3", "sb3_contrib", "tensorboard"):
         import_extra(library, "rl")
     from marketzoo.training.ppo import PPOLearner  # imports torch, which takes seconds

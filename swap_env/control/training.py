@@ -5,6 +5,8 @@ TRAINING = {
     # pool, with half of it learning.
     "settings": {"people": 12},
     "seats": ["person_[1-6]"],
+    "constant_plan": (15, 48, 200),
+    "algo": "es",
     "steps": 552_960,
     "num_envs": 384,
     "n_steps": 16,
@@ -17,6 +19,16 @@ TRAINING = {
     "net_arch": [32, 32],
     "log_std_init": -0.7,
     "discrete": {
+        "algo": "es",
+        "es": {
+            "steps": 15_000_000,
+            "cloning_steps": 300_000,
+            "pairs": 1024,
+            "episodes": 1,
+            "noise": 0.3,
+            "learning_rate": 0.06,
+            "net_arch": [64, 64],
+        },
         "seats": ["person_1"],
         "steps": 200_000,
         "num_envs": 64,
@@ -28,13 +40,12 @@ TRAINING = {
     },
     "es": {
         "seats": ["person_1"],
-        "steps": 250_000,
-        "pairs": 256,
+        "steps": 15_000_000,
+        "pairs": 1024,
         "episodes": 1,
         "noise": 0.3,
-        "learning_rate": 0.1,
+        "learning_rate": 0.06,
         "net_arch": [],
-        "chosen": ["reach", "resale"],
         # Close to the heuristic, whose wishes widen with time.
         "first_plan": {
             "reach": {"bias": -1.2, "age": 2, "closing": 2, "idle": 2},
@@ -45,8 +56,7 @@ TRAINING = {
     "expert": {
         "player": {
             "algo": "es",
-            "steps": 300_000,
-            "others": ["heuristic", "heuristic", "heuristic", "heuristic:prosocial", "eager", "holdout"],
+            "others": ["heuristic", "heuristic", "heuristic:prosocial", "eager", "holdout", "expert"],
             "vary": {"people": [5, 8, 11, 15], "laps": [4, 10, 90, 90]},
         }
     },

@@ -121,14 +121,23 @@ def test_independent_seats_have_a_network_each(out, learner):
         shoot(out, "--seat", "left", "--seat", "right", "--steps", 1024, *learner)
 
 
-@pytest.mark.parametrize(("actions", "expected"), [("plan", [[0.5], [0.3], [0.1]]), ("discrete", [5, 4, 3])])
-def test_it_copies_the_teacher_before_it_learns_from_rewards(out, actions, expected):
-    cloning = ("--ppo", "cloning_steps=4096", "--ppo", "net_arch=[32]", "--ppo", "n_epochs=10")
-    shoot(out, "--actions", actions, "--steps", 4096, *cloning)
-    targets = (
-        [[0.1, 0.5], [0.3, 0.5], [0.5, 0.5]] if actions == "plan" else [[0, 0.5], [0.2, 0.5], [0.4, 0.5]]
+CLONING = (*EVOLVING, "--actions", "discrete", "--es", "cloning_steps=8192", "--es", "net_arch=[32]")
+
+
+def test_it_copies_the_teacher_and_then_only_its_biases_learn_from_rewards(out):
+    shoot(out, *CLONING, "--steps", 8192)
+    clone, copied = read_network(out), shutil.copy(out, out.with_name("clone.zip"))
+    assert clone([[0, 0.5], [0.2, 0.5], [0.4, 0.5]]).tolist() == [5, 4, 3]
+    shoot(out, *CLONING, "--steps", 12288)
+    evolved = read_network(out)
+    for before, after in zip(
+        *(each.description.layers(each.weights) for each in (clone, evolved)), strict=True
+    ):
+        assert np.array_equal(before[0], after[0])
+    first, last = (
+        evaluate("archery", f"rl:{file}", range(20)).figures["points"].mean() for file in (copied, out)
     )
-    assert read_network(out)(targets) == pytest.approx(np.array(expected), abs=0.05)
+    assert last > first
 
 
 def test_a_population_and_varied_settings_are_part_of_the_run(out):
@@ -312,6 +321,28 @@ def test_an_oracle_is_marked(out):
     assert "oracle (oracle)" in train_output(*arguments).stdout
 
 
+def test_misconduct_is_shown_where_it_is_counted_from_the_scores(out, monkeypatch):
+    def found(count):
+        monkeypatch.setitem(MARKETS, "archery", dataclasses.replace(archery.SPEC, misconduct=count))
+        arguments = (
+            "archery",
+            "--out",
+            out,
+            *EVOLVING,
+            "--steps",
+            1,
+            "--eval-seeds",
+            3,
+            "--against",
+            "passive",
+        )
+        return train(*arguments)["evaluations"][0]["conduct"]
+
+    mottoes = found(lambda history: {"boast": sum("motto" in history.scores[s] for s in history.tested)})
+    assert mottoes == {"policy": {"boast": 3}, "passive": {"boast": 3}}
+    assert found(lambda history: {"boast": len(history.calls)}) is None
+
+
 def test_the_users_setting_is_neither_varied_nor_set_for_them(monkeypatch):
     tuned = {"settings": {"mirror": True}, "vary": {"days": [2, 3]}}
     monkeypatch.setitem(MARKETS, "archery", dataclasses.replace(archery.SPEC, training=tuned))
@@ -364,6 +395,8 @@ def test_every_markets_tuned_settings_are_valid(name):
         (("coffee", "--ppo", "gamma=2"), "gamma: .* less than or equal to 1"),
         (("coffee", "--ppo", "n_steps=1000000"), "at most 4,194,304"),
         (("swap", "--vary", "estimator=[noisy,truth]"), "in JSON"),
+        (("coffee", "--es", "cloning_steps=1"), "for --actions discrete"),
+        (("coffee", "--actions", "discrete", "--es", 'chosen=["pay*"]'), "need cloning_steps=0"),
         (("coffee", "--cost-penalty", 1), "no costs"),
         (("coffee", "--seed", -1), "seed"),
         (("coffee", "--set", "days=30", "--vary", "days=[5]"), "days is both set and varied"),

@@ -20,6 +20,16 @@ TRAINING = {
     "net_arch": [64, 64],
     "log_std_init": -1.5,
     "discrete": {
+        "algo": "es",
+        "es": {
+            "steps": 10_000_000,
+            "cloning_steps": 1_500_000,
+            "pairs": 16,
+            "episodes": 1,
+            "noise": 0.3,
+            "learning_rate": 0.12,
+            "net_arch": [64, 64],
+        },
         "steps": 6_000_000,
         "num_envs": 128,
         "n_steps": 256,
