@@ -13,6 +13,7 @@ from market_core.registry import BUILT_IN
 from tests.fit.logs import HEADER, draw_rows
 from tests.llm_server import LLMServer
 from tests.manual import DOCS, refreshed
+from tests.report.test_demo import short_demo  # noqa: F401 (an automatic fixture)
 from tests.runs.commands import marketzoo, start
 
 ROOT = DOCS.parent
@@ -25,7 +26,8 @@ SHORTER = {
     "run": f"{ONE_SEED} --set days=4",
     "arena": f"{ONE_SEED} --set days=4",
     "gate": "--seeds 0 --workers 1 --set days=4",
-    "eval llm:MODEL --suite hard": "--check",
+    "eval llm:MODEL --suite hard": f"{ONE_SEED} --scenario false_grade",
+    "eval heuristic --suite swap": f"{ONE_SEED} --scenario six_people",
     "eval": ONE_SEED,
     "study": "--seeds 0 --base-days 1 --fork-days 1",
     "train": "--steps 1 --eval-seeds 0 --set days=4",

@@ -11,7 +11,7 @@ from tests.llm_server import LLMServer
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 SMALL = {
     "1_step_loop": "DAYS = 4",
-    "2_training_ppo": "STAGES, STEPS_PER_STAGE, DAYS, SEEDS = 1, 1, 4, 3",
+    "2_training_ppo": "STAGES, STEPS_PER_STAGE, DAYS, SEEDS, ARENA_SEEDS = 1, 1, 4, 3, 1",
     "3_llm_agent": "DAYS = 2",
     "4_vectorised_rollouts": "PRICES, SEEDS, DAYS = 3, 2, 4",
     "5_six_firms": "STEPS, DAYS, SEEDS, RECORDED = 1, 6, 5, 1",
@@ -44,9 +44,9 @@ def test_every_notebook_is_run():
     ("name", "words"),
     [
         ("1_step_loop", "Did you mean 'post_listing'"),
-        ("2_training_ppo", "Lead over the heuristic"),
+        ("2_training_ppo", "heuristic: rating +0"),
         ("3_llm_agent", "the heuristic stands in"),
-        ("4_vectorised_rollouts", "market days a CPU-second"),
+        ("4_vectorised_rollouts", "plays out the same again: True"),
         ("5_six_firms", "learners, shop to consumer"),
         ("6_rival_operators", "Let's all keep our prices"),
     ],
