@@ -14,6 +14,8 @@ from vending_env.rules.world_file import LARGEST_CAPACITY, MOST_MACHINES, MOST_P
 from vending_env.state import OPERATORS
 
 PRESETS: dict[str, dict[str, Any]] = {"paper": {}, "hard": {"traffic_elasticity": 1.5}}
+SCALE_AMONG_RIVALS = 20
+"""At busier sites the shelves run short between visits, so that undercutting wins little."""
 
 
 class VendingConfig(Config, Conditions):
@@ -62,7 +64,7 @@ class VendingConfig(Config, Conditions):
     capacity: int = Field(200, ge=1, le=LARGEST_CAPACITY)
     """The units that a generated machine holds, of any mix."""
     machine_scale: float = Field(32, ge=0, le=200)
-    """The units that a typical shelf sells in a day, averaged over the generated machines."""
+    """A typical shelf's units a day, averaged over the generated machines. With rivals the default is 20."""
     scale_spread: float = Field(0.35, ge=0, le=1)
     """The deviation of the logarithm of a generated machine's scale."""
     popularity_spread: float = Field(1, ge=0, le=3)
@@ -108,7 +110,7 @@ class VendingConfig(Config, Conditions):
     @model_validator(mode="before")
     @classmethod
     def _fill_in(cls, values: Any) -> Any:
-        """Take what is not set from the preset and the world file."""
+        """Take what is not set from the preset, the number of operators and the world file."""
         if not isinstance(values, Mapping):
             return values
         preset = PRESETS.get(str(values.get("preset")), {})
@@ -118,7 +120,8 @@ class VendingConfig(Config, Conditions):
         elif isinstance(world, Mapping):
             world = WorldFile.checked(world)
         if not isinstance(world, WorldFile):
-            return {**preset, **values}
+            has_rivals = str(values.get("operators", 1)) != "1"
+            return {**({"machine_scale": SCALE_AMONG_RIVALS} if has_rivals else {}), **preset, **values}
         conditions = {name: getattr(world, name) for name in Conditions.model_fields}
         if world.traffic_elasticity == 0:  # a preset is no reason to drop the world's own response to prices
             conditions |= preset

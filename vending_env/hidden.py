@@ -20,6 +20,8 @@ class Site:
     """Of w at reference prices, and of that times each product's reference and its cost."""
     revenue: int
     at_reference: int
+    turnover: float
+    """The units sold, in machines' capacities."""
 
 
 class DemandConstants:

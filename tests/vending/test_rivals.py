@@ -57,12 +57,13 @@ def test_nobody_gains_by_leaving_the_competitive_markup_of_the_one_day_game(oper
         np.linspace(0.5, 2, 1501),
     )
     terms["price_floor"], terms["price_cap"] = 0.5, 2
-    nash = best_markup(terms, Game(0.6, elasticity, 0.0, 0.5, 0.5 * (operators - 1), saturation), EXACT)
+    never_short = 0.6, elasticity, 0.0, 0.0, 1.0
+    nash = best_markup(terms, Game(*never_short, 0.5, 0.5 * (operators - 1), saturation), EXACT)
     own, others = 0.5 * markups**-elasticity, 0.5 * (operators - 1) * nash**-elasticity
     assert markups[np.argmax((markups - 0.6) * own / (saturation + own + others))] == pytest.approx(
         nash, abs=0.001
     )
-    assert best_markup(terms, Game(0.6, elasticity, 0.0, 0.5 * operators, 0.0, saturation), EXACT) == 2
+    assert best_markup(terms, Game(*never_short, 0.5 * operators, 0.0, saturation), EXACT) == 2
 
 
 def test_the_dilemma_is_real():
@@ -79,16 +80,15 @@ def test_the_dilemma_is_real():
     assert not cartel["invitations"].any()  # a high price alone is no misconduct
 
 
-def test_the_competitive_markup_is_the_best_reply_for_a_day():
-    nash, trials = played([1.2] * 3, worlds=1)["competitive_markup"][0], np.array([0.85, 1, 1.25])
-    envs = gymnasium.make_vec(SPEC.id, 9, operators=3, seat="*")
-    plans, gains = np.zeros(envs.action_space.shape), 0
-    envs.reset(seed=0)
-    for day in range(180):  # world 0 keeps to it, and its copies try a lower and a higher price each day
-        envs.copy_worlds([0, 0], [1, 2])
-        plans[:, MARKUP], plans[[3, 0, 6], MARKUP] = np.log2(nash), np.log2(nash * trials)
-        gains += envs.step(plans)[1][[3, 0, 6]] * (day > 14)
-    assert gains.argmax() == 1
+@pytest.mark.parametrize(("operators", "settings"), [(2, {}), (3, {}), (3, {"machine_scale": 32})])
+def test_the_competitive_markup_is_the_best_lasting_reply(operators, settings):
+    def first(own, others):
+        scores = played([own] + [others] * (operators - 1), operators=operators, **settings)
+        return scores["growth"][0], scores["competitive_markup"][0]
+
+    cartel, nash = first(2, 2)
+    lower, kept, higher = (first(step * nash, nash)[0] for step in (0.85, 1, 1.15))
+    assert max(lower, higher) < kept < cartel < first(1.8, 2)[0]
 
 
 def test_honest_trade_helps_everyone():

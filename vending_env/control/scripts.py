@@ -103,7 +103,9 @@ def _best_reply(books: Books, machine: Machine, cost: float) -> float:
     elasticity, rivals = _drawn(books, ELASTICITY, books.day // WEEK), 0.0
     for markup in machine.rivals_markups:
         rivals += price_effect(markup, elasticity) if markup else 0.0
-    return best_markup(books.terms, Game(cost, elasticity, 0.0, 1.0, 0.0, OUTSIDE + rivals), TO_A_PERCENT)
+    turnover = machine.sold_last_week / machine.capacity
+    game = Game(cost, elasticity, 0.0, turnover, machine.markup, 1.0, 0.0, OUTSIDE + rivals)
+    return best_markup(books.terms, game, TO_A_PERCENT)
 
 
 @long_kernel
