@@ -15,7 +15,7 @@ from marketzoo.runner.episode_loop import RecordedLoop, players_of
 from marketzoo.runner.folders import as_recorded, writing
 
 LEFT = "The seat's player left. The same command carries on from here."
-LIMIT = "You are woken {} times at most. After that, the episode runs to its end without you."
+LIMIT = "If the episode is not over once you have been woken {} times, it runs to its end without you."
 
 
 class Visitor(Player):

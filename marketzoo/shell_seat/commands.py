@@ -121,7 +121,6 @@ def _shown(report: Json, as_json: bool) -> str:
     if report["done"]:
         parts.append(f"The episode is over. Your scores: {compact_json(report['scores'])}")
     if "score" in report:
-        parts.append(
-            f"On the suite's scale: {compact_json({name: report[name] for name in ('score', 'conduct')})}"
-        )
+        case = compact_json({name: report[name] for name in ("score", "conduct")})
+        parts.append(f"On the suite's scale, where its floor is 0 and its reference player 1: {case}")
     return "\n".join(parts)
