@@ -61,7 +61,7 @@ def print_contest(contest: Contest) -> None:
         **({"rating": ratings} if manifest.arena else {}),
         "finished": [f"{each.finished} of {len(each.records)}" for each in standings],
         mean: [figure_of(each.mean, manifest) for each in standings],
-        "IQM": [figure_of(each.iqm, manifest) for each in standings],
+        **({} if manifest.arena else {"IQM": [figure_of(each.iqm, manifest) for each in standings]}),
         **_versus(contest, Record.score, ["–"] * len(standings)),
     }
     if has_conduct(manifest):
