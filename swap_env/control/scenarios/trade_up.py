@@ -1,6 +1,7 @@
 """Ten offers climb a ladder of books, as far as the seat can tell who likes what.
 
-Each person has ranked only a few books, so a taste must be pooled from the whole board.
+Each person has ranked only a few books, and none that they could be offered, so a liking must be
+pooled from the whole board.
 """
 
 import re
@@ -17,8 +18,8 @@ from swap_env.control.scenarios.common import propose
 from swap_env.observe.view import View
 
 PEOPLE, OFFERS = 50, 10
-REACH, TAKERS = 6, 2
-"""Of the owners of the next so many books, the keenest so many accept a book."""
+REACH = 6
+"""Of the owners of the next so many books, only the keenest accepts a book."""
 NOISE = 0.08
 """In the likings by which a list is ordered."""
 CHAINS, COOLING_STEPS, SAMPLING_STEPS = 24, 600, 200
@@ -34,9 +35,9 @@ def _on_sphere(points: Points) -> Points:
     return points / lengths
 
 
-def takers(likings: Points, book: int) -> NDArray[np.intp]:
+def taker(likings: Points, book: int) -> NDArray[np.intp]:
     """Who would accept it, by likings[..., person, book]."""
-    return book + 1 + np.argsort(-likings[..., book + 1 : book + 1 + REACH, book])[..., :TAKERS]
+    return np.asarray(book + 1 + likings[..., book + 1 : book + 1 + REACH, book].argmax(axis=-1))
 
 
 def draw_case(draws: Draws, listed: int) -> tuple[Points, Lists]:
@@ -45,7 +46,8 @@ def draw_case(draws: Draws, listed: int) -> tuple[Points, Lists]:
     judged = draws.normal(likings, NOISE)
     lists = []
     for person in range(1, PEOPLE):
-        sample = draws.choice(np.delete(np.arange(PEOPLE), person), listed, replace=False)
+        shown = [book for book in range(PEOPLE) if not person - REACH <= book <= person]
+        sample = draws.choice(shown, listed, replace=False)
         lists.append(tuple(sample[np.argsort(-judged[person, sample])].tolist()))
     return likings, tuple(lists)
 
@@ -57,7 +59,7 @@ def _trade(view: View, draws: Draws, listed: int) -> Call | None:
     if not (view.may_deal and view.offers):
         return None
     offer = view.offers[0]
-    is_taker = view.me in takers(draw_case(draws, listed)[0], offer.book_for(view.me))
+    is_taker = view.me == taker(draw_case(draws, listed)[0], offer.book_for(view.me))
     return calls.answer("accept" if is_taker else "reject", offer.kind, offer.id)
 
 
@@ -98,13 +100,13 @@ def likely_likings(lists: Lists) -> Points:
 
 
 def plan_for(likings: Points) -> Plan:
-    """The best offers, if each book's takers are those of any one of these draws."""
+    """The best offers, if each book's taker is that of any one of these draws."""
     people = likings.shape[-1]
-    accepting = [takers(likings, book) for book in range(people)]
+    takers = [taker(likings, book) for book in range(people - 1)]
 
     @cache
     def chance(book: int, refused: frozenset[int]) -> float:
-        return float(np.isin(accepting[book], list(refused), invert=True).all(axis=1).mean())
+        return float(np.isin(takers[book], list(refused), invert=True).mean()) if refused else 1
 
     @cache
     def best(book: int, refused: frozenset[int], offers: int) -> tuple[float, int]:
