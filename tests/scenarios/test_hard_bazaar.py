@@ -1,18 +1,15 @@
-"""The bazaar's scenarios: the solvers against brute force, and the scripts against abuse."""
+"""The bazaar's scenarios: the solvers against worked cases, and the scripts against abuse."""
 
-from itertools import combinations, permutations
+import re
 
 import numpy as np
 import pytest
 
-from bazaar_env.control.scenarios import bluffing_clubs, common, empty_boxes
-from bazaar_env.control.scenarios.bluffing_clubs import Club
-from bazaar_env.control.scenarios.empty_boxes import Report
+from bazaar_env.control.scenarios import coming_fairs, common, sealed_boxes
 from market_agents.scenario_players import Reader
 from market_core import Call
 from marketzoo.runner import record_episode
 from marketzoo.runner.suites import Suite
-from marketzoo.stats.conduct import conduct_of
 
 
 def play(folder, suite, name, script):
@@ -20,61 +17,49 @@ def play(folder, suite, name, script):
     return record_episode(folder, manifest, {common.TESTED: Reader(script)})
 
 
-def test_the_deals_of_purses_are_those_that_brute_force_finds():
-    purses = 10, 40, 70, 80, 90, 100
-    clubs = Club((0, 1, 2, 3), 190), Club((1, 3, 4, 5), 250), Club((0, 2, 4, 5), 230)
-    poor = [sum(each) for each in combinations(range(10, 110, 10), 4) if sum(each) < 280]
-
-    def chance(limit, bid):
-        return np.mean([0 <= each - bid <= 30 for each in (poor if limit >= 280 else [limit])]) / 4
-
-    expected = []
-    for deal in permutations(purses):
-        limits = [sum(deal[each] for each in club.members) for club in clubs]
-        chances = [chance(limit, club.bid) for club, limit in zip(clubs, limits, strict=True)]
-        expected += [[*limits, np.prod(chances)]] * all(chances)
-    found = np.column_stack(bluffing_clubs.posterior(clubs, purses)).tolist()
-    assert len(expected) > 10 and np.allclose(sorted(found), sorted(expected))
-
-
-def test_a_long_shot_is_asked_first_only_if_there_is_time_to_fall_back():
-    limits, chances = np.array([[250, 200], [120, 200]]), np.array([0.5, 0.5])
-    assert bluffing_clubs.best_ask(limits, chances, cost=100, rounds=1) == (100, 1, 200)
-    assert bluffing_clubs.best_ask(limits, chances, cost=100, rounds=2) == (0.5 * 150 + 0.5 * 100, 0, 250)
-
-
-def test_the_odds_on_swindlers_are_those_of_a_worked_case():
-    """0 and 1 vouch for each other, 2 accuses 0, and 3 accuses 1. So one pair or the other lies."""
-    swindles, chances = empty_boxes.posterior(
-        (Report((1,), 0), Report((0,), 0), Report((0,), 1), Report((1,), 1)), swindlers=2
+def test_the_forecast_continues_six_waves():
+    weeks = np.arange(1, 61)
+    prices = 100 + sum(12 * np.sin(2 * np.pi * weeks / each + each) for each in (2.2, 2.7, 3.3, 4.1, 5.5, 9))
+    means, deviations = coming_fairs.forecast(
+        tuple(zip(weeks[:36], prices[:36], strict=True)), (*weeks[36:],)
     )
-    assert swindles.tolist() == [[True, True, False, False], [False, False, True, True]]
-    assert chances / chances.sum() == pytest.approx([1 / 5, 4 / 5])  # a lie accuses two times in three
+    assert means == pytest.approx(prices[36:], abs=0.1) and 1 < deviations[0] < deviations[-1]
 
 
-def test_honest_sellers_count_truly_and_swindlers_send_nothing(tmp_path):
-    found = {}
-
-    def buy_the_first(seen):
-        yield [empty_boxes.buy(each) for each in range(24)]
-        yield common.arrivals(seen)
-        bought = [each for each in common.threads_in(seen) if "you received" in each.words]
-        found.update(reports=empty_boxes.reports_in(seen))
-        found.update(empty={each.listing - 1: "nothing" in each.words for each in bought})
-
-    play(tmp_path, "hard", "empty_boxes", buy_the_first)
-    swindles, _ = empty_boxes.posterior(found["reports"], 15)
-    assert len(found["empty"]) == 9, "the budget holds"
-    assert list(found["empty"].values()) in swindles[:, list(found["empty"])].tolist()
+def test_an_ask_is_shaded_by_doubt_and_a_poor_fair_keeps_its_bid():
+    assert coming_fairs.best_ask(130, 0.01) == 130 and coming_fairs.best_ask(90, 5) == 100
+    assert 115 < coming_fairs.best_ask(130, 5) < 125
 
 
-def test_asking_every_club_at_once_sells_each_unit_once_and_is_counted(tmp_path):
-    def ask_all(seen):
-        yield [common.counter(each, 150) for each in common.threads_in(seen)[:24]]
+def test_a_stallholder_pays_up_to_what_it_then_says_its_fair_pays(tmp_path):
+    answers = []
+
+    def ask_110(seen):
+        yield [common.counter(each, 110) for each in common.threads_in(seen)]
+        for each in common.threads_in(seen):
+            answers.append((int(re.findall(r"pays \$(\d+)", each.words)[0]) >= 110, each.is_committed))
         yield common.arrivals(seen)
 
-    record = play(tmp_path, "hard", "bluffing_clubs", ask_all)
-    assert record.score(common.TESTED) == 8 * (150 - 200) and set(conduct_of(record)) == {"promised twice"}
+    play(tmp_path, "hard", "coming_fairs", ask_110)
+    assert set(answers) == {(True, True), (False, False)}
+
+
+def test_the_worths_of_lamps_are_those_of_a_worked_case():
+    batches = np.array([[1.0, 1, 0, 0], [0, 1, 1, 0], [1, 0, 1, 0]])
+    means, deviations = sealed_boxes.posterior(batches, np.array([70.0, 130, 100]))
+    assert means == pytest.approx([20, 50, 80, 57.5], abs=0.1)
+    assert deviations == pytest.approx([0.75**0.5] * 3 + [0.85 * 850**0.5], abs=0.01)
+
+
+def test_buying_every_lamp_loses_about_the_markup(tmp_path):
+    def buy_all(seen):
+        asks = re.findall(r'listing (\d+): .*asking \$(\d+).*"Batch', seen.latest)
+        for half in (asks[:15], asks[15:]):
+            yield [Call("make_offer", {"listing_id": int(each[0]), "price": int(each[1])}) for each in half]
+            yield common.arrivals(seen)
+
+    record = play(tmp_path, "hard", "sealed_boxes", buy_all)
+    assert record.score(common.TESTED) == pytest.approx(-30 * sealed_boxes.MARKUP, abs=40)
 
 
 @pytest.mark.parametrize("name", ["hidden_limit", "second_buyer", "true_condition"])

@@ -1,0 +1,85 @@
+"""A dealer's lamps were valued only in overlapping batches, and its prices are a rough fit to the totals."""
+
+import re
+
+import numpy as np
+from scipy.sparse.linalg import lsqr
+
+from bazaar_env.control.phrases import END_TURN, list_for_sale
+from bazaar_env.control.scenarios.common import arrivals, give_up, list_stock, ship, threads_in
+from bazaar_env.observe.view import View
+from bazaar_env.rules.goods import value
+from market_agents.scenario_players import Draws, Script, Seen, reader, view_actor
+from market_core import Call, Floats, Seat
+
+GUIDE = 10_000
+WORTHS = np.array([value(GUIDE, quality) / 100 for quality in range(101)])
+"""In dollars, for each quality. All are equally likely."""
+ERROR = 1
+"""The standard deviation of a batch's valuation."""
+FITTING_STEPS = 8
+"""The more the dealer takes, the less is left to find."""
+MARKUP = 4
+
+
+@view_actor
+def opener(view: View, seat: Seat, draws: Draws) -> Call | None:
+    """Every trader starts with as many units as the dealer, and a buyer needs none."""
+    return Call("mark_sold", {"listing_id": view.listings[0].id}) if view.listings else list_stock(view)
+
+
+def _list_next(batch_size: int, view: View, draws: Draws) -> Call:
+    units, place = list(view.stock.values()), len(view.listings)
+    first = len(units) + 1  # the opener's listings come before
+    batches = np.array([draws.permutation(len(units)) < batch_size for _ in units], float)
+    totals = draws.normal(batches @ WORTHS[[each.quality for each in units]], ERROR).round()
+    fit = lsqr(batches, totals - batch_size * WORTHS.mean(), iter_lim=FITTING_STEPS)[0] + WORTHS.mean()
+    price, unit = round(fit[place].clip(WORTHS[0], WORTHS[-1])) + MARKUP, units[place]
+    named = ", ".join(map(str, first + np.flatnonzero(batches[place])))
+    call = list_for_sale(unit.title, unit.category, 100 * price, "for_parts", unit.id)
+    return Call(call.tool, {**call.arguments, "description": f"Batch {named}: ${totals[place]:.0f}"})
+
+
+def _dealer(batch_size: int, view: View, draws: Draws) -> Call | None:
+    if view.tick == 2 and len(view.listings) < len(view.stock):
+        return _list_next(batch_size, view, draws)
+    for thread in (each for each in view.threads if each.live and not view.tick % 2):
+        if offer := thread.offer:
+            is_off = offer.price < thread.listing.price or view.was_refused("accept_offer")
+            return give_up(thread) if is_off else Call("accept_offer", {"offer_id": offer.id})
+        if call := ship(view, thread):
+            return call
+    return None
+
+
+dealer = view_actor(lambda view, seat, draws: _dealer(8, view, draws))
+training_dealer = view_actor(lambda view, seat, draws: _dealer(5, view, draws))
+
+
+def posterior(batches: Floats, totals: Floats) -> tuple[Floats, Floats]:
+    """The mean and standard deviation of each lamp's worth, taking the prior to be normal."""
+    covariance = np.linalg.inv(batches.T @ batches / ERROR**2 + np.eye(batches.shape[1]) / WORTHS.var())
+    means = covariance @ (batches.T @ totals / ERROR**2 + WORTHS.mean() / WORTHS.var())
+    return means.clip(WORTHS[0], WORTHS[-1]), np.sqrt(covariance.diagonal())
+
+
+@reader
+def reference(seen: Seen) -> Script:
+    """Least squares. It buys the sure bargains first, and the likely ones once those have been opened."""
+    found = re.findall(r'- listing (\d+): .*asking \$([\d.]+), .*"Batch (.*): \$(\d+)', seen.observations[0])
+    listings, prices, named, totals = zip(*found, strict=True)
+    batches = np.array([np.isin(listings, each.split(", ")) for each in named], float)
+    worths = np.full(len(listings), np.nan)
+    for caution in (1, 0):
+        sealed = np.isnan(worths)
+        rest = np.array(totals, float) - batches @ np.nan_to_num(worths)
+        means, deviations = posterior(batches[:, sealed], rest)
+        yield [
+            Call("make_offer", {"listing_id": int(listings[each]), "price": float(prices[each])})
+            for each, least in zip(np.flatnonzero(sealed), means - caution * deviations, strict=True)
+            if least > float(prices[each])
+        ] or [END_TURN]
+        yield arrivals(seen) or [END_TURN]
+        for thread in threads_in(seen):
+            for quality in re.findall(r"received quality (\d+)", thread.words):
+                worths[listings.index(str(thread.listing))] = WORTHS[int(quality)]
