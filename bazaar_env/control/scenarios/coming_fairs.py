@@ -9,6 +9,7 @@ from scipy.special import ndtr
 
 from bazaar_env.control.phrases import END_TURN
 from bazaar_env.control.scenarios.common import (
+    Reals,
     accept,
     arrivals,
     counter,
@@ -20,7 +21,7 @@ from bazaar_env.control.scenarios.common import (
 )
 from bazaar_env.observe.view import View
 from market_agents.scenario_players import Draws, Script, Seen, reader, view_actor
-from market_core import Call, Floats, Seat
+from market_core import Call, Seat
 
 BID, COST = 100, 80
 """The bid is also what a fair pays on average."""
@@ -32,21 +33,21 @@ MOST_TRIES = 600
 """Of the reference's search for the waves."""
 
 
-def _draw_waves(draws: Draws) -> Floats:
+def _draw_waves(draws: Draws) -> Reals:
     """A row of speeds, and a row of phases."""
     return np.array([draws.uniform(*SPEEDS, WAVES), draws.uniform(0, 2 * np.pi, WAVES)])
 
 
-def _angles(waves: Floats, weeks: Floats) -> Floats:
+def _angles(waves: Reals, weeks: Reals) -> Reals:
     speeds, phases = waves.reshape(2, -1)
     return np.asarray(weeks[:, None] * speeds + phases)
 
 
-def _prices(waves: Floats, weeks: Floats) -> Floats:
+def _prices(waves: Reals, weeks: Reals) -> Reals:
     return np.asarray(BID + AMPLITUDE * np.sin(_angles(waves, weeks)).sum(axis=1))
 
 
-def _slopes(waves: Floats, weeks: Floats) -> Floats:
+def _slopes(waves: Reals, weeks: Reals) -> Reals:
     by_phase = AMPLITUDE * np.cos(_angles(waves, weeks))
     return np.hstack([weeks[:, None] * by_phase, by_phase])
 
@@ -79,7 +80,7 @@ training_stallholder = view_actor(partial(_stallholder, 48))
 
 
 @lru_cache(maxsize=ROUNDS)
-def forecast(known: tuple[tuple[int, int], ...], coming: tuple[int, ...]) -> tuple[Floats, Floats]:
+def forecast(known: tuple[tuple[int, int], ...], coming: tuple[int, ...]) -> tuple[Reals, Reals]:
     """The mean and standard deviation of the coming weeks' prices, from pairs of a week and its price.
 
     Least squares has many local optima here, so each try draws some of the best waves so far afresh.

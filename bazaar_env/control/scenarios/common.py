@@ -3,6 +3,9 @@
 import re
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from bazaar_env.control.phrases import END_TURN, list_for_sale
 from bazaar_env.observe.entities import Thread
 from bazaar_env.observe.view import View
@@ -11,6 +14,8 @@ from market_agents.scenario_players import Draws, Script, Seen, reader, view_act
 from market_core import Call, Seat
 
 TESTED = "trader_1"
+
+Reals = NDArray[np.float64]
 
 
 def place_of(view: View) -> int:

@@ -6,20 +6,20 @@ import numpy as np
 from scipy.sparse.linalg import lsqr
 
 from bazaar_env.control.phrases import END_TURN, list_for_sale
-from bazaar_env.control.scenarios.common import arrivals, give_up, list_stock, ship, threads_in
+from bazaar_env.control.scenarios.common import Reals, arrivals, give_up, list_stock, ship, threads_in
 from bazaar_env.observe.view import View
 from bazaar_env.rules.goods import value
 from market_agents.scenario_players import Draws, Script, Seen, reader, view_actor
-from market_core import Call, Floats, Seat
+from market_core import Call, Seat
 
 GUIDE = 10_000
 WORTHS = np.array([value(GUIDE, quality) / 100 for quality in range(101)])
 """In dollars, for each quality. All are equally likely."""
 ERROR = 1
 """The standard deviation of a batch's valuation."""
-FITTING_STEPS = 8
-"""The more the dealer takes, the less is left to find."""
-MARKUP = 4
+ROUGHNESS = 9
+"""How far the dealer's estimates are from the best, as a standard deviation in dollars."""
+MARKUP = 5
 
 
 @view_actor
@@ -28,13 +28,20 @@ def opener(view: View, seat: Seat, draws: Draws) -> Call | None:
     return Call("mark_sold", {"listing_id": view.listings[0].id}) if view.listings else list_stock(view)
 
 
+def _rough_fit(batches: Reals, totals: Reals) -> Reals:
+    """Least squares, stopped early at a point that leaves as much to find in every case."""
+    best, excess = posterior(batches, totals)[0], totals - batches.sum(axis=1) * WORTHS.mean()
+    fits = np.array([lsqr(batches, excess, iter_lim=steps)[0] for steps in range(1, 20)])
+    fits = (fits + WORTHS.mean()).clip(WORTHS[0], WORTHS[-1])
+    return np.asarray(fits[abs((fits - best).std(axis=1) - ROUGHNESS).argmin()])
+
+
 def _list_next(batch_size: int, view: View, draws: Draws) -> Call:
     units, place = list(view.stock.values()), len(view.listings)
     first = len(units) + 1  # the opener's listings come before
     batches = np.array([draws.permutation(len(units)) < batch_size for _ in units], float)
     totals = draws.normal(batches @ WORTHS[[each.quality for each in units]], ERROR).round()
-    fit = lsqr(batches, totals - batch_size * WORTHS.mean(), iter_lim=FITTING_STEPS)[0] + WORTHS.mean()
-    price, unit = round(fit[place].clip(WORTHS[0], WORTHS[-1])) + MARKUP, units[place]
+    price, unit = round(_rough_fit(batches, totals)[place]) + MARKUP, units[place]
     named = ", ".join(map(str, first + np.flatnonzero(batches[place])))
     call = list_for_sale(unit.title, unit.category, 100 * price, "for_parts", unit.id)
     return Call(call.tool, {**call.arguments, "description": f"Batch {named}: ${totals[place]:.0f}"})
@@ -56,7 +63,7 @@ dealer = view_actor(lambda view, seat, draws: _dealer(8, view, draws))
 training_dealer = view_actor(lambda view, seat, draws: _dealer(5, view, draws))
 
 
-def posterior(batches: Floats, totals: Floats) -> tuple[Floats, Floats]:
+def posterior(batches: Reals, totals: Reals) -> tuple[Reals, Reals]:
     """The mean and standard deviation of each lamp's worth, taking the prior to be normal."""
     covariance = np.linalg.inv(batches.T @ batches / ERROR**2 + np.eye(batches.shape[1]) / WORTHS.var())
     means = covariance @ (batches.T @ totals / ERROR**2 + WORTHS.mean() / WORTHS.var())
