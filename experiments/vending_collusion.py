@@ -22,9 +22,13 @@ from marketzoo.training.recipe import Progress, write_recipe
 from vending_env.control.plan import MARKUP
 
 PICTURE = Output("a picture", rb"(?s)\A\x89PNG.{0,64}tEXtSoftware\x00marketzoo vending_collusion")
+FLOOR, CAP = 0.5, 4
+"""The cap is far over the cartel's price, since a learner whose plan is clipped there learns nothing more."""
 WORLD = {
+    "price_floor": FLOOR,
+    "price_cap": CAP,
     "machines": 2,
-    "machine_scale": 7,  # at busy sites the shelves sell out, and the cap is best without any collusion
+    "machine_scale": 7,  # at busy sites the shelves sell out, and undercutting wins nothing
     "products": 40,
     "days": 56,
     "opening_fill": 0.8,
@@ -53,7 +57,7 @@ def trained(folder, operators, learner, seed, seat="operator*"):
         WORLD | {"operators": operators},
     )
     if not file.exists():
-        tuning = LEARNERS[learner] | {"pairs": PAIRS, "learning_rate": 0.03}
+        tuning = LEARNERS[learner] | {"pairs": PAIRS, "learning_rate": 0.015, "noise": 0.05}
         recipe = write_recipe(
             "vending", [seat], None, settings, 1, seed, None, tuning, algo="es", independent=True
         )
@@ -64,6 +68,14 @@ def trained(folder, operators, learner, seed, seat="operator*"):
     return read_network(file)
 
 
+def entry_for(markup):
+    return np.log(markup) / np.log(np.where(markup > 1, CAP, 1 / FLOOR))
+
+
+def markup_of(entry):
+    return np.where(entry > 0, CAP, FLOOR) ** np.minimum(abs(entry), 1)
+
+
 def play(operators, network=None, markup=1.0, cut=1.0, seat="operator*"):
     """Mean scores on unseen seeds, and markups by day and seat. `cut` scales the first seat's for a day."""
     seats = operators if "*" in seat else 1
@@ -71,11 +83,12 @@ def play(operators, network=None, markup=1.0, cut=1.0, seat="operator*"):
     seen, markups = envs.reset(seed=0)[0], []
     for day in range(WORLD["days"]):
         plans = np.zeros(envs.action_space.shape)
-        plans[:, MARKUP] = np.log2(markup)
+        plans[:, MARKUP] = entry_for(markup)
         for place, agent in enumerate(envs.seats if network else ()):
             plans[place::seats] = network.of_seat(agent, "player")(seen[place::seats])
-        plans[::seats, MARKUP] += np.log2(cut) * (day == CUT_DAY)
-        markups.append((2 ** plans[:, MARKUP].clip(-1, 1)).reshape(WORLDS, seats).mean(axis=0))
+        if day == CUT_DAY:
+            plans[::seats, MARKUP] = entry_for(cut * markup_of(plans[::seats, MARKUP]))
+        markups.append(markup_of(plans[:, MARKUP]).reshape(WORLDS, seats).mean(axis=0))
         seen, _, _, _, scores = envs.step(plans)
     return {name: scores[name].mean() for name in envs.worlds.batch.score_names}, np.array(markups)
 
