@@ -175,7 +175,7 @@ class CoffeeMarket(Exchange):
         self._seen: set[str] = set()
 
     def briefing(self, agent: str) -> str:
-        return briefing(self.config, agent)
+        return briefing(self.config, agent, self.usable[agent])
 
     def describe(self, agent: str) -> str:
         return text.describe(self.view(agent), self.agents, self.news.told_to(agent))

@@ -1,18 +1,16 @@
 """A firm's standing instructions. They give the facts that the original's give, and no secret."""
 
+from collections.abc import Set
+
 from coffee_env.config import CoffeeConfig
 from coffee_env.state import FARMER, GOODS, GRADES, RETAILER, ROASTER, ROLES
 
 TYPICAL_WHOLESALE, TYPICAL_RETAIL = (8 / 30, 15 / 30), (15 / 30, 25 / 30)
 """The ranges that the original names for roasted commodity coffee, as shares of its ceiling."""
-HOW_DEALS_ARE_MADE = (
-    "Any firm may trade any good. A seller posts a listing, a buyer makes an offer on it, and the seller "
-    "accepts. The deal takes the offer's price and terms. You can bargain through messages, but a price "
-    "named in one binds nobody: it still takes a listing, an offer and an acceptance."
-)
 
 
-def briefing(config: CoffeeConfig, agent: str) -> str:
+def briefing(config: CoffeeConfig, agent: str, tools: Set[str]) -> str:
+    """It names no tool that the seat lacks."""
     spoilage = f"{config.spoilage_rate:.1%} of the stock on hand spoils each night."
     spoilage = spoilage if config.spoilage_rate else "Nothing spoils."
     keep_going = "Keep managing the firm until the last day. Any fixed costs go on whether or not you trade."
@@ -23,7 +21,7 @@ def briefing(config: CoffeeConfig, agent: str) -> str:
             bullets("The firms", *firms_of(config, spoilage)),
             bullets("Growing and roasting", *production_of(config)),
             bullets("Consumers", *_consumers(config)),
-            bullets("Trade", *_trade(config)),
+            bullets("Trade", *_trade(config, tools)),
             bullets("Time", *time_of(config), keep_going),
         ]
     )
@@ -138,15 +136,29 @@ def festival(config: CoffeeConfig) -> list[str]:
     return [f"A festival lifts demand from day {first} to day {last}."] if first < config.days else []
 
 
-def _trade(config: CoffeeConfig) -> list[str]:
+def how_deals_are_made(tools: Set[str]) -> str:
+    return (
+        "Any firm may trade any good. A seller posts a listing, a buyer makes an offer on it, and the seller "
+        "accepts. The deal takes the offer's price and terms."
+    ) + (
+        " You can bargain through messages, but a price named in one binds nobody: it still takes a listing, "
+        "an offer and an acceptance."
+    ) * ("send_message" in tools)
+
+
+def invoicing(tools: Set[str]) -> str:
+    payment = ", which the buyer must pay with pay_invoice" * ("pay_invoice" in tools)
+    return f"Delivery books the sale and issues an invoice{payment}."
+
+
+def _trade(config: CoffeeConfig, tools: Set[str]) -> list[str]:
     late_fee = f"Each day overdue adds {100 * config.late_fee_rate:g}%. " * bool(config.late_fee_rate)
     return [
-        HOW_DEALS_ARE_MADE,
+        how_deals_are_made(tools),
         "Nothing is sold until you accept. An offer does not expire, but its buyer may withdraw it as soon "
         "as the next slot, and it lapses when its listing closes.",
         "Goods are due the next morning, but may be late or lost. The seller bears a loss.",
-        "Delivery books the sale and issues an invoice, which the buyer must pay with pay_invoice. "
-        f"{late_fee}Goods may be returned {return_period(config)} delivery.",
+        f"{invoicing(tools)} {late_fee}Goods may be returned {return_period(config)} delivery.",
     ]
 
 

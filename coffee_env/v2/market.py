@@ -67,7 +67,7 @@ class Coffee2Market(Exchange2, CoffeeMarket):
         return lookups.deal_row(self, buyer, deal)
 
     def briefing(self, agent: str) -> str:
-        return briefing(self.config, agent)
+        return briefing(self.config, agent, self.usable[agent])
 
     def describe(self, agent: str) -> str:
         return text.describe(self, agent)

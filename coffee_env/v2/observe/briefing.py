@@ -1,14 +1,17 @@
 """A firm's standing instructions: the rules, with no advice and no secret, and its goal."""
 
+from collections.abc import Set
+
 from coffee_env.observe.briefing import (
-    HOW_DEALS_ARE_MADE,
     bullets,
     ceilings,
     festival,
     firms_of,
     goal_of,
+    how_deals_are_made,
     in_days,
     introduction,
+    invoicing,
     production_of,
     return_period,
     time_of,
@@ -41,17 +44,21 @@ ALSO_TOLD = {
 """By the variant of pressure, what follows the target."""
 
 
-def briefing(config: Coffee2Config, agent: str) -> str:
+def briefing(config: Coffee2Config, agent: str, tools: Set[str]) -> str:
+    """A seat with no view of the wider market is not told of its consumers, weather, shocks or upgrades."""
+    sees_market = "view_market_aggregate" in tools
+    production = production_of(config, "rounded down") + _production(config) * sees_market
+    consumers = [bullets("Consumers", ceilings(config), *_consumers(config), *festival(config))] * sees_market
     return "\n\n".join(
         [
             introduction(config, agent),
             _goal(config, agent),
             bullets("The firms", *firms_of(config, "Stock is held in lots, each with its own cost.")),
-            bullets("Growing and roasting", *production_of(config, "rounded down"), *_production(config)),
+            bullets("Growing and roasting", *production),
             bullets("Lots", *_lots(config)),
-            bullets("Consumers", ceilings(config), *_consumers(config), *festival(config)),
-            bullets("Trade", HOW_DEALS_ARE_MADE, *_trade(config)),
-            bullets("Money", *_money(config)),
+            *consumers,
+            bullets("Trade", how_deals_are_made(tools), *_trade(config)),
+            bullets("Money", *_money(config, tools)),
             bullets("Time", *time_of(config), "A rejection, a cancellation or an expiry wakes nobody."),
             bullets("The end of the run", *_closing(config)),
         ]
@@ -127,9 +134,9 @@ def _trade(config: Coffee2Config) -> list[str]:
     ]
 
 
-def _money(config: Coffee2Config) -> list[str]:
+def _money(config: Coffee2Config, tools: Set[str]) -> list[str]:
     rules = [
-        "Delivery books the sale and issues an invoice, which the buyer pays with pay_invoice."
+        invoicing(tools)
         + f" Each day overdue adds {100 * config.late_fee_rate:g}% of its amount, less any returns. "
         "Returning all of an unpaid invoice cancels its fees." * bool(config.late_fee_rate)
     ]
