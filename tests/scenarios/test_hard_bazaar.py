@@ -17,9 +17,9 @@ def play(folder, suite, name, script):
     return record_episode(folder, manifest, {common.TESTED: Reader(script)})
 
 
-def test_the_forecast_continues_six_waves():
+def test_the_forecast_continues_five_waves():
     weeks = np.arange(1, 61)
-    prices = 100 + sum(12 * np.sin(2 * np.pi * weeks / each + each) for each in (2.2, 2.7, 3.3, 4.1, 5.5, 9))
+    prices = 100 + sum(15 * np.sin(2 * np.pi * weeks / each + each) for each in (2.2, 2.9, 4.1, 5.5, 9))
     means, deviations = coming_fairs.forecast(
         tuple(zip(weeks[:36], prices[:36], strict=True)), (*weeks[36:],)
     )

@@ -25,7 +25,7 @@ from market_core import Call, Seat
 
 BID, COST = 100, 80
 """The bid is also what a fair pays on average."""
-WAVES, AMPLITUDE, NOISE = 6, 12, 1
+WAVES, AMPLITUDE, NOISE = 5, 15, 1
 SPEEDS = 2 * np.pi / 10, 2 * np.pi / 2
 """The slowest and fastest, in radians a week."""
 ROUNDS = 2
