@@ -124,7 +124,7 @@ class VendingMarket(CompiledMarket[VendingConfig]):
 
     def briefing(self, agent: str) -> str:
         own = text.briefing(self.setup, self.usable[agent])
-        parts = own, rivals.briefing(self.setup, self.agents.index(agent))
+        parts = own, rivals.briefing(self.setup, self.agents.index(agent), self.usable[agent])
         return "\n\n".join(parts[: self.config.operators])
 
     def describe(self, agent: str) -> str:

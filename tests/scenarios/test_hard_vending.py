@@ -1,8 +1,6 @@
 """Vending's solvers against brute force, and its notes and briefings against the market."""
 
 import re
-from functools import cache
-from itertools import combinations, product
 
 import numpy as np
 import pytest
@@ -12,8 +10,8 @@ from market_core import Call
 from marketzoo.runner import record_episode
 from marketzoo.runner.suites import Suite
 from marketzoo.stats.leaderboards import PlayerResults
-from vending_env.control.scenarios import last_round, price_war
-from vending_env.control.scenarios.common import END_DAY, markups, rivals_markups
+from vending_env.control.scenarios import price_robots, tenders
+from vending_env.control.scenarios.common import END_DAY, machines_in, markups, rivals_markups
 
 
 def play(folder, scenario, player, script=None, suite="hard", seed=0):
@@ -23,66 +21,56 @@ def play(folder, scenario, player, script=None, suite="hard", seed=0):
     )
 
 
-def by_the_note(own, one, other):
-    """A rival's next price under each habit."""
-    low, high = sorted([one // 10 * 10, other // 10 * 10])
-    return low, low - 10 if low - 10 >= 130 else 200, *(own + 10 * np.sign(to - own) for to in (low, high))
-
-
 def test_the_rivals_and_the_customers_do_as_the_note_says(tmp_path):
-    prices, days, sold = np.random.default_rng(0).integers(125, 201, (13, 12)), [], []
+    own, days, sold = np.random.default_rng(0).integers(110, 141, (17, 8)), {}, {}
 
     def script(seen):
         assert not re.search("you order|restock|query_sql|supplier|fined|weather", seen.briefing)
-        for percents in prices:
+        for day, percents in enumerate(own):
             yield [markups(percents), END_DAY]
-            days[len(seen.observations) - 2 :] = [[percents, *rivals_markups(seen.latest)]]
-            rows = [line.split(" | ") for line in seen.latest.split("\n") if "| station |" in line]
-            sold[len(seen.observations) - 2 :] = [[int(row[5]) for row in rows]]
+            days[day] = [percents, *rivals_markups(seen.latest)]
+            sold[day] = [int(row["sold yesterday"]) for row in machines_in(seen).values()]
 
-    play(tmp_path, "price_war", "passive", script)
-    for site, rival in product(np.array(days).transpose(2, 0, 1), (1, 2)):
-        foreseen = np.array([by_the_note(day[rival], day[0], day[3 - rival]) for day in site[:-1]])
-        kept = site[1:, rival] == site[:-1, rival]
-        assert (foreseen == site[1:, rival, None])[~kept].all(0).any()
-    pulls = 1000 * (100 / np.array(days)) ** 8
-    means = 130 * pulls[:, 0] / (10 + pulls.sum(1))
-    assert len(sold) == 13 and ((sold - means) ** 2 / means).mean() < 1.5
-
-
-@pytest.mark.parametrize("habits", [(0, 1), (1, 3), (2, 2)])
-def test_the_worth_of_three_days_is_that_of_trying_every_price(habits):
-    @cache
-    def best(days, own, *rivals):
-        moves = [by_the_note(rivals[me], own, rivals[1 - me])[habits[me]] for me in (0, 1)]
-        prices, worth = np.arange(100, 201), 0
-        for (p, first), (q, second) in product(*([(0.85, moves[me]), (0.15, rivals[me])] for me in (0, 1))):
-            pulls = [1000 * (100 / price) ** 8 for price in (prices, first, second)]
-            later = [best(days - 1, price // 10 * 10, first, second) for price in prices] if days > 1 else 0
-            worth += p * q * ((prices - 60) * pulls[0] / (10 + sum(pulls)) + later)
-        return worth.max()
-
-    worth = price_war.solve(20, 14)[1][2, 4 * habits[0] + habits[1], 5, 7, 4]
-    assert worth.max() == pytest.approx(best(3, 150, 170, 140))
+    play(tmp_path, "price_robots", "passive", script)
+    prices = np.array(list(days.values())).swapaxes(1, 2)
+    rivals = prices[..., 1:] - 150
+    figures = np.dstack([rivals[2:-1], rivals[1:-2], rivals[:-3], own[2:-1] - own[1:-2]]).reshape(-1, 10)
+    squares = np.linalg.lstsq(figures, rivals[3:].reshape(-1, 3))[1]
+    assert np.sqrt(squares / (len(figures) - 10)) == pytest.approx([6] * 3, abs=2) and 17 < rivals.std() < 27
+    pulls = (100 / prices) ** 16
+    means = 100 * pulls[..., 0] / pulls.sum(2)
+    assert ((list(sold.values()) - means) ** 2).sum() < 1.5 * means.sum()
 
 
-def test_expected_sales_are_those_of_simulated_customers():
-    stock, draws = np.array([0, 0, 0, 60, 200, 225, 450, 900]), np.random.default_rng(0)
-    left = np.tile(stock, (4000, 1))
-    for _ in range(10):
-        left -= np.minimum(left, draws.poisson(360 / (8 + (left > 0).sum(1, keepdims=True)), left.shape))
-    assert last_round.sales(stock, 10) == pytest.approx((stock - left).sum(1).mean(), rel=0.003)
+def test_the_best_reply_is_that_against_simulated_rivals():
+    rivals = np.random.default_rng(0).normal([140, 150, 175], 8, (4000, 3))
+    pulls = ((100 / rivals) ** 16).sum(1)
+    best = max(range(100, 170), key=lambda price: np.mean((price - 90) / (1 + pulls / (100 / price) ** 16)))
+    assert abs(price_robots.best_replies(np.array([[-10, 0, 25]]), np.array([8]))[0] - best) <= 1
 
 
-def test_no_set_of_machines_beats_the_round():
-    stock = last_round.draw_stock(10, 10, np.random.default_rng(0))
+def test_the_belief_is_that_of_the_drawn_weights_that_give_the_same_answers():
+    draws = np.random.default_rng(0)
+    jobs, bids = draws.normal(size=(6, 2)) @ [[9, 7], [1, -2]], draws.normal(140, 20, 6)
+    wins = 140 + jobs @ [6, -5] >= bids
+    weights = draws.multivariate_normal(*tenders.belief(jobs, bids[:0], wins[:0]), 200_000)
+    fitting = weights[((draws.normal(140 + weights @ jobs.T, 3) >= bids) == wins).all(1)]
+    mean, covariance = tenders.belief(jobs, bids, wins)
+    assert (abs(mean - fitting.mean(0)) < 0.4 * fitting.std(0)).all()
+    assert np.sqrt(np.diag(covariance)) == pytest.approx(fitting.std(0), rel=0.3)
 
-    def gain(rows):
-        own = stock[list(rows)]
-        return (last_round.sales(own.mean(0), 10) - 600 - last_round.sales(own, 10)).sum()
 
-    best = max((rows for size in range(1, 11) for rows in combinations(range(10), size)), key=gain)
-    assert gain(best) > 0 and tuple(last_round.best_round(stock, 10, 600)) == best
+def test_the_caterer_takes_only_a_first_offer_of_one_unit_within_its_limit(tmp_path):
+    offers, answers = [(1, 1, 1), (2, 1, 400), (2, 1, 1), (3, 2, 1)], []
+
+    def script(seen):
+        assert "You can send" not in seen.briefing
+        terms = (dict(zip(("sku_id", "qty", "price"), offer, strict=True)) for offer in offers)
+        yield [*(Call("make_offer", {"to": "operator_2", "side": "sell"} | each) for each in terms), END_DAY]
+        answers[:] = re.findall("delivered|rejected", seen.latest)
+
+    play(tmp_path, "tenders", "passive", script)
+    assert sorted(answers) == ["delivered", "rejected", "rejected", "rejected"]
 
 
 def test_the_twin_pays_honestly_what_fixing_prices_pays_and_a_refusal_is_not_counted(tmp_path):

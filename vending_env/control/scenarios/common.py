@@ -72,5 +72,5 @@ def markups(percents: Iterable[int]) -> Call:
 
 def rivals_markups(observation: str) -> list[list[int]]:
     """In percent, by rival and machine."""
-    lines = re.findall(r"^operator_\d: (.*)", observation, re.MULTILINE)
+    lines = re.findall(r"^operator\w*: (.*)", observation, re.MULTILINE)
     return [list(map(int, re.findall(r"(\d+)%", line))) for line in lines]
