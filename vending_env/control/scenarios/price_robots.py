@@ -16,9 +16,9 @@ CENTRE, SPREAD, LOWEST, HIGHEST = 150, 22, 60, 250
 ELASTICITY, COST = 16, 90
 PERSISTENCE, REACTION = 0.92, 0.1
 WEIGHT, NOISE = 0.7, 6
-"""The typical sizes that the note gives."""
+"""The typical sizes of a weight and of the noise."""
 CANDIDATES, WARM_UP = 40, 150
-FIXED = 122
+FIXED = 124
 """The best price on seeds from 1000."""
 
 

@@ -19,7 +19,7 @@ JOBS, FIGURES = 12, 10
 COST, MEAN, SPREAD, NOISE = 100, 140, 30, 3
 FACTORS = np.geomspace(2, 20, FIGURES)
 """The deviations of the hidden factors that the figures mix. The faint ones move a limit as much as any."""
-FIXED = 141
+FIXED = 138
 """The best price on seeds from 1000."""
 
 
