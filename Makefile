@@ -6,7 +6,7 @@ EXTRAS := rl,ray,anthropic,mcp,bench,docs,dev
 # One worker more than two cores need, since tests often wait for a server, a browser or a kernel.
 TESTS := -m pytest -q --numprocesses 3 --dist loadfile
 
-.PHONY: demo test test-newest lock lint docs peer trainers inspect openenv trl minari install
+.PHONY: demo test test-newest lock lint docs results peer trainers inspect openenv trl minari install
 
 demo: .venv/.base
 	$(BIN)/marketzoo demo
@@ -36,6 +36,11 @@ lint: .venv/.full
 
 docs: .venv/.full
 	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build --strict --quiet
+
+# `make results PART=swap` measures one part of docs/results.md.
+TRAINING_SEEDS := 3
+results: .venv/.full
+	$(BIN)/python -m results $(PART) --training-seeds $(TRAINING_SEEDS)
 
 install: .venv/.full
 

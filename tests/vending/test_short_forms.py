@@ -6,8 +6,9 @@ import gymnasium
 import numpy as np
 import pytest
 
-from benchmarks.vending_output import measure
+from market_agents.llm.schemas import compact_json
 from market_core import play_episode
+from market_core.loop import Loop
 from market_wrappers import PlanPlayer
 from tests.vending.shops import BUN, TEA, Operator, kiosk, stocked
 from vending_env import SPEC
@@ -127,6 +128,16 @@ def test_the_batch_starts_stocked_too():
     rewards = [env.step(plans)[1][0] for _ in range(12)]
     scores = play_episode(SPEC.build(**settings), {"operator": PlanPlayer(lambda summary: plans[0])}, 0)
     assert rewards[1] > 0 and sum(rewards) == pytest.approx(scores["operator"]["growth"])
+
+
+def measure(player, **settings):
+    market, written = SPEC.build(**settings), 0
+    Loop(market, {SPEC.seat: player}, 0)
+    while market.awake():
+        call = player.act(market.turn(SPEC.seat, player.reads))
+        written += len(call.tool) + len(compact_json(call.arguments))
+        market.play({SPEC.seat: call})
+    return market.scores()[SPEC.seat] | {"characters": written}
 
 
 def test_the_rules_decisions_take_under_a_third_of_the_characters():

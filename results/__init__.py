@@ -1,0 +1,1 @@
+"""What `make results` measures for docs/results.md."""
