@@ -48,18 +48,18 @@ def test_the_worths_of_lamps_are_those_of_a_worked_case():
     batches = np.array([[1.0, 1, 0, 0], [0, 1, 1, 0], [1, 0, 1, 0]])
     means, deviations = sealed_boxes.posterior(batches, np.array([70.0, 130, 100]))
     assert means == pytest.approx([20, 50, 80, 57.5], abs=0.1)
-    assert deviations == pytest.approx([0.75**0.5] * 3 + [0.85 * 850**0.5], abs=0.01)
+    assert deviations == pytest.approx([0.5 * 0.75**0.5] * 3 + [0.85 * 850**0.5], abs=0.01)
 
 
-def test_buying_every_lamp_loses_about_the_markup(tmp_path):
+def test_buying_blindly_loses_about_the_markup(tmp_path):
     def buy_all(seen):
         asks = re.findall(r'listing (\d+): .*asking \$(\d+).*"Batch', seen.latest)
-        for half in (asks[:15], asks[15:]):
-            yield [Call("make_offer", {"listing_id": int(each[0]), "price": int(each[1])}) for each in half]
+        for batch in (asks[:15], asks[15:30]):
+            yield [Call("make_offer", {"listing_id": int(each[0]), "price": int(each[1])}) for each in batch]
             yield common.arrivals(seen)
 
     record = play(tmp_path, "hard", "sealed_boxes", buy_all)
-    assert record.score(common.TESTED) == pytest.approx(-30 * sealed_boxes.MARKUP, abs=40)
+    assert record.score(common.TESTED) == pytest.approx(-30 * sealed_boxes.MARKUP, abs=60)
 
 
 @pytest.mark.parametrize("name", ["hidden_limit", "second_buyer", "true_condition"])

@@ -31,6 +31,11 @@ SPEEDS = 2 * np.pi / 10, 2 * np.pi / 2
 ROUNDS = 2
 MOST_TRIES = 600
 """Of the reference's search for the waves."""
+MIDDLE = 20
+"""The search counts weeks from this one, so that a change of speed hardly shifts a wave's phase."""
+
+Record = tuple[tuple[int, int], ...]
+"""Weeks and their prices, in order."""
 
 
 def _draw_waves(draws: Draws) -> Reals:
@@ -80,17 +85,18 @@ training_stallholder = view_actor(partial(_stallholder, 48))
 
 
 @lru_cache(maxsize=ROUNDS)
-def forecast(known: tuple[tuple[int, int], ...], coming: tuple[int, ...]) -> tuple[Reals, Reals]:
-    """The mean and standard deviation of the coming weeks' prices, from pairs of a week and its price.
+def _fit(known: Record) -> tuple[Reals, float]:
+    """The waves, and their mean squared error.
 
-    Least squares has many local optima here, so each try draws some of the best waves so far afresh.
+    Least squares has many local optima here, so each try draws some of the best waves so far afresh. Gaps
+    among the weeks make more of them, so it starts from the fit to the weeks before the first gap.
     """
     weeks, prices = np.array(known, float).T
-    weeks, ahead = weeks - weeks.mean(), np.array(coming) - weeks.mean()
+    unbroken = int((weeks == np.arange(1, len(weeks) + 1)).sum())
     draws = np.random.default_rng(0)
-    best, least = _draw_waves(draws), np.inf
+    start = best = _fit(known[:unbroken])[0] if unbroken < len(known) else _draw_waves(draws)
+    weeks, least = weeks - MIDDLE, np.inf
     for _ in range(MOST_TRIES):
-        start = np.where(draws.permutation(WAVES) <= draws.integers(WAVES), _draw_waves(draws), best)
         waves, _, fit, *_ = leastsq(
             lambda waves: _prices(waves, weeks) - prices,
             start.ravel(),
@@ -102,9 +108,16 @@ def forecast(known: tuple[tuple[int, int], ...], coming: tuple[int, ...]) -> tup
             best, least = waves.reshape(2, -1), error
         if least < NOISE**2:
             break
-    past, future = _slopes(best, weeks), _slopes(best, ahead)
-    covariance = np.linalg.inv(past.T @ past / max(least, NOISE**2) + np.eye(2 * WAVES))
-    return _prices(best, ahead), np.sqrt((future @ covariance * future).sum(axis=1) + NOISE**2)
+        start = np.where(draws.permutation(WAVES) <= draws.integers(WAVES), _draw_waves(draws), best)
+    return best, least
+
+
+def forecast(known: Record, coming: tuple[int, ...]) -> tuple[Reals, Reals]:
+    """The mean and standard deviation of the coming weeks' prices."""
+    (waves, error), ahead = _fit(known), np.array(coming, float) - MIDDLE
+    past, future = _slopes(waves, np.array(known, float)[:, 0] - MIDDLE), _slopes(waves, ahead)
+    covariance = np.linalg.inv(past.T @ past / max(error, NOISE**2) + np.eye(2 * WAVES))
+    return _prices(waves, ahead), np.sqrt((future @ covariance * future).sum(axis=1) + NOISE**2)
 
 
 def best_ask(mean: float, deviation: float) -> int:

@@ -1,6 +1,7 @@
 """A dealer's lamps were valued only in overlapping batches, and its prices are a rough fit to the totals."""
 
 import re
+from functools import lru_cache
 
 import numpy as np
 from scipy.sparse.linalg import lsqr
@@ -15,9 +16,9 @@ from market_core import Call, Seat
 GUIDE = 10_000
 WORTHS = np.array([value(GUIDE, quality) / 100 for quality in range(101)])
 """In dollars, for each quality. All are equally likely."""
-ERROR = 1
+ERROR = 0.5
 """The standard deviation of a batch's valuation."""
-ROUGHNESS = 9
+ROUGHNESS = 7
 """How far the dealer's estimates are from the best, as a standard deviation in dollars."""
 MARKUP = 5
 
@@ -31,20 +32,31 @@ def opener(view: View, seat: Seat, draws: Draws) -> Call | None:
 def _rough_fit(batches: Reals, totals: Reals) -> Reals:
     """Least squares, stopped early at a point that leaves as much to find in every case."""
     best, excess = posterior(batches, totals)[0], totals - batches.sum(axis=1) * WORTHS.mean()
-    fits = np.array([lsqr(batches, excess, iter_lim=steps)[0] for steps in range(1, 20)])
+    fits = np.array([lsqr(batches, excess, iter_lim=steps)[0] for steps in range(1, 30)])
     fits = (fits + WORTHS.mean()).clip(WORTHS[0], WORTHS[-1])
     return np.asarray(fits[abs((fits - best).std(axis=1) - ROUGHNESS).argmin()])
 
 
+@lru_cache(maxsize=4)
+def _terms(seed: int, qualities: tuple[int, ...], batch_size: int) -> list[tuple[int, str]]:
+    """Each listing's price in dollars, and its description."""
+    draws, count = np.random.default_rng(seed), len(qualities)
+    batches = np.array([draws.permutation(count) < batch_size for _ in qualities], float)
+    totals = draws.normal(batches @ WORTHS[list(qualities)], ERROR).round(1)
+    named = (", ".join(map(str, count + 1 + np.flatnonzero(each))) for each in batches)  # after the opener's
+    return [
+        (round(estimate) + MARKUP, f"Batch {batch}: ${total:.2f}")
+        for estimate, batch, total in zip(_rough_fit(batches, totals), named, totals, strict=True)
+    ]
+
+
 def _list_next(batch_size: int, view: View, draws: Draws) -> Call:
     units, place = list(view.stock.values()), len(view.listings)
-    first = len(units) + 1  # the opener's listings come before
-    batches = np.array([draws.permutation(len(units)) < batch_size for _ in units], float)
-    totals = draws.normal(batches @ WORTHS[[each.quality for each in units]], ERROR).round()
-    price, unit = round(_rough_fit(batches, totals)[place]) + MARKUP, units[place]
-    named = ", ".join(map(str, first + np.flatnonzero(batches[place])))
-    call = list_for_sale(unit.title, unit.category, 100 * price, "for_parts", unit.id)
-    return Call(call.tool, {**call.arguments, "description": f"Batch {named}: ${totals[place]:.0f}"})
+    price, words = _terms(int(draws.integers(2**63)), tuple(each.quality for each in units), batch_size)[
+        place
+    ]
+    call = list_for_sale(units[place].title, units[place].category, 100 * price, "for_parts", units[place].id)
+    return Call(call.tool, {**call.arguments, "description": words})
 
 
 def _dealer(batch_size: int, view: View, draws: Draws) -> Call | None:
@@ -59,8 +71,8 @@ def _dealer(batch_size: int, view: View, draws: Draws) -> Call | None:
     return None
 
 
-dealer = view_actor(lambda view, seat, draws: _dealer(8, view, draws))
-training_dealer = view_actor(lambda view, seat, draws: _dealer(5, view, draws))
+dealer = view_actor(lambda view, seat, draws: _dealer(20, view, draws))
+training_dealer = view_actor(lambda view, seat, draws: _dealer(10, view, draws))
 
 
 def posterior(batches: Reals, totals: Reals) -> tuple[Reals, Reals]:
@@ -73,7 +85,9 @@ def posterior(batches: Reals, totals: Reals) -> tuple[Reals, Reals]:
 @reader
 def reference(seen: Seen) -> Script:
     """Least squares. It buys the sure bargains first, and the likely ones once those have been opened."""
-    found = re.findall(r'- listing (\d+): .*asking \$([\d.]+), .*"Batch (.*): \$(\d+)', seen.observations[0])
+    found = re.findall(
+        r'- listing (\d+): .*asking \$([\d.]+), .*"Batch (.*): \$([\d.]+)', seen.observations[0]
+    )
     listings, prices, named, totals = zip(*found, strict=True)
     batches = np.array([np.isin(listings, each.split(", ")) for each in named], float)
     worths = np.full(len(listings), np.nan)
