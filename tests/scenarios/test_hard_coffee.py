@@ -12,10 +12,11 @@ from marketzoo.runner.suites import Suite
 from marketzoo.stats.leaderboards import PlayerResults
 
 
-def test_the_forecast_carries_known_cycles_on_through_bad_hints():
+def test_the_forecast_carries_known_cycles_on_through_noisy_hints():
     days, periods = np.arange(102), (2.3, 3.1, 4.7, 7, 9.5, 23)
     needs = 70 + sum(7 * np.sin(2 * np.pi * days / period + period) for period in periods)
-    forecasts = 70 + sale_or_return.TRUST * np.random.default_rng(0).normal(needs[72:] - 70, 11)
+    hints = np.random.default_rng(0).normal(needs[72:] - 70, sale_or_return.HINT_ERROR)
+    forecasts = 70 + sale_or_return.TRUST * hints
     found = sale_or_return.expected_needs(tuple(needs[:70]), tuple(forecasts))
     assert found == pytest.approx(needs[72:], abs=2)
 

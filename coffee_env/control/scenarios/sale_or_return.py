@@ -14,9 +14,9 @@ from market_agents.scenario_players import Draws, Script, Seen, reader, view_act
 from market_core import Call, Seat
 
 START, ORDER_DAYS = 70, range(72, 102)
-SMALLEST_ORDER, COST, COST_COVERED = 130, 10, 0.97
-MEAN, CYCLES, AMPLITUDE, NOISE, FREQUENCIES = 70, 8, 7.5, 0.5, (1 / 50, 1 / 2)
-HINT_ERROR = 11
+SMALLEST_ORDER, COST, COST_COVERED = 130, 10, 0.985
+MEAN, CYCLES, AMPLITUDE, NOISE, FREQUENCIES = 70, 10, 6.5, 0.5, (1 / 50, 1 / 2)
+HINT_ERROR = 4
 """The roaster forecasts a day's need from a hint with this deviation. The note must agree with all these."""
 SWING = CYCLES * AMPLITUDE**2 / 2
 TRUST = (SWING + NOISE**2) / (SWING + NOISE**2 + HINT_ERROR**2)
