@@ -39,7 +39,7 @@ TRAINING = {
         },
     },
     "es": {
-        "steps": 5_000_000,
+        "steps": 3_000_000,
         "pairs": 16,
         "episodes": 1,
         "noise": 0.15,
