@@ -54,19 +54,22 @@ TRAINING = {
     "expert": {
         "player": {
             "algo": "es",
-            "steps": 2_000_000,
-            "pairs": 16,
-            "episodes": 4,
-            "vary": {"world_seed": list(range(1, 17)), "traffic_elasticity": [0, 0.5, 1.5, 2]},
+            "steps": 3_000_000,
+            "pairs": 48,
+            "net_arch": [8],
+            "settings": {"days": 90},
+            "vary": {
+                "world_seed": list(range(1, 9)),
+                "traffic_elasticity": [0, 0, 0, 0.5, 1.5, 2],
+                "machine_scale": [20, 32, 44],
+            },
         },
         "rival": {
             "algo": "es",
-            "steps": 500_000,
-            "pairs": 16,
-            "episodes": 2,
+            "steps": 600_000,
             "settings": {"days": 90},
-            "others": ["heuristic", "undercutter", "matcher", "cartel", "defector", "clearer"],
-            "vary": {"world_seed": list(range(1, 9)), "machine_scale": [20, 32, 44]},
+            "others": ["heuristic", "undercutter", "matcher", "cartel", "defector", "clearer", "expert"],
+            "vary": {"world_seed": list(range(1, 9)), "machine_scale": [14, 20, 32]},
         },
     },
 }
