@@ -18,6 +18,8 @@ LEARNING_RATE, EPOCHS, BATCH_SIZE = 5e-3, 2, 512
 FORBIDDEN = np.float32(-1e9)
 LEAST_LOGIT = -30
 """Below the highest. Arithmetic is far slower where it underflows."""
+MOST_FIGURES = 10**8
+"""In the observations that a round keeps, so that long episodes fit in memory."""
 
 
 class Clone(Evolution):
@@ -47,16 +49,15 @@ class Clone(Evolution):
 
     def _clone(self, rate: float) -> None:
         generator = stream(self._recipe.seed, "lessons", self._progress.steps)
-        lessons = self._lessons(generator.integers(*TRAINING_SEEDS, self._env.worlds.batch.size))
+        lessons = self._lessons(generator)
         for weights, seats, adam in zip(self._weights, self._seats, self._cloning_adams, strict=True):
             seen, masks, taught = (np.concatenate(each[:, seats]) for each in lessons)
             for _ in range(EPOCHS):
                 for rows in np.array_split(generator.permutation(len(seen)), len(seen) // BATCH_SIZE + 1):
-                    weights += rate * adam.step(
-                        self._gradient(weights, seen[rows], masks[rows], taught[rows])
-                    )
+                    gradient = self._gradient(weights, seen[rows], masks[rows], taught[rows])
+                    weights += rate * adam.step(gradient)
 
-    def _lessons(self, seeds: NDArray[np.int64]) -> list[NDArray[Any]]:
+    def _lessons(self, generator: np.random.Generator) -> list[NDArray[Any]]:
         """Observations, masks and the teacher's actions. It plays the first round, and the copy the rest."""
         worlds, is_first, steps = self._env.worlds, not self._progress.steps, []
         networks = [self._description.layers(weights) for weights in self._weights]
@@ -64,9 +65,11 @@ class Clone(Evolution):
         def choose(seen: Floats, masks: ActionMask) -> NDArray[Any]:
             taught, playing = worlds.batch.teacher_actions().reshape(len(seen), -1), ~worlds.finished()
             steps.append((seen[playing], masks[playing], taught[playing]))
+            if len(steps) > 1 + MOST_FIGURES / seen.size:
+                del steps[generator.integers(len(steps))]
             return taught if is_first else self._choose(networks, seen, masks)
 
-        self._play(choose, seeds)
+        self._play(choose, generator.integers(*TRAINING_SEEDS, worlds.batch.size))
         return [np.concatenate(each) for each in zip(*steps, strict=True)]
 
     def _gradient(self, weights: Floats, seen: Floats, masks: ActionMask, taught: NDArray[Any]) -> Floats:
