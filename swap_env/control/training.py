@@ -40,7 +40,7 @@ TRAINING = {
     },
     "es": {
         "seats": ["person_1"],
-        "steps": 15_000_000,
+        "steps": 10_000_000,
         "pairs": 1024,
         "episodes": 1,
         "noise": 0.3,
@@ -56,7 +56,12 @@ TRAINING = {
     "expert": {
         "player": {
             "algo": "es",
-            "others": ["heuristic", "heuristic", "heuristic:prosocial", "eager", "holdout", "expert"],
+            "settings": {},
+            "steps": 300_000,
+            "pairs": 256,
+            "learning_rate": 0.1,
+            "chosen": ["reach", "resale"],
+            "others": ["heuristic", "heuristic", "heuristic", "heuristic:prosocial", "eager", "holdout"],
             "vary": {"people": [5, 8, 11, 15], "laps": [4, 10, 90, 90]},
         }
     },

@@ -384,7 +384,9 @@ def test_the_users_settings_go_over_the_published_ones(monkeypatch):
 
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_every_markets_tuned_settings_are_valid(name):
-    assert write_recipe(name).steps == find_market(name).training["steps"]
+    tuned = find_market(name).training
+    assert write_recipe(name).steps == tuned["steps"]
+    assert write_recipe(name, actions="discrete", algo="es").steps == tuned["discrete"]["es"]["steps"]
 
 
 @pytest.mark.parametrize(
