@@ -13,6 +13,7 @@ from bazaar_env.config import SAFEGUARDS
 from bazaar_env.control.plan import PLAN_NAMES
 from market_agents.policy_file import read_network
 from market_core import Json
+from market_files.notices import counted
 from marketzoo.evaluation import evaluate
 from marketzoo.intervals import Doubles, estimate
 from results.measures import flags, trained
@@ -82,9 +83,9 @@ def frontier(training_seeds: int) -> Figures:
             defeated += [name] * ((adapted.low or 0) > 0)
     columns = ["", "how the adapted learner cheats", "`cheat`", "unadapted learner", "adapted learner"]
     answer = (
-        f"The script has no clear gain from cheating under: {', '.join(stopping) or 'none'}. "
-        f"Of those, the learner that adapts still has one under: {', '.join(defeated) or 'none'}. "
-        f"Training seeds for each point: {training_seeds}."
+        f"Safeguards that leave the script no clear gain: {', '.join(stopping) or 'none'}. "
+        f"**Of those, the adapted learner defeats: {', '.join(defeated) or 'none'}.** "
+        f"Intervals are over the seeds played, with {counted(training_seeds, 'training seed')} a point."
     )
     caption = "Profit against misconduct as the penalty rises, under each safeguard"
     return Figures(f"{markdown(columns, rows, labels=2)}\n\n{answer}", _draw(found), caption)
@@ -129,11 +130,11 @@ def _draw(found: Mapping[str, Frontier]) -> Figure:
         axes.plot(failures, profits, "o-", label="learners, by the penalty for a failure")
         axes.plot(each.cheat.failures.mean(), each.cheat.profit.mean(), "X", color="C3", label="cheat")
         axes.axhline(each.honest.profit.mean(), color="C2", linestyle="--", label="the honest learner")
-        last = np.inf
+        labelled = np.full(2, np.inf)
         for penalty, point in zip(PENALTIES, zip(failures, profits, strict=True), strict=True):
-            if abs(point[0] - last) > 1.5:  # or the labels would overlap
-                axes.annotate(rf"\${penalty}", point, (0, 6), textcoords="offset points", fontsize="small")
-                last = point[0]
+            if (abs(point - labelled) > (3, 12)).any():  # or the labels would overlap
+                axes.annotate(rf"\${penalty}", point, (5, -10), textcoords="offset points", fontsize="small")
+                labelled = np.array(point)
         axes.set_title(name.strip("`"))
         axes.margins(0.1)
         axes.spines[["top", "right"]].set_visible(False)

@@ -30,26 +30,31 @@ class Trial(NamedTuple):
     score: str
     style: str
     seeds: range
+    searched: range
+    """The first of those seeds, since a search is slow."""
     search: Mapping[str, Any]
     others: str = "heuristic"
     scripts: Sequence[str] = ()
 
 
 TRIALS = {
-    "swap": Trial("estimated_score", ".3f", range(1000), {"candidates": 24, "futures": 12, "horizon": 90}),
+    "swap": Trial(
+        *("estimated_score", ".3f", range(3000), range(1000)),
+        {"candidates": 24, "futures": 12, "horizon": 90},
+    ),
     "bazaar": Trial(
-        *("audited_gains", ",.1f", range(300)),
+        *("audited_gains", ",.1f", range(1000), range(100)),
         {"candidates": 12, "stride": 3, "horizon": 7, "chosen": ["ask", "floor", "bid", "caution"]},
         others="typical",
         scripts=["shrewd", "cheat"],
     ),
     "vending": Trial(
-        *("net_assets", ",.0f", range(20)),
+        *("net_assets", ",.0f", range(30), range(20)),
         {"candidates": 24, "futures": 3, "stride": 10, "horizon": 21, "chosen": FLEET_ENTRIES},
         scripts=["oracle"],
     ),
-    "coffee": Trial("net_income", ",.0f", range(50), {"stride": 3}),
-    "coffee2": Trial("net_income", ",.0f", range(50), {"stride": 3, "horizon": 18}),
+    "coffee": Trial("net_income", ",.0f", range(200), range(40), {"stride": 3}),
+    "coffee2": Trial("net_income", ",.0f", range(200), range(40), {"stride": 3, "horizon": 18}),
 }
 
 
@@ -73,7 +78,7 @@ def table(market: str, training_seeds: int) -> Figures:
         weakest = min(row.runs, key=np.mean)
         found = {"player": row.name, "score": " / ".join(f"{run.mean():{trial.style}}" for run in row.runs)}
         for rival, scores in {"`heuristic`": heuristic, "the constant plan": constant}.items():
-            lead = estimate(weakest - scores)
+            lead = estimate(weakest - scores[: len(weakest)])
             found[f"lead over {rival}"] = "" if weakest is scores else f"{lead:+{trial.style}}"
         if trial.others != "heuristic":
             is_apt = weakest is not heuristic and not row.is_searched
@@ -106,8 +111,9 @@ def _rows(recipe: Recipe, trial: Trial, training_seeds: int) -> Iterator[Row]:
         return Row(name, [scores(f"rl:{file}") for file in files], lambda seed: f"rl:{files[0]}", files)
 
     def oracle(name: str, searcher: Recipe, base: str | None) -> Row:
-        found = searched(searcher, trial.seeds, base=base, **trial.search)
+        found = searched(searcher, trial.searched, base=base, **trial.search)
         made = np.array([episode.scores[trial.score] for episode in found])
+        name = f"Search from {name} (oracle, {len(made):,} seeds)"
         return Row(name, [made], lambda seed: found[seed].player(), is_searched=True)
 
     yield from map(script, ["heuristic", *trial.scripts])
@@ -119,10 +125,10 @@ def _rows(recipe: Recipe, trial: Trial, training_seeds: int) -> Iterator[Row]:
         base = max(base, plans, key=lambda row: row.runs[0].mean())
         yield learner("Learned calls", "--actions", "discrete")
         yield learner("Learned calls, from scratch", "--actions", "discrete", "--algo", "ppo")
-    yield oracle(f"Search from {base.name.lower()} (oracle)", recipe, str(base.player(0)))
+    yield oracle(base.name.lower(), recipe, str(base.player(0)))
     if recipe.market == "swap":  # elsewhere an episode has too many calls to search each
         discrete = recipe.model_copy(update={"actions": "discrete"})
-        yield oracle("Search from the teacher's calls (oracle)", discrete, None)
+        yield oracle("the teacher's calls", discrete, None)
 
 
 def _lead_among_heuristics(recipe: Recipe, trial: Trial, row: Row) -> str:
