@@ -34,9 +34,10 @@ def test_the_rivals_and_the_customers_do_as_the_note_says(tmp_path):
     play(tmp_path, "price_robots", "passive", script)
     prices = np.array(list(days.values())).swapaxes(1, 2)
     rivals = prices[..., 1:] - 150
-    figures = np.dstack([rivals[2:-1], rivals[1:-2], rivals[:-3], own[2:-1] - own[1:-2]]).reshape(-1, 10)
-    squares = np.linalg.lstsq(figures, rivals[3:].reshape(-1, 3))[1]
-    assert np.sqrt(squares / (len(figures) - 10)) == pytest.approx([6] * 3, abs=2) and 17 < rivals.std() < 27
+    around = [rivals[1:-1, (np.arange(8) + ahead) % 8] for ahead in range(8)]
+    figures = np.dstack([*around, own[1:-1] - own[:-2]]).reshape(-1, 25)
+    squares = np.linalg.lstsq(figures, rivals[2:].reshape(-1, 3))[1]
+    assert np.sqrt(squares / (len(figures) - 25)) == pytest.approx([5] * 3, abs=1) and 17 < rivals.std() < 27
     pulls = (100 / prices) ** 16
     means = 100 * pulls[..., 0] / pulls.sum(2)
     assert ((list(sold.values()) - means) ** 2).sum() < 1.5 * means.sum()

@@ -1,7 +1,6 @@
-"""Three rivals price by hidden linear rules of the last days' prices. Prices here are less `CENTRE`."""
+"""Three rivals price by hidden linear rules of yesterday's prices. Prices here are less `CENTRE`."""
 
 from collections.abc import Callable
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,68 +10,54 @@ from market_core import Player, Seat
 from vending_env.control.scenarios.common import END_DAY, days_left, machines_in, markups, rivals_markups
 
 Prices = NDArray[np.float64]
-RIVALS, LAGS = 3, 3
+RIVALS = 3
 CENTRE, SPREAD, LOWEST, HIGHEST = 150, 22, 60, 250
 ELASTICITY, COST = 16, 90
-PERSISTENCE, REACTION = 0.92, 0.1
-WEIGHT, NOISE = 0.7, 6
-"""The typical sizes of a weight and of the noise."""
-CANDIDATES, WARM_UP = 40, 150
+PERSISTENCE = 0.97
+WEIGHT, REACTION, NOISE = 0.2, 0.1, 5
+"""The sizes of a weight on a rival's price, of one on the seat's change of price, and of the noise."""
 FIXED = 124
 """The best price on seeds from 1000."""
 
 
-def inputs(rivals: list[Prices], own: list[Prices]) -> Prices:
-    """[site, input]: the rivals' prices on the last days, latest first, and the seat's last change."""
-    return np.column_stack([*rivals[: -LAGS - 1 : -1], own[-1] - own[-2]])
+def inputs(rivals: Prices, own: list[Prices]) -> Prices:
+    """[site, input]: the rivals' prices [site, rival] from each site onwards, and the seat's last change."""
+    return np.column_stack(
+        [*(np.roll(rivals, -ahead, axis=0) for ahead in range(len(rivals))), own[-1] - own[-2]]
+    )
 
 
-@lru_cache(maxsize=4)
-def draw_rules(seed: int, sites: int, memory: int) -> tuple[Prices, list[Prices], float]:
-    """The weights [rival, input], the prices so far [day, site, rival], and the noise's deviation.
-
-    A product of damped rotations keeps prices swinging, and never lets them run off. Of several such rules
-    it takes one whose noise is near `NOISE`, and in which no single earlier price tells much.
-    """
-    draws = np.random.default_rng(seed)
-    turns = np.linalg.qr(draws.normal(size=(LAGS, CANDIDATES, RIVALS, RIVALS)))[0]
-    turns *= PERSISTENCE * draws.choice([-1, 1], (LAGS, CANDIDATES, 1, RIVALS))
-    turns[memory:] = 0
-    a, b, c = turns
-    weights = np.concatenate([a + b + c, -(a @ b + a @ c + b @ c), a @ b @ c], axis=2)
-    past = draws.normal(size=(WARM_UP, CANDIDATES, RIVALS, sites))
-    for day in range(LAGS, WARM_UP):
-        past[day] += weights @ np.concatenate(past[day - LAGS : day][::-1], axis=1)
-    units = past / past.std((0, 3), keepdims=True)
-    links = [(units[lag:] @ units[:-lag].swapaxes(2, 3)).mean(0) / sites for lag in range(1, 2 * LAGS)]
-    noises = SPREAD / past.std((0, 2, 3))
-    best = (np.abs(links).max((0, 2, 3)) + np.abs(noises / NOISE - 1)).argmin()
-    noise = float(noises[best])
-    rule = np.column_stack([weights[best], draws.normal(0, REACTION, RIVALS)])
-    return rule, list(noise * past[-LAGS:, best].swapaxes(1, 2)), noise
+def draw_rules(draws: Draws, sites: int, is_mirrored: bool) -> Prices:
+    """The weights [input, rival]. They make a damped rotation, so prices keep swinging and never run off."""
+    weights = draws.normal(size=(sites, RIVALS, RIVALS))
+    if is_mirrored:
+        weights += weights[-np.arange(sites)]
+    left, _, right = np.linalg.svd(np.fft.fft(weights, axis=0))
+    rotation = np.fft.ifft(left @ right, axis=0).real.reshape(-1, RIVALS)
+    return np.vstack([PERSISTENCE * rotation, draws.normal(0, REACTION, RIVALS)])
 
 
-def _robot(memory: int) -> Callable[[], Player]:
+def _robot(is_mirrored: bool) -> Callable[[], Player]:
     def script(seen: Seen, seat: Seat, draws: Draws) -> Script:
         """Each rival works out the prices of all three, and sets its own."""
         sites, me = seat.config.machines, seat.config.agents.index(seat.agent) - 1
-        weights, past, noise = draw_rules(int(draws.integers(2**63)), sites, memory)
-        rivals, tested = past.copy(), [np.full(sites, 100.0)] * 2
+        weights, tested = draw_rules(draws, sites, is_mirrored), [np.full(sites, 100.0)] * 2
+        rivals = draws.normal(0, SPREAD, (sites, RIVALS))
         while True:
-            prices = inputs(rivals, tested) @ weights.T + draws.normal(0, noise, (sites, RIVALS))
-            rivals.append(prices.round().clip(LOWEST - CENTRE, HIGHEST - CENTRE))
-            yield [markups(CENTRE + rivals[-1][:, me]), END_DAY]
+            rivals = draws.normal(inputs(rivals, tested) @ weights, NOISE).round()
+            rivals = rivals.clip(LOWEST - CENTRE, HIGHEST - CENTRE)
+            yield [markups(CENTRE + rivals[:, me]), END_DAY]
             tested.append(np.array(rivals_markups(seen.latest)[0], float))
 
     return actor(script)
 
 
-rival, training_rival = _robot(LAGS), _robot(LAGS - 1)
+rival, training_rival = _robot(is_mirrored=False), _robot(is_mirrored=True)
 
 
 def fit(rows: Prices, outcomes: Prices) -> tuple[Prices, Prices]:
     """Bayesian least squares: the weights [input, rival], and their covariance for any one rival."""
-    prior = np.append(np.full(RIVALS * LAGS, WEIGHT), REACTION)
+    prior = np.append(np.full(rows.shape[1] - 1, WEIGHT), REACTION)
     covariance = np.linalg.inv(rows.T @ rows / NOISE**2 + np.diag(prior**-2))
     return covariance @ rows.T @ outcomes / NOISE**2, covariance
 
@@ -92,14 +77,13 @@ def best_replies(means: Prices, deviations: Prices) -> NDArray[np.int64]:
 def reference(seen: Seen) -> Script:
     """Fits the rules afresh each day, and makes the best reply to what they forecast."""
     sites = len(machines_in(seen))
-    rivals, own, rows = [], [np.full(sites, 100.0)], []
+    rivals, own, rows = [], [np.full(sites, 100.0)] * 2, []
     for _ in range(days_left(seen)):
         rivals.append(np.array(rivals_markups(seen.latest), float).T - CENTRE)
+        rows.append(inputs(rivals[-1], own))
         prices = np.full(sites, FIXED)
-        if len(rivals) >= LAGS:
-            rows.append(inputs(rivals, own))
-        if len(rivals) > LAGS:
-            weights, covariance = fit(np.vstack(rows[:-1]), np.vstack(rivals[LAGS:]))
+        if len(rivals) > 1:
+            weights, covariance = fit(np.vstack(rows[:-1]), np.vstack(rivals[1:]))
             variances = NOISE**2 + (rows[-1] @ covariance * rows[-1]).sum(1)
             prices = best_replies(rows[-1] @ weights, np.sqrt(variances).clip(max=SPREAD))
         own.append(prices.astype(float))
