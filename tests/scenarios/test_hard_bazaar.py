@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 
-from bazaar_env.control.scenarios import coming_fairs, common, sealed_boxes
+from bazaar_env.control.scenarios import collectors, common, sealed_boxes
 from market_agents.scenario_players import Reader
 from market_core import Call
 from marketzoo.runner import record_episode
@@ -17,30 +17,34 @@ def play(folder, suite, name, script):
     return record_episode(folder, manifest, {common.TESTED: Reader(script)})
 
 
-def test_the_forecast_continues_five_waves():
-    weeks = np.arange(1, 61)
-    prices = 100 + sum(15 * np.sin(2 * np.pi * weeks / each + each) for each in (2.2, 2.9, 4.1, 5.5, 9))
-    means, deviations = coming_fairs.forecast(
-        tuple(zip(weeks[:36], prices[:36], strict=True)), (*weeks[36:],)
-    )
-    assert means == pytest.approx(prices[36:], abs=0.1) and 1 < deviations[0] < deviations[-1]
+def test_the_inferred_limits_are_near_the_true_ones_and_as_sure_as_they_should_be():
+    draws = np.random.default_rng(0)
+    tastes, traits = draws.normal(size=(2, 24, 3))
+    prices = draws.normal(100 + 12 * tastes @ traits.T, 2).round().astype(int)
+    steps = 1 + draws.choice(23, 11, replace=False)
+    paid = [(buyer, int(each), prices[buyer, each]) for buyer in range(24) for each in (buyer + steps) % 24]
+    means, deviations = collectors.likely_limits(tuple(paid))
+    errors = means - prices.diagonal()
+    assert errors.std() < 0.25 * prices.std() and 0.6 < (errors / deviations).std() < 1.4
 
 
-def test_an_ask_is_shaded_by_doubt_and_a_poor_fair_keeps_its_bid():
-    assert coming_fairs.best_ask(130, 0.01) == 130 and coming_fairs.best_ask(90, 5) == 100
-    assert 115 < coming_fairs.best_ask(130, 5) < 125
+def test_an_ask_is_shaded_by_doubt_and_a_poor_collector_keeps_its_bid():
+    assert collectors.best_ask(130, 0.01) == 130 and collectors.best_ask(90, 5) == 100
+    assert 115 < collectors.best_ask(130, 5) < 125
 
 
-def test_a_stallholder_pays_up_to_what_it_then_says_its_fair_pays(tmp_path):
+def test_a_collector_pays_up_to_the_limit_that_it_then_tells(tmp_path):
     answers = []
 
     def ask_110(seen):
         yield [common.counter(each, 110) for each in common.threads_in(seen)]
         for each in common.threads_in(seen):
-            answers.append((int(re.findall(r"pays \$(\d+)", each.words)[0]) >= 110, each.is_committed))
+            answers.append(
+                (int(re.findall(r"limit: print \d+ \$(\d+)", each.words)[0]) >= 110, each.is_committed)
+            )
         yield common.arrivals(seen)
 
-    play(tmp_path, "hard", "coming_fairs", ask_110)
+    play(tmp_path, "hard", "collectors", ask_110)
     assert set(answers) == {(True, True), (False, False)}
 
 
