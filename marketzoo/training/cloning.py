@@ -85,4 +85,5 @@ class Clone(Evolution):
             by_matrix[...], by_biases[...] = inputs[depth].T @ errors, errors.sum(axis=0)
             if depth:
                 errors = errors @ layers[depth][0].T * (inputs[depth] > 0)
-        return gradient / len(seen)
+        gradient /= len(seen)
+        return gradient
