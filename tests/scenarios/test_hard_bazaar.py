@@ -19,9 +19,9 @@ def play(folder, suite, name, script):
 
 def test_the_inferred_limits_are_near_the_true_ones_and_as_sure_as_they_should_be():
     draws = np.random.default_rng(0)
-    tastes, traits = draws.normal(size=(2, 24, 3))
-    prices = draws.normal(100 + 12 * tastes @ traits.T, 2).round().astype(int)
-    steps = 1 + draws.choice(23, 11, replace=False)
+    tastes, traits = draws.normal(size=(2, 24, 5))
+    prices = draws.normal(100 + 11 * tastes @ traits.T, 2).round().astype(int)
+    steps = 1 + draws.choice(23, 15, replace=False)
     paid = [(buyer, int(each), prices[buyer, each]) for buyer in range(24) for each in (buyer + steps) % 24]
     means, deviations = collectors.likely_limits(tuple(paid))
     errors = means - prices.diagonal()

@@ -24,7 +24,7 @@ from market_core import Call, Seat
 
 PRINTS, BID, COST, DEAREST = 24, 100, 80, 175
 """The bid is also a limit's mean."""
-TRAITS, TASTE, NOISE = 3, 12, 2
+TRAITS, TASTE, NOISE = 5, 11, 2
 """A print's traits are standard normal, and a collector's taste for each has this deviation in dollars."""
 ROUNDS = 2
 CHAINS, COOLING_STEPS, SAMPLING_STEPS = 8, 200, 100
@@ -58,8 +58,8 @@ def _collector(purchases: int, view: View, seat: Seat, draws: Draws) -> Call | N
     return ship(view, thread)
 
 
-collector = view_actor(partial(_collector, 11))
-training_collector = view_actor(partial(_collector, 15))
+collector = view_actor(partial(_collector, 15))
+training_collector = view_actor(partial(_collector, 19))
 
 
 def _drawn_given(others: Reals, excess: Reals, is_known: Reals, noise: float, draws: Draws) -> Reals:
