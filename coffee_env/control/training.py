@@ -9,7 +9,7 @@ _RIVALS = [*_CHARACTERS, "retaliator"]
 _FESTIVAL_FACTORS = [2, 3, 4]
 
 
-def experts(weak_rival: str, festival_factors: list[int], roaster_steps: int) -> Json:
+def experts(weak_rival: str, festival_factors: list[int]) -> Json:
     usual = {
         "algo": "ppo",
         "others": {"*": _CHARACTERS, "roaster_*": [*_RIVALS, "retaliator", weak_rival]},
@@ -20,7 +20,7 @@ def experts(weak_rival: str, festival_factors: list[int], roaster_steps: int) ->
         },
     }
     shorter = usual | {"steps": 6_000_000}
-    return {"farmer": shorter, "roaster": usual | {"steps": roaster_steps}, "retailer": shorter}
+    return {"farmer": shorter, "roaster": usual, "retailer": shorter}
 
 
 _IN_A_CROWD = {
@@ -37,7 +37,7 @@ _IN_A_CROWD = {
 }
 
 TRAINING = {
-    "steps": 7_000_000,
+    "steps": 14_000_000,
     "num_envs": 512,
     "n_steps": 90,
     "batch_size": 4608,
@@ -68,5 +68,5 @@ TRAINING = {
         "net_arch": [96, 96],
     },
     "es": {"steps": 9_000_000, "pairs": 128, "episodes": 1, "noise": 0.04},
-    "expert": experts("paper_roaster", _FESTIVAL_FACTORS, 14_000_000) | {"roaster_in_a_crowd": _IN_A_CROWD},
+    "expert": experts("paper_roaster", _FESTIVAL_FACTORS) | {"roaster_in_a_crowd": _IN_A_CROWD},
 }
