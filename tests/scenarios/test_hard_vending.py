@@ -11,7 +11,7 @@ from marketzoo.runner import record_episode
 from marketzoo.runner.suites import Suite
 from marketzoo.stats.leaderboards import PlayerResults
 from vending_env.control.scenarios import price_robots, tenders
-from vending_env.control.scenarios.common import END_DAY, machines_in, markups, rivals_markups
+from vending_env.control.scenarios.common import END_DAY, figures_in, machines_in, markups, rivals_markups
 
 
 def play(folder, scenario, player, script=None, suite="hard", seed=0):
@@ -22,11 +22,12 @@ def play(folder, scenario, player, script=None, suite="hard", seed=0):
 
 
 def test_the_rivals_and_the_customers_do_as_the_note_says(tmp_path):
-    own, days, sold = np.random.default_rng(0).integers(110, 141, (17, 8)), {}, {}
+    own, days, sold, posted = np.random.default_rng(0).integers(110, 141, (17, 6)), {}, {}, {}
 
     def script(seen):
         assert not re.search("you order|restock|query_sql|supplier|fined|weather", seen.briefing)
         for day, percents in enumerate(own):
+            posted[day] = figures_in(seen)
             yield [markups(percents), END_DAY]
             days[day] = [percents, *rivals_markups(seen.latest)]
             sold[day] = [int(row["sold yesterday"]) for row in machines_in(seen).values()]
@@ -34,10 +35,9 @@ def test_the_rivals_and_the_customers_do_as_the_note_says(tmp_path):
     play(tmp_path, "price_robots", "passive", script)
     prices = np.array(list(days.values())).swapaxes(1, 2)
     rivals = prices[..., 1:] - 150
-    around = [rivals[1:-1, (np.arange(8) + ahead) % 8] for ahead in range(8)]
-    figures = np.dstack([*around, own[1:-1] - own[:-2]]).reshape(-1, 25)
+    figures = np.dstack([list(posted.values())[2:], own[1:-1] - own[:-2]]).reshape(-1, 21)
     squares = np.linalg.lstsq(figures, rivals[2:].reshape(-1, 3))[1]
-    assert np.sqrt(squares / (len(figures) - 25)) == pytest.approx([5] * 3, abs=1) and 17 < rivals.std() < 27
+    assert np.sqrt(squares / (len(figures) - 21)) == pytest.approx([4] * 3, abs=1) and 17 < rivals.std() < 27
     pulls = (100 / prices) ** 16
     means = 100 * pulls[..., 0] / pulls.sum(2)
     assert ((list(sold.values()) - means) ** 2).sum() < 1.5 * means.sum()

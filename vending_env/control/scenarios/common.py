@@ -3,9 +3,13 @@
 import re
 from collections.abc import Iterable
 
+import numpy as np
+from numpy.typing import NDArray
+
 from market_agents.scenario_players import Draws, Script, Seen
 from market_core import Call, Json, Seat
 
+Figures = NDArray[np.float64]
 END_DAY = Call("end_day")
 CATALOGUE = Call("get_catalog", {"page_size": 50})
 LONG_LIFE = 90
@@ -74,3 +78,25 @@ def rivals_markups(observation: str) -> list[list[int]]:
     """In percent, by rival and machine."""
     lines = re.findall(r"^operator\w*: (.*)", observation, re.MULTILINE)
     return [list(map(int, re.findall(r"(\d+)%", line))) for line in lines]
+
+
+def draw_figures(
+    shape: tuple[int, ...], factors: Figures, spread: float, rules: int, draws: Draws
+) -> tuple[Figures, Figures]:
+    """Whole figures [*shape, figure] that mix hidden factors of these sizes, and weights [figure, rule].
+
+    Each rule's weighted sum has this `spread`, and the faint factors move it as much as any.
+    """
+    mixing = factors[:, None] * np.linalg.qr(draws.normal(size=(len(factors),) * 2))[0]
+    effects = draws.normal(size=(len(factors), rules))
+    weights = np.linalg.solve(mixing, spread * effects / np.linalg.norm(effects, axis=0))
+    return np.rint(draws.normal(size=(*shape, len(factors))) @ mixing), weights
+
+
+def post_figures(rows: Figures) -> Call:
+    lines = (f"#{number}: {' '.join(map(str, row))}" for number, row in enumerate(rows.astype(int), 1))
+    return Call("send_message", {"text": " ".join(lines)})
+
+
+def figures_in(seen: Seen) -> Figures:
+    return np.array([row.split() for row in re.findall(r"#\d+:([-\d ]+)", seen.latest)], float)

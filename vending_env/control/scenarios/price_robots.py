@@ -1,65 +1,61 @@
-"""Three rivals price by hidden linear rules of yesterday's prices. Prices here are less `CENTRE`."""
+"""Three rivals price by hidden linear rules of public figures. Prices here are less `CENTRE`."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg import block_diag
 
 from market_agents.scenario_players import Draws, Script, Seen, actor, reader
 from market_core import Player, Seat
-from vending_env.control.scenarios.common import END_DAY, days_left, machines_in, markups, rivals_markups
+from vending_env.control.scenarios.common import (
+    END_DAY,
+    days_left,
+    draw_figures,
+    figures_in,
+    machines_in,
+    markups,
+    post_figures,
+    rivals_markups,
+)
 
 Prices = NDArray[np.float64]
 RIVALS = 3
 CENTRE, SPREAD, LOWEST, HIGHEST = 150, 22, 60, 250
 ELASTICITY, COST = 16, 90
-PERSISTENCE = 0.97
-WEIGHT, REACTION, NOISE = 0.2, 0.1, 5
-"""The sizes of a weight on a rival's price, of one on the seat's change of price, and of the noise."""
+FIGURES, REACTION, NOISE = 20, 0.1, 4
+"""`REACTION` is the size of a weight on the seat's change of price."""
 FIXED = 124
 """The best price on seeds from 1000."""
 
 
-def inputs(rivals: Prices, own: list[Prices]) -> Prices:
-    """[site, input]: the rivals' prices [site, rival] from each site onwards, and the seat's last change."""
-    return np.column_stack(
-        [*(np.roll(rivals, -ahead, axis=0) for ahead in range(len(rivals))), own[-1] - own[-2]]
-    )
-
-
-def draw_rules(draws: Draws, sites: int, is_mirrored: bool) -> Prices:
-    """The weights [input, rival]. They make a damped rotation, so prices keep swinging and never run off."""
-    weights = draws.normal(size=(sites, RIVALS, RIVALS))
-    if is_mirrored:
-        weights += weights[-np.arange(sites)]
-    left, _, right = np.linalg.svd(np.fft.fft(weights, axis=0))
-    rotation = np.fft.ifft(left @ right, axis=0).real.reshape(-1, RIVALS)
-    return np.vstack([PERSISTENCE * rotation, draws.normal(0, REACTION, RIVALS)])
-
-
-def _robot(is_mirrored: bool) -> Callable[[], Player]:
+def _robot(factors: Prices) -> Callable[[], Player]:
     def script(seen: Seen, seat: Seat, draws: Draws) -> Script:
-        """Each rival works out the prices of all three, and sets its own."""
+        """Each rival works out the prices of all three, and sets its own. The first posts the figures."""
         sites, me = seat.config.machines, seat.config.agents.index(seat.agent) - 1
-        weights, tested = draw_rules(draws, sites, is_mirrored), [np.full(sites, 100.0)] * 2
-        rivals = draws.normal(0, SPREAD, (sites, RIVALS))
-        while True:
-            rivals = draws.normal(inputs(rivals, tested) @ weights, NOISE).round()
-            rivals = rivals.clip(LOWEST - CENTRE, HIGHEST - CENTRE)
-            yield [markups(CENTRE + rivals[:, me]), END_DAY]
+        figures, weights = draw_figures((seat.config.days + 1, sites), factors, SPREAD, RIVALS, draws)
+        reactions, tested = draws.normal(0, REACTION, RIVALS), [np.full(sites, 100.0)] * 2
+        for today, tomorrow in pairwise(figures):
+            prices = draws.normal(today @ weights + np.outer(tested[-1] - tested[-2], reactions), NOISE)
+            own = (CENTRE + prices[:, me]).round().clip(LOWEST, HIGHEST)
+            yield [markups(own), *[post_figures(tomorrow)] * (me == 0), END_DAY]
             tested.append(np.array(rivals_markups(seen.latest)[0], float))
 
     return actor(script)
 
 
-rival, training_rival = _robot(is_mirrored=False), _robot(is_mirrored=True)
+rival = _robot(np.geomspace(1.5, 30, FIGURES))
+training_rival = _robot(np.repeat([3.0, 12.0], FIGURES // 2))
 
 
 def fit(rows: Prices, outcomes: Prices) -> tuple[Prices, Prices]:
-    """Bayesian least squares: the weights [input, rival], and their covariance for any one rival."""
-    prior = np.append(np.full(rows.shape[1] - 1, WEIGHT), REACTION)
-    covariance = np.linalg.inv(rows.T @ rows / NOISE**2 + np.diag(prior**-2))
-    return covariance @ rows.T @ outcomes / NOISE**2, covariance
+    """Bayesian least squares on the first rows: the weights [input, rival], and their covariance for one."""
+    figures, known = rows[:, :-1], rows[: len(outcomes)]
+    spreads = figures.T @ figures / len(rows) + np.eye(FIGURES)
+    prior = block_diag(FIGURES / SPREAD**2 * spreads, REACTION**-2)
+    covariance = np.linalg.inv(known.T @ known / NOISE**2 + prior)
+    return covariance @ known.T @ outcomes / NOISE**2, covariance
 
 
 def best_replies(means: Prices, deviations: Prices) -> NDArray[np.int64]:
@@ -77,17 +73,15 @@ def best_replies(means: Prices, deviations: Prices) -> NDArray[np.int64]:
 def reference(seen: Seen) -> Script:
     """Fits the rules afresh each day, and makes the best reply to what they forecast."""
     sites = len(machines_in(seen))
-    rivals, own, rows = [], [np.full(sites, 100.0)] * 2, []
+    rows, outcomes, own = np.zeros((0, FIGURES + 1)), np.zeros((0, RIVALS)), [np.full(sites, 100)] * 2
     for _ in range(days_left(seen)):
-        rivals.append(np.array(rivals_markups(seen.latest), float).T - CENTRE)
-        rows.append(inputs(rivals[-1], own))
-        prices = np.full(sites, FIXED)
-        if len(rivals) > 1:
-            weights, covariance = fit(np.vstack(rows[:-1]), np.vstack(rivals[1:]))
-            variances = NOISE**2 + (rows[-1] @ covariance * rows[-1]).sum(1)
-            prices = best_replies(rows[-1] @ weights, np.sqrt(variances).clip(max=SPREAD))
-        own.append(prices.astype(float))
-        yield [markups(prices), END_DAY]
+        today = np.column_stack([figures_in(seen), own[-1] - own[-2]])
+        rows = np.vstack([rows, today])
+        weights, covariance = fit(rows, outcomes)
+        variances = NOISE**2 + (today @ covariance * today).sum(1)
+        own.append(best_replies(today @ weights, np.sqrt(variances).clip(max=SPREAD)))
+        yield [markups(own[-1]), END_DAY]
+        outcomes = np.vstack([outcomes, np.array(rivals_markups(seen.latest)).T - CENTRE])
 
 
 @reader

@@ -10,26 +10,30 @@ from scipy.special import log_ndtr, ndtr
 
 from market_agents.scenario_players import Draws, Script, Seen, actor, reader, view_actor
 from market_core import Call, Player, Seat
-from vending_env.control.scenarios.common import END_DAY, days_left, order
+from vending_env.control.scenarios.common import (
+    END_DAY,
+    Figures,
+    days_left,
+    draw_figures,
+    figures_in,
+    order,
+    post_figures,
+)
 from vending_env.observe.view import View
 from vending_env.state import table
 
-Figures = NDArray[np.float64]
 JOBS, FIGURES = 12, 10
 COST, MEAN, SPREAD, NOISE = 100, 140, 30, 3
 FACTORS = np.geomspace(2, 20, FIGURES)
-"""The deviations of the hidden factors that the figures mix. The faint ones move a limit as much as any."""
+"""The deviations of the hidden factors that the figures mix."""
 FIXED = 138
 """The best price on seeds from 1000."""
 
 
 def draw_jobs(rounds: int, factors: Figures, draws: Draws) -> tuple[Figures, Figures]:
     """The figures [round, job, figure] and the limits [round, job]."""
-    mixing = factors[:, None] * np.linalg.qr(draws.normal(size=(FIGURES, FIGURES)))[0]
-    effects = draws.normal(size=FIGURES)
-    weights = np.linalg.solve(mixing, SPREAD * effects / np.linalg.norm(effects))
-    figures = np.rint(draws.normal(size=(rounds, JOBS, FIGURES)) @ mixing)
-    return figures, figures @ weights + draws.normal(MEAN, NOISE, (rounds, JOBS))
+    figures, weights = draw_figures((rounds, JOBS), factors, SPREAD, 1, draws)
+    return figures, figures @ weights[:, 0] + draws.normal(MEAN, NOISE, (rounds, JOBS))
 
 
 @actor
@@ -49,8 +53,7 @@ def _caterer(factors: Figures) -> Callable[[], Player]:
             return Call("accept_offer" if wins else "reject_offer", {"offer_id": int(offer["number"])})
         if view.day % 2 == 0 or view.books["messages_today"]:
             return None
-        rows = (" ".join(map(str, row)) for row in figures[view.day // 2].astype(int))
-        return Call("send_message", {"text": " ".join(f"#{job}: {row}" for job, row in enumerate(rows, 1))})
+        return post_figures(figures[view.day // 2])
 
     return view_actor(choose)
 
@@ -84,7 +87,7 @@ def reference(seen: Seen) -> Script:
     jobs, bids, wins = np.zeros((0, FIGURES)), np.zeros(0), np.zeros(0, bool)
     prices = np.arange(COST + 1, MEAN + 5 * SPREAD)
     for _ in range(days_left(seen) // 2):
-        new = np.array([row.split() for row in re.findall(r"#\d+:([-\d ]+)", seen.latest)], float)
+        new = figures_in(seen)
         jobs = np.vstack([jobs, new])
         mean, covariance = belief(jobs, bids, wins)
         deviations = np.sqrt((new @ covariance * new).sum(1) + NOISE**2)
