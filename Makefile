@@ -63,8 +63,8 @@ trainer-%: .venv-trainers/%/.installed
 	.venv-trainers/$*/bin/python examples/trainers/$*.py
 
 # So have Inspect, which needs an older fsspec than the other extras bring, OpenEnv, TRL and Minari.
-NEEDS_inspect := --editable ".[inspect]" pytest
-NEEDS_openenv := --editable ".[openenv]" pytest
+NEEDS_inspect := --editable ".[inspect]" pytest filelock
+NEEDS_openenv := --editable ".[openenv]" pytest filelock
 NEEDS_trl := --editable ".[trl]"
 NEEDS_minari := "minari[hdf5]"
 

@@ -1,4 +1,5 @@
 import gc
+import os
 import signal
 from contextlib import suppress
 
@@ -23,7 +24,7 @@ def pytest_collection_finish():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _compile_each_kernel_once(tmp_path_factory, worker_id):
+def _compile_each_kernel_once(tmp_path_factory):
     """Workers share the markets out, and wait for a kernel that another is compiling."""
     folder, compile_alone = tmp_path_factory.getbasetemp().parent, Dispatcher.compile
 
@@ -34,7 +35,7 @@ def _compile_each_kernel_once(tmp_path_factory, worker_id):
             return compile_alone(kernel, signature)
 
     with pytest.MonkeyPatch.context() as patch:
-        if worker_id != "master":
+        if "PYTEST_XDIST_WORKER" in os.environ:
             patch.setattr(Dispatcher, "compile", compile_in_turn)
             for name in SLOWEST_FIRST:
                 with suppress(FileExistsError):
