@@ -35,7 +35,7 @@ def test_40_days_of_coffee_with_summaries_every_fault_and_a_kill(server, tmp_pat
     faults = [*PROVIDER_FAULTS, *MODEL_QUIRKS, "context_length"]
     server.faults.extend(each for fault in faults for each in (None, fault)[fault not in PROVIDER_FAULTS :])
     server.provider = provider()
-    options = {"api": api, "compact_after": 7_000, "keep_steps": 4, **PRICES, **server.options}
+    options = {"api": api, "compact_after": 6_500, "keep_steps": 4, **PRICES, **server.options}
     run = partial(
         run_episode,
         "coffee",

@@ -7,7 +7,7 @@ import pytest
 import marketzoo
 from market_agents.llm import LLMClient, LLMPlayer, prompts_of
 from tests.llm.shop import JournalCursor, play
-from tests.llm_server import KEY
+from tests.llm_server import KEY, improvise
 
 SMALL = {"traders": 6, "days": 2}
 
@@ -46,6 +46,10 @@ def test_prompts_are_whole_across_summaries_filters_overflows_and_a_resume(serve
 
 
 def test_a_fork_keeps_its_parents_prompts_and_adds_its_own(server, tmp_path):
+    # One that slept until there was news might never be woken in the fork.
+    server.answer = lambda request: (
+        [each for each in improvise(request) if each.tool != "wait_for_news"] or "Hm."
+    )
     marketzoo.run_episode("bazaar", tmp_path / "a", seats={"trader_1": "llm:m"}, settings=SMALL)
     asked = list(server.requests)
     server.requests.clear()
