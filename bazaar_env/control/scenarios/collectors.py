@@ -67,7 +67,7 @@ def _drawn_given(others: Reals, excess: Reals, is_known: Reals, noise: float, dr
     squares = (others[..., None] * others[..., None, :]).reshape(CHAINS, PRINTS, -1)
     precision = (is_known @ squares).reshape(CHAINS, PRINTS, TRAITS, TRAITS) / noise**2 + np.eye(TRAITS)
     jolt = np.linalg.cholesky(precision) @ draws.normal(size=(*others.shape, 1))
-    return np.linalg.solve(precision, (excess @ others)[..., None] / noise**2 + jolt)[..., 0]
+    return np.asarray(np.linalg.solve(precision, (excess @ others)[..., None] / noise**2 + jolt)[..., 0])
 
 
 @lru_cache(maxsize=ROUNDS)
