@@ -84,9 +84,8 @@ def likely_limits(paid: Paid) -> tuple[Reals, Reals]:
         found.append(tastes @ traits.swapaxes(1, 2))
     kept = np.array(found[COOLING_STEPS:])
     errors = ((kept * is_known - excess) ** 2).mean(axis=(0, 2, 3))
-    limits = BID + TASTE * kept[:, errors < 1.2 * errors.min()].diagonal(
-        axis1=2, axis2=3
-    )  # the rest are stuck
+    is_stuck = errors > 1.2 * errors.min()  # in a local optimum
+    limits = BID + TASTE * kept[:, ~is_stuck].diagonal(axis1=2, axis2=3)
     return limits.mean(axis=(0, 1)), np.sqrt(limits.var(axis=(0, 1)) + NOISE**2)
 
 
