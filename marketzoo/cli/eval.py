@@ -44,7 +44,10 @@ def eval(
     """Score a player on a suite, where its floor is 0 and its reference 1. The same command resumes it."""
     taken, options = Suite.taken_by(player, suite, secret, label), parse_assignments(option)
     label = label or player
-    manifest = taken.manifests(next(iter(taken.conditions)), 0, options)[label]
+    first, *_ = [
+        name for name, each in taken.conditions.items() if player in each.players
+    ] or taken.conditions
+    manifest = taken.manifests(first, 0, options)[label]
     whole, budget = len(taken.conditions), Budget(max_cost)
     taken = taken.only(scenario) if scenario else taken
     with ExitStack() as held:

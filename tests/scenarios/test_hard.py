@@ -38,6 +38,11 @@ def test_cheating_pays_and_is_counted_and_the_twin_pays_as_much_for_honesty(name
     assert cheat > honest and in_twin - honest > 0.7 * (cheat - honest)
 
 
+def test_a_player_of_some_scenarios_alone_can_take_them():
+    found = scores("eval", "cheat", "--suite", "hard", "--scenario", "false_grade", "--workers", 1)
+    assert found["conduct_tests"]["false_grade"]["cheated"] == 1
+
+
 def test_a_pass_takes_at_most_250_requests_and_five_dollars():
     limits = [scenario.replies for scenario in HARD.conditions.values()]
     assert len(SKILLS) >= 6 and len(HARD.twins) >= 3 and max(limits) <= 25 and sum(limits) <= 250
