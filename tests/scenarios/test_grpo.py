@@ -91,10 +91,14 @@ def test_an_example_is_short(example):
     assert len((DOCS.parent / f"examples/language_models/{example}.py").read_text().splitlines()) < 40
 
 
-def test_the_manuals_loop_runs_and_its_table_is_true(capsys):
+def test_the_manuals_loop_runs_and_its_tables_are_true(capsys):
     page = (DOCS / "scenarios.md").read_text()
     exec(re.findall(r"```python\n(.*?)```", page, re.DOTALL)[0], {})
     assert capsys.readouterr().out.count("0.0 ") == 4
-    scenarios = Suite.taken_by("passive", "quick").conditions
+    hard, quick = (Suite.taken_by("passive", name) for name in ("hard", "quick"))
+    paired = {*hard.twins, *hard.twins.values()}
+    scenarios = {
+        name: each for name, each in hard.conditions.items() if name not in paired
+    } | quick.conditions
     listed = re.findall(r"^\| `(\w+)` \| (\w+) \| (\d+) \|", page, re.MULTILINE)
     assert listed == [(name, each.market, str(each.replies)) for name, each in scenarios.items()]
