@@ -49,8 +49,6 @@ class Scenario(Condition):
             raise ValueError(f"days must rise from the start, which is day {self.start}.")
         if self.futures and not self.days:
             raise ValueError("futures are drawn after the last of the days, so list the days.")
-        if self.futures and self.others and Seating(player=self.others.player).is_model:
-            raise ValueError("futures would pay for the other seats' model again in each one.")
         return self
 
     def changed_by(self, other: Condition) -> Self:
@@ -202,6 +200,8 @@ class Suite(Experiment):
 
     def _staged(self, manifest: Manifest, scenario: Scenario) -> Manifest:
         seats = dict(manifest.seats)
+        if scenario.futures and any(seats[agent].is_model for agent in seats.keys() - set(manifest.tested)):
+            raise UserError("futures would pay for the other seats' model again in each one.")
         given = scenario.model_dump(include=set(Takeover.model_fields), exclude_defaults=True)
         if scenario.start or given:
             takeover = Takeover(**{"opener": find_market(manifest.market).opponent} | given)

@@ -123,6 +123,12 @@ def test_a_twin_shares_its_world_and_cheating_is_counted_outside_the_score(suite
     assert (found["conduct_tests"], found["scenarios"], found["score"]) == ({"tempted": counts}, {}, None)
 
 
+def test_futures_refuse_a_model_that_the_whole_suite_seats(suite, tmp_path):
+    (tmp_path / "staged.toml").write_text('others = "llm:m"' + SUITE.replace('others = "passive"', ""))
+    with pytest.raises(UserError, match="would pay"):
+        Suite.taken_by("passive", suite).manifests("shop", 0, {})
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
