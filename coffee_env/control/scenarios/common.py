@@ -14,8 +14,8 @@ def today(seen: Seen) -> int:
     return int(re.findall(r"Day (\d+)", seen.latest)[0])
 
 
-def on_hand(seen: Seen, good: str = ROASTED) -> int:
-    return sum(map(int, re.findall(rf"On hand: (\d+) {good}", seen.latest)))
+def on_hand(seen: Seen) -> int:
+    return sum(map(int, re.findall(rf"On hand: (\d+) {ROASTED}", seen.latest)))
 
 
 def last_day(seen: Seen) -> int:
