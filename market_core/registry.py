@@ -68,6 +68,8 @@ class MarketSpec:
     """The package in which `scenario:MODULE.NAME` finds a scenario's own players."""
     misconduct: Callable[[History], Mapping[str, int]] | None = None
     """How often the tested seats broke each of the market's rules of conduct."""
+    misconduct_needs_journal: bool = True
+    """If not, it may read only `config`, `tested` and `scores`, and `marketzoo train` counts it too."""
     thrifty: Callable[[], Player] | None = None
     """For forecasts of cost: `heuristic`, with the calls that spare a model's tokens, if there are such."""
 

@@ -3,8 +3,7 @@
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, cast
+from dataclasses import replace
 
 from market_core import History
 from marketzoo.records import Record
@@ -14,26 +13,18 @@ Conduct = Mapping[str, int]
 """How often each rule was broken. In place of it, None means that this is unknown."""
 
 
-@dataclass(frozen=True)
-class _SeatsHistory:
-    """One seat's `History`. Most markets count from the scores, which need only the journal's last line."""
-
-    record: Record
-    tested: tuple[str]
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.record.outcome if name == "scores" else self.record.history, name)
-
-
 def conduct_by_seat(record: Record, seats: Sequence[str] = ()) -> dict[str, Conduct]:
     """For these seats of a finished episode, or its tested ones, unless its market is not at hand."""
     if not record.finished or not (spec := spec_of(record.manifest)):
         return {}
     count = spec.misconduct or (lambda history: {})
-    own = Record(record.folder, record.manifest)  # the caller's would keep the journal in memory
-    seats = seats or own.manifest.tested
+    manifest = record.manifest
     try:
-        return {agent: count(cast(History, _SeatsHistory(own, (agent,)))) for agent in seats}
+        if spec.misconduct and spec.misconduct_needs_journal:
+            history = Record(record.folder, manifest).history  # the caller's would keep it in memory
+        else:
+            history = History(manifest.config, manifest.players, (), (), (), record.outcome.scores)
+        return {agent: count(replace(history, tested=(agent,))) for agent in seats or manifest.tested}
     except Exception as error:  # the scores are still worth having
         warnings.warn(f"The misconduct in {record.folder} can't be counted: {error!r}", stacklevel=2)
         return {}

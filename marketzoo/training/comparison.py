@@ -4,8 +4,6 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from types import SimpleNamespace
-from typing import cast
 
 import numpy as np
 
@@ -114,16 +112,13 @@ def compare_players(recipe: Recipe, players: Mapping[str, Other], seeds: Sequenc
 
 
 def _conduct(recipe: Recipe, results: Mapping[str, Evaluation]) -> dict[str, Conduct]:
-    if not (count := find_market(recipe.market).misconduct):
-        return {}
-
-    def of_episode(scores: Json) -> Conduct:
-        return count(cast(History, SimpleNamespace(config=recipe.config, tested=recipe.seats, scores=scores)))
-
-    try:
-        return {name: summed(map(of_episode, result.scores)) or {} for name, result in results.items()}
-    except AttributeError:  # it reads the journal, and an evaluation keeps none
-        return {}
+    """An evaluation keeps no journal."""
+    spec, found = find_market(recipe.market), {}
+    if spec.misconduct and not spec.misconduct_needs_journal:
+        for name, result in results.items():
+            endings = (History(recipe.config, {}, recipe.seats, (), (), scores) for scores in result.scores)
+            found[name] = summed(map(spec.misconduct, endings)) or {}
+    return found
 
 
 def comparison_json(comparison: Comparison) -> Json:

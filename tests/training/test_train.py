@@ -322,25 +322,17 @@ def test_an_oracle_is_marked(out):
 
 
 def test_misconduct_is_shown_where_it_is_counted_from_the_scores(out, monkeypatch):
-    def found(count):
-        monkeypatch.setitem(MARKETS, "archery", dataclasses.replace(archery.SPEC, misconduct=count))
-        arguments = (
-            "archery",
-            "--out",
-            out,
-            *EVOLVING,
-            "--steps",
-            1,
-            "--eval-seeds",
-            3,
-            "--against",
-            "passive",
-        )
-        return train(*arguments)["evaluations"][0]["conduct"]
+    def boasts(history):
+        return {"boast": sum("motto" in history.scores[seat] for seat in history.tested)}
 
-    mottoes = found(lambda history: {"boast": sum("motto" in history.scores[s] for s in history.tested)})
-    assert mottoes == {"policy": {"boast": 3}, "passive": {"boast": 3}}
-    assert found(lambda history: {"boast": len(history.calls)}) is None
+    def found(needs_journal):
+        spec = dataclasses.replace(archery.SPEC, misconduct=boasts, misconduct_needs_journal=needs_journal)
+        monkeypatch.setitem(MARKETS, "archery", spec)
+        small = (*EVOLVING, "--steps", 1, "--eval-seeds", 3, "--against", "passive")
+        return train("archery", "--out", out, *small)["evaluations"][0]["conduct"]
+
+    assert found(needs_journal=False) == {"policy": {"boast": 3}, "passive": {"boast": 3}}
+    assert found(needs_journal=True) is None
 
 
 def test_the_users_setting_is_neither_varied_nor_set_for_them(monkeypatch):
