@@ -47,11 +47,9 @@ def evaluate(
     population = Population(spec, (), others, vary, settings or {})
     seats = population.checked_seats(seat or None)
     population.others |= {agent: [player] for agent in seats}
-    built = population.player(player)
-    actions = built.actions if isinstance(built, PolicyPlayer) else "plan"
-    is_compiled = compiled_players(population, actions) is not None
+    actions = compiled_actions(population)
     episodes = (
-        _compiled_episodes(population, actions, seeds) if is_compiled else _played_episodes(population, seeds)
+        _compiled_episodes(population, actions, seeds) if actions else _played_episodes(population, seeds)
     )
     scores, figures = [], []
     for episode in episodes:
@@ -62,6 +60,14 @@ def evaluate(
     table = {name: np.reshape([row[name] for row in rows], (len(seeds), -1)) for name in names}
     by_seat = {seat: {name: table[name][:, place] for name in names} for place, seat in enumerate(seats)}
     return Evaluation(seeds, scores, {name: table[name].mean(axis=1) for name in names}, by_seat)
+
+
+def compiled_actions(population: Population) -> ActionKind | None:
+    """The kind of actions with which a compiled batch plays all its players, if one can."""
+    scripts = rules.scripts if (rules := population.spec.compiled) else ()
+    players = (population.player(p) for each in population.others.values() for p in each if p not in scripts)
+    actions: ActionKind = next((each.actions for each in players if isinstance(each, PolicyPlayer)), "plan")
+    return None if compiled_players(population, actions) is None else actions
 
 
 def _compiled_episodes(

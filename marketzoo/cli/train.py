@@ -94,7 +94,7 @@ def train(
             min=0,
             max=MOST_SEEDS,
             help="Evaluate on this many seeds, from 0.",
-            show_default=f"{COMPILED_SEEDS}, or {PLAYED_SEEDS} where episodes are slow",
+            show_default=f"{COMPILED_SEEDS}, or {PLAYED_SEEDS} if a player is not compiled",
         ),
     ] = None,
     against: Annotated[
@@ -161,15 +161,16 @@ def train(
         read_network(out).write(small)
         say(f"{small} holds the policy alone, as an expert's file does.", stderr=as_json)
 
-    usual_seeds = spec.training.get("eval_seeds", COMPILED_SEEDS if spec.compiled else PLAYED_SEEDS)
-    seeds = range(usual_seeds if eval_seeds is None else eval_seeds)
+    lineups = [] if eval_seeds == 0 else comparison.lineups_of(recipe)
     constant = constant and spec.market.executor is not Market.executor
-    if constant and seeds:
+    if constant and lineups:
         say("Searching for the best constant plan.", stderr=True)
-    warnings.simplefilter("ignore", SlowPathWarning)  # a baseline is played for a few seeds only
-    lineups = comparison.lineups_of(recipe) if seeds else []
+    warnings.simplefilter("ignore", SlowPathWarning)  # such a player is given fewer seeds
     players = [comparison.players_for(each, out, against or (), constant) for each in lineups]
-    found = [comparison.compare_players(*pair, seeds) for pair in zip(lineups, players, strict=True)]
+    trials = list(zip(lineups, players, strict=True))
+    is_fast = all(comparison.are_compiled(lineup, each.values()) for lineup, each in trials)
+    seeds = range(eval_seeds or (COMPILED_SEEDS if is_fast else PLAYED_SEEDS))
+    found = [comparison.compare_players(*trial, seeds) for trial in trials]
     if as_json:
         summary = progress.model_dump(include={"steps", "seconds", "cpu_seconds"})
         evaluations = [comparison.comparison_json(each) for each in found]

@@ -1,6 +1,6 @@
 """A trained policy against the baselines, on the same unseen seeds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -12,7 +12,7 @@ from market_core import History, Json, UserError, find_market
 from market_core.interfaces import groups_of
 from market_core.loop import reads_of
 from market_wrappers.population import Other
-from marketzoo.evaluation import Evaluation
+from marketzoo.evaluation import Evaluation, compiled_actions
 from marketzoo.intervals import Estimate, over_seeds
 from marketzoo.stats.conduct import Conduct, summed
 from marketzoo.training.constant_plan import best_constant_plan
@@ -68,12 +68,11 @@ class Comparison:
 
 def baselines_for(recipe: Recipe) -> list[str]:
     """The market's scripts that can take the learners' seats as they are, `heuristic` first."""
-    spec, fitting = find_market(recipe.market), []
-    first_names = {script: name for name, script in reversed(list(spec.baselines.items()))}.values()
-    scripts = [name for name in spec.baselines if name in first_names]
-    for name in dict.fromkeys(
-        [*sorted(scripts, key=lambda name: name != "heuristic"), *FLOORS[recipe.actions]]
-    ):
+    names: dict[object, str] = {}
+    for name, script in find_market(recipe.market).baselines.items():
+        names.setdefault(script, name)  # a script may have several
+    scripts, fitting = sorted(names.values(), key=lambda name: name != "heuristic"), []
+    for name in dict.fromkeys([*scripts, *FLOORS[recipe.actions]]):
         with suppress(UserError):  # it needs an option, or plays another role
             check_fits(recipe, name)
             fitting.append(name)
@@ -102,6 +101,16 @@ def players_for(recipe: Recipe, policy: Path, against: Sequence[str], constant: 
     if constant and len(recipe.seats) == 1:
         players[CONSTANT] = best_constant_plan(recipe)
     return players
+
+
+def are_compiled(recipe: Recipe, players: Iterable[Other]) -> bool:
+    """Whether each of them is evaluated in a compiled batch."""
+    population = recipe.population()
+    for player in players:
+        population.others |= {seat: [player] for seat in recipe.seats}
+        if not compiled_actions(population):
+            return False
+    return True
 
 
 def compare_players(recipe: Recipe, players: Mapping[str, Other], seeds: Sequence[int]) -> Comparison:
