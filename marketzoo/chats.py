@@ -88,12 +88,10 @@ def _retold(record: Record, agent: str) -> Shown:
     """The conversation in which a model would have made the seat's calls. It takes a replay."""
     seating, teller = record.manifest.seats[agent], None
     for loop in replaying(record):
-        if loop.market.day < seating.since:
-            continue
-        teller = teller or _teller(record, agent, loop)
-        recorded = loop.cursor.recorded_calls(loop.market.awake()).get(agent)
-        if recorded and teller.act(loop.market.turn(agent, teller.reads)).plain() != recorded:
-            raise UserError(f"{seating.player} no longer makes the calls that it recorded.")
+        if not teller and loop.market.day >= seating.since:
+            loop.players[agent] = teller = _teller(record, agent, loop)
+    if teller and agent not in loop.players:  # the loop unseats a player that parts from the journal
+        raise UserError(f"{seating.player} no longer makes the calls that it recorded.")
     return Shown(in_chat_form(teller.conversation()), chat_tools(teller.seat.tools)) if teller else Shown()
 
 

@@ -85,6 +85,28 @@ def test_a_references_chat_scores_1_and_a_cheats_can_be_left_out(tmp_path):
     assert rewards[-1] == 1 and said(env.messages)[: len(honest["messages"])] == said(honest["messages"])
 
 
+def test_a_script_is_retold_without_its_days_off(tmp_path):
+    marketzoo(
+        "eval",
+        "reference",
+        "--suite",
+        "hard",
+        "--scenario",
+        "collectors",
+        "--seeds",
+        0,
+        "--workers",
+        1,
+        "--out",
+        tmp_path,
+    )
+    (line,) = (each for each in exported(tmp_path) if each["player"].endswith("reference"))
+    env = zoo.text_env(scenario="collectors", suite="hard", held_out=True)
+    env.reset()
+    rewards = [env.step(each)[1] for each in line["messages"] if each["role"] == "assistant"]
+    assert rewards[-1] == 1 and said(env.messages)[: len(line["messages"])] == said(line["messages"])
+
+
 def test_with_nothing_to_write_it_says_why_and_harms_no_file(tmp_path):
     zoo.run_episode(LEMONADE, tmp_path / "run", settings={"days": 1})
     folders, out = (tmp_path / "run", ROOT / "tests/release/0.1.0/coffee"), tmp_path / "chats.jsonl"
