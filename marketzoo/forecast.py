@@ -14,12 +14,13 @@ from market_agents.llm.providers import is_cached
 from market_agents.llm.rehearsal import Rehearsal, Style, Transcript
 from market_agents.llm.replies import Usage
 from market_agents.names import SIMPLE
-from market_core import Loop, MarketSpec, Player
+from market_core import MarketSpec, Player
 from marketzoo.records import Manifest, Seating
-from marketzoo.records.journal import last_entry
+from marketzoo.records.journal import JournalInMemory, last_entry
+from marketzoo.records.manifest import Takeover
 from marketzoo.records.spending import plus
 from marketzoo.runner.budget import options_of
-from marketzoo.runner.episode_loop import openers_of, rules_of
+from marketzoo.runner.episode_loop import RecordedLoop, rules_of
 from marketzoo.runner.folders import is_finished
 from marketzoo.workers import Job
 
@@ -164,19 +165,17 @@ def _rehearsed(manifest: Manifest, stand_ins: Mapping[str, Player], start: int) 
         if agent not in stand_ins
     }
     watched = {agent: Rehearsal(script) for agent, script in stand_ins.items()}
-    loop = Loop(
-        spec.build(**manifest.config), {**scripts, **stand_ins, **openers_of(manifest)}, manifest.seed
-    )
-    while loop.market.awake() and loop.market.day < start:
-        loop.submit({})
-    takeovers = {agent: each for agent in watched if (each := manifest.seats[agent].takeover)}
-    for agent, player in watched.items():
-        loop.sit(agent, player)
-        if agent in takeovers:  # its replies are counted once their size is chosen
-            player.reset(replace(takeovers[agent].of(player.seat), replies=None), manifest.seed)
-    while loop.market.awake():
-        day = loop.market.day
-        loop.submit({agent: loop.market.idle for agent, each in takeovers.items() if not each.asks_on(day)})
+    seats = {
+        agent: each if each.takeover else each.model_copy(update={"since": 0})
+        for agent, each in manifest.seats.items()
+    }
+    for agent in watched:  # a fork's earlier days may have no journal yet, so a script opens them
+        takeover = manifest.seats[agent].takeover or Takeover(opener=spec.opponent)
+        seats[agent] = Seating(
+            player="rehearsal", since=start, takeover=takeover.model_copy(update={"futures": 0}), oracle=True
+        )
+    staged = manifest.model_copy(update={"seats": seats, "parent": None})
+    RecordedLoop(staged, JournalInMemory(), scripts | watched).play_to_the_end()
     return {agent: player.transcript() for agent, player in watched.items()}
 
 

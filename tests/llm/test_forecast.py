@@ -4,13 +4,16 @@ import pytest
 from typer.testing import CliRunner
 
 from market_agents.llm import LLMPlayer
+from market_agents.llm.schemas import compact_json
 from market_core import find_market
 from market_core.registry import BUILT_IN
 from marketzoo import run_episode
 from marketzoo.cli import build_app
+from marketzoo.conversation import AS_A_MODEL, ScenarioEnv
 from marketzoo.forecast import forecast
 from marketzoo.runner import line_up
 from marketzoo.runner.experiments import Experiment
+from marketzoo.runner.suites import Suite
 from marketzoo.workers import Job
 from tests.llm.stand_in import MODEL, use
 
@@ -29,6 +32,15 @@ def test_the_range_holds_a_stand_ins_use_and_the_middle_is_near_it(server, tmp_p
         assert used / 2 <= getattr(found[style], kind) <= used * 2, kind
         assert getattr(found["low"], kind) <= used <= getattr(found["high"], kind), kind
     assert not forecast([job]).models, "a finished episode costs no more"
+
+
+def test_a_scenarios_first_request_is_forecast_with_the_briefing_and_tools_that_are_sent(tmp_path):
+    suite = Suite.taken_by(MODEL, "hard").only(["collectors"])
+    suite.conditions["collectors"] = suite.conditions["collectors"].model_copy(update={"replies": 1})
+    middle = forecast(suite.jobs(tmp_path, [0], {}, {})).total["middle"]
+    messages, tools = ScenarioEnv(Suite.taken_by(AS_A_MODEL, "hard"), "collectors", {}).reset(0)
+    characters = sum(len(each["content"]) for each in messages) + len(compact_json(tools))
+    assert (middle.requests, middle.input) == (1, pytest.approx(characters / 3.5, abs=2))
 
 
 def test_the_other_seats_scripts_are_rehearsed_as_they_are(tmp_path):

@@ -65,12 +65,13 @@ class Rehearsal(LLMPlayer):
     def __init__(self, script: Player) -> None:
         super().__init__("rehearsal")
         self._script = script
+        self._days: list[int] = []
         self.reads = self.reads | reads_of(script)
 
     def reset(self, seat: Seat, seed: int) -> None:
         self._script.reset(seat, seed)
         super().reset(seat, seed)
-        self._days: list[int] = []
+        self._days = []
 
     def act(self, turn: Turn) -> Call:
         call = self._script.act(turn).plain()
@@ -85,6 +86,8 @@ class Rehearsal(LLMPlayer):
         return Reply(calls=[self._call])
 
     def transcript(self) -> "Transcript":
+        if not self._days:  # the episode ended before its day
+            return Transcript(0, (), False, False)
         idle = self.seat.idle.tool
         moves = [
             Move(
