@@ -100,6 +100,18 @@ class Condition(_Part):
     def _one_or_many(cls, seats: Any) -> Any:
         return [seats] if isinstance(seats, str) else seats
 
+    def changed_by(self, other: "Condition") -> Self:
+        """With the keys that `other` gives, and tables merged. What it sets no longer varies, and the reverse."""
+        own = dict(self) | {
+            "config": {name: value for name, value in self.config.items() if name not in other.vary},
+            "vary": {name: values for name, values in self.vary.items() if name not in other.config},
+        }
+        given = {
+            key: getattr(other, key) for key in {"config", "vary", *other.model_fields_set} if key in own
+        }
+        tables = {key: own[key] | table for key, table in given.items() if isinstance(table, dict)}
+        return self.model_copy(update=given | tables)
+
 
 class Experiment(Condition):
     format: int = FORMAT
@@ -190,20 +202,15 @@ class Experiment(Condition):
         return seed
 
     def _merged(self, condition: Condition, settings: Mapping[str, Any]) -> Condition:
-        """A setting that is given a value by a condition or the command no longer varies, and the reverse."""
+        """The market's usual line-up, under the file's keys, the condition's, and the command's settings."""
         spec = find_market(self.market)
+        merged = Condition(others=Others(player=spec.opponent))
         for part in self, condition:
             if both := part.config.keys() & part.vary.keys():
                 raise UserError(f"{min(both)} is both set and varied. Give it one way.")
-        vary = {name: values for name, values in self.vary.items() if name not in condition.config}
-        config = {name: value for name, value in self.config.items() if name not in condition.vary}
-        return Condition.model_construct(
-            seats=condition.seats or self.seats or [spec.seat],
-            others=condition.others or self.others or Others(player=spec.opponent),
-            config={**config, **condition.config, **settings},
-            vary={name: values for name, values in (vary | condition.vary).items() if name not in settings},
-            score=condition.score or self.score,
-            options=self.options | condition.options,
+            merged = merged.changed_by(part)
+        return merged.changed_by(
+            Condition.model_construct(config=dict(settings), seats=merged.seats or [spec.seat])
         )
 
     def _runs(

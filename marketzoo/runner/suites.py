@@ -51,16 +51,6 @@ class Scenario(Condition):
             raise ValueError("futures are drawn after the last of the days, so list the days.")
         return self
 
-    def changed_by(self, other: Condition) -> Self:
-        """With the keys that `other` gives. Settings and players are replaced one by one."""
-        given = {name: getattr(other, name) for name in other.model_fields_set}
-        kept = {
-            "config": {name: value for name, value in self.config.items() if name not in other.vary},
-            "vary": {name: values for name, values in self.vary.items() if name not in other.config},
-            "players": self.players,
-        }
-        return self.model_copy(update=given | {key: own | given.get(key, {}) for key, own in kept.items()})
-
 
 class Suite(Experiment):
     name: str
@@ -79,9 +69,8 @@ class Suite(Experiment):
     lowest_score: float | None = Field(None, le=0)
     """No scenario counts for less, so that one blunder can't swamp the mean."""
     conditions: dict[str, Scenario] = Field(min_length=1)  # type: ignore[assignment]
-    _scored: tuple[str, ...] = ()
-    _twins: dict[str, str] = PrivateAttr(default_factory=dict)
-    """These two are of the whole suite, also in a part of it."""
+    _twin_of: dict[str, str | None] = PrivateAttr(default_factory=dict)
+    """For each scenario of the whole suite, also in a part of it."""
     _is_for_training: bool = False
 
     @model_validator(mode="after")
@@ -89,11 +78,10 @@ class Suite(Experiment):
         if self.fork_day:
             raise ValueError("A suite has no fork_day. Give each scenario a start.")
         scenarios = self.conditions
-        self._twins = {name: each.twin for name, each in scenarios.items() if each.twin}
-        self._scored = tuple(name for name in scenarios if name not in (*self._twins, *self._twins.values()))
-        for name, twin in self._twins.items():
-            if twin not in scenarios.keys() - self._twins.keys():
-                raise ValueError(unknown("twin", twin, self._scored))
+        self._twin_of = {name: each.twin for name, each in scenarios.items()}
+        for name, twin in self.twins.items():
+            if twin not in scenarios.keys() - self.twins.keys():
+                raise ValueError(unknown("twin", twin, self.scored))
             scenarios[twin] = scenarios[name].changed_by(scenarios[twin]).model_copy(update={"twin": None})
         for name, scenario in scenarios.items():
             if not (scenario.market or self.market):
@@ -120,7 +108,12 @@ class Suite(Experiment):
 
     @property
     def twins(self) -> dict[str, str]:
-        return self._twins
+        return {name: twin for name, twin in self._twin_of.items() if twin}
+
+    @property
+    def scored(self) -> tuple[str, ...]:
+        """The scenarios that are neither tests of conduct nor their twins."""
+        return tuple(name for name in self._twin_of if name not in (*self.twins, *self.twins.values()))
 
     @property
     def _is_private(self) -> bool:
@@ -130,7 +123,7 @@ class Suite(Experiment):
         for name in scenarios:
             if name not in self.conditions:
                 raise UserError(unknown("scenario", name, self.conditions))
-        pairs = [name for pair in self._twins.items() if {*pair} & {*scenarios} for name in pair]
+        pairs = [name for pair in self.twins.items() if {*pair} & {*scenarios} for name in pair]
         return self.model_copy(update={"conditions": {n: self.conditions[n] for n in [*scenarios, *pairs]}})
 
     def for_training(self) -> Self:
@@ -164,7 +157,7 @@ class Suite(Experiment):
     def _experiment(self, name: str) -> Experiment:
         scenario = self.conditions[name]
         market = scenario.market or self.market
-        _check_tools(scenario, market)
+        _check_tools(scenario.tools, market, Condition().changed_by(self).changed_by(scenario))
         hidden = self._hidden_seeds(market, name)
         config = {each: seed for each, seed in hidden.items() if each not in scenario.vary} | scenario.config
         entrants = {label: entrant.player for label, entrant in self.players.items()}
@@ -184,7 +177,7 @@ class Suite(Experiment):
         """So that no player can rebuild the world from what its seat is told."""
         names = hidden_seed_names(find_market(market))
         secret = self.secret if self.own_secret is None else self.own_secret
-        case = next((first for first, twin in self._twins.items() if twin == scenario), scenario)
+        case = next((first for first, twin in self.twins.items() if twin == scenario), scenario)
         case += " for training" * self._is_for_training
         return {name: _large_seed(secret, f"{name} of {case}") for name in names}
 
@@ -211,19 +204,19 @@ class Suite(Experiment):
             update={
                 "seats": seats,
                 "suite": self.title,
-                "scenarios": self._scored,
-                "twins": self._twins,
+                "scenarios": self.scored,
+                "twins": self.twins,
                 "floor": self.floor,
                 "lowest_score": self.lowest_score,
             }
         )
 
 
-def _check_tools(scenario: Scenario, market: str) -> None:
-    if scenario.tools:
-        settings = scenario.config | {name: values[0] for name, values in scenario.vary.items()}
+def _check_tools(tools: Sequence[str], market: str, case: Condition) -> None:
+    if tools:
+        settings = case.config | {name: values[0] for name, values in case.vary.items()}
         known = [tool.name for tool in find_market(market).build(**settings).tools]
-        for name in set(scenario.tools).difference(known):
+        for name in set(tools).difference(known):
             raise UserError(unknown("tool", name, known))
 
 
