@@ -106,8 +106,9 @@ class MarketVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         ended = terminated | truncated
         worlds.ended = ended.copy()
         scored = ended & played
-        info = self._info(worlds.infos(costs, scored), started, played, scored)
-        if mode is AutoresetMode.SAME_STEP and np.count_nonzero(ended):
+        restarts = mode is AutoresetMode.SAME_STEP and np.count_nonzero(ended)
+        info = self._info(worlds.infos(costs, scored, teach=not restarts), started, played, scored)
+        if restarts:
             final = self._final(info)
             worlds.reset(ended, next_seeds(worlds.seeds))
             info = self._info(worlds.infos(costs), ended, played) | final

@@ -163,7 +163,9 @@ class Worlds(ByWorld):
         self.batch.copy(sources, targets)
         super().copy(sources, targets)
 
-    def infos(self, costs: NDArray[np.float64] | None = None, ended: Flags | None = None) -> Infos:
+    def infos(
+        self, costs: NDArray[np.float64] | None = None, ended: Flags | None = None, teach: bool = True
+    ) -> Infos:
         """With the same keys at every step. The scores are 0 except in the worlds that have just ended."""
         batch, names = self.batch, self.batch.score_names
         scores = np.zeros((len(names), batch.size * len(self.seats)))
@@ -178,7 +180,7 @@ class Worlds(ByWorld):
                 batch.awake[self._own].flatten(),
                 batch.refused[self._own].flatten(),
             )
-        if self.has_teacher:
+        if self.has_teacher and teach:
             infos["teacher_action"] = batch.teacher_actions().reshape(-1, *self.action_space.shape)
         return infos
 
