@@ -1,6 +1,7 @@
 """All that decides an episode, apart from what its players do."""
 
 import json
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -86,9 +87,16 @@ class Seating(_Stored):
 
     @property
     def model(self) -> str | None:
-        """The model's name in `llm:MODEL`, also behind a wrapper, as in `guarded:llm:MODEL`."""
-        wrappers, found, name = f":{self.player}".partition(":llm:")
-        return name if found and not wrappers.startswith((":py", ":rl")) else None
+        return self._named_after("llm")
+
+    @property
+    def policy_file(self) -> Path | None:
+        return Path(file).expanduser() if (file := self._named_after("rl")) else None
+
+    def _named_after(self, kind: str) -> str | None:
+        """What follows `llm:`, `rl:` or `py:`, also behind a wrapper, as in `guarded:llm:MODEL`."""
+        found = re.search(r"(?s)(?:^|:)(llm|rl|py):(.*)", self.player)
+        return found[2] if found and found[1] == kind else None
 
     @property
     def is_model(self) -> bool:
@@ -97,9 +105,9 @@ class Seating(_Stored):
     @property
     def users_code(self) -> list[str]:
         """Each `py:module:name` that it runs: the player, also behind a wrapper, and any option."""
-        _, is_users, path = f":{self.player}".partition(":py:")
+        path = self._named_after("py")
         named = [each for each in self.options.values() if isinstance(each, str) and each.startswith("py:")]
-        return [f"py:{path}"] * bool(is_users) + named
+        return named if path is None else [f"py:{path}", *named]
 
     def resumed_as(self, now: "Seating") -> Self:
         changed = [old for old, new in ((self.address, now.address), (self.source, now.source)) if old != new]

@@ -4,7 +4,6 @@ import sys
 from collections.abc import Mapping, Sequence
 from contextlib import redirect_stdout
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 from market_agents import make_player
@@ -143,14 +142,9 @@ def seating_of(player: str | Player) -> Seating:
         return Seating(player=f"llm:{player.model}", options=options)
     if not isinstance(player, str):
         player = str(getattr(player, "name", f"py:{type(player).__module__}:{type(player).__qualname__}"))
-    file = policy_file(player)
+    file = Seating(player=player).policy_file
     checksum = fingerprint(file.read_bytes()) if file and file.is_file() else None
     return Seating(player=player, checksum=checksum)
-
-
-def policy_file(player: str) -> Path | None:
-    _, is_policy, file = f":{player}".partition(":rl:")
-    return Path(file).expanduser() if is_policy else None
 
 
 def with_options(seatings: Mapping[str, Seating], options: Mapping[str, Any]) -> dict[str, Seating]:

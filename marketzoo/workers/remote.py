@@ -15,7 +15,6 @@ from marketzoo.records import Manifest
 from marketzoo.records.journal import JOURNAL, JournalFile, parse_entries
 from marketzoo.runner.budget import Budget, options_of
 from marketzoo.runner.episode_loop import RecordedLoop, players_of
-from marketzoo.runner.lineup import policy_file
 from marketzoo.runner.stops import Halt, OverBudget, halt_of
 
 SECONDS_BETWEEN_SENDS = 0.5
@@ -73,7 +72,7 @@ def supervise(
 
 def _assignment(manifest: Manifest, journal: JournalFile, at_once: int) -> Assignment:
     seatings = manifest.seats.values()
-    files = {seating.player: policy_file(seating.player) for seating in seatings}
+    files = {seating.player: seating.policy_file for seating in seatings}
     keys = (endpoint_of(each.model, options_of(each)).key_variable for each in seatings if each.model)
     variables = [OPENAI.url_variable, ANTHROPIC.url_variable, *filter(None, keys)]
     return Assignment(
