@@ -55,7 +55,7 @@ def gate(
         folder = kept or held.enter_context(scratch_folder(tested))
         settings = with_hidden_seeds("vending", settings, folder.glob("*/seed_*"))
         jobs = experiment.jobs(folder, parse_seeds(seeds), settings, {})
-        halts = running.play(jobs, budget, kept, out, "process", workers)
+        halts = running.play(jobs, budget, kept, out, "process", workers, as_json=as_json)
         running.raise_if_halted(jobs, halts, bool(kept))
         _show(player, [Record(job.folder, job.manifest) for job in jobs], as_json)
 
