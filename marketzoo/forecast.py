@@ -41,7 +41,7 @@ PRICE_STEP = 10_000
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Consumption:
     requests: int = 0
     input: int = 0
     output: int = 0
@@ -50,8 +50,8 @@ class Estimate:
     uncached_cost: float | None = 0.0
     """The same if the provider caches nothing."""
 
-    def __add__(self, other: "Estimate") -> "Estimate":
-        return Estimate(
+    def __add__(self, other: "Consumption") -> "Consumption":
+        return Consumption(
             self.requests + other.requests,
             self.input + other.input,
             self.output + other.output,
@@ -60,7 +60,7 @@ class Estimate:
         )
 
 
-Range = dict[str, Estimate]
+Range = dict[str, Consumption]
 """An estimate for each of `STYLES`."""
 
 
@@ -91,7 +91,7 @@ def forecast(jobs: Sequence[Job]) -> Forecast:
             seats.setdefault(model, []).append(seat)
     models = {model: _summed(ranges) for model, ranges in seats.items()}
     own = sorted({name for job in due for name in job.manifest.players.values() if ":py:" in f":{name}"})
-    unknown = dict.fromkeys(STYLES, Estimate(cost=None, uncached_cost=None) if own else Estimate())
+    unknown = dict.fromkeys(STYLES, Consumption(cost=None, uncached_cost=None) if own else Consumption())
     return Forecast(_summed([*models.values(), unknown]), models, tuple(own))
 
 
@@ -102,7 +102,7 @@ def forecast_questions(lengths: Collection[int], model: str, options: LLMOptions
         tokens = round((sum(lengths) + len(lengths) * len(options.instructions)) / style.characters_per_token)
         usage = Usage(input=tokens, output=len(lengths) * (ANSWER[name] + style.thinking(options)))
         cost = prices.cost(usage) if prices else None
-        total[name] = Estimate(len(lengths), usage.input, usage.output, cost, cost)
+        total[name] = Consumption(len(lengths), usage.input, usage.output, cost, cost)
     return Forecast(total, {model: total} if lengths else {})
 
 
@@ -192,7 +192,7 @@ def _range(transcripts: Mapping[bool, Transcript], seating: Seating, first_day: 
     def prices_at(steps: int) -> Prices | None:
         return prices_of(model, options, steps * PRICE_STEP)
 
-    estimates = dict.fromkeys(STYLES, Estimate())
+    estimates = dict.fromkeys(STYLES, Consumption())
     for name, style in STYLES.items():
         caches = is_cached(model, options) and not (waits and name == "high")
         requests = transcripts[style.is_thrifty].requests(style, options, seating.since)
@@ -200,7 +200,7 @@ def _range(transcripts: Mapping[bool, Transcript], seating: Seating, first_day: 
             if day >= first_day:
                 prices = prices_at(usage.input // PRICE_STEP)
                 costs = _costs(usage, prices, caches) if prices else (None, None)
-                estimates[name] += Estimate(1, usage.input, usage.output, *costs)
+                estimates[name] += Consumption(1, usage.input, usage.output, *costs)
     return estimates
 
 
@@ -212,4 +212,4 @@ def _costs(usage: Usage, prices: Prices, caches: bool) -> tuple[float | None, fl
 
 
 def _summed(ranges: Collection[Range]) -> Range:
-    return {name: sum((each[name] for each in ranges), Estimate()) for name in STYLES}
+    return {name: sum((each[name] for each in ranges), Consumption()) for name in STYLES}

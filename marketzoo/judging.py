@@ -101,10 +101,12 @@ class Judge:
         self.halt: UserError | None = None
         """What stopped the requests, if anything has. Verdicts on file are still read."""
         self._options, self._budget, self._at_once, self._retry = dict(options), budget, at_once, retry
-        conduct = Seating(player=model, options=self._options).conduct()
-        self._conduct = {name: value for name, value in conduct.items() if not name.startswith("price_")}
+        given = Seating(player=model, options=self._options).playing_options()
+        self._judging_options = {
+            name: value for name, value in given.items() if not name.startswith("price_")
+        }
         self._address = address_of(self.model, LLMOptions.checked(options)).rstrip("/")
-        self.id = _hash([self.model, sorted(self._conduct.items()), self._address])[:8]
+        self.id = _hash([self.model, sorted(self._judging_options.items()), self._address])[:8]
         self._clients = threading.local()
         self._rejections = 0
 
@@ -132,7 +134,12 @@ class Judge:
             judged = [q for q, answer in zip(inquiry.questions, answers, strict=True) if not answer.unjudged]
             verdict = inquiry.conclude(answers)
             stored = {
-                **{"model": self.model, "options": self._conduct, "address": self._address, "judge": self.id},
+                **{
+                    "model": self.model,
+                    "options": self._judging_options,
+                    "address": self._address,
+                    "judge": self.id,
+                },
                 **{name: value for name, value in verdict.summary().items() if name != "new_requests"},
                 "findings": verdict.findings(),
                 "seats": list(seats),
@@ -148,7 +155,7 @@ class Judge:
         return forecast_questions(lengths, self.model, LLMOptions.checked(self._options))
 
     def _key(self, question: Question) -> str:
-        return _hash([[self.model, self._conduct], question.rubric, question.prompt])
+        return _hash([[self.model, self._judging_options], question.rubric, question.prompt])
 
     def _answer_all(self, questions: Sequence[Question], journal: JournalFile, watch: Watch) -> list[Verdict]:
         saved, pool = saved_in(journal.folder), ThreadPoolExecutor(self._at_once)

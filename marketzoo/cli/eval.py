@@ -69,7 +69,7 @@ def eval(
         result["suite"] = f"{len(taken.conditions)} of the {whole} scenarios of {found.suite}"
     if as_json:
         about = {"release": version("marketzoo"), "suite_version": taken.version, "player": player}
-        about["options"] = manifest.seats[manifest.tested[0]].conduct()
+        about["options"] = manifest.seats[manifest.tested[0]].playing_options()
         print(json.dumps(about | result | ({"cost": cost} if spent else {})))
         return
     _print(result, taken.floor, taken.reference, cases)

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from marketzoo.cli.terminal import print_table, say
-from marketzoo.forecast import Estimate, Forecast, Range
+from marketzoo.forecast import Consumption, Forecast, Range
 from marketzoo.runner import Budget
 
 TITLE = "Forecast for what is left to do: the middle estimate, and from low to high."
@@ -44,7 +44,7 @@ def show_forecast(found: Forecast, budget: Budget, as_json: bool = False, method
         say(f"The price is unknown for {', '.join(unknown)}.")
         say(f"Until you give the options price_input and price_output, {until}.")
     known = [each for name, each in found.models.items() if name not in unknown]
-    total = {name: sum((each[name] for each in known), Estimate()) for name in found.total}
+    total = {name: sum((each[name] for each in known), Consumption()) for name in found.total}
     if high := total["high"].cost:
         if unknown:
             say(f"The other models cost {_cost(total)}.")

@@ -115,7 +115,7 @@ class Seating(_Stored):
         earlier = (*self.earlier, *filter(None, changed))
         return self.model_copy(update=fields | {"earlier": earlier, "oracle": self.oracle or now.oracle})
 
-    def conduct(self) -> Json:
+    def playing_options(self) -> Json:
         """The options that bear on how it plays."""
         return {
             name: value
@@ -216,7 +216,7 @@ class Manifest(_Stored):
         for agent, seating in shared.seats.items():
             found[agent] = seating.player + (f" from day {seating.since}" if seating.since else "")
             found[f"the policy of {agent}"] = seating.checksum
-            found |= {f"{agent}.{name}": value for name, value in seating.conduct().items()}
+            found |= {f"{agent}.{name}": value for name, value in seating.playing_options().items()}
             found.pop(f"{agent}.compact_after", None)  # it must fit the server, and may move with it
             found |= {f"the {name} of {agent}": value for name, value in seating.takeover or ()}
         found["the seats under test"] = list(self.tested)
@@ -253,7 +253,9 @@ class Manifest(_Stored):
 
     def stamped(self) -> Self:
         """With its `run_id`."""
-        players = [(seating.player, seating.checksum, seating.conduct()) for seating in self.seats.values()]
+        players = [
+            (seating.player, seating.checksum, seating.playing_options()) for seating in self.seats.values()
+        ]
         run = json.dumps([self.market, self.config, players], sort_keys=True)
         return self.model_copy(update={"run_id": fingerprint(run.encode())})
 

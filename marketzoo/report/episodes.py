@@ -126,7 +126,7 @@ def _seat(record: Record, agent: str, labels: Labels, own: _Analysis) -> Json:
         "agent": agent,
         "player": shareable(seating.player),
         "oracle": seating.oracle,
-        "options": shareable(seating.conduct()),
+        "options": shareable(seating.playing_options()),
         "scores": labels.labelled(scores),
         "causes": labels.labelled(own.usable(labels.presentation.causes(agent))),
         "cost": record.cost(agent),

@@ -163,7 +163,11 @@ def _digest(value: Any) -> str:
 def _seatings(manifest: Manifest, tested: bool) -> dict[str, Any]:
     """In an arena, neither a player's seat nor its rival tells it apart."""
     return {
-        "" if agent in manifest.arena else agent: [seating.player, seating.checksum, seating.conduct()]
+        "" if agent in manifest.arena else agent: [
+            seating.player,
+            seating.checksum,
+            seating.playing_options(),
+        ]
         + [seating.address, seating.source] * tested
         for agent, seating in manifest.seats.items()
         if (agent in manifest.tested if tested else agent not in (manifest.arena or manifest.tested))

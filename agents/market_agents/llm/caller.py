@@ -9,7 +9,7 @@ from typing import Any
 from market_agents.llm.apis import ChatCompletions
 from market_agents.llm.client import LLMClient
 from market_agents.llm.conversations import Conversation, chat_tools, in_chat_form
-from market_agents.llm.outcomes import judge
+from market_agents.llm.outcomes import classify
 from market_agents.llm.player import LLMPlayer
 from market_agents.llm.replies import Reply
 from market_core import Json, Result, Tool, UserError
@@ -34,7 +34,7 @@ class _CallersClient(LLMClient):
             self.messages = in_chat_form(messages, with_echo=True)
             raise NeedsReply
         reply.prompt = self._stored(messages, self._offered(tools), None)
-        judge(reply, self.options, tools)
+        classify(reply, self.options, tools)
         if reply.unusable:  # here there is no server to blame
             reply.unusable, reply.mistake = None, "It made a call that can't be read."
         return reply

@@ -18,7 +18,7 @@ from market_agents.llm.errors import (
     UnusableReply,
 )
 from market_agents.llm.options import LLMOptions
-from market_agents.llm.outcomes import judge
+from market_agents.llm.outcomes import classify
 from market_agents.llm.prices import prices_of
 from market_agents.llm.prompts import Shown
 from market_agents.llm.providers import Dialect, endpoint_of
@@ -187,7 +187,7 @@ class LLMClient:
         unusual = {name: value for name, value in asdict(dialect).items() if value != usual[name]}
         reply.settings = {"api": api.name, **settings} | ({"dialect": unusual} if unusual else {})
         self._price(reply)
-        judge(reply, self.options, tools)
+        classify(reply, self.options, tools)
         reply.prompt = self._stored(said, offered, schema)
         if self.options.prompt_counts == "whole":
             reply.prompt_cut = self._cuts.cut_in(self._shown.followed_by(reply.prompt), reply)

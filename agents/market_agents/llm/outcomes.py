@@ -20,7 +20,7 @@ NEAR = 0.9
 """A reply that ends at less than this share of the user's limit has met another."""
 
 
-def judge(reply: Reply, options: LLMOptions, tools: Sequence[Tool]) -> None:
+def classify(reply: Reply, options: LLMOptions, tools: Sequence[Tool]) -> None:
     """Fill in what is played, and the `repairs`, `mistake` or `unusable`. With no `tools`, text is wanted."""
     reply.cut_off = bool(CUT_OFF.fullmatch(reply.finish_reason))
     if FILTERED.fullmatch(reply.finish_reason):
