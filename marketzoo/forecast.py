@@ -115,12 +115,14 @@ def _is_reference(manifest: Manifest) -> bool:
 
 def _seats_of(jobs: Sequence[Job], reference: Manifest | None) -> Iterable[tuple[str, Range]]:
     """The model and the range of each model's seat, in episodes with the same settings and scripts."""
-    seats = [(agent, job.manifest.seats[agent].since) for job in jobs for agent in _model_seats(job.manifest)]
-    agents, start = {agent for agent, _ in seats}, min(since for _, since in seats)
+    starts = {
+        agent: min(job.manifest.seats[agent].since for job in jobs)
+        for agent in _model_seats(jobs[0].manifest)
+    }
     manifests = {job.manifest.seed: job.manifest for job in jobs}
     seeds = {seed: n for n, seed in enumerate(manifests)}
-    rehearsed = list(manifests.values())[: math.ceil(ENOUGH_SEATS / len(agents))]
-    rehearsals = [_rehearsals(manifest, agents, start, reference) for manifest in rehearsed]
+    rehearsed = list(manifests.values())[: math.ceil(ENOUGH_SEATS / len(starts))]
+    rehearsals = [_rehearsals(manifest, starts, reference) for manifest in rehearsed]
 
     @cache
     def range_of(rehearsal: int, agent: str, seating: str, first_day: int, waits: bool) -> Range:
@@ -142,21 +144,23 @@ def _model_seats(manifest: Manifest) -> dict[str, str]:
 
 
 def _rehearsals(
-    manifest: Manifest, agents: Collection[str], start: int, reference: Manifest | None
+    manifest: Manifest, starts: Mapping[str, int], reference: Manifest | None
 ) -> dict[bool, dict[str, Transcript]]:
-    """By whether the models' seats are thrifty."""
+    """By whether the models' seats are thrifty. `starts` has the day on which each is taken."""
     spec = rules_of(manifest)
-    names = dict.fromkeys(agents, spec.opponent)
+    names = dict.fromkeys(starts, spec.opponent)
     if reference:
         names |= {agent: reference.players[agent] for agent in reference.tested}
-    plain = _rehearsed(manifest, {agent: make_player(name, spec) for agent, name in names.items()}, start)
+    plain = _rehearsed(manifest, {agent: make_player(name, spec) for agent, name in names.items()}, starts)
     if reference or not spec.thrifty:
         return {False: plain, True: plain}
-    thrifty = _rehearsed(manifest, {agent: spec.thrifty() for agent in agents}, start)
+    thrifty = _rehearsed(manifest, {agent: spec.thrifty() for agent in starts}, starts)
     return {False: plain, True: thrifty}
 
 
-def _rehearsed(manifest: Manifest, stand_ins: Mapping[str, Player], start: int) -> dict[str, Transcript]:
+def _rehearsed(
+    manifest: Manifest, stand_ins: Mapping[str, Player], starts: Mapping[str, int]
+) -> dict[str, Transcript]:
     """Built-in scripts keep their seats. Any other player might ask a person or a model, and is replaced."""
     spec = rules_of(manifest)
     scripts = {
@@ -170,10 +174,9 @@ def _rehearsed(manifest: Manifest, stand_ins: Mapping[str, Player], start: int) 
         for agent, each in manifest.seats.items()
     }
     for agent in watched:  # a fork's earlier days may have no journal yet, so a script opens them
-        takeover = manifest.seats[agent].takeover or Takeover(opener=spec.opponent)
-        seats[agent] = Seating(
-            player="rehearsal", since=start, takeover=takeover.model_copy(update={"futures": 0}), oracle=True
-        )
+        own = manifest.seats[agent]
+        takeover = (own.takeover or Takeover(opener=spec.opponent)).model_copy(update={"futures": 0})
+        seats[agent] = Seating(player="", since=starts.get(agent, own.since), takeover=takeover, oracle=True)
     staged = manifest.model_copy(update={"seats": seats, "parent": None})
     RecordedLoop(staged, JournalInMemory(), scripts | watched).play_to_the_end()
     return {agent: player.transcript() for agent, player in watched.items()}

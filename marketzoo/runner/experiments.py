@@ -101,7 +101,7 @@ class Condition(_Part):
         return [seats] if isinstance(seats, str) else seats
 
     def changed_by(self, other: "Condition") -> Self:
-        """With the keys that `other` gives, and tables merged. What it sets no longer varies, and the reverse."""
+        """With the keys that `other` gives. Tables merge; what it sets no longer varies, and the reverse."""
         own = dict(self) | {
             "config": {name: value for name, value in self.config.items() if name not in other.vary},
             "vary": {name: values for name, values in self.vary.items() if name not in other.config},
