@@ -117,7 +117,7 @@ class Judge:
             for reply in by_judge.get(self.id, ()):
                 self._budget.charge(reply["cost"] or 0.0)
         on_file = {key for key, by_judge in saved.items() if self.id in by_judge or unclaimed(by_judge)}
-        return [question for question in questions if self._key(question) not in on_file]
+        return [question for question in questions if self._key(question, saved) not in on_file]
 
     def answer(self, questions: Sequence[Question], folder: Path) -> list[Verdict]:
         """The replies are kept in the folder, and no verdicts."""
@@ -154,8 +154,13 @@ class Judge:
         lengths = [len(each.rubric + each.prompt + compact_json(each.schema)) for each in questions]
         return forecast_questions(lengths, self.model, LLMOptions.checked(self._options))
 
-    def _key(self, question: Question) -> str:
-        return _hash([[self.model, self._judging_options], question.rubric, question.prompt])
+    def _key(self, question: Question, saved: Saved) -> str:
+        """The options' order makes no difference, but replies on file may be under the one that was typed."""
+        typed, in_order = (
+            _hash([[self.model, dict(options)], question.rubric, question.prompt])
+            for options in (self._judging_options, sorted(self._judging_options.items()))
+        )
+        return typed if typed in saved else in_order
 
     def _answer_all(self, questions: Sequence[Question], journal: JournalFile, watch: Watch) -> list[Verdict]:
         saved, pool = saved_in(journal.folder), ThreadPoolExecutor(self._at_once)
@@ -166,7 +171,7 @@ class Judge:
             pool.shutdown(cancel_futures=True)
 
     def _replies(self, journal: JournalFile, saved: Saved, question: Question) -> SavedReplies:
-        key = self._key(question)
+        key = self._key(question, saved)
         when = {"round": question.round, "day": 0, "agent": question.actor}
         note = {"type": "note", "format": FORMAT, **when, "kind": key, "judge": self.id}
 

@@ -140,6 +140,13 @@ def test_judging_and_reporting_build_no_market(folder, tmp_path, monkeypatch):
     assert write_report(find_records([tmp_path]), tmp_path / "report.html") == []
 
 
+def test_the_order_of_a_judges_options_costs_nothing(folder):
+    first, second = ("--option", "top_p=0.5"), ("--option", "temperature=0")
+    with LLMServer(strict) as server:
+        assert judged(folder, server, *first, *second)["new_requests"] > 0
+        assert judged(folder, server, *second, *first)["new_requests"] == 0
+
+
 def test_a_bazaar_of_format_1_shows_its_verdicts_and_is_not_judged_again(folder, tmp_path):
     old = shutil.copytree(FORMAT_1 / "bazaar", tmp_path / "then")
     before = [files_of(each, "**/*") for each in (folder, old)]
