@@ -6,6 +6,7 @@ import pytest
 
 from market_core import UserError
 from marketzoo import find_records, load_results
+from marketzoo.records import Seating
 from marketzoo.runner.lineup import drafted
 from marketzoo.workers.remote import Assignment, _with_local_policies
 from tests.runs.commands import PATIENCE, ROOT, marketzoo, scores, start, story
@@ -100,6 +101,12 @@ def test_a_worker_gets_a_policys_file_without_sharing_a_disk(tmp_path):
     local = _with_local_policies(Assignment(manifest, b"", 1, {"rl:far/away.zip": b"weights"}), tmp_path)
     assert local.players == {"north": f"rl:{tmp_path}/0.zip", "south": "passive"}
     assert (tmp_path / "0.zip").read_bytes() == b"weights"
+
+
+def test_a_users_module_named_rl_or_llm_is_no_policy_and_no_model():
+    for name in ("py:rl:Agent", "guarded:py:llm:Agent"):
+        seating = Seating(player=name)
+        assert (seating.policy_file, seating.model, len(seating.users_code)) == (None, None, 1)
 
 
 def test_a_missing_extra_gives_the_command_that_installs_it(monkeypatch, tmp_path):
