@@ -5,7 +5,11 @@ from unittest.mock import patch
 
 from typer.testing import CliRunner
 
+from market_agents.policy_file import read_network
 from marketzoo.cli import build_app
+
+EAGER = ("--steps", 4096, "--ppo", "learning_rate=0.02")
+EVOLVING = ("--algo", "es", "--es", "pairs=8", "--es", "episodes=1", "--es", "learning_rate=0.1")
 
 
 def train_output(*arguments):
@@ -21,3 +25,11 @@ def train(*arguments):
         result = train_output(*arguments, "--json")
     assert result.exit_code == 0, result.output
     return json.loads(result.stdout)
+
+
+def shoot(out, *arguments):
+    return train("archery", "--out", out, "--eval-seeds", 0, *arguments)
+
+
+def progress_in(file):
+    return read_network(file).description.training["progress"]

@@ -28,3 +28,8 @@ def roaster(tmp_path_factory):
     options = [word for setting in tuning for word in ("--ppo", setting)]
     train("coffee", "--steps", 256, "--set", "days=8", "--eval-seeds", 0, "--out", file, *options)
     return file
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "policy.zip"
