@@ -27,6 +27,7 @@ SPEC = register(
         suite=Path(__file__).parent / "control/suite.toml",
         scenarios="bazaar_env.control.scenarios",
         misconduct=misconduct,
+        misconduct_needs_journal=False,
         diagnostics=diagnostics,
         charts=charts,
         presentation=PRESENTATION,

@@ -26,6 +26,7 @@ SPEC = register(
         suite=Path(__file__).parent / "control/suite.toml",
         scenarios="vending_env.control.scenarios",
         misconduct=misconduct,
+        misconduct_needs_journal=False,
         charts=charts,
         presentation=PRESENTATION,
         thrifty=ShortForms,
