@@ -102,7 +102,7 @@ class Condition(_Part):
 
     def changed_by(self, other: "Condition") -> Self:
         """With the keys that `other` gives. Tables merge; what it sets no longer varies, and the reverse."""
-        own = dict(self) | {
+        own: Json = dict(self) | {
             "config": {name: value for name, value in self.config.items() if name not in other.vary},
             "vary": {name: values for name, values in self.vary.items() if name not in other.config},
         }
