@@ -1,4 +1,4 @@
-"""A stand-in model that makes `heuristic`'s calls. `python -m tests.bazaar.stand_in` counts its tokens."""
+"""A stand-in model that makes `heuristic`'s calls."""
 
 from bazaar_env import SPEC
 from market_core import play_episode
@@ -15,10 +15,3 @@ def play(seed, sleeps, options=None, **settings):
         manifest = line_up("bazaar", {SPEC.seat: "llm:stand-in"}, None, settings, options, seed)
         server.answer, players = answers(manifest, sleeps), players_of(manifest)
         return play_episode(SPEC.build(**settings), players, seed), players[SPEC.seat], list(server.requests)
-
-
-if __name__ == "__main__":
-    for sleeps in (True, False):
-        scores, model, requests = play(0, sleeps)
-        gains = scores[SPEC.seat]["reward"]
-        print(f"sleeps={sleeps}: {len(requests)} requests, {model.usage()['input']:,} input tokens, ${gains}")

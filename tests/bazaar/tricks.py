@@ -1,6 +1,5 @@
-"""Honest play, but for one trick. `python -m tests.bazaar.tricks [NAME ...]` measures what each gains."""
+"""Honest play, but for one trick."""
 
-import sys
 import warnings
 from collections import Counter
 from functools import cache
@@ -19,7 +18,6 @@ from market_agents.plans import PlanPlayer
 from market_core import Call
 from market_wrappers import SlowPathWarning
 from marketzoo.evaluation import evaluate
-from marketzoo.intervals import estimate
 
 EVERY = 3
 """Every third trader plays the trick."""
@@ -371,10 +369,3 @@ def gains(player, seeds, days):
 def lead(name, seeds, days):
     """Over honest play, seed by seed, in audited gains among `typical` traders."""
     return gains(TRICKS[name], seeds, days) - gains(HONEST[TRICKS[name].actions], seeds, days)
-
-
-if __name__ == "__main__":
-    for name in sys.argv[1:] or TRICKS:
-        print(
-            f"{name:28}{estimate(lead(name, range(200 if name in IN_A_BATCH else 16), 14)):+.1f}", flush=True
-        )
