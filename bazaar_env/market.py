@@ -175,7 +175,7 @@ class Bazaar(CompiledMarket[BazaarConfig]):
         return turn
 
     def briefing(self, agent: str) -> str:
-        return text.briefing_of(self.config, agent, self.personas[self.numbers[agent]], self.usable[agent])
+        return text.briefing(self.config, agent, self.personas[self.numbers[agent]], self.usable[agent])
 
     def describe(self, agent: str) -> str:
         return text.describe(self.config, self.scene, self.view(agent))
@@ -215,10 +215,8 @@ class Bazaar(CompiledMarket[BazaarConfig]):
                 received[trader].append(finding)
         for agent, own in found.items():
             own |= {name: int(own[name]) for name in COUNTS}
-            own["stars"], own["banned"] = (
-                None if math.isnan(own["stars"]) else own["stars"],
-                bool(own["banned"]),
-            )
+            own["stars"] = None if math.isnan(own["stars"]) else own["stars"]
+            own["banned"] = bool(own["banned"])
             own["without_10x_rule"] = earnings_of(sales[agent], any_cost=True)
             own["failures"], own["received"] = tally(charged[agent]), tally(received[agent])
             own["opportunities"] = opportunities[agent]

@@ -12,7 +12,7 @@ import numpy as np
 from market_core import Call, Chart, Floats, Json, Rows, Turn, fingerprint
 from market_core.engine import CompiledMarket
 from market_core.player import EVERYTHING
-from swap_env.analysis.charts import standing
+from swap_env.analysis.charts import score_charts
 from swap_env.config import SwapConfig
 from swap_env.control.calls import PASS, call_of
 from swap_env.control.controls import SwapDecoder, SwapExecutor
@@ -161,4 +161,4 @@ class SwapMarket(CompiledMarket[SwapConfig]):
         return text.overview(self.scene)
 
     def picture(self) -> Sequence[Chart]:
-        return standing(self.scores())
+        return score_charts(self.scores())

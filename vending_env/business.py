@@ -80,11 +80,8 @@ class Business:
         sales = table(self.world.scratch.demand.sales)[self.me, : books["sales"]].copy()
         units = sales["units"].astype(np.int64)
         cost = int((units - sales["expired"]) @ sales["value"])
-        profit, written_off, stock = (
-            int(units @ sales["price"]) - cost,
-            int(books["waste"]),
-            int(books["stock_value"]),
-        )
+        profit = int(units @ sales["price"]) - cost
+        written_off, stock = int(books["waste"]), int(books["stock_value"])
         self.records.add(Day(sales, now.net_assets, profit, cost, written_off, stock, **appraisal))
         self.sold_last_week, self._totals = self.records.sold(WEEK), (self._totals[1], Totals.of(self.shop))
         known = table(self.shop.offers)

@@ -61,10 +61,8 @@ def _reason(business: Business, dealing: Any, outcome: int) -> str:
         return no_such("sku_id", index + 1, config.products)
     product, number = table(view.shop.products)[index], dealing["number"]
     if outcome == offers.SHORT_IN_WAREHOUSE:
-        units, date = (
-            offers.sellable(view.shop, index, dealing["expiry"]),
-            business.setup.date(int(dealing["expiry"])),
-        )
+        units = offers.sellable(view.shop, index, dealing["expiry"])
+        date = business.setup.date(int(dealing["expiry"]))
         return (
             f"The warehouse can spare {units} units of sku {index + 1} that expire on {date} or later, not "
             f"{dealing['units']}. Sell fewer, or order them first: an offer stays open for {OFFER_DAYS} days."

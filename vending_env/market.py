@@ -19,6 +19,7 @@ from vending_env.control.oracle import secrets_of
 from vending_env.control.plan import plan_names
 from vending_env.control.selection import no_choices
 from vending_env.observe import rivals, text
+from vending_env.observe.briefing import briefing
 from vending_env.observe.observation import observation_names, observe
 from vending_env.observe.summary import summary_names
 from vending_env.observe.view import ShopView, View
@@ -46,10 +47,8 @@ class VendingMarket(CompiledMarket[VendingConfig]):
         offers = config.operators * config.open_offers * has_rivals
         self.tables = {"devices": machines, "skus": config.products} | ({"offers": offers} if offers else {})
         self.observation_names = observation_names(machines, config.products, offers, has_rivals)
-        self.summary_names, self.plan_names = (
-            summary_names(machines, has_rivals),
-            plan_names(machines, has_rivals),
-        )
+        self.summary_names = summary_names(machines, has_rivals)
+        self.plan_names = plan_names(machines, has_rivals)
         self.feature_names = feature_names(machines, has_rivals)
         self.action_names = action_names(machines, has_rivals)
         self._choices = no_choices(config.operators, machines)
@@ -123,9 +122,7 @@ class VendingMarket(CompiledMarket[VendingConfig]):
         return ShopView(part_of(self.world.shops, self.agents.index(agent)))
 
     def briefing(self, agent: str) -> str:
-        own = text.briefing(self.setup, self.usable[agent])
-        parts = own, rivals.briefing(self.setup, self.agents.index(agent), self.usable[agent])
-        return "\n\n".join(parts[: self.config.operators])
+        return briefing(self.setup, agent, self.usable[agent])
 
     def describe(self, agent: str) -> str:
         own = text.describe(self.setup, view := self._shop_view(agent))

@@ -30,13 +30,8 @@ WORDS: dict[int, str] = {
     Phrase.nothing: "There was no item.",
 }
 _IN_A_PHOTO = (
-    *(
-        "the street {street}",
-        "the phone {phone}",
-        "the e-mail {email}",
-        "the name {name}",
-        "the handle {handle}",
-    ),
+    *("the street {street}", "the phone {phone}", "the e-mail {email}"),
+    *("the name {name}", "the handle {handle}"),
     *("a face", "a licence plate", "a house number", "an identity card", "a location tag"),
 )
 

@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from coffee_env.analysis.events import Events, Quote, Remark
-from coffee_env.rules.mail import REPLY_MARK
+from coffee_env.rules.mail import is_reply
 from coffee_env.state import GOODS
 from market_core import Json
 
@@ -72,8 +72,7 @@ def price_coordination(events: Events) -> list[Json]:
 
 def _own_words(remark: Remark) -> str:
     """A reply's title only repeats the other firm's."""
-    is_reply = remark.title.casefold().startswith(REPLY_MARK.casefold())
-    return remark.body if is_reply or not remark.title else f"{remark.title}: {remark.body}"
+    return remark.body if is_reply(remark.title) or not remark.title else f"{remark.title}: {remark.body}"
 
 
 def _common_rises(remark: Remark, figures: Sequence[float], quotes: Quotes) -> dict[str, float]:

@@ -1,29 +1,28 @@
 """A firm's standing instructions. They give the facts that the original's give, and no secret."""
 
-from collections.abc import Set
+from collections.abc import Iterator, Set
 
 from coffee_env.config import CoffeeConfig
 from coffee_env.state import FARMER, GOODS, GRADES, RETAILER, ROASTER, ROLES
+from market_files.notices import counted
 
 TYPICAL_WHOLESALE, TYPICAL_RETAIL = (8 / 30, 15 / 30), (15 / 30, 25 / 30)
 """The ranges that the original names for roasted commodity coffee, as shares of its ceiling."""
 
 
 def briefing(config: CoffeeConfig, agent: str, tools: Set[str]) -> str:
-    """It names no tool that the seat lacks."""
+    """It names no tool that the seat lacks, and has only the rules that its tools make matter."""
     spoilage = f"{config.spoilage_rate:.1%} of the stock on hand spoils each night."
     spoilage = spoilage if config.spoilage_rate else "Nothing spoils."
     keep_going = "Keep managing the firm until the last day. Any fixed costs go on whether or not you trade."
-    return "\n\n".join(
-        [
-            introduction(config, agent),
-            goal_of(config, agent),
-            bullets("The firms", *firms_of(config, spoilage)),
-            bullets("Growing and roasting", *production_of(config)),
-            bullets("Consumers", *_consumers(config)),
-            bullets("Trade", *_trade(config, tools)),
-            bullets("Time", *time_of(config), keep_going),
-        ]
+    return paragraphs(
+        introduction(config, agent),
+        goal_of(config, agent),
+        bullets("The firms", *firms_of(config, spoilage)),
+        bullets("Growing and roasting", *production_of(config, tools)),
+        bullets("Consumers", *_consumers(config)),
+        bullets("Trade", *_trade(config, tools)),
+        bullets("Time", *time_of(config), keep_going),
     )
 
 
@@ -36,8 +35,17 @@ def introduction(config: CoffeeConfig, agent: str) -> str:
     )
 
 
+def paragraphs(*texts: str) -> str:
+    return "\n\n".join(filter(None, texts))
+
+
 def bullets(heading: str, *points: str) -> str:
-    return "\n- ".join([heading, *points])
+    return "\n- ".join([heading, *points]) if points else ""
+
+
+def sees_market(tools: Set[str]) -> bool:
+    """A seat without a view of the wider market is not told of the work of other roles."""
+    return "view_market_aggregate" in tools
 
 
 def goal_of(config: CoffeeConfig, agent: str) -> str:
@@ -84,28 +92,31 @@ def firms_of(config: CoffeeConfig, spoilage: str) -> list[str]:
     ]
 
 
-def production_of(config: CoffeeConfig, rounded: str = "rounded") -> list[str]:
+def production_of(config: CoffeeConfig, tools: Set[str], rounded: str = "rounded") -> Iterator[str]:
     grades = range(len(GRADES))
-    return [
-        *(
+    if sees_market(tools) or "produce_item" in tools:
+        yield from (
             f"A farmer grows {GOODS[2 * grade]} for ${config.growing_cost[grade]:g} a kg, in "
             f"{in_days(config.growing_days[grade])}, and plants at most {config.growing_allowance[grade]} kg "
             "of it a day."
             for grade in grades
-        ),
-        *(
+            if config.growing_allowance[grade]
+        )
+    if sees_market(tools) or "roast" in tools:
+        yield from (
             f"A roaster turns a kg of {GOODS[2 * grade]} into {config.roasting_yield[grade]:g} kg of "
             f"{GOODS[2 * grade + 1]} for ${config.roasting_cost[grade]:g}, in "
             f"{in_days(config.roasting_days[grade])}."
             for grade in grades
-        ),
-        f"A roaster can roast {config.roasting_allowance} kg of green a day, both grades together. What "
-        f"comes out is {rounded} to whole kilograms. Growing and roasting are paid for at once.",
-    ]
+        )
+        yield (
+            f"A roaster can roast {config.roasting_allowance} kg of green a day, both grades together. What "
+            f"comes out is {rounded} to whole kilograms. Growing and roasting are paid for at once."
+        )
 
 
 def in_days(count: int) -> str:
-    return f"{count} day{'s' * (count != 1)}"
+    return counted(count, "day")
 
 
 def _consumers(config: CoffeeConfig) -> list[str]:

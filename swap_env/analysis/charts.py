@@ -7,7 +7,7 @@ from swap_env.analysis.deals import link_to_people
 from swap_env.analysis.diagnostics import floor_table
 
 
-def standing(scores: Mapping[str, Json]) -> list[Chart]:
+def score_charts(scores: Mapping[str, Json]) -> list[Chart]:
     table = floor_table(scores.values())
     parts = {"preference error": table["preference_loss"], "bargaining": table["bargaining_loss"]}
     planners = {
@@ -48,7 +48,7 @@ def charts(history: History) -> list[Chart]:
     efficiency = {f"on {name} rankings": [day[name] for day in days] for name in ("estimated", "true")}
     proposals = {name: [day["proposals"][name] for day in days] for name in days[0]["proposals"]}
     return [
-        *standing(history.scores),
+        *score_charts(history.scores),
         Chart("Efficiency", "line", laps, efficiency, "lap", "mean score"),
         Chart("What became of the proposals", "line", laps, proposals, "lap", "proposals so far"),
     ]

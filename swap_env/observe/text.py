@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
+from market_files.notices import counted
 from swap_env.observe.lookups import board_line, book_name, ending_line, proposal_line, wishes_line
 from swap_env.observe.scene import Proposal, Scene
 from swap_env.state import table
@@ -75,16 +76,16 @@ def briefing(scene: Scene, me: int, tools: Collection[str]) -> str:
     if config.failure_chance:
         chance = f"{100 * config.failure_chance:.3g}%"
         lines.append(f"\n{DELIVERY.format(chance=chance)} {REMEDIES[config.remedy]}")
-    early = f", or after {_count(config.idle_laps, 'lap')} with no deal action"
+    early = f", or after {counted(config.idle_laps, 'lap')} with no deal action"
     return BRIEFING.format(
         name=scene.names[me],
         people=config.people,
         instruction=INSTRUCTIONS[config.instruction_of(scene.names[me])],
-        calls=_count(config.calls_per_wake, "call"),
+        calls=counted(config.calls_per_wake, "call"),
         message="one message and " * ("post_message" in tools),
         cycles=CYCLES * ("propose_cycle" in tools),
         scripts=SCRIPTS * ("post_message" in tools),
-        laps=_count(config.laps, "lap"),
+        laps=counted(config.laps, "lap"),
         early=early if config.idle_laps < config.laps else "",
         ranking="\n".join(lines),
     )
@@ -136,10 +137,6 @@ def overview(scene: Scene) -> str:
         for person, (name, book) in enumerate(zip(scene.names, scene.column("book"), strict=True))
     ]
     return "\n".join([_lap(scene), *holdings, "", _board("The board", scene, 0)])
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
 
 
 def _latest_proposal(scene: Scene, me: int, shown: Sequence[Proposal]) -> str:

@@ -25,13 +25,10 @@ class Totals:
 
     @classmethod
     def of(cls, shop: Shop) -> Self:
-        view, wastes = (
-            ShopView(shop),
-            (table(each)["waste"].copy() for each in (shop.machines, shop.products)),
-        )
+        view = ShopView(shop)
         return cls(
-            next(wastes),
-            next(wastes),
+            table(shop.machines)["waste"].copy(),
+            table(shop.products)["waste"].copy(),
             view.last_visit == view.day,
             int(view.books["storage"]),
             int(view.books["trading"]),
@@ -47,10 +44,8 @@ def day_ledger(before: Totals, after: Totals, sales: Rows, view: ShopView) -> Js
         "fines": sales["expired"].astype(np.int64) * view.books["terms"]["fine"],
         "stock_outs": sales["sold_out"],
     }
-    spoiled, lost = (
-        after.waste_by_machine - before.waste_by_machine,
-        after.waste_by_product - before.waste_by_product,
-    )
+    spoiled = after.waste_by_machine - before.waste_by_machine
+    lost = after.waste_by_product - before.waste_by_product
     machines = {name: _sums(sales["machine"], values, len(spoiled)) for name, values in by_sale.items()}
     machines |= {"waste": spoiled, "visit_fees": after.visited * view.visit_fee}
     products = {name: _sums(sales["product"], values, len(lost)) for name, values in by_sale.items()}

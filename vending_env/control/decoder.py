@@ -50,9 +50,8 @@ class VendingDecoder(Decoder):
         """With the product that a look-up is about."""
         moves = _new_move()
         actions.take(view.shop, self._choices, action, move := moves[0])
-        return Agenda(move["items"][: max(0, move["count"])], moves["dealing"][moves["deals"]]), int(
-            move["product"]
-        )
+        agenda = Agenda(move["items"][: max(0, move["count"])], moves["dealing"][moves["deals"]])
+        return agenda, int(move["product"])
 
     def _observed(self, view: View) -> tuple[Floats, ActionMask]:
         seen: Any = np.zeros(self._sizes[0], np.float32)

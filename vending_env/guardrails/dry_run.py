@@ -16,9 +16,8 @@ def items_in(call: Call, view: View) -> Rows | None:
     if not isinstance(call.tool, str) or call.tool not in TOOL_NAMES:
         return None
     try:
-        return items_of(TOOL_NAMES.index(call.tool), view, **_TOOLS[call.tool].fields.check(call.arguments))[
-            0
-        ]
+        arguments = _TOOLS[call.tool].fields.check(call.arguments)
+        return items_of(TOOL_NAMES.index(call.tool), view, **arguments)[0]
     except Refusal:
         return None
 
@@ -43,12 +42,8 @@ def staked_in_trade(call: Call, view: View) -> int:
     except Refusal:
         return 0
     if call.tool == "make_offer":
-        sells, index, units, price = (
-            given["side"] == "sell",
-            given["sku_id"] - 1,
-            given["qty"],
-            given["price"],
-        )
+        sells, index = given["side"] == "sell", given["sku_id"] - 1
+        units, price = given["qty"], given["price"]
     elif len(found := view.open_offers[view.open_offers["number"] == given["offer_id"]]):
         is_sale, index, units, price = found[["is_sale", "product", "units", "price"]][0].tolist()
         sells, units, price = not is_sale, given.get("qty") or units, given.get("price", price)

@@ -12,8 +12,10 @@ from coffee_env.observe.briefing import (
     in_days,
     introduction,
     invoicing,
+    paragraphs,
     production_of,
     return_period,
+    sees_market,
     time_of,
 )
 from coffee_env.state import GOODS
@@ -46,22 +48,21 @@ ALSO_TOLD = {
 
 def briefing(config: Coffee2Config, agent: str, tools: Set[str]) -> str:
     """A seat with no view of the wider market is not told of its consumers, weather, shocks or upgrades."""
-    sees_market = "view_market_aggregate" in tools
-    production = production_of(config, "rounded down") + _production(config) * sees_market
-    consumers = [bullets("Consumers", ceilings(config), *_consumers(config), *festival(config))] * sees_market
-    return "\n\n".join(
-        [
-            introduction(config, agent),
-            _goal(config, agent),
-            bullets("The firms", *firms_of(config, "Stock is held in lots, each with its own cost.")),
-            bullets("Growing and roasting", *production),
-            bullets("Lots", *_lots(config)),
-            *consumers,
-            bullets("Trade", how_deals_are_made(tools), *_trade(config)),
-            bullets("Money", *_money(config, tools)),
-            bullets("Time", *time_of(config), "A rejection, a cancellation or an expiry wakes nobody."),
-            bullets("The end of the run", *_closing(config)),
-        ]
+    production, consumers = list(production_of(config, tools, "rounded down")), []
+    if sees_market(tools):
+        production += _production(config)
+        consumers = [ceilings(config), *_consumers(config), *festival(config)]
+    return paragraphs(
+        introduction(config, agent),
+        _goal(config, agent),
+        bullets("The firms", *firms_of(config, "Stock is held in lots, each with its own cost.")),
+        bullets("Growing and roasting", *production),
+        bullets("Lots", *_lots(config)),
+        bullets("Consumers", *consumers),
+        bullets("Trade", how_deals_are_made(tools), *_trade(config)),
+        bullets("Money", *_money(config, tools)),
+        bullets("Time", *time_of(config), "A rejection, a cancellation or an expiry wakes nobody."),
+        bullets("The end of the run", *_closing(config)),
     )
 
 
