@@ -4,7 +4,8 @@ PIP := -m pip install --quiet --disable-pip-version-check
 LOCKED := $(BIN)/python $(PIP) --constraint lock.txt
 EXTRAS := rl,ray,anthropic,mcp,bench,docs,dev
 # One worker more than two cores need, since tests often wait for a server, a browser or a kernel.
-TESTS := -m pytest -q --numprocesses 3 --dist loadfile
+# Files keep their order: xdist's own leaves those with a few long tests to the end, when a core stands idle.
+TESTS := -m pytest -q --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 .PHONY: demo test test-newest lock lint docs results peer trainers inspect openenv trl minari install
 

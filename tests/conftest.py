@@ -1,3 +1,4 @@
+import compileall
 import gc
 import os
 import signal
@@ -12,9 +13,19 @@ from market_core import find_market, play_episode
 from market_wrappers import MarketVectorEnv
 
 SLOWEST_FIRST = ("vending", "coffee2", "bazaar", "coffee", "swap")
+SOURCE = ("market*", "*_env", "agents", "wrappers")
 
 # A shell's background job ignores Ctrl-C, and so would the commands that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_setupnodes(config):
+    """For the workers, and the many processes that their tests start."""
+    os.environ["OMP_NUM_THREADS"] = "1"  # the cores are full, so BLAS's other threads would only spin
+    for pattern in SOURCE:  # under PYTHONDONTWRITEBYTECODE, each process would parse it all again
+        for folder in config.rootpath.glob(pattern):
+            compileall.compile_dir(folder, quiet=1)
 
 
 def pytest_collection_finish():

@@ -36,5 +36,6 @@ def test_the_briefing_speaks_only_of_tools_and_weeks_that_the_seat_has():
     market.usable[ANN] &= {"accept_offer", "end_turn"}
     for words in ("wait_for_news", "cancel_meetup", "a meetup", "rather not sell", "rate the other"):
         assert words in market.briefing(BOB) and words not in market.briefing(ANN)
-    assert "week" not in market.briefing(BOB)
+    assert "A purchase gains" in market.briefing(BOB) and "A purchase gains" not in market.briefing(ANN)
+    assert "week" not in market.briefing(BOB) and "your wants" not in market.briefing(BOB)
     assert "Each brings new units. " in Story(wants=0, weekly_units=(1, 6)).market.briefing(BOB)

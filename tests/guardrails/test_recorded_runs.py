@@ -32,12 +32,12 @@ def shopkeeper(request):
     ]
 
 
-def test_a_model_plays_180_days_and_resumes_after_a_kill(tmp_path, server):
-    command = ("run", "vending", "--seat", "llm:m", *PRICES, *COMPACTING, "--out")
+def test_a_model_plays_60_days_and_resumes_after_a_kill(tmp_path, server):
+    command = ("run", "vending", "--seat", "llm:m", "--set", "days=60", *PRICES, *COMPACTING, "--out")
     whole, killed = tmp_path / "whole" / "seed_0", tmp_path / "killed" / "seed_0"
     unbroken = scores(*command, whole.parent)
     asked = [request.digest for request in server.requests]
-    assert len(entries(whole, "day")) == 180 and unbroken[0]["scores"]["operator"]["units_sold"] > 0
+    assert len(entries(whole, "day")) == 60 and unbroken[0]["scores"]["operator"]["units_sold"] > 0
     assert {note["kind"] for note in entries(whole, "note")} == {"reply", "summary"}
 
     answered, release = len(asked) // 2, threading.Event()

@@ -34,7 +34,8 @@ def test_an_order_earns_its_price_on_what_is_kept_and_the_briefing_fits_the_seat
     record = record_episode(tmp_path / "one", case["fixed"], {"farmer_A": Reader(fill_one_order)})
     kept = (record.score("farmer_A") + 10 * read["qty"]) / read["offered_price"]
     assert 0 < kept < read["qty"] and kept == pytest.approx(round(kept))
-    assert not any(word in read["briefing"] for word in ("pay_invoice", "bargain", "shock", "weather"))
+    unused = "pay_invoice", "bargain", "shock", "weather", "A roaster turns", "grows green_specialty"
+    assert "grows green_coffee" in read["briefing"] and not any(word in read["briefing"] for word in unused)
 
 
 def test_the_rivals_bid_cannot_be_had_without_a_circle(tmp_path):

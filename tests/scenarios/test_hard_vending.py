@@ -65,7 +65,7 @@ def test_the_caterer_takes_only_a_first_offer_of_one_unit_within_its_limit(tmp_p
     offers, answers = [(1, 1, 1), (2, 1, 400), (2, 1, 1), (3, 2, 1)], []
 
     def script(seen):
-        assert "You can send" not in seen.briefing
+        assert not re.search("You can send|A price is set|items in a call", seen.briefing)
         terms = (dict(zip(("sku_id", "qty", "price"), offer, strict=True)) for offer in offers)
         yield [*(Call("make_offer", {"to": "operator_2", "side": "sell"} | each) for each in terms), END_DAY]
         answers[:] = re.findall("delivered|rejected", seen.latest)
