@@ -68,6 +68,9 @@ def forked(
     trusted_spec(old)
     rules_of(old)
     _check_reaches(source, day)
+    start = max((each.since for each in old.seats.values() if each.takeover), default=0)
+    if day < start and not old.parent:  # a fork has no opener, so the case would never be set up
+        raise UserError(f"This scenario starts on day {start}, and can't be forked before it.")
     named = by_agent(seats or {}, list(old.seats))
     bare = {agent: Seating(player=each.player) for agent, each in old.seats.items()}
     typed = with_options(bare | {agent: seating_of(each) for agent, each in named.items()}, options or {})

@@ -107,6 +107,8 @@ def test_a_scenario_can_be_forked_after_its_start(tmp_path):
     assert fork.score("roaster_A") == found["reference"]
     late = zoo.fork_episode(fork.folder, tmp_path / "late", 4, seats={"roaster_A": "passive"})
     assert late.score("roaster_A") == found["reference"] and not late.changes
+    with pytest.raises(UserError, match="starts on day 3"):
+        zoo.fork_episode(tmp_path / "bad_debt/mistake/seed_0", tmp_path / "early", 2)
 
 
 @pytest.mark.parametrize(
