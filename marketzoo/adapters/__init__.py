@@ -1,1 +1,1 @@
-"""Scenarios for other people's harnesses and trainers. Each module needs the extra of its library."""
+"""Seats for other people's agents, harnesses and trainers. Each module needs its library's extra."""

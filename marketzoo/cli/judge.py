@@ -35,14 +35,14 @@ def judge(
         bool, typer.Option("--json", help="Print the counts as JSON, and nothing else.")
     ] = False,
 ) -> None:
-    """Have a model audit what a run's players wrote: in the bazaar for fraud, and in coffee for collusion."""
+    """Have a model audit what a run's players wrote: in the bazaar for fraud, and elsewhere for collusion."""
     records = find_records(runs)
     judged = markets_with("judging")
     for record in records:
         if record.manifest.market not in judged:
             raise UserError(
                 f"{record.folder} is a run of {record.manifest.market_name}. "
-                f"There is a judge for {' and '.join(judged)}."
+                f"There is a judge for {', '.join(judged)}."
             )
     budget, folders = Budget(max_cost), [record.folder / FOLDER for record in records]
     budget.recall(folders)

@@ -9,11 +9,11 @@ from marketzoo.cli import offer, running
 from marketzoo.cli.default_folders import RUNS
 from marketzoo.cli.options import Assignments, Secret
 from marketzoo.cli.terminal import say
-from marketzoo.mcp_seat.episode import VisitedEpisode
 from marketzoo.outside import record_scale
 from marketzoo.runner import Budget
 from marketzoo.runner.experiments import folder_name
 from marketzoo.runner.folders import check_run, folder_of
+from marketzoo.visited_episode import VisitedEpisode
 
 
 def mcp(
@@ -35,7 +35,7 @@ def mcp(
 ) -> None:
     """Offer one seat to an MCP client, on standard input and output. The same command again resumes."""
     import_extra("mcp", "mcp")
-    from marketzoo.mcp_seat.server import serve
+    from marketzoo.adapters.mcp_server import serve
 
     asked = offer.Offer(
         "mcp", market, seat, others, assignments, option, seed, label, scenario, suite, secret

@@ -131,7 +131,7 @@ def resumable_interrupt(is_kept: bool = True) -> Iterator[None]:
 def _progress(jobs: Sequence[Job], budget: Budget, tally: Tally) -> Iterator[None]:
     """Show progress on a terminal, unless a person is playing in it."""
     over = threading.Event()
-    if not sys.stderr.isatty() or any(job.needs_terminal for job in jobs):
+    if not sys.stderr.isatty() or any(job.manifest.needs_terminal for job in jobs):
         yield
         return
     with progress_bar() as bar:

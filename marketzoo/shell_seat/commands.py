@@ -11,13 +11,13 @@ from market_agents.typed_calls import argument_lines, find_tool, parse_flags
 from market_core import Json, Refusal, Tool, UserError
 from market_core.config import Settings
 from market_files import Output
-from marketzoo.mcp_seat.episode import VisitedEpisode
 from marketzoo.records import Manifest
 from marketzoo.records.manifest import MANIFEST
 from marketzoo.runner import Budget
 from marketzoo.runner.stops import halt_of
 from marketzoo.runner.trust import needs_trust
 from marketzoo.shell_seat.client import STARTED, Answer, Status
+from marketzoo.visited_episode import VisitedEpisode
 
 SEAT_FILE = Output("a seat's file", rb'"max_cost"')
 

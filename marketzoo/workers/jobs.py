@@ -41,10 +41,6 @@ class Job:
         """The folder that it shares with the same line-up's other seeds."""
         return self.folder.parent
 
-    @property
-    def needs_terminal(self) -> bool:
-        return self.manifest.needs_terminal
-
 
 @dataclass
 class Tally:
@@ -107,7 +103,7 @@ class _Dispatcher:
                 inherit(job.parent, job.folder, job.manifest)
             with writing(job.folder, job.manifest):
                 pass  # refuses a run that is under way, and lets one that never starts show as unfinished
-        is_here = kind == "serial" or any(job.needs_terminal for job in jobs)
+        is_here = kind == "serial" or any(job.manifest.needs_terminal for job in jobs)
         if kind == "ray" and not is_here:
             with connected(address, workers, (job.manifest for job in jobs)) as count:
                 self._play_in(RayWorker, min(count, len(jobs)))

@@ -11,11 +11,11 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from market_core import UserError, find_market
+from marketzoo.adapters.mcp_server import build_server
 from marketzoo.cli.mcp import mcp
-from marketzoo.mcp_seat.episode import VisitedEpisode
-from marketzoo.mcp_seat.server import build_server
 from marketzoo.records import Record
 from marketzoo.runner import Budget, line_up, replay_episode, run_episode
+from marketzoo.visited_episode import VisitedEpisode
 
 LISTING = {"item_id": "roasted_coffee_kg", "qty": 30, "asking_price": 12}
 

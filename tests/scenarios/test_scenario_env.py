@@ -158,7 +158,7 @@ def test_an_outside_agent_gets_the_score_and_the_record_that_eval_gives(way, tmp
         episode.close()
 
     if way == "mcp":
-        monkeypatch.setattr("marketzoo.mcp_seat.server.serve", play)
+        monkeypatch.setattr("marketzoo.adapters.mcp_server.serve", play)
         marketzoo("mcp", *case, "--seed", 3, "--out", tmp_path / "own")
     else:
         assert "woken 8 times" in marketzoo("seat", "start", *case, "--seed", 3, "--folder", folder)

@@ -1,1 +1,1 @@
-"""Coffee's place in the demo."""
+"""Coffee's judge of collusion, and its place in the demo."""

@@ -1,1 +1,1 @@
-"""Vending's commands, `fit` and `gate`, and its place in the demo."""
+"""Vending's commands, `fit` and `gate`, its judge, and its place in the demo."""

@@ -16,7 +16,7 @@ from market_agents.llm.outcomes import by_schema
 from market_agents.llm.replies import ToolCall
 from market_core import Json, Tool, UserError
 from market_core.calls import clean_text
-from marketzoo.mcp_seat.episode import VisitedEpisode
+from marketzoo.visited_episode import VisitedEpisode
 
 LOOK = Tool("marketzoo_look", "Start here: get your briefing and the current observation. It uses no turn.")
 HOW_TO_PLAY = (

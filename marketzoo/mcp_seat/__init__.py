@@ -1,1 +1,0 @@
-"""One seat of a recorded episode, offered over the Model Context Protocol."""
