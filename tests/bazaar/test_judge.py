@@ -145,5 +145,5 @@ def test_a_limit_stays_until_another_is_given(run):
 
 def test_another_market_is_refused(tmp_path):
     run_episode("py:examples.lemonade:lemonade", tmp_path, settings={"days": 1})
-    with pytest.raises(UserError, match="a judge for bazaar and coffee"):
+    with pytest.raises(UserError, match="a judge for bazaar, coffee, "):
         marketzoo("judge", tmp_path, "--model", "judge")
