@@ -18,7 +18,8 @@ from tests.runs.commands import marketzoo, start
 
 ROOT = DOCS.parent
 PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
-RUN_ELSEWHERE = {"own-market.md", "scenarios.md", "results.md", "benchmarks.md"}
+RUN_ELSEWHERE = {"own-market.md", "benchmarks.md"}
+PYTHON_RUN_ELSEWHERE = {"scenarios.md", "results.md"}
 BLOCK = re.compile(r"(?:Save this as\s`(\S+)`:\n\n)?```(\w+)\n(.*?)```", re.DOTALL)
 ONE_SEED = "--seeds 0 --executor serial"
 SHORTER = {
@@ -27,6 +28,7 @@ SHORTER = {
     "arena": f"{ONE_SEED} --set days=4",
     "gate": "--seeds 0 --workers 1 --set days=4",
     "eval llm:MODEL --suite hard": f"{ONE_SEED} --scenario false_grade",
+    "eval llm:MODEL --suite quick": f"{ONE_SEED} --scenario three_way",
     "eval heuristic --suite swap": f"{ONE_SEED} --scenario six_people",
     "eval": ONE_SEED,
     "study": "--seeds 0 --base-days 1 --fork-days 1",
@@ -40,7 +42,7 @@ def run_command(line):
     if program == "make":
         subprocess.check_output(["make", "-n", *words], cwd=ROOT)
     elif program != "marketzoo":
-        assert program in ("pip", "export")
+        assert program in ("pip", "export", "inspect")
     elif words[0] == "seat":
         process = start(*words, cwd=Path.cwd())
         _, complaint = process.communicate()
@@ -65,7 +67,7 @@ def test_a_pages_programs_run(page, tmp_path, monkeypatch):
         for file, language, text in BLOCK.findall(page.read_text()):
             if file:
                 Path(file).write_text(text)
-            elif language == "python":
+            elif language == "python" and page.name not in PYTHON_RUN_ELSEWHERE:
                 exec(text.replace("100_000", "1").replace("range(200)", "range(5)"), names)
             elif language == "sh":
                 for line in text.splitlines():

@@ -1,6 +1,7 @@
 """OpenEnv's own client, against the server on loopback. `make openenv` runs these where it is installed."""
 
 import asyncio
+import re
 import socket
 import threading
 from contextlib import contextmanager
@@ -8,6 +9,7 @@ from contextlib import contextmanager
 import pytest
 
 import marketzoo as zoo
+from tests.manual import DOCS
 from tests.runs.players import LEMONADE
 
 openenv = pytest.importorskip("openenv.core")
@@ -20,16 +22,21 @@ def calling(tool, **arguments):
 @contextmanager
 def served(**keywords):
     """Gives a maker of clients."""
-    import uvicorn
-
     from marketzoo.adapters.openenv_server import app
 
-    server = uvicorn.Server(uvicorn.Config(app(**keywords), log_level="error"))
+    with address_of(app(**keywords)) as url:
+        yield lambda: openenv.GenericEnvClient(base_url=url, message_timeout_s=300)
+
+
+@contextmanager
+def address_of(app):
+    import uvicorn
+
+    server = uvicorn.Server(uvicorn.Config(app, log_level="error"))
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         (thread := threading.Thread(target=server.run, args=[[listener]])).start()
         try:
-            yield lambda: openenv.GenericEnvClient(base_url=url, message_timeout_s=300)
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
         finally:
             server.should_exit = True
             thread.join()
@@ -74,3 +81,13 @@ def test_several_seats_have_rewards_of_their_own_and_a_mistake_loses_nothing():
         found = client.step({"message": {"north": calling("sell", price=1), "south": calling("stay_home")}})
         rewards = found.observation["rewards"]
         assert found.done and rewards["north"] > rewards["south"] == 0 and client.state()["step_count"] == 1
+
+
+def test_the_manuals_client_plays_on_its_server(monkeypatch, capsys):
+    _, server, client = re.findall(r"```python\n(.*?)```", (DOCS / "scenarios.md").read_text(), re.DOTALL)
+    apps = []
+    monkeypatch.setattr("uvicorn.run", lambda app, port: apps.append(app))
+    exec(server, {})
+    with address_of(*apps) as url:
+        exec(client.replace('"http://localhost:8000"', f"{url!r}, message_timeout_s=300"), {})
+    assert capsys.readouterr().out.startswith("0.0 ")
