@@ -30,9 +30,6 @@ class AsMove:
     """The name of what the rule makes, or a function that finishes the call."""
 
     def __call__(self, market: Exchange, agent: str, **arguments: Any) -> Json:
-        return self.carry_out(market, agent, arguments)
-
-    def carry_out(self, market: Exchange, agent: str, arguments: Json) -> Json:
         given = arguments.get
         subject = given(self.subject, 0)
         if isinstance(subject, str):

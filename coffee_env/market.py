@@ -13,7 +13,6 @@ from coffee_env.control.decoder import CoffeeDecoder
 from coffee_env.control.executor import CoffeeExecutor
 from coffee_env.control.plan import EXECUTOR_STATE, PLAN, PLAN_NAMES
 from coffee_env.exchange import Exchange
-from coffee_env.handlers import AsMove
 from coffee_env.kernels import RULES, Chain, Scratch
 from coffee_env.observe import text
 from coffee_env.observe.briefing import briefing
@@ -139,12 +138,6 @@ class CoffeeMarket(Exchange):
         self.news.forget(self._awake)
         self._carrying_on = list(self._awake)
         return super().play(actions)
-
-    def apply(self, agent: str, tool: str, arguments: Json) -> Json:
-        handler = self._tools_by_name[tool].handler
-        if isinstance(handler, AsMove):  # unpacking the arguments would add 2% to a step
-            return handler.carry_out(self, agent, arguments)
-        return super().apply(agent, tool, arguments)
 
     def end_round(self) -> None:
         day = self.day

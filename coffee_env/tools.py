@@ -205,14 +205,11 @@ def tools_of(config: CoffeeConfig) -> tuple[Tool, ...]:
     )
 
 
-def by_move(tools: Sequence[Tool]) -> dict[int, tuple[str, AsMove]]:
-    return {
-        tool.handler.kind: (tool.name, tool.handler) for tool in tools if isinstance(tool.handler, AsMove)
-    }
-
-
-TOOLS_BY_MOVE = by_move(tools_of(CoffeeConfig()))
-"""By the kind of move. The second version adds its own."""
+_TOOLS_BY_MOVE = {
+    tool.handler.kind: (tool.name, tool.handler)
+    for tool in tools_of(CoffeeConfig())
+    if isinstance(tool.handler, AsMove)
+}
 LET_A_SLOT_PASS = Call("view_market_aggregate", {"days_back": 1})
 _FIXED_CALLS = {
     moves.WAIT: Call("wait_for_next_day"),
@@ -221,6 +218,7 @@ _FIXED_CALLS = {
     moves.LOOK_AT_LISTINGS: Call("view_listings"),
     moves.LOOK_AT_OFFERS: Call("view_offers"),
     moves.LOOK_AT_PAYABLES: Call("view_payables"),
+    moves.UPGRADE: Call("buy_roaster_upgrade"),
 }
 
 
@@ -231,9 +229,11 @@ def call_of(move: Sequence[int], firms: Sequence[str] = ()) -> Call:
         title = f"{REPLY_MARK} Quote" if terms >= REPLY else "Quote"
         body = quote_in_words(subject, qty, price, terms % REPLY)
         return Call("send_message", {"recipient": firms[party], "title": title, "body": body})
+    if kind == moves.REJECT:
+        return Call("reject_offer", {"offer_id": subject})
     if kind in _FIXED_CALLS:
         return _FIXED_CALLS[kind]
-    tool, names = TOOLS_BY_MOVE[kind]
+    tool, names = _TOOLS_BY_MOVE[kind]
     named: Any = GOODS[subject] if names.subject.endswith("item_id") else subject
     arguments = {names.subject: named, names.qty: qty, names.price: price / 100, names.terms: terms}
     arguments.pop("", None)

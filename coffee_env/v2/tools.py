@@ -127,6 +127,3 @@ def tools_of(config: Coffee2Config) -> tuple[Tool, ...]:
         ),
         wait,
     )
-
-
-tools.TOOLS_BY_MOVE.update(tools.by_move(tools_of(Coffee2Config())))
