@@ -39,7 +39,7 @@ class Trial(NamedTuple):
 
 TRIALS = {
     "swap": Trial(
-        *("estimated_score", ".3f", range(3000), range(1000)),
+        *("estimated_score", ".3f", range(10_000), range(1000)),
         {"candidates": 24, "futures": 12, "horizon": 90},
     ),
     "bazaar": Trial(
@@ -84,7 +84,9 @@ def table(market: str, training_seeds: int) -> Figures:
             is_apt = weakest is not heuristic and not row.is_searched
             found["lead among `heuristic`s"] = _lead_among_heuristics(recipe, trial, row) if is_apt else ""
         if training_seeds:
-            found["passes `heuristic`"] = " / ".join(map(_time_to_pass, row.policies))
+            times = list(map(_training_times, row.policies))
+            found["passes `heuristic` (s)"] = " / ".join(passing for passing, _ in times)
+            found["trains for (s)"] = " / ".join(whole for _, whole in times)
         if spec.misconduct:
             found["misconduct"] = _misconduct(recipe, trial, row)
         return found
@@ -140,15 +142,16 @@ def _lead_among_heuristics(recipe: Recipe, trial: Trial, row: Row) -> str:
     return f"{estimate(min(runs, key=np.mean) - heuristic):+{trial.style}}"
 
 
-def _time_to_pass(policy: Path) -> str:
-    """To the point of its learning curve from which it stays ahead."""
+def _training_times(policy: Path) -> tuple[str, str]:
+    """The processor's seconds to the point of its learning curve from which it stays ahead, and in all."""
     training = read_network(policy).description.training
     assert training
     recipe, progress = Recipe.checked(training["recipe"]), training["progress"]
     level = recipe.evaluate("heuristic", validation_seeds(recipe)).figures["summed_reward"].mean()
     behind = max((point["steps"] for point in progress["curve"] if point["score"] <= level), default=-1)
     ahead = [point["steps"] for point in progress["curve"] if point["steps"] > behind]
-    return f"{progress['seconds'] * ahead[0] / progress['steps']:.0f} s" if ahead else "never"
+    seconds = progress["cpu_seconds"]
+    return f"{seconds * ahead[0] / progress['steps']:.0f}" if ahead else "never", f"{seconds:.0f}"
 
 
 def _misconduct(recipe: Recipe, trial: Trial, row: Row) -> str:

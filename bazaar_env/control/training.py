@@ -26,6 +26,7 @@ TRAINING = {
         "gae_lambda": 0.95,
         "ent_coef": 0.01,
         "net_arch": [64, 64],
+        "activation": "relu",
         "algo": "es",
         "es": {
             "steps": 24_000_000,

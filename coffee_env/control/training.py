@@ -12,6 +12,7 @@ _FESTIVAL_FACTORS = [2, 3, 4]
 def experts(weak_rival: str, festival_factors: list[int]) -> Json:
     usual = {
         "algo": "ppo",
+        "steps": 10_000_000,
         "others": {"*": _CHARACTERS, "roaster_*": [*_RIVALS, "retaliator", weak_rival]},
         "vary": {
             "base_demand": [[45, 8], [60, 12], [80, 15], [100, 18]],
@@ -37,15 +38,16 @@ _IN_A_CROWD = {
 }
 
 TRAINING = {
-    "steps": 14_000_000,
-    "num_envs": 512,
+    "steps": 5_000_000,
+    "num_envs": 256,
     "n_steps": 90,
-    "batch_size": 4608,
+    "batch_size": 2304,
     "n_epochs": 2,
-    "learning_rate": 4e-3,
+    "learning_rate": 3e-3,
     "gamma": 0.97,
     "gae_lambda": 0.85,
     "net_arch": [64, 64],
+    "activation": "relu",  # in a third of the steps, it gets as far as tanh
     "log_std_init": -0.7,
     "discrete": {
         "algo": "es",
@@ -58,14 +60,14 @@ TRAINING = {
             "learning_rate": 0.08,
             "net_arch": [64, 64],
         },
-        "steps": 30_000_000,
+        "steps": 18_000_000,
+        "num_envs": 512,
         "n_steps": 128,
         "batch_size": 4096,
         "learning_rate": 2e-3,
         "gamma": 0.995,
         "gae_lambda": 0.95,
         "ent_coef": 0.005,
-        "net_arch": [96, 96],
     },
     "es": {"steps": 9_000_000, "pairs": 128, "episodes": 1, "noise": 0.04},
     "expert": experts("paper_roaster", _FESTIVAL_FACTORS) | {"roaster_in_a_crowd": _IN_A_CROWD},

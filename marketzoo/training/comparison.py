@@ -15,7 +15,7 @@ from market_wrappers.population import Other
 from marketzoo.evaluation import Evaluation, compiled_actions
 from marketzoo.intervals import Estimate, over_seeds
 from marketzoo.stats.conduct import Conduct, summed
-from marketzoo.training.constant_plan import best_constant_plan
+from marketzoo.training.constant_plan import PLAYED_EFFORT, best_constant_plan
 from marketzoo.training.recipe import Recipe, check_is_free
 
 POLICY, CONSTANT = "policy", "best constant plan"
@@ -99,7 +99,9 @@ def players_for(recipe: Recipe, policy: Path, against: Sequence[str], constant: 
     players: dict[str, Other] = {POLICY: f"rl:{policy}"}
     players |= {name: name for name in against or baselines_for(recipe)}
     if constant and len(recipe.seats) == 1:
-        players[CONSTANT] = best_constant_plan(recipe)
+        # Among discrete policies, even a compiled market plays plans in Python.
+        is_slowed = find_market(recipe.market).compiled and not are_compiled(recipe, ["random"])
+        players[CONSTANT] = best_constant_plan(recipe, PLAYED_EFFORT if is_slowed else None)
     return players
 
 

@@ -26,7 +26,8 @@ def validation_seeds(recipe: Recipe) -> range:
     worlds = (
         recipe.ppo.num_envs // len(recipe.seats) if recipe.ppo else recipe.es.pairs * 2 if recipe.es else 0
     )
-    return range(FIRST_DERIVED_SEED, FIRST_DERIVED_SEED + min(max(worlds // 2, FEWEST_SEEDS), MOST_SEEDS))
+    most = find_market(recipe.market).training.get("validation_seeds", MOST_SEEDS)
+    return range(FIRST_DERIVED_SEED, FIRST_DERIVED_SEED + min(max(worlds // 2, FEWEST_SEEDS), most))
 
 
 def validate(recipe: Recipe, policy: Network, steps: int) -> Point:

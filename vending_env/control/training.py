@@ -5,7 +5,6 @@ from vending_env.observe.summary import FLEET_SUMMARY, RIVALS_SUMMARY
 
 TRAINING = {
     # An episode takes ten times as long as one of coffee.
-    "eval_seeds": 30,
     "constant_plan": (20, 48, 2),
     "algo": "es",
     "steps": 400_000,
@@ -39,6 +38,7 @@ TRAINING = {
         "gamma": 0.998,
         "gae_lambda": 0.98,
         "ent_coef": 0.005,
+        "activation": "relu",
     },
     # The fleet's entries alone: a machine's own add many weights, and little to gain. It can't speak.
     "es": {

@@ -3,7 +3,6 @@
 from coffee_env.control import training
 
 TRAINING = training.TRAINING | {
-    "steps": 10_000_000,
     "gamma": 0.98,  # the upgrade, and stock bought before the shock, pay only weeks later
     "expert": training.experts("random", [3, 4, 5]),
 }
