@@ -73,7 +73,11 @@ def collusion() -> Figures:
         title = f"{operators} operators: one cuts its price by {1 - CUT:.0%} on day 0"
         charts.append(Chart(title, "line", DAYS_SHOWN, answers, "day", "change in the others' prices (%)"))
     table = markdown(["operators", "learners", "markup", "`collusion`", "answer (%)"], rows, labels=2)
-    return Figures(table, figure_of(charts), "The other operators' prices after one cuts its own for a day")
+    figure = figure_of(charts)
+    for axes in figure.axes[1:]:
+        axes.sharey(figure.axes[0])
+    figure.axes[0].autoscale(axis="y")
+    return Figures(table, figure, "The other operators' prices after one cuts its own for a day")
 
 
 def _trained(operators: int, learner: str, seed: int) -> Network:
