@@ -46,6 +46,8 @@ TRAINING = {
         "noise": 0.15,
         "learning_rate": 0.03,
         "net_arch": [],
+        # Luck would move the other weights further than learning does.
+        "observed": ["progress", "units", "listings", "sales_committed"],
         "chosen": ["ask", "floor", "bid", "caution"],  # the other entries are the ways to cheat
     },
     "expert": {
